@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.dredge</groupId>
+    <artifactId>dredge-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../parent/pom.xml</relativePath>
+  </parent>
+
+  <artifactId>dredge-commit-coordinator</artifactId>
+  <description>The Iceberg REST catalog, with one commit queue per table.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-platform</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-iceberg</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>
