@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
-      <artifactId>dredge-storage</artifactId>
+      <artifactId>dredge-iceberg</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -1,0 +1,26 @@
+package io.dredge.coordinator;
+
+import io.dredge.platform.Platform;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.FullyQualifiedAnnotationBeanNameGenerator;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.PropertySource;
+
+/** The Iceberg REST catalog under {@code /catalog}, and the queue of each table. */
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@ComponentScan(nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
+@ConfigurationPropertiesScan
+@Import(Platform.class)
+@PropertySource("classpath:dredge-coordinator.properties")
+public class CommitCoordinator {
+    public static void main(String[] args) {
+        new SpringApplicationBuilder(CommitCoordinator.class)
+                .properties("server.port=8181")
+                .run(args);
+    }
+}

@@ -1,0 +1,4 @@
+package io.dredge.core.cleanup;
+
+/** What expiry and orphan cleanup need of a table. */
+public interface Cleanable {}

@@ -1,0 +1,4 @@
+package io.dredge.core.compaction;
+
+/** What compaction needs of a table. */
+public interface Compactable {}

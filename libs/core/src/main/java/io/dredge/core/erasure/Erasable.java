@@ -1,0 +1,4 @@
+package io.dredge.core.erasure;
+
+/** What erasure needs of a table. */
+public interface Erasable {}

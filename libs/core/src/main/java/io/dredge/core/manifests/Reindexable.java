@@ -1,0 +1,4 @@
+package io.dredge.core.manifests;
+
+/** What rewriting manifests needs of a table. */
+public interface Reindexable {}

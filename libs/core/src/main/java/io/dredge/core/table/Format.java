@@ -1,0 +1,7 @@
+package io.dredge.core.table;
+
+public enum Format {
+    ICEBERG,
+    DELTA,
+    HUDI
+}

@@ -1,0 +1,46 @@
+package io.dredge.core.table;
+
+import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.erasure.Erasable;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.health.Inspectable;
+import io.dredge.core.manifests.Reindexable;
+import java.util.Optional;
+
+/**
+ * A table as it was when loaded, in any format. Each job sees it through one facet.
+ *
+ * <p>A commit through a facet returns if it is committed, throws {@link ErrorCode#COMMIT_REFUSED} or {@link
+ * ErrorCode#FENCED} if it is refused, and leaves the outcome unknown with any other exception.
+ */
+public interface Table {
+    TableRef ref();
+
+    /** The main branch's version, unless nothing has been written yet. */
+    Optional<String> version();
+
+    /** Why Dredge may not change this table, if there is a reason. */
+    Optional<String> readOnlyReason();
+
+    Inspectable health();
+
+    Compactable compaction();
+
+    Reindexable manifests();
+
+    Cleanable cleanup();
+
+    Erasable erasure();
+
+    /** Makes an earlier version of the main branch the current one. */
+    void rollBackTo(String version);
+
+    default void requireWritable() {
+        readOnlyReason().ifPresent(reason -> {
+            throw new DredgeException(
+                    ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + ref().id() + ": " + reason);
+        });
+    }
+}

@@ -1,0 +1,22 @@
+package io.dredge.iceberg;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** Gives an Iceberg commit the table model's three outcomes: committed, refused or unknown. */
+public final class Commits {
+    private Commits() {}
+
+    public static void run(Runnable commit) {
+        try {
+            commit.run();
+        } catch (CommitFailedException | ValidationException e) {
+            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The table changed: " + e.getMessage(), e);
+        } catch (CommitStateUnknownException e) {
+            throw new DredgeException(ErrorCode.COMMIT_UNKNOWN, "It is not known whether the commit landed", e);
+        }
+    }
+}

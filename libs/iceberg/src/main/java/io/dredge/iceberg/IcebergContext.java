@@ -1,0 +1,19 @@
+package io.dredge.iceberg;
+
+import io.dredge.core.table.TableRef;
+import io.dredge.iceberg.catalog.TableHome;
+import io.dredge.storage.Storage;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
+
+/** One loaded Iceberg table, as the facets share it. */
+public record IcebergContext(TableRef ref, TableHome home, Storage storage) {
+    public TableMetadata metadata() {
+        return home.current();
+    }
+
+    public BaseTable table() {
+        // Iceberg's default reporter logs scan filters, which can hold identifiers.
+        return new BaseTable(home, ref.id(), report -> {});
+    }
+}

@@ -1,0 +1,41 @@
+package io.dredge.platform;
+
+import io.dredge.core.table.Tables;
+import io.dredge.iceberg.IcebergTables;
+import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.storage.Storage;
+import io.dredge.storage.Storages;
+import java.time.Clock;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.FullyQualifiedAnnotationBeanNameGenerator;
+import org.springframework.scheduling.annotation.EnableScheduling;
+
+/** The beans that every service has. */
+@Configuration(proxyBeanMethods = false)
+@ComponentScan(nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
+@ConfigurationPropertiesScan
+@EnableScheduling
+public class Platform {
+    @Bean
+    Clock clock() {
+        return Clock.systemUTC();
+    }
+
+    @Bean
+    Storage storage(DredgeProperties properties) {
+        return Storages.open(properties.s3());
+    }
+
+    @Bean
+    TableHomes tableHomes(Storage storage, DredgeProperties properties) {
+        return new TableHomes(storage, properties.catalogUri(), properties.serviceToken());
+    }
+
+    @Bean
+    Tables tables(Storage storage, TableHomes homes) {
+        return new IcebergTables(storage, homes);
+    }
+}

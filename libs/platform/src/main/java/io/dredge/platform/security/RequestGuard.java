@@ -1,0 +1,81 @@
+package io.dredge.platform.security;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.platform.errors.Problems;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.stereotype.Component;
+import org.springframework.web.filter.OncePerRequestFilter;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Refuses a request with no valid token, or with too large a body, before any route sees it. */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE + 10)
+class RequestGuard extends OncePerRequestFilter {
+    private static final String BEARER = "Bearer ";
+
+    private final Tokens tokens;
+    private final JsonMapper json;
+    private final List<RouteRule> rules;
+
+    RequestGuard(Tokens tokens, JsonMapper json, ObjectProvider<RouteRule> declared) {
+        this.tokens = tokens;
+        this.json = json;
+        rules = Stream.concat(
+                        declared.stream(),
+                        Stream.of(RouteRule.open("/actuator/health"), RouteRule.open("/actuator/prometheus")))
+                .sorted(Comparator.comparingInt(rule -> -rule.path().length()))
+                .toList();
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        RouteRule rule = ruleFor(request);
+        if (rule.needsToken() && !hasToken(request)) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+            refuse(
+                    response,
+                    new DredgeException(
+                            ErrorCode.UNAUTHENTICATED, "Send a valid token as 'Authorization: Bearer <token>'"));
+        } else if (request.getContentLengthLong() > rule.largestBody().bytes()) {
+            refuse(response, BoundedRequest.tooLarge(rule.largestBody()));
+        } else {
+            chain.doFilter(new BoundedRequest(request, rule.largestBody()), response);
+        }
+    }
+
+    /** Routes are matched on the path as sent and the container resolves dot segments, so a rule must cover both. */
+    private RouteRule ruleFor(HttpServletRequest request) {
+        String sent = request.getRequestURI().substring(request.getContextPath().length());
+        return rules.stream()
+                .filter(rule -> rule.covers(sent) && rule.covers(request.getServletPath()))
+                .findFirst()
+                .orElse(RouteRule.DEFAULT);
+    }
+
+    private boolean hasToken(HttpServletRequest request) {
+        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        return header != null
+                && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                && tokens.accepts(header.substring(BEARER.length()).strip());
+    }
+
+    private void refuse(HttpServletResponse response, DredgeException cause) throws IOException {
+        response.setStatus(cause.code().status());
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        json.writeValue(response.getOutputStream(), Problems.of(cause.code(), cause.getMessage()));
+    }
+}

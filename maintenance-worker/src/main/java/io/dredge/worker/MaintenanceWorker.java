@@ -1,0 +1,26 @@
+package io.dredge.worker;
+
+import io.dredge.platform.Platform;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.FullyQualifiedAnnotationBeanNameGenerator;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.PropertySource;
+
+/** The scheduler and the jobs. It serves health probes and metrics only. */
+@Configuration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@ComponentScan(nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
+@ConfigurationPropertiesScan
+@Import(Platform.class)
+@PropertySource("classpath:dredge-worker.properties")
+public class MaintenanceWorker {
+    public static void main(String[] args) {
+        new SpringApplicationBuilder(MaintenanceWorker.class)
+                .properties("server.port=8282")
+                .run(args);
+    }
+}

@@ -1,0 +1,33 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.job.Fence;
+import io.dredge.core.job.Options;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.platform.jobs.JobOrigin;
+
+/** The running attempt at a job, as its definition sees it. */
+public interface JobContext {
+    Fence fence();
+
+    TableRef ref();
+
+    JobOrigin origin();
+
+    boolean dryRun();
+
+    /** The table as this process first loaded it for this attempt. It may be newer than the plan. */
+    Table table();
+
+    /** The table from fresh metadata. Its commits carry the fence. */
+    Table reload();
+
+    /** The request's options over the table's effective policy. */
+    Options options();
+
+    /** Throws {@code FENCED} if the job was cancelled or another attempt has begun. Call it before deleting. */
+    void checkFence();
+
+    /** Says in a few words what the job is doing, with no path or value: {@code waiting for writers}. */
+    void stage(String stage);
+}

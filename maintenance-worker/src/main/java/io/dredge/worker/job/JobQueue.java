@@ -1,0 +1,49 @@
+package io.dredge.worker.job;
+
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.security.Secrets;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Where the scheduler and erasure put jobs. */
+@Component
+public class JobQueue {
+    /** A Spring event: there may be a job to start. */
+    record Changed() {}
+
+    private final JdbcClient jdbc;
+    private final Secrets secrets;
+    private final ApplicationEventPublisher events;
+
+    JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublisher events) {
+        this.jdbc = jdbc;
+        this.secrets = secrets;
+        this.events = events;
+    }
+
+    /** Queues a job, within the caller's transaction if there is one. Jobs of one origin start in this order. */
+    public UUID submit(UUID tableKey, String type, Map<String, Object> options, boolean dryRun, JobOrigin origin) {
+        UUID id = UUID.randomUUID();
+        jdbc.sql(
+                        """
+                        insert into job (id, table_key, type, options, dry_run, origin, created_at)
+                        values (?, ?, ?, ?, ?, ?, clock_timestamp())""")
+                .params(id, tableKey, type, secrets.sealJson(options), dryRun, origin.name())
+                .update();
+        events.publishEvent(new Changed());
+        return id;
+    }
+
+    /** Removes what a table's finished jobs hold of its paths and values: options, results and error messages. */
+    public void forgetDetails(UUID tableKey) {
+        jdbc.sql(
+                        """
+                        update job set options = null, result = null, error = null
+                        where table_key = ? and finished_at is not null and origin <> 'ERASURE'""")
+                .param(tableKey)
+                .update();
+    }
+}
