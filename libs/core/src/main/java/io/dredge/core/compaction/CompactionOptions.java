@@ -1,0 +1,124 @@
+package io.dredge.core.compaction;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Options;
+import io.dredge.core.units.DataSize;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of a {@code compact} job.
+ *
+ * @param where a SQL predicate that picks files, never rows
+ * @param branch null for the main branch
+ * @param columns what to sort or z-order by; empty for the table's own sort order
+ * @param deletedPercent a file is rewritten for its own sake once this share of its rows is deleted
+ * @param deleteFiles or once this many delete files apply to it
+ * @param rewriteOldSpecs moves files written under earlier partitionings to the current one
+ * @param cooling paces the job: see {@link CompactionPlanner}. The scheduler sets it, and requests leave it out.
+ * @param hotFileLimit with {@code cooling}, how many small files a partition may gather while it is being written
+ * @param maxBytes the most that one run reads
+ */
+public record CompactionOptions(
+        DataSize targetFileSize,
+        int minInputFiles,
+        @Nullable String where,
+        @Nullable String branch,
+        Strategy strategy,
+        List<String> columns,
+        int deletedPercent,
+        int deleteFiles,
+        boolean rewriteAll,
+        boolean rewriteOldSpecs,
+        DataSize maxGroupSize,
+        @Nullable Duration cooling,
+        int hotFileLimit,
+        @Nullable DataSize maxBytes) {
+
+    public static final Set<String> NAMES = Set.of(
+            "targetFileSize",
+            "minInputFiles",
+            "where",
+            "branch",
+            "strategy",
+            "columns",
+            "deletedPercent",
+            "deleteFiles",
+            "rewriteAll",
+            "rewriteOldSpecs",
+            "maxGroupSize",
+            "cooling",
+            "hotFileLimit",
+            "maxBytes");
+
+    private static final DataSize SMALLEST_TARGET = new DataSize(1 << 10);
+    private static final DataSize LARGEST_TARGET = DataSize.megabytes(1 << 20);
+    private static final int LONGEST_PREDICATE = 100_000;
+
+    public static final CompactionOptions DEFAULTS = parse(Options.of(Map.of()));
+
+    public CompactionOptions {
+        columns = List.copyOf(columns);
+        require(
+                targetFileSize.bytes() >= SMALLEST_TARGET.bytes() && targetFileSize.bytes() <= LARGEST_TARGET.bytes(),
+                "Option 'targetFileSize': " + targetFileSize + " is not from " + SMALLEST_TARGET + " to "
+                        + LARGEST_TARGET);
+        require(deletedPercent <= 100, "Option 'deletedPercent': " + deletedPercent + " is more than 100");
+        require(
+                strategy != Strategy.BINPACK || columns.isEmpty(),
+                "Option 'columns' is " + columns + ", but strategy binpack keeps the rows' order: choose sort or zorder");
+        require(
+                maxGroupSize.bytes() >= targetFileSize.bytes(),
+                "Option 'maxGroupSize' is " + maxGroupSize + ", so no file could reach 'targetFileSize' "
+                        + targetFileSize);
+        require(maxBytes == null || maxBytes.bytes() > 0, "Option 'maxBytes' is 0B, so nothing could be read");
+        require(
+                where == null || where.length() <= LONGEST_PREDICATE,
+                "Option 'where' is longer than the limit of " + LONGEST_PREDICATE + " characters");
+    }
+
+    public static CompactionOptions parse(Options options) {
+        options.allowOnly(NAMES);
+        DataSize target = options.size("targetFileSize").orElse(DataSize.megabytes(512));
+        Strategy strategy = options.scalar("strategy", Strategy::parse).orElse(Strategy.BINPACK);
+        // A request for binpack on a table whose policy sorts must not trip over the policy's columns.
+        Options ordering = strategy == Strategy.BINPACK ? Options.of(options.requested()) : options;
+        // Rows are ordered within a group only, so a sort wants a whole partition in one.
+        DataSize groupSize = DataSize.megabytes(strategy == Strategy.BINPACK ? 2 << 10 : 100 << 10);
+        return new CompactionOptions(
+                target,
+                options.count("minInputFiles", 1).orElse(5),
+                options.text("where").orElse(null),
+                options.text("branch").orElse(null),
+                strategy,
+                ordering.texts("columns").orElse(List.of()),
+                options.count("deletedPercent", 1).orElse(20),
+                options.count("deleteFiles", 1).orElse(20),
+                options.flag("rewriteAll").orElse(false),
+                options.flag("rewriteOldSpecs").orElse(false),
+                options.size("maxGroupSize").orElse(new DataSize(Math.max(groupSize.bytes(), 4 * target.bytes()))),
+                options.duration("cooling").orElse(null),
+                options.count("hotFileLimit", 2).orElse(50),
+                options.size("maxBytes").orElse(null));
+    }
+
+    /** Files below this size are small. */
+    public long smallFileBytes() {
+        return targetFileSize.bytes() * 3 / 4;
+    }
+
+    /** Files above this size are split. */
+    public long largeFileBytes() {
+        return targetFileSize.bytes() * 9 / 5;
+    }
+
+    private static void require(boolean holds, String message) {
+        if (!holds) {
+            throw new DredgeException(ErrorCode.INVALID_OPTION, message);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+package io.dredge.core.compaction;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
+
+import io.dredge.core.units.DataSize;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Chooses the files to rewrite, and groups them. What it writes, it does not choose again until the table changes.
+ *
+ * <p>With the {@code cooling} option it is paced, for jobs that run again and again. A small file then joins others
+ * only if the result is several times its size, so a byte is rewritten a few times on its way to a full file, however
+ * often the job runs. A partition written within the cooling period waits for {@code hotFileLimit} files and a far
+ * larger gain. One that nobody has written for a day is finished off, as if unpaced.
+ */
+public final class CompactionPlanner {
+    /** After this long without a write, a partition is taken to be complete. */
+    public static final Duration SETTLED = Duration.ofDays(1);
+
+    private static final int COOL_GROWTH = 4;
+    private static final int MOST_FILES_IN_GROUP = 10_000;
+
+    private final CompactionOptions options;
+    private final long target;
+    private final Instant now;
+
+    private enum Pace {
+        HOT,
+        COOL,
+        FREE
+    }
+
+    public CompactionPlanner(CompactionOptions options, Instant now) {
+        this.options = options;
+        this.now = now;
+        target = options.targetFileSize().bytes();
+    }
+
+    /** The groups to rewrite, those that save the most files for their bytes first. */
+    public List<FileGroup> plan(List<Partition> partitions) {
+        List<FileGroup> groups = partitions.stream()
+                .flatMap(partition -> groups(partition).stream())
+                .map(group -> new Ranked(group, (double) group.bytes() / readsSaved(group)))
+                .sorted(comparingDouble(Ranked::cost))
+                .map(Ranked::group)
+                .toList();
+        DataSize maxBytes = options.maxBytes();
+        return maxBytes == null ? groups : within(maxBytes.bytes(), groups);
+    }
+
+    private record Ranked(FileGroup group, double cost) {}
+
+    private List<FileGroup> groups(Partition partition) {
+        if (options.rewriteAll() || (options.rewriteOldSpecs() && partition.oldSpec())) {
+            return pack(partition, partition.files());
+        }
+        Pace pace = paceOf(partition);
+        List<Candidate> due =
+                partition.files().stream().filter(file -> isDue(file, pace)).toList();
+        List<Candidate> small = partition.files().stream()
+                .filter(file -> file.bytes() < options.smallFileBytes() && !isDue(file, pace))
+                .sorted(comparingLong(Candidate::bytes))
+                .toList();
+        List<Candidate> chosen = Stream.concat(due.stream(), worthJoining(small, due, pace).stream())
+                .toList();
+        return pack(partition, chosen).stream()
+                .filter(group -> group.files().size() > 1 || isDue(group.files().get(0), pace))
+                .toList();
+    }
+
+    private Pace paceOf(Partition partition) {
+        Duration cooling = options.cooling();
+        if (cooling == null) {
+            return Pace.FREE;
+        }
+        Duration idle = Duration.between(partition.lastWritten(), now);
+        if (!cooling.isZero() && idle.compareTo(cooling) < 0) {
+            return Pace.HOT;
+        }
+        return idle.compareTo(SETTLED) < 0 ? Pace.COOL : Pace.FREE;
+    }
+
+    /** Whether a file is worth rewriting with no other beside it. */
+    private boolean isDue(Candidate file, Pace pace) {
+        if (pace == Pace.HOT) {
+            return file.deleteFiles() >= Math.max(options.hotFileLimit(), options.deleteFiles())
+                    || isDeleted(file, Math.max(50, options.deletedPercent()));
+        }
+        boolean small = file.bytes() < options.smallFileBytes();
+        boolean unordered = options.strategy() != Strategy.BINPACK && (pace == Pace.FREE || !small);
+        return file.deleteFiles() >= options.deleteFiles()
+                || isDeleted(file, options.deletedPercent())
+                || (pace == Pace.FREE && small && file.deleteFiles() > 0)
+                || (!file.arranged() && (unordered || file.bytes() > options.largeFileBytes()));
+    }
+
+    private static boolean isDeleted(Candidate file, int percent) {
+        return file.deletedRows() > 0 && file.deletedRows() * 100.0 >= (double) file.rows() * percent;
+    }
+
+    /** The longest run of the smallest files that is worth a rewrite, beside those that are rewritten anyway. */
+    private List<Candidate> worthJoining(List<Candidate> ascending, List<Candidate> due, Pace pace) {
+        int least = pace == Pace.HOT ? Math.max(options.hotFileLimit(), options.minInputFiles()) : options.minInputFiles();
+        int growth =
+                switch (pace) {
+                    case HOT -> Math.max(1, options.hotFileLimit() / 2);
+                    case COOL -> Math.min(COOL_GROWTH, Math.max(1, least - 1));
+                    case FREE -> 1;
+                };
+        long bytes = due.stream().mapToLong(Candidate::bytes).sum();
+        int best = 0;
+        for (int count = 1; count <= ascending.size(); count++) {
+            long largest = ascending.get(count - 1).bytes();
+            bytes += largest;
+            boolean fillsFile = bytes >= target && count > 1;
+            boolean enough = !due.isEmpty() || count >= least || (fillsFile && pace != Pace.HOT);
+            boolean fewer = !due.isEmpty() || count > (bytes + target - 1) / target;
+            if (enough && fewer && (fillsFile || bytes >= largest * growth)) {
+                best = count;
+            }
+        }
+        return ascending.subList(0, best);
+    }
+
+    /** Cuts files into groups, in the order they were written, which keeps any order that the data has. */
+    private List<FileGroup> pack(Partition partition, List<Candidate> files) {
+        DataSize maxBytes = options.maxBytes();
+        long limit = Math.min(options.maxGroupSize().bytes(), maxBytes == null ? Long.MAX_VALUE : maxBytes.bytes());
+        List<FileGroup> groups = new ArrayList<>();
+        List<Candidate> group = new ArrayList<>();
+        long bytes = 0;
+        for (Candidate file :
+                files.stream().sorted(comparingInt(Candidate::number)).toList()) {
+            if (!group.isEmpty() && (file.bytes() > limit - bytes || group.size() == MOST_FILES_IN_GROUP)) {
+                groups.add(new FileGroup(partition.name(), group));
+                group.clear();
+                bytes = 0;
+            }
+            group.add(file);
+            bytes += file.bytes();
+        }
+        if (!group.isEmpty()) {
+            groups.add(new FileGroup(partition.name(), group));
+        }
+        return groups;
+    }
+
+    private long readsSaved(FileGroup group) {
+        long reads = group.files().stream()
+                .mapToLong(file -> 1 + file.deleteFiles())
+                .sum();
+        return Math.max(1, reads - group.expectedFiles(target));
+    }
+
+    private static List<FileGroup> within(long budget, List<FileGroup> groups) {
+        List<FileGroup> taken = new ArrayList<>();
+        long left = budget;
+        for (FileGroup group : groups) {
+            if (group.bytes() <= left) {
+                taken.add(group);
+                left -= group.bytes();
+            }
+        }
+        return taken;
+    }
+}
