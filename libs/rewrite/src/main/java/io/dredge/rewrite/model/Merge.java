@@ -1,0 +1,40 @@
+package io.dredge.rewrite.model;
+
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files to join under one schema. Fields are matched by id where both the file and the target have ids, and otherwise
+ * by name. A field that a file lacks is null, or takes the input's {@link Fill}.
+ *
+ * @param outputs names the output files, numbered from zero; called once for each
+ * @param nameMapping adds field ids to the schema of a file that has none, keeping its leaves in order
+ * @param order null keeps the rows in the order of the inputs
+ */
+public record Merge(
+        List<Input> inputs,
+        MessageType schema,
+        WriteOptions options,
+        IntFunction<String> outputs,
+        @Nullable UnaryOperator<MessageType> nameMapping,
+        @Nullable RowOrder order) {
+
+    public Merge {
+        inputs = List.copyOf(inputs);
+    }
+
+    public static Merge of(List<Input> inputs, MessageType schema, WriteOptions options, IntFunction<String> outputs) {
+        return new Merge(inputs, schema, options, outputs, null, null);
+    }
+
+    public Merge withNameMapping(UnaryOperator<MessageType> mapping) {
+        return new Merge(inputs, schema, options, outputs, mapping, order);
+    }
+
+    public Merge orderedBy(RowOrder rowOrder) {
+        return new Merge(inputs, schema, options, outputs, nameMapping, rowOrder);
+    }
+}

@@ -1,0 +1,39 @@
+package io.dredge.rewrite.model;
+
+import java.util.List;
+import java.util.Set;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.Type;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * One file to rewrite into one file, under its own schema, codec, bloom filters and footer key-values. The output's
+ * dictionaries, bounds, page indexes and bloom filters are built from the remaining values alone, so a redaction that
+ * removes nothing still clears what an earlier writer left there.
+ *
+ * @param input its fills may name only leaves that the file has, or that {@code addedColumns} adds
+ * @param addedColumns top-level columns to append unless the file has one of that id or name, such as row ids
+ */
+public record Redaction(
+        Input input, List<Blank> blanks, List<Type> addedColumns, String output) {
+    public Redaction {
+        blanks = List.copyOf(blanks);
+        addedColumns = List.copyOf(addedColumns);
+    }
+
+    public static Redaction of(Input input, String output) {
+        return new Redaction(input, List.of(), List.of(), output);
+    }
+
+    /**
+     * Fields to empty in some rows. An optional field becomes null, a required list or map empty, a required struct
+     * has each of its fields blanked, and a required leaf becomes zero or empty. Naming a map's key empties the map.
+     *
+     * @param fields leaves or groups, by their paths in the file
+     */
+    public record Blank(Set<ColumnPath> fields, RoaringBitmap positions) {
+        public Blank {
+            fields = Set.copyOf(fields);
+        }
+    }
+}
