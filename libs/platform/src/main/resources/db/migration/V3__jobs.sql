@@ -34,7 +34,7 @@ create table job (
     failures     int         not null default 0,
     replans      int         not null default 0,
     worker       uuid,                           -- null while a running job waits for its next attempt
-    not_before   timestamptz not null default now(),
+    not_before   timestamptz not null default now(), -- the end of the worker's lease, or of the wait for a retry
     stage        text        not null default 'queued',
     plan         bytea,
     groups_total int         not null default 0,
@@ -63,7 +63,7 @@ create table job_group (
     bytes      bigint not null,
     work       bytea  not null,
     status     text   not null default 'PENDING' check (status in ('PENDING', 'DONE', 'FAILED', 'COMMITTED')),
-    worker     uuid,
+    held_until timestamptz,     -- the lease of the worker that is running it
     output     bytea,
     error_code text,
     error      bytea,

@@ -1,0 +1,140 @@
+package io.dredge.api.jobs;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobDefaults;
+import io.dredge.core.job.Options;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Tables;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.tables.TableDirectory;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Jobs")
+class JobController {
+    private static final int LARGEST_PAGE = 1_000;
+
+    record JobRequest(@Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
+
+    record JobPage(List<JobView> items, int page, int size) {}
+
+    private final Map<String, JobCheck> checks = new TreeMap<>();
+    private final TableDirectory directory;
+    private final Tables tables;
+    private final JobDefaults defaults;
+    private final JobRequests requests;
+    private final JobViews views;
+
+    JobController(
+            ObjectProvider<JobCheck> checks,
+            TableDirectory directory,
+            Tables tables,
+            ObjectProvider<JobDefaults> defaults,
+            JobRequests requests,
+            JobViews views) {
+        checks.forEach(check -> this.checks.put(check.type(), check));
+        this.directory = directory;
+        this.tables = tables;
+        this.defaults = defaults.getIfAvailable(() -> (table, type) -> Map.of());
+        this.requests = requests;
+        this.views = views;
+    }
+
+    @Operation(summary = "Request a job, or its dry run")
+    @PostMapping("/tables/{id}/jobs")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
+        TableRef ref = directory.require(id);
+        JobCheck check = request.type() == null ? null : checks.get(request.type());
+        if (check == null) {
+            String problem = request.type() == null ? "A job needs a 'type'" : "Unknown job type '" + request.type() + "'";
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, problem + ": choose from " + checks.keySet());
+        }
+        Map<String, Object> options = new HashMap<>(Objects.requireNonNullElse(request.options(), Map.of()));
+        options.values().removeIf(Objects::isNull);
+        Table table = tables.load(ref);
+        check.check(table, new Options(options, defaults.of(table, check.type())));
+        if (!request.dryRun()) {
+            table.requireWritable();
+        }
+        UUID job = requests.request(ref.key(), check.type(), options, request.dryRun());
+        return ResponseEntity.accepted().location(URI.create("/api/v1/jobs/" + job)).body(find(job));
+    }
+
+    @Operation(summary = "A job's status, progress and result")
+    @GetMapping("/jobs/{id}")
+    JobView get(@PathVariable String id) {
+        try {
+            return find(UUID.fromString(id));
+        } catch (IllegalArgumentException notAnId) {
+            throw notFound(id);
+        }
+    }
+
+    @Operation(summary = "Jobs, newest first")
+    @GetMapping("/jobs")
+    JobPage list(
+            @RequestParam(required = false) @Nullable String table,
+            @RequestParam(required = false) @Nullable JobStatus status,
+            @RequestParam(defaultValue = "0") int page,
+            @RequestParam(defaultValue = "50") int size) {
+        if (page < 0 || size < 1 || size > LARGEST_PAGE) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "'page' starts at 0, and 'size' is from 1 to " + LARGEST_PAGE);
+        }
+        UUID key = table == null ? null : directory.require(table).key();
+        return new JobPage(views.newest(key, status, size, (long) page * size), page, size);
+    }
+
+    @Operation(summary = "Cancel a job. What it has already committed stays")
+    @PostMapping("/jobs/{id}/cancel")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    JobView cancel(@PathVariable String id) {
+        JobView job = get(id);
+        if (job.origin() == JobOrigin.ERASURE) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, "The job is part of an erasure, which must run to its end");
+        }
+        if (!job.status().isFinished()) {
+            requests.cancel(job.id());
+        } else if (job.status() != JobStatus.CANCELLED) {
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE, "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
+        }
+        return job;
+    }
+
+    private JobView find(UUID id) {
+        return views.find(id).orElseThrow(() -> notFound(id));
+    }
+
+    private static DredgeException notFound(Object id) {
+        return new DredgeException(ErrorCode.JOB_NOT_FOUND, "There is no job '" + id + "'");
+    }
+}

@@ -1,0 +1,93 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.core.job.JobDefaults;
+import io.dredge.core.job.Options;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Tables;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.tables.TableDirectory;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
+
+/** One attempt at a job, in this process. What it reads is loaded on first use and kept. */
+final class Attempt implements JobContext {
+    record Services(JobStore jobs, TableDirectory directory, Tables tables, JobDefaults defaults) {}
+
+    private final JobRecord job;
+    private final boolean windingUp;
+    private final Services services;
+    private final Supplier<TableRef> ref;
+    private final Supplier<Table> table;
+    private final Supplier<Options> options;
+
+    /** @param windingUp the attempt only clears up after the job, which a cancellation must not prevent */
+    Attempt(JobRecord job, boolean windingUp, Services services) {
+        this.job = job;
+        this.windingUp = windingUp;
+        this.services = services;
+        ref = SingletonSupplier.of(() -> services.directory()
+                .find(job.tableKey())
+                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "The table no longer exists")));
+        table = SingletonSupplier.of(this::reload);
+        options = SingletonSupplier.of(() -> new Options(job.options(), services.defaults().of(table(), job.type())));
+    }
+
+    JobRecord record() {
+        return job;
+    }
+
+    boolean isHeld() {
+        return services.jobs().isHeld(fence(), windingUp);
+    }
+
+    @Override
+    public Fence fence() {
+        return job.fence();
+    }
+
+    @Override
+    public TableRef ref() {
+        return ref.get();
+    }
+
+    @Override
+    public JobOrigin origin() {
+        return job.origin();
+    }
+
+    @Override
+    public boolean dryRun() {
+        return job.dryRun();
+    }
+
+    @Override
+    public Table table() {
+        return table.get();
+    }
+
+    @Override
+    public Table reload() {
+        return services.tables().load(ref(), fence());
+    }
+
+    @Override
+    public Options options() {
+        return options.get();
+    }
+
+    @Override
+    public void checkFence() {
+        if (!isHeld()) {
+            throw JobStore.fenced();
+        }
+    }
+
+    @Override
+    public void stage(String stage) {
+        services.jobs().stage(fence(), stage);
+    }
+}

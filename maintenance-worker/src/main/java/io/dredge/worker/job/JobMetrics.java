@@ -1,0 +1,65 @@
+package io.dredge.worker.job;
+
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.jobs.JobView;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.springframework.boot.context.event.ApplicationStartedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Counts this worker's finished jobs, and shows the whole fleet's backlog, which an autoscaler can follow. */
+@Component
+class JobMetrics {
+    private final MeterRegistry meters;
+    private final JdbcClient jdbc;
+    private final Works works;
+    private final Workers workers;
+
+    JobMetrics(MeterRegistry meters, JdbcClient jdbc, Works works, Workers workers) {
+        this.meters = meters;
+        this.jdbc = jdbc;
+        this.works = works;
+        this.workers = workers;
+    }
+
+    @EventListener(ApplicationStartedEvent.class)
+    void register() {
+        for (String type : works.types()) {
+            duration(type);
+            Stream.of(JobStatus.values()).filter(JobStatus::isFinished).forEach(status -> finished(type, status));
+        }
+        gauge("dredge.jobs.queued", "select count(*) from job where status = 'QUEUED'");
+        gauge("dredge.jobs.running", "select count(*) from job where status = 'RUNNING'");
+        gauge("dredge.backlog.groups", "select count(*) from job_group where status = 'PENDING'");
+        gauge("dredge.backlog.bytes", "select coalesce(sum(bytes), 0) from job_group where status = 'PENDING'");
+        Gauge.builder("dredge.workers", () -> workers.others().size() + 1).register(meters);
+    }
+
+    @EventListener
+    void record(JobEnded ended) {
+        JobView job = ended.job();
+        finished(job.type(), job.status()).increment();
+        if (job.startedAt() != null && job.finishedAt() != null) {
+            duration(job.type()).record(Duration.between(job.startedAt(), job.finishedAt()));
+        }
+    }
+
+    private Counter finished(String type, JobStatus status) {
+        return meters.counter("dredge.jobs.finished", "type", type, "status", status.name().toLowerCase(Locale.ROOT));
+    }
+
+    private Timer duration(String type) {
+        return meters.timer("dredge.job.duration", "type", type);
+    }
+
+    private void gauge(String name, String query) {
+        Gauge.builder(name, () -> jdbc.sql(query).query(Long.class).single()).register(meters);
+    }
+}

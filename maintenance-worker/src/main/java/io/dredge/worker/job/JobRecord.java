@@ -1,0 +1,26 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.job.Fence;
+import io.dredge.platform.jobs.JobOrigin;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * A running job as its attempt found it.
+ *
+ * @param failures attempts that crashed or failed
+ * @param round how often the job has planned again
+ */
+record JobRecord(
+        Fence fence,
+        UUID tableKey,
+        String type,
+        Map<String, Object> options,
+        boolean dryRun,
+        JobOrigin origin,
+        int failures,
+        int round) {
+    UUID id() {
+        return fence.job();
+    }
+}

@@ -1,0 +1,83 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.jobs.JobStatus;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Runs one attempt at a job, and decides what follows a failure: try again, plan again or give up. */
+@Component
+class JobRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+    private static final int MOST_REPLANS = 3;
+    private static final int MOST_STORAGE_FAILURES = 5;
+    /** About a quarter of an hour: long enough for PostgreSQL or the coordinator to come back. */
+    private static final int MOST_FAILURES = 20;
+
+    private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
+
+    private final Works works;
+    private final BatchJobs batch;
+    private final JobStore jobs;
+    private final JobClaims claims;
+
+    JobRunner(Works works, BatchJobs batch, JobStore jobs, JobClaims claims) {
+        this.works = works;
+        this.batch = batch;
+        this.jobs = jobs;
+        this.claims = claims;
+    }
+
+    void run(JobRecord job) {
+        try {
+            if (job.fence().attempt() > 1) {
+                batch.closeEarlierAttempt(job);
+            }
+            if (job.failures() > MOST_FAILURES) {
+                throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");
+            }
+            batch.execute(works.open(job, false));
+        } catch (RuntimeException e) {
+            recover(job, Failures.classify(e));
+        }
+    }
+
+    private void recover(JobRecord job, DredgeException failure) {
+        ErrorCode code = failure.code();
+        if (!jobs.isHeld(job.fence(), true)) {
+            return;
+        }
+        if (code == ErrorCode.INTERNAL) {
+            LOG.error("Job {} failed", job.id(), Failures.forLog(failure));
+        }
+        if (jobs.isCancelled(job.id())) {
+            windUp(job, next -> jobs.end(next.fence(), JobStatus.CANCELLED, null, null));
+        } else if (code == ErrorCode.COMMIT_REFUSED && job.round() < MOST_REPLANS) {
+            windUp(job, next -> jobs.planAgain(next.fence()));
+        } else if ((code.isTransient() || code == ErrorCode.FENCED)
+                && job.failures() < (code == ErrorCode.STORAGE_FAILED ? MOST_STORAGE_FAILURES : MOST_FAILURES)) {
+            LOG.warn("Job {} will be tried again after {}", job.id(), code.code());
+            Duration delay = Duration.ofMillis(500L << job.failures());
+            jobs.retryLater(job.fence(), failure, delay.compareTo(LONGEST_DELAY) < 0 ? delay : LONGEST_DELAY);
+        } else {
+            windUp(job, next -> jobs.end(next.fence(), JobStatus.FAILED, null, failure));
+        }
+    }
+
+    /** Raises the fence before any output is given up: from then on, fresh metadata shows what was committed. */
+    private void windUp(JobRecord job, Consumer<JobRecord> then) {
+        claims.advance(job.fence()).ifPresent(next -> {
+            try {
+                works.open(next, true).abandon();
+            } catch (RuntimeException e) {
+                LOG.warn("Job {} leaves uncommitted files to orphan cleanup", job.id(), Failures.forLog(e));
+            }
+            then.accept(next);
+        });
+    }
+}

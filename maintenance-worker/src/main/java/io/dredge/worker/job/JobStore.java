@@ -1,0 +1,137 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.security.Secrets;
+import io.dredge.worker.job.JobDefinition.Group;
+import io.dredge.worker.job.JobDefinition.Plan;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.core.simple.JdbcClient.StatementSpec;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The state of a running job. Each change needs the fence of the running attempt. */
+@Component
+class JobStore {
+    static final String HELD = "id = :job and attempt = :attempt and status = 'RUNNING'";
+
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transaction;
+    private final Secrets secrets;
+    private final GroupStore groups;
+
+    JobStore(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, GroupStore groups) {
+        this.jdbc = jdbc;
+        this.transaction = transaction;
+        this.secrets = secrets;
+        this.groups = groups;
+    }
+
+    static DredgeException fenced() {
+        return new DredgeException(ErrorCode.FENCED, "The job was cancelled or taken over");
+    }
+
+    boolean isHeld(Fence fence, boolean evenIfCancelled) {
+        return fenced(
+                        "select exists (select from job where " + HELD
+                                + " and (:anyway or not exists (select from job_cancellation where id = :job)))",
+                        fence)
+                .param("anyway", evenIfCancelled)
+                .query(Boolean.class)
+                .single();
+    }
+
+    boolean isCancelled(UUID job) {
+        return jdbc.sql("select exists (select from job_cancellation where id = ?)")
+                .param(job)
+                .query(Boolean.class)
+                .single();
+    }
+
+    void stage(Fence fence, String stage) {
+        require(update("stage = :stage", fence).param("stage", stage));
+    }
+
+    <P> Optional<P> plan(Fence fence, Class<P> type) {
+        return fenced("select plan from job where plan is not null and " + HELD, fence)
+                .query((row, number) -> secrets.openJson(row.getBytes(1), type))
+                .optional();
+    }
+
+    void savePlan(JobRecord job, Plan<?, ?> plan) {
+        transaction.executeWithoutResult(status -> {
+            require(update(
+                            """
+                            plan = :plan, stage = 'running',
+                            groups_total = groups_done + :groups, bytes_total = bytes_done + :bytes""",
+                            job.fence())
+                    .param("plan", secrets.sealJson(plan.value()))
+                    .param("groups", plan.groups().size())
+                    .param("bytes", plan.groups().stream().mapToLong(Group::bytes).sum()));
+            groups.add(job, plan.groups());
+        });
+    }
+
+    /** Lets go of the job, to be resumed by any worker after the delay. */
+    void retryLater(Fence fence, DredgeException cause, Duration delay) {
+        require(update(
+                        """
+                        worker = null, attempt = attempt + 1, failures = failures + 1, stage = :stage,
+                        not_before = now() + make_interval(secs => :delay)""",
+                        fence)
+                .param("stage", "waiting to retry after " + cause.code().code())
+                .param("delay", delay.toMillis() / 1000.0));
+    }
+
+    /** Drops the plan and its uncommitted groups, and lets go of the job. */
+    void planAgain(Fence fence) {
+        transaction.executeWithoutResult(status -> {
+            fenced("delete from job_group where job_id = :job and status <> 'COMMITTED'", fence)
+                    .update();
+            require(update(
+                    """
+                    worker = null, not_before = now(), replans = replans + 1, plan = null, stage = 'planning again',
+                    (groups_done, bytes_done) =
+                        (select count(*), coalesce(sum(bytes), 0) from job_group where job_id = :job)""",
+                    fence));
+        });
+    }
+
+    void end(Fence fence, JobStatus status, @Nullable Map<String, Object> result, @Nullable DredgeException error) {
+        transaction.executeWithoutResult(ignored -> {
+            fenced("delete from job_group where job_id = :job", fence).update();
+            require(update(
+                            """
+                            status = :status, stage = :stage, result = :result, error_code = :code, error = :error,
+                            plan = null, worker = null, finished_at = now()""",
+                            fence)
+                    .param("status", status.name())
+                    .param("stage", status.name().toLowerCase(Locale.ROOT))
+                    .param("result", result == null ? null : secrets.sealJson(result))
+                    .param("code", error == null ? null : error.code().code())
+                    .param("error", error == null ? null : secrets.sealJson(error.getMessage())));
+        });
+    }
+
+    private StatementSpec update(String changes, Fence fence) {
+        return fenced("update job set " + changes + " where " + HELD, fence);
+    }
+
+    private StatementSpec fenced(String sql, Fence fence) {
+        return jdbc.sql(sql).param("job", fence.job()).param("attempt", fence.attempt());
+    }
+
+    private static void require(StatementSpec update) {
+        if (update.update() == 0) {
+            throw fenced();
+        }
+    }
+}

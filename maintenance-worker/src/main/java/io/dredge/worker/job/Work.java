@@ -1,0 +1,117 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.worker.job.GroupStore.Numbered;
+import io.dredge.worker.job.JobDefinition.Finished;
+import io.dredge.worker.job.JobDefinition.Plan;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Joins a job's definition to its stored plan and groups, for one attempt. */
+final class Work<P, G, O> {
+    private final JobDefinition<P, G, O> definition;
+    private final Attempt attempt;
+    private final JobRecord job;
+    private final JobStore jobs;
+    private final GroupStore groups;
+    private volatile @Nullable P plan;
+    private volatile @Nullable DredgeException failure;
+
+    Work(JobDefinition<P, G, O> definition, Attempt attempt, JobStore jobs, GroupStore groups) {
+        this.definition = definition;
+        this.attempt = attempt;
+        this.job = attempt.record();
+        this.jobs = jobs;
+        this.groups = groups;
+    }
+
+    Attempt attempt() {
+        return attempt;
+    }
+
+    /** Keeps a step's failure here, and returns what Spring Batch may log and store of it. */
+    RuntimeException failed(Throwable cause) {
+        failure = Failures.classify(cause);
+        return Failures.forLog(cause);
+    }
+
+    Optional<DredgeException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Plans, unless an earlier attempt did. A dry run ends here. */
+    void plan() {
+        attempt.checkFence();
+        if (job.fence().attempt() > 1 && storedPlan().isPresent()) {
+            return;
+        }
+        attempt.stage("planning");
+        Plan<P, G> planned = definition.plan(attempt);
+        if (job.dryRun()) {
+            jobs.end(job.fence(), JobStatus.SUCCEEDED, planned.preview(), null);
+        } else {
+            jobs.savePlan(job, planned);
+            plan = planned.value();
+        }
+    }
+
+    Optional<Numbered<G>> claimGroup() {
+        return groups.claim(job, definition.shapes().group());
+    }
+
+    void run(Numbered<G> group) {
+        O output = definition.run(attempt, requirePlan(), group.value());
+        if (!groups.finish(job, group.number(), output)) {
+            definition.abandon(attempt, requirePlan(), List.of(new Finished<>(group.value(), output)));
+        }
+    }
+
+    void commitFinishedGroups() {
+        List<Numbered<Finished<G, O>>> batch = groups.uncommitted(job, definition.shapes());
+        if (!batch.isEmpty()) {
+            attempt.checkFence();
+            definition.commit(attempt, requirePlan(), values(batch));
+            groups.markCommitted(job, batch.stream().map(Numbered::number).toList());
+        }
+    }
+
+    void finish() {
+        attempt.checkFence();
+        Map<String, Object> result =
+                definition.finish(attempt, requirePlan(), values(groups.committed(job, definition.shapes())));
+        List<DredgeException> failures = groups.failures(job);
+        if (failures.isEmpty()) {
+            jobs.end(job.fence(), JobStatus.SUCCEEDED, result, null);
+        } else {
+            DredgeException first = failures.get(0);
+            String message = failures.size() + " of the job's file groups failed, and nothing was committed for"
+                    + " those. The first: " + first.getMessage();
+            jobs.end(job.fence(), JobStatus.FAILED, result, new DredgeException(first.code(), message));
+        }
+    }
+
+    void abandon() {
+        storedPlan()
+                .ifPresent(stored ->
+                        definition.abandon(attempt, stored, values(groups.uncommitted(job, definition.shapes()))));
+    }
+
+    private Optional<P> storedPlan() {
+        if (plan == null) {
+            plan = jobs.plan(job.fence(), definition.shapes().plan()).orElse(null);
+        }
+        return Optional.ofNullable(plan);
+    }
+
+    private P requirePlan() {
+        return storedPlan().orElseThrow(JobStore::fenced);
+    }
+
+    private static <T> List<T> values(List<Numbered<T>> numbered) {
+        return numbered.stream().map(Numbered::value).toList();
+    }
+}

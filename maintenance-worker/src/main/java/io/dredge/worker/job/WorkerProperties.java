@@ -1,0 +1,30 @@
+package io.dredge.worker.job;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * @param jobs how many jobs this worker leads at once
+ * @param groups how many file groups it runs at once; 0 means one for each core
+ * @param lease how long after its last sign of life a worker's work is taken over
+ * @param commitGroups a job commits once this many groups have finished
+ * @param commitInterval or once this long has passed since its last commit
+ * @param history how long finished jobs are kept
+ */
+@ConfigurationProperties("dredge.worker")
+public record WorkerProperties(
+        @DefaultValue("4") int jobs,
+        @DefaultValue("0") int groups,
+        @DefaultValue("15s") Duration lease,
+        @DefaultValue("200") int commitGroups,
+        @DefaultValue("2m") Duration commitInterval,
+        @DefaultValue("30d") Duration history) {
+    public WorkerProperties {
+        groups = groups > 0 ? groups : Runtime.getRuntime().availableProcessors();
+    }
+
+    double leaseSeconds() {
+        return lease.toMillis() / 1000.0;
+    }
+}

@@ -1,0 +1,44 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobDefaults;
+import io.dredge.core.table.Tables;
+import io.dredge.platform.tables.TableDirectory;
+import java.util.List;
+import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.stereotype.Component;
+
+/** Finds a job's definition and opens an attempt at it. */
+@Component
+class Works {
+    private final ObjectProvider<JobDefinition<?, ?, ?>> definitions;
+    private final Attempt.Services services;
+    private final GroupStore groups;
+
+    Works(
+            ObjectProvider<JobDefinition<?, ?, ?>> definitions,
+            JobStore jobs,
+            GroupStore groups,
+            TableDirectory directory,
+            Tables tables,
+            ObjectProvider<JobDefaults> defaults) {
+        this.definitions = definitions;
+        this.groups = groups;
+        services = new Attempt.Services(
+                jobs, directory, tables, defaults.getIfAvailable(() -> (table, type) -> Map.of()));
+    }
+
+    List<String> types() {
+        return definitions.stream().map(JobDefinition::type).toList();
+    }
+
+    Work<?, ?, ?> open(JobRecord job, boolean windingUp) {
+        JobDefinition<?, ?, ?> definition = definitions.stream()
+                .filter(candidate -> candidate.type().equals(job.type()))
+                .findFirst()
+                .orElseThrow(() -> new DredgeException(ErrorCode.UNSUPPORTED, "No job has the type " + job.type()));
+        return new Work<>(definition, new Attempt(job, windingUp, services), services.jobs(), groups);
+    }
+}
