@@ -32,6 +32,10 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache5-client</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.dredge</groupId>
       <artifactId>dredge-embedded</artifactId>
       <scope>test</scope>

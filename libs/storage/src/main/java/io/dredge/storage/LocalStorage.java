@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -13,25 +12,39 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Files on a local or mounted disk. */
 public final class LocalStorage implements Storage {
+    private static final String SCHEME = "file:";
+    // A channel copies heap bytes through a direct buffer as large as the call, which each thread then keeps.
+    private static final int SLICE = 256 * 1024;
+
+    static boolean serves(String location) {
+        return location.startsWith("/") || location.startsWith(SCHEME);
+    }
+
     @Override
     public Optional<StoredFile> stat(String location) {
         return io(location, () -> {
             try {
-                BasicFileAttributes file = Files.readAttributes(path(location), BasicFileAttributes.class);
-                return Optional.of(new StoredFile(location, file.size(), file.lastModifiedTime().toInstant()));
+                return Optional.of(Files.readAttributes(path(location), BasicFileAttributes.class))
+                        .filter(BasicFileAttributes::isRegularFile)
+                        .map(attributes -> stored(location, attributes));
             } catch (NoSuchFileException e) {
                 return Optional.empty();
             }
@@ -42,11 +55,12 @@ public final class LocalStorage implements Storage {
     public void read(String location, long offset, byte[] into, int at, int length) {
         io(location, () -> {
             try (FileChannel channel = FileChannel.open(path(location))) {
-                ByteBuffer buffer = ByteBuffer.wrap(into, at, length);
-                while (buffer.hasRemaining()) {
-                    if (channel.read(buffer, offset + buffer.position() - at) < 0) {
-                        throw new EOFException();
+                for (int done = 0; done < length; ) {
+                    int count = channel.read(slice(into, at + done, length - done), offset + done);
+                    if (count < 0) {
+                        throw Failures.truncated(location);
                     }
+                    done += count;
                 }
                 return length;
             }
@@ -55,7 +69,9 @@ public final class LocalStorage implements Storage {
 
     @Override
     public byte[] readAll(String location) {
-        return io(location, () -> Files.readAllBytes(path(location)));
+        byte[] content = new byte[Math.toIntExact(io(location, () -> Files.size(path(location))))];
+        read(location, 0, content, 0, content.length);
+        return content;
     }
 
     @Override
@@ -73,30 +89,33 @@ public final class LocalStorage implements Storage {
         return io(location, () -> {
             try (LocalUpload upload = new LocalUpload(location)) {
                 upload.write(content, 0, content.length);
-                upload.channel.force(false);
-                Files.createLink(upload.target, upload.partial);
-                return true;
-            } catch (FileAlreadyExistsException e) {
-                return false;
+                return upload.finishIfAbsent() || Arrays.equals(readAll(location), content);
             }
         });
     }
 
     @Override
-    @SuppressWarnings("StreamResourceLeak") // The caller closes it.
     public Stream<StoredFile> list(String folder) {
-        if (Files.notExists(path(folder))) {
-            return Stream.empty();
+        return io(folder, () -> LocalWalk.below(path(folder)))
+                .filter(entry -> entry.attributes().isRegularFile())
+                .map(entry -> stored(SCHEME + "//" + entry.path(), entry.attributes()));
+    }
+
+    @Override
+    public List<String> listFolders(String folder) {
+        try (Stream<LocalWalk.Entry> entries = io(folder, () -> LocalWalk.below(path(folder)))) {
+            return entries.filter(entry -> entry.attributes().isDirectory())
+                    .map(entry -> SCHEME + "//" + entry.path() + "/")
+                    .sorted(Comparator.reverseOrder())
+                    .toList();
         }
-        return io(folder, () -> Files.find(path(folder), Integer.MAX_VALUE, (file, kind) -> kind.isRegularFile()))
-                .flatMap(file -> stat("file://" + file).stream());
     }
 
     @Override
     public void move(String from, String to) {
         io(from, () -> {
-            Files.createDirectories(path(to).getParent());
-            return Files.move(path(from), path(to));
+            Files.createDirectories(parent(path(to)));
+            return Files.move(path(from), path(to), StandardCopyOption.REPLACE_EXISTING);
         });
     }
 
@@ -106,7 +125,7 @@ public final class LocalStorage implements Storage {
         for (String location : locations) {
             try {
                 Files.deleteIfExists(path(location));
-            } catch (IOException e) {
+            } catch (IOException | DredgeException e) {
                 remaining.put(location, e.toString());
             }
         }
@@ -115,7 +134,29 @@ public final class LocalStorage implements Storage {
 
     /** Table formats write local paths unescaped, so a location is not parsed as a URI. */
     private static Path path(String location) {
-        return Path.of(location.startsWith("file:") ? location.substring("file:".length()) : location);
+        String path = location.startsWith(SCHEME) ? location.substring(SCHEME.length()) : location;
+        boolean namesHost = location.startsWith(SCHEME + "//") && !location.startsWith(SCHEME + "///");
+        if (namesHost || !path.startsWith("/")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_LOCATION, "'" + location + "' is not an absolute local path, like file:///data");
+        }
+        try {
+            return Path.of(path);
+        } catch (InvalidPathException e) {
+            throw new DredgeException(ErrorCode.INVALID_LOCATION, "'" + location + "' is no path: " + e.getReason(), e);
+        }
+    }
+
+    private static Path parent(Path file) {
+        return Objects.requireNonNullElse(file.getParent(), file);
+    }
+
+    private static StoredFile stored(String location, BasicFileAttributes attributes) {
+        return new StoredFile(location, attributes.size(), attributes.lastModifiedTime().toInstant());
+    }
+
+    private static ByteBuffer slice(byte[] bytes, int offset, int length) {
+        return ByteBuffer.wrap(bytes, offset, Math.min(length, SLICE));
     }
 
     private interface Operation<T> {
@@ -126,11 +167,9 @@ public final class LocalStorage implements Storage {
         try {
             return operation.run();
         } catch (NoSuchFileException e) {
-            throw new DredgeException(ErrorCode.FILE_NOT_FOUND, location + " does not exist", e);
-        } catch (EOFException e) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is truncated", e);
+            throw Failures.missing(location, e);
         } catch (IOException e) {
-            throw new DredgeException(ErrorCode.STORAGE_FAILED, "Cannot access " + location + ": " + e, e);
+            throw Failures.failed(location, e.toString(), e);
         }
     }
 
@@ -143,25 +182,41 @@ public final class LocalStorage implements Storage {
         LocalUpload(String location) throws IOException {
             this.location = location;
             target = path(location);
-            Files.createDirectories(target.getParent());
+            Files.createDirectories(parent(target));
             partial = target.resolveSibling(UUID.randomUUID() + ".partial");
             channel = FileChannel.open(partial, CREATE_NEW, WRITE);
         }
 
         @Override
         public void write(byte[] bytes, int offset, int length) {
-            ByteBuffer buffer = ByteBuffer.wrap(bytes, offset, length);
-            while (buffer.hasRemaining()) {
-                io(location, () -> channel.write(buffer));
+            for (int done = 0; done < length; ) {
+                ByteBuffer slice = slice(bytes, offset + done, length - done);
+                done += io(location, () -> channel.write(slice));
             }
         }
 
         @Override
         public void finish() {
-            io(location, () -> {
-                channel.force(false);
-                return Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-            });
+            io(location, () -> publish(() -> Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE)));
+        }
+
+        boolean finishIfAbsent() throws IOException {
+            try {
+                publish(() -> Files.createLink(target, partial));
+                return true;
+            } catch (FileAlreadyExistsException e) {
+                return false;
+            }
+        }
+
+        /** A commit that names the file must not reach the disk before its content and its name. */
+        private Path publish(Operation<Path> giveName) throws IOException {
+            channel.force(false);
+            Path published = giveName.run();
+            try (FileChannel folder = FileChannel.open(parent(target))) {
+                folder.force(false);
+            }
+            return published;
         }
 
         @Override

@@ -1,14 +1,17 @@
 package io.dredge.storage;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import java.io.InputStream;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * Files, named by location: {@code s3://bucket/key}, {@code file:///path} or a bare absolute path. Safe for many
- * threads. Failures are {@link io.dredge.core.error.DredgeException}s that name the file.
+ * threads. Failures are {@link DredgeException}s that name the file.
  */
 public interface Storage {
     Optional<StoredFile> stat(String location);
@@ -33,11 +36,50 @@ public interface Storage {
     /** Writes atomically unless the file exists, and says whether this call's content is what the file holds. */
     boolean writeIfAbsent(String location, byte[] content);
 
-    /** Every file below a folder, lazily and in no fixed order. The caller closes the stream. */
+    /** Every file below a folder, lazily and in no fixed order. Links are skipped. The caller closes the stream. */
     Stream<StoredFile> list(String folder);
 
+    /** Replaces {@code to} if it exists. Not atomic on S3, where it also resets the file's modification time. */
     void move(String from, String to);
 
     /** Deletes files, and returns those that remain with the cause. A missing file counts as deleted. */
     Map<String, String> delete(Collection<String> locations);
+
+    /**
+     * Folders below a folder that exist in their own right, so that their names outlive their files: directories, and
+     * S3's marker objects. Each ends in a slash, comes before its parent, and can be deleted once it is empty.
+     */
+    default List<String> listFolders(String folder) {
+        return List.of();
+    }
+
+    /** Like {@link #delete}, but a versioned bucket keeps no version or delete marker of these files. */
+    default Map<String, String> destroy(Collection<String> locations) {
+        return delete(locations);
+    }
+
+    /** What a versioned bucket holds below a folder that {@link #list} does not show. The caller closes the stream. */
+    default Stream<StoredVersion> listOldVersions(String folder) {
+        return Stream.empty();
+    }
+
+    /** A view in which reading the version's location gives that version. */
+    default Storage at(StoredVersion version) {
+        throw new DredgeException(ErrorCode.UNSUPPORTED, version.location() + " has no versions");
+    }
+
+    /** Deletes these versions and no others, and returns those that remain with the cause. */
+    default Map<StoredVersion, String> deleteVersions(Collection<StoredVersion> versions) {
+        return Map.of();
+    }
+
+    /** Multipart uploads below a folder, running or abandoned. A local one is an ordinary file in {@link #list}. */
+    default List<UnfinishedUpload> listUnfinishedUploads(String folder) {
+        return List.of();
+    }
+
+    /** Drops an upload's parts. Its writer, if it still runs, fails. */
+    default void abort(UnfinishedUpload upload) {
+        throw new DredgeException(ErrorCode.UNSUPPORTED, upload.location() + " has no multipart uploads");
+    }
 }

@@ -1,0 +1,91 @@
+package io.dredge.storage;
+
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/** Walks a folder with one stat for each entry. Unlike {@link Files#walk}, it passes over entries that vanish. */
+final class LocalWalk extends Spliterators.AbstractSpliterator<LocalWalk.Entry> {
+    record Entry(Path path, BasicFileAttributes attributes) {}
+
+    private record OpenFolder(DirectoryStream<Path> stream, Iterator<Path> entries) {}
+
+    private final Path root;
+    private final Deque<OpenFolder> open = new ArrayDeque<>();
+
+    private LocalWalk(Path root) {
+        super(Long.MAX_VALUE, Spliterator.NONNULL);
+        this.root = root;
+    }
+
+    static Stream<Entry> below(Path root) throws IOException {
+        LocalWalk walk = new LocalWalk(root);
+        walk.enter(root);
+        return StreamSupport.stream(walk, false).onClose(walk::close);
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super Entry> action) {
+        try {
+            while (!open.isEmpty()) {
+                Iterator<Path> entries = open.element().entries();
+                if (!entries.hasNext()) {
+                    open.pop().stream().close();
+                } else if (visit(entries.next(), action)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException | DirectoryIteratorException e) {
+            throw Failures.failed(root.toString(), e.toString(), e);
+        }
+    }
+
+    private boolean visit(Path path, Consumer<? super Entry> action) throws IOException {
+        BasicFileAttributes attributes;
+        try {
+            attributes = Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException vanished) {
+            return false;
+        }
+        if (attributes.isDirectory()) {
+            enter(path);
+        }
+        action.accept(new Entry(path, attributes));
+        return true;
+    }
+
+    @SuppressWarnings("StreamResourceLeak") // Closed when it is exhausted, or with the walk.
+    private void enter(Path folder) throws IOException {
+        try {
+            DirectoryStream<Path> stream = Files.newDirectoryStream(folder);
+            open.push(new OpenFolder(stream, stream.iterator()));
+        } catch (NoSuchFileException | NotDirectoryException nothingBelow) {
+            // As on S3, a folder that is not there is empty.
+        }
+    }
+
+    private void close() {
+        try {
+            while (!open.isEmpty()) {
+                open.pop().stream().close();
+            }
+        } catch (IOException e) {
+            throw Failures.failed(root.toString(), e.toString(), e);
+        }
+    }
+}

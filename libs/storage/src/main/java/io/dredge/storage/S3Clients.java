@@ -1,0 +1,74 @@
+package io.dredge.storage;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.net.URI;
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/** Builds the SDK's client so that it suits Amazon S3 and compatible stores alike. */
+final class S3Clients {
+    private static final Pattern ENDPOINT = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?");
+    private static final Pattern LOOPBACK = Pattern.compile("https?://(127\\.0\\.0\\.1|localhost)([:/].*)?");
+
+    private S3Clients() {}
+
+    static S3Client create(S3Settings settings) {
+        Apache5HttpClient.Builder http = Apache5HttpClient.builder()
+                .maxConnections(128)
+                .socketTimeout(Duration.ofMinutes(2))
+                .connectionAcquisitionTimeout(Duration.ofMinutes(2));
+        S3ClientBuilder client = S3Client.builder()
+                .region(Region.of(settings.region()))
+                .credentialsProvider(credentials(settings))
+                // Many compatible stores know no checksum but Content-MD5, and demand it on bulk deletes.
+                .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                .addPlugin(LegacyMd5Plugin.create());
+        String endpoint = given(settings.endpoint());
+        if (endpoint != null) {
+            if (!ENDPOINT.matcher(endpoint).matches()) {
+                throw new DredgeException(
+                        ErrorCode.INVALID_CONFIGURATION, "The S3 endpoint '" + endpoint + "' is not an http(s) URL");
+            }
+            client.endpointOverride(URI.create(endpoint)).forcePathStyle(true);
+            if (LOOPBACK.matcher(endpoint).matches()) {
+                http.proxyConfiguration(ProxyConfiguration.builder()
+                        .useEnvironmentVariableValues(false)
+                        .useSystemPropertyValues(false)
+                        .build());
+            }
+        }
+        return client.httpClientBuilder(http).build();
+    }
+
+    private static AwsCredentialsProvider credentials(S3Settings settings) {
+        String id = given(settings.accessKeyId());
+        String secret = given(settings.secretAccessKey());
+        if (id == null && secret == null) {
+            return DefaultCredentialsProvider.builder().build();
+        }
+        if (id == null || secret == null) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_CONFIGURATION, "Set both the S3 access key id and its secret, or neither");
+        }
+        return StaticCredentialsProvider.create(AwsBasicCredentials.create(id, secret));
+    }
+
+    private static @Nullable String given(@Nullable String value) {
+        return value == null || value.isBlank() ? null : value;
+    }
+}

@@ -1,0 +1,281 @@
+package io.dredge.storage;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** Objects in Amazon S3 or a compatible store. Listings answer in the scheme that they were asked in. */
+final class S3Storage implements Storage, AutoCloseable {
+    private static final int CONFLICT = 409;
+    private static final int PRECONDITION_FAILED = 412;
+    private static final int RANGE_NOT_SATISFIABLE = 416;
+    private static final int CONFLICT_RETRIES = 6;
+    /** One request copies at most 5 GB. */
+    private static final long COPY_PART_SIZE = 1L << 30;
+
+    private final S3Client client;
+    private final S3Transfers transfers;
+    private final S3Listings listings;
+    private final S3Deletes deletes;
+    private final @Nullable StoredVersion pinned;
+
+    S3Storage(S3Settings settings) {
+        this(S3Clients.create(settings), new S3Transfers(), null);
+    }
+
+    private S3Storage(S3Client client, S3Transfers transfers, @Nullable StoredVersion pinned) {
+        this.client = client;
+        this.transfers = transfers;
+        this.pinned = pinned;
+        listings = new S3Listings(client);
+        deletes = new S3Deletes(client);
+    }
+
+    @Override
+    public Optional<StoredFile> stat(String location) {
+        S3Location file = S3Location.file(location);
+        return file.call(() -> {
+            try {
+                HeadObjectResponse head = head(file);
+                return Optional.of(new StoredFile(location, head.contentLength(), head.lastModified()));
+            } catch (NoSuchKeyException e) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public void read(String location, long offset, byte[] into, int at, int length) {
+        if (length > 0) {
+            try (S3Download range = download(location, offset, offset + length).orElseThrow(() -> Failures.truncated(location))) {
+                range.readFully(into, at, length);
+            }
+        }
+    }
+
+    @Override
+    public byte[] readAll(String location) {
+        try (S3Download whole = download(location, 0, S3Download.TO_THE_END).orElseThrow()) {
+            byte[] content = new byte[Math.toIntExact(whole.remaining())];
+            whole.readFully(content, 0, content.length);
+            return content;
+        }
+    }
+
+    @Override
+    public InputStream open(String location, long offset) {
+        return download(location, offset, S3Download.TO_THE_END)
+                .map(InputStream.class::cast)
+                .orElseGet(InputStream::nullInputStream);
+    }
+
+    @Override
+    public Upload create(String location) {
+        return new S3Upload(client, transfers, S3Location.file(location));
+    }
+
+    @Override
+    public boolean writeIfAbsent(String location, byte[] content) {
+        S3Location file = S3Location.file(location);
+        // A refusal may answer the SDK's retry of our own write, whose first answer was lost.
+        return file.call(() -> putIfAbsent(file, content)) || Arrays.equals(readAll(location), content);
+    }
+
+    @Override
+    public Stream<StoredFile> list(String folder) {
+        return listings.objects(S3Location.folder(folder)).filter(object -> !isFolderMarker(object));
+    }
+
+    @Override
+    public List<String> listFolders(String folder) {
+        S3Location prefix = S3Location.folder(folder);
+        return listings.objects(prefix)
+                .filter(S3Storage::isFolderMarker)
+                .map(StoredFile::location)
+                .filter(marker -> !marker.equals(prefix.toString()))
+                .sorted(Comparator.reverseOrder())
+                .toList();
+    }
+
+    @Override
+    public void move(String from, String to) {
+        S3Location source = S3Location.file(from);
+        S3Location target = S3Location.file(to);
+        long size = source.call(() -> head(source)).contentLength();
+        if (source.isSameObject(target)) {
+            return;
+        }
+        copy(source, target, size);
+        String cause = delete(List.of(from)).get(from);
+        if (cause != null) {
+            throw new DredgeException(
+                    ErrorCode.STORAGE_FAILED, "Copied " + from + " to " + to + " but cannot delete it: " + cause);
+        }
+    }
+
+    @Override
+    public Map<String, String> delete(Collection<String> locations) {
+        return deletes.delete(locations, location -> new S3Deletes.Target(location, null));
+    }
+
+    @Override
+    public Map<String, String> destroy(Collection<String> locations) {
+        Map<String, String> remaining = new LinkedHashMap<>();
+        Map<String, List<String>> byBucket =
+                locations.stream().collect(Collectors.groupingBy(location -> S3Location.file(location).bucket()));
+        for (List<String> files : byBucket.values()) {
+            try {
+                boolean versioned = listings.mayHoldVersions(S3Location.file(files.get(0)));
+                remaining.putAll(versioned ? destroyVersions(files) : delete(files));
+            } catch (DredgeException e) {
+                files.forEach(file -> remaining.put(file, e.getMessage()));
+            }
+        }
+        return remaining;
+    }
+
+    @Override
+    public Stream<StoredVersion> listOldVersions(String folder) {
+        S3Location prefix = S3Location.folder(folder);
+        return listings.mayHoldVersions(prefix) ? listings.versions(prefix, false) : Stream.empty();
+    }
+
+    @Override
+    public Storage at(StoredVersion version) {
+        return new S3Storage(client, transfers, version);
+    }
+
+    @Override
+    public Map<StoredVersion, String> deleteVersions(Collection<StoredVersion> versions) {
+        return deletes.delete(versions, version -> new S3Deletes.Target(version.location(), version.id()));
+    }
+
+    @Override
+    public List<UnfinishedUpload> listUnfinishedUploads(String folder) {
+        return listings.uploads(S3Location.folder(folder));
+    }
+
+    @Override
+    public void abort(UnfinishedUpload upload) {
+        S3Multipart.abort(client, S3Location.file(upload.location()), upload.id());
+    }
+
+    @Override
+    public void close() {
+        transfers.close();
+        client.close();
+    }
+
+    private HeadObjectResponse head(S3Location file) {
+        return client.headObject(head -> head.bucket(file.bucket()).key(file.key()).versionId(versionOf(file)));
+    }
+
+    private @Nullable String versionOf(S3Location file) {
+        return pinned != null && S3Location.file(pinned.location()).isSameObject(file) ? pinned.id() : null;
+    }
+
+    /** Empty if the object ends at or before {@code offset}. */
+    private Optional<S3Download> download(String location, long offset, long limit) {
+        S3Location file = S3Location.file(location);
+        GetObjectRequest object = GetObjectRequest.builder()
+                .bucket(file.bucket())
+                .key(file.key())
+                .versionId(versionOf(file))
+                .build();
+        return file.call(() -> {
+            try {
+                return Optional.of(new S3Download(client, file, object, offset, limit));
+            } catch (S3Exception e) {
+                if (e.statusCode() == RANGE_NOT_SATISFIABLE) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
+    private boolean putIfAbsent(S3Location file, byte[] content) {
+        for (int attempt = 0; ; attempt++) {
+            try {
+                client.putObject(
+                        put -> put.bucket(file.bucket()).key(file.key()).ifNoneMatch("*"),
+                        S3Upload.body(content, content.length));
+                return true;
+            } catch (S3Exception e) {
+                if (e.statusCode() == PRECONDITION_FAILED) {
+                    return false;
+                }
+                // A conflict means that another conditional write was under way, and says nothing of who won.
+                if (e.statusCode() != CONFLICT || attempt == CONFLICT_RETRIES) {
+                    throw e;
+                }
+                LockSupport.parkNanos(Duration.ofMillis(20L << attempt).toNanos());
+            }
+        }
+    }
+
+    private void copy(S3Location source, S3Location target, long size) {
+        if (size <= COPY_PART_SIZE) {
+            source.call(() -> client.copyObject(copy -> copy.sourceBucket(source.bucket())
+                    .sourceKey(source.key())
+                    .destinationBucket(target.bucket())
+                    .destinationKey(target.key())));
+            return;
+        }
+        try (S3Multipart parts = new S3Multipart(client, transfers, target)) {
+            for (long from = 0; from < size; from += COPY_PART_SIZE) {
+                parts.copy(source, from, Math.min(size, from + COPY_PART_SIZE));
+            }
+            parts.complete();
+        }
+    }
+
+    /** Contents go before delete markers: without its marker, a version that resists would be the file again. */
+    private Map<String, String> destroyVersions(List<String> files) {
+        List<StoredVersion> versions = versionsOf(files);
+        Map<String, String> remaining = new LinkedHashMap<>();
+        deleteVersions(versions.stream().filter(version -> !version.deleteMarker()).toList())
+                .forEach((version, cause) -> remaining.put(version.location(), cause));
+        deleteVersions(versions.stream()
+                        .filter(version -> version.deleteMarker() && !remaining.containsKey(version.location()))
+                        .toList())
+                .forEach((version, cause) -> remaining.put(version.location(), cause));
+        for (StoredVersion left : versionsOf(files)) {
+            remaining.putIfAbsent(left.location(), "version " + left.id() + " is still stored");
+        }
+        return remaining;
+    }
+
+    private List<StoredVersion> versionsOf(List<String> files) {
+        List<CompletableFuture<List<StoredVersion>>> lookups = new ArrayList<>();
+        for (String file : files) {
+            lookups.add(transfers.submit(() -> listings.versions(S3Location.file(file), true)
+                    .filter(version -> version.location().equals(file))
+                    .toList()));
+        }
+        return lookups.stream().flatMap(lookup -> S3Transfers.await(lookup).stream()).toList();
+    }
+
+    private static boolean isFolderMarker(StoredFile object) {
+        return object.size() == 0 && object.location().endsWith("/");
+    }
+}
