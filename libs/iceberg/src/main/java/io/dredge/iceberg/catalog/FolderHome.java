@@ -7,6 +7,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.StorageFileIO;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -80,8 +81,23 @@ public final class FolderHome implements TableHome {
 
     @Override
     public void inTurn(Runnable commit) {
+        held(commit);
+    }
+
+    @Override
+    public void held(Runnable commit) {
         refresh();
         commit.run();
+    }
+
+    @Override
+    public void replace(TableMetadata base, TableMetadata next, Collection<String> retired) {
+        commit(base, TableMetadataParser.fromJson(MetadataJson.withoutLog(next)));
+    }
+
+    @Override
+    public boolean retire(TableMetadata base, Collection<String> files) {
+        return false;
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.dredge.iceberg.catalog;
 
+import java.util.Collection;
 import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 
 /** Where a table's current metadata is named, and where its commits go. */
@@ -10,7 +12,23 @@ public interface TableHome extends TableOperations {
 
     /**
      * Runs {@code commit} on refreshed metadata at a moment that does the table's writers no harm, with the table held
-     * for it where that is possible.
+     * for it where that is possible. A hold lasts some seconds, and {@code commit} runs again if it ran out first.
+     * Throws {@code UNAVAILABLE} if the writers leave no gap.
      */
     void inTurn(Runnable commit);
+
+    /** As {@link #inTurn}, for a commit that removes no file a writer may be reading: it waits for no statement. */
+    void held(Runnable commit);
+
+    /**
+     * Makes {@code next}, without its metadata log, the table's whole metadata, and {@linkplain #retire retires} files
+     * in the same step. Throws {@code CommitFailedException} unless {@code base} is current.
+     */
+    void replace(TableMetadata base, TableMetadata next, Collection<String> retired);
+
+    /**
+     * Has every later commit that names one of {@code files} refused, or returns false if this home cannot. Throws
+     * {@code CommitFailedException} unless {@code base} is current.
+     */
+    boolean retire(TableMetadata base, Collection<String> files);
 }

@@ -2,19 +2,43 @@ package io.dredge.iceberg.catalog;
 
 import io.dredge.core.job.Fence;
 import io.dredge.core.table.TableRef;
+import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.catalog.CoordinatorProtocol.Connect;
+import io.dredge.iceberg.catalog.CoordinatorProtocol.Restore;
 import io.dredge.storage.Storage;
 import java.net.URI;
+import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a table's home: the coordinator's catalog, or the table's own folder. */
+/** Finds a table's home, which is the coordinator's catalog or its own folder, and has tables added and removed. */
 public final class TableHomes {
     private final Storage storage;
+    private final CoordinatorClient coordinator;
 
     public TableHomes(Storage storage, URI coordinator, String token) {
         this.storage = storage;
+        this.coordinator = new CoordinatorClient(coordinator, token);
     }
 
     public TableHome open(TableRef ref, @Nullable Fence fence) {
-        return new FolderHome(storage, ref.location());
+        return ref.byLocation()
+                ? new FolderHome(storage, ref.location())
+                : new CoordinatorHome(coordinator, ref.key(), fence, new StorageFileIO(storage));
+    }
+
+    /** Starts to manage a table that is known by its location. */
+    public void connect(Connect table) {
+        coordinator.call("POST", "", null, Map.of(), CoordinatorClient.json(table));
+    }
+
+    /** Undoes a drop, under the table's old name unless {@code name} gives another. */
+    public void restore(UUID key, @Nullable String name) {
+        coordinator.call("POST", "/" + key + "/restore", null, Map.of(), CoordinatorClient.json(new Restore(name)));
+    }
+
+    /** Stops managing a dropped table, or one connected by location. It deletes no file, and can be repeated. */
+    public void forget(UUID key, @Nullable Fence fence) {
+        coordinator.call("DELETE", "/" + key, fence, Map.of(), "");
     }
 }

@@ -1,0 +1,204 @@
+package io.dredge.iceberg.catalog;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.iceberg.catalog.CoordinatorClient.Answer;
+import io.dredge.iceberg.catalog.CoordinatorClient.TurnOver;
+import io.dredge.iceberg.catalog.CoordinatorProtocol.Swap;
+import io.dredge.iceberg.catalog.CoordinatorProtocol.TurnState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.UpdateRequirements;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
+import org.apache.iceberg.rest.responses.LoadTableResponseParser;
+import org.jspecify.annotations.Nullable;
+
+/** A table in the coordinator's catalog. */
+final class CoordinatorHome implements TableHome {
+    private static final Duration ASK_EVERY = Duration.ofMillis(40);
+    private static final Duration ASK_AFTER_OVERLAP = Duration.ofSeconds(1);
+    private static final Duration LONGEST_OVERLAP = Duration.ofMinutes(1);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(15);
+    private static final int TURNS = 3;
+
+    private final CoordinatorClient coordinator;
+    private final String path;
+    private final @Nullable Fence fence;
+    private final FileIO io;
+    private volatile State state;
+    private volatile Map<String, String> turnHeaders = Map.of();
+
+    private record State(TableMetadata metadata, @Nullable String etag) {
+        static State of(Answer answer) {
+            return new State(LoadTableResponseParser.fromJson(answer.json()).tableMetadata(), answer.etag());
+        }
+    }
+
+    CoordinatorHome(CoordinatorClient coordinator, UUID key, @Nullable Fence fence, FileIO io) {
+        this.coordinator = coordinator;
+        this.fence = fence;
+        this.io = io;
+        path = "/" + key;
+        state = State.of(coordinator.call("GET", path, null, Map.of(), ""));
+    }
+
+    @Override
+    public TableMetadata current() {
+        return state.metadata();
+    }
+
+    @Override
+    public TableMetadata refresh() {
+        String etag = state.etag();
+        Answer answer = coordinator.call("GET", path, null, etag == null ? Map.of() : Map.of("If-None-Match", etag), "");
+        if (answer.status() != 304) {
+            state = State.of(answer);
+        }
+        return current();
+    }
+
+    @Override
+    public void commit(TableMetadata base, TableMetadata next) {
+        List<UpdateRequirement> requirements = new ArrayList<>(UpdateRequirements.forUpdateTable(base, next.changes()));
+        // Iceberg asserts nothing of a ref that it removes, and an aged-out branch may have been written since.
+        for (MetadataUpdate change : next.changes()) {
+            if (change instanceof MetadataUpdate.RemoveSnapshotRef removal) {
+                SnapshotRef ref = base.ref(removal.name());
+                requirements.add(
+                        new UpdateRequirement.AssertRefSnapshotID(removal.name(), ref == null ? null : ref.snapshotId()));
+            }
+        }
+        change(path, UpdateTableRequestParser.toJson(new UpdateTableRequest(requirements, next.changes())));
+    }
+
+    @Override
+    public void replace(TableMetadata base, TableMetadata next, Collection<String> retired) {
+        swap(new Swap(base.metadataFileLocation(), MetadataJson.withoutLog(next), retired));
+    }
+
+    @Override
+    public boolean retire(TableMetadata base, Collection<String> files) {
+        swap(new Swap(base.metadataFileLocation(), null, files));
+        return true;
+    }
+
+    private void swap(Swap swap) {
+        change(path + "/swap", CoordinatorClient.json(swap));
+    }
+
+    private void change(String route, String body) {
+        try {
+            State changed = State.of(coordinator.call("POST", route, fence, turnHeaders, body));
+            if (!changed.metadata().metadataFileLocation().equals(current().metadataFileLocation())) {
+                state = changed;
+            }
+        } catch (DredgeException e) {
+            throw e.code().isTransient() ? new CommitStateUnknownException(e) : e;
+        }
+    }
+
+    @Override
+    public void inTurn(Runnable commit) {
+        for (int turn = 1; ; turn++) {
+            try {
+                runInTurn(commit, true);
+                return;
+            } catch (TurnOver | DredgeException e) {
+                if (!(e instanceof TurnOver || e.getCause() instanceof TurnOver)) {
+                    throw e;
+                }
+                if (turn == TURNS) {
+                    throw new DredgeException(
+                            ErrorCode.UNAVAILABLE, "The commit takes longer than the table's writers can wait");
+                }
+            }
+        }
+    }
+
+    @Override
+    public void held(Runnable commit) {
+        runInTurn(commit, false);
+    }
+
+    private void runInTurn(Runnable commit, boolean behindWriters) {
+        if (!turnHeaders.isEmpty()) {
+            commit.run();
+            return;
+        }
+        String turn = UUID.randomUUID().toString();
+        String route = path + "/turns/" + turn;
+        try {
+            boolean writerWaits = await(route + "?behindWriters=" + behindWriters) == TurnState.GRANTED_BEHIND_WRITER;
+            turnHeaders = Map.of(
+                    CoordinatorProtocol.TURN_HEADER,
+                    turn,
+                    CoordinatorProtocol.ONLY_IN_TURN_HEADER,
+                    Boolean.toString(writerWaits && behindWriters));
+            refresh();
+            commit.run();
+        } finally {
+            turnHeaders = Map.of();
+            giveBack(route);
+        }
+    }
+
+    private TurnState await(String route) {
+        long start = System.nanoTime();
+        while (true) {
+            TurnState answer = TurnState.valueOf(
+                    coordinator.call("PUT", route, fence, Map.of(), "").json().asText());
+            if (answer.isGranted()) {
+                return answer;
+            }
+            boolean overlapping = answer == TurnState.OVERLAPPING;
+            if (System.nanoTime() - start > (overlapping ? LONGEST_OVERLAP : LONGEST_WAIT).toNanos()) {
+                throw new DredgeException(
+                        ErrorCode.UNAVAILABLE, "The table's row-level writers leave no gap for maintenance to commit in");
+            }
+            CoordinatorClient.pause(overlapping ? ASK_AFTER_OVERLAP : ASK_EVERY);
+        }
+    }
+
+    private void giveBack(String route) {
+        try {
+            coordinator.call("DELETE", route, null, Map.of(), "");
+        } catch (DredgeException ignored) {
+            // The turn runs out by itself, and this failure must not hide the commit's outcome.
+        }
+    }
+
+    @Override
+    public Optional<String> readOnlyReason() {
+        return Optional.empty();
+    }
+
+    @Override
+    public FileIO io() {
+        return io;
+    }
+
+    @Override
+    public String metadataFileLocation(String name) {
+        return MetadataFolder.of(current().location(), current().properties()) + name;
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+        return LocationProviders.locationsFor(current().location(), current().properties());
+    }
+}
