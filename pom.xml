@@ -38,8 +38,10 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <maven.test.skip>false</maven.test.skip>
+    <skipQuickTests>${maven.test.skip}</skipQuickTests>
     <!-- Tests are short-lived: the quick compiler and the serial collector finish them sooner. -->
-    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm>
+    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC</test.jvm>
     <errorprone>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:FallThrough:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:JavaTimeDefaultTimeZone:ERROR -Xep:IntLongMath:ERROR -Xep:NarrowCalculation:ERROR -Xep:StreamResourceLeak:ERROR</errorprone>
   </properties>
 
@@ -82,6 +84,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <skip>${skipQuickTests}</skip>
             <argLine>${test.jvm}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>

@@ -13,6 +13,7 @@ import org.springframework.batch.core.ExitStatus;
 import org.springframework.batch.core.job.Job;
 import org.springframework.batch.core.job.JobExecution;
 import org.springframework.batch.core.job.JobExecutionException;
+import org.springframework.batch.core.job.JobInstance;
 import org.springframework.batch.core.job.builder.JobBuilder;
 import org.springframework.batch.core.job.builder.SimpleJobBuilder;
 import org.springframework.batch.core.job.parameters.JobParameters;
@@ -62,14 +63,17 @@ class BatchJobs {
     }
 
     /**
-     * Marks as failed what an earlier attempt left running or unknown, which Spring Batch would refuse to restart. The
-     * fence has stopped that attempt, and every step is safe to repeat.
+     * Marks as failed what earlier attempts left running or unknown, which Spring Batch would refuse to restart. The
+     * fence has stopped them, and every step is safe to repeat.
      */
-    void closeEarlierAttempt(JobRecord job) {
-        JobExecution earlier = repository.getLastJobExecution(job.type(), parameters(job));
-        if (earlier == null) {
-            return;
+    void closeEarlierAttempts(JobRecord job) {
+        JobInstance instance = repository.getJobInstance(job.type(), parameters(job));
+        if (instance != null) {
+            repository.getJobExecutions(instance).forEach(this::close);
         }
+    }
+
+    private void close(JobExecution earlier) {
         LocalDateTime now = LocalDateTime.now(ZoneId.systemDefault());
         ExitStatus lost = ExitStatus.FAILED.addExitDescription("Its worker stopped or lost the job");
         for (StepExecution step : List.copyOf(earlier.getStepExecutions())) {

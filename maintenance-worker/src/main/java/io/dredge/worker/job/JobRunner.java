@@ -36,7 +36,7 @@ class JobRunner {
     void run(JobRecord job) {
         try {
             if (job.fence().attempt() > 1) {
-                batch.closeEarlierAttempt(job);
+                batch.closeEarlierAttempts(job);
             }
             if (job.failures() > MOST_FAILURES) {
                 throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");

@@ -13,7 +13,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 /** Sweeps run on one worker at a time. A lock is renewed while its sweep runs, and lapses soon after a crash. */
 @Configuration(proxyBeanMethods = false)
 @EnableSchedulerLock(defaultLockAtMostFor = "30s")
-class LockConfiguration {
+class SweepLocks {
     @Bean
     LockProvider lockProvider(DataSource dataSource, Workers workers) {
         JdbcTemplateLockProvider locks = new JdbcTemplateLockProvider(JdbcTemplateLockProvider.Configuration.builder()

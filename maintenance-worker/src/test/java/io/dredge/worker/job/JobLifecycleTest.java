@@ -1,0 +1,331 @@
+package io.dredge.worker.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.embedded.Database;
+import io.dredge.embedded.SharedServers;
+import io.dredge.iceberg.catalog.FolderHome;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.security.Secrets;
+import io.dredge.storage.LocalStorage;
+import io.dredge.worker.job.ScriptedJob.Script;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import net.javacrumbs.shedlock.core.LockConfiguration;
+import net.javacrumbs.shedlock.core.LockProvider;
+import net.javacrumbs.shedlock.core.SimpleLock;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Two workers on one PostgreSQL and one Kafka. */
+class JobLifecycleTest {
+    private static final Map<String, Script> SCRIPTS = new ConcurrentHashMap<>();
+    private static Map<String, TestWorker> workers;
+    private static JdbcClient jdbc;
+    private static JobViews views;
+
+    @TempDir
+    Path warehouse;
+
+    @BeforeAll
+    static void start() {
+        Database database = SharedServers.newDatabase();
+        workers = Map.of(
+                "a", new TestWorker(new ScriptedJob("a", SCRIPTS), database),
+                "b", new TestWorker(new ScriptedJob("b", SCRIPTS), database));
+        jdbc = JdbcClient.create(database.dataSource());
+        views = new JobViews(jdbc, workers.get("a").bean(Secrets.class));
+    }
+
+    @AfterEach
+    void thaw() {
+        workers.values().forEach(worker -> worker.frozen = false);
+        until(() -> workers.values().stream()
+                .allMatch(worker -> worker.bean(Workers.class).others().size() == 1));
+    }
+
+    @AfterAll
+    static void stop() {
+        workers.values().forEach(TestWorker::close);
+    }
+
+    @Test
+    void groupsSpreadOverWorkersAndCommitInBatches() {
+        Script script = new Script(30);
+        Set<String> seen = ConcurrentHashMap.newKeySet();
+        script.onRun = (worker, group) -> {
+            seen.add(worker);
+            until(() -> seen.size() == 2 && (group < 20 || !script.commits.isEmpty()));
+        };
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.status()).isEqualTo(JobStatus.SUCCEEDED);
+        assertThat(job.result()).extractingByKey("workers", LIST).containsExactly("a", "b");
+        assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(30));
+        assertThat(script.commits).hasSizeGreaterThan(1);
+        assertThat(job.progress()).isEqualTo(new JobView.Progress("succeeded", 30, 30, 300, 300));
+    }
+
+    @Test
+    void aDryRunIsThePlanAlone() {
+        Script script = new Script(3);
+
+        JobView job = ended(submit(newTable(), script, true));
+
+        assertThat(job.result()).isEqualTo(Map.of("planned", 3));
+        assertThat(script.ran).isEmpty();
+    }
+
+    @Test
+    void aBadGroupFailsAloneAndItsMessageIsStoredOnlySealed() {
+        Script script = new Script(4);
+        script.onRun = (worker, group) -> failIf(group == 2, ErrorCode.CORRUPT_FILE);
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.status()).isEqualTo(JobStatus.FAILED);
+        assertThat(job.error().code()).isEqualTo("corrupt_file");
+        assertThat(job.error().detail()).contains("email=a@example.com");
+        assertThat(script.committed()).containsExactlyInAnyOrder(0, 1, 3);
+        assertThat(count("job where encode(error, 'escape') like '%example%'")).isZero();
+    }
+
+    @Test
+    void anUnknownCommitIsRepeatedUnderANewFenceAndNothingIsAbandoned() {
+        Script script = new Script(2);
+        script.onCommit = job -> failIf(job.fence().attempt() == 1, ErrorCode.COMMIT_UNKNOWN);
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.status()).isEqualTo(JobStatus.SUCCEEDED);
+        assertThat(script.plannedInAttempt).containsExactly(1);
+        assertThat(script.ran).containsExactlyInAnyOrder(0, 1);
+        assertThat(script.abandoned).isEmpty();
+        assertThat(count("batch_step_execution where exit_message like '%commit_unknown%'")).isPositive();
+        assertThat(count("batch_step_execution where exit_message like '%example.com%'")).isZero();
+    }
+
+    @Test
+    void aRefusedCommitPlansAgainAFewTimesAndThenFails() {
+        Script script = new Script(1);
+        script.onCommit = job -> failIf(true, ErrorCode.COMMIT_REFUSED);
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.error().code()).isEqualTo("commit_refused");
+        assertThat(script.plannedInAttempt).hasSize(4);
+        assertThat(script.abandoned).containsExactly(0, 0, 0, 0);
+    }
+
+    @Test
+    void cancellingInterruptsGroupsAndFreesTheTableForTheNextJob() {
+        UUID table = newTable();
+        Script script = new Script(2);
+        script.onRun = (worker, group) -> await(new CountDownLatch(group));
+        UUID running = submit(table, script, false);
+        until(() -> views.find(running).orElseThrow().progress().groupsDone() == 1);
+        UUID neverStarted = submit(table, new Script(1), false);
+        UUID next = submit(table, new Script(1), false);
+        assertThat(ended(submit(table, new Script(1), true)).status()).isEqualTo(JobStatus.SUCCEEDED);
+        assertThat(views.find(next).orElseThrow().status()).isEqualTo(JobStatus.QUEUED);
+
+        jdbc.sql("insert into job_cancellation (id) values (?), (?)").params(running, neverStarted).update();
+
+        assertThat(ended(running).status()).isEqualTo(JobStatus.CANCELLED);
+        assertThat(script.commits).isEmpty();
+        assertThat(script.abandoned).containsExactly(0);
+        assertThat(ended(neverStarted).attempts()).isZero();
+        assertThat(ended(next).status()).isEqualTo(JobStatus.SUCCEEDED);
+    }
+
+    @Test
+    void aPausedLeaderIsTakenOverAndFencedWhileTheOtherJobRunsOn() {
+        CountDownLatch resume = new CountDownLatch(1);
+        TestWorker paused = workers.get("a");
+        Script bystander = new Script(1);
+        bystander.onCommit = job -> await(resume);
+        paused.frozen = true;
+        UUID other = submit(workers.get("b"), newTable(), bystander, false);
+        until(() -> bystander.ran.size() == 1);
+        paused.frozen = false;
+
+        Script script = new Script(2);
+        AtomicReference<ErrorCode> onWaking = new AtomicReference<>();
+        script.onCommit = job -> {
+            if (job.fence().attempt() == 1) {
+                paused.frozen = true;
+                workers.get("b").frozen = false;
+                try {
+                    job.checkFence();
+                } catch (DredgeException e) {
+                    onWaking.set(e.code());
+                    throw e;
+                }
+            }
+        };
+        workers.get("b").frozen = true;
+        UUID id = submit(paused, newTable(), script, false);
+        JobView job = ended(id);
+        until(() -> executions(id).equals(List.of("FAILED", "COMPLETED")));
+        paused.frozen = false;
+        resume.countDown();
+
+        assertThat(job.status()).isEqualTo(JobStatus.SUCCEEDED);
+        assertThat(script.ran).containsExactlyInAnyOrder(0, 1);
+        until(() -> onWaking.get() == ErrorCode.FENCED);
+        assertThat(script.commits).hasSize(1);
+        assertThat(ended(other).attempts()).isEqualTo(1);
+    }
+
+    @Test
+    void aPausedWorkersGroupsAreTakenOver() {
+        Script script = new Script(6);
+        AtomicBoolean stuck = new AtomicBoolean();
+        script.onRun = (worker, group) -> {
+            if (worker.equals("b")) {
+                workers.get("b").frozen = true;
+                stuck.set(true);
+            }
+            until(stuck::get);
+        };
+        workers.get("b").frozen = true;
+        UUID id = submit(newTable(), script, false);
+        until(() -> views.find(id).orElseThrow().status() == JobStatus.RUNNING);
+        workers.get("b").frozen = false;
+
+        JobView job = ended(id);
+
+        assertThat(job.result()).extractingByKey("workers", LIST).containsExactly("a");
+        assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(6));
+        assertThat(job.attempts()).isEqualTo(1);
+    }
+
+    @Test
+    void aLateUnlockDoesNotFreeAnotherWorkersLock() {
+        LockConfiguration sweep = new LockConfiguration(
+                Instant.now(), "sweep", Duration.ofMinutes(5), Duration.ZERO);
+        LockProvider first = workers.get("a").bean(LockProvider.class);
+        SimpleLock lapsed = first.lock(sweep).orElseThrow();
+        jdbc.sql("update shedlock set lock_until = lock_until - interval '1 hour' where name = 'sweep'").update();
+        assertThat(workers.get("b").bean(LockProvider.class).lock(sweep)).isPresent();
+
+        lapsed.unlock();
+
+        assertThat(first.lock(sweep)).isEmpty();
+    }
+
+    @Test
+    void oldJobsArePurgedWithTheirExecutions() {
+        UUID old = ended(submit(newTable(), new Script(1), false)).id();
+        UUID recent = ended(submit(newTable(), new Script(1), false)).id();
+        until(() -> executions(old).size() == 1 && executions(recent).size() == 1);
+        jdbc.sql("update job set finished_at = now() - interval '31 days' where id = ?").param(old).update();
+
+        workers.get("a").bean(JobHistory.class).purge();
+
+        assertThat(views.find(old)).isEmpty();
+        assertThat(executions(old)).isEmpty();
+        assertThat(executions(recent)).containsExactly("COMPLETED");
+    }
+
+    private UUID newTable() {
+        UUID key = UUID.randomUUID();
+        String location = "file://" + warehouse.resolve(key.toString());
+        Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
+        FolderHome.create(
+                new LocalStorage(),
+                TableMetadata.newTableMetadata(schema, PartitionSpec.unpartitioned(), location, Map.of()));
+        jdbc.sql(
+                        """
+                        insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location)
+                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true)""")
+                .params(key, "lake.db." + key, key.toString(), location)
+                .update();
+        return key;
+    }
+
+    private static UUID submit(UUID table, Script script, boolean dryRun) {
+        return submit(workers.get("a"), table, script, dryRun);
+    }
+
+    private static UUID submit(TestWorker through, UUID table, Script script, boolean dryRun) {
+        String name = UUID.randomUUID().toString();
+        SCRIPTS.put(name, script);
+        return through.bean(JobQueue.class).submit(table, "scripted", Map.of("script", name), dryRun, JobOrigin.REQUEST);
+    }
+
+    private static JobView ended(UUID id) {
+        until(() -> views.find(id).orElseThrow().status().isFinished());
+        return views.find(id).orElseThrow();
+    }
+
+    /** The statuses of the job's executions that have an end time. */
+    private static List<String> executions(UUID job) {
+        return jdbc.sql(
+                        """
+                        select status from batch_job_execution join batch_job_execution_params using (job_execution_id)
+                        where parameter_value = ? and end_time is not null order by job_execution_id""")
+                .param(job.toString())
+                .query(String.class)
+                .list();
+    }
+
+    private static long count(String rows) {
+        return jdbc.sql("select count(*) from " + rows).query(Long.class).single();
+    }
+
+    private static void failIf(boolean condition, ErrorCode code) {
+        if (condition) {
+            throw new DredgeException(code, "s3://bucket/email=a@example.com/1.parquet");
+        }
+    }
+
+    private static void until(Callable<Boolean> condition) {
+        Awaitility.await()
+                .pollInSameThread()
+                .dontCatchUncaughtExceptions()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofSeconds(60))
+                .until(condition);
+    }
+
+    private static void await(CountDownLatch latch) {
+        try {
+            latch.await();
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static List<Integer> upTo(int end) {
+        return IntStream.range(0, end).boxed().toList();
+    }
+}

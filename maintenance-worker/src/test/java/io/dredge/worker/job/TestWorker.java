@@ -1,0 +1,84 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.job.JobDefaults;
+import io.dredge.embedded.Database;
+import io.dredge.embedded.SharedServers;
+import io.dredge.platform.Platform;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.PropertySource;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+
+/** A worker that knows only the scripted job. It can be frozen, as by a long pause of its process. */
+final class TestWorker implements AutoCloseable {
+    @EnableAutoConfiguration
+    @ComponentScan
+    @EnableConfigurationProperties(WorkerProperties.class)
+    @Import(Platform.class)
+    @PropertySource("classpath:dredge-worker.properties")
+    static class JobsAlone {}
+
+    private final ConfigurableApplicationContext context;
+    volatile boolean frozen;
+
+    TestWorker(ScriptedJob job, Database database) {
+        context = new SpringApplicationBuilder(JobsAlone.class)
+                .web(WebApplicationType.NONE)
+                .initializers((GenericApplicationContext beans) -> {
+                    beans.registerBean(ScriptedJob.class, () -> job);
+                    beans.registerBean(
+                            JobDefaults.class, () -> (table, type) -> Map.of(), bean -> bean.setPrimary(true));
+                    beans.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
+                        @Override
+                        public Object postProcessAfterInitialization(Object bean, String name) {
+                            return bean instanceof DataSource source ? freezable(source) : bean;
+                        }
+                    });
+                })
+                .run(
+                        "--spring.datasource.url=" + database.url(),
+                        "--spring.datasource.username=" + database.user(),
+                        "--spring.datasource.password=" + database.password(),
+                        "--spring.kafka.bootstrap-servers=" + SharedServers.kafka().bootstrapServers(),
+                        "--dredge.tokens=a-token-for-this-test",
+                        "--dredge.secret-key=a-key-for-this-test",
+                        "--dredge.work-dir=target/work",
+                        "--dredge.worker.groups=2",
+                        "--dredge.worker.commit-groups=8",
+                        "--dredge.worker.lease=5s");
+    }
+
+    <T> T bean(Class<T> type) {
+        return context.getBean(type);
+    }
+
+    @Override
+    public void close() {
+        frozen = false;
+        context.close();
+    }
+
+    private DataSource freezable(DataSource source) {
+        return new DelegatingDataSource(source) {
+            @Override
+            public Connection getConnection() throws SQLException {
+                while (frozen) {
+                    LockSupport.parkNanos(10_000_000);
+                }
+                return super.getConnection();
+            }
+        };
+    }
+}
