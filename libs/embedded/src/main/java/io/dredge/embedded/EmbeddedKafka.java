@@ -73,7 +73,6 @@ public final class EmbeddedKafka implements EmbeddedServer {
     }
 
     private void format() throws Exception {
-        PrivateFiles.deleteTree(logs);
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
                 .setNodeId(NODE)

@@ -1,0 +1,44 @@
+package io.dredge.standalone;
+
+import io.dredge.core.error.DredgeException;
+import java.io.PrintWriter;
+import java.util.concurrent.CompletableFuture;
+
+/** Runs Dredge until the process is told to stop. */
+public final class Foreground {
+    private Foreground() {}
+
+    /** Throws a {@link DredgeException} if Dredge cannot start, and otherwise never returns. */
+    public static void run(StandaloneOptions options, boolean demo, PrintWriter out) throws InterruptedException {
+        CompletableFuture<Standalone> running = new CompletableFuture<>();
+        // A signal during start-up waits for its outcome, so that nothing starts after the rest has stopped.
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> running.exceptionally(failure -> null)
+                        .thenAccept(dredge -> {
+                            if (dredge != null) {
+                                dredge.close();
+                            }
+                        })
+                        .join()));
+        try {
+            running.complete(Standalone.start(options));
+        } finally {
+            running.cancel(false);
+        }
+        Connection connection = running.join().connection();
+        out.printf(
+                """
+                Dredge is ready%s. Stop it with Ctrl-C.
+                  API              %s/api/v1
+                  Iceberg catalog  %s
+                  Token and keys   %s
+                  Log              %s
+                """,
+                options.paused() ? ", with the scheduler paused" : "",
+                connection.api(),
+                connection.catalog(),
+                options.data().resolve(Connection.FILE),
+                options.data().resolve(Standalone.LOG));
+        Thread.currentThread().join();
+    }
+}

@@ -1,0 +1,65 @@
+package io.dredge.standalone;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code dredge up} can be told.
+ *
+ * @param port the port of the API and the catalog; 0 picks a free one
+ * @param warehouse where new tables go, in place of the embedded bucket
+ * @param jdbcUrl a PostgreSQL database to use in place of the embedded one
+ * @param properties Spring properties, which beat all others
+ */
+public record StandaloneOptions(
+        Path data,
+        int port,
+        boolean paused,
+        @Nullable String warehouse,
+        @Nullable String jdbcUrl,
+        Map<String, String> properties) {
+
+    public StandaloneOptions {
+        data = data.toAbsolutePath().normalize();
+        properties = Map.copyOf(properties);
+        if (data.toString().contains(",") || data.toString().contains("${")) {
+            throw invalid("--data must be a path without ',' or '${', which Kafka and Spring would misread: " + data);
+        }
+        if (port < 0 || port > 65_535) {
+            throw invalid("--port must be between 0 and 65535, not " + port);
+        }
+        if (warehouse != null && !warehouse.matches("file:///.+|s3[an]?://[\\w.-]+(/.*)?")) {
+            throw invalid("--warehouse must be like file:///path or s3://bucket/prefix, not '" + warehouse + "'");
+        }
+        if (jdbcUrl != null && !jdbcUrl.startsWith("jdbc:postgresql:")) {
+            throw invalid("--jdbc-url must be like jdbc:postgresql://host:5432/database?user=name");
+        }
+    }
+
+    /** The defaults, on a free port. */
+    public static StandaloneOptions in(Path data) {
+        return new StandaloneOptions(data, 0, false, null, null, Map.of());
+    }
+
+    public StandaloneOptions withPaused(boolean schedulerOff) {
+        return new StandaloneOptions(data, port, schedulerOff, warehouse, jdbcUrl, properties);
+    }
+
+    public StandaloneOptions withWarehouse(String location) {
+        return new StandaloneOptions(data, port, paused, location, jdbcUrl, properties);
+    }
+
+    public StandaloneOptions withProperties(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(properties);
+        all.putAll(more);
+        return new StandaloneOptions(data, port, paused, warehouse, jdbcUrl, all);
+    }
+
+    private static DredgeException invalid(String message) {
+        return new DredgeException(ErrorCode.INVALID_OPTION, message);
+    }
+}
