@@ -1,4 +1,34 @@
 package io.dredge.core.cleanup;
 
-/** What expiry and orphan cleanup need of a table. */
-public interface Cleanable {}
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** What expiry and orphan cleanup need of a table. Nothing here deletes a file. */
+public interface Cleanable {
+    /** Makes no storage call. */
+    History history();
+
+    /** Makes no storage call. */
+    Layout layout();
+
+    /** Why this table's files may belong to another table too, so that none may be deleted, if there is a reason. */
+    Optional<String> borrowedFilesReason();
+
+    /**
+     * Visits the table's own metadata, and every file that the chosen versions need. A file can come more than once.
+     * Any failed or short read throws.
+     */
+    void walk(Predicate<String> versions, FileVisitor visitor);
+
+    /** Visits every file that the table can reach. */
+    default void walk(FileVisitor visitor) {
+        walk(version -> true, visitor);
+    }
+
+    /** Looks in storage for metadata that the table does not name. */
+    UnnamedMetadata unnamedMetadata();
+
+    /** Commits the removal of what {@code choice} picks from the history as it stands at the commit. */
+    void expire(Function<History, Expiry> choice);
+}

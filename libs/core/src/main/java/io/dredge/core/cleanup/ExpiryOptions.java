@@ -1,0 +1,28 @@
+package io.dredge.core.cleanup;
+
+import io.dredge.core.job.Options;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The options of {@code expire-snapshots}.
+ *
+ * @param olderThan versions younger than this stay
+ * @param retainLast this many of each branch's newest versions stay, whatever their age
+ * @param holdWritersFor a streaming writer that has not committed for this long counts as retired
+ * @param ignoreUnknownMetadata go on although storage holds commits that the catalog does not know; only a request can
+ *     say so, never a policy
+ */
+public record ExpiryOptions(
+        Duration olderThan, int retainLast, Duration holdWritersFor, boolean ignoreUnknownMetadata) {
+    public static final ExpiryOptions DEFAULTS = new ExpiryOptions(Duration.ofDays(7), 10, Duration.ofDays(30), false);
+
+    public static ExpiryOptions from(Options options) {
+        options.allowOnly(List.of("olderThan", "retainLast", "holdWritersFor", "ignoreUnknownMetadata"));
+        return new ExpiryOptions(
+                options.duration("olderThan").orElse(DEFAULTS.olderThan),
+                options.count("retainLast", 1).orElse(DEFAULTS.retainLast),
+                options.duration("holdWritersFor").orElse(DEFAULTS.holdWritersFor),
+                Options.of(options.requested()).flag("ignoreUnknownMetadata").orElse(false));
+    }
+}

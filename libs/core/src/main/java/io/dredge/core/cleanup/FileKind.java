@@ -1,0 +1,18 @@
+package io.dredge.core.cleanup;
+
+/** What a file is to its table. */
+public enum FileKind {
+    DATA,
+    DELETES,
+    /** Lists data or delete files. */
+    MANIFEST,
+    /** Lists one version's manifests. */
+    MANIFEST_LIST,
+    STATISTICS,
+    /** The table's current state. */
+    METADATA,
+    /** An earlier state, which no reader needs. */
+    OLD_METADATA,
+    /** Not named by the table. */
+    OTHER
+}

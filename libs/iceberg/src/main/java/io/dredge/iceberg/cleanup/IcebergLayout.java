@@ -1,0 +1,105 @@
+package io.dredge.iceberg.cleanup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Layout;
+import io.dredge.core.cleanup.Locations;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/** @param partitionPrefixes how the folders of the table's partitions begin */
+record IcebergLayout(List<Folder> folders, Set<String> metadataFolders, Set<String> partitionPrefixes)
+        implements Layout {
+    private static final List<String> DATA_PATHS =
+            List.of(TableProperties.WRITE_DATA_LOCATION, "write.object-storage.path", "write.folder-storage.path");
+    private static final Pattern OTHER_FORMAT =
+            Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties)");
+
+    static IcebergLayout of(TableMetadata metadata) {
+        Map<String, String> properties = metadata.properties();
+        Folder home = Folder.of(metadata.location());
+        // Files that are spread by hash outside the table's location carry its last two names in their paths.
+        String marker =
+                metadata.propertyAsBoolean(TableProperties.OBJECT_STORE_ENABLED, false) ? marker(home.path()) : "";
+        Stream<Folder> data = DATA_PATHS.stream()
+                .map(properties::get)
+                .filter(Objects::nonNull)
+                .map(path -> new Folder(path, marker, !marker.isEmpty()));
+        Stream<Folder> meta = Stream.ofNullable(properties.get(TableProperties.WRITE_METADATA_LOCATION))
+                .map(path -> new Folder(path, "", false));
+
+        List<Folder> folders = new ArrayList<>(List.of(home));
+        Stream.concat(data, meta).forEach(folder -> {
+            if (folders.stream().noneMatch(known -> known.marker().isEmpty() && known.covers(folder))) {
+                folders.add(folder);
+            }
+        });
+        return new IcebergLayout(
+                List.copyOf(folders),
+                Set.copyOf(List.of(
+                        home.path() + "/metadata",
+                        Locations.parent(Locations.canonical(metadata.metadataFileLocation())))),
+                metadata.specs().stream()
+                        .flatMap(spec -> spec.fields().stream())
+                        .flatMap(field -> Stream.of(field.name(), URLEncoder.encode(field.name(), UTF_8)))
+                        .map(name -> name + "=")
+                        .collect(Collectors.toSet()));
+    }
+
+    static boolean isMetadataFile(String location) {
+        return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
+    }
+
+    @Override
+    public boolean isHidden(String relativePath) {
+        int start = 0;
+        do {
+            int at = start;
+            if ((relativePath.startsWith("_", at) || relativePath.startsWith(".", at))
+                    && partitionPrefixes.stream().noneMatch(prefix -> relativePath.startsWith(prefix, at))) {
+                return true;
+            }
+            start = relativePath.indexOf('/', start) + 1;
+        } while (start > 0);
+        return false;
+    }
+
+    @Override
+    public boolean marksAnotherTable(String location) {
+        if (isMetadataFile(location)) {
+            String folder = Locations.parent(location);
+            return metadataFolders.stream().noneMatch(own -> squeeze(own).equals(squeeze(folder)))
+                    && Folder.holding(folders, location)
+                            .filter(holder -> !isHidden(holder.relative(location)))
+                            .isPresent();
+        }
+        return (location.endsWith(".json") || location.endsWith(".properties"))
+                && OTHER_FORMAT.matcher(location).matches();
+    }
+
+    @Override
+    public FileKind kindOfUnnamed(String location) {
+        return isMetadataFile(location) ? FileKind.OLD_METADATA : FileKind.OTHER;
+    }
+
+    /** Some writers add {@code /metadata} to a location that ends in a slash, and others do not. */
+    private static String squeeze(String folder) {
+        return folder.replace("//", "/");
+    }
+
+    private static String marker(String location) {
+        String parent = Locations.name(Locations.path(Locations.parent(location)));
+        return (parent.isEmpty() ? "" : "/" + parent) + "/" + Locations.name(location) + "/";
+    }
+}

@@ -1,0 +1,248 @@
+package io.dredge.iceberg.cleanup;
+
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.FileVisitor;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.TableFile;
+import io.dredge.core.cleanup.UnnamedMetadata;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.storage.StoredFile;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts the metadata files that a table does not name. Each commit's file is numbered one above its parent's, so most
+ * can be told from their names to be ancestors, and only the others are read.
+ *
+ * <ul>
+ *   <li>A file that adds no snapshot whose manifest list exists is a leftover: a writer that loses a race deletes that
+ *       list.
+ *   <li>A file that is ahead of the catalog, or is built on another unknown one, shows an unknown commit: nobody builds
+ *       on a commit that failed.
+ *   <li>Any other may have failed, or may be the one commit that a restore lost. Its files are awaited.
+ * </ul>
+ */
+final class MetadataFolder implements UnnamedMetadata {
+    private static final Pattern NUMBER = Pattern.compile("v?(\\d{1,18})[-.].*");
+    private static final long UNNUMBERED = -1;
+    private static final int LOOKS_AT_A_COMMIT_UNDER_WAY = 8;
+    private static final Duration PAUSE = Duration.ofMillis(250);
+
+    private final IcebergContext context;
+    private final TableMetadata metadata;
+    private final List<StoredFile> listing;
+    private final Set<String> listedNames;
+    private final Set<String> loggedNames = new HashSet<>();
+    private final List<StoredFile> superseded = new ArrayList<>();
+    private final List<StoredFile> doubtful = new ArrayList<>();
+    private final List<Snapshot> doubtfulSnapshots = new ArrayList<>();
+    private @Nullable String unknownCommit;
+    private @Nullable String ofAnotherTable;
+
+    private MetadataFolder(IcebergContext context, List<StoredFile> listing) {
+        this.context = context;
+        this.listing = listing;
+        metadata = context.metadata();
+        listedNames = listing.stream().map(file -> Locations.name(file.location())).collect(Collectors.toSet());
+        loggedNames.add(Locations.name(metadata.metadataFileLocation()));
+        metadata.previousFiles().forEach(entry -> loggedNames.add(Locations.name(entry.file())));
+        sort();
+    }
+
+    static MetadataFolder read(IcebergContext context) {
+        String folder = Locations.parent(Locations.canonical(context.metadata().metadataFileLocation()));
+        List<StoredFile> listing = children(context, folder);
+        long newest = metadataFiles(listing).mapToLong(MetadataFolder::number).max().orElse(UNNUMBERED);
+        if (newest > number(context.metadata().metadataFileLocation())) {
+            context.home().refresh();
+        }
+        MetadataFolder found = new MetadataFolder(context, listing);
+        // A catalog writes a commit's file a moment before it points at it.
+        for (int look = 0; look < LOOKS_AT_A_COMMIT_UNDER_WAY && found.isOneCommitBehind(newest); look++) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+            context.home().refresh();
+            found = new MetadataFolder(context, listing);
+        }
+        return found;
+    }
+
+    @Override
+    public Optional<String> unknownCommit() {
+        return Optional.ofNullable(unknownCommit);
+    }
+
+    @Override
+    public Optional<String> ofAnotherTable() {
+        return Optional.ofNullable(ofAnotherTable);
+    }
+
+    @Override
+    public List<TableFile> supersededBefore(Instant limit) {
+        boolean wanted = !metadata.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, true);
+        if (wanted || unknownCommit != null || ofAnotherTable != null) {
+            return List.of();
+        }
+        return superseded.stream()
+                .filter(file -> file.modified().isBefore(limit))
+                .map(file -> new TableFile(file.location(), FileKind.OLD_METADATA, file.size()))
+                .toList();
+    }
+
+    @Override
+    public void walkAwaited(FileVisitor visitor) {
+        doubtful.forEach(file -> visitor.visit(new TableFile(file.location(), FileKind.METADATA, file.size())));
+        List<Manifest> manifests = new ArrayList<>(FlinkManifests.pending(metadata, listing));
+        String flinkFolder = metadata.property(FlinkManifests.LOCATION_PROPERTY, "");
+        if (!flinkFolder.isEmpty()) {
+            manifests.addAll(FlinkManifests.pending(metadata, children(context, flinkFolder)));
+        }
+        for (Snapshot snapshot : doubtfulSnapshots) {
+            String list = snapshot.manifestListLocation();
+            visitor.visit(new TableFile(list, FileKind.MANIFEST_LIST, 0));
+            unlessLost(() -> Manifest.parseList(list, context.storage().readAll(list)).stream()
+                    .filter(manifest -> manifest.addedBy() == snapshot.snapshotId())
+                    .forEach(manifests::add));
+        }
+        for (Manifest manifest : manifests) {
+            visitor.visit(manifest.file());
+            unlessLost(() -> manifest.forEachAdded(context.storage(), visitor::visit));
+        }
+    }
+
+    private boolean isOneCommitBehind(long newest) {
+        return unknownCommit != null && newest == number(metadata.metadataFileLocation()) + 1;
+    }
+
+    private void sort() {
+        long current = number(metadata.metadataFileLocation());
+        long oldestLogged = loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
+        Map<Long, Long> filesByNumber =
+                metadataFiles(listing).collect(Collectors.groupingBy(MetadataFolder::number, Collectors.counting()));
+        List<StoredFile> newestFirst = metadataFiles(listing)
+                .filter(file -> !loggedNames.contains(Locations.name(file.location())))
+                .sorted(Comparator.<StoredFile>comparingLong(MetadataFolder::number).reversed())
+                .toList();
+        for (StoredFile file : newestFirst) {
+            long number = number(file);
+            if (unknownCommit != null || (ofAnotherTable != null && number < oldestLogged)) {
+                return;
+            }
+            boolean inLine = filesByNumber.getOrDefault(number, 0L) == 1 && filesByNumber.containsKey(number + 1);
+            if (number != UNNUMBERED && number < oldestLogged && inLine) {
+                superseded.add(file);
+            } else if (examine(file, current == UNNUMBERED ? 0 : number - current) && number < oldestLogged) {
+                superseded.add(file);
+            }
+        }
+    }
+
+    /** Reads a file that is {@code lead} commits ahead of the catalog, and says whether nothing needs it. */
+    private boolean examine(StoredFile file, long lead) {
+        TableMetadata other = parse(file).orElse(null);
+        if (other != null && !Objects.equals(other.uuid(), metadata.uuid())) {
+            ofAnotherTable = file.location();
+            return false;
+        }
+        List<Snapshot> added = other == null ? List.of() : unknownSnapshots(other);
+        if (other != null && (lead > 1 || (!added.isEmpty() && (lead == 1 || isBuiltOnUnknown(other, added))))) {
+            unknownCommit = file.location();
+            return false;
+        }
+        if (lead > 0 || !added.isEmpty()) {
+            doubtful.add(file);
+            doubtfulSnapshots.addAll(added);
+            return false;
+        }
+        return true;
+    }
+
+    /** The snapshots that the catalog neither holds nor has expired, as far as their manifest lists show. */
+    private List<Snapshot> unknownSnapshots(TableMetadata other) {
+        Set<Long> parents = metadata.snapshots().stream().map(Snapshot::parentId).collect(Collectors.toSet());
+        List<Snapshot> unknown = new ArrayList<>();
+        for (Snapshot snapshot : other.snapshots()) {
+            if (parents.contains(snapshot.snapshotId()) || metadata.snapshot(snapshot.snapshotId()) != null) {
+                // Snapshots are in commit order, so those before one that the catalog knows were known too.
+                unknown.clear();
+            } else if (snapshot.manifestListLocation() != null
+                    && listedNames.contains(Locations.name(snapshot.manifestListLocation()))) {
+                unknown.add(snapshot);
+            }
+        }
+        return unknown;
+    }
+
+    private boolean isBuiltOnUnknown(TableMetadata other, List<Snapshot> added) {
+        List<TableMetadata.MetadataLogEntry> log = other.previousFiles();
+        if (log.isEmpty()) {
+            return false;
+        }
+        TableMetadata.MetadataLogEntry parent = log.get(log.size() - 1);
+        return !loggedNames.contains(Locations.name(parent.file()))
+                && added.stream().anyMatch(snapshot -> snapshot.timestampMillis() <= parent.timestampMillis());
+    }
+
+    /** Empty for a file that is gone or was never finished. A failure of storage is thrown. */
+    private Optional<TableMetadata> parse(StoredFile file) {
+        try {
+            return Optional.of(TableMetadataParser.read(context.home().io(), file.location()));
+        } catch (NotFoundException | UncheckedIOException | IllegalArgumentException | ValidationException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** No writer can commit what is missing or damaged, so such a file holds nothing back. */
+    private static void unlessLost(Runnable read) {
+        try {
+            read.run();
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND && e.code() != ErrorCode.CORRUPT_FILE) {
+                throw e;
+            }
+        }
+    }
+
+    private static List<StoredFile> children(IcebergContext context, String folder) {
+        String parent = Locations.canonical(folder).replaceAll("/$", "");
+        try (Stream<StoredFile> files = context.storage().list(parent)) {
+            return files.filter(file -> Locations.canonical(file.location()).lastIndexOf('/') == parent.length())
+                    .toList();
+        }
+    }
+
+    private static Stream<StoredFile> metadataFiles(List<StoredFile> listing) {
+        return listing.stream().filter(file -> IcebergLayout.isMetadataFile(file.location()));
+    }
+
+    private static long number(StoredFile file) {
+        return number(file.location());
+    }
+
+    private static long number(String location) {
+        Matcher name = NUMBER.matcher(Locations.name(location));
+        return name.matches() ? Long.parseLong(name.group(1)) : UNNUMBERED;
+    }
+}
