@@ -14,7 +14,6 @@ import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.compaction.IcebergCompaction;
 import io.dredge.iceberg.erasure.IcebergErasure;
 import io.dredge.iceberg.health.IcebergHealth;
-import io.dredge.iceberg.manifests.IcebergManifests;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -71,7 +70,7 @@ public record IcebergTable(IcebergContext context) implements Table {
 
     @Override
     public Reindexable manifests() {
-        return new IcebergManifests(context);
+        return Reindexable.NONE;
     }
 
     @Override

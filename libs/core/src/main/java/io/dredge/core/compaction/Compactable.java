@@ -1,4 +1,50 @@
 package io.dredge.core.compaction;
 
-/** What compaction needs of a table. */
-public interface Compactable {}
+import java.util.List;
+
+/**
+ * What compaction needs of a table. The three steps may run in three processes, on tables loaded at different times, so
+ * what passes between them is text in a form that only the adapter knows.
+ */
+public interface Compactable {
+    /** Refuses options that do not fit this table, such as an unknown column or branch. It reads no list of files. */
+    void check(CompactionOptions options);
+
+    /** Lists the live files that {@code where} picks on the branch. */
+    Survey survey(CompactionOptions options);
+
+    /** Writes the files that replace one group, and commits nothing. An interrupt stops it. */
+    Rewritten rewrite(String plan, String group, Workspace workspace);
+
+    /**
+     * Replaces the groups' files in one commit, with the outcomes that {@link io.dredge.core.table.Table} describes.
+     * Groups that an earlier attempt committed are skipped.
+     */
+    Committed commit(String plan, List<Replacement> batch);
+
+    /** One version of a table, as the planner sees it. */
+    interface Survey {
+        List<Partition> partitions();
+
+        /** What all groups share, such as the version that they start from. It is small. */
+        String plan();
+
+        /** What {@link #rewrite} needs to know of a group that was planned from {@link #partitions}. */
+        String describe(FileGroup group);
+
+        /** Whether the version lists delete files that hit no row. A commit drops them, even of an empty batch. */
+        default boolean hasDeadDeletes() {
+            return false;
+        }
+    }
+
+    record Replacement(String group, Rewritten rewritten) {}
+
+    /**
+     * @param carriedDeletes rows that writers deleted during the rewrite, and that are now deleted in the new files
+     * @param droppedDeleteFiles delete files that no longer hit any row
+     */
+    record Committed(long carriedDeletes, long droppedDeleteFiles) {
+        public static final Committed PLAINLY = new Committed(0, 0);
+    }
+}

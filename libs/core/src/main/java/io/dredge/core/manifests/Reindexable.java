@@ -1,4 +1,38 @@
 package io.dredge.core.manifests;
 
+import java.util.List;
+import java.util.function.Consumer;
+
 /** What rewriting manifests needs of a table. */
-public interface Reindexable {}
+public interface Reindexable {
+    /** For a format that has no manifests: the job finds nothing to do. */
+    Reindexable NONE = new Reindexable() {
+        @Override
+        public long targetBytes() {
+            return Long.MAX_VALUE;
+        }
+
+        @Override
+        public List<Manifest> list() {
+            return List.of();
+        }
+
+        @Override
+        public int rewrite(List<List<Manifest>> groups, Consumer<String> creating) {
+            return 0;
+        }
+    };
+
+    /** The size that the table wants its manifests to have. */
+    long targetBytes();
+
+    /** The manifests of the main branch. */
+    List<Manifest> list();
+
+    /**
+     * Joins each group's manifests, ordered by partition, in one commit, and says how many they became.
+     *
+     * @param creating is told each file before it is written, so that it can go if the commit is refused
+     */
+    int rewrite(List<List<Manifest>> groups, Consumer<String> creating);
+}
