@@ -47,7 +47,7 @@ class ArchitectureTest {
 
     @ArchTest
     static final ArchRule SERVICES_DO_NOT_DEPEND_ON_EACH_OTHER =
-            slices().matching("io.dredge.[api|worker|coordinator]..").should().notDependOnEachOther();
+            slices().matching("io.dredge.(api|worker|coordinator)..").should().notDependOnEachOther();
 
     @ArchTest
     static final ArchRule MODULES_HAVE_NO_CYCLES =

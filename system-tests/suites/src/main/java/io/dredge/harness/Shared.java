@@ -1,0 +1,33 @@
+package io.dredge.harness;
+
+import io.dredge.standalone.Standalone;
+import io.dredge.standalone.StandaloneOptions;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Dredge for all the tests in this JVM, with its scheduler off and its tables on the S3 server. A test keeps to
+ * {@linkplain Installation#newNamespace() namespaces of its own}, and starts another Dredge if it must stop a part.
+ */
+public record Shared(Path dataFolder, Standalone standalone, Installation installation) {
+    private static @Nullable Shared running;
+
+    public static synchronized Shared get() {
+        if (running == null) {
+            Path data = Checkout.scratch("shared").resolve("data");
+            Standalone standalone = Standalone.start(StandaloneOptions.in(data).withPaused(true));
+            Runtime.getRuntime().addShutdownHook(new Thread(standalone::close));
+            running = new Shared(data, standalone, new Installation(data));
+        }
+        return running;
+    }
+
+    public static Installation dredge() {
+        return get().installation;
+    }
+
+    /** The shared Spark, which knows this Dredge as the catalog {@code lake}. */
+    public static Spark spark() {
+        return Spark.shared().catalog("lake", dredge().catalogProperties());
+    }
+}

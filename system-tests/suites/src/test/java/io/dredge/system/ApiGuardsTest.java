@@ -1,0 +1,109 @@
+package io.dredge.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Api.Answer;
+import io.dredge.harness.Shared;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** What every route shares: tokens, problem details, limits and the description. */
+class ApiGuardsTest {
+    private final Api api = Shared.dredge().api();
+    private final String root = Shared.dredge().setting("api");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/api/v1/jobs", "/api/v1/openapi", "/catalog/v1/config", "/actuator", "/nothing"})
+    void routesAreClosedWithoutAValidToken(String path) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(root + path));
+
+        assertThat(Api.send(request).status()).isEqualTo(401);
+        assertThat(Api.send(request.header("Authorization", "Bearer not-the-token")).status()).isEqualTo(401);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/actuator/health/liveness", "/actuator/health/readiness", "/actuator/prometheus"})
+    void probesAndMetricsAreOpen(String path) {
+        assertThat(Api.send(HttpRequest.newBuilder(URI.create(root + path))).status()).isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    GET    | /nothing              |                      | 404 | not_found       | nothing
+                    DELETE | /jobs                 |                      | 405 | method_not_allowed | DELETE
+                    GET    | /jobs/7               |                      | 404 | job_not_found   | 7
+                    GET    | /jobs?status=sleeping |                      | 400 | invalid_request | sleeping
+                    GET    | /jobs?size=0          |                      | 400 | invalid_request | size
+                    POST   | /tables/lake.no.t/jobs | {"type": "compact"} | 404 | table_not_found | lake.no.t
+                    POST   | /tables/lake.no.t/jobs | {"type": "compact"  | 400 | malformed_json  | line 1
+                    POST   | /tables/lake.no.t/jobs |                     | 400 | malformed_json  | body
+                    POST   | /tables/lake.no.t/jobs | {"dryrun": true}    | 400 | invalid_request | dryrun
+                    POST   | /tables/lake.no.t/jobs | {"options": 3}      | 400 | invalid_request | options
+                    POST   | /tables/lake.no.t/jobs | {"dryRun": true, "dryRun": false} | 400 | malformed_json | line 1
+                    POST   | /tables/lake.no.t/jobs | {"type": "compact"} {} | 400 | malformed_json | line 1
+                    """)
+    void badRequestsGetProblemDetailsThatNameTheCause(
+            String method, String path, String body, int status, String code, String cause) {
+        Answer answer = api.send(method, path, body);
+
+        assertThat(answer.headers().firstValue("Content-Type").orElseThrow()).startsWith("application/problem+json");
+        assertThat(answer.status()).isEqualTo(status);
+        assertThat(answer.code()).isEqualTo(code);
+        assertThat(answer.detail()).contains(cause);
+    }
+
+    @Test
+    void deepNestingIsRefused() {
+        Answer answer = api.send("POST", "/tables/lake.no.t/jobs", "{\"options\": {\"a\": " + "[".repeat(5_000));
+
+        assertThat(answer.code()).isEqualTo("too_large");
+    }
+
+    @Test
+    void aBodyThatIsNotDeclaredAsJsonIsRefusedByName() {
+        Answer answer = Api.send(api.request("/api/v1/tables/lake.no.t/jobs")
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(BodyPublishers.ofString("{}")));
+
+        assertThat(answer.code()).isEqualTo("unsupported_media_type");
+        assertThat(answer.detail()).contains("x-www-form-urlencoded");
+    }
+
+    @Test
+    void aStatusIsSpelledInAQueryAsItIsInAnAnswer() {
+        assertThat(api.get("/jobs?status=cancelled").get("items").isArray()).isTrue();
+    }
+
+    @Test
+    void answersAreJsonWhateverABrowserPrefers() {
+        Answer answer = Api.send(api.request("/api/v1/jobs").header("Accept", "application/xml;q=0.9,*/*;q=0.8"));
+
+        assertThat(answer.json().has("items")).isTrue();
+    }
+
+    @Test
+    void theDescriptionCoversTheFixedRoutes() {
+        JsonNode description = api.get("/openapi");
+
+        Map.of(
+                        "/tables/{id}/jobs", "post",
+                        "/jobs/{id}", "get",
+                        "/tables/{id}/rollback", "post")
+                .forEach((path, method) -> assertThat(description.get("paths").path("/api/v1" + path).has(method))
+                        .as(path)
+                        .isTrue());
+        assertThat(description.at("/components/schemas/JobView/properties/status/enum").toString())
+                .contains("\"queued\"");
+    }
+}
