@@ -10,6 +10,7 @@ import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.UnnamedMetadata;
 import io.dredge.iceberg.Commits;
 import io.dredge.iceberg.IcebergContext;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -18,6 +19,11 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
 public record IcebergCleanup(IcebergContext context) implements Cleanable {
+    /** The places outside its location where a table writes. */
+    public static List<Folder> extraFolders(TableMetadata metadata) {
+        return IcebergLayout.of(metadata).folders().stream().skip(1).toList();
+    }
+
     @Override
     public History history() {
         return Histories.of(context.metadata());

@@ -1,0 +1,31 @@
+package io.dredge.platform.cleanup;
+
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Layout;
+import io.dredge.core.cleanup.Trash;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Lists a table's trash. */
+@Component
+public class TrashContents {
+    private final Storage storage;
+
+    public TrashContents(Storage storage) {
+        this.storage = storage;
+    }
+
+    /** Gives each entry with its size. */
+    public void forEach(Layout layout, ObjLongConsumer<Trash.Entry> action) {
+        for (Folder folder : layout.folders()) {
+            try (Stream<StoredFile> files = storage.list(Trash.of(folder))) {
+                files.forEach(file -> Trash.entry(List.of(folder), file.location())
+                        .ifPresent(entry -> action.accept(entry, file.size())));
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.dredge.worker.cleanup;
+
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.TableFile;
+import io.dredge.worker.cleanup.DeletionLists.Heading;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** A deletion list that is being written. It counts only once it is complete, and takes only the table's own files. */
+final class Enlistment implements AutoCloseable {
+    private final DeletionLists lists;
+    private final Heading heading;
+    private final List<Folder> folders;
+    private final Map<FileKind, List<Doomed>> unstored = new EnumMap<>(FileKind.class);
+    private boolean complete;
+
+    Enlistment(DeletionLists lists, Heading heading, List<Folder> folders) {
+        this.lists = lists;
+        this.heading = heading;
+        this.folders = folders;
+    }
+
+    boolean add(TableFile file) {
+        return add(file.kind(), new Doomed(Locations.canonical(file.location()), file.bytes()));
+    }
+
+    /** Returns false for a file outside the table's folders, which may be another's. */
+    boolean add(FileKind kind, Doomed file) {
+        if (Folder.holding(folders, file.location()).isEmpty()) {
+            return false;
+        }
+        List<Doomed> batch = unstored.computeIfAbsent(kind, first -> new ArrayList<>());
+        batch.add(file);
+        if (batch.size() == heading.reason().batchSize()) {
+            lists.add(heading, kind, batch);
+            unstored.remove(kind);
+        }
+        return true;
+    }
+
+    void complete() {
+        complete(Instant.EPOCH);
+    }
+
+    void complete(Instant due) {
+        unstored.forEach((kind, batch) -> lists.add(heading, kind, batch));
+        lists.complete(heading.list(), due);
+        complete = true;
+    }
+
+    @Override
+    public void close() {
+        if (!complete) {
+            lists.withdraw(heading.list());
+        }
+    }
+}

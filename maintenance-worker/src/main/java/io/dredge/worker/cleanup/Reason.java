@@ -1,0 +1,22 @@
+package io.dredge.worker.cleanup;
+
+/** Why files go, which decides how they go. */
+enum Reason {
+    /** Only expired versions needed them. */
+    EXPIRED,
+    /** A job wrote them and committed nothing. */
+    ABANDONED,
+    /** Nothing names them. They move to the trash. */
+    ORPHANED,
+    /** Their time in the trash is over. */
+    TRASH_EMPTIED,
+    /** They hold someone who is being erased. Their old versions go too. */
+    ERASED,
+    /** Their table was dropped, and can no longer be restored. */
+    PURGED;
+
+    /** The fence is checked once for each batch, and moving on S3 takes a request for each file. */
+    int batchSize() {
+        return this == ORPHANED ? 1_000 : 8_000;
+    }
+}
