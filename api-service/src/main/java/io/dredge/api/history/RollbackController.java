@@ -1,5 +1,7 @@
 package io.dredge.api.history;
 
+import io.dredge.core.access.Permission;
+import io.dredge.platform.security.Requires;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
@@ -30,6 +32,7 @@ class RollbackController {
 
     @Operation(summary = "Make an earlier version of the main branch the current one")
     @PostMapping("/api/v1/tables/{id}/rollback")
+    @Requires(Permission.OPERATE)
     RolledBack rollBack(@PathVariable String id, @RequestBody Rollback request) {
         Table table = tables.load(directory.require(id));
         if (request.version() == null) {

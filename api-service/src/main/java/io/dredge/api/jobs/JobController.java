@@ -1,5 +1,10 @@
 package io.dredge.api.jobs;
 
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Grant;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import io.dredge.core.access.Permission;
+import io.dredge.platform.security.Requires;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
@@ -70,6 +75,7 @@ class JobController {
     @Operation(summary = "Request a job, or its dry run")
     @PostMapping("/tables/{id}/jobs")
     @ResponseStatus(HttpStatus.ACCEPTED)
+    @Requires(Permission.OPERATE)
     ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
         TableRef ref = directory.require(id);
         JobCheck check = request.type() == null ? null : checks.get(request.type());
@@ -90,17 +96,16 @@ class JobController {
 
     @Operation(summary = "A job's status, progress and result")
     @GetMapping("/jobs/{id}")
-    JobView get(@PathVariable String id) {
-        try {
-            return find(UUID.fromString(id));
-        } catch (IllegalArgumentException notAnId) {
-            throw notFound(id);
-        }
+    @Requires(value = Permission.VIEW, anywhere = true)
+    JobView get(@RequestAttribute Caller caller, @PathVariable String id) {
+        return find(caller, Permission.VIEW, id);
     }
 
     @Operation(summary = "Jobs, newest first")
     @GetMapping("/jobs")
+    @Requires(value = Permission.VIEW, anywhere = true)
     JobPage list(
+            @RequestAttribute Caller caller,
             @RequestParam(required = false) @Nullable String table,
             @RequestParam(required = false) @Nullable JobStatus status,
             @RequestParam(defaultValue = "0") int page,
@@ -109,15 +114,20 @@ class JobController {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST, "'page' starts at 0, and 'size' is from 1 to " + LARGEST_PAGE);
         }
-        UUID key = table == null ? null : directory.require(table).key();
-        return new JobPage(views.newest(key, status, size, (long) page * size), page, size);
+        UUID key = null;
+        if (table != null) {
+            caller.requireOnTable(Permission.VIEW, table);
+            key = directory.require(table).key();
+        }
+        return new JobPage(views.newest(caller, key, status, size, (long) page * size), page, size);
     }
 
     @Operation(summary = "Cancel a job. What it has already committed stays")
     @PostMapping("/jobs/{id}/cancel")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    JobView cancel(@PathVariable String id) {
-        JobView job = get(id);
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    JobView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
+        JobView job = find(caller, Permission.OPERATE, id);
         if (job.origin() == JobOrigin.ERASURE) {
             throw new DredgeException(ErrorCode.WRONG_STATE, "The job is part of an erasure, which must run to its end");
         }
@@ -127,6 +137,17 @@ class JobController {
             throw new DredgeException(
                     ErrorCode.WRONG_STATE, "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
         }
+        return job;
+    }
+
+    private JobView find(Caller caller, Permission permission, String id) {
+        JobView job;
+        try {
+            job = find(UUID.fromString(id));
+        } catch (IllegalArgumentException notAnId) {
+            throw notFound(id);
+        }
+        caller.require(permission, job.table() == null ? Grant.EVERYWHERE : Caller.scopeOf(job.table()));
         return job;
     }
 

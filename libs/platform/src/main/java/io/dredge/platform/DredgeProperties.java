@@ -12,8 +12,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * The settings that every service needs.
  *
- * @param tokens the bearer tokens that are accepted; the services present the first to each other
- * @param secretKey what identifiers are encrypted and hashed with; the same on every service
+ * @param tokens bearer tokens with every permission, with which others are first created
+ * @param secretKey what identifiers are encrypted with, and the services know each other by; the same on all
  * @param catalogUri where the coordinator's catalog answers
  */
 @ConfigurationProperties("dredge")
@@ -31,10 +31,6 @@ public record DredgeProperties(
         if (secretKey.length() < SHORTEST_SECRET) {
             throw missing("dredge.secret-key");
         }
-    }
-
-    public String serviceToken() {
-        return tokens.get(0);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.dredge.platform;
 import io.dredge.core.table.Tables;
 import io.dredge.iceberg.IcebergTables;
 import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.security.Secrets;
 import io.dredge.storage.Storage;
 import io.dredge.storage.Storages;
 import java.time.Clock;
@@ -30,8 +31,8 @@ public class Platform {
     }
 
     @Bean
-    TableHomes tableHomes(Storage storage, DredgeProperties properties) {
-        return new TableHomes(storage, properties.catalogUri(), properties.serviceToken());
+    TableHomes tableHomes(Storage storage, DredgeProperties properties, Secrets secrets) {
+        return new TableHomes(storage, properties.catalogUri(), secrets.serviceToken());
     }
 
     @Bean

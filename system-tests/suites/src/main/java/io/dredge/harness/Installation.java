@@ -32,7 +32,11 @@ public final class Installation {
     }
 
     public Api api() {
-        return new Api(setting("api"), setting("token"));
+        return api(setting("token"));
+    }
+
+    public Api api(String token) {
+        return new Api(setting("api"), token);
     }
 
     /** Iceberg's stock client. */

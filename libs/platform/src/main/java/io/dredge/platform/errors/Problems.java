@@ -2,6 +2,9 @@ package io.dredge.platform.errors;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import java.util.Arrays;
+import java.util.Locale;
+import tools.jackson.databind.exc.InvalidFormatException;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -93,8 +96,11 @@ public class Problems {
             String field = failure.getPath().stream()
                     .map(step -> step.getPropertyName() != null ? step.getPropertyName() : "" + step.getIndex())
                     .collect(Collectors.joining("."));
+            String choices = failure instanceof InvalidFormatException wrong && wrong.getTargetType().isEnum()
+                    ? ": choose from " + Arrays.toString(wrong.getTargetType().getEnumConstants()).toLowerCase(Locale.ROOT)
+                    : "";
             return new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "Field '" + field + "' has a value of the wrong type or form");
+                    ErrorCode.INVALID_REQUEST, "Field '" + field + "' has a value of the wrong type or form" + choices);
         }
         String where = failure.getLocation() == null
                 ? ""

@@ -1,5 +1,7 @@
 package io.dredge.platform.security;
 
+import io.dredge.core.access.Caller;
+import io.dredge.platform.errors.Failures;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.platform.errors.Problems;
@@ -10,6 +12,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.Ordered;
@@ -20,18 +23,23 @@ import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Refuses a request with no valid token, or with too large a body, before any route sees it. */
+/** Refuses a request with no valid token, past its rate or with too large a body, before any route sees it. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
-class RequestGuard extends OncePerRequestFilter {
+public class RequestGuard extends OncePerRequestFilter {
+    /** The request attribute that holds the {@link Caller}. */
+    public static final String CALLER = "caller";
+
     private static final String BEARER = "Bearer ";
 
     private final Tokens tokens;
+    private final RateLimits rates;
     private final JsonMapper json;
     private final List<RouteRule> rules;
 
-    RequestGuard(Tokens tokens, JsonMapper json, ObjectProvider<RouteRule> declared) {
+    RequestGuard(Tokens tokens, RateLimits rates, JsonMapper json, ObjectProvider<RouteRule> declared) {
         this.tokens = tokens;
+        this.rates = rates;
         this.json = json;
         rules = Stream.concat(
                         declared.stream(),
@@ -44,17 +52,20 @@ class RequestGuard extends OncePerRequestFilter {
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
         RouteRule rule = ruleFor(request);
-        if (rule.needsToken() && !hasToken(request)) {
-            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
-            refuse(
-                    response,
-                    new DredgeException(
-                            ErrorCode.UNAUTHENTICATED, "Send a valid token as 'Authorization: Bearer <token>'"));
-        } else if (request.getContentLengthLong() > rule.largestBody().bytes()) {
-            refuse(response, BoundedRequest.tooLarge(rule.largestBody()));
-        } else {
-            chain.doFilter(new BoundedRequest(request, rule.largestBody()), response);
+        try {
+            if (rule.needsToken()) {
+                Caller caller = identify(request);
+                rates.admit(caller);
+                request.setAttribute(CALLER, caller);
+            }
+            if (request.getContentLengthLong() > rule.largestBody().bytes()) {
+                throw BoundedRequest.tooLarge(rule.largestBody());
+            }
+        } catch (RuntimeException e) {
+            refuse(response, Failures.classify(e));
+            return;
         }
+        chain.doFilter(new BoundedRequest(request, rule.largestBody()), response);
     }
 
     /** Routes are matched on the path as sent and the container resolves dot segments, so a rule must cover both. */
@@ -66,14 +77,20 @@ class RequestGuard extends OncePerRequestFilter {
                 .orElse(RouteRule.DEFAULT);
     }
 
-    private boolean hasToken(HttpServletRequest request) {
-        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
-        return header != null
-                && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                && tokens.accepts(header.substring(BEARER.length()).strip());
+    private Caller identify(HttpServletRequest request) {
+        return Optional.ofNullable(request.getHeader(HttpHeaders.AUTHORIZATION))
+                .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+                .flatMap(header -> tokens.identify(header.substring(BEARER.length()).strip()))
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.UNAUTHENTICATED, "Send a valid token as 'Authorization: Bearer <token>'"));
     }
 
     private void refuse(HttpServletResponse response, DredgeException cause) throws IOException {
+        if (cause.code() == ErrorCode.UNAUTHENTICATED) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        } else if (cause.code().isTransient()) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, "1");
+        }
         response.setStatus(cause.code().status());
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         json.writeValue(response.getOutputStream(), Problems.of(cause.code(), cause.getMessage()));

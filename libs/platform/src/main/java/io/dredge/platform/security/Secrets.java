@@ -8,6 +8,7 @@ import io.dredge.platform.DredgeProperties;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.HexFormat;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.SecretKey;
@@ -43,6 +44,11 @@ public class Secrets {
     /** A new HMAC-SHA256 under the purpose's own key, for one thread. */
     public Mac keyedHash(String purpose) {
         return hmac(derive(purpose));
+    }
+
+    /** What the services present to each other. */
+    public String serviceToken() {
+        return HexFormat.of().formatHex(derive("service token"));
     }
 
     public byte[] seal(byte[] plain) {
