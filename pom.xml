@@ -40,8 +40,8 @@
     <iceberg.version>1.12.0</iceberg.version>
     <maven.test.skip>false</maven.test.skip>
     <skipQuickTests>${maven.test.skip}</skipQuickTests>
-    <!-- Tests are short-lived: the quick compiler and the serial collector finish them sooner. -->
-    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC</test.jvm>
+    <!-- Tests are short-lived: the quick compiler, the serial collector and no bytecode checks finish them sooner. -->
+    <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC -Xmn300m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.jvm>
     <errorprone>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:FallThrough:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:JavaTimeDefaultTimeZone:ERROR -Xep:IntLongMath:ERROR -Xep:NarrowCalculation:ERROR -Xep:StreamResourceLeak:ERROR</errorprone>
   </properties>
 

@@ -39,7 +39,6 @@ public final class Standalone implements AutoCloseable {
                 api, api + "/catalog", kept.secret("token"), backends.kafka().bootstrapServers(), backends.s3Settings());
         Map<String, String> properties = properties(options, port, kept.secret("secret-key"));
         try {
-            backends.start();
             context = startServices(properties);
         } catch (RuntimeException e) {
             backends.close();
@@ -131,6 +130,8 @@ public final class Standalone implements AutoCloseable {
                 .registerShutdownHook(false)
                 .logStartupInfo(false)
                 .initializers((GenericApplicationContext starting) -> {
+                    // Not sooner: what a server logs while Spring sets logging up is lost.
+                    backends.start();
                     starting.addBeanFactoryPostProcessor(beans -> backends.awaitStores());
                     starting.registerBean("awaitKafka", SmartInitializingSingleton.class, () -> backends::awaitAll);
                 })
