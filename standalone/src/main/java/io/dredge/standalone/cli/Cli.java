@@ -1,24 +1,87 @@
 package io.dredge.standalone.cli;
 
 import io.dredge.core.error.DredgeException;
+import io.dredge.standalone.client.ApiClient;
+import io.dredge.standalone.client.Text;
 import java.io.PrintWriter;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The command line. */
-@Command(name = "dredge", subcommands = UpCommand.class)
+/** The command line. A new command is a {@link ClientCommand} in this list, or a method of one. */
+@Command(
+        name = "dredge",
+        description = "Keeps Iceberg, Delta Lake and Hudi tables fast, small and lawful.",
+        synopsisSubcommandLabel = "COMMAND",
+        footer = "%nRun 'dredge COMMAND --help' for a command's options.",
+        subcommands = {
+            UpCommand.class,
+            TableCommands.Rollback.class,
+            JobRequestCommands.Compact.class,
+            JobRequestCommands.RewriteManifests.class,
+            JobRequestCommands.ExpireSnapshots.class,
+            JobRequestCommands.RemoveOrphans.class,
+            JobCommands.class,
+            ApiCommand.class
+        })
 public final class Cli {
-    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        return new CommandLine(new Cli())
+    @Mixin
+    final Target target;
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print the API's answer as JSON.")
+    boolean json;
+
+    @Option(
+            names = {"-h", "--help"},
+            scope = ScopeType.INHERIT,
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    private Cli(Map<String, String> environment) {
+        target = new Target(environment);
+    }
+
+    /** Returns the exit code: 0, 1 for a failure, or 2 for a command that was not understood. */
+    public static int run(Map<String, String> environment, PrintWriter out, PrintWriter err, String... arguments) {
+        Cli cli = new Cli(environment);
+        return new CommandLine(cli)
                 .setOut(out)
                 .setErr(err)
+                .setUsageHelpWidth(110)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((misuse, given) -> explain(misuse, err))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    if (!(failure instanceof DredgeException)) {
-                        throw failure;
+                    if (failure instanceof DredgeException known) {
+                        return cli.report(known, out, err);
                     }
-                    err.println("dredge: " + failure.getMessage());
-                    return 1;
+                    throw failure;
                 })
                 .execute(arguments);
+    }
+
+    private static int explain(ParameterException misuse, PrintWriter err) {
+        err.println("dredge: " + misuse.getMessage());
+        UnmatchedArgumentException.printSuggestions(misuse, err);
+        err.println("See '" + misuse.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    private int report(DredgeException failure, PrintWriter out, PrintWriter err) {
+        if (json) {
+            out.println(ApiClient.JSON
+                    .createObjectNode()
+                    .put("code", failure.code().code())
+                    .put("detail", failure.getMessage())
+                    .toPrettyString());
+        }
+        ("dredge: " + failure.getMessage()).lines().map(Text::printable).forEach(err::println);
+        return ExitCode.SOFTWARE;
     }
 }

@@ -2,7 +2,6 @@ package io.dredge.standalone.cli;
 
 import io.dredge.standalone.Foreground;
 import io.dredge.standalone.StandaloneOptions;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -10,15 +9,17 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 @Command(name = "up", description = "Run Dredge in the foreground, on embedded PostgreSQL, Kafka and S3.")
+@SuppressWarnings("NullAway.Init")
 final class UpCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Option(names = "--data")
-    Path data = Path.of(".dredge");
+    @ParentCommand
+    Cli cli;
 
     @Option(names = "--demo", description = "Create sample tables, maintain them, and erase a sample person.")
     boolean demo;
@@ -41,7 +42,7 @@ final class UpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         Foreground.run(
-                new StandaloneOptions(data, port, paused, warehouse, jdbcUrl, properties),
+                new StandaloneOptions(cli.target.folder(), port, paused, warehouse, jdbcUrl, properties),
                 demo,
                 spec.commandLine().getOut());
         return 0;

@@ -1,0 +1,76 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.ApiClient;
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import io.dredge.standalone.client.Waiting;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A command that calls the API and prints the answer. Its {@code @Command} methods are its subcommands. Answers go to
+ * the standard output, and everything else to the standard error.
+ */
+@SuppressWarnings("NullAway.Init")
+abstract class ClientCommand {
+    @Spec
+    CommandSpec spec;
+
+    private @Nullable ApiClient api;
+
+    ApiClient api() {
+        if (api == null) {
+            api = cli().target.client();
+        }
+        return api;
+    }
+
+    void print(JsonNode answer) {
+        print(answer, Text::outline);
+    }
+
+    /** Prints the answer itself under {@code --json}, and otherwise these lines. */
+    void print(JsonNode answer, Function<JsonNode, List<String>> lines) {
+        (cli().json ? List.of(answer.toPrettyString()) : lines.apply(answer)).forEach(out()::println);
+    }
+
+    /** Prints an array, or a page's {@code items}, in the columns of {@link Text#table}. */
+    void printList(JsonNode answer, String... columns) {
+        JsonNode items = answer.isArray() ? answer : answer.path("items");
+        print(answer, all -> Text.table(items, columns));
+        if (!items.isEmpty() && answer.has("page") && items.size() == answer.path("size").asInt(0)) {
+            note("There may be more: add --page " + (answer.get("page").asInt() + 1));
+        }
+    }
+
+    void note(String line) {
+        spec.commandLine().getErr().println(Text.printable(line));
+    }
+
+    /** Gets the route until its answer is final, showing progress meanwhile. */
+    JsonNode follow(Route route, Predicate<JsonNode> ended, Function<JsonNode, String> progress) {
+        try (ProgressLine line = new ProgressLine(spec.commandLine().getErr())) {
+            return Waiting.until(() -> api().get(route), answer -> {
+                if (ended.test(answer)) {
+                    return true;
+                }
+                line.show(progress.apply(answer));
+                return false;
+            });
+        }
+    }
+
+    PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    private Cli cli() {
+        return (Cli) spec.root().userObject();
+    }
+}

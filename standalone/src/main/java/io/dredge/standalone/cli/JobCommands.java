@@ -1,0 +1,49 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "jobs", description = "List jobs, newest first; show, wait for or cancel one.")
+final class JobCommands extends JobFollower implements Runnable {
+    @Option(names = "--table", paramLabel = "TABLE", description = "Only this table's jobs.")
+    @Nullable String table;
+
+    @Option(names = "--status", paramLabel = "STATUS", description = "queued, running, succeeded, failed or cancelled.")
+    @Nullable String status;
+
+    @Mixin
+    Paging paging = new Paging();
+
+    @Override
+    public void run() {
+        printList(
+                api().get(paging.of(Route.of("/jobs").with("table", table).with("status", status))),
+                "id",
+                "table",
+                "type",
+                "dry run=dryRun",
+                "origin",
+                "status",
+                "created=createdAt");
+    }
+
+    @Command(description = "Show a job's status, progress and result.")
+    void show(@Parameters(paramLabel = "JOB") String id) {
+        print(api().get(Route.of("/jobs/%s", id)));
+    }
+
+    @Command(name = "wait", description = "Wait for a job to end, and fail unless it succeeds.")
+    int await(@Parameters(paramLabel = "JOB") String id) {
+        return followJob(id);
+    }
+
+    @Command(description = "Cancel a job. What it has already committed stays.")
+    void cancel(@Parameters(paramLabel = "JOB") String id) {
+        print(api().post(Route.of("/jobs/%s/cancel", id)), job -> List.of("Job " + id + " is being cancelled."));
+    }
+}

@@ -1,0 +1,44 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import java.util.Set;
+import picocli.CommandLine.ExitCode;
+import tools.jackson.databind.JsonNode;
+
+/** A command that waits for a job. */
+abstract class JobFollower extends ClientCommand {
+    private static final Set<String> OPEN = Set.of("queued", "running");
+
+    /** Prints the job's result, and returns the exit code. */
+    int followJob(String id) {
+        JsonNode job = follow(Route.of("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
+        print(job, ended -> Text.outline(ended.path("result")));
+        if (status(job).equals("succeeded")) {
+            note(job.path("dryRun").asBoolean(false) ? "That was a dry run: nothing was changed." : "The job succeeded.");
+            return ExitCode.OK;
+        }
+        note(status(job).equals("cancelled")
+                ? "dredge: The job was cancelled"
+                : "dredge: The job failed: " + job.at("/error/detail").asString(""));
+        return ExitCode.SOFTWARE;
+    }
+
+    private static String status(JsonNode job) {
+        return job.path("status").asString("");
+    }
+
+    private static String progress(JsonNode job) {
+        JsonNode progress = job.path("progress");
+        String stage = progress.path("stage").asString(status(job));
+        return progress.path("groupsTotal").asInt(0) == 0
+                ? stage
+                : "%s: %s of %s file groups, %s of %s"
+                        .formatted(
+                                stage,
+                                progress.path("groupsDone"),
+                                progress.path("groupsTotal"),
+                                Text.value("bytes", progress.path("bytesDone")),
+                                Text.value("bytes", progress.path("bytesTotal")));
+    }
+}

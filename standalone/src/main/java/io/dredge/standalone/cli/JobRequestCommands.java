@@ -1,0 +1,101 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.core.job.JobTypes;
+import io.dredge.standalone.client.Route;
+import java.lang.reflect.Field;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+/** One command for each type of job, named as the type is. */
+final class JobRequestCommands {
+    private JobRequestCommands() {}
+
+    /** A subclass's fields are the job's options, under the same names. The server checks their values. */
+    abstract static class Request extends JobFollower implements Callable<Integer> {
+        @Parameters(paramLabel = "TABLE", description = "The table's id, as in lake.sales.orders.")
+        String table = "";
+
+        @Option(names = "--dry-run", description = "Show what the job would do, and change nothing.")
+        boolean dryRun;
+
+        @Option(names = "--no-wait", description = "Print the job's id, and leave it running.")
+        boolean noWait;
+
+        @Option(
+                names = {"-o", "--option"},
+                paramLabel = "NAME=VALUE",
+                description = "Any option of the job, by its name in the API. Repeatable.")
+        Map<String, String> others = new LinkedHashMap<>();
+
+        @Override
+        public Integer call() {
+            Map<String, Object> options = new LinkedHashMap<>(others);
+            for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+                if (option.userObject() instanceof Field field && field.getDeclaringClass() == getClass()) {
+                    options.put(field.getName(), option.getValue());
+                }
+            }
+            JsonNode job = api().post(
+                            Route.of("/tables/%s/jobs", table),
+                            Map.of("type", spec.name(), "options", options, "dryRun", dryRun));
+            String id = job.path("id").asString();
+            if (noWait) {
+                print(job, queued -> List.of(id));
+                return ExitCode.OK;
+            }
+            note("Job " + id + " is queued. It goes on if you press Ctrl-C.");
+            return followJob(id);
+        }
+    }
+
+    @Command(name = JobTypes.COMPACT, description = "Merge small files, and apply deletes.")
+    static final class Compact extends Request {
+        @Option(names = "--target-file-size", paramLabel = "SIZE", description = "As in 512MB.")
+        @Nullable String targetFileSize;
+
+        @Option(names = "--min-input-files", paramLabel = "N", description = "Leave smaller groups of files alone.")
+        @Nullable Integer minInputFiles;
+
+        @Option(names = "--where", paramLabel = "SQL", description = "A predicate that picks files, never rows.")
+        @Nullable String where;
+
+        @Option(names = "--branch", paramLabel = "NAME", description = "Compact this branch instead of the main one.")
+        @Nullable String branch;
+
+        @Option(names = "--strategy", paramLabel = "NAME", description = "binpack, sort or zorder.")
+        @Nullable String strategy;
+
+        @Option(names = "--columns", paramLabel = "COLUMN", split = ",", description = "What to sort or z-order by.")
+        @Nullable List<String> columns;
+
+        @Option(names = "--rewrite-all", description = "Rewrite files of a good size too.")
+        boolean rewriteAll;
+    }
+
+    @Command(name = JobTypes.REWRITE_MANIFESTS, description = "Regroup a table's manifests, so that queries plan sooner.")
+    static final class RewriteManifests extends Request {}
+
+    @Command(name = JobTypes.EXPIRE_SNAPSHOTS, description = "Drop old versions, and delete the files only they use.")
+    static final class ExpireSnapshots extends Request {
+        @Option(names = "--older-than", paramLabel = "AGE", description = "As in 7d.")
+        @Nullable String olderThan;
+
+        @Option(names = "--retain-last", paramLabel = "N", description = "Keep this many versions, however old.")
+        @Nullable Integer retainLast;
+    }
+
+    @Command(name = JobTypes.REMOVE_ORPHANS, description = "Move files that no version uses to the trash.")
+    static final class RemoveOrphans extends Request {
+        @Option(names = "--older-than", paramLabel = "AGE", description = "As in 3d, and never under 24h.")
+        @Nullable String olderThan;
+    }
+}

@@ -1,0 +1,136 @@
+package io.dredge.standalone.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Calls the REST API. It uses {@link HttpURLConnection}, which is ready well before the JDK's newer client. */
+public final class ApiClient {
+    public static final JsonMapper JSON = new JsonMapper();
+    public static final String JSON_TYPE = "application/json";
+
+    private static final int CONNECT_MILLIS = 10_000;
+    private static final int ANSWER_MILLIS = 600_000;
+
+    private final String address;
+    private final String token;
+
+    public ApiClient(String address, String token) {
+        if (!address.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION, "The API's address must be like https://host:8080, not '" + address + "'");
+        }
+        if (!token.strip().matches("[!-~]+")) {
+            throw new DredgeException(ErrorCode.INVALID_OPTION, "The token must be one word of ASCII characters");
+        }
+        this.address = address.replaceFirst("(/api/v1)?/*$", "");
+        this.token = token.strip();
+    }
+
+    public JsonNode get(Route route) {
+        return send("GET", route, null, null);
+    }
+
+    public JsonNode post(Route route) {
+        return send("POST", route, JSON_TYPE, new byte[0]);
+    }
+
+    public JsonNode post(Route route, Object body) {
+        return send("POST", route, JSON_TYPE, JSON.writeValueAsBytes(body));
+    }
+
+    public JsonNode put(Route route, Object body) {
+        return send("PUT", route, JSON_TYPE, JSON.writeValueAsBytes(body));
+    }
+
+    public JsonNode delete(Route route) {
+        return send("DELETE", route, null, null);
+    }
+
+    /** An answer without a body comes as an empty object. */
+    public JsonNode send(String method, Route route, @Nullable String type, byte @Nullable [] body) {
+        byte[] answer = exchange(method, route, type, body);
+        try {
+            return answer.length == 0 ? JSON.createObjectNode() : JSON.readTree(answer);
+        } catch (JacksonException e) {
+            throw new DredgeException(ErrorCode.UNAVAILABLE, address + " did not answer in JSON. Is it Dredge's API?", e);
+        }
+    }
+
+    /** The body of a 2xx answer, as it came. Any other answer is thrown with the server's own code and words. */
+    public byte[] exchange(String method, Route route, @Nullable String type, byte @Nullable [] body) {
+        HttpURLConnection http = connect(method, route, type, body);
+        try {
+            if (body != null) {
+                try (OutputStream out = http.getOutputStream()) {
+                    out.write(body);
+                }
+            }
+            int status = http.getResponseCode();
+            try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+                byte[] answer = in == null ? new byte[0] : in.readAllBytes();
+                if (status / 100 != 2) {
+                    throw refusal(status, answer);
+                }
+                return answer;
+            }
+        } catch (IOException e) {
+            String outcome = method.equals("GET") ? "" : ". The request may or may not have been carried out.";
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "No answer from " + address + ": " + e.getMessage() + outcome, e);
+        }
+    }
+
+    private HttpURLConnection connect(String method, Route route, @Nullable String type, byte @Nullable [] body) {
+        try {
+            HttpURLConnection http = (HttpURLConnection)
+                    URI.create(address + "/api/v1" + route.text()).toURL().openConnection();
+            http.setRequestMethod(method);
+            http.setConnectTimeout(CONNECT_MILLIS);
+            http.setReadTimeout(ANSWER_MILLIS);
+            http.setInstanceFollowRedirects(false);
+            http.setRequestProperty("Authorization", "Bearer " + token);
+            http.setRequestProperty("Accept", JSON_TYPE + ", */*;q=0.5");
+            if (body != null) {
+                http.setRequestProperty("Content-Type", type);
+                http.setDoOutput(true);
+                // Streaming also stops the JDK from sending a POST again when its answer is lost.
+                http.setFixedLengthStreamingMode(body.length);
+            }
+            http.connect();
+            return http;
+        } catch (IOException | IllegalArgumentException e) {
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, "Cannot reach Dredge at " + address + " (" + e + "). Is it running?", e);
+        }
+    }
+
+    private DredgeException refusal(int status, byte[] answer) {
+        if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            return new DredgeException(ErrorCode.UNAUTHENTICATED, address + " does not accept the token");
+        }
+        JsonNode problem;
+        try {
+            problem = JSON.readTree(new String(answer, UTF_8));
+        } catch (JacksonException notAProblem) {
+            problem = JSON.missingNode();
+        }
+        String code = problem.path("code").asString("");
+        return new DredgeException(
+                Stream.of(ErrorCode.values())
+                        .filter(known -> known.code().equals(code))
+                        .findFirst()
+                        .orElse(status > 500 ? ErrorCode.UNAVAILABLE : ErrorCode.INVALID_REQUEST),
+                problem.path("detail").asString(address + " answered with HTTP status " + status));
+    }
+}
