@@ -75,10 +75,14 @@ public final class EmbeddedS3 implements EmbeddedServer {
             return;
         }
         settings.requireFree("port", "S3 server");
+        listen(endpoint(), secretAccessKey());
+    }
+
+    synchronized void listen(String endpoint, String secretAccessKey) {
         server = S3Proxy.builder()
                 .blobStore(store)
-                .endpoint(URI.create(endpoint()))
-                .awsAuthentication(AuthenticationType.AWS_V2_OR_V4, accessKeyId(), secretAccessKey())
+                .endpoint(URI.create(endpoint))
+                .awsAuthentication(AuthenticationType.AWS_V2_OR_V4, accessKeyId(), secretAccessKey)
                 .ignoreUnknownHeaders(true)
                 .stopTimeout(0)
                 .build();
