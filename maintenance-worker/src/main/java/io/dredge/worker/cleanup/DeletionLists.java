@@ -58,6 +58,12 @@ class DeletionLists {
                 .update();
     }
 
+    void withdrawAll(UUID table, UUID owner) {
+        jdbc.sql("update deletion_batch set files = null, waiting = 0 where table_key = ? and owner = ?")
+                .params(table, owner)
+                .update();
+    }
+
     /** The batches of a table that still hold files. */
     List<Batch> open(UUID table) {
         return jdbc.sql(

@@ -31,7 +31,7 @@ public record Deletions(
         if (failure.isPresent()) {
             throw new DredgeException(
                     ErrorCode.STORAGE_FAILED,
-                    waiting + " files could not be removed, and stay listed for another try (" + removedFiles()
+                    waiting + " files could not be removed (" + removedFiles()
                             + " were). The first is " + failure.get());
         }
         return this;

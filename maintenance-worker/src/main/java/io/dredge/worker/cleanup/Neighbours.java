@@ -7,6 +7,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Tables;
 import io.dredge.platform.tables.TableDirectory;
+import java.util.Comparator;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
@@ -37,6 +38,10 @@ class Neighbours {
             try {
                 tables.load(other).cleanup().walk(visitor);
             } catch (DredgeException e) {
+                // Spark deletes the files of a table that it drops with PURGE, and nobody can restore that.
+                if (other.dropped() && e.code() == ErrorCode.FILE_NOT_FOUND) {
+                    continue;
+                }
                 throw new DredgeException(
                         e.code(), "Cannot read " + other.id() + ", which shares the folder: " + e.getMessage(), e);
             }
@@ -47,6 +52,7 @@ class Neighbours {
         return directory.all().stream()
                 .filter(other -> !other.key().equals(table.key()))
                 .filter(other -> folders.stream().anyMatch(Folder.of(other.location())::overlaps))
+                .sorted(Comparator.comparing(TableRef::dropped))
                 .toList();
     }
 }

@@ -15,6 +15,11 @@ enum Reason {
     /** Their table was dropped, and can no longer be restored. */
     PURGED;
 
+    /** Whether a sweep takes up the list when its job has ended. The others have an owner that comes back. */
+    boolean isSwept() {
+        return this == EXPIRED || this == ABANDONED || this == TRASH_EMPTIED;
+    }
+
     /** The fence is checked once for each batch, and moving on S3 takes a request for each file. */
     int batchSize() {
         return this == ORPHANED ? 1_000 : 8_000;

@@ -1,0 +1,122 @@
+package io.dredge.api.cleanup;
+
+import io.dredge.api.jobs.JobRequests;
+import io.dredge.core.cleanup.RestoreOptions;
+import io.dredge.core.cleanup.Trash;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Options;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.Tables;
+import io.dredge.platform.cleanup.TrashContents;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.tables.TableDirectory;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/tables/{id}/trash")
+@Tag(name = "Trash")
+class TrashController {
+    private static final int LARGEST_PAGE = 1_000;
+
+    /** @param location where the file lay */
+    record TrashedFile(String location, long bytes, UUID job, Instant until) {}
+
+    /**
+     * @param files how many the whole trash holds
+     * @param next the {@code after} of the next page, if there is one
+     */
+    record TrashPage(long files, long bytes, List<TrashedFile> items, @Nullable String next) {}
+
+    record TrashRestore(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
+
+    private record Found(Trash.Entry entry, long bytes) {}
+
+    private final TableDirectory directory;
+    private final Tables tables;
+    private final TrashContents contents;
+    private final JobRequests requests;
+    private final JobViews views;
+
+    TrashController(TableDirectory directory, Tables tables, TrashContents contents, JobRequests requests, JobViews views) {
+        this.directory = directory;
+        this.tables = tables;
+        this.contents = contents;
+        this.requests = requests;
+        this.views = views;
+    }
+
+    @Operation(summary = "The orphans in a table's trash, those that go soonest first")
+    @GetMapping
+    TrashPage list(
+            @PathVariable String id,
+            @RequestParam(defaultValue = "") String after,
+            @RequestParam(defaultValue = "100") int size) {
+        if (size < 1 || size > LARGEST_PAGE) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "'size' is from 1 to " + LARGEST_PAGE);
+        }
+        LongSummaryStatistics all = new LongSummaryStatistics();
+        NavigableSet<Found> page = new TreeSet<>(Comparator.comparing(found -> found.entry().location()));
+        contents.forEach(tables.load(directory.require(id)).cleanup().layout(), (entry, bytes) -> {
+            all.accept(bytes);
+            if (entry.location().compareTo(after) > 0 && page.add(new Found(entry, bytes)) && page.size() > size + 1) {
+                page.pollLast();
+            }
+        });
+        boolean more = page.size() > size;
+        if (more) {
+            page.pollLast();
+        }
+        List<TrashedFile> items = page.stream()
+                .map(found -> new TrashedFile(
+                        found.entry().original(), found.bytes(), found.entry().job(), found.entry().until()))
+                .toList();
+        return new TrashPage(all.getCount(), all.getSum(), items, more ? page.last().entry().location() : null);
+    }
+
+    @Operation(summary = "Put the whole trash back, or one job's files, or named files")
+    @PostMapping("/restore")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    ResponseEntity<JobView> restore(@PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
+        TrashRestore request = body == null ? new TrashRestore(null, null, false) : body;
+        Table table = tables.load(directory.require(id));
+        Map<String, Object> options = new HashMap<>();
+        if (request.job() != null) {
+            options.put("job", request.job());
+        }
+        if (request.files() != null) {
+            options.put("files", request.files());
+        }
+        RestoreOptions.from(Options.of(options));
+        if (!request.dryRun()) {
+            table.requireWritable();
+        }
+        UUID job = requests.request(table.ref().key(), RestoreOptions.JOB_TYPE, options, request.dryRun());
+        return ResponseEntity.accepted()
+                .location(URI.create("/api/v1/jobs/" + job))
+                .body(views.find(job).orElseThrow());
+    }
+}

@@ -1,0 +1,39 @@
+package io.dredge.core.cleanup;
+
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Finds the files that only expiring versions need. */
+public final class DeadFiles implements FileVisitor {
+    private final Reachable kept;
+    private final Consumer<TableFile> action;
+    private final Fingerprints met = new Fingerprints();
+
+    private DeadFiles(Reachable kept, Consumer<TableFile> action) {
+        this.kept = kept;
+        this.action = action;
+    }
+
+    /** Gives each such file once, and returns what the other versions reach. */
+    public static Reachable forEach(Cleanable table, Set<String> expiring, Consumer<TableFile> action) {
+        Reachable kept = new Reachable();
+        if (!expiring.isEmpty()) {
+            table.walk(version -> !expiring.contains(version), kept);
+            table.walk(expiring::contains, new DeadFiles(kept, action));
+        }
+        return kept;
+    }
+
+    @Override
+    public void visit(TableFile file) {
+        String location = Locations.canonical(file.location());
+        if (!kept.contains(location) && met.add(location)) {
+            action.accept(file);
+        }
+    }
+
+    @Override
+    public boolean enters(String location, FileKind kind) {
+        return !kept.hasEntered(location);
+    }
+}

@@ -1,0 +1,57 @@
+package io.dredge.worker.cleanup;
+
+import io.dredge.core.cleanup.Cleanups;
+import io.dredge.core.cleanup.Reachable;
+import io.dredge.worker.cleanup.DeletionLists.Batch;
+import io.dredge.worker.job.JobContext;
+import io.dredge.worker.job.JobDefinition;
+import java.util.List;
+import java.util.Map;
+import org.springframework.stereotype.Component;
+
+/** Empties the trash that is due, and works off the lists that cancelled or failed jobs left. */
+@Component
+class FinishDeletions implements JobDefinition<String, Void, Void> {
+    static final String TYPE = "finish-deletions";
+
+    private final Deleter deleter;
+    private final DeletionLists lists;
+    private final TrashKeeper trash;
+
+    FinishDeletions(Deleter deleter, DeletionLists lists, TrashKeeper trash) {
+        this.deleter = deleter;
+        this.lists = lists;
+        this.trash = trash;
+    }
+
+    @Override
+    public String type() {
+        return TYPE;
+    }
+
+    @Override
+    public Shapes<String, Void, Void> shapes() {
+        return new Shapes<>(String.class, Void.class, Void.class);
+    }
+
+    @Override
+    public Plan<String, Void> plan(JobContext job) {
+        return new Plan<>(TYPE, List.of(), Map.of());
+    }
+
+    @Override
+    public Map<String, Object> finish(JobContext job, String plan, List<Finished<Void, Void>> none) {
+        Cleanups.requireKnownCommits(job.table(), job.table().cleanup().unnamedMetadata());
+        Reachable reachable = new Reachable();
+        List<Deletions> leftovers = lists.open(job.ref().key()).stream()
+                .map(Batch::heading)
+                .filter(list -> list.reason().isSwept())
+                .map(list -> Map.entry(list.owner(), list.reason()))
+                .distinct()
+                .map(list -> deleter.run(job, list.getKey(), list.getValue(), reachable))
+                .toList();
+        TrashKeeper.Settled settled = trash.settle(job, reachable);
+        leftovers.forEach(Deletions::orThrow);
+        return Map.of("listsFinished", leftovers.size(), "trash", settled);
+    }
+}

@@ -1,0 +1,153 @@
+package io.dredge.worker.cleanup;
+
+import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.Fingerprints;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Layout;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.OrphanShare;
+import io.dredge.core.cleanup.TableFile;
+import io.dredge.core.cleanup.Trash;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Compares what lies in a table's folders with what the table names.
+ *
+ * <p>A file that has the name of a live file may be that file under another spelling: a link, a doubled slash, an
+ * escaped character. It is an orphan only if every such live file was found in the listing itself.
+ */
+final class OrphanScan {
+    private static final int MOST_NAMESAKES = 50_000;
+
+    private final Storage storage;
+    private final Cleanable table;
+    private final Layout layout;
+    private final Instant limit;
+    private final Consumer<TableFile> action;
+    private final Fingerprints named = new Fingerprints();
+    private final Fingerprints names = new Fingerprints();
+    private final Fingerprints found = new Fingerprints();
+    private final Map<String, List<TableFile>> namesakes = new HashMap<>();
+    private int namesakeCount;
+    private long files;
+    private long bytes;
+    private long orphans;
+    private long orphanBytes;
+    private long young;
+    private long doubtful;
+
+    /**
+     * @param young files that nothing names, but that are too young to go
+     * @param doubtful files that stay because they may be live files under another spelling
+     */
+    record Outcome(OrphanShare share, long young, long doubtful) {}
+
+    /** Gives {@code action} each orphan that was last written before {@code limit}. */
+    OrphanScan(Storage storage, Cleanable table, Instant limit, Consumer<TableFile> action) {
+        this.storage = storage;
+        this.table = table;
+        this.limit = limit;
+        this.action = action;
+        layout = table.layout();
+    }
+
+    /** Takes a file for one that is needed. */
+    void spare(String location) {
+        named.add(Locations.canonical(location));
+    }
+
+    void spareLive(TableFile file) {
+        spare(file.location());
+        names.add(Locations.name(file.location()));
+    }
+
+    Outcome run(List<Folder> folders) {
+        for (Folder folder : folders) {
+            String trash = Trash.of(folder) + "/";
+            try (Stream<StoredFile> listing = storage.list(folder.path())) {
+                listing.forEach(file -> {
+                    String location = Locations.canonical(file.location());
+                    if (folder.holds(location) && !location.endsWith("/") && !location.startsWith(trash)) {
+                        sort(folder, location, file);
+                    }
+                });
+            }
+        }
+        if (!namesakes.isEmpty()) {
+            table.walk(this::compareWithNamesakes);
+            namesakes.values().forEach(same -> same.forEach(this::report));
+        }
+        return new Outcome(new OrphanShare(orphans, orphanBytes, files, bytes), young, doubtful);
+    }
+
+    private void sort(Folder folder, String location, StoredFile file) {
+        if (named.contains(location)) {
+            found.add(location);
+            count(file);
+            return;
+        }
+        if (layout.marksAnotherTable(location)) {
+            throw new DredgeException(
+                    ErrorCode.LOCATION_OVERLAP,
+                    location + " shows that another table lives in " + folder.path()
+                            + ", so orphans cannot be told from that table's files");
+        }
+        if (layout.isHidden(folder.relative(location))) {
+            return;
+        }
+        count(file);
+        TableFile orphan = new TableFile(location, layout.kindOfUnnamed(location), file.size());
+        String name = Locations.name(location);
+        if (!file.modified().isBefore(limit)) {
+            young++;
+        } else if (!names.contains(name)) {
+            report(orphan);
+        } else if (namesakeCount++ < MOST_NAMESAKES) {
+            namesakes.computeIfAbsent(name, first -> new ArrayList<>()).add(orphan);
+        } else {
+            doubtful++;
+        }
+    }
+
+    private void compareWithNamesakes(TableFile live) {
+        String location = Locations.canonical(live.location());
+        String name = Locations.name(location);
+        if (!namesakes.containsKey(name) || found.contains(location)) {
+            return;
+        }
+        for (TableFile namesake : namesakes.remove(name)) {
+            if (Locations.path(namesake.location()).equals(Locations.path(location))) {
+                throw new DredgeException(
+                        ErrorCode.INVALID_LOCATION,
+                        "The table names " + live.location() + " and storage holds " + namesake.location()
+                                + ". They may be one file, so no orphan is removed");
+            }
+            doubtful++;
+        }
+    }
+
+    private void count(StoredFile file) {
+        files++;
+        bytes += file.size();
+    }
+
+    private void report(TableFile orphan) {
+        // Every commit leaves one of these behind, so their number says nothing of a wrong catalog.
+        if (orphan.kind() != FileKind.OLD_METADATA) {
+            orphans++;
+            orphanBytes += orphan.bytes();
+        }
+        action.accept(orphan);
+    }
+}
