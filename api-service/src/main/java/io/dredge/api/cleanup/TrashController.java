@@ -11,6 +11,8 @@ import io.dredge.core.table.Tables;
 import io.dredge.platform.cleanup.TrashContents;
 import io.dredge.platform.jobs.JobView;
 import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.security.Permission;
+import io.dredge.platform.security.Requires;
 import io.dredge.platform.tables.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -71,6 +73,7 @@ class TrashController {
 
     @Operation(summary = "The orphans in a table's trash, those that go soonest first")
     @GetMapping
+    @Requires(Permission.OPERATE)
     TrashPage list(
             @PathVariable String id,
             @RequestParam(defaultValue = "") String after,
@@ -99,6 +102,7 @@ class TrashController {
 
     @Operation(summary = "Put the whole trash back, or one job's files, or named files")
     @PostMapping("/restore")
+    @Requires(Permission.OPERATE)
     @ResponseStatus(HttpStatus.ACCEPTED)
     ResponseEntity<JobView> restore(@PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
         TrashRestore request = body == null ? new TrashRestore(null, null, false) : body;

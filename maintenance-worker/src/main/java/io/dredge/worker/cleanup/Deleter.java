@@ -136,7 +136,12 @@ public class Deleter {
                 lists, new Heading(UUID.randomUUID(), job.ref().key(), owner, reason, trashFor), foldersOf(job));
     }
 
-    void forEachListed(JobContext job, Predicate<Batch> chosen, Consumer<String> action) {
+    /** These have their own time to go: the end of an erasure's grace for readers. */
+    void forEachAwaitingDestruction(JobContext job, Consumer<String> action) {
+        forEachListed(job, batch -> batch.heading().reason() == Reason.ERASED, action);
+    }
+
+    private void forEachListed(JobContext job, Predicate<Batch> chosen, Consumer<String> action) {
         lists.open(job.ref().key()).stream()
                 .filter(batch -> batch.due() != null && chosen.test(batch))
                 .flatMap(batch -> lists.files(batch).stream())
@@ -148,6 +153,9 @@ public class Deleter {
     Deletions run(JobContext job, UUID owner, Reason reason, Reachable known) {
         UUID table = job.ref().key();
         FreshCheck check = new FreshCheck(job, neighbours, reason, known);
+        if (reason == Reason.EXPIRED) {
+            forEachAwaitingDestruction(job, check::spare);
+        }
         Instant now = clock.instant();
         Optional<String> failure = Optional.empty();
         for (Batch batch : lists.open(table)) {

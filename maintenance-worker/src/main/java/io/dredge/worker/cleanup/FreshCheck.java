@@ -1,6 +1,7 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanups;
+import io.dredge.core.cleanup.Fingerprints;
 import io.dredge.core.cleanup.Folder;
 import io.dredge.core.cleanup.Reachable;
 import io.dredge.core.cleanup.Trash;
@@ -17,6 +18,7 @@ final class FreshCheck {
     private final Neighbours neighbours;
     private final Reason reason;
     private final Reachable reachable;
+    private final Fingerprints spared = new Fingerprints();
     private List<Folder> folders = List.of();
     private long goodUntil = System.nanoTime();
 
@@ -25,6 +27,10 @@ final class FreshCheck {
         this.neighbours = neighbours;
         this.reason = reason;
         this.reachable = reachable;
+    }
+
+    void spare(String location) {
+        spared.add(location);
     }
 
     void renew() {
@@ -61,7 +67,7 @@ final class FreshCheck {
                         || Trash.entry(folders, file.location())
                                 .map(entry -> reachable.contains(entry.original()))
                                 .orElse(true);
-            default -> reachable.contains(file.location());
+            default -> reachable.contains(file.location()) || spared.contains(file.location());
         };
     }
 }

@@ -63,8 +63,7 @@ class Orphans {
             requireNoStranger(table, unnamed);
             unnamed.walkAwaited(scan::spareLive);
         }
-        // These have their own time to go, such as the end of an erasure's grace for readers.
-        deleter.forEachListed(job, batch -> batch.heading().reason() == Reason.ERASED, scan::spare);
+        deleter.forEachAwaitingDestruction(job, scan::spare);
         cleanable.walk(new FileVisitor() {
             @Override
             public void visit(TableFile file) {
