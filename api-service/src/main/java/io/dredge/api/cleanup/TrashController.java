@@ -11,7 +11,7 @@ import io.dredge.core.table.Tables;
 import io.dredge.platform.cleanup.TrashContents;
 import io.dredge.platform.jobs.JobView;
 import io.dredge.platform.jobs.JobViews;
-import io.dredge.platform.security.Permission;
+import io.dredge.core.access.Permission;
 import io.dredge.platform.security.Requires;
 import io.dredge.platform.tables.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
