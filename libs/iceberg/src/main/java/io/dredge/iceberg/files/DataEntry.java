@@ -1,0 +1,55 @@
+package io.dredge.iceberg.files;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What it takes to read a data file, in a form that survives JSON.
+ *
+ * @param sequence its data sequence number
+ */
+public record DataEntry(
+        String location,
+        FileFormat format,
+        long size,
+        long rows,
+        PartitionId partition,
+        long sequence,
+        @Nullable Long firstRowId) {
+
+    /** From a manifest's entry. */
+    public static DataEntry of(ContentFile<?> file, PartitionSpec spec) {
+        return of(file, PartitionId.of(spec, file.partition()));
+    }
+
+    public static DataEntry of(ContentFile<?> file, PartitionId partition) {
+        return new DataEntry(
+                file.location(),
+                file.format(),
+                file.fileSizeInBytes(),
+                file.recordCount(),
+                partition,
+                file.dataSequenceNumber(),
+                file.firstRowId());
+    }
+
+    /** The internal values, by field id, that readers take from the file's partition and not from the file. */
+    public Map<Integer, @Nullable Object> identityValues(PartitionSpec spec, Schema schema) {
+        Map<Integer, @Nullable Object> values = new HashMap<>();
+        for (int i = 0; i < spec.fields().size(); i++) {
+            PartitionField field = spec.fields().get(i);
+            Type type = schema.findType(field.sourceId());
+            if (field.transform().isIdentity() && type != null) {
+                values.put(field.sourceId(), partition.value(i, type));
+            }
+        }
+        return values;
+    }
+}

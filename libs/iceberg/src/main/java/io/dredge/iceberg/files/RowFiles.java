@@ -1,0 +1,122 @@
+package io.dredge.iceberg.files;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.GenericDataUtil;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.mapping.NameMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes Parquet, Avro and ORC files row by row, with Iceberg's own readers and writers. */
+public final class RowFiles {
+    private final TableMetadata table;
+    private final FileIO io;
+    private final @Nullable NameMapping nameMapping;
+
+    public RowFiles(TableMetadata table, FileIO io) {
+        this.table = table;
+        this.io = io;
+        nameMapping = ParquetLayout.nameMapping(table);
+    }
+
+    /** Gives every row in order, deleted or not, as a query sees it: with partition values, defaults and lineage. */
+    public void read(DataEntry file, Schema schema, Consumer<Record> rows) {
+        Map<Integer, @Nullable Object> constants = new HashMap<>();
+        file.identityValues(table.spec(file.partition().spec()), schema)
+                .forEach((id, value) -> constants.put(id, GenericDataUtil.internalToGeneric(schema.findType(id), value)));
+        if (file.firstRowId() != null) {
+            constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
+            constants.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.sequence());
+        }
+        read(file.location(), file.format(), file.size(), schema, constants, rows);
+    }
+
+    public void read(DeleteEntry file, Schema schema, Consumer<Record> rows) {
+        read(file.location(), file.format(), file.length(), schema, Map.of(), rows);
+    }
+
+    /** A failure to read names the file. The consumer's own failures pass as they are. */
+    public void read(
+            String location,
+            FileFormat format,
+            long size,
+            Schema schema,
+            Map<Integer, ?> constants,
+            Consumer<Record> rows) {
+        ReadBuilder<Record, ?> reader = FormatModelRegistry.<Record, Object>readBuilder(
+                        format, Record.class, io.newInputFile(location, size))
+                .project(schema)
+                .idToConstant(constants);
+        if (nameMapping != null) {
+            reader.withNameMapping(nameMapping);
+        }
+        try (CloseableIterable<Record> file = reading(location, reader::build)) {
+            Iterator<Record> iterator = reading(location, file::iterator);
+            Supplier<@Nullable Record> next = () -> iterator.hasNext() ? iterator.next() : null;
+            for (Record row = reading(location, next); row != null; row = reading(location, next)) {
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new DredgeException(ErrorCode.FENCED, "The work was stopped");
+                }
+                rows.accept(row);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A writer under the table's properties and metrics modes. */
+    public DataWriter<Record> writer(
+            String location, FileFormat format, Schema schema, PartitionSpec spec, @Nullable StructLike partition) {
+        try {
+            return FormatModelRegistry.<Record, Object>dataWriteBuilder(
+                            format, Record.class, EncryptedFiles.plainAsEncryptedOutput(io.newOutputFile(location)))
+                    .schema(schema)
+                    .setAll(table.properties())
+                    .metricsConfig(FileMetrics.config(table))
+                    .spec(spec)
+                    .partition(partition)
+                    .overwrite()
+                    .build();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The libraries' messages can quote values, so only the kind of failure is told. */
+    static <T> T reading(String location, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (RuntimeException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof DredgeException known) {
+                    throw known;
+                }
+                if (cause instanceof NotFoundException) {
+                    throw new DredgeException(ErrorCode.FILE_NOT_FOUND, location + " does not exist", e);
+                }
+            }
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE, "Cannot decode " + location + ": " + e.getClass().getSimpleName(), e);
+        }
+    }
+}

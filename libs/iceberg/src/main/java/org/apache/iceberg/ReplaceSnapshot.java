@@ -1,0 +1,172 @@
+package org.apache.iceberg;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/**
+ * Commits a {@code replace} snapshot whose manifests the caller chooses. It lives in Iceberg's package because the
+ * class that writes snapshots is not public.
+ *
+ * <p>Iceberg's {@link RewriteFiles} cannot serve. It refuses position deletes that came during the rewrite, and when it
+ * drops old delete files it overlooks the sequence number of the files it adds, which brings deleted rows back.
+ */
+public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
+    private final Edit edit;
+    private final Map<Object, Object> written = new ConcurrentHashMap<>();
+    private final Set<String> manifests = ConcurrentHashMap.newKeySet();
+    private final Set<String> filesOfAttempt = ConcurrentHashMap.newKeySet();
+    private SnapshotSummary.Builder summary = SnapshotSummary.builder();
+
+    /** Called for each attempt, on fresh metadata. It refuses with a {@link ValidationException}. */
+    public interface Edit {
+        List<ManifestFile> manifests(TableMetadata base, Snapshot head, SnapshotSummary.Builder summary);
+    }
+
+    public ReplaceSnapshot(TableOperations table, String branch, Edit edit) {
+        super(table);
+        this.edit = edit;
+        targetBranch(branch);
+        reportWith(report -> {});
+    }
+
+    /** Writes manifests of one spec and content, of the table's target size. */
+    public List<ManifestFile> write(ManifestContent content, int specId, Consumer<Entries> entries) {
+        PartitionSpec spec = ops().current().spec(specId);
+        return content == ManifestContent.DATA
+                ? write(newRollingManifestWriter(spec), entries)
+                : write(newRollingDeleteManifestWriter(spec), entries);
+    }
+
+    /** Keeps manifests from one attempt to the next, for as long as they exist. */
+    @SuppressWarnings("unchecked")
+    public List<ManifestFile> once(Object key, Supplier<List<ManifestFile>> writing) {
+        if (!written.containsKey(key)) {
+            written.put(key, writing.get());
+        }
+        return (List<ManifestFile>) written.get(key);
+    }
+
+    /** Names a file that this attempt is about to write, and that goes again if the attempt is refused. */
+    public void writing(String location) {
+        filesOfAttempt.add(location);
+    }
+
+    /** Removes what was written, for a snapshot that was never sent. */
+    public void abandon() {
+        cleanAll();
+    }
+
+    public interface Entries {
+        /** Adds a file under this snapshot's sequence number. */
+        void add(ContentFile<?> file);
+
+        void add(ContentFile<?> file, long dataSequenceNumber);
+
+        void keep(LiveEntries.Entry entry);
+
+        void remove(ContentFile<?> file);
+    }
+
+    @Override
+    protected List<ManifestFile> apply(TableMetadata base, Snapshot head) {
+        ValidationException.check(base.ref(targetBranch()) != null, "branch %s is gone", targetBranch());
+        deleteFilesOfAttempt();
+        summary = SnapshotSummary.builder();
+        List<ManifestFile> next = edit.manifests(base, head, summary);
+        Set<ManifestFile> kept = Set.copyOf(next);
+        long replaced = head.allManifests(ops().io()).stream()
+                .filter(manifest -> !kept.contains(manifest))
+                .count();
+        summary.merge(buildManifestCountSummary(next, (int) replaced));
+        return next;
+    }
+
+    @Override
+    protected EncryptedOutputFile newManifestOutputFile() {
+        EncryptedOutputFile file = super.newManifestOutputFile();
+        manifests.add(file.encryptingOutputFile().location());
+        return file;
+    }
+
+    @Override
+    protected void cleanUncommitted(Set<ManifestFile> committed) {
+        if (committed.isEmpty()) {
+            deleteFilesOfAttempt();
+        }
+        committed.forEach(manifest -> manifests.remove(manifest.path()));
+        manifests.forEach(this::deleteFile);
+        manifests.clear();
+        written.clear();
+    }
+
+    @Override
+    protected Map<String, String> summary() {
+        return summary.build();
+    }
+
+    @Override
+    protected String operation() {
+        return DataOperations.REPLACE;
+    }
+
+    @Override
+    protected ReplaceSnapshot self() {
+        return this;
+    }
+
+    @Override
+    public ReplaceSnapshot set(String property, String value) {
+        throw new UnsupportedOperationException("The edit sets the summary");
+    }
+
+    @Override
+    public Object updateEvent() {
+        return null;
+    }
+
+    private void deleteFilesOfAttempt() {
+        filesOfAttempt.forEach(this::deleteFile);
+        filesOfAttempt.clear();
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <F extends ContentFile<F>> List<ManifestFile> write(
+            RollingManifestWriter<F> writer, Consumer<Entries> entries) {
+        try (writer) {
+            entries.accept(new Entries() {
+                @Override
+                public void add(ContentFile<?> file) {
+                    writer.add((F) file);
+                }
+
+                @Override
+                public void add(ContentFile<?> file, long dataSequenceNumber) {
+                    writer.add((F) file, dataSequenceNumber);
+                }
+
+                @Override
+                public void keep(LiveEntries.Entry entry) {
+                    ContentFile<?> file = entry.file();
+                    writer.existing((F) file, entry.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber());
+                }
+
+                @Override
+                public void remove(ContentFile<?> file) {
+                    writer.delete((F) file, file.dataSequenceNumber(), file.fileSequenceNumber());
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new ArrayList<>(writer.toManifestFiles());
+    }
+}
