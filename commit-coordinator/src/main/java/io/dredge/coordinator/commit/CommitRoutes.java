@@ -1,0 +1,81 @@
+package io.dredge.coordinator.commit;
+
+import io.dredge.coordinator.queue.Commit;
+import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.rest.Call;
+import io.dredge.coordinator.rest.Idempotency;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.rest.Router;
+import io.dredge.coordinator.rest.Routes;
+import io.dredge.coordinator.table.NewTables;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Commits to Iceberg tables, from clients by name and from workers by key, and the workers' turns. */
+@Component
+record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTables, Idempotency idempotency) implements Routes {
+    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
+    private static final String TURN = BY_KEY + "/turns/{turn}";
+
+    @Override
+    public void addTo(Router router) {
+        router.waiting(Endpoint.V1_UPDATE_TABLE, this::commitByName)
+                .waiting(Endpoint.create("POST", BY_KEY), call -> commit(call, call.uuid("key"), proposal(call)))
+                .waiting(Endpoint.create("POST", BY_KEY + "/swap"), this::swap)
+                .plain(Endpoint.create("PUT", TURN), call -> Reply.of(
+                        queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
+                .plain(Endpoint.create("DELETE", TURN), Reply.after(call -> queues.release(call.uuid("key"), call.uuid("turn").toString())));
+    }
+
+    private Proposal proposal(Call call) {
+        return new Proposal(call.body(UpdateTableRequest.class), idempotency.receiptId(call).orElse(null), call.fence());
+    }
+
+    private CompletableFuture<Reply> commitByName(Call call) {
+        Proposal proposal = proposal(call);
+        if (proposal.createsTable()) {
+            return CompletableFuture.completedFuture(
+                    idempotency.once(call, same -> newTables.complete(call.identifier(), proposal.request()).reply()));
+        }
+        return commit(call, publisher.registry().require(call.identifier()).key(), proposal);
+    }
+
+    private CompletableFuture<Reply> commit(Call call, UUID table, Proposal proposal) {
+        String writer = call.header(CoordinatorProtocol.TURN_HEADER).orElse(proposal.writer());
+        boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER).map(Boolean::parseBoolean).orElse(false);
+        return submit(call, table, proposal.receipt(), new IcebergCommit(publisher, proposal, writer, proposal.rowLevelWriter(), onlyInTurn));
+    }
+
+    private CompletableFuture<Reply> swap(Call call) {
+        UUID receipt = idempotency.receiptId(call).orElse(null);
+        String turn = call.header(CoordinatorProtocol.TURN_HEADER).orElse(null);
+        return submit(call, call.uuid("key"), receipt, new MetadataSwap(publisher, call.body(CoordinatorProtocol.Swap.class), turn, receipt, call.fence()));
+    }
+
+    private CompletableFuture<Reply> submit(Call call, UUID table, @Nullable UUID receipt, Commit commit) {
+        return queues.submit(table, call.caller(), commit).handle((row, failure) -> {
+            if (failure == null) {
+                return landed(row);
+            }
+            Reply refusal = idempotency.settle(receipt, failure);
+            return refusal.status() < 400 ? landed(publisher.rows().require(table)) : refusal;
+        });
+    }
+
+    private Reply landed(TableRow row) {
+        try {
+            return publisher.files().of(row).reply();
+        } catch (DredgeException e) {
+            // As a refusal, it would make the writer delete files that the table now holds.
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "The commit has landed, but: " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.dredge.coordinator.commit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.coordinator.queue.Commit;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Idempotency;
+import io.dredge.coordinator.table.MetadataFile;
+import io.dredge.core.job.Fence;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.events.CommitEvent;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** An erasure's replacement of a table's whole metadata, which retires the files of the old history in the same step. */
+record MetadataSwap(Publisher publisher, CoordinatorProtocol.Swap swap, @Nullable String writer, @Nullable UUID receipt, @Nullable Fence fence)
+        implements Commit {
+    @Override
+    public Optional<Draft> draft(TableRow table) {
+        List<UUID> receipts = Stream.ofNullable(receipt).toList();
+        if (publisher.isRecorded(receipts)) {
+            return Optional.empty();
+        }
+        MetadataFile base = publisher.files().of(table);
+        if (!base.location().equals(swap.base())) {
+            throw new CommitFailedException("The table has changed since its history was read");
+        }
+        JsonNode json = swap.metadata();
+        TableMetadata next = json == null || json.isNull() ? null : TableMetadataParser.fromJson(json);
+        if (next != null && !Objects.equals(next.uuid(), base.metadata().uuid())) {
+            throw new IllegalArgumentException("The new metadata is that of another table");
+        }
+        CommitEvent.Kind kind = next == null ? CommitEvent.Kind.COMMITTED : CommitEvent.Kind.HISTORY_REWRITTEN;
+        return Optional.of(turns -> publisher.publish(new Publisher.Step(
+                table,
+                turns,
+                base,
+                next == null ? base : publisher.files().write(next, base.location()),
+                List.of(new TableRows.Change(kind, null, List.of(), fence)),
+                receipts.stream().map(id -> new Publisher.Receipt(id, Idempotency.KEPT)).toList(),
+                Objects.requireNonNullElse(swap.retired(), List.of()))));
+    }
+}

@@ -1,0 +1,93 @@
+package io.dredge.coordinator.commit;
+
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.table.Updates;
+import io.dredge.core.job.Fence;
+import io.dredge.platform.events.CommitEvent;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.RetryableValidationException;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a client asks of one Iceberg table.
+ *
+ * @param receipt the id under which its idempotency key is recorded
+ */
+record Proposal(UpdateTableRequest request, @Nullable UUID receipt, @Nullable Fence fence) {
+    <U extends MetadataUpdate> Stream<U> updates(Class<U> kind) {
+        return request.updates().stream().filter(kind::isInstance).map(kind::cast);
+    }
+
+    List<Snapshot> added() {
+        return updates(MetadataUpdate.AddSnapshot.class).map(MetadataUpdate.AddSnapshot::snapshot).toList();
+    }
+
+    boolean createsTable() {
+        return request.requirements().stream().anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+    }
+
+    /** What a retry of this commit has in common with it. Null unless it adds a snapshot or moves a ref. */
+    @Nullable String writer() {
+        return Stream.concat(
+                        added().stream().map(snapshot -> Long.toString(snapshot.snapshotId())),
+                        updates(MetadataUpdate.SetSnapshotRef.class).map(ref -> "ref " + ref.name().hashCode()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    @Nullable String rowLevelWriter() {
+        return added().stream()
+                .filter(snapshot -> fence == null && RowLevel.is(snapshot))
+                .map(snapshot -> RowLevel.application(snapshot.summary()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Throws {@code CommitFailedException} if the table is no longer as the client saw it. */
+    TableMetadata applyTo(TableMetadata base) {
+        request.requirements().forEach(requirement -> requirement.validate(base));
+        TableMetadata.Builder builder = TableMetadata.buildFrom(base);
+        TableMetadata next;
+        try {
+            next = Updates.apply(request.updates(), update -> update.applyTo(builder), builder::build);
+        } catch (RetryableValidationException e) {
+            throw new CommitFailedException(e, "Validation failed, please retry: %s", e.getMessage());
+        }
+        // An expiry asserts nothing about refs, and Iceberg silently drops one that was made in the meantime.
+        Set<String> removed = updates(MetadataUpdate.RemoveSnapshotRef.class)
+                .map(MetadataUpdate.RemoveSnapshotRef::name)
+                .collect(Collectors.toSet());
+        for (String ref : base.refs().keySet()) {
+            if (next.ref(ref) == null && !removed.contains(ref)) {
+                throw new CommitFailedException("Cannot remove the snapshot that '%s' points at", ref);
+            }
+        }
+        if (base.uuid() != null && !base.uuid().equals(next.uuid())) {
+            throw new IllegalArgumentException("A table's UUID cannot be changed");
+        }
+        return next;
+    }
+
+    TableRows.Change event() {
+        return new TableRows.Change(
+                CommitEvent.Kind.COMMITTED,
+                updates(MetadataUpdate.SetSnapshotRef.class)
+                        .filter(ref -> ref.name().equals(SnapshotRef.MAIN_BRANCH))
+                        .map(ref -> Long.toString(ref.snapshotId()))
+                        .reduce((earlier, later) -> later)
+                        .orElse(null),
+                added().stream().map(snapshot -> Long.toString(snapshot.snapshotId())).toList(),
+                fence);
+    }
+}

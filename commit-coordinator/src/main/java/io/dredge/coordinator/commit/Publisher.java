@@ -1,0 +1,118 @@
+package io.dredge.coordinator.commit;
+
+import io.dredge.coordinator.namespace.Names;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.queue.Turns;
+import io.dredge.coordinator.rest.Idempotency;
+import io.dredge.coordinator.rest.Receipts;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.table.MetadataFile;
+import io.dredge.coordinator.table.MetadataFiles;
+import io.dredge.coordinator.table.TableRegistry;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Makes new metadata files current: the one transaction in which a commit happens. */
+@Component
+record Publisher(
+        TableRows rows, TableRegistry registry, MetadataFiles files, Receipts receipts, RetiredFiles retired,
+        Names names, TransactionTemplate transactions) {
+    /** How long a snapshot's id is remembered, so that a replay adds nothing even after the snapshot has expired. */
+    private static final Duration SNAPSHOTS_KEPT = Duration.ofDays(7);
+
+    record Receipt(UUID id, Duration kept) {}
+
+    /** One table's part of a transaction. {@code next} is {@code base} where only files are retired. */
+    record Step(TableRow row, Turns turns, MetadataFile base, MetadataFile next, List<TableRows.Change> events,
+            List<Receipt> receipts, Collection<String> retired) {
+        boolean moves() {
+            return !next.metadata().location().equals(base.metadata().location());
+        }
+    }
+
+    /** A commit that has landed must never be refused: its writer would reset the branch or delete its files. */
+    boolean hasLanded(TableRow row, TableMetadata metadata, Proposal proposal) {
+        List<Snapshot> added = proposal.added();
+        return (!added.isEmpty() && added.stream().allMatch(snapshot -> metadata.snapshot(snapshot.snapshotId()) != null))
+                || isRecorded(receiptsOf(row, proposal).map(Receipt::id).toList());
+    }
+
+    boolean isRecorded(List<UUID> ids) {
+        List<Integer> statuses = ids.isEmpty() ? List.of() : receipts.statuses(ids);
+        if (!statuses.isEmpty() && statuses.stream().allMatch(status -> status >= 400)) {
+            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "A request with this idempotency key was refused");
+        }
+        return !statuses.isEmpty();
+    }
+
+    Stream<Receipt> receiptsOf(TableRow row, Proposal proposal) {
+        return Stream.concat(
+                Stream.ofNullable(proposal.receipt()).map(id -> new Receipt(id, Idempotency.KEPT)),
+                proposal.added().stream()
+                        .map(snapshot -> new Receipt(receipts.idOf(row.key() + " " + snapshot.snapshotId()), SNAPSHOTS_KEPT)));
+    }
+
+    Optional<TableRow> publish(Step step) {
+        return publish(List.of(step)).stream().findFirst();
+    }
+
+    /** All or nothing. Returns no rows if a table had changed, or a copy of a request was answered first. */
+    List<TableRow> publish(List<Step> steps) {
+        List<TableRow> stored;
+        try {
+            stored = transactions.execute(status -> {
+                if (steps.stream().anyMatch(Step::moves)) {
+                    names.lock();
+                }
+                List<TableRow> done = new ArrayList<>();
+                for (Step step : steps) {
+                    Optional<TableRow> row = store(step);
+                    if (row.isEmpty()) {
+                        status.setRollbackOnly();
+                        return List.of();
+                    }
+                    done.add(row.get());
+                }
+                return done;
+            });
+        } catch (DredgeException refused) {
+            // Any other failure may have come after the transaction committed, and then the files are in use.
+            discard(steps);
+            throw refused;
+        }
+        if (stored.isEmpty()) {
+            discard(steps);
+        } else {
+            steps.forEach(step -> files.superseded(step.base()));
+        }
+        return stored;
+    }
+
+    void discard(List<Step> steps) {
+        steps.stream().filter(step -> step.next() != step.base()).forEach(step -> files.discard(step.next()));
+    }
+
+    private Optional<TableRow> store(Step step) {
+        Optional<TableRow> row = rows.commit(step.row(), step.turns(), step.next().location(), step.events());
+        if (row.isEmpty() || !step.receipts().stream().allMatch(receipt -> receipts.add(receipt.id(), Reply.DONE, receipt.kept()))) {
+            return Optional.empty();
+        }
+        if (step.moves()) {
+            registry.move(step.row().key(), step.next().metadata().location());
+        }
+        retired.add(step.row().key(), step.retired());
+        return row;
+    }
+}

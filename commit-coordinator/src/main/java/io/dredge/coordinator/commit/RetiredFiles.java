@@ -1,0 +1,36 @@
+package io.dredge.coordinator.commit;
+
+import io.dredge.coordinator.namespace.Locations;
+import io.dredge.coordinator.rest.Receipts;
+import java.util.Collection;
+import java.util.UUID;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The files that erasures have destroyed or are about to, as keyed hashes. No commit may name one. */
+@Component
+record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
+    void add(UUID table, Collection<String> files) {
+        if (!files.isEmpty()) {
+            jdbc.sql("insert into retired_file select ?, unnest(?::uuid[]) on conflict do nothing")
+                    .params(table, hashes(files))
+                    .update();
+            jdbc.sql("update managed_table set has_retired_files = true where key = ?").param(table).update();
+        }
+    }
+
+    void requireNone(UUID table, Collection<String> files) {
+        if (jdbc.sql("select exists (select from retired_file where table_key = ? and hash = any(?::uuid[]))")
+                .params(table, hashes(files))
+                .query(Boolean.class)
+                .single()) {
+            throw new CommitFailedException(
+                    "The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
+        }
+    }
+
+    private Object hashes(Collection<String> files) {
+        return files.stream().map(file -> receipts.idOf(Locations.spelling(file)).toString()).toArray(String[]::new);
+    }
+}

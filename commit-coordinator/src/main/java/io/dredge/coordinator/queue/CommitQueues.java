@@ -1,0 +1,130 @@
+package io.dredge.coordinator.queue;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.coordinator.CoordinatorProperties;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Component;
+
+/** One queue for each table, whatever its format. A waiting request is a future, and costs no thread. */
+@Component
+public class CommitQueues implements SmartLifecycle {
+    private final TableRows rows;
+    private final CoordinatorProperties settings;
+    private final QueueMetrics metrics;
+    private final ScheduledThreadPoolExecutor threads;
+    private final Cache<UUID, Stepper> queues;
+    private final Map<String, Integer> waitingByCaller = new ConcurrentHashMap<>();
+    private final AtomicLong lastTicket = new AtomicLong();
+    private volatile boolean running;
+
+    CommitQueues(TableRows rows, CoordinatorProperties settings, QueueMetrics metrics) {
+        this.rows = rows;
+        this.settings = settings;
+        this.metrics = metrics;
+        CustomizableThreadFactory factory = new CustomizableThreadFactory("commit-");
+        factory.setDaemon(true);
+        threads = new ScheduledThreadPoolExecutor(settings.threads(), factory);
+        threads.setKeepAliveTime(1, TimeUnit.MINUTES);
+        threads.allowCoreThreadTimeOut(true);
+        queues = Caffeine.newBuilder().expireAfterAccess(settings.longestWait().plusMinutes(10)).build();
+        metrics.registry().gauge("dredge.commits.waiting", waitingByCaller, counts -> counts.values().stream().mapToInt(n -> n).sum());
+    }
+
+    /**
+     * Completes with the table's row once the commit has landed, or with the cause of its refusal.
+     *
+     * @param caller the credentials that its wait is counted against
+     */
+    public CompletableFuture<TableRow> submit(UUID table, String caller, Commit commit) {
+        if (waitingByCaller.merge(caller, 1, Integer::sum) > settings.waitingPerToken() || !running) {
+            leave(caller);
+            metrics.count(QueueMetrics.Outcome.THROTTLED, 1);
+            throw new DredgeException(
+                    ErrorCode.TOO_MANY_REQUESTS,
+                    running ? "This token has " + settings.waitingPerToken() + " commits waiting, which is the limit" : "This coordinator is stopping");
+        }
+        long start = System.nanoTime();
+        long ticket = lastTicket.updateAndGet(last -> Math.max(last + 1, System.currentTimeMillis() * 1_000));
+        Stepper stepper = queues.get(table, key -> new Stepper(new TableQueue(key, rows, settings, metrics), threads));
+        CompletableFuture<TableRow> answer = stepper.queue().add(commit, ticket).whenComplete((row, failure) -> {
+            leave(caller);
+            metrics.answered(System.nanoTime() - start);
+        });
+        stepper.wake();
+        return answer;
+    }
+
+    /**
+     * Waits in line, then has the table held until {@link #release} or for {@code length}. The holder can lock again to
+     * renew it. Fails with {@link LostRace} after the longest wait, and asking again then keeps the place.
+     */
+    public CompletableFuture<TableRow> lock(UUID table, String caller, String holder, Duration length) {
+        return submit(table, caller, new Waiter.Lock(holder, length));
+    }
+
+    /** Asks for a turn for maintenance. The request lapses within seconds unless it is repeated. */
+    public CoordinatorProtocol.TurnState ask(UUID table, String turn, boolean behindWriters) {
+        long length = settings.maintenanceTurn().toMillis();
+        TableRow row = change(table, now -> now.turns().asked(turn, behindWriters, now.now(), length));
+        return row.turns().stateOf(turn, row.now());
+    }
+
+    /** Ends a lock or a turn, or withdraws the request for one. */
+    public void release(UUID table, String holder) {
+        change(table, row -> row.turns().released(holder));
+        Optional.ofNullable(queues.getIfPresent(table)).ifPresent(Stepper::wake);
+    }
+
+    /** Notes that an application has begun to read, which for a row-level writer may be its next statement. */
+    public void scanned(TableRow table, String application) {
+        if (!table.turns().scanned(application, table.now()).equals(table.turns())) {
+            change(table.key(), row -> row.turns().scanned(application, row.now()));
+        }
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    /** Runs before the web server's graceful shutdown, which lets the waiting commits finish. */
+    @Override
+    public void stop() {
+        running = false;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    private TableRow change(UUID table, Function<TableRow, Turns> change) {
+        while (true) {
+            TableRow row = rows.require(table);
+            Turns next = change.apply(row);
+            Optional<TableRow> stored = next.equals(row.turns()) ? Optional.of(row) : rows.setTurns(row, next, 0);
+            if (stored.isPresent()) {
+                return stored.get();
+            }
+        }
+    }
+
+    private void leave(String caller) {
+        waitingByCaller.computeIfPresent(caller, (same, count) -> count == 1 ? null : count - 1);
+    }
+}

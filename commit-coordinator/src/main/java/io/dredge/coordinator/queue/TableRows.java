@@ -1,0 +1,157 @@
+package io.dredge.coordinator.queue;
+
+import io.dredge.coordinator.events.Outbox;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.platform.events.CommitEvent;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Reads tables' rows, and changes them only if nobody else has since. */
+@Component
+public class TableRows {
+    private static final String NOW = "(extract(epoch from clock_timestamp()) * 1000)::bigint";
+    private static final String COLUMNS = "*, " + NOW + " as now";
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(tools.jackson.databind.DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
+    private static final long CLAIM_MILLIS = 500;
+
+    private final JdbcClient jdbc;
+    private final Outbox outbox;
+
+    /** An event, before it has its place in the table's sequence. */
+    public record Change(CommitEvent.Kind kind, @Nullable String version, List<String> added, @Nullable Fence fence) {
+        public static Change of(CommitEvent.Kind kind) {
+            return new Change(kind, null, List.of(), null);
+        }
+    }
+
+    TableRows(JdbcClient jdbc, Outbox outbox) {
+        this.jdbc = jdbc;
+        this.outbox = outbox;
+    }
+
+    public Optional<TableRow> find(UUID key) {
+        return where("key = ?", key).findFirst();
+    }
+
+    public TableRow require(UUID key) {
+        return find(key).orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no table with key " + key));
+    }
+
+    public Stream<TableRow> where(String condition, Object... values) {
+        return jdbc.sql("select " + COLUMNS + " from managed_table where " + condition)
+                .params(values)
+                .query(TableRows::row)
+                .list()
+                .stream();
+    }
+
+    /**
+     * Records commits and their events in the caller's transaction, unless the row has changed since it was read.
+     * Throws {@code FENCED} for the commit of a job's attempt that is no longer the running one.
+     */
+    public Optional<TableRow> commit(TableRow base, Turns turns, @Nullable String metadataLocation, List<Change> changes) {
+        Optional<TableRow> stored = jdbc.sql("""
+                        update managed_table
+                        set metadata_location = ?, turns = ?::jsonb, revision = revision + 1,
+                            commit_count = commit_count + ?, committed_at = now()
+                        where key = ? and revision = ? returning\s""" + COLUMNS)
+                .param(metadataLocation)
+                .params(JSON.writeValueAsString(turns), changes.size(), base.key(), base.revision())
+                .query(TableRows::row)
+                .optional();
+        if (stored.isPresent()) {
+            long sequence = base.commitCount();
+            for (Change change : changes) {
+                announce(base.key(), ++sequence, change);
+            }
+        }
+        return stored;
+    }
+
+    /** Records a change that the caller's transaction has made to the row itself, such as a rename. */
+    public void changed(UUID key, Change change) {
+        long sequence = jdbc.sql("""
+                        update managed_table set revision = revision + 1, commit_count = commit_count + 1
+                        where key = ? returning commit_count""")
+                .param(key)
+                .query(Long.class)
+                .single();
+        announce(key, sequence, change);
+    }
+
+    /** Turns are a courtesy, not a safeguard, so their changes do not wait for the disk. */
+    Optional<TableRow> setTurns(TableRow base, Turns turns, int conflicts) {
+        return jdbc.sql("""
+                        update managed_table
+                        set turns = ?::jsonb, revision = revision + 1, conflict_count = conflict_count + ?
+                        where key = ? and revision = ?
+                        returning set_config('synchronous_commit', 'off', true),\s""" + COLUMNS)
+                .params(JSON.writeValueAsString(turns), conflicts, base.key(), base.revision())
+                .query(TableRows::row)
+                .optional();
+    }
+
+    /** Tells the other coordinators of a wait, unless a longer one is known. */
+    void claim(UUID key, long ticket) {
+        jdbc.sql("update managed_table set claim_ticket = :ticket, claim_until = " + NOW + " + " + CLAIM_MILLIS
+                        + " where key = :key and (claim_ticket > :ticket or claim_until < " + NOW
+                        + " + case when claim_ticket = :ticket then " + CLAIM_MILLIS / 2 + " else 0 end)"
+                        + " returning set_config('synchronous_commit', 'off', true)")
+                .param("ticket", ticket)
+                .param("key", key)
+                .query()
+                .listOfRows();
+    }
+
+    void withdraw(UUID key, long ticket) {
+        jdbc.sql("""
+                        update managed_table set claim_until = 0 where key = ? and claim_ticket = ?
+                        returning set_config('synchronous_commit', 'off', true)""")
+                .params(key, ticket)
+                .query()
+                .listOfRows();
+    }
+
+    private void announce(UUID key, long sequence, Change change) {
+        Fence fence = change.fence();
+        // The lock keeps the next attempt from starting until this transaction has ended.
+        if (fence != null && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING' for share")
+                .params(fence.job(), fence.attempt())
+                .query()
+                .listOfRows()
+                .isEmpty()) {
+            throw new DredgeException(ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
+        }
+        outbox.add(new CommitEvent(
+                key, sequence, change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), Instant.now()));
+    }
+
+    private static TableRow row(ResultSet row, int number) throws SQLException {
+        long now = row.getLong("now");
+        return new TableRow(
+                row.getObject("key", UUID.class),
+                row.getString("id"),
+                row.getString("location"),
+                row.getString("metadata_location"),
+                row.getObject("dropped_at") != null,
+                row.getBoolean("has_retired_files"),
+                row.getLong("revision"),
+                row.getLong("commit_count"),
+                JSON.readValue(row.getString("turns"), Turns.class).at(now),
+                row.getLong("claim_until") > now ? row.getLong("claim_ticket") : Long.MAX_VALUE,
+                now);
+    }
+}

@@ -1,0 +1,81 @@
+package io.dredge.coordinator.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.servlet.function.ServerRequest;
+
+/** One request to the catalog. */
+public record Call(ServerRequest request) {
+    private static final String SEPARATOR = "\u001f";
+    private static final int NAMESPACE_SEGMENT = 4;
+    private static final int NAME_SEGMENT = 6;
+
+    public static Namespace namespaceOf(String joined) {
+        return joined.isEmpty() ? Namespace.empty() : Namespace.of(joined.split(SEPARATOR, -1));
+    }
+
+    public Namespace namespace() {
+        return namespaceOf(segment(NAMESPACE_SEGMENT));
+    }
+
+    /** The table or view that the path names. */
+    public TableIdentifier identifier() {
+        return TableIdentifier.of(namespace(), segment(NAME_SEGMENT));
+    }
+
+    public UUID uuid(String variable) {
+        return UUID.fromString(request.pathVariable(variable));
+    }
+
+    public Optional<String> parameter(String name) {
+        return request.param(name);
+    }
+
+    public boolean flag(String name) {
+        String value = parameter(name).orElse("false");
+        if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException(name + " is true or false, not '" + value + "'");
+        }
+        return Boolean.parseBoolean(value);
+    }
+
+    /** The token that was presented. */
+    public String caller() {
+        return header(HttpHeaders.AUTHORIZATION).map(value -> value.substring(value.lastIndexOf(' ') + 1)).orElse("");
+    }
+
+    public Optional<String> header(String name) {
+        return Optional.ofNullable(request.servletRequest().getHeader(name));
+    }
+
+    public @Nullable Fence fence() {
+        return header(CoordinatorProtocol.FENCE_HEADER).map(CoordinatorProtocol::fence).orElse(null);
+    }
+
+    public <T> T body(Class<T> type) {
+        try {
+            return Json.read(request.servletRequest().getInputStream(), type);
+        } catch (IOException e) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "The request's body was cut short", e);
+        }
+    }
+
+    /** Decoded here, not by Spring, because Java clients send a space in a name as a plus sign. */
+    private String segment(int index) {
+        String path = request.servletRequest().getRequestURI();
+        int start = request.servletRequest().getContextPath().length();
+        return URLDecoder.decode(path.substring(start).split("/", -1)[index], UTF_8);
+    }
+}

@@ -1,0 +1,47 @@
+package io.dredge.coordinator.rest;
+
+import io.dredge.core.units.DataSize;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.security.RouteRule;
+import java.util.List;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.ServerResponse;
+
+@Configuration(proxyBeanMethods = false)
+class CatalogWeb {
+    @Bean
+    RouterFunction<ServerResponse> catalogRoutes(List<Routes> features, Idempotency idempotency) {
+        Router router = new Router(idempotency);
+        features.forEach(feature -> feature.addTo(router));
+        Reply config = Reply.of(ConfigResponse.builder()
+                .withEndpoints(router.advertised())
+                .withIdempotencyKeyLifetime(Idempotency.KEY_LIFETIME.toString())
+                .build());
+        return router.plain(Endpoint.create("GET", "/v1/config"), call -> config).build();
+    }
+
+    /** Names of namespaces and tables can hold either slash. */
+    @Bean
+    TomcatConnectorCustomizer slashesInNames() {
+        return connector -> {
+            connector.setEncodedSolidusHandling("passthrough");
+            connector.setEncodedReverseSolidusHandling("passthrough");
+        };
+    }
+
+    @Bean
+    RouteRule catalogBodies() {
+        return RouteRule.largeBodies(Router.ROOT, DataSize.megabytes(64));
+    }
+
+    /** A swap carries a table's whole metadata, and every file that it retires. */
+    @Bean
+    RouteRule internalBodies() {
+        return RouteRule.largeBodies(Router.ROOT + CoordinatorProtocol.TABLES, DataSize.megabytes(512));
+    }
+}

@@ -1,0 +1,70 @@
+package io.dredge.coordinator.rest;
+
+import io.dredge.coordinator.queue.LostRace;
+import io.dredge.coordinator.queue.TurnOver;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.errors.Failures;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.exceptions.UnprocessableEntityException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpHeaders;
+
+/** Failures in the shape that Iceberg's clients read. */
+public final class RestErrors {
+    private static final Logger LOG = LoggerFactory.getLogger(RestErrors.class);
+    private static final Map<Class<?>, Integer> STATUS = Map.of(
+            IllegalArgumentException.class, 400,
+            ValidationException.class, 400,
+            ForbiddenException.class, 403,
+            NoSuchNamespaceException.class, 404,
+            NoSuchTableException.class, 404,
+            NoSuchViewException.class, 404,
+            AlreadyExistsException.class, 409,
+            NamespaceNotEmptyException.class, 409,
+            CommitFailedException.class, 409,
+            UnprocessableEntityException.class, 422);
+
+    private RestErrors() {}
+
+    public static Reply reply(Throwable thrown) {
+        Throwable failure = thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        String message = String.valueOf(failure.getMessage());
+        if (failure instanceof TurnOver) {
+            return error(409, CoordinatorProtocol.TURN_OVER, message);
+        }
+        if (failure instanceof LostRace) {
+            return error(409, CommitFailedException.class.getSimpleName(), message);
+        }
+        for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
+            Integer status = STATUS.get(type);
+            if (status != null) {
+                return error(status, type.getSimpleName(), message);
+            }
+        }
+        DredgeException known = Failures.classify(failure);
+        if (known.code() == ErrorCode.INTERNAL) {
+            LOG.error("A catalog request failed", Failures.forLog(failure));
+        }
+        // Clients read a 409 as "it exists already", which CREATE TABLE IF NOT EXISTS would swallow.
+        int status = known.code() == ErrorCode.LOCATION_OVERLAP ? 400 : known.code().status();
+        Reply reply = error(status, known.code().code(), known.getMessage());
+        return known.code() == ErrorCode.TOO_MANY_REQUESTS ? reply.withHeader(HttpHeaders.RETRY_AFTER, "5") : reply;
+    }
+
+    private static Reply error(int status, String type, String message) {
+        return Reply.of(status, ErrorResponse.builder().responseCode(status).withType(type).withMessage(message).build());
+    }
+}

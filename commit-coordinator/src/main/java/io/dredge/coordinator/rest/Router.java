@@ -1,0 +1,80 @@
+package io.dredge.coordinator.rest;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.iceberg.rest.Endpoint;
+import org.springframework.http.HttpMethod;
+import org.springframework.web.servlet.function.RequestPredicates;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerResponse;
+
+/** Collects the catalog's routes, and so knows which of Iceberg's endpoints to advertise. */
+public final class Router {
+    public static final String ROOT = "/catalog";
+    private static final String PREFIX = "/{prefix}";
+    /** Every wait has its own, shorter limit. */
+    private static final Duration NEVER_REACHED = Duration.ofMinutes(10);
+
+    private final RouterFunctions.Builder routes = RouterFunctions.route();
+    private final List<Endpoint> advertised = new ArrayList<>();
+    private final Idempotency idempotency;
+
+    Router(Idempotency idempotency) {
+        this.idempotency = idempotency;
+    }
+
+    /** A route that can be repeated as it is. */
+    public Router plain(Endpoint endpoint, Function<Call, Reply> handler) {
+        return waiting(endpoint, handler.andThen(CompletableFuture::completedFuture));
+    }
+
+    /** A route that runs in one transaction, and once for each idempotency key. */
+    public Router once(Endpoint endpoint, Function<Call, Reply> handler) {
+        return plain(endpoint, call -> idempotency.once(call, handler));
+    }
+
+    /** A route whose answer can come later, with no thread waiting for it. */
+    public Router waiting(Endpoint endpoint, Function<Call, CompletableFuture<Reply>> handler) {
+        if (endpoint.path().contains(PREFIX)) {
+            advertised.add(endpoint);
+        }
+        routes.route(
+                RequestPredicates.method(HttpMethod.valueOf(endpoint.httpMethod()))
+                        .and(RequestPredicates.path(ROOT + endpoint.path().replace(PREFIX, ""))),
+                request -> serve(handler, new Call(request)));
+        return this;
+    }
+
+    List<Endpoint> advertised() {
+        return advertised;
+    }
+
+    RouterFunction<ServerResponse> build() {
+        routes.route(
+                RequestPredicates.path(ROOT + "/v1/**"),
+                request -> respond(RestErrors.reply(new DredgeException(
+                        ErrorCode.NOT_FOUND, "The catalog has no such route. GET /v1/config lists its endpoints"))));
+        return routes.build();
+    }
+
+    private static ServerResponse serve(Function<Call, CompletableFuture<Reply>> handler, Call call) {
+        CompletableFuture<ServerResponse> response = CompletableFuture.completedFuture(call)
+                .thenCompose(handler)
+                .exceptionally(RestErrors::reply)
+                .thenApply(Router::respond);
+        return response.isDone() ? response.join() : ServerResponse.async(response, NEVER_REACHED);
+    }
+
+    private static ServerResponse respond(Reply reply) {
+        return ServerResponse.status(reply.status()).build((request, response) -> {
+            reply.writeTo(response);
+            return null;
+        });
+    }
+}

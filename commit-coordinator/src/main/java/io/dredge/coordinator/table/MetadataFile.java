@@ -1,0 +1,77 @@
+package io.dredge.coordinator.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import io.dredge.coordinator.rest.Json;
+import io.dredge.coordinator.rest.Reply;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+
+/** Table metadata with its JSON, which is made once for the file and for every answer. */
+public final class MetadataFile {
+    private final TableMetadata metadata;
+    private final byte[] json;
+
+    private MetadataFile(TableMetadata metadata, byte[] json) {
+        this.metadata = metadata;
+        this.json = json;
+    }
+
+    static MetadataFile of(TableMetadata metadata) {
+        ByteArrayBuilder json = new ByteArrayBuilder();
+        try (JsonGenerator generator = JsonUtil.factory().createGenerator(json)) {
+            TableMetadataParser.toJson(metadata, generator);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new MetadataFile(metadata, json.toByteArray());
+    }
+
+    public TableMetadata metadata() {
+        return metadata;
+    }
+
+    public String location() {
+        return metadata.metadataFileLocation();
+    }
+
+    byte[] json() {
+        return json;
+    }
+
+    public Reply reply() {
+        return reply(false, Map.of());
+    }
+
+    /** Differs for each form in which the metadata can be sent. */
+    static String etag(@Nullable String location, boolean refsOnly, Map<String, String> config) {
+        return "\"" + UUID.nameUUIDFromBytes((location + refsOnly + new TreeMap<>(config)).getBytes(UTF_8)) + "\"";
+    }
+
+    Reply reply(boolean refsOnly, Map<String, String> config) {
+        byte[] sent = refsOnly
+                ? of(TableMetadata.buildFrom(metadata).withMetadataLocation(location()).suppressHistoricalSnapshots().build()).json
+                : json;
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("metadata-location", location());
+        fields.put("config", config);
+        byte[] others = Json.write(fields);
+        others[0] = ',';
+        return new Reply(
+                200,
+                Map.of(HttpHeaders.ETAG, etag(location(), refsOnly, config)),
+                List.of("{\"metadata\":".getBytes(UTF_8), sent, others));
+    }
+}

@@ -1,0 +1,111 @@
+package io.dredge.coordinator.table;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.MetadataFolder;
+import io.dredge.storage.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Tables' metadata files. A file never changes, so it is kept both parsed and as the JSON that answers carry. */
+@Component
+public class MetadataFiles {
+    private static final Pattern NUMBERED = Pattern.compile("/v?(\\d{1,9})[-.][^/]*$");
+    private static final int PARSED_BYTES_PER_JSON_BYTE = 5;
+
+    private final Storage storage;
+    private final Cache<String, MetadataFile> cache = Caffeine.newBuilder()
+            .maximumWeight(Runtime.getRuntime().maxMemory() / 4 / PARSED_BYTES_PER_JSON_BYTE)
+            .weigher((String location, MetadataFile file) -> file.json().length)
+            .expireAfterAccess(Duration.ofMinutes(10))
+            .executor(Runnable::run)
+            .build();
+
+    MetadataFiles(Storage storage) {
+        this.storage = storage;
+    }
+
+    public MetadataFile of(TableRow table) {
+        String location = table.metadataLocation();
+        if (location == null) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, table.id() + " is connected by location, not in the catalog");
+        }
+        return cache.get(location, this::read);
+    }
+
+    MetadataFile read(String location) {
+        byte[] stored = storage.readAll(location);
+        try {
+            boolean zipped = location.endsWith(".gz.metadata.json") || location.endsWith(".gz");
+            byte[] json = zipped ? new GZIPInputStream(new ByteArrayInputStream(stored)).readAllBytes() : stored;
+            TableMetadata metadata = TableMetadataParser.fromJson(location, JsonUtil.mapper().readTree(json));
+            return MetadataFile.of(metadata);
+        } catch (IOException | RuntimeException e) {
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is not Iceberg table metadata: " + e.getMessage(), e);
+        }
+    }
+
+    /** Writes the file that follows {@code previous}. Nothing points at it yet. */
+    public MetadataFile write(TableMetadata metadata, @Nullable String previous) {
+        TableMetadataParser.Codec codec = TableMetadataParser.Codec.fromName(
+                metadata.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
+        String location = nextLocation(metadata.location(), metadata.properties(), previous, TableMetadataParser.getFileExtension(codec));
+        // The builder would otherwise log the metadata's own location, if it has one, as a previous file.
+        MetadataFile file = MetadataFile.of(TableMetadata.buildFrom(metadata)
+                .discardChanges()
+                .withMetadataLocation(location)
+                .setPreviousFileLocation(null)
+                .build());
+        storage.write(location, codec == TableMetadataParser.Codec.GZIP ? zip(file.json()) : file.json());
+        cache.put(location, file);
+        return file;
+    }
+
+    /** Removes a file that was written for a commit that certainly did not land. */
+    public void discard(MetadataFile file) {
+        cache.invalidate(file.location());
+        storage.delete(List.of(file.location()));
+    }
+
+    /** Frees the memory of a file that is no longer current. */
+    public void superseded(MetadataFile file) {
+        cache.invalidate(file.location());
+    }
+
+    /** For views too. */
+    public static String nextLocation(String location, Map<String, String> properties, @Nullable String previous, String extension) {
+        Matcher number = NUMBERED.matcher(previous == null ? "" : previous);
+        int next = number.find() ? Integer.parseInt(number.group(1)) + 1 : 0;
+        return String.format(Locale.ROOT, "%s%05d-%s%s", MetadataFolder.of(location, properties), next, UUID.randomUUID(), extension);
+    }
+
+    private static byte[] zip(byte[] json) {
+        ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+        try (GZIPOutputStream out = new GZIPOutputStream(zipped)) {
+            out.write(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return zipped.toByteArray();
+    }
+}

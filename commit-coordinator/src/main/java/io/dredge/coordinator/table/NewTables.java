@@ -1,0 +1,87 @@
+package io.dredge.coordinator.table;
+
+import io.dredge.coordinator.namespace.Locations;
+import io.dredge.coordinator.namespace.Namespaces;
+import io.dredge.coordinator.queue.TableRow;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.RegisterTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.springframework.stereotype.Component;
+
+/** Creates, stages and registers Iceberg tables. A change needs a transaction. */
+@Component
+public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Locations locations) {
+    /** A writer is told to retry only when the table is held for it, so every moment that it sleeps is lost to all. */
+    private static final Map<String, String> DEFAULTS = Map.of(TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "1");
+
+    MetadataFile create(TableIdentifier name, CreateTableRequest request) {
+        Map<String, String> properties = new HashMap<>(DEFAULTS);
+        properties.putAll(request.properties());
+        TableMetadata metadata = TableMetadata.newTableMetadata(
+                request.schema(),
+                Objects.requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
+                Objects.requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
+                locations.choose(request.location(), name, namespaces.require(name.namespace())),
+                properties);
+        if (request.stageCreate()) {
+            registry.check(name, metadata.location());
+            return MetadataFile.of(metadata);
+        }
+        return publish(name, metadata);
+    }
+
+    /** Ends a staged creation. */
+    public MetadataFile complete(TableIdentifier name, UpdateTableRequest request) {
+        if (request.requirements().size() > 1) {
+            throw new IllegalArgumentException("A commit that creates a table can require only that it does not exist");
+        }
+        if (registry.find(name).isPresent()) {
+            throw new AlreadyExistsException("Requirement failed: table already exists: %s", name);
+        }
+        TableMetadata.Builder builder = request.updates().stream()
+                .filter(MetadataUpdate.UpgradeFormatVersion.class::isInstance)
+                .findFirst()
+                .map(update -> TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
+                .orElseGet(TableMetadata::buildFromEmpty);
+        return publish(name, Updates.apply(request.updates(), update -> update.applyTo(builder), builder::build));
+    }
+
+    MetadataFile register(TableIdentifier name, RegisterTableRequest request) {
+        namespaces.require(name.namespace());
+        MetadataFile file = files.read(request.metadataLocation());
+        Optional<TableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
+        if (existing.isPresent()) {
+            registry.repoint(existing.get(), file.metadata());
+        } else {
+            registry.add(name, file.metadata());
+        }
+        registry.takeOver(file.metadata().location());
+        return file;
+    }
+
+    private MetadataFile publish(TableIdentifier name, TableMetadata metadata) {
+        if (metadata.location() == null) {
+            throw new IllegalArgumentException("A new table needs a set-location update");
+        }
+        registry.check(name, metadata.location());
+        MetadataFile file = files.write(metadata, null);
+        try {
+            registry.add(name, file.metadata());
+        } catch (RuntimeException e) {
+            files.discard(file);
+            throw e;
+        }
+        return file;
+    }
+}

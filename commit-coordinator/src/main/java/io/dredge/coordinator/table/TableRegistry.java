@@ -1,0 +1,188 @@
+package io.dredge.coordinator.table;
+
+import io.dredge.coordinator.CoordinatorProperties;
+import io.dredge.coordinator.namespace.Locations;
+import io.dredge.coordinator.namespace.Names;
+import io.dredge.coordinator.namespace.Namespaces;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Page;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.Writers;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.events.CommitEvent;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Adds, renames, drops and restores tables. A change needs a transaction. */
+@Component
+public class TableRegistry {
+    private final JdbcClient jdbc;
+    private final TableRows rows;
+    private final Names names;
+    private final Namespaces namespaces;
+    private final Locations locations;
+    private final CoordinatorProperties settings;
+
+    TableRegistry(JdbcClient jdbc, TableRows rows, Names names, Namespaces namespaces, Locations locations, CoordinatorProperties settings) {
+        this.jdbc = jdbc;
+        this.rows = rows;
+        this.names = names;
+        this.namespaces = namespaces;
+        this.locations = locations;
+        this.settings = settings;
+    }
+
+    /** A table in the Iceberg catalog. */
+    public Optional<TableRow> find(TableIdentifier name) {
+        return rows.where("namespace = ? and name = ? and dropped_at is null and not by_location", Names.levels(name.namespace()), name.name())
+                .findFirst();
+    }
+
+    public TableRow require(TableIdentifier name) {
+        return find(name).orElseThrow(() -> new NoSuchTableException("Table does not exist: %s", name));
+    }
+
+    List<String> list(Namespace namespace, Page page) {
+        namespaces.require(namespace);
+        return jdbc.sql("""
+                        select name from managed_table
+                        where namespace = ? and name > ? and dropped_at is null and not by_location
+                        order by name limit ?""")
+                .params(Names.levels(namespace), page.after(), page.limit())
+                .query((row, number) -> row.getString(1))
+                .list();
+    }
+
+    /** Refuses what {@link #add} would refuse, before any file is written. */
+    void check(TableIdentifier name, String location) {
+        namespaces.require(name.namespace());
+        names.requireFree(name, "Table");
+        locations.requireFree(location, null, null);
+    }
+
+    UUID add(TableIdentifier name, TableMetadata metadata) {
+        names.lock();
+        namespaces.require(name.namespace());
+        UUID key = UUID.randomUUID();
+        insert(key, name, Format.ICEBERG, metadata.location(), Writers.COORDINATED, metadata.metadataFileLocation());
+        return key;
+    }
+
+    /** Points a table at other metadata, as a registration that overwrites does. */
+    void repoint(TableRow table, TableMetadata metadata) {
+        move(table.key(), metadata.location());
+        jdbc.sql("update managed_table set metadata_location = ? where key = ?")
+                .params(metadata.metadataFileLocation(), table.key())
+                .update();
+        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.HISTORY_REWRITTEN));
+    }
+
+    void connect(CoordinatorProtocol.Connect table) {
+        names.lock();
+        insert(table.key(), parse(table.name()), table.format(), table.location(), table.writers(), null);
+        takeOver(table.location());
+    }
+
+    /** Forgets dropped tables whose files are in use again, so that they are never purged. */
+    void takeOver(String location) {
+        rows.where("folder = ? and dropped_at is not null", Locations.folder(location)).forEach(old -> forget(old.key(), null));
+    }
+
+    public void move(UUID key, String location) {
+        names.lock();
+        jdbc.sql("update managed_table set location = ?, folder = ? where key = ?")
+                .params(location, locations.requireFree(location, key, null), key)
+                .update();
+    }
+
+    void rename(TableIdentifier from, TableIdentifier to) {
+        names.lock();
+        TableRow table = require(from);
+        namespaces.require(to.namespace());
+        names.requireFreeForRename(from, to);
+        setName(table.key(), to, CommitEvent.Kind.RENAMED);
+    }
+
+    void drop(TableIdentifier name, boolean purge) {
+        names.lock();
+        TableRow table = require(name);
+        jdbc.sql("""
+                        update managed_table
+                        set dropped_at = now(), kept_until = now() + ? * interval '1 millisecond', purge_requested = ?
+                        where key = ?""")
+                .params(settings.keepDropped().toMillis(), purge, table.key())
+                .update();
+        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.DROPPED));
+    }
+
+    void restore(UUID key, @Nullable String newName) {
+        names.lock();
+        TableRow table = rows.require(key);
+        TableIdentifier old = jdbc.sql("select namespace, name from managed_table where key = ? and kept_until > clock_timestamp()")
+                .param(key)
+                .query((row, number) -> TableIdentifier.of(Namespace.of((String[]) row.getArray(1).getArray()), row.getString(2)))
+                .optional()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.WRONG_STATE,
+                        table.id() + (table.dropped() ? " was dropped too long ago to be restored" : " is not dropped")));
+        TableIdentifier name = newName == null ? old : parse(newName);
+        names.requireFree(name, "Table");
+        locations.requireFree(table.location(), key, null);
+        namespaces.ensure(name.namespace());
+        setName(key, name, CommitEvent.Kind.RESTORED);
+    }
+
+    void forget(UUID key, @Nullable Fence fence) {
+        names.lock();
+        rows.find(key).ifPresent(table -> {
+            if (!table.dropped() && table.metadataLocation() != null) {
+                throw new DredgeException(
+                        ErrorCode.WRONG_STATE, table.id() + " is in the catalog: drop it there, with DROP TABLE");
+            }
+            rows.changed(key, new TableRows.Change(CommitEvent.Kind.FORGOTTEN, null, List.of(), fence));
+            jdbc.sql("delete from managed_table where key = ?").param(key).update();
+        });
+    }
+
+    private void insert(UUID key, TableIdentifier name, Format format, String location, Writers writers, @Nullable String metadataLocation) {
+        names.requireFree(name, "Table");
+        jdbc.sql("""
+                        insert into managed_table
+                            (key, id, catalog, namespace, name, format, location, folder, writers, by_location, metadata_location)
+                        values (?, ?, 'lake', ?, ?, ?, ?, ?, ?, ?, ?)""")
+                .params(key, Names.idOf(name), Names.levels(name.namespace()), name.name(), format.name(), location)
+                .params(locations.requireFree(location, null, null), writers.name(), metadataLocation == null)
+                .param(metadataLocation)
+                .update();
+        rows.changed(key, TableRows.Change.of(CommitEvent.Kind.CREATED));
+    }
+
+    private void setName(UUID key, TableIdentifier name, CommitEvent.Kind kind) {
+        jdbc.sql("""
+                        update managed_table
+                        set id = ?, namespace = ?, name = ?, dropped_at = null, kept_until = null, purge_requested = false
+                        where key = ?""")
+                .params(Names.idOf(name), Names.levels(name.namespace()), name.name(), key)
+                .update();
+        rows.changed(key, TableRows.Change.of(kind));
+    }
+
+    private static TableIdentifier parse(String name) {
+        if (!name.matches("[^.]+(\\.[^.]+)++")) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A table's name has the form namespace.table, not '" + name + "'");
+        }
+        return TableIdentifier.parse(name);
+    }
+}

@@ -1,0 +1,72 @@
+package io.dredge.coordinator.table;
+
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Call;
+import io.dredge.coordinator.rest.Page;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.rest.Router;
+import io.dredge.coordinator.rest.Routes;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.RegisterTableRequest;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
+import org.springframework.http.HttpHeaders;
+import org.springframework.stereotype.Component;
+
+/** Everything about tables but their commits. */
+@Component
+record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files) implements Routes {
+    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
+
+    @Override
+    public void addTo(Router router) {
+        router.plain(Endpoint.V1_LIST_TABLES, call -> {
+                    Page page = Page.of(call);
+                    return page.identifiers(call.namespace(), registry.list(call.namespace(), page));
+                })
+                .plain(Endpoint.V1_TABLE_EXISTS, Reply.after(call -> registry.require(call.identifier())))
+                .plain(Endpoint.V1_LOAD_TABLE, call -> load(call, registry.require(call.identifier()), Map.of()))
+                .once(Endpoint.V1_CREATE_TABLE, this::create)
+                .once(Endpoint.V1_REGISTER_TABLE, this::register)
+                .once(Endpoint.V1_RENAME_TABLE, Reply.after(call -> {
+                    RenameTableRequest request = call.body(RenameTableRequest.class);
+                    registry.rename(request.source(), request.destination());
+                }))
+                .once(Endpoint.V1_DELETE_TABLE, Reply.after(call -> registry.drop(call.identifier(), call.flag("purgeRequested"))))
+                .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
+                .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.body(CoordinatorProtocol.Connect.class))))
+                .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
+                .once(Endpoint.create("DELETE", BY_KEY), Reply.after(call -> registry.forget(call.uuid("key"), call.fence())));
+    }
+
+    private Reply load(Call call, TableRow table, Map<String, String> config) {
+        String snapshots = call.parameter("snapshots").orElse("all").toLowerCase(Locale.ROOT);
+        if (!Set.of("all", "refs").contains(snapshots)) {
+            throw new IllegalArgumentException("snapshots is 'all' or 'refs', not '" + snapshots + "'");
+        }
+        boolean refsOnly = snapshots.equals("refs");
+        String etag = MetadataFile.etag(table.metadataLocation(), refsOnly, config);
+        return call.header(HttpHeaders.IF_NONE_MATCH).filter(known -> known.contains(etag)).isPresent()
+                ? new Reply(304, Map.of(HttpHeaders.ETAG, etag), List.of())
+                : files.of(table).reply(refsOnly, config);
+    }
+
+    private Reply create(Call call) {
+        CreateTableRequest request = call.body(CreateTableRequest.class);
+        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
+        return newTables.create(name, request).reply(false, Map.of());
+    }
+
+    private Reply register(Call call) {
+        RegisterTableRequest request = call.body(RegisterTableRequest.class);
+        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
+        return newTables.register(name, request).reply(false, Map.of());
+    }
+}
