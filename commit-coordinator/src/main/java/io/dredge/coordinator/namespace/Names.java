@@ -8,6 +8,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.support.SqlArrayValue;
 import org.springframework.stereotype.Component;
 
 /** The rules for names, and the one lock under which names and locations are given out. */
@@ -28,9 +29,9 @@ public class Names {
         return CATALOG + "." + table;
     }
 
-    /** As a parameter of a statement, which Spring would spread out if it were passed as an array. */
-    public static Object levels(Namespace namespace) {
-        return namespace.levels();
+    /** As a parameter of a statement. */
+    public static SqlArrayValue levels(Namespace namespace) {
+        return new SqlArrayValue("text", (Object[]) namespace.levels());
     }
 
     public static void check(Namespace parent, String name) {
