@@ -2,11 +2,27 @@ package io.dredge.rewrite;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.format.Codecs;
+import io.dredge.rewrite.format.Footer;
+import io.dredge.rewrite.format.Slice;
+import io.dredge.rewrite.format.SourceFile;
+import io.dredge.rewrite.input.Task;
+import io.dredge.rewrite.input.WaveLoader;
+import io.dredge.rewrite.merge.Concatenation;
+import io.dredge.rewrite.merge.Places;
+import io.dredge.rewrite.merge.Redactions;
 import io.dredge.rewrite.model.Merge;
+import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.Redaction;
 import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.output.RowGroupWriter;
+import io.dredge.rewrite.resources.Budget;
+import io.dredge.rewrite.resources.Crew;
 import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.rewrite.scan.ScannedFile;
 import io.dredge.storage.Storage;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Rewrites and scans Parquet files. An engine is cheap to make and safe for many threads: all engines in a JVM share
@@ -24,20 +40,60 @@ import io.dredge.storage.Storage;
  * The engine deletes nothing. A failed call abandons the file it was writing; outputs it had finished stay behind.
  */
 public final class RewriteEngine {
-    public RewriteEngine(Storage storage) {}
+    /** Most footers fit, and a scan reads little else that it does not need. */
+    private static final int TAIL = 8 << 10;
+    /** The pages, dictionaries and tables of the columns at work. */
+    private static final long WORKING_MEMORY = 16 << 20;
+
+    private final Storage storage;
+
+    public RewriteEngine(Storage storage) {
+        this.storage = storage;
+    }
 
     /** Joins files, and sorts their rows if the request has an order. */
     public RewriteResult merge(Merge request) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "The engine cannot merge yet");
+        return run(request, Task.of(request, List.of(), false));
     }
 
     /** Rewrites one file without some rows or values. The result has one file, or none if no row remains. */
     public RewriteResult redact(Redaction request) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "The engine cannot redact yet");
+        Footer footer = source(request.input().location(), request.input().size()).footer();
+        Merge merge = Redactions.asMerge(request, footer);
+        return run(merge, Task.of(merge, request.blanks(), true));
     }
 
     /** Reads a file's footer. */
     public ParquetFile open(String location, long size) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "The engine cannot scan yet");
+        return new ScannedFile(source(location, size));
+    }
+
+    private SourceFile source(String location, long size) {
+        Crew.checkInterrupt();
+        return SourceFile.open(storage, location, size, Slice.allocate((int) Math.max(0, Math.min(size, TAIL))));
+    }
+
+    private RewriteResult run(Merge request, Task task) {
+        Codecs.requireSupported(request.options().codec());
+        if (request.order() != null) {
+            throw new DredgeException(ErrorCode.UNSUPPORTED, "The engine cannot sort yet");
+        }
+        long wave = Concatenation.waveLimit(request.options());
+        Crew crew = new Crew();
+        // Two waves are held at a time, each with what it is turned into.
+        try (Budget budget = Budget.reserve(2 * Math.min(2 * wave, task.inputSize()) + WORKING_MEMORY);
+                RowGroupWriter output = new RowGroupWriter(storage, request, crew)) {
+            WaveLoader loader = new WaveLoader(storage, task, crew, wave);
+            new Concatenation(task, loader, output).run();
+            List<OutputFile> files = output.finish();
+            Task.Traffic traffic = task.traffic();
+            return new RewriteResult(
+                    files,
+                    loader.inputRows(),
+                    Optional.of(new Places(task.inputs(), loader.inputRows(), files, row -> row)),
+                    traffic.copied().sum(),
+                    traffic.remapped().sum(),
+                    traffic.decoded().sum());
+        }
     }
 }

@@ -20,21 +20,27 @@ public record Merge(
         WriteOptions options,
         IntFunction<String> outputs,
         @Nullable UnaryOperator<MessageType> nameMapping,
-        @Nullable RowOrder order) {
+        @Nullable RowOrder order,
+        boolean ignoringIds) {
 
     public Merge {
         inputs = List.copyOf(inputs);
     }
 
     public static Merge of(List<Input> inputs, MessageType schema, WriteOptions options, IntFunction<String> outputs) {
-        return new Merge(inputs, schema, options, outputs, null, null);
+        return new Merge(inputs, schema, options, outputs, null, null, false);
     }
 
     public Merge withNameMapping(UnaryOperator<MessageType> mapping) {
-        return new Merge(inputs, schema, options, outputs, mapping, order);
+        return new Merge(inputs, schema, options, outputs, mapping, order, ignoringIds);
     }
 
     public Merge orderedBy(RowOrder rowOrder) {
-        return new Merge(inputs, schema, options, outputs, nameMapping, rowOrder);
+        return new Merge(inputs, schema, options, outputs, nameMapping, rowOrder, ignoringIds);
+    }
+
+    /** Matches fields by name whatever ids the files have. The outputs still get the schema's ids. */
+    public Merge matchingByName() {
+        return new Merge(inputs, schema, options, outputs, nameMapping, order, true);
     }
 }

@@ -1,0 +1,6 @@
+package io.dredge.rewrite.column;
+
+/** Takes one leaf's entries in order. A batch is valid only during the call. */
+public interface BatchSink {
+    void append(Batch batch);
+}

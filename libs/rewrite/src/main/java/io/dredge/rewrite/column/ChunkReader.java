@@ -1,0 +1,212 @@
+package io.dredge.rewrite.column;
+
+import io.dredge.rewrite.encoding.ByteSink;
+import io.dredge.rewrite.encoding.ByteSource;
+import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.encoding.Hybrid;
+import io.dredge.rewrite.encoding.Limits;
+import io.dredge.rewrite.encoding.Malformed;
+import io.dredge.rewrite.encoding.ValueDecoder;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.format.Codecs;
+import io.dredge.rewrite.format.Footer.Chunk;
+import io.dredge.rewrite.format.Footer.Group;
+import io.dredge.rewrite.format.Page;
+import io.dredge.rewrite.format.PageWalker;
+import io.dredge.rewrite.format.Slice;
+import io.dredge.rewrite.format.SourceFile;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one column chunk a page at a time. Each page is then decoded or skipped. Failures are {@link Malformed}, for
+ * the caller to name the file.
+ */
+public final class ChunkReader {
+    private final Buffers buffers;
+    private final ColumnDescriptor column;
+    private final Chunk chunk;
+    private final Group group;
+    private final PageWalker pages;
+    private final boolean clean;
+    private @Nullable Page dictionaryPage;
+    private @Nullable Dictionary dictionary;
+    private long entriesLeft;
+    private long uncompressedSize;
+    private int nextRow;
+    private int pageNumber = -1;
+
+    /** Memory that one thread reuses from chunk to chunk. A batch and its dictionary live in it. */
+    public static final class Buffers {
+        private final ByteSink page = new ByteSink();
+        private final ByteSink dictionaryPage = new ByteSink();
+        private final Values dictionary = new Values(Values.VARIABLE);
+        private final ValueDecoder decoder = new ValueDecoder();
+        private final Batch batch;
+
+        public Buffers(ColumnDescriptor column) {
+            batch = new Batch(column);
+        }
+    }
+
+    /** The state before a data page, from which another reader of the same chunk can go on. */
+    public record Mark(
+            long position, int row, int page, long entriesLeft, long uncompressedSize, @Nullable Page dictionary) {}
+
+    /** See {@link Dictionary#clean} for the flag. */
+    public ChunkReader(SourceFile file, Group group, int leaf, Buffers buffers, boolean clean) {
+        this.buffers = buffers;
+        this.column = file.footer().schema().leaves().get(leaf);
+        this.chunk = group.chunks().get(leaf);
+        this.group = group;
+        this.pages = new PageWalker(file, chunk.pages());
+        this.clean = clean;
+        this.entriesLeft = chunk.entries();
+        this.nextRow = group.firstRow();
+    }
+
+    /** Marks the page that {@link #next} has just returned, and that starts at a row. */
+    public Mark mark(Page page, int row) {
+        return new Mark(
+                pages.position() - page.storedSize(),
+                row,
+                pageNumber,
+                entriesLeft + page.entries(),
+                uncompressedSize - page.headerSize() - page.uncompressedSize(),
+                dictionaryPage);
+    }
+
+    public void resume(Mark mark) {
+        pages.seek(mark.position());
+        nextRow = mark.row();
+        pageNumber = mark.page() - 1;
+        entriesLeft = mark.entriesLeft();
+        uncompressedSize = mark.uncompressedSize();
+        dictionaryPage = mark.dictionary();
+    }
+
+    /** The current data page's place in the page index. */
+    public int pageNumber() {
+        return pageNumber;
+    }
+
+    /** The next data page, or null after the last. */
+    public @Nullable Page next() {
+        while (entriesLeft > 0) {
+            Page page = pages.next();
+            uncompressedSize += (long) page.headerSize() + page.uncompressedSize();
+            if (page.type() == PageType.DICTIONARY_PAGE) {
+                Malformed.unless(dictionaryPage == null, "there are two dictionaries");
+                dictionaryPage = page;
+            } else if (page.type() != PageType.INDEX_PAGE) {
+                pageNumber++;
+                entriesLeft -= page.entries();
+                Malformed.unless(entriesLeft >= 0, "the pages hold more values than the footer states");
+                if (page.entries() > 0) {
+                    return page;
+                }
+            }
+        }
+        Malformed.unless(nextRow == group.endRow(), "the pages' rows do not add up to the row group's");
+        return null;
+    }
+
+    /** The position in the file of the next row to start. */
+    public int nextRow() {
+        return nextRow;
+    }
+
+    /** After the last page: whether the headers' uncompressed sizes add up to the footer's. */
+    public boolean sizesAgree() {
+        return uncompressedSize == chunk.uncompressedSize();
+    }
+
+    public void skip(int rows) {
+        Malformed.unless(rows >= 0 && rows <= group.endRow() - nextRow, "the pages hold more rows than the row group");
+        nextRow += rows;
+    }
+
+    /** The chunk's dictionary, once {@link #next} has passed it. */
+    public @Nullable Dictionary dictionary() {
+        Page page = dictionaryPage;
+        if (dictionary == null && page != null) {
+            PrimitiveType type = column.getPrimitiveType();
+            Malformed.unless(
+                    page.encoding() == Encoding.PLAIN || page.encoding() == Encoding.PLAIN_DICTIONARY,
+                    "the dictionary is not plain");
+            ByteSource in = decompress(page, buffers.dictionaryPage);
+            Limits.checkPageSize((long) page.entries() * Integer.BYTES);
+            Values values = type.getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN
+                    ? new ValueDecoder().decode(type, Encoding.PLAIN, in, page.entries())
+                    : buffers.dictionary.view(Values.widthOf(type), in, page.entries());
+            dictionary = new Dictionary(values, clean);
+        }
+        return dictionary;
+    }
+
+    public Batch decode(Page page) {
+        Limits.checkPageSize((long) page.entries() * Integer.BYTES);
+        ByteSource in = decompress(page, buffers.page);
+        Batch batch = buffers.batch;
+        batch.maxDefinition = column.getMaxDefinitionLevel();
+        batch.maxRepetition = column.getMaxRepetitionLevel();
+        batch.entries = page.entries();
+        if (page.type() == PageType.DATA_PAGE) {
+            Encoding repetitions = page.repetitionEncoding();
+            Encoding definitions = page.definitionEncoding();
+            Levels.readRepetitions(
+                    Levels.section(in, repetitions, batch.maxRepetition, batch.entries), repetitions, batch);
+            Levels.readDefinitions(
+                    Levels.section(in, definitions, batch.maxDefinition, batch.entries), definitions, batch);
+        } else {
+            Levels.readRepetitions(in.split(page.repetitionSize()), Encoding.RLE, batch);
+            Levels.readDefinitions(in.split(page.definitionSize()), Encoding.RLE, batch);
+        }
+        Malformed.unless(nextRow > group.firstRow() || batch.startsRow(0), "the first page starts inside a row");
+        skip(batch.rows);
+        if (page.usesDictionary() && batch.valueCount > 0) {
+            readIds(in, batch);
+        } else {
+            batch.dictionary = null;
+            batch.values = buffers.decoder.decode(column.getPrimitiveType(), page.encoding(), in, batch.valueCount);
+        }
+        return batch;
+    }
+
+    private void readIds(ByteSource in, Batch batch) {
+        Dictionary entries = dictionary();
+        if (entries == null) {
+            throw new Malformed("the dictionary is missing");
+        }
+        batch.dictionary = entries;
+        batch.ids = Bytes.grow(batch.ids, batch.valueCount);
+        Hybrid.decode(in, in.readByte(), batch.ids, batch.valueCount);
+        Malformed.unless(
+                Levels.allWithin(batch.ids, batch.valueCount, entries.values().count() - 1),
+                "an id is not in the dictionary");
+    }
+
+    private ByteSource decompress(Page page, ByteSink into) {
+        page.verify();
+        int size = page.uncompressedSize();
+        // Some writers misstate the chunk's size a little, which is no reason to refuse their files.
+        Malformed.unless(size <= 2 * chunk.uncompressedSize() + (1 << 20), "a page is larger than its column");
+        Limits.checkPageSize(size);
+        Slice body = page.body();
+        long levels = (long) page.repetitionSize() + page.definitionSize();
+        Malformed.unless(levels <= Math.min(size, body.length()), "a page's levels are longer than the page");
+        into.resize(0);
+        into.write(body.array(), body.offset(), (int) levels);
+        Codecs.decompress(
+                page.isCompressed() ? chunk.codec() : CompressionCodecName.UNCOMPRESSED,
+                body.part((int) levels, body.length() - (int) levels),
+                size - (int) levels,
+                into);
+        return new ByteSource(into.array(), 0, size);
+    }
+}

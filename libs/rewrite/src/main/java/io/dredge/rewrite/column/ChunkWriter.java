@@ -1,0 +1,242 @@
+package io.dredge.rewrite.column;
+
+import io.dredge.rewrite.column.EncodedChunk.Content;
+import io.dredge.rewrite.column.EncodedChunk.Stored;
+import io.dredge.rewrite.encoding.ByteSink;
+import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.encoding.Hybrid;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.format.Page;
+import io.dredge.rewrite.model.WriteOptions;
+import java.util.function.Supplier;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds one column chunk from batches and copied pages. Like parquet-java, it starts with a dictionary, drops it if
+ * the first page gains nothing from it, and goes on with plain pages once it is full.
+ */
+public final class ChunkWriter implements BatchSink {
+    /** The least that is added to a dictionary between two looks at its size. */
+    private static final int DICTIONARY_STEP = 16 << 10;
+
+    private final PrimitiveTypeName type;
+    private final WriteOptions options;
+    private final Order order;
+    private final PageStore store;
+    private final CopyPolicy policy;
+    private final @Nullable BloomBuilder bloom;
+    /** The page being filled. While there is an open dictionary, its values are its ids. */
+    private final Batch page;
+
+    private @Nullable DictionaryBuilder open;
+    /** The dictionary, once a page refers to it. */
+    private @Nullable Values dictionary;
+
+    private byte[] used = {};
+    private int[] distinct = {};
+    private long rows;
+
+    public ChunkWriter(ColumnDescriptor column, WriteOptions options, Workspace workspace) {
+        this.type = column.getPrimitiveType().getPrimitiveTypeName();
+        this.options = options;
+        this.order = Order.of(column.getPrimitiveType());
+        this.store = new PageStore(column.getPrimitiveType(), options, workspace);
+        this.policy = new CopyPolicy(options);
+        this.page = new Batch(column);
+        boolean twoValued = type == PrimitiveTypeName.BOOLEAN;
+        WriteOptions.Bloom filter = options.blooms().get(ColumnPath.get(column.getPath()));
+        this.bloom = filter == null || twoValued ? null : new BloomBuilder(filter);
+        if (!twoValued && options.dictionarySize() > 0) {
+            open = new DictionaryBuilder(page.values.width(), options.dictionarySize());
+        }
+    }
+
+    /** Whether an input page that has no dictionary should be copied. Ask once for each page. */
+    public boolean prefersCopy(Page candidate) {
+        return policy.shouldCopy(candidate) && open == null && type != PrimitiveTypeName.BOOLEAN;
+    }
+
+    /** Whether a copy needs no more than a page index tells: not the values themselves, nor their NaNs. */
+    public boolean copiesUnread() {
+        return bloom == null && order != Order.FLOATING && order != Order.NONE;
+    }
+
+    /** Adds a page that was checked by decoding it. */
+    public void copy(Page source, Batch decoded) {
+        copy(source, contentOf(decoded, boundsOfPlain(decoded.values)));
+    }
+
+    public void copy(Page source, Content content) {
+        flush();
+        open = null;
+        store.addCopy(source, content);
+        rows += content.rows();
+    }
+
+    @Override
+    public void append(Batch batch) {
+        if (type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY && rows + page.rows == 0 && batch.dictionary == null) {
+            // Version 1 writers give this type no dictionary, so its readers may not expect one.
+            open = null;
+        }
+        int entry = 0;
+        int value = 0;
+        while (entry < batch.entries) {
+            if (isFull() && batch.startsRow(entry)) {
+                flushFull();
+            }
+            int end = endOfPiece(batch, entry);
+            int count = batch.valuesIn(entry, end);
+            if (open == null) {
+                page.addValues(batch, value, value + count);
+            } else {
+                page.ids = Bytes.grow(page.ids, page.valueCount + count);
+                open.encode(batch, value, value + count, page.ids, page.valueCount, dictionary != null);
+            }
+            page.addLevels(batch, entry, end, count);
+            entry = end;
+            value += count;
+        }
+    }
+
+    /** The rows taken so far. */
+    public long rows() {
+        return rows + page.rows;
+    }
+
+    public EncodedChunk finish() {
+        flush();
+        if (bloom != null && dictionary != null) {
+            bloom.add(dictionary);
+        }
+        return store.finish(dictionary, bloom == null ? null : bloom.finish());
+    }
+
+    private boolean isFull() {
+        return page.rows >= options.pageRows() || room() <= 0 || (open != null && open.room() < 0);
+    }
+
+    /** The bytes left in the page. An id or a null counts as a few, to bound the memory of very long lists. */
+    private long room() {
+        return options.pageSize() - (open == null ? page.values.size() + page.entries / 4 : 2L * page.entries);
+    }
+
+    /** How far into a batch the page can take whole rows, by their average size. Always at least one entry. */
+    private int endOfPiece(Batch batch, int from) {
+        Values pool = batch.pool();
+        int average = Math.max(1, pool.size() / Math.max(1, pool.count()));
+        long fitting = room() / (open == null ? average : 2);
+        if (open != null && batch.dictionary == null) {
+            fitting = Math.min(fitting, Math.max(open.room(), DICTIONARY_STEP) / average);
+        }
+        int end = (int) Math.min(batch.entries, from + Math.max(0, fitting) + 1);
+        int rowsLeft = Math.max(0, options.pageRows() - page.rows);
+        if (batch.rowsIn(from, end) > rowsLeft) {
+            return batch.skipRows(from, rowsLeft);
+        }
+        return batch.skipRows(end, 0);
+    }
+
+    private void flushFull() {
+        Supplier<Stored> written = writePage();
+        if (open == null && policy.needsSample() && written.get().encoding() == Encoding.PLAIN) {
+            policy.sample(written.get());
+        }
+    }
+
+    private void flush() {
+        if (page.entries > 0) {
+            writePage();
+        }
+    }
+
+    private Supplier<Stored> writePage() {
+        ByteSink raw = store.buffer();
+        Levels.write(page, raw);
+        DictionaryBuilder builder = open;
+        Supplier<Stored> written = builder != null && writeIds(builder.values(), raw)
+                ? store.add(raw, Encoding.PLAIN_DICTIONARY, contentOf(page, boundsOfIds(builder.values())))
+                : store.add(writePlain(raw), Encoding.PLAIN, contentOf(page, boundsOfPlain(page.values)));
+        if (builder != null && builder.room() < 0) {
+            open = null;
+        }
+        rows += page.rows;
+        page.clear();
+        return written;
+    }
+
+    /** Writes the page's ids, unless it is the first and they save nothing: then it is made plain. */
+    private boolean writeIds(Values entries, ByteSink raw) {
+        int start = raw.size();
+        int width = Math.max(1, Hybrid.widthOf(Math.max(0, entries.count() - 1)));
+        raw.write(width);
+        Hybrid.encode(page.ids, page.valueCount, width, raw);
+        if (dictionary == null && raw.size() - start + entries.size() >= plainSize(entries)) {
+            raw.resize(start);
+            page.values.addPicked(entries, page.ids, 0, page.valueCount);
+            open = null;
+            return false;
+        }
+        dictionary = entries;
+        return true;
+    }
+
+    private long plainSize(Values entries) {
+        long size = entries.width() == Values.VARIABLE ? 4L * page.valueCount : 0;
+        for (int i = 0; i < page.valueCount; i++) {
+            size += entries.length(page.ids[i]);
+        }
+        return size;
+    }
+
+    private ByteSink writePlain(ByteSink raw) {
+        if (type != PrimitiveTypeName.BOOLEAN) {
+            page.values.writeTo(raw);
+            return raw;
+        }
+        for (int i = 0; i < page.valueCount; i += 8) {
+            // The multiplication gathers the lowest bit of each of eight bytes into the top byte.
+            raw.write((int) (Bytes.word(page.values.data(), i, page.valueCount - i) * 0x0102040810204080L >>> 56));
+        }
+        return raw;
+    }
+
+    private static Content contentOf(Batch batch, Bounds bounds) {
+        return new Content(batch.entries, batch.rows, batch.entries - batch.valueCount, bounds);
+    }
+
+    private Bounds boundsOfPlain(Values values) {
+        if (bloom != null) {
+            bloom.add(values);
+        }
+        return Bounds.of(order, values, null, values.count());
+    }
+
+    /** Marking the entries in use costs a store for each value, far less than comparing them all. */
+    private Bounds boundsOfIds(Values entries) {
+        int size = entries.count();
+        if (size < page.valueCount) {
+            byte[] marks = used = Bytes.grow(used, size);
+            int[] ids = page.ids;
+            for (int i = 0; i < page.valueCount; i++) {
+                marks[ids[i]] = 1;
+            }
+            distinct = Bytes.grow(distinct, size);
+            int count = 0;
+            for (int id = 0; id < size; id++) {
+                distinct[count] = id;
+                count += marks[id];
+                marks[id] = 0;
+            }
+            Bounds bounds = Bounds.of(order, entries, distinct, count);
+            if (bounds.nans() == 0) {
+                return bounds;
+            }
+        }
+        return Bounds.of(order, entries, page.ids, page.valueCount);
+    }
+}

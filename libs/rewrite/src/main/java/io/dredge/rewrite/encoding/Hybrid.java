@@ -1,0 +1,146 @@
+package io.dredge.rewrite.encoding;
+
+import java.util.Arrays;
+
+/** Parquet's mix of run lengths and bit packing, used for levels and dictionary ids. All arrays must have slack. */
+public final class Hybrid {
+    /** The most groups of eight that a one-byte header can announce. */
+    private static final int MAX_GROUPS = 63;
+
+    private Hybrid() {}
+
+    public static int widthOf(int max) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(max);
+    }
+
+    public static void decode(ByteSource in, int width, int[] out, int count) {
+        Malformed.unless(width <= Integer.SIZE, "a bit width is over 32");
+        int done = 0;
+        while (done < count) {
+            long header = in.readVarint();
+            Malformed.unless(header >>> Integer.SIZE == 0, "a run is too long");
+            boolean packed = (header & 1) == 1;
+            int length = (int) Math.min((header >>> 1) * (packed ? 8 : 1), count - done);
+            if (packed) {
+                // Writers may cut the last run's padding, so only the bytes in use need be there.
+                unpack(in.array(), in.take(((long) length * width + 7) >>> 3), width, out, done, done + length);
+            } else {
+                int bytes = (width + 7) >>> 3;
+                Arrays.fill(out, done, done + length, (int) Bytes.word(in.array(), in.take(bytes), bytes));
+            }
+            done += length;
+        }
+    }
+
+    /** Whether the data starts with a run of {@code count} times a value below 256. Does not move the source. */
+    public static boolean isRunOf(ByteSource in, int value, int count) {
+        ByteSource ahead = new ByteSource(in.array(), in.position(), in.position() + in.remaining());
+        long header = ahead.readVarint();
+        return (header & 1) == 0 && header >>> 1 >= count && ahead.readByte() == value;
+    }
+
+    private static void unpack(byte[] in, int start, int width, int[] out, int from, int to) {
+        int mask = (int) ((1L << width) - 1);
+        int at = start;
+        if (width <= 8) {
+            for (int i = from; i < to; i += 8, at += width) {
+                long word = Bytes.getLong(in, at);
+                unpackFour(word, width, mask, out, i);
+                unpackFour(word >>> (4 * width), width, mask, out, i + 4);
+            }
+        } else if (width <= 16) {
+            for (int i = from; i < to; i += 8, at += width) {
+                unpackFour(Bytes.getLong(in, at), width, mask, out, i);
+                unpackFour(Bytes.getLong(in, at + (width >> 1)) >>> ((width & 1) << 2), width, mask, out, i + 4);
+            }
+        } else {
+            long bit = 0;
+            for (int i = from; i < to; i++, bit += width) {
+                out[i] = (int) (Bytes.getLong(in, at + (int) (bit >>> 3)) >>> (bit & 7)) & mask;
+            }
+        }
+    }
+
+    private static void unpackFour(long word, int width, int mask, int[] out, int at) {
+        out[at + 3] = (int) (word >>> (3 * width)) & mask;
+        out[at + 2] = (int) (word >>> (2 * width)) & mask;
+        out[at + 1] = (int) (word >>> width) & mask;
+        out[at] = (int) word & mask;
+    }
+
+    /** Encodes values of a width of at least one bit. Overwrites the slack after them. */
+    public static void encode(int[] values, int count, int width, ByteSink out) {
+        Arrays.fill(values, count, count + 8, 0);
+        // A shorter run would cost more in headers than it saves.
+        int shortestRun = Math.max(8, 32 / width);
+        int packedFrom = 0;
+        int at = 0;
+        while (at + shortestRun <= count) {
+            int value = values[at];
+            int end = at + 1;
+            if (((values[at + 7] ^ value) | (values[at + 4] ^ value) | (values[at + 2] ^ value)) == 0) {
+                while (end < count && values[end] == value) {
+                    end++;
+                }
+            }
+            if (end - at < shortestRun) {
+                at += 8;
+                continue;
+            }
+            writePacked(values, packedFrom, at, width, out);
+            writeRun(value, end - at, width, out);
+            at = end;
+            packedFrom = end;
+        }
+        writePacked(values, packedFrom, count, width, out);
+    }
+
+    public static void writeRun(int value, int count, int width, ByteSink out) {
+        out.writeVarint(count << 1);
+        out.writeWord(value, (width + 7) >>> 3);
+    }
+
+    private static void writePacked(int[] values, int from, int to, int width, ByteSink out) {
+        for (int start = from; start < to; start += 8 * MAX_GROUPS) {
+            int groups = Math.min(MAX_GROUPS, (to - start + 7) >>> 3);
+            int at = out.extend(1 + groups * width);
+            out.array()[at] = (byte) (groups << 1 | 1);
+            pack(values, start, start + 8 * groups, width, out.array(), at + 1);
+        }
+    }
+
+    private static void pack(int[] values, int from, int to, int width, byte[] out, int start) {
+        int at = start;
+        if (width <= 8) {
+            for (int i = from; i < to; i += 8, at += width) {
+                Bytes.putLong(out, at, packFour(values, i, width) | packFour(values, i + 4, width) << (4 * width));
+            }
+        } else if (width <= 16) {
+            for (int i = from; i < to; i += 8, at += width) {
+                long low = packFour(values, i, width);
+                long high = packFour(values, i + 4, width);
+                Bytes.putLong(out, at, low);
+                // With an odd width the two halves share a byte.
+                Bytes.putLong(out, at + (width >> 1), (width & 1) == 0 ? high : high << 4 | low >>> (4 * width - 4));
+            }
+        } else {
+            long pending = 0;
+            int bits = 0;
+            for (int i = from; i < to; i++) {
+                pending |= (long) values[i] << bits;
+                bits += width;
+                Bytes.putLong(out, at, pending);
+                at += bits >>> 3;
+                pending >>>= bits & ~7;
+                bits &= 7;
+            }
+        }
+    }
+
+    private static long packFour(int[] values, int at, int width) {
+        return (long) values[at + 3] << (3 * width)
+                | (long) values[at + 2] << (2 * width)
+                | (long) values[at + 1] << width
+                | values[at];
+    }
+}

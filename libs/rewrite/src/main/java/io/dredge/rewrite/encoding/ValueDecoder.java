@@ -1,0 +1,72 @@
+package io.dredge.rewrite.encoding;
+
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** Turns a page's values into the plain form, from any encoding but a dictionary's. Reuses its buffers. */
+public final class ValueDecoder {
+    private final Values viewed = new Values(Values.VARIABLE);
+    private final Values decoded = new Values(Values.VARIABLE);
+    private int[] bits = {};
+
+    public Values decode(PrimitiveType type, Encoding encoding, ByteSource in, int count) {
+        PrimitiveTypeName name = type.getPrimitiveTypeName();
+        int width = Values.widthOf(type);
+        if (encoding == Encoding.PLAIN && name != PrimitiveTypeName.BOOLEAN) {
+            return viewed.view(width, in, count);
+        }
+        decoded.reset(width);
+        if (count == 0) {
+            return decoded;
+        }
+        Malformed.unless(suits(encoding, name), "a page's encoding does not suit its type");
+        Limits.checkPageSize((long) count * width);
+        switch (encoding) {
+            case PLAIN -> unpackBooleans(in, count);
+            case RLE -> decodeBooleanRuns(in, count);
+            case DELTA_BINARY_PACKED -> Deltas.decodeNumbers(in, count, decoded);
+            case DELTA_LENGTH_BYTE_ARRAY -> Deltas.decodeWithLengths(in, count, decoded);
+            case DELTA_BYTE_ARRAY -> Deltas.decodeWithPrefixes(in, count, decoded);
+            default -> joinStreams(in, count, width);
+        }
+        return decoded;
+    }
+
+    private static boolean suits(Encoding encoding, PrimitiveTypeName type) {
+        return switch (encoding) {
+            case PLAIN, RLE -> type == PrimitiveTypeName.BOOLEAN;
+            case DELTA_BINARY_PACKED -> type == PrimitiveTypeName.INT32 || type == PrimitiveTypeName.INT64;
+            case DELTA_LENGTH_BYTE_ARRAY -> type == PrimitiveTypeName.BINARY;
+            case DELTA_BYTE_ARRAY -> type == PrimitiveTypeName.BINARY || type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+            case BYTE_STREAM_SPLIT -> type != PrimitiveTypeName.BINARY && type != PrimitiveTypeName.BOOLEAN;
+            default -> false;
+        };
+    }
+
+    private void unpackBooleans(ByteSource in, int count) {
+        int start = in.take((count + 7L) >>> 3);
+        for (int i = 0; i < count; i++) {
+            decoded.addLong(in.array()[start + (i >>> 3)] >>> (i & 7) & 1);
+        }
+    }
+
+    private void decodeBooleanRuns(ByteSource in, int count) {
+        bits = Bytes.grow(bits, count);
+        Hybrid.decode(in.split(in.readInt()), 1, bits, count);
+        for (int i = 0; i < count; i++) {
+            decoded.addLong(bits[i] & 1);
+        }
+    }
+
+    private void joinStreams(ByteSource in, int count, int width) {
+        Malformed.unless(in.remaining() == (long) count * width, "a split page's size does not match its levels");
+        int start = in.take(in.remaining());
+        for (int i = 0; i < count; i++) {
+            int at = decoded.extend(width);
+            for (int stream = 0; stream < width; stream++) {
+                decoded.data()[at + stream] = in.array()[start + stream * count + i];
+            }
+        }
+    }
+}

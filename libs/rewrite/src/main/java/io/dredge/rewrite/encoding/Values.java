@@ -1,0 +1,194 @@
+package io.dredge.rewrite.encoding;
+
+import java.util.Arrays;
+import org.apache.parquet.schema.PrimitiveType;
+
+/**
+ * Values of one type, held in Parquet's plain encoding so that most work on them is a copy of bytes. Booleans take a
+ * byte each. An instance either views a page's buffer ({@link #view}) or owns its own and grows ({@link #reset}).
+ */
+public final class Values {
+    /** The width of values that each start with their length. */
+    public static final int VARIABLE = 0;
+
+    private static final byte[] EMPTY = new byte[Bytes.SLACK];
+
+    private byte[] data = new byte[Bytes.SLACK];
+    private int width;
+    private int start;
+    private int end;
+    private int count;
+    private boolean viewing;
+    /** Where each value of variable width starts, with its length. */
+    private int[] offsets = {};
+
+    public Values(int width) {
+        this.width = width;
+    }
+
+    public static int widthOf(PrimitiveType type) {
+        return switch (type.getPrimitiveTypeName()) {
+            case BOOLEAN -> 1;
+            case INT32, FLOAT -> Integer.BYTES;
+            case INT64, DOUBLE -> Long.BYTES;
+            case INT96 -> 12;
+            case FIXED_LEN_BYTE_ARRAY -> type.getTypeLength();
+            case BINARY -> VARIABLE;
+        };
+    }
+
+    /** Views plain-encoded values where they lie, and moves the source past them. */
+    public Values view(int newWidth, ByteSource in, int newCount) {
+        Malformed.unless(newCount <= in.remaining() / (newWidth == VARIABLE ? 4 : newWidth), "values are missing");
+        viewing = true;
+        data = in.array();
+        width = newWidth;
+        count = newCount;
+        start = in.position();
+        end = width == VARIABLE ? findOffsets(start + in.remaining()) : start + width * count;
+        in.take(end - start);
+        return this;
+    }
+
+    private int findOffsets(int limit) {
+        int[] found = offsets = Bytes.grow(offsets, count);
+        byte[] bytes = data;
+        int at = start;
+        for (int i = 0; i < count; i++) {
+            found[i] = at;
+            int length = Bytes.getInt(bytes, at);
+            Malformed.unless(length >= 0 && length <= limit - at - 4, "a value is longer than its page");
+            at += 4 + length;
+        }
+        found[count] = at;
+        return at;
+    }
+
+    /** Empties this, to be filled with values of a width. */
+    public Values reset(int newWidth) {
+        if (viewing) {
+            data = EMPTY.clone();
+            viewing = false;
+        }
+        width = newWidth;
+        start = 0;
+        end = 0;
+        count = 0;
+        return this;
+    }
+
+    public int width() {
+        return width;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    /** The size of the plain encoding. */
+    public int size() {
+        return end - start;
+    }
+
+    /** Where a value's bytes start in {@link #data}, after any length. */
+    public int offset(int index) {
+        return width == VARIABLE ? offsets[index] + 4 : start + index * width;
+    }
+
+    public int length(int index) {
+        return width == VARIABLE ? offsets[index + 1] - offsets[index] - 4 : width;
+    }
+
+    /** A value of one, four or eight bytes, sign-extended. */
+    public long getLong(int index) {
+        int at = start + index * width;
+        return width == Long.BYTES ? Bytes.getLong(data, at) : width == 4 ? Bytes.getInt(data, at) : data[at];
+    }
+
+    public byte[] toBytes(int index) {
+        return Arrays.copyOfRange(data, offset(index), offset(index) + length(index));
+    }
+
+    public void writeTo(ByteSink out) {
+        out.write(data, start, end - start);
+    }
+
+    /** Adds a value whose bytes the caller then writes at the returned place in {@link #data}. */
+    public int extend(int length) {
+        int at = width == VARIABLE ? end + 4 : end;
+        data = Bytes.grow(data, Math.addExact(at, length));
+        if (width == VARIABLE) {
+            offsets = Bytes.grow(offsets, count);
+            Bytes.putInt(data, end, length);
+            offsets[count] = end;
+            offsets[count + 1] = at + length;
+        }
+        end = at + length;
+        count++;
+        return at;
+    }
+
+    /** Adds a value of a fixed width of up to eight bytes. */
+    public void addLong(long value) {
+        int at = extend(width);
+        Bytes.putLong(data, at, value);
+    }
+
+    public void add(byte[] bytes, int offset, int length) {
+        int at = extend(length);
+        System.arraycopy(bytes, offset, data, at, length);
+    }
+
+    public void add(Values from, int index) {
+        int length = from.length(index);
+        int at = extend(length);
+        if (length <= Long.BYTES) {
+            Bytes.putLong(data, at, Bytes.getLong(from.data, from.offset(index)));
+        } else {
+            System.arraycopy(from.data, from.offset(index), data, at, length);
+        }
+    }
+
+    public void addRange(Values from, int first, int last) {
+        if (first == last) {
+            return;
+        }
+        int source = width == VARIABLE ? from.offsets[first] : from.offset(first);
+        int length = (width == VARIABLE ? from.offsets[last] : from.offset(last)) - source;
+        data = Bytes.grow(data, Math.addExact(end, length));
+        System.arraycopy(from.data, source, data, end, length);
+        if (width == VARIABLE) {
+            int[] mine = offsets = Bytes.grow(offsets, count + last - first);
+            int shift = end - source;
+            for (int i = first, to = count; i <= last; i++, to++) {
+                mine[to] = from.offsets[i] + shift;
+            }
+        }
+        end += length;
+        count += last - first;
+    }
+
+    /** Adds the values at {@code picks[first]} up to {@code picks[last]}. */
+    public void addPicked(Values from, int[] picks, int first, int last) {
+        if (width == VARIABLE || width > Long.BYTES) {
+            for (int i = first; i < last; i++) {
+                add(from, picks[i]);
+            }
+            return;
+        }
+        byte[] out = data = Bytes.grow(data, end + (last - first) * width);
+        byte[] in = from.data;
+        int base = from.start;
+        int step = width;
+        int at = end;
+        for (int i = first; i < last; i++, at += step) {
+            Bytes.putLong(out, at, Bytes.getLong(in, base + picks[i] * step));
+        }
+        end = at;
+        count += last - first;
+    }
+}

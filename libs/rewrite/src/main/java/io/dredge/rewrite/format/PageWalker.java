@@ -1,0 +1,67 @@
+package io.dredge.rewrite.format;
+
+import io.dredge.rewrite.encoding.Limits;
+import io.dredge.rewrite.encoding.Malformed;
+
+/** Steps through the pages of one column chunk. What is not in memory is fetched a window at a time. */
+public final class PageWalker {
+    private static final int WINDOW = 4 << 20;
+    private static final int LONGEST_HEADER = 16 << 20;
+
+    private final SourceFile file;
+    private final long end;
+    private long position;
+    private Slice window;
+
+    public PageWalker(SourceFile file, Span pages) {
+        this.file = file;
+        this.position = pages.start();
+        this.end = pages.end();
+        this.window = Slice.EMPTY;
+    }
+
+    /** Where the next page starts. */
+    public long position() {
+        return position;
+    }
+
+    public void seek(long pageStart) {
+        position = pageStart;
+        window = Slice.EMPTY;
+    }
+
+    public Page next() {
+        Malformed.unless(position < end, "pages are missing");
+        Page page = header();
+        // Early writers left the dictionary's header out of a chunk's size, so only the footer is a firm limit.
+        Malformed.unless(page.storedSize() <= file.footer().start() - position, "a page runs into the footer");
+        int size = Limits.checkPageSize(page.storedSize());
+        require(size);
+        page.attach(window);
+        window = window.part(size, window.length() - size);
+        position += size;
+        return page;
+    }
+
+    /** A header does not state its own length, so one that fails to parse may only have been cut by the window. */
+    private Page header() {
+        long most = Math.min(LONGEST_HEADER, end - position);
+        require((int) Math.min(most, 256));
+        while (true) {
+            try {
+                return new Page(window);
+            } catch (Malformed e) {
+                if (window.length() >= most) {
+                    throw e;
+                }
+                require((int) Math.min(most, 4L * window.length()));
+            }
+        }
+    }
+
+    private void require(int length) {
+        if (window.length() < length) {
+            window = file.read(position, length, Math.min(WINDOW, end - position));
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package io.dredge.rewrite.input;
+
+import io.dredge.rewrite.column.Batch;
+import io.dredge.rewrite.column.BatchSink;
+import io.dredge.rewrite.column.ChunkReader;
+import io.dredge.rewrite.column.ChunkWriter;
+import io.dredge.rewrite.column.EncodedChunk.Content;
+import io.dredge.rewrite.encoding.Malformed;
+import io.dredge.rewrite.format.Faults;
+import io.dredge.rewrite.format.Page;
+import io.dredge.rewrite.input.Stretch.Segment;
+import io.dredge.rewrite.model.Fill;
+import io.dredge.rewrite.resources.Crew;
+import io.dredge.rewrite.schema.Blanks;
+import io.dredge.rewrite.schema.LeafMapping;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one leaf of the target schema from the inputs, without the removed rows. Where the entries go to a chunk
+ * writer, the pages that can stay as they are go there whole.
+ */
+public final class LeafReader {
+    private static final int GENERATED_ROWS = 8192;
+
+    private final Task task;
+    private final int leaf;
+    private final ColumnDescriptor column;
+    private final ColumnPath path;
+    private final List<Blanks.Cut> cuts;
+    private final BatchSink sink;
+    private final ChunkReader.Buffers buffers;
+    private final Adapter adapter;
+    private final RowFilter filter = new RowFilter();
+    private long copied;
+    private long remapped;
+    private long decoded;
+
+    private LeafReader(Task task, int leaf, BatchSink sink) {
+        this.task = task;
+        this.leaf = leaf;
+        this.column = task.leaves().get(leaf);
+        this.path = ColumnPath.get(column.getPath());
+        this.cuts = task.cuts().get(leaf);
+        this.sink = sink;
+        this.buffers = new ChunkReader.Buffers(column);
+        this.adapter = new Adapter(column);
+    }
+
+    /** Sends a leaf's entries to their destination, and counts the bytes that took each path. */
+    public static void transfer(Task task, Stretch stretch, int leaf, BatchSink sink) {
+        LeafReader reader = new LeafReader(task, leaf, sink);
+        reader.read(stretch);
+        task.traffic().copied().add(reader.copied);
+        task.traffic().remapped().add(reader.remapped);
+        task.traffic().decoded().add(reader.decoded);
+    }
+
+    /** Reads a leaf only to look at it. */
+    public static void inspect(Task task, Stretch stretch, int leaf, BatchSink sink) {
+        new LeafReader(task, leaf, sink).read(stretch);
+    }
+
+    private void read(Stretch stretch) {
+        for (Segment segment : stretch.segments()) {
+            Part part = segment.part();
+            LeafMapping mapping = part.mapping(leaf);
+            Fill fill = part.input().fills().get(path);
+            try {
+                if (mapping.source() < 0 || fill instanceof Fill.Always) {
+                    generate(segment, mapping, fill);
+                } else {
+                    readPages(segment, mapping, fill);
+                }
+            } catch (RuntimeException e) {
+                throw Faults.in(part.file().location(), "column " + path.toDotString(), e);
+            }
+        }
+    }
+
+    /** Stands in for a column that is not read with a required one, which the adapter then replaces. */
+    private void generate(Segment segment, LeafMapping mapping, @Nullable Fill fill) {
+        Batch batch = new Batch(column);
+        for (int row = segment.from(), rows; row < segment.to(); row += rows) {
+            Crew.checkInterrupt();
+            rows = Math.min(GENERATED_ROWS, segment.to() - row);
+            batch.maxDefinition = 0;
+            batch.maxRepetition = 0;
+            batch.entries = rows;
+            batch.rows = rows;
+            batch.valueCount = rows;
+            adapter.adapt(batch, mapping, fill, row);
+            deliver(batch, row, segment);
+        }
+    }
+
+    private void readPages(Segment segment, LeafMapping mapping, @Nullable Fill fill) {
+        Part part = segment.part();
+        boolean clean = segment.isWhole() && part.kept() == part.group().rows() && !task.scrubbing();
+        ChunkReader chunk = new ChunkReader(part.file(), part.group(), mapping.source(), buffers, clean);
+        ChunkReader.Mark mark = segment.isWhole() ? null : part.marks().get(leaf);
+        if (mark != null && mark.row() <= segment.from()) {
+            chunk.resume(mark);
+        }
+        PageFacts facts = new PageFacts(part, mapping.source());
+        ChunkWriter writer = writerOfCopies(part, mapping, fill);
+        long copiedBefore = copied;
+        for (Page page = chunk.next(); page != null; page = chunk.next()) {
+            Crew.checkInterrupt();
+            int first = chunk.nextRow();
+            int rows = facts.rows(page, chunk.pageNumber());
+            if (rows >= 0 && (first + rows <= segment.from() || first >= segment.to())) {
+                chunk.skip(rows);
+            } else if (writer != null && isCopyable(page, first, rows, segment) && writer.prefersCopy(page)) {
+                copy(chunk, page, rows, facts, writer);
+            } else {
+                Batch batch = decode(chunk, page, rows);
+                remapped += page.usesDictionary() ? page.storedSize() : 0;
+                decoded += page.usesDictionary() ? 0 : page.storedSize();
+                adapter.adapt(batch, mapping, fill, first);
+                deliver(batch, first, segment);
+            }
+            if (chunk.nextRow() > segment.to()) {
+                part.marks().put(leaf, chunk.mark(page, first));
+                return;
+            }
+        }
+        if (copied > copiedBefore && !chunk.sizesAgree()) {
+            verify(part, mapping.source());
+        }
+    }
+
+    private @Nullable ChunkWriter writerOfCopies(Part part, LeafMapping mapping, @Nullable Fill fill) {
+        return sink instanceof ChunkWriter writer
+                        && mapping instanceof LeafMapping.Present present
+                        && present.verbatim()
+                        && (fill == null || fill instanceof Fill.IfAbsent)
+                        && part.group().chunks().get(mapping.source()).codec() == task.options().codec()
+                ? writer
+                : null;
+    }
+
+    private boolean isCopyable(Page page, int first, int rows, Segment segment) {
+        return rows >= 0
+                && !page.usesDictionary()
+                && (column.getMaxDefinitionLevel() == 0 || page.definitionEncoding() == Encoding.RLE)
+                && (column.getMaxRepetitionLevel() == 0 || page.repetitionEncoding() == Encoding.RLE)
+                && isUntouched(first, rows, segment)
+                && !Blanker.touches(cuts, first, rows);
+    }
+
+    private static boolean isUntouched(int first, int rows, Segment segment) {
+        return first >= segment.from()
+                && (long) first + rows <= segment.to()
+                && !segment.part().input().removed().intersects(first, (long) first + rows);
+    }
+
+    /** A page is vouched for by its own checksum, or else by decoding it. */
+    private void copy(ChunkReader chunk, Page page, int rows, PageFacts facts, ChunkWriter writer) {
+        boolean unread =
+                page.hasChecksum() && page.encoding() == Encoding.PLAIN && writer.copiesUnread() && !task.scrubbing();
+        Content content = unread ? facts.content(page, chunk.pageNumber(), rows) : null;
+        if (content == null) {
+            writer.copy(page, decode(chunk, page, rows));
+        } else {
+            page.verify();
+            chunk.skip(rows);
+            writer.copy(page, content);
+        }
+        copied += page.storedSize();
+    }
+
+    private static Batch decode(ChunkReader chunk, Page page, int rows) {
+        Batch batch = chunk.decode(page);
+        Malformed.unless(
+                rows < 0 || (batch.rows == rows && batch.startsRow(0)), "the offset index does not match the pages");
+        return batch;
+    }
+
+    /** A header that was copied may be damaged, or its writer was careless. Only decoding tells which. */
+    private void verify(Part part, int source) {
+        ChunkReader chunk = new ChunkReader(part.file(), part.group(), source, buffers, false);
+        for (Page page = chunk.next(); page != null; page = chunk.next()) {
+            chunk.decode(page);
+        }
+    }
+
+    private void deliver(Batch adapted, int first, Segment segment) {
+        Batch batch = adapted;
+        if (batch.entries == 0) {
+            return;
+        }
+        if (Blanker.touches(cuts, first, batch.rows)) {
+            for (Blanks.Cut cut : cuts) {
+                batch = Blanker.apply(batch, first, cut, column);
+            }
+        }
+        int carried = batch.entries == 0 || batch.startsRow(0) ? 0 : 1;
+        if (!isUntouched(first - carried, batch.rows + carried, segment)) {
+            filter.apply(batch, first, segment.from(), segment.to(), segment.part().input().removed());
+        }
+        sink.append(batch);
+    }
+}

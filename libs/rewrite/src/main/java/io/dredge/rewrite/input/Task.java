@@ -1,0 +1,45 @@
+package io.dredge.rewrite.input;
+
+import io.dredge.rewrite.model.Input;
+import io.dredge.rewrite.model.Merge;
+import io.dredge.rewrite.model.Redaction;
+import io.dredge.rewrite.model.WriteOptions;
+import io.dredge.rewrite.schema.Blanks;
+import io.dredge.rewrite.schema.SchemaMatcher;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.parquet.column.ColumnDescriptor;
+
+/**
+ * What a merge and a redaction have in common.
+ *
+ * @param cuts the blanks of each leaf
+ * @param scrubbing whether nothing may be taken on trust from the inputs' dictionaries and indexes
+ */
+public record Task(
+        List<Input> inputs,
+        List<ColumnDescriptor> leaves,
+        WriteOptions options,
+        SchemaMatcher matcher,
+        List<List<Blanks.Cut>> cuts,
+        boolean scrubbing,
+        Traffic traffic) {
+
+    /** The input bytes that took each path. */
+    public record Traffic(LongAdder copied, LongAdder remapped, LongAdder decoded) {}
+
+    public static Task of(Merge request, List<Redaction.Blank> blanks, boolean scrubbing) {
+        return new Task(
+                request.inputs(),
+                request.schema().getColumns(),
+                request.options(),
+                new SchemaMatcher(request),
+                Blanks.cuts(request.schema(), blanks),
+                scrubbing,
+                new Traffic(new LongAdder(), new LongAdder(), new LongAdder()));
+    }
+
+    public long inputSize() {
+        return inputs.stream().mapToLong(Input::size).sum();
+    }
+}

@@ -1,0 +1,94 @@
+package io.dredge.rewrite.input;
+
+import io.dredge.rewrite.input.Stretch.Segment;
+import io.dredge.rewrite.resources.Arena;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/** Row groups that are in memory together, handed out as stretches. */
+public final class Wave {
+    /** How far a stretch may miss its weight to avoid cutting a row group. */
+    private static final double LEEWAY = 0.15;
+
+    private final Arena arena;
+    private final Deque<Part> parts = new ArrayDeque<>();
+    private final CompressionCodecName codec;
+    /** The rows of the first part that have been handed out, removed ones included. */
+    private int done;
+
+    private double weight;
+
+    Wave(Arena arena, List<Part> all, CompressionCodecName codec) {
+        this.arena = arena;
+        this.codec = codec;
+        for (Part part : all) {
+            if (part.kept() > 0) {
+                parts.add(part);
+                weight += part.weight(codec);
+            }
+        }
+    }
+
+    public boolean hasRows() {
+        return !parts.isEmpty();
+    }
+
+    /** The weight of what is left. */
+    public double weight() {
+        return weight;
+    }
+
+    /** The next rows, at least one, of about some weight. */
+    public Stretch take(double wanted, int mostRows) {
+        List<Segment> segments = new ArrayList<>();
+        int rows = 0;
+        double taken = 0;
+        while (hasRows() && rows < mostRows && (rows == 0 || wanted >= weight || taken < wanted)) {
+            Part part = parts.getFirst();
+            int from = part.group().firstRow() + done;
+            int to = part.group().endRow();
+            int left = part.keptBetween(from, to);
+            double each = part.weight(codec) / part.kept();
+            boolean fits = taken + left * each <= wanted * (1 + LEEWAY);
+            if (!fits && taken >= wanted * (1 - LEEWAY)) {
+                break;
+            }
+            int count = Math.min(mostRows - rows, fits ? left : (int) Math.max(1, (wanted - taken) / each));
+            if (count < left) {
+                to = endAfter(part, from, count);
+                done = to - part.group().firstRow();
+            } else {
+                parts.removeFirst();
+                done = 0;
+            }
+            segments.add(new Segment(part, from, to));
+            rows += Math.min(count, left);
+            taken += Math.min(count, left) * each;
+        }
+        weight -= taken;
+        return new Stretch(segments, rows, taken);
+    }
+
+    /** The position before which, from {@code from} on, exactly {@code count} rows remain. */
+    private static int endAfter(Part part, int from, int count) {
+        int low = from + count;
+        int high = part.group().endRow();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (part.keptBetween(from, middle) < count) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** Call it once nothing uses the stretches, nor the pages copied from them. */
+    public void release() {
+        arena.release();
+    }
+}

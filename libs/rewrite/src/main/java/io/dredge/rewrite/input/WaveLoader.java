@@ -1,0 +1,181 @@
+package io.dredge.rewrite.input;
+
+import io.dredge.rewrite.format.Faults;
+import io.dredge.rewrite.format.Footer.Chunk;
+import io.dredge.rewrite.format.Footer.Group;
+import io.dredge.rewrite.format.Slice;
+import io.dredge.rewrite.format.SourceFile;
+import io.dredge.rewrite.format.Span;
+import io.dredge.rewrite.model.Input;
+import io.dredge.rewrite.resources.Arena;
+import io.dredge.rewrite.resources.Crew;
+import io.dredge.storage.Storage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the inputs in order, a wave at a time. A small file costs one request. A large one is read by row groups, and a
+ * row group that is larger than a wave is left to be fetched page by page.
+ */
+public final class WaveLoader {
+    private static final int TAIL = 64 << 10;
+
+    private final Storage storage;
+    private final Task task;
+    private final Crew crew;
+    private final long limit;
+    private final long[] rows;
+    private final Deque<Piece> pieces = new ArrayDeque<>();
+    private int nextInput;
+    private long bytesLeft;
+
+    /** A small file, or a row group of a large file that is open. */
+    private record Piece(int input, long size, @Nullable SourceFile file, List<Group> groups) {}
+
+    /** A wave holds at most {@code limit} bytes. */
+    public WaveLoader(Storage storage, Task task, Crew crew, long limit) {
+        this.storage = storage;
+        this.task = task;
+        this.crew = crew;
+        this.limit = limit;
+        this.rows = new long[task.inputs().size()];
+        this.bytesLeft = task.inputSize();
+    }
+
+    public boolean hasNext() {
+        return !pieces.isEmpty() || nextInput < rows.length;
+    }
+
+    /** Once every wave has been loaded: the rows that each input's footer states. */
+    public List<Long> inputRows() {
+        return Arrays.stream(rows).boxed().toList();
+    }
+
+    /** Starts to load a wave of at most about {@code wanted} bytes. What is left is shared out evenly. */
+    public Supplier<Wave> load(long wanted) {
+        long waves = Math.max(1, (long) Math.ceil((double) bytesLeft / Math.max(1, Math.min(wanted, limit))));
+        long target = waves == 1 ? limit : bytesLeft / waves;
+        openAhead(target);
+        List<Piece> chosen = new ArrayList<>();
+        long size = 0;
+        while (!pieces.isEmpty() && (chosen.isEmpty() || hasRoom(size, pieces.getFirst().size(), target))) {
+            Piece piece = pieces.removeFirst();
+            size += piece.size();
+            int last = chosen.size() - 1;
+            if (last >= 0 && chosen.get(last).input() == piece.input()) {
+                chosen.get(last).groups().addAll(piece.groups());
+            } else {
+                chosen.add(piece);
+            }
+        }
+        bytesLeft -= size;
+        return start(chosen);
+    }
+
+    private boolean hasRoom(long size, long more, long target) {
+        return size + more / 2 <= target && size + more <= limit + limit / 8;
+    }
+
+    /** Reads the footers of the large files among the next bytes. */
+    private void openAhead(long bytes) {
+        long ahead = pieces.stream().mapToLong(Piece::size).sum();
+        int first = nextInput;
+        Map<Integer, SourceFile> large = new ConcurrentHashMap<>();
+        List<Runnable> reads = new ArrayList<>();
+        for (; nextInput < rows.length && ahead <= bytes; nextInput++) {
+            int index = nextInput;
+            long size = task.inputs().get(index).size();
+            ahead += size;
+            if (size > Math.min(Arena.SLAB, limit)) {
+                reads.add(() -> large.put(index, open(index, Slice.allocate((int) Math.min(size, TAIL)))));
+            }
+        }
+        crew.transferAll(reads).run();
+        for (int index = first; index < nextInput; index++) {
+            SourceFile file = large.get(index);
+            long size = task.inputs().get(index).size();
+            if (file == null) {
+                pieces.add(new Piece(index, size, null, List.of()));
+                continue;
+            }
+            bytesLeft -= size;
+            for (Group group : file.footer().groups()) {
+                pieces.add(new Piece(index, group.size(), file, new ArrayList<>(List.of(group))));
+                bytesLeft += group.size();
+            }
+        }
+    }
+
+    private SourceFile open(int index, Slice tail) {
+        Input input = task.inputs().get(index);
+        SourceFile file = SourceFile.open(storage, input.location(), input.size(), tail);
+        rows[index] = file.footer().rows();
+        return file;
+    }
+
+    private Supplier<Wave> start(List<Piece> chosen) {
+        Arena arena = new Arena();
+        List<Runnable> reads = new ArrayList<>();
+        List<List<Part>> parts = new ArrayList<>();
+        for (Piece piece : chosen) {
+            List<Part> own = new ArrayList<>();
+            parts.add(own);
+            SourceFile large = piece.file();
+            if (large == null) {
+                reads.add(() -> {
+                    SourceFile file = open(piece.input(), arena.allocate((int) Math.max(0, piece.size())));
+                    addParts(piece.input(), file, file.footer().groups(), own);
+                });
+            } else {
+                SourceFile file = plan(large, spanOf(piece, Chunk::pages), arena, reads);
+                file = plan(file, spanOf(piece, Chunk::columnIndex), arena, reads);
+                file = plan(file, spanOf(piece, Chunk::offsetIndex), arena, reads);
+                addParts(piece.input(), file, piece.groups(), own);
+            }
+        }
+        Runnable loaded = crew.transferAll(reads);
+        return () -> {
+            loaded.run();
+            return new Wave(arena, parts.stream().flatMap(List::stream).toList(), task.options().codec());
+        };
+    }
+
+    private static Span spanOf(Piece piece, Function<Chunk, Span> part) {
+        return piece.groups().stream()
+                .flatMap(group -> group.chunks().stream())
+                .map(part)
+                .reduce(Span.NONE, Span::with);
+    }
+
+    /** Adds the reads for a span, and returns the file that will find it in memory. */
+    private SourceFile plan(SourceFile source, Span span, Arena arena, List<Runnable> reads) {
+        SourceFile file = source;
+        if (span.length() <= limit + limit / 4) {
+            for (long at = span.start(); at < span.end(); at += Arena.SLAB) {
+                long start = at;
+                Slice bytes = arena.allocate((int) Math.min(Arena.SLAB, span.end() - at));
+                reads.add(() -> storage.read(source.location(), start, bytes.array(), bytes.offset(), bytes.length()));
+                file = file.with(start, bytes);
+            }
+        }
+        return file;
+    }
+
+    private void addParts(int index, SourceFile file, List<Group> groups, List<Part> into) {
+        try {
+            for (Group group : groups) {
+                into.add(new Part(task.inputs().get(index), file, group, task.matcher().match(file.footer().schema())));
+            }
+        } catch (RuntimeException e) {
+            throw Faults.in(file.location(), "its schema", e);
+        }
+    }
+}

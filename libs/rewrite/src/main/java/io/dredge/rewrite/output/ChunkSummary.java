@@ -1,0 +1,41 @@
+package io.dredge.rewrite.output;
+
+import io.dredge.rewrite.column.Bounds;
+import io.dredge.rewrite.column.EncodedChunk;
+import io.dredge.rewrite.column.EncodedChunk.Content;
+import io.dredge.rewrite.column.EncodedChunk.DataPage;
+import io.dredge.rewrite.column.Order;
+import io.dredge.rewrite.model.ColumnSummary;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/** The counts and bounds of some pages of one leaf. */
+record ChunkSummary(long size, long entries, long nulls, Bounds bounds) {
+    static final ChunkSummary EMPTY = new ChunkSummary(0, 0, 0, Bounds.EMPTY);
+
+    static ChunkSummary of(EncodedChunk chunk, Order order) {
+        ChunkSummary all =
+                new ChunkSummary(chunk.dictionary() == null ? 0 : chunk.dictionary().size(), 0, 0, Bounds.EMPTY);
+        for (DataPage page : chunk.pages()) {
+            Content content = page.content();
+            all = all.with(
+                    new ChunkSummary(page.stored().size(), content.entries(), content.nulls(), content.bounds()), order);
+        }
+        return all;
+    }
+
+    ChunkSummary with(ChunkSummary other, Order order) {
+        return new ChunkSummary(
+                size + other.size, entries + other.entries, nulls + other.nulls, bounds.with(other.bounds, order));
+    }
+
+    ColumnSummary describe(ColumnDescriptor column) {
+        return new ColumnSummary(
+                column, size, entries, nulls, bounds.nans(), binary(bounds.lower()), binary(bounds.upper()));
+    }
+
+    private static @Nullable Binary binary(byte @Nullable [] bound) {
+        return bound == null ? null : Binary.fromConstantByteArray(bound);
+    }
+}

@@ -1,0 +1,78 @@
+package io.dredge.rewrite.scan;
+
+import io.dredge.rewrite.column.Batch;
+import io.dredge.rewrite.column.ChunkReader;
+import io.dredge.rewrite.format.Footer.Group;
+import io.dredge.rewrite.format.Page;
+import io.dredge.rewrite.format.SourceFile;
+import io.dredge.rewrite.resources.Crew;
+import java.util.Iterator;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes a leaf a page at a time. */
+final class LeafCursor extends ValueView implements ColumnCursor {
+    private final SourceFile file;
+    private final int leaf;
+    private final Iterator<Group> groups;
+    private final ChunkReader.Buffers buffers;
+    private @Nullable ChunkReader chunk;
+    private Batch batch;
+    private int entry;
+    private int value;
+    private long row = -1;
+    private boolean isNull;
+
+    LeafCursor(SourceFile file, int leaf) {
+        ColumnDescriptor column = file.footer().schema().leaves().get(leaf);
+        this.file = file;
+        this.leaf = leaf;
+        this.groups = file.footer().groups().iterator();
+        this.buffers = new ChunkReader.Buffers(column);
+        this.batch = new Batch(column);
+    }
+
+    @Override
+    public boolean next() {
+        if (entry == batch.entries && !nextPage()) {
+            return false;
+        }
+        row += batch.startsRow(entry) ? 1 : 0;
+        isNull = !batch.hasValue(entry++);
+        if (!isNull) {
+            at(batch.pool(), batch.slot(value++));
+        }
+        return true;
+    }
+
+    private boolean nextPage() {
+        Crew.checkInterrupt();
+        try {
+            while (true) {
+                Page page = chunk == null ? null : chunk.next();
+                if (chunk != null && page != null) {
+                    batch = chunk.decode(page);
+                    entry = 0;
+                    value = 0;
+                    return true;
+                }
+                if (!groups.hasNext()) {
+                    return false;
+                }
+                chunk = new ChunkReader(file, groups.next(), leaf, buffers, false);
+            }
+        } catch (RuntimeException e) {
+            throw ScannedFile.fault(file, leaf, e);
+        }
+    }
+
+    @Override
+    public long row() {
+        return row;
+    }
+
+    @Override
+    public boolean isNull() {
+        return isNull;
+    }
+}

@@ -1,0 +1,115 @@
+package io.dredge.rewrite.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dredge.rewrite.column.Batch;
+import io.dredge.rewrite.column.ChunkReader;
+import io.dredge.rewrite.column.Dictionary;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.format.Footer.Chunk;
+import io.dredge.rewrite.format.Footer.Group;
+import io.dredge.rewrite.format.Page;
+import io.dredge.rewrite.format.PageIndex;
+import io.dredge.rewrite.format.SourceFile;
+import io.dredge.rewrite.model.Value;
+import io.dredge.rewrite.resources.Crew;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
+import org.apache.parquet.column.ColumnDescriptor;
+
+/** Looks through everything that a file stores of one leaf's values. */
+final class LeafSearch {
+    private final SourceFile file;
+    private final int leaf;
+    private final ColumnDescriptor column;
+    private final Predicate<Value> test;
+    private final ObjLongConsumer<Value> matches;
+    private final ChunkReader.Buffers buffers;
+    private final ValueView view = new ValueView();
+    private boolean found;
+
+    LeafSearch(SourceFile file, int leaf, Predicate<Value> test, ObjLongConsumer<Value> matches) {
+        this.file = file;
+        this.leaf = leaf;
+        this.column = file.footer().schema().leaves().get(leaf);
+        this.test = test;
+        this.matches = matches;
+        this.buffers = new ChunkReader.Buffers(column);
+    }
+
+    boolean run(boolean withIndex) {
+        for (Group group : file.footer().groups()) {
+            Chunk chunk = group.chunks().get(leaf);
+            searchPages(group);
+            searchBounds(chunk.bounds());
+            if (withIndex && !chunk.columnIndex().isEmpty()) {
+                PageIndex index = PageIndex.parse(file.read(chunk.columnIndex()));
+                searchBounds(index.lowers());
+                searchBounds(index.uppers());
+            }
+        }
+        return found;
+    }
+
+    private void searchPages(Group group) {
+        ChunkReader chunk = new ChunkReader(file, group, leaf, buffers, false);
+        BitSet passing = null;
+        for (Page page = chunk.next(); page != null; page = chunk.next()) {
+            Crew.checkInterrupt();
+            searchBounds(page.bounds());
+            Dictionary dictionary = chunk.dictionary();
+            if (passing == null && dictionary != null) {
+                passing = passing(dictionary.values());
+            }
+            if (page.usesDictionary() && passing != null && passing.isEmpty() && column.getMaxRepetitionLevel() == 0) {
+                page.verify();
+                chunk.skip(page.entries());
+                continue;
+            }
+            int firstRow = chunk.nextRow();
+            Batch batch = chunk.decode(page);
+            BitSet slots = batch.dictionary == null ? passing(batch.values) : requireNonNull(passing);
+            if (!slots.isEmpty()) {
+                report(batch, firstRow, slots);
+            }
+        }
+    }
+
+    private BitSet passing(Values values) {
+        BitSet slots = new BitSet();
+        for (int i = 0; i < values.count(); i++) {
+            if (test.test(view.at(values, i))) {
+                slots.set(i);
+                found = true;
+            }
+        }
+        return slots;
+    }
+
+    private void report(Batch batch, int firstRow, BitSet slots) {
+        long row = firstRow - 1L;
+        int value = 0;
+        for (int entry = 0; entry < batch.entries; entry++) {
+            row += batch.startsRow(entry) ? 1 : 0;
+            if (batch.hasValue(entry)) {
+                int slot = batch.slot(value++);
+                if (slots.get(slot)) {
+                    matches.accept(view.at(batch.pool(), slot), row);
+                }
+            }
+        }
+    }
+
+    /** An empty bound stands for a page of nulls, and one of another width is no value of this leaf. */
+    private void searchBounds(List<byte[]> bounds) {
+        Values values = new Values(Values.widthOf(column.getPrimitiveType()));
+        for (byte[] bound : bounds) {
+            if (values.width() == Values.VARIABLE ? bound.length > 0 : bound.length == values.width()) {
+                values.add(bound, 0, bound.length);
+            }
+        }
+        passing(values);
+    }
+}

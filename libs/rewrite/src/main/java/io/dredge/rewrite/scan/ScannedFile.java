@@ -1,0 +1,60 @@
+package io.dredge.rewrite.scan;
+
+import io.dredge.rewrite.format.Faults;
+import io.dredge.rewrite.format.FileSchema;
+import io.dredge.rewrite.format.SourceFile;
+import io.dredge.rewrite.model.Value;
+import java.util.Collections;
+import java.util.Map;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.MessageType;
+
+/** A {@link ParquetFile} in storage. */
+public final class ScannedFile implements ParquetFile {
+    private final SourceFile file;
+
+    public ScannedFile(SourceFile file) {
+        this.file = file;
+    }
+
+    @Override
+    public MessageType schema() {
+        return file.footer().schema().type();
+    }
+
+    @Override
+    public long rows() {
+        return file.footer().rows();
+    }
+
+    @Override
+    public Map<String, String> metadata() {
+        return Collections.unmodifiableMap(file.footer().metadata());
+    }
+
+    @Override
+    public boolean find(ColumnPath leaf, Predicate<Value> test, boolean withIndex, ObjLongConsumer<Value> matches) {
+        int index = indexOf(leaf);
+        try {
+            return new LeafSearch(file, index, test, matches).run(withIndex);
+        } catch (RuntimeException e) {
+            throw fault(file, index, e);
+        }
+    }
+
+    @Override
+    public ColumnCursor cursor(ColumnPath leaf) {
+        return new LeafCursor(file, indexOf(leaf));
+    }
+
+    static RuntimeException fault(SourceFile file, int leaf, RuntimeException failure) {
+        String name = String.join(".", file.footer().schema().leaves().get(leaf).getPath());
+        return Faults.in(file.location(), "column " + name, failure);
+    }
+
+    private int indexOf(ColumnPath leaf) {
+        return FileSchema.indexOf(leaf, file.footer().schema().leaves(), file.location());
+    }
+}

@@ -1,0 +1,36 @@
+package io.dredge.rewrite.scan;
+
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.model.Value;
+
+/** One of some values, to be pointed at the next. */
+public class ValueView implements Value {
+    private Values values = new Values(Values.VARIABLE);
+    private int index;
+
+    public final Value at(Values newValues, int newIndex) {
+        values = newValues;
+        index = newIndex;
+        return this;
+    }
+
+    @Override
+    public final long asLong() {
+        return values.getLong(index);
+    }
+
+    @Override
+    public final byte[] array() {
+        return values.data();
+    }
+
+    @Override
+    public final int offset() {
+        return values.offset(index);
+    }
+
+    @Override
+    public final int length() {
+        return values.length(index);
+    }
+}

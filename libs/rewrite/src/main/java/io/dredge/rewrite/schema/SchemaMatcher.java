@@ -1,0 +1,180 @@
+package io.dredge.rewrite.schema;
+
+import io.dredge.rewrite.column.Order;
+import io.dredge.rewrite.format.Faults;
+import io.dredge.rewrite.format.FileSchema;
+import io.dredge.rewrite.model.Merge;
+import io.dredge.rewrite.schema.Node.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the leaves of a target schema in the schemas of files. Safe for many threads. */
+public final class SchemaMatcher {
+    private static final String SHREDDED = "typed_value";
+
+    private final Node target;
+    private final boolean ignoringIds;
+    private final @Nullable UnaryOperator<MessageType> nameMapping;
+    private final Map<FileSchema, List<LeafMapping>> known = new ConcurrentHashMap<>();
+
+    public SchemaMatcher(Merge request) {
+        this.target = Node.of(request.schema());
+        this.ignoringIds = request.ignoringIds();
+        this.nameMapping = request.nameMapping();
+    }
+
+    /** One mapping for each leaf of the target. */
+    public List<LeafMapping> match(FileSchema schema) {
+        return known.computeIfAbsent(schema, this::compute);
+    }
+
+    private List<LeafMapping> compute(FileSchema schema) {
+        Node source = Node.of(schema.type());
+        boolean byId = source.hasIds();
+        if (!byId && nameMapping != null) {
+            MessageType mapped = nameMapping.apply(schema.type());
+            if (mapped.getPaths().size() != schema.leaves().size()) {
+                throw Faults.unsupported("the name mapping adds or drops columns");
+            }
+            source = Node.of(mapped);
+            byId = true;
+        }
+        Walk walk = new Walk(byId && !ignoringIds);
+        walk.visit(target, source);
+        return List.copyOf(walk.mappings);
+    }
+
+    /** Descends both schemas together. The file's path stops at the last field that it has. */
+    private static final class Walk {
+        private final boolean byId;
+        private final List<Node> wanted = new ArrayList<>();
+        private final List<Node> found = new ArrayList<>();
+        private final List<LeafMapping> mappings = new ArrayList<>();
+
+        Walk(boolean byId) {
+            this.byId = byId;
+        }
+
+        void visit(Node node, @Nullable Node match) {
+            wanted.add(node);
+            if (match != null) {
+                requireSameShape(node, match);
+                found.add(match);
+            }
+            if (node.kind() == Kind.LEAF) {
+                mappings.add(match == null ? absent() : present(node, match));
+            }
+            for (int i = 0; i < node.children().size(); i++) {
+                visit(node.children().get(i), match == null ? null : counterpart(node, i, match));
+            }
+            wanted.remove(wanted.size() - 1);
+            if (match != null) {
+                found.remove(found.size() - 1);
+            }
+        }
+
+        private static void requireSameShape(Node node, Node match) {
+            if (node.kind() != match.kind()) {
+                throw Faults.unsupported("%s is a %s, not a %s"
+                        .formatted(match.type().getName(), match.kind(), node.kind()));
+            }
+            // Dropping the shredded part of a variant would lose its values.
+            boolean shredded = isShredded(node) || isShredded(match);
+            if (shredded && !node.type().asGroupType().getFields().equals(match.type().asGroupType().getFields())) {
+                throw Faults.unsupported("the variant " + match.type().getName() + " is shredded in another way");
+            }
+        }
+
+        private static boolean isShredded(Node node) {
+            return node.kind() == Kind.STRUCT
+                    && node.type().asGroupType().containsField("metadata")
+                    && node.type().asGroupType().containsField(SHREDDED)
+                    && node.type().asGroupType().getType(SHREDDED).getId() == null;
+        }
+
+        private @Nullable Node counterpart(Node parent, int index, Node match) {
+            List<Node> candidates = match.children();
+            if (parent.kind() != Kind.STRUCT) {
+                return index < candidates.size() ? candidates.get(index) : null;
+            }
+            Type field = parent.children().get(index).type();
+            if (byId && field.getId() != null) {
+                return first(candidates, type -> field.getId().equals(type.getId()));
+            }
+            Node exact = first(candidates, type -> type.getName().equals(field.getName()));
+            // Engines that find columns by name ignore their case.
+            return exact != null
+                    ? exact
+                    : first(
+                            candidates,
+                            type -> type.getName().equalsIgnoreCase(field.getName())
+                                    && !parent.type().asGroupType().containsField(type.getName()));
+        }
+
+        private static @Nullable Node first(List<Node> nodes, Predicate<Type> test) {
+            return nodes.stream().filter(node -> test.test(node.type())).findFirst().orElse(null);
+        }
+
+        private LeafMapping present(Node node, Node match) {
+            int[] levels = levels(match.definition(), node.definition());
+            boolean same = node.definition() == match.definition()
+                    && IntStream.range(0, levels.length).allMatch(level -> levels[level] == level);
+            PrimitiveType from = match.type().asPrimitiveType();
+            PrimitiveType to = node.type().asPrimitiveType();
+            Conversion conversion = Conversions.between(from, to);
+            boolean verbatim = same && conversion == null && Order.of(from) == Order.of(to);
+            return new LeafMapping.Present(match.leaf(), same ? null : levels, conversion, verbatim);
+        }
+
+        private LeafMapping absent() {
+            Node nearest = found.get(found.size() - 1);
+            Node guide = nearest.plainestLeaf();
+            if (nearest.definition() > 0 && guide.kind() != Kind.LEAF) {
+                throw Faults.unsupported(nearest.type().getName() + " has no fields");
+            }
+            // A required struct exists wherever its parent does, so the first field that can be missing is sought.
+            int missing = found.size();
+            while (wanted.get(missing).kind() == Kind.STRUCT && isRequired(missing)) {
+                missing++;
+            }
+            int deepest = nearest.definition() == 0 ? 0 : guide.definition();
+            int[] levels = levels(deepest, levelWithout(missing));
+            Node first = wanted.get(missing);
+            return new LeafMapping.Absent(
+                    nearest.definition() == 0 ? -1 : guide.leaf(),
+                    nearest.repetition(),
+                    levels,
+                    first.kind() == Kind.LEAF ? levels(deepest, first.definition()) : levels);
+        }
+
+        /** Translates the file's levels, given the target's level for when all of the file's path exists. */
+        private int[] levels(int deepest, int complete) {
+            int[] levels = new int[deepest + 1];
+            int existing = 0;
+            for (int level = 0; level <= deepest; level++) {
+                while (existing < found.size() && found.get(existing).definition() <= level) {
+                    existing++;
+                }
+                levels[level] = existing == found.size() ? complete : levelWithout(existing);
+            }
+            return levels;
+        }
+
+        private int levelWithout(int step) {
+            return isRequired(step) ? LeafMapping.FORBIDDEN : wanted.get(step - 1).definition();
+        }
+
+        private boolean isRequired(int step) {
+            return wanted.get(step).definition() == wanted.get(step - 1).definition();
+        }
+    }
+}
