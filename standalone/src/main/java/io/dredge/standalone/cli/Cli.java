@@ -28,6 +28,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
             JobRequestCommands.ExpireSnapshots.class,
             JobRequestCommands.RemoveOrphans.class,
             JobCommands.class,
+            TrashCommands.class,
+            AccessCommands.Me.class,
+            AccessCommands.Tokens.class,
+            AccessCommands.Grants.class,
             ApiCommand.class
         })
 public final class Cli {

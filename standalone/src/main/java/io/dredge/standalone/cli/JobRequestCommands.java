@@ -97,5 +97,8 @@ final class JobRequestCommands {
     static final class RemoveOrphans extends Request {
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 3d, and never under 24h.")
         @Nullable String olderThan;
+
+        @Option(names = "--confirm", description = "Go on although an implausible share of the table would go.")
+        boolean confirm;
     }
 }

@@ -1,0 +1,67 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands about who may do what. */
+final class AccessCommands {
+    private static final String GRANT = "A role within a catalog, a namespace or *, as in operator=lake.sales.";
+
+    private AccessCommands() {}
+
+    @Command(name = "me", description = "Show whom the token belongs to, and their grants.")
+    static final class Me extends ClientCommand implements Runnable {
+        @Override
+        public void run() {
+            print(api().get(Route.of("/me")));
+        }
+    }
+
+    @Command(name = "tokens", description = "List API tokens; create or revoke one.")
+    static final class Tokens extends ClientCommand implements Runnable {
+        @Override
+        public void run() {
+            printList(api().get(Route.of("/tokens")), "name", "by=createdBy", "created=createdAt", "expires=expiresAt");
+        }
+
+        @Command(description = "Create a token and print it. It is never shown again.")
+        void create(
+                @Parameters(index = "0", paramLabel = "NAME") String name,
+                @Parameters(index = "1..*", arity = "1..*", paramLabel = "ROLE=SCOPE", description = GRANT) List<String> grants,
+                @Option(names = "--expires-in", paramLabel = "AGE", description = "As in 90d.") @Nullable String expiresIn) {
+            Map<String, @Nullable Object> request = new HashMap<>(Map.of("name", name, "grants", parse(grants)));
+            request.put("expiresIn", expiresIn);
+            print(api().post(Route.of("/tokens"), request), issued -> List.of(issued.path("token").asString()));
+        }
+
+        @Command(description = "Revoke a token.")
+        void revoke(@Parameters(paramLabel = "NAME") String name) {
+            print(api().delete(Route.of("/tokens/%s", name)));
+        }
+    }
+
+    @Command(name = "grants", description = "List grants, or set someone's.")
+    static final class Grants extends ClientCommand implements Runnable {
+        @Override
+        public void run() {
+            printList(api().get(Route.of("/grants")), "subject", "role", "scope");
+        }
+
+        @Command(description = "Replace a subject's grants. With none, the subject can do nothing.")
+        void set(
+                @Parameters(index = "0", paramLabel = "SUBJECT", description = "token:NAME, user:SUB or group:NAME.") String subject,
+                @Parameters(index = "1..*", arity = "0..*", paramLabel = "ROLE=SCOPE", description = GRANT) @Nullable List<String> grants) {
+            print(api().put(Route.of("/grants"), Map.of("subject", subject, "grants", parse(grants == null ? List.of() : grants))));
+        }
+    }
+
+    private static List<Map<String, String>> parse(List<String> grants) {
+        return Pairs.of(grants, "role", "scope");
+    }
+}
