@@ -1,45 +1,86 @@
 package io.dredge.api.history;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.dredge.api.OpenTables;
 import io.dredge.core.access.Permission;
-import io.dredge.platform.security.Requires;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.history.Timeline;
+import io.dredge.core.history.Version;
 import io.dredge.core.table.Table;
-import io.dredge.core.table.Tables;
-import io.dredge.platform.tables.TableDirectory;
+import io.dredge.platform.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@Tag(name = "Tables")
+@RequestMapping("/api/v1/tables/{id}")
+@Tag(name = "History")
+@Requires(Permission.OPERATE)
 class RollbackController {
-    record Rollback(@Nullable String version) {}
+    record Rollback(@Nullable String version, @Nullable String time, boolean dryRun) {}
 
-    record RolledBack(String id, String version, @Nullable String previousVersion) {}
+    /** @param version what is current now; in a dry run, the target */
+    record RolledBack(
+            String id,
+            String version,
+            String previousVersion,
+            boolean dryRun,
+            @JsonUnwrapped Timeline.Difference difference) {}
 
-    private final TableDirectory directory;
-    private final Tables tables;
+    /** @param version the newest compaction if null */
+    record Undo(@Nullable String version, boolean dryRun) {}
 
-    RollbackController(TableDirectory directory, Tables tables) {
-        this.directory = directory;
+    record Undone(String id, Version undone, @Nullable String version, boolean dryRun) {}
+
+    private final OpenTables tables;
+
+    RollbackController(OpenTables tables) {
         this.tables = tables;
     }
 
     @Operation(summary = "Make an earlier version of the main branch the current one")
-    @PostMapping("/api/v1/tables/{id}/rollback")
-    @Requires(Permission.OPERATE)
+    @PostMapping("/rollback")
     RolledBack rollBack(@PathVariable String id, @RequestBody Rollback request) {
-        Table table = tables.load(directory.require(id));
-        if (request.version() == null) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A rollback needs a 'version'");
+        Table table = tables.toChange(id);
+        Timeline timeline = new Timeline(table);
+        Version target;
+        if (request.version() != null && request.time() == null) {
+            target = timeline.resolve(request.version());
+        } else if (request.time() != null && request.version() == null) {
+            target = timeline.asOf(request.time());
+        } else {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A rollback needs either a 'version' or a 'time'");
         }
-        String previous = table.version().orElse(null);
-        table.rollBackTo(request.version());
-        return new RolledBack(id, request.version(), previous);
+        Version previous = timeline.resolve(Timeline.CURRENT);
+        Timeline.Difference difference = timeline.difference(previous, target);
+        table.history().rollBackTo(target.version(), request.dryRun());
+        String current = request.dryRun() ? target.version() : tables.toRead(id).version().orElseThrow();
+        return new RolledBack(id, current, previous.version(), request.dryRun(), difference);
+    }
+
+    @Operation(summary = "Undo a compaction, keeping the rows appended since")
+    @PostMapping("/undo")
+    Undone undo(@PathVariable String id, @RequestBody Undo request) {
+        Table table = tables.toChange(id);
+        Timeline timeline = new Timeline(table);
+        Version compaction = request.version() != null
+                ? timeline.resolve(request.version())
+                : timeline.lineage(timeline.resolve(Timeline.CURRENT))
+                        .filter(Version::compacts)
+                        .findFirst()
+                        .orElseThrow(() -> new DredgeException(
+                                ErrorCode.VERSION_NOT_FOUND, "The retained history of " + id + " has no compaction"));
+        if (!compaction.compacts()) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "Version " + compaction.version() + " is not a compaction");
+        }
+        table.history().undo(compaction.version(), request.dryRun());
+        return new Undone(
+                id, compaction, request.dryRun() ? null : tables.toRead(id).version().orElseThrow(), request.dryRun());
     }
 }

@@ -21,7 +21,8 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.HashMap;
-import java.util.List;
+import io.dredge.api.Page;
+import org.springdoc.core.annotations.ParameterObject;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -44,11 +45,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Jobs")
 class JobController {
-    private static final int LARGEST_PAGE = 1_000;
-
     record JobRequest(@Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
-
-    record JobPage(List<JobView> items, int page, int size) {}
 
     private final Map<String, JobCheck> checks = new TreeMap<>();
     private final TableDirectory directory;
@@ -104,22 +101,17 @@ class JobController {
     @Operation(summary = "Jobs, newest first")
     @GetMapping("/jobs")
     @Requires(value = Permission.VIEW, anywhere = true)
-    JobPage list(
+    Page<JobView> list(
             @RequestAttribute Caller caller,
             @RequestParam(required = false) @Nullable String table,
             @RequestParam(required = false) @Nullable JobStatus status,
-            @RequestParam(defaultValue = "0") int page,
-            @RequestParam(defaultValue = "50") int size) {
-        if (page < 0 || size < 1 || size > LARGEST_PAGE) {
-            throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "'page' starts at 0, and 'size' is from 1 to " + LARGEST_PAGE);
-        }
+            @ParameterObject Page.Request page) {
         UUID key = null;
         if (table != null) {
             caller.requireOnTable(Permission.VIEW, table);
             key = directory.require(table).key();
         }
-        return new JobPage(views.newest(caller, key, status, size, (long) page * size), page, size);
+        return page.of(views.newest(caller, key, status, page.limit(), page.offset()));
     }
 
     @Operation(summary = "Cancel a job. What it has already committed stays")

@@ -10,6 +10,15 @@ import org.apache.iceberg.exceptions.ValidationException;
 public final class Commits {
     private Commits() {}
 
+    /** As {@link #run}, for a change that a user spelled out: what Iceberg finds wrong with it is their mistake. */
+    public static void requested(Runnable commit) {
+        try {
+            run(commit);
+        } catch (IllegalArgumentException e) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, String.valueOf(e.getMessage()), e);
+        }
+    }
+
     public static void run(Runnable commit) {
         try {
             commit.run();

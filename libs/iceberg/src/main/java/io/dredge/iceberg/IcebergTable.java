@@ -3,8 +3,6 @@ package io.dredge.iceberg;
 import io.dredge.core.cleanup.Cleanable;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.erasure.Erasable;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.health.Inspectable;
 import io.dredge.core.manifests.Reindexable;
 import io.dredge.core.table.Table;
@@ -14,13 +12,20 @@ import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.compaction.IcebergCompaction;
 import io.dredge.iceberg.erasure.IcebergErasure;
 import io.dredge.iceberg.health.IcebergHealth;
+import io.dredge.core.evolution.Evolvable;
+import io.dredge.core.history.Versioned;
+import io.dredge.core.refs.Branchable;
+import io.dredge.core.retention.Retainable;
+import io.dredge.iceberg.evolution.IcebergEvolution;
+import io.dredge.iceberg.history.IcebergHistory;
+import io.dredge.iceberg.refs.IcebergRefs;
+import io.dredge.iceberg.retention.IcebergRetention;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.transforms.UnknownTransform;
-import org.apache.iceberg.util.SnapshotUtil;
 
 public record IcebergTable(IcebergContext context) implements Table {
     private static final int NEWEST_FORMAT_VERSION = 3;
@@ -84,20 +89,23 @@ public record IcebergTable(IcebergContext context) implements Table {
     }
 
     @Override
-    public void rollBackTo(String version) {
-        requireWritable();
-        for (Snapshot ancestor : SnapshotUtil.currentAncestors(context.table())) {
-            if (versionOf(ancestor).equals(version)) {
-                Commits.run(() -> context.table()
-                        .manageSnapshots()
-                        .rollbackTo(ancestor.snapshotId())
-                        .commit());
-                return;
-            }
-        }
-        throw new DredgeException(
-                ErrorCode.VERSION_NOT_FOUND,
-                "Version '" + version + "' is not in the retained history of the main branch of " + ref().id());
+    public Versioned history() {
+        return new IcebergHistory(context);
+    }
+
+    @Override
+    public Branchable refs() {
+        return new IcebergRefs(context);
+    }
+
+    @Override
+    public Evolvable evolution() {
+        return new IcebergEvolution(context);
+    }
+
+    @Override
+    public Retainable retention() {
+        return new IcebergRetention(context);
     }
 
     private static String versionOf(Snapshot snapshot) {

@@ -7,6 +7,11 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.health.Inspectable;
 import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.evolution.Evolvable;
+import io.dredge.core.history.Versioned;
+import io.dredge.core.refs.Branchable;
+import io.dredge.core.retention.Retainable;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -34,8 +39,28 @@ public interface Table {
 
     Erasable erasure();
 
-    /** Makes an earlier version of the main branch the current one. */
-    void rollBackTo(String version);
+    default Versioned history() {
+        throw unsupported("History");
+    }
+
+    default Branchable refs() {
+        throw unsupported("A tag or a branch");
+    }
+
+    default Evolvable evolution() {
+        throw unsupported("A change of schema or layout");
+    }
+
+    default Retainable retention() {
+        throw unsupported("Dropping old rows");
+    }
+
+    /** Refuses, by name, what this table's format does not have. */
+    default DredgeException unsupported(String operation) {
+        return new DredgeException(
+                ErrorCode.UNSUPPORTED,
+                operation + " is not available on " + ref().id() + ", whose format is " + ref().format().name().toLowerCase(Locale.ROOT));
+    }
 
     default void requireWritable() {
         readOnlyReason().ifPresent(reason -> {

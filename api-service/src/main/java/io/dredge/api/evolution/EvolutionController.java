@@ -1,0 +1,76 @@
+package io.dredge.api.evolution;
+
+import io.dredge.api.OpenTables;
+import io.dredge.core.access.Permission;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.evolution.SchemaChange;
+import io.dredge.core.evolution.SortField;
+import io.dredge.core.evolution.Term;
+import io.dredge.core.history.Shape;
+import io.dredge.platform.security.Requires;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/tables/{id}")
+@Tag(name = "Schema and layout")
+@Requires(Permission.WRITE)
+class EvolutionController {
+    private static final int MOST_ITEMS = 1_000;
+
+    record SchemaChanges(@Nullable List<SchemaChange> changes, boolean dryRun) {}
+
+    record Fields(@Nullable List<String> fields, boolean dryRun) {}
+
+    private final OpenTables tables;
+
+    EvolutionController(OpenTables tables) {
+        this.tables = tables;
+    }
+
+    @Operation(summary = "The schema, partitioning and sort order that the next write gets")
+    @GetMapping("/schema")
+    @Requires(Permission.VIEW)
+    Shape shape(@PathVariable String id) {
+        return tables.toRead(id).evolution().shape();
+    }
+
+    @Operation(summary = "Add, drop, rename and widen columns, all or none")
+    @PatchMapping("/schema")
+    Shape changeSchema(@PathVariable String id, @RequestBody SchemaChanges request) {
+        return tables.toChange(id).evolution().changeSchema(list("changes", request.changes()), request.dryRun());
+    }
+
+    @Operation(summary = "Set the partitioning of new files")
+    @PutMapping("/partitioning")
+    Shape partitionBy(@PathVariable String id, @RequestBody Fields request) {
+        List<Term> fields = list("fields", request.fields()).stream().map(Term::parse).toList();
+        return tables.toChange(id).evolution().partitionBy(fields, request.dryRun());
+    }
+
+    @Operation(summary = "Set the sort order of new files")
+    @PutMapping("/sort-order")
+    Shape sortBy(@PathVariable String id, @RequestBody Fields request) {
+        List<SortField> fields = list("fields", request.fields()).stream().map(SortField::parse).toList();
+        return tables.toChange(id).evolution().sortBy(fields, request.dryRun());
+    }
+
+    private static <T> List<T> list(String name, @Nullable List<T> items) {
+        if (items == null || items.size() > MOST_ITEMS || items.stream().anyMatch(Objects::isNull)) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "'" + name + "' must be a list of up to " + MOST_ITEMS + ", none of them null");
+        }
+        return items;
+    }
+}

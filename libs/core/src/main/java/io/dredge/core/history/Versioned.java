@@ -1,0 +1,35 @@
+package io.dredge.core.history;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A table's retained versions. A method that takes a version is given one that this facet has named. */
+public interface Versioned {
+    /** The version with this id, or at the head of the tag or branch with this name. */
+    Optional<Version> find(String idOrRef);
+
+    /** The version that was current on the main branch at the time. */
+    Optional<Version> asOf(Instant time);
+
+    /** The version and its retained ancestors, newest first. It may be lazy. */
+    Iterable<Version> lineage(String version);
+
+    Shape shape(String version);
+
+    /** Visits the live data and delete files, in an order that is the same each time. */
+    void files(String version, Consumer<VersionFile> visitor);
+
+    /** What the commit that made the version added and removed. */
+    List<FileChange> changes(String version);
+
+    /** The first rows that match, with deletes applied. It reads no more files than it needs. */
+    Preview.Rows preview(String version, Preview request);
+
+    /** Makes an earlier version of the main branch the current one, or only checks that it could. */
+    void rollBackTo(String version, boolean dryRun);
+
+    /** Brings back the files that a compaction replaced, keeping the rows appended since; or only checks that it could. */
+    void undo(String compaction, boolean dryRun);
+}

@@ -1,0 +1,16 @@
+package io.dredge.core.refs;
+
+import java.util.List;
+
+/** A table's tags and branches. */
+public interface Branchable {
+    List<Ref> refs();
+
+    /** Creates the ref, or sets the retention of the one that has its name, type and version. */
+    void put(Ref ref);
+
+    void remove(String name);
+
+    /** Moves a branch to a descendant of its head. */
+    void fastForward(String branch, String version);
+}

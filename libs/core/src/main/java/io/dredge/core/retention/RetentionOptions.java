@@ -1,0 +1,24 @@
+package io.dredge.core.retention;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Options;
+import java.time.Duration;
+import java.util.List;
+
+/** Neither has a default: nothing says which rows a table can spare. */
+public record RetentionOptions(String column, Duration olderThan) {
+    public static final String JOB_TYPE = "drop-old-rows";
+    public static final List<String> NAMES = List.of("column", "olderThan");
+
+    public static RetentionOptions from(Options options) {
+        options.allowOnly(NAMES);
+        return new RetentionOptions(
+                options.text("column").orElseThrow(() -> missing("column")),
+                options.duration("olderThan").orElseThrow(() -> missing("olderThan")));
+    }
+
+    private static DredgeException missing(String option) {
+        return new DredgeException(ErrorCode.INVALID_OPTION, JOB_TYPE + " needs the option '" + option + "'");
+    }
+}

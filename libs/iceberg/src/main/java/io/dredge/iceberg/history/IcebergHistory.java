@@ -1,0 +1,163 @@
+package io.dredge.iceberg.history;
+
+import io.dredge.core.history.FileChange;
+import io.dredge.core.history.Preview;
+import io.dredge.core.history.Shape;
+import io.dredge.core.history.Version;
+import io.dredge.core.history.VersionFile;
+import io.dredge.core.history.Versioned;
+import io.dredge.iceberg.IcebergContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+public final class IcebergHistory implements Versioned {
+    private static final List<String> FILE_FIELDS =
+            List.of("content", "file_path", "file_format", "partition", "record_count", "file_size_in_bytes");
+
+    private final IcebergContext context;
+    private final Table table;
+
+    public IcebergHistory(IcebergContext context) {
+        this.context = context;
+        table = context.table();
+    }
+
+    @Override
+    public Optional<Version> find(String idOrRef) {
+        Snapshot byId = null;
+        try {
+            byId = table.snapshot(Long.parseLong(idOrRef));
+        } catch (NumberFormatException notAnId) {
+            // It can still name a ref.
+        }
+        return Optional.ofNullable(byId != null ? byId : table.snapshot(idOrRef)).map(IcebergHistory::describe);
+    }
+
+    @Override
+    public Optional<Version> asOf(Instant time) {
+        return Optional.ofNullable(SnapshotUtil.nullableSnapshotIdAsOfTime(table, time.toEpochMilli()))
+                .map(table::snapshot)
+                .map(IcebergHistory::describe);
+    }
+
+    @Override
+    public Iterable<Version> lineage(String version) {
+        Iterable<Snapshot> ancestors = SnapshotUtil.ancestorsOf(Long.parseLong(version), table::snapshot);
+        return () -> StreamSupport.stream(ancestors.spliterator(), false)
+                .map(IcebergHistory::describe)
+                .iterator();
+    }
+
+    /** A snapshot records its schema. Its spec is taken from its newest files, and a table keeps one sort order. */
+    @Override
+    public Shape shape(String version) {
+        Snapshot snapshot = snapshot(version);
+        PartitionSpec spec = snapshot.dataManifests(table.io()).stream()
+                .max(Comparator.comparingLong(ManifestFile::sequenceNumber))
+                .map(manifest -> table.specs().get(manifest.partitionSpecId()))
+                .orElse(table.spec());
+        return Shapes.of(SnapshotUtil.schemaFor(table, snapshot.snapshotId()), spec, table.sortOrder());
+    }
+
+    @Override
+    public void files(String version, Consumer<VersionFile> visitor) {
+        for (ManifestFile manifest : snapshot(version).allManifests(table.io())) {
+            try (ManifestReader<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
+                    ? ManifestFiles.read(manifest, table.io(), table.specs())
+                    : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+                files.select(FILE_FIELDS).forEach(file -> visitor.accept(describe(file)));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    @Override
+    public List<FileChange> changes(String version) {
+        SnapshotChanges commit = SnapshotChanges.builderFor(table).snapshot(snapshot(version)).build();
+        List<FileChange> changes = new ArrayList<>();
+        commit.addedDataFiles().forEach(file -> changes.add(new FileChange(true, describe(file))));
+        commit.addedDeleteFiles().forEach(file -> changes.add(new FileChange(true, describe(file))));
+        commit.removedDataFiles().forEach(file -> changes.add(new FileChange(false, describe(file))));
+        commit.removedDeleteFiles().forEach(file -> changes.add(new FileChange(false, describe(file))));
+        return changes;
+    }
+
+    @Override
+    public Preview.Rows preview(String version, Preview request) {
+        return Previews.read(table, snapshot(version), request);
+    }
+
+    @Override
+    public void rollBackTo(String version, boolean dryRun) {
+        new Rollbacks(context).rollBackTo(snapshot(version), dryRun);
+    }
+
+    @Override
+    public void undo(String compaction, boolean dryRun) {
+        new Rollbacks(context).undo(snapshot(compaction), dryRun);
+    }
+
+    private Snapshot snapshot(String version) {
+        return table.snapshot(Long.parseLong(version));
+    }
+
+    private VersionFile describe(ContentFile<?> file) {
+        return new VersionFile(
+                file.location(),
+                VersionFile.Content.valueOf(file.content().name()),
+                Objects.requireNonNull(table.specs().get(file.specId())).partitionToPath(file.partition()),
+                file.fileSizeInBytes(),
+                file.recordCount());
+    }
+
+    private static Version describe(Snapshot snapshot) {
+        Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
+        String engine = Stream.of("engine-name", "engine-version")
+                .map(summary::get)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining(" "));
+        return new Version(
+                Long.toString(snapshot.snapshotId()),
+                Objects.toString(snapshot.parentId(), null),
+                Instant.ofEpochMilli(snapshot.timestampMillis()),
+                Objects.requireNonNullElse(snapshot.operation(), "unknown"),
+                !DataOperations.REPLACE.equals(snapshot.operation()),
+                engine.isEmpty() ? null : engine,
+                summary.get("trino_user"),
+                count(summary, SnapshotSummary.ADDED_FILES_PROP),
+                count(summary, SnapshotSummary.DELETED_FILES_PROP),
+                count(summary, SnapshotSummary.ADDED_RECORDS_PROP),
+                count(summary, SnapshotSummary.DELETED_RECORDS_PROP));
+    }
+
+    /** A summary leaves out the counts that are zero. */
+    private static @Nullable Long count(Map<String, String> summary, String key) {
+        String count = summary.getOrDefault(key, "0");
+        return summary.isEmpty() || !count.matches("\\d{1,18}") ? null : Long.valueOf(count);
+    }
+}

@@ -1,0 +1,167 @@
+package io.dredge.iceberg.retention;
+
+import io.dredge.core.retention.Retainable.Dropped;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.files.DataEntry;
+import io.dredge.iceberg.files.DeleteEntry;
+import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.iceberg.files.RowFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Gathers one commit that drops old rows. In a file that also holds newer ones they are marked as deleted, which
+ * compaction later applies. Format version 1 has no deletes, so there the file is written again.
+ */
+final class RowDrop {
+    private final IcebergContext context;
+    private final TableMetadata table;
+    private final long snapshot;
+    private final Schema timeColumn;
+    private final Evaluator old;
+    private final boolean dryRun;
+    private final RowFiles rows;
+    private final PositionDeletes deletes;
+
+    private final List<DataFile> dropped = new ArrayList<>();
+    private final List<DataFile> trimmed = new ArrayList<>();
+    private final List<DataFile> copies = new ArrayList<>();
+    private final List<DeleteFile> newDeletes = new ArrayList<>();
+    private final List<DeleteFile> replacedDeletes = new ArrayList<>();
+    private long rowsTrimmed;
+
+    RowDrop(IcebergContext context, long snapshot, String column, Expression old, boolean dryRun) {
+        this.context = context;
+        this.snapshot = snapshot;
+        this.dryRun = dryRun;
+        table = context.metadata();
+        timeColumn = table.schema().select(column);
+        this.old = new Evaluator(timeColumn.asStruct(), old);
+        rows = new RowFiles(table, context.home().io());
+        deletes = new PositionDeletes(table, context.storage());
+    }
+
+    void whole(FileScanTask task) {
+        dropped.add(task.file().copyWithoutStats());
+    }
+
+    void trim(FileScanTask task) {
+        DataFile file = task.file().copyWithoutStats();
+        RoaringBitmap gone = new RoaringBitmap();
+        List<DeleteFile> positional = task.deletes().stream()
+                .filter(delete -> delete.content() == FileContent.POSITION_DELETES)
+                .toList();
+        positional.forEach(delete -> deletes.read(DeleteEntry.of(delete), file.location()::equals)
+                .values()
+                .forEach(gone::or));
+        long before = gone.getLongCardinality();
+        InternalRecordWrapper wrapper = new InternalRecordWrapper(timeColumn.asStruct());
+        int[] position = {0};
+        rows.read(DataEntry.of(file, task.spec()), timeColumn, row -> {
+            // Iceberg's evaluator takes a null for the least value.
+            if (!isNull(row) && old.eval(wrapper.wrap(row))) {
+                gone.add(position[0]);
+            }
+            position[0]++;
+        });
+        if (gone.getLongCardinality() == before) {
+            return;
+        }
+        if (gone.getLongCardinality() == file.recordCount()) {
+            whole(task);
+            return;
+        }
+        trimmed.add(file);
+        rowsTrimmed += gone.getLongCardinality() - before;
+        if (dryRun) {
+            return;
+        }
+        if (table.formatVersion() == 1) {
+            copies.add(copyWithout(task, gone));
+        } else {
+            FileFormat format = table.formatVersion() == 2 ? FileFormat.PARQUET : FileFormat.PUFFIN;
+            newDeletes.add(deletes.write(newLocation(task, format), file, gone));
+            positional.stream().filter(ContentFileUtil::isFileScoped).forEach(replacedDeletes::add);
+        }
+    }
+
+    boolean isEmpty() {
+        return dropped.isEmpty() && trimmed.isEmpty();
+    }
+
+    Dropped counts() {
+        return new Dropped(
+                dropped.size(),
+                dropped.stream().mapToLong(DataFile::fileSizeInBytes).sum(),
+                dropped.stream().mapToLong(DataFile::recordCount).sum(),
+                trimmed.size(),
+                rowsTrimmed);
+    }
+
+    void commit() {
+        if (newDeletes.isEmpty()) {
+            OverwriteFiles overwrite = context.table().newOverwrite();
+            dropped.forEach(overwrite::deleteFile);
+            trimmed.forEach(overwrite::deleteFile);
+            copies.forEach(overwrite::addFile);
+            overwrite.validateFromSnapshot(snapshot).validateNoConflictingDeletes().commit();
+        } else {
+            RowDelta delta = context.table().newRowDelta();
+            dropped.forEach(delta::removeRows);
+            newDeletes.forEach(delta::addDeletes);
+            replacedDeletes.forEach(delta::removeDeletes);
+            delta.validateFromSnapshot(snapshot)
+                    .validateDataFilesExist(trimmed.stream().map(DataFile::location).toList())
+                    .validateDeletedFiles()
+                    .commit();
+        }
+    }
+
+    private DataFile copyWithout(FileScanTask task, RoaringBitmap gone) {
+        DataFile file = task.file();
+        DataWriter<Record> writer =
+                rows.writer(newLocation(task, file.format()), file.format(), table.schema(), task.spec(), file.partition());
+        int[] position = {0};
+        try (writer) {
+            rows.read(DataEntry.of(file, task.spec()), table.schema(), row -> {
+                if (!gone.contains(position[0]++)) {
+                    writer.write(row);
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return writer.toDataFile();
+    }
+
+    private String newLocation(FileScanTask task, FileFormat format) {
+        String name = format.addExtension(UUID.randomUUID().toString());
+        return task.spec().isPartitioned()
+                ? context.home().locationProvider().newDataLocation(task.spec(), task.partition(), name)
+                : context.home().locationProvider().newDataLocation(name);
+    }
+
+    private static boolean isNull(Record row) {
+        Object value = row.get(0);
+        return value == null || (value instanceof Record nested && isNull(nested));
+    }
+}

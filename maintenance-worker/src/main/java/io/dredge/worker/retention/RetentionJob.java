@@ -1,0 +1,63 @@
+package io.dredge.worker.retention;
+
+import io.dredge.core.retention.Retainable.Dropped;
+import io.dredge.core.retention.RetentionOptions;
+import io.dredge.core.table.Table;
+import io.dredge.worker.job.JobContext;
+import io.dredge.worker.job.JobDefinition;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.stereotype.Component;
+
+/** Drops the rows that are older than a limit. */
+@Component
+class RetentionJob implements JobDefinition<RetentionJob.Limit, Void, Void> {
+    record Limit(String column, Instant cutoff) {}
+
+    private final Clock clock;
+
+    RetentionJob(Clock clock) {
+        this.clock = clock;
+    }
+
+    @Override
+    public String type() {
+        return RetentionOptions.JOB_TYPE;
+    }
+
+    @Override
+    public Shapes<Limit, Void, Void> shapes() {
+        return new Shapes<>(Limit.class, Void.class, Void.class);
+    }
+
+    @Override
+    public Plan<Limit, Void> plan(JobContext job) {
+        RetentionOptions options = RetentionOptions.from(job.options());
+        Limit limit = new Limit(
+                options.column(), clock.instant().minus(options.olderThan()).truncatedTo(ChronoUnit.SECONDS));
+        return new Plan<>(limit, List.of(), job.dryRun() ? drop(job.table(), limit, true) : Map.of());
+    }
+
+    @Override
+    public Map<String, Object> finish(JobContext job, Limit limit, List<Finished<Void, Void>> committed) {
+        Table table = job.reload();
+        table.requireWritable();
+        job.stage("dropping rows");
+        return drop(table, limit, false);
+    }
+
+    private static Map<String, Object> drop(Table table, Limit limit, boolean dryRun) {
+        Dropped dropped = table.retention().dropBefore(limit.column(), limit.cutoff(), dryRun);
+        return new TreeMap<>(Map.of(
+                "cutoff", limit.cutoff().toString(),
+                "filesDropped", dropped.filesDropped(),
+                "bytesDropped", dropped.bytesDropped(),
+                "rowsInDroppedFiles", dropped.rowsInDroppedFiles(),
+                "filesTrimmed", dropped.filesTrimmed(),
+                "rowsTrimmed", dropped.rowsTrimmed()));
+    }
+}
