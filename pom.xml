@@ -21,6 +21,7 @@
     <module>libs/embedded</module>
     <module>libs/storage</module>
     <module>libs/rewrite</module>
+    <module>libs/formats</module>
     <module>libs/iceberg</module>
     <module>libs/platform</module>
     <module>commit-coordinator</module>

@@ -81,6 +81,11 @@
       </dependency>
       <dependency>
         <groupId>io.dredge</groupId>
+        <artifactId>dredge-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dredge</groupId>
         <artifactId>dredge-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
-      <artifactId>dredge-rewrite</artifactId>
+      <artifactId>dredge-formats</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -77,17 +77,6 @@
     <dependency>
       <groupId>it.unimi.dsi</groupId>
       <artifactId>fastutil-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.jsqlparser</groupId>
-      <artifactId>jsqlparser</artifactId>
-      <version>5.4</version>
-      <exclusions>
-        <exclusion>
-          <groupId>org.openjdk.jmh</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 </project>

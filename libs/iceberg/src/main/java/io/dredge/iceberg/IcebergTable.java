@@ -26,6 +26,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.transforms.UnknownTransform;
+import io.dredge.iceberg.manifests.IcebergManifests;
 
 public record IcebergTable(IcebergContext context) implements Table {
     private static final int NEWEST_FORMAT_VERSION = 3;
@@ -75,7 +76,7 @@ public record IcebergTable(IcebergContext context) implements Table {
 
     @Override
     public Reindexable manifests() {
-        return Reindexable.NONE;
+        return new IcebergManifests(context);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.exceptions.ValidationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Commits a {@code replace} snapshot whose manifests the caller chooses. It lives in Iceberg's package because the
@@ -21,7 +22,7 @@ import org.apache.iceberg.exceptions.ValidationException;
  */
 public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
     private final Edit edit;
-    private final Map<Object, Object> written = new ConcurrentHashMap<>();
+    private final Map<Object, List<ManifestFile>> written = new ConcurrentHashMap<>();
     private final Set<String> manifests = ConcurrentHashMap.newKeySet();
     private final Set<String> filesOfAttempt = ConcurrentHashMap.newKeySet();
     private SnapshotSummary.Builder summary = SnapshotSummary.builder();
@@ -47,12 +48,13 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
     }
 
     /** Keeps manifests from one attempt to the next, for as long as they exist. */
-    @SuppressWarnings("unchecked")
     public List<ManifestFile> once(Object key, Supplier<List<ManifestFile>> writing) {
-        if (!written.containsKey(key)) {
-            written.put(key, writing.get());
+        List<ManifestFile> result = written.get(key);
+        if (result == null) {
+            result = writing.get();
+            written.put(key, result);
         }
-        return (List<ManifestFile>) written.get(key);
+        return result;
     }
 
     /** Names a file that this attempt is about to write, and that goes again if the attempt is refused. */
@@ -60,9 +62,23 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
         filesOfAttempt.add(location);
     }
 
-    /** Removes what was written, for a snapshot that was never sent. */
-    public void abandon() {
-        cleanAll();
+    /**
+     * Lets {@code draft} write manifests ahead, and gives the commit to {@code turn} to run. If it is never run, what
+     * was written is removed.
+     */
+    public void draftThenCommit(Runnable draft, Consumer<Runnable> turn) {
+        AtomicBoolean sent = new AtomicBoolean();
+        try {
+            draft.run();
+            turn.accept(() -> {
+                sent.set(true);
+                commit();
+            });
+        } finally {
+            if (!sent.get()) {
+                cleanAll();
+            }
+        }
     }
 
     public interface Entries {

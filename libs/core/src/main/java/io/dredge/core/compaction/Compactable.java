@@ -43,8 +43,10 @@ public interface Compactable {
     /**
      * @param carriedDeletes rows that writers deleted during the rewrite, and that are now deleted in the new files
      * @param droppedDeleteFiles delete files that no longer hit any row
+     * @param refused the indexes of the groups that were left out because writers had changed their files
+     * @param leftovers files that were written only for the commit's sake, and can now go
      */
-    record Committed(long carriedDeletes, long droppedDeleteFiles) {
-        public static final Committed PLAINLY = new Committed(0, 0);
+    record Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers) {
+        public static final Committed PLAINLY = new Committed(0, 0, List.of(), List.of());
     }
 }

@@ -2,6 +2,7 @@ package io.dredge.core.compaction;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.evolution.SortField;
 import io.dredge.core.job.Options;
 import io.dredge.core.units.DataSize;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 
 /**
  * The options of a {@code compact} job.
@@ -58,6 +60,9 @@ public record CompactionOptions(
     private static final DataSize SMALLEST_TARGET = new DataSize(1 << 10);
     private static final DataSize LARGEST_TARGET = DataSize.megabytes(1 << 20);
     private static final int LONGEST_PREDICATE = 100_000;
+    private static final int LONGEST_COLUMNS = 5_000;
+    private static final Pattern COMMA_OUTSIDE_BRACKETS = Pattern.compile(
+            ",(?![^(]*\\))");
 
     public static final CompactionOptions DEFAULTS = parse(Options.of(Map.of()));
 
@@ -67,6 +72,9 @@ public record CompactionOptions(
                 targetFileSize.bytes() >= SMALLEST_TARGET.bytes() && targetFileSize.bytes() <= LARGEST_TARGET.bytes(),
                 "Option 'targetFileSize': " + targetFileSize + " is not from " + SMALLEST_TARGET + " to "
                         + LARGEST_TARGET);
+        require(
+                String.join(",", columns).length() <= LONGEST_COLUMNS,
+                "Option 'columns' is longer than the limit of " + LONGEST_COLUMNS + " characters");
         require(deletedPercent <= 100, "Option 'deletedPercent': " + deletedPercent + " is more than 100");
         require(
                 strategy != Strategy.BINPACK || columns.isEmpty(),
@@ -104,6 +112,14 @@ public record CompactionOptions(
                 options.duration("cooling").orElse(null),
                 options.count("hotFileLimit", 2).orElse(50),
                 options.size("maxBytes").orElse(null));
+    }
+
+    /** The {@code columns}, of which one item may list several with commas between them. */
+    public List<SortField> sortFields() {
+        return columns.stream()
+                .flatMap(COMMA_OUTSIDE_BRACKETS::splitAsStream)
+                .map(SortField::parse)
+                .toList();
     }
 
     /** Files below this size are small. */

@@ -1,7 +1,6 @@
 package io.dredge.core.manifests;
 
 import java.util.List;
-import java.util.function.Consumer;
 
 /** What rewriting manifests needs of a table. */
 public interface Reindexable {
@@ -18,7 +17,7 @@ public interface Reindexable {
         }
 
         @Override
-        public int rewrite(List<List<Manifest>> groups, Consumer<String> creating) {
+        public int rewrite(List<List<Manifest>> groups) {
             return 0;
         }
     };
@@ -29,10 +28,6 @@ public interface Reindexable {
     /** The manifests of the main branch. */
     List<Manifest> list();
 
-    /**
-     * Joins each group's manifests, ordered by partition, in one commit, and says how many they became.
-     *
-     * @param creating is told each file before it is written, so that it can go if the commit is refused
-     */
-    int rewrite(List<List<Manifest>> groups, Consumer<String> creating);
+    /** Joins each group's manifests, ordered by partition, in one commit, and says how many they became. */
+    int rewrite(List<List<Manifest>> groups);
 }

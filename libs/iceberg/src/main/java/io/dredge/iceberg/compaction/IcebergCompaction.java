@@ -1,27 +1,96 @@
 package io.dredge.iceberg.compaction;
 
-import io.dredge.core.compaction.*;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.Rewritten;
+import io.dredge.core.compaction.Workspace;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.IcebergContext;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.RowLevelOperationMode;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Expression;
 
 public record IcebergCompaction(IcebergContext context) implements Compactable {
     @Override
-    public void check(CompactionOptions options) {}
+    public void check(CompactionOptions options) {
+        TableMetadata table = context.metadata();
+        plan(table, options);
+        filter(table, options);
+    }
 
     @Override
     public Survey survey(CompactionOptions options) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "Iceberg tables cannot be compacted yet");
+        TableMetadata table = context.metadata();
+        return new IcebergSurvey(context, table, plan(table, options), filter(table, options));
     }
 
     @Override
     public Rewritten rewrite(String plan, String group, Workspace workspace) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "Iceberg tables cannot be compacted yet");
+        return new GroupRewrite(context, Json.read(plan, RewritePlan.class), Json.read(group, GroupInputs.class), workspace).run();
     }
 
     @Override
     public Committed commit(String plan, List<Replacement> batch) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "Iceberg tables cannot be compacted yet");
+        List<BatchCommit.Swap> swaps = batch.stream()
+                .map(replacement -> new BatchCommit.Swap(
+                        Json.read(replacement.group(), GroupInputs.class),
+                        Json.read(replacement.rewritten().description(), GroupOutputs.class)))
+                .toList();
+        return new BatchCommit(context, Json.read(plan, RewritePlan.class), swaps).run();
+    }
+
+    private static Expression filter(TableMetadata table, CompactionOptions options) {
+        return new FileFilter(table.schema()).parse(options.where());
+    }
+
+    private static RewritePlan plan(TableMetadata table, CompactionOptions options) {
+        String branch = Objects.requireNonNullElse(options.branch(), SnapshotRef.MAIN_BRANCH);
+        SnapshotRef ref = table.ref(branch);
+        if (ref == null ? !branch.equals(SnapshotRef.MAIN_BRANCH) : ref.isTag()) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'branch': " + (ref == null ? "the table has no branch '" + branch + "'" : "'" + branch + "' is a tag"));
+        }
+        Snapshot head = ref == null ? null : table.snapshot(ref.snapshotId());
+        return new RewritePlan(
+                branch,
+                head == null ? -1 : head.snapshotId(),
+                head == null ? 0 : head.sequenceNumber(),
+                table.currentSchemaId(),
+                fileFormat(table),
+                options.targetFileSize().bytes(),
+                Ordering.of(table, options),
+                options.rewriteOldSpecs() ? table.defaultSpecId() : null,
+                table.formatVersion() > 1 && expectsDeletes(table));
+    }
+
+    private static FileFormat fileFormat(TableMetadata table) {
+        String name = table.property(TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DEFAULT_FILE_FORMAT_DEFAULT);
+        return Stream.of(FileFormat.PARQUET, FileFormat.AVRO, FileFormat.ORC)
+                .filter(format -> format.name().equals(name.toUpperCase(Locale.ROOT)))
+                .findFirst()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.TABLE_NOT_MAINTAINABLE,
+                        "The table's " + TableProperties.DEFAULT_FILE_FORMAT + " is '" + name
+                                + "', and Dredge writes parquet, avro and orc"));
+    }
+
+    /** The table asks for merge-on-read, or has had delete files whatever it asks for. */
+    private static boolean expectsDeletes(TableMetadata table) {
+        return Stream.of(TableProperties.DELETE_MODE, TableProperties.UPDATE_MODE, TableProperties.MERGE_MODE)
+                        .anyMatch(mode -> RowLevelOperationMode.MERGE_ON_READ.modeName().equalsIgnoreCase(table.property(mode, "")))
+                || table.snapshots().stream()
+                        .anyMatch(snapshot -> snapshot.summary() != null
+                                && !"0".equals(snapshot.summary().getOrDefault(SnapshotSummary.TOTAL_DELETE_FILES_PROP, "0")));
     }
 }

@@ -9,6 +9,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 
 /**
  * What it takes to read a data file, in a form that survives JSON.
@@ -38,6 +40,15 @@ public record DataEntry(
                 partition,
                 file.dataSequenceNumber(),
                 file.firstRowId());
+    }
+
+    /** Fails unless the file holds as many rows as its manifest says. */
+    public void requireRows(long found) {
+        if (found != rows) {
+            throw new DredgeException(
+                    ErrorCode.CHECK_FAILED,
+                    location + " holds " + found + " rows, but the table lists it with " + rows);
+        }
     }
 
     /** The internal values, by field id, that readers take from the file's partition and not from the file. */

@@ -101,6 +101,10 @@ public final class ParquetLayout {
         return messageType;
     }
 
+    public boolean hasVariant() {
+        return TypeUtil.indexById(schema.asStruct()).values().stream().anyMatch(field -> field.type().isVariantType());
+    }
+
     /** Empty for a field that is not a leaf. */
     public Optional<ColumnDescriptor> leaf(int fieldId) {
         return Optional.ofNullable(leaves.get(fieldId));

@@ -13,6 +13,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.transforms.Transforms;
 
 /**
  * One partition of one spec, as a key that survives JSON. Iceberg's own JSON cannot hold a NaN or a void field.
@@ -31,6 +32,13 @@ public record PartitionId(int spec, List<@Nullable String> values) {
             values.add(bytes == null ? null : Base64.getEncoder().encodeToString(ByteBuffers.toByteArray(bytes)));
         }
         return new PartitionId(spec.specId(), values);
+    }
+
+    /** Once a partition column is dropped, its values can be neither read nor written. */
+    public static boolean isKnown(PartitionSpec spec) {
+        return spec.fields().stream()
+                .allMatch(field -> field.transform().equals(Transforms.alwaysNull())
+                        || spec.schema().findField(field.sourceId()) != null);
     }
 
     public PartitionData tuple(PartitionSpec partitioning) {

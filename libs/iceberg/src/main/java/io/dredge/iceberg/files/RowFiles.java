@@ -26,9 +26,12 @@ import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.mapping.NameMapping;
 import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.TableProperties;
 
 /** Reads and writes Parquet, Avro and ORC files row by row, with Iceberg's own readers and writers. */
 public final class RowFiles {
+    public static final int SCRATCH_ROW_GROUP = 16 << 20;
+
     private final TableMetadata table;
     private final FileIO io;
     private final @Nullable NameMapping nameMapping;
@@ -45,10 +48,15 @@ public final class RowFiles {
         file.identityValues(table.spec(file.partition().spec()), schema)
                 .forEach((id, value) -> constants.put(id, GenericDataUtil.internalToGeneric(schema.findType(id), value)));
         if (file.firstRowId() != null) {
-            constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
-            constants.put(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.sequence());
+            constants.putAll(lineage(file.firstRowId(), file.sequence()));
         }
         read(file.location(), file.format(), file.size(), schema, constants, rows);
+    }
+
+    /** The constants from which a reader makes the lineage of rows that store none. */
+    public static Map<Integer, Long> lineage(long firstRowId, long sequence) {
+        return Map.of(
+                MetadataColumns.ROW_ID.fieldId(), firstRowId, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), sequence);
     }
 
     public void read(DeleteEntry file, Schema schema, Consumer<Record> rows) {
@@ -87,11 +95,31 @@ public final class RowFiles {
     /** A writer under the table's properties and metrics modes. */
     public DataWriter<Record> writer(
             String location, FileFormat format, Schema schema, PartitionSpec spec, @Nullable StructLike partition) {
+        return writer(location, format, schema, spec, partition, table.properties());
+    }
+
+    /** A Parquet writer for a file that is only passed on to the engine: quick, in little memory, and unshredded. */
+    public DataWriter<Record> scratchWriter(String location, Schema schema) {
+        Map<String, String> properties = Map.of(
+                TableProperties.PARQUET_COMPRESSION,
+                table.property(TableProperties.PARQUET_COMPRESSION, TableProperties.PARQUET_COMPRESSION_DEFAULT),
+                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+                Integer.toString(SCRATCH_ROW_GROUP));
+        return writer(location, FileFormat.PARQUET, schema, PartitionSpec.unpartitioned(), null, properties);
+    }
+
+    private DataWriter<Record> writer(
+            String location,
+            FileFormat format,
+            Schema schema,
+            PartitionSpec spec,
+            @Nullable StructLike partition,
+            Map<String, String> properties) {
         try {
             return FormatModelRegistry.<Record, Object>dataWriteBuilder(
                             format, Record.class, EncryptedFiles.plainAsEncryptedOutput(io.newOutputFile(location)))
                     .schema(schema)
-                    .setAll(table.properties())
+                    .setAll(properties)
                     .metricsConfig(FileMetrics.config(table))
                     .spec(spec)
                     .partition(partition)

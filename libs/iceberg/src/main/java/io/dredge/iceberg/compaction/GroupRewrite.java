@@ -1,0 +1,187 @@
+package io.dredge.iceberg.compaction;
+
+import io.dredge.core.compaction.Rewritten;
+import io.dredge.core.compaction.Workspace;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.files.DataEntry;
+import io.dredge.iceberg.files.FileMetrics;
+import io.dredge.iceberg.files.ParquetLayout;
+import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.files.RowFiles;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.OutputFile;
+import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.model.RowOrder;
+import io.dredge.rewrite.model.WriteOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+import java.util.Collections;
+
+/** Writes the files that replace one group: by pages where the engine can write them, and otherwise by rows. */
+final class GroupRewrite {
+    private final IcebergContext context;
+    private final TableMetadata table;
+    private final RewritePlan plan;
+    private final GroupInputs group;
+    private final Workspace workspace;
+    private final ParquetLayout layout;
+    private final RowFiles rowFiles;
+    private final PartitionSpec spec;
+    private final boolean moves;
+    private final Ordering arrangement;
+    private final List<RoaringBitmap> removed;
+    private final PageMerge pages;
+
+    GroupRewrite(IcebergContext context, RewritePlan plan, GroupInputs group, Workspace workspace) {
+        this.context = context;
+        this.plan = plan;
+        this.group = group;
+        this.workspace = workspace;
+        table = context.metadata();
+        Schema schema = table.schemasById().get(plan.schemaId());
+        if (schema == null) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, "The schema that the plan read was removed from the table");
+        }
+        layout = new ParquetLayout(table, ParquetLayout.storedSchema(table, schema));
+        rowFiles = new RowFiles(table, context.home().io());
+        spec = table.spec(plan.moveToSpec() == null ? group.partition().spec() : plan.moveToSpec());
+        moves = spec.specId() != group.partition().spec();
+        arrangement = splits() && plan.ordering().interleaved() ? Ordering.NONE : plan.ordering();
+        removed = new RemovedRows(table, context.storage(), group, RemovedRows.defaultKeyBytes()).find();
+        pages = new PageMerge(
+                new RewriteEngine(context.storage()), rowFiles, layout, group.files(), removed, workspace.spill());
+    }
+
+    Rewritten run() {
+        RowOrder order = (splits() ? arrangement.within(spec) : arrangement).rowOrder(layout);
+        boolean shreds = layout.hasVariant() && table.propertyAsBoolean(TableProperties.PARQUET_SHRED_VARIANTS, false);
+        if (plan.format() == FileFormat.PARQUET && !splits() && !shreds) {
+            return byPages(order);
+        }
+        try (RowSink sink =
+                new RowSink(rowFiles, plan, layout.schema(), spec, arrangement.sortOrderId(), this::newLocation)) {
+            return order == null ? byRows(sink) : bySortedRows(sink, order);
+        }
+    }
+
+    /** Whether the group's rows go to several partitions. */
+    private boolean splits() {
+        return moves && spec.isPartitioned();
+    }
+
+    private Rewritten byPages(@Nullable RowOrder order) {
+        PartitionId partition = onlyPartition();
+        RewriteResult result = pages.run(layout.options(plan.targetSize()), order, number -> newLocation(partition));
+        MetricsConfig metrics = FileMetrics.config(table);
+        List<WrittenFile> files = result.files().stream()
+                .map(file -> WrittenFile.of(
+                        file.location(),
+                        partition,
+                        file.size(),
+                        arrangement.sortOrderId(),
+                        file.splitOffsets(),
+                        FileMetrics.of(file, layout.schema(), metrics)))
+                .toList();
+        return describe(files, order == null ? null : result, pages.rowPathBytes());
+    }
+
+    private Rewritten byRows(RowSink sink) {
+        PartitionId partition = onlyPartition();
+        for (int input = 0; input < removed.size(); input++) {
+            DataEntry file = group.files().get(input);
+            RoaringBitmap gone = removed.get(input);
+            int[] position = {0};
+            rowFiles.read(file, layout.schema(), row -> {
+                if (!gone.contains(position[0]++)) {
+                    sink.write(row, partition);
+                }
+            });
+            file.requireRows(position[0]);
+        }
+        return describe(sink.finish(), null, group.bytes());
+    }
+
+    private Rewritten bySortedRows(RowSink sink, RowOrder order) {
+        RewriteResult sorted = pages.run(
+                WriteOptions.builder().level(1).rowGroupSize(RowFiles.SCRATCH_ROW_GROUP).build(),
+                order,
+                number -> workspace.spill().resolve("sorted-" + UUID.randomUUID() + ".parquet").toString());
+        Function<Record, PartitionId> partitions = partitioner();
+        for (OutputFile file : sorted.files()) {
+            rowFiles.read(
+                    file.location(),
+                    FileFormat.PARQUET,
+                    file.size(),
+                    layout.schema(),
+                    // Without these the reader takes the file to have no lineage. A stored value wins over them.
+                    hasLineage() ? RowFiles.lineage(0, 0) : Map.of(),
+                    row -> sink.write(row, partitions.apply(row)));
+        }
+        return describe(sink.finish(), sorted, group.bytes());
+    }
+
+    private boolean hasLineage() {
+        return group.files().get(0).firstRowId() != null;
+    }
+
+    private Function<Record, PartitionId> partitioner() {
+        if (!splits()) {
+            PartitionId only = onlyPartition();
+            return row -> only;
+        }
+        PartitionSpec planned = spec.toUnbound().bind(layout.schema());
+        PartitionKey key = new PartitionKey(planned, layout.schema());
+        InternalRecordWrapper internal = new InternalRecordWrapper(layout.schema().asStruct());
+        return row -> {
+            key.partition(internal.wrap(row));
+            return PartitionId.of(planned, key);
+        };
+    }
+
+    private PartitionId onlyPartition() {
+        return moves
+                ? new PartitionId(spec.specId(), Collections.nCopies(spec.fields().size(), null))
+                : group.partition();
+    }
+
+    private String newLocation(PartitionId partition) {
+        return announced(DataLocations.of(context.home(), table, partition, plan.newName(arrangement, plan.format())));
+    }
+
+    private String announced(String location) {
+        workspace.creating().accept(location);
+        return location;
+    }
+
+    /** @param sorted the engine's result, if it changed the order of the rows */
+    private Rewritten describe(List<WrittenFile> files, @Nullable RewriteResult sorted, long rowPathBytes) {
+        String mapFile = null;
+        if (sorted != null && sorted.rowMap().isPresent() && plan.expectsDeletes()) {
+            mapFile = announced(context.home().locationProvider().newDataLocation(UUID.randomUUID() + ".row-map"));
+            RowPlaces.writeMap(context.storage(), mapFile, sorted, sorted.rowMap().get());
+        }
+        return new Rewritten(
+                Json.write(new GroupOutputs(files, RowPlaces.of(removed, sorted != null, mapFile))),
+                files.size(),
+                files.stream().mapToLong(WrittenFile::size).sum(),
+                files.stream().mapToLong(WrittenFile::rows).sum(),
+                removed.stream().mapToLong(RoaringBitmap::getLongCardinality).sum(),
+                group.bytes() - rowPathBytes,
+                rowPathBytes);
+    }
+}

@@ -1,0 +1,26 @@
+package io.dredge.iceberg.compaction;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.util.JsonUtil;
+
+/** The text that passes between a compaction's steps. */
+final class Json {
+    private Json() {}
+
+    static String write(Record value) {
+        try {
+            return JsonUtil.mapper().writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static <T extends Record> T read(String json, Class<T> type) {
+        try {
+            return JsonUtil.mapper().readValue(json, type);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.dredge.iceberg.compaction;
+
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.FileFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all groups of a compaction share.
+ *
+ * @param sequence the snapshot's sequence number, which the new files keep so that later deletes still reach them
+ * @param moveToSpec the spec that files of other specs are rewritten to, if any
+ * @param expectsDeletes writers may delete rows by position during the rewrite
+ */
+record RewritePlan(
+        String branch,
+        long snapshotId,
+        long sequence,
+        int schemaId,
+        FileFormat format,
+        long targetSize,
+        Ordering ordering,
+        @Nullable Integer moveToSpec,
+        boolean expectsDeletes) {
+
+    /** The start of the names of files with this order and target size, by which the next plan knows them. */
+    String namePrefix(Ordering order) {
+        String arrangement = order.keys().stream()
+                        .map(key -> List.of(key.field(), key.transform(), key.descending(), key.nullsFirst()))
+                        .toList()
+                + " " + order.interleaved() + " " + targetSize;
+        return "compacted-%08x-".formatted(arrangement.hashCode());
+    }
+
+    String newName(Ordering order, FileFormat fileFormat) {
+        return fileFormat.addExtension(namePrefix(order) + UUID.randomUUID());
+    }
+}

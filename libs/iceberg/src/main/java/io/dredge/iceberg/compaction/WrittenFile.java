@@ -1,0 +1,61 @@
+package io.dredge.iceberg.compaction;
+
+import io.dredge.iceberg.files.PartitionId;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** A new data file, in a form that survives JSON. */
+record WrittenFile(
+        String location,
+        PartitionId partition,
+        long size,
+        long rows,
+        int sortOrderId,
+        @Nullable List<Long> splitOffsets,
+        Map<Integer, Long> columnSizes,
+        Map<Integer, Long> valueCounts,
+        Map<Integer, Long> nullCounts,
+        Map<Integer, Long> nanCounts,
+        Map<Integer, ByteBuffer> lowerBounds,
+        Map<Integer, ByteBuffer> upperBounds) {
+
+    static WrittenFile of(
+            String location,
+            PartitionId partition,
+            long size,
+            int sortOrderId,
+            @Nullable List<Long> splitOffsets,
+            Metrics metrics) {
+        return new WrittenFile(
+                location,
+                partition,
+                size,
+                metrics.recordCount(),
+                sortOrderId,
+                splitOffsets,
+                metrics.columnSizes(),
+                metrics.valueCounts(),
+                metrics.nullValueCounts(),
+                metrics.nanValueCounts(),
+                metrics.lowerBounds(),
+                metrics.upperBounds());
+    }
+
+    DataFile toDataFile(TableMetadata table) {
+        PartitionSpec spec = table.spec(partition.spec());
+        DataFiles.Builder file = DataFiles.builder(spec)
+                .withPath(location)
+                .withFileSizeInBytes(size)
+                .withSplitOffsets(splitOffsets)
+                .withSortOrder(table.sortOrdersById().get(sortOrderId))
+                .withMetrics(new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds));
+        return (spec.isPartitioned() ? file.withPartition(partition.tuple(spec)) : file).build();
+    }
+}

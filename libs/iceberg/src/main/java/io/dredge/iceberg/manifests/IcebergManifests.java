@@ -1,0 +1,129 @@
+package io.dredge.iceberg.manifests;
+
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.manifests.Manifest;
+import io.dredge.core.manifests.Reindexable;
+import io.dredge.iceberg.Commits;
+import io.dredge.iceberg.IcebergContext;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.LiveEntries;
+import org.apache.iceberg.LiveEntries.Entry;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ReplaceSnapshot;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.TypeUtil;
+import io.dredge.iceberg.files.PartitionId;
+import java.util.Objects;
+
+public record IcebergManifests(IcebergContext context) implements Reindexable {
+    private static final int BYTES_FOR_AN_ENTRY = 1_000;
+    private static final int BYTES_FOR_A_COLUMN = 400;
+
+    @Override
+    public long targetBytes() {
+        return context.metadata()
+                .propertyAsLong(TableProperties.MANIFEST_TARGET_SIZE_BYTES, TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
+    }
+
+    /** Leaves out those of a spec whose partition column was dropped, as their values cannot be written again. */
+    @Override
+    public List<Manifest> list() {
+        TableMetadata table = context.metadata();
+        return manifests(table).stream()
+                .filter(manifest -> PartitionId.isKnown(table.spec(manifest.partitionSpecId())))
+                .map(manifest -> new Manifest(
+                        manifest.path(),
+                        manifest.content() + "/" + manifest.partitionSpecId(),
+                        manifest.length(),
+                        entries(manifest)))
+                .toList();
+    }
+
+    @Override
+    public int rewrite(List<List<Manifest>> groups) {
+        TableMetadata table = context.metadata();
+        Map<String, ManifestFile> byLocation =
+                manifests(table).stream().collect(Collectors.toMap(ManifestFile::path, Function.identity(), (one, same) -> one));
+        Set<String> replaced = new HashSet<>();
+        groups.forEach(group -> group.forEach(manifest -> replaced.add(manifest.location())));
+        List<ManifestFile> joined = new ArrayList<>();
+        ReplaceSnapshot snapshot = new ReplaceSnapshot(context.home(), SnapshotRef.MAIN_BRANCH, (base, head, summary) -> {
+            List<ManifestFile> next = new ArrayList<>(head.allManifests(context.home().io()));
+            int before = next.size();
+            next.removeIf(manifest -> replaced.contains(manifest.path()));
+            ValidationException.check(before - next.size() == replaced.size(), "a writer replaced one of the manifests");
+            ValidationException.check(base.formatVersion() == table.formatVersion(), "its format version was raised");
+            next.addAll(joined);
+            summary.set("dredge.job", "rewrite-manifests");
+            return next;
+        });
+        Commits.run(() -> snapshot.draftThenCommit(
+                () -> {
+                    for (List<Manifest> group : groups) {
+                        joined.addAll(join(snapshot, table, group.stream().map(manifest -> byLocation.get(manifest.location())).toList()));
+                    }
+                },
+                context.home()::held));
+        return joined.size();
+    }
+
+    /** Entries are ordered by partition in runs that fit an eighth of the heap, which for most tables is one run. */
+    private List<ManifestFile> join(ReplaceSnapshot snapshot, TableMetadata table, List<ManifestFile> manifests) {
+        ManifestFile first = manifests.get(0);
+        long entryBytes = BYTES_FOR_AN_ENTRY + (long) BYTES_FOR_A_COLUMN * TypeUtil.getProjectedIds(table.schema()).size();
+        long mostEntries = Runtime.getRuntime().maxMemory() / 8 / entryBytes;
+        return snapshot.write(first.content(), first.partitionSpecId(), output -> {
+            List<ManifestFile> run = new ArrayList<>();
+            long count = 0;
+            for (ManifestFile manifest : manifests) {
+                if (count + entries(manifest) > mostEntries && !run.isEmpty()) {
+                    sorted(table, run).forEach(output::keep);
+                    run.clear();
+                    count = 0;
+                }
+                run.add(manifest);
+                count += entries(manifest);
+            }
+            sorted(table, run).forEach(output::keep);
+        });
+    }
+
+    private List<Entry> sorted(TableMetadata table, List<ManifestFile> manifests) {
+        List<Entry> entries = Collections.synchronizedList(new ArrayList<>());
+        Parallel.forEach(
+                manifests,
+                manifest -> LiveEntries.read(
+                        manifest, context.home().io(), table.specsById(), List.of("*"), entry -> entries.add(entry.copy())));
+        Comparator<StructLike> partitions =
+                Comparators.forType(table.spec(manifests.get(0).partitionSpecId()).partitionType());
+        entries.sort(Comparator.comparing((Entry entry) -> entry.file().partition(), partitions)
+                .thenComparing(entry -> entry.file().dataSequenceNumber())
+                .thenComparing(entry -> entry.file().location()));
+        return entries;
+    }
+
+    private List<ManifestFile> manifests(TableMetadata table) {
+        Snapshot head = table.currentSnapshot();
+        return head == null ? List.of() : head.allManifests(context.home().io());
+    }
+
+    /** Old manifest lists may have no counts. */
+    private static long entries(ManifestFile manifest) {
+        return Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
+                + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
+    }
+}

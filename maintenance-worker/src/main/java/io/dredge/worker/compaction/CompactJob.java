@@ -1,0 +1,189 @@
+package io.dredge.worker.compaction;
+
+import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.compaction.Compactable.Committed;
+import io.dredge.core.compaction.Compactable.Replacement;
+import io.dredge.core.compaction.Compactable.Survey;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.CompactionPlanner;
+import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.compaction.Rewritten;
+import io.dredge.core.compaction.Workspace;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobTypes;
+import io.dredge.core.table.Table;
+import io.dredge.platform.WorkFolder;
+import io.dredge.worker.cleanup.Deleter;
+import io.dredge.worker.job.JobContext;
+import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.JobEnded;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.springframework.context.event.EventListener;
+import org.springframework.stereotype.Component;
+import org.springframework.util.FileSystemUtils;
+
+/** Joins small files, applies deletes and orders rows. */
+@Component
+class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
+    private final Deleter deleter;
+    private final WorkFolder workFolder;
+    private final Clock clock;
+    private final MeterRegistry meters;
+
+    /** What commits did beyond what the job's stored groups say. It is only reported, so a restart may lose it. */
+    private final Map<UUID, Totals> unstored = new ConcurrentHashMap<>();
+
+    /** @param onlyDeadDeletes there is no group, but there are delete files to drop */
+    record Shared(String plan, boolean onlyDeadDeletes) {}
+
+    record Inputs(String description, int files, long bytes, long rows) {}
+
+    /** @param created every file that the rewrite began in the table's storage */
+    record Outputs(Rewritten rewritten, List<String> created) {}
+
+    CompactJob(Deleter deleter, WorkFolder workFolder, Clock clock, MeterRegistry meters) {
+        this.deleter = deleter;
+        this.workFolder = workFolder;
+        this.clock = clock;
+        this.meters = meters;
+    }
+
+    @Override
+    public String type() {
+        return JobTypes.COMPACT;
+    }
+
+    @Override
+    public Shapes<Shared, Inputs, Outputs> shapes() {
+        return new Shapes<>(Shared.class, Inputs.class, Outputs.class);
+    }
+
+    @Override
+    public Plan<Shared, Inputs> plan(JobContext job) {
+        Table table = job.table();
+        if (!job.dryRun()) {
+            table.requireWritable();
+        }
+        CompactionOptions options = CompactionOptions.parse(job.options());
+        Survey survey = table.compaction().survey(options);
+        List<FileGroup> groups = new CompactionPlanner(options, clock.instant()).plan(survey.partitions());
+        Shared shared = new Shared(survey.plan(), groups.isEmpty() && survey.hasDeadDeletes());
+        List<Group<Inputs>> work = job.dryRun()
+                ? List.of()
+                : groups.stream().map(group -> new Group<>(inputs(survey, group), group.bytes())).toList();
+        return new Plan<>(shared, work, Preview.of(options, groups, shared.onlyDeadDeletes()));
+    }
+
+    @Override
+    public Outputs run(JobContext job, Shared shared, Inputs group) {
+        Collection<String> created = new ConcurrentLinkedQueue<>();
+        try {
+            Path spill = Files.createTempDirectory(workFolder.path(), "compact-");
+            try {
+                Rewritten rewritten = job.table()
+                        .compaction()
+                        .rewrite(shared.plan(), group.description(), new Workspace(spill, created::add));
+                rewritten.requireRows(group.rows());
+                return new Outputs(rewritten, List.copyOf(created));
+            } finally {
+                FileSystemUtils.deleteRecursively(spill);
+            }
+        } catch (IOException e) {
+            throw discarding(job, created, new UncheckedIOException(e));
+        } catch (RuntimeException e) {
+            throw discarding(job, created, e);
+        }
+    }
+
+    @Override
+    public void commit(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> batch) {
+        job.stage("committing");
+        Committed committed = job.table()
+                .compaction()
+                .commit(
+                        shared.plan(),
+                        batch.stream()
+                                .map(group -> new Replacement(group.work().description(), group.output().rewritten()))
+                                .toList());
+        List<Finished<Inputs, Outputs>> landed = new ArrayList<>();
+        for (int index = 0; index < batch.size(); index++) {
+            if (!committed.refused().contains(index)) {
+                landed.add(batch.get(index));
+            }
+        }
+        Totals.of(landed).plus(Totals.of(committed)).count(meters);
+        unstored.merge(job.fence().job(), Totals.of(committed), Totals::plus);
+        if (!committed.refused().isEmpty()) {
+            unstored.merge(job.fence().job(), Totals.of(landed), Totals::plus);
+            throw new DredgeException(
+                    ErrorCode.COMMIT_REFUSED,
+                    "Writers changed the files of " + committed.refused().size() + " of " + batch.size()
+                            + " file groups while they were rewritten");
+        }
+        discard(job, committed.leftovers());
+        job.stage("rewriting");
+    }
+
+    @Override
+    public Map<String, Object> finish(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> committed) {
+        if (shared.onlyDeadDeletes()) {
+            commit(job, shared, List.of());
+        }
+        return Totals.of(committed)
+                .plus(unstored.getOrDefault(job.fence().job(), Totals.NONE))
+                .result();
+    }
+
+    @Override
+    public void abandon(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
+        discard(job, uncommitted.stream().flatMap(group -> group.output().created().stream()).toList());
+    }
+
+    @EventListener
+    void forget(JobEnded ended) {
+        unstored.remove(ended.job().id());
+    }
+
+    private static Inputs inputs(Survey survey, FileGroup group) {
+        return new Inputs(
+                survey.describe(group),
+                group.files().size(),
+                group.bytes(),
+                group.files().stream().mapToLong(Candidate::rows).sum());
+    }
+
+    private void discard(JobContext job, Collection<String> files) {
+        if (!files.isEmpty()) {
+            deleter.discard(job, files);
+        }
+    }
+
+    /** What cannot be deleted now, as after a cancellation, is left to the deleter's sweep or to orphan cleanup. */
+    private RuntimeException discarding(JobContext job, Collection<String> files, RuntimeException failure) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            discard(job, files);
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return failure;
+    }
+}

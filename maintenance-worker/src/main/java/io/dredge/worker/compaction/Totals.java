@@ -1,0 +1,88 @@
+package io.dredge.worker.compaction;
+
+import io.dredge.core.compaction.Compactable.Committed;
+import io.dredge.core.compaction.Rewritten;
+import io.dredge.worker.job.JobDefinition.Finished;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a compaction has committed. */
+record Totals(Map<Totals.Figure, Long> figures) {
+    static final Totals NONE = new Totals(Map.of());
+
+    enum Figure {
+        GROUPS("groups"),
+        FILES_REWRITTEN("filesRewritten"),
+        FILES_WRITTEN("filesWritten"),
+        BYTES_REWRITTEN("bytesRewritten"),
+        BYTES_WRITTEN("bytesWritten"),
+        PAGE_PATH_BYTES("pagePathBytes"),
+        ROW_PATH_BYTES("rowPathBytes"),
+        ROWS_WRITTEN("rowsWritten"),
+        DELETES_APPLIED("deletesApplied"),
+        DELETES_CARRIED("deletesCarried"),
+        DELETE_FILES_DROPPED("deleteFilesDropped");
+
+        final String label;
+
+        Figure(String label) {
+            this.label = label;
+        }
+    }
+
+    static Totals of(List<Finished<CompactJob.Inputs, CompactJob.Outputs>> groups) {
+        Totals totals = NONE;
+        for (Finished<CompactJob.Inputs, CompactJob.Outputs> group : groups) {
+            Rewritten rewritten = group.output().rewritten();
+            totals = totals.plus(new Totals(Map.of(
+                    Figure.GROUPS, 1L,
+                    Figure.FILES_REWRITTEN, (long) group.work().files(),
+                    Figure.FILES_WRITTEN, (long) rewritten.files(),
+                    Figure.BYTES_REWRITTEN, group.work().bytes(),
+                    Figure.BYTES_WRITTEN, rewritten.bytes(),
+                    Figure.PAGE_PATH_BYTES, rewritten.pagePathBytes(),
+                    Figure.ROW_PATH_BYTES, rewritten.rowPathBytes(),
+                    Figure.ROWS_WRITTEN, rewritten.rows(),
+                    Figure.DELETES_APPLIED, rewritten.deletedRows())));
+        }
+        return totals;
+    }
+
+    static Totals of(Committed committed) {
+        return new Totals(Map.of(
+                Figure.DELETES_CARRIED, committed.carriedDeletes(),
+                Figure.DELETE_FILES_DROPPED, committed.droppedDeleteFiles()));
+    }
+
+    Totals plus(Totals other) {
+        Map<Figure, Long> sum = new EnumMap<>(Figure.class);
+        for (Figure figure : Figure.values()) {
+            sum.put(figure, get(figure) + other.get(figure));
+        }
+        return new Totals(sum);
+    }
+
+    Map<String, Object> result() {
+        Map<String, Object> result = new LinkedHashMap<>();
+        for (Figure figure : Figure.values()) {
+            result.put(figure.label, get(figure));
+        }
+        return result;
+    }
+
+    void count(MeterRegistry meters) {
+        meters.counter("dredge.compaction.read.bytes", "path", "page").increment((double) get(Figure.PAGE_PATH_BYTES));
+        meters.counter("dredge.compaction.read.bytes", "path", "row").increment((double) get(Figure.ROW_PATH_BYTES));
+        meters.counter("dredge.compaction.written.bytes").increment((double) get(Figure.BYTES_WRITTEN));
+        meters.counter("dredge.compaction.files", "change", "removed").increment((double) get(Figure.FILES_REWRITTEN));
+        meters.counter("dredge.compaction.files", "change", "added").increment((double) get(Figure.FILES_WRITTEN));
+        meters.counter("dredge.compaction.carried.deletes").increment((double) get(Figure.DELETES_CARRIED));
+    }
+
+    private long get(Figure figure) {
+        return figures.getOrDefault(figure, 0L);
+    }
+}
