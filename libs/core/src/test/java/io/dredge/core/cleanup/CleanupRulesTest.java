@@ -1,0 +1,102 @@
+package io.dredge.core.cleanup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.core.job.Options;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CleanupRulesTest {
+    private static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
+    private static final ExpiryOptions WEEK = new ExpiryOptions(Duration.ofDays(7), 1, Duration.ofDays(30), false);
+
+    @Test
+    void theDefaultsArePinned() {
+        assertThat(ExpiryOptions.from(Options.of(Map.of())))
+                .isEqualTo(new ExpiryOptions(Duration.ofDays(7), 10, Duration.ofDays(30), false));
+        assertThat(OrphanOptions.from(Options.of(Map.of())))
+                .isEqualTo(new OrphanOptions(Duration.ofDays(3), Duration.ofDays(3), false, false, false));
+    }
+
+    @Test
+    void noPolicyOverrulesASafetyCheck() {
+        Options policy = new Options(Map.of(), Map.of("confirm", true, "ignoreUnknownMetadata", true));
+        assertThat(OrphanOptions.from(policy)).isEqualTo(OrphanOptions.DEFAULTS);
+        assertThat(ExpiryOptions.from(policy)).isEqualTo(ExpiryOptions.DEFAULTS);
+        assertThatThrownBy(() -> OrphanOptions.from(new Options(Map.of(), Map.of("olderThan", "1h"))))
+                .hasMessageContaining("24h");
+    }
+
+    @Test
+    void aWriterWithASlowClockCutsOffNoYoungerHistory() {
+        History history = line(0, 20, 1, 21);
+        assertThat(Retention.plan(history, WEEK, START.plus(Duration.ofDays(22))).versions()).containsExactly("0");
+    }
+
+    @Test
+    void expiryIsNextDueWhenTheOldestVersionAgesOut() {
+        assertThat(Retention.nextDue(line(0, 1), WEEK, START)).contains(START.plus(Duration.ofDays(7)).plusSeconds(1));
+        assertThat(Retention.nextDue(line(0), WEEK, START)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "S3A://b//k%20/../x, s3://b//k%20/../x",
+        "file:/a//b/./c, file:///a/b/c",
+        "file://localhost/a/../b, file:///b",
+        "/a/50%25, file:///a/50%25",
+        "hdfs://n/a//b, hdfs://n/a//b"
+    })
+    void aLocationHasOneSpelling(String written, String canonical) {
+        assertThat(Locations.canonical(written)).isEqualTo(canonical);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"s3://b/t/data/a", "s3://b/t//data/a", "s3://b/t/_dredge_trash/a"})
+    void theTrashGivesBackTheExactKey(String original) {
+        Folder folder = Folder.of("s3a://b/t/");
+        UUID job = UUID.randomUUID();
+        String trashed = Trash.locationFor(folder, original, job, START);
+        assertThat(Trash.entry(List.of(folder), trashed)).contains(new Trash.Entry(trashed, original, job, START));
+        assertThat(Trash.entry(List.of(folder), original)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"999, 1, 1000, 2, false", "1000, 1, 2000, 2, false", "1001, 1, 2000, 2, true", "2, 11, 9, 20, true"})
+    void moreThanHalfOfALargeTableIsImplausible(long orphans, long gigabytes, long files, long all, boolean expected) {
+        assertThat(new OrphanShare(orphans, gigabytes << 30, files, all << 30).isImplausible()).isEqualTo(expected);
+    }
+
+    @Test
+    void fingerprintsTellManySimilarPathsApart() {
+        Fingerprints even = new Fingerprints();
+        assertThat(IntStream.range(0, 200_000).allMatch(i -> even.add(path(2 * i)))).isTrue();
+        assertThat(IntStream.range(0, 400_000).allMatch(i -> even.contains(path(i)) == (i % 2 == 0))).isTrue();
+    }
+
+    private static String path(int number) {
+        return "s3://bucket/table/data/" + number + ".parquet";
+    }
+
+    /** A main branch with one version on each of these days. */
+    private static History line(int... days) {
+        return new History(
+                IntStream.range(0, days.length)
+                        .mapToObj(i -> new History.Version(
+                                Integer.toString(i),
+                                i == 0 ? null : Integer.toString(i - 1),
+                                START.plus(Duration.ofDays(days[i])),
+                                Set.of()))
+                        .toList(),
+                List.of(new History.Ref("main", Integer.toString(days.length - 1), true, null, null, null)));
+    }
+}

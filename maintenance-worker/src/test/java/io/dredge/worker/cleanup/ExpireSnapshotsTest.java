@@ -1,0 +1,370 @@
+package io.dredge.worker.cleanup;
+
+import static io.dredge.worker.cleanup.Site.STORAGE;
+import static io.dredge.worker.cleanup.Site.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.list;
+
+import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.embedded.SharedServers;
+import io.dredge.storage.ForwardingStorage.Operation;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ExpireSnapshotsTest {
+    private final Site site = new Site();
+    private String warehouse;
+    private TestTable table;
+
+    @BeforeEach
+    void createTable(@TempDir Path folder) {
+        warehouse = "file://" + folder;
+        table = site.table(warehouse + "/t");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "2", "3"})
+    void removesOnS3ExactlyWhatTheDryRunNamed(String formatVersion) {
+        TestTable table = site.table(SharedServers.newBucket() + "/t", "format-version", formatVersion);
+        DataFile dead = table.append();
+        table.append();
+        table.delete(dead);
+        Set<String> before = table.stored();
+
+        Map<String, Object> preview = site.expiring(table).dry().run(site.expiry);
+        assertThat(table.stored()).isEqualTo(before);
+        Map<String, Object> result = site.expireAll(table);
+
+        before.removeAll(table.stored());
+        assertThat(preview.get("locations")).isEqualTo(List.copyOf(before));
+        assertThat(result)
+                .containsEntry("snapshotsExpired", 2)
+                .containsEntry("filesByKind", Map.of("data", 1L, "manifests", 1L, "manifestLists", 2L))
+                .containsEntry("bytesRemoved", preview.get("bytesRemoved"));
+        assertThat(table.content()).isEqualTo(table.needed()).doesNotContain(dead.location());
+    }
+
+    @Test
+    void byDefaultKeepsSevenDaysAndTenSnapshots() {
+        table.commit(12);
+        site.passDays(6);
+        assertThat(site.job(table).run(site.expiry)).containsEntry("snapshotsExpired", 0);
+        site.passDays(1);
+        assertThat(site.job(table).run(site.expiry)).containsEntry("snapshotsExpired", 2);
+        assertThat(table.snapshots()).hasSize(10);
+    }
+
+    @Test
+    void aTagAndABranchsOwnRetentionHoldWhileAThirdRefAgesOut() {
+        DataFile tagged = table.append();
+        long tag = table.head();
+        table.delete(tagged);
+        DataFile aged = table.append();
+        table.iceberg()
+                .manageSnapshots()
+                .createTag("audit", tag)
+                .createTag("brief", table.head())
+                .setMaxRefAgeMs("brief", 1)
+                .commit();
+        table.delete(aged);
+        table.iceberg().manageSnapshots().createBranch("work").setMinSnapshotsToKeep("work", 2).commit();
+        DataFile onBranch = table.newFile();
+        table.iceberg().newAppend().appendFile(onBranch).toBranch("work").commit();
+        table.iceberg().newDelete().deleteFile(onBranch).toBranch("work").commit();
+        table.append();
+
+        assertThat(site.expireAll(table)).containsEntry("refsRemoved", Set.of("brief"));
+
+        assertThat(table.iceberg().refs()).containsOnlyKeys("main", "audit", "work");
+        assertThat(table.snapshots()).hasSize(4);
+        assertThat(table.content())
+                .isEqualTo(table.needed())
+                .contains(tagged.location(), onBranch.location())
+                .doesNotContain(aged.location());
+    }
+
+    @Test
+    void theFilesOfACherryPickedSnapshotOutliveIt() {
+        table.append();
+        DataFile picked = table.newFile();
+        table.iceberg().newAppend().appendFile(picked).stageOnly().commit();
+        long staged = table.snapshots().get(1);
+        table.append();
+        table.iceberg().manageSnapshots().cherrypick(staged).commit();
+
+        site.expireAll(table);
+
+        assertThat(table.snapshots()).hasSize(1).doesNotContain(staged);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(picked.location());
+    }
+
+    @Test
+    void expiringTheSnapshotThatDeletedAFileKeepsItForAnEarlierOne() {
+        DataFile file = table.append();
+        table.iceberg().manageSnapshots().createTag("first", table.head()).commit();
+        table.delete(file);
+        table.append();
+
+        assertThat(site.expireAll(table)).containsEntry("snapshotsExpired", 1);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(file.location());
+    }
+
+    @Test
+    void aSnapshotThatIsTaggedJustBeforeTheCommitSurvivesWithItsFiles() {
+        DataFile file = table.append();
+        long first = table.head();
+        table.delete(file);
+
+        Map<String, Object> result = site.expiring(table)
+                .at("committing", () -> table.iceberg().manageSnapshots().createTag("late", first).commit())
+                .run(site.expiry);
+
+        assertThat(result).containsEntry("snapshotsExpired", 0).containsEntry("filesNeededAgain", 3L);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(file.location());
+    }
+
+    @Test
+    void aFileThatIsAddedAgainAfterTheCommitStays() {
+        DataFile file = table.append();
+        table.delete(file);
+        site.expiring(table).at("deleting", () -> table.append(List.of(file))).run(site.expiry);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(file.location());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"flink.job-id,a1", "kafka.connect.offsets.control.sink,{}", "spark.sql.streaming.queryId,q"})
+    void aStreamingWritersLastCommitIsHeldUntilItRetires(String key, String value) {
+        table.append();
+        table.iceberg().newAppend().appendFile(table.newFile()).set(key, value).commit();
+        long writers = table.head();
+        table.append();
+        table.append();
+
+        assertThat(site.expireAll(table).get("heldForWriters"))
+                .asInstanceOf(list(Expiry.Hold.class))
+                .singleElement()
+                .satisfies(hold -> {
+                    assertThat(hold.version()).isEqualTo(Long.toString(writers));
+                    assertThat(hold.until()).isAfter(site.clock.instant().plus(Duration.ofDays(29)));
+                });
+        assertThat(table.snapshots()).hasSize(3).startsWith(writers);
+
+        site.passDays(30);
+        site.expireAll(table);
+        assertThat(table.snapshots()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void afterACrashAmidTheDeletesTheStoredListIsFinished(boolean byTheSameJob) {
+        DataFile dead = table.append();
+        table.delete(dead);
+        TestJob job = site.expiring(table);
+        Expiry plan = site.expiry.plan(job).value();
+        site.storage.before = (operation, location) -> {
+            if (operation == Operation.DELETE && location.endsWith(".avro")) {
+                throw new DredgeException(ErrorCode.UNAVAILABLE, "The process died");
+            }
+        };
+        assertFails(ErrorCode.UNAVAILABLE, "died", () -> site.expiry.finish(job, plan, List.of()));
+        assertThat(table.snapshots()).hasSize(1);
+        assertThat(table.content()).doesNotContain(dead.location()).hasSize(table.needed().size() + 2);
+
+        site.storage.heal();
+        if (byTheSameJob) {
+            assertThat(site.expiry.finish(job.again(), plan, List.of()))
+                    .containsEntry("snapshotsExpired", 1)
+                    .containsEntry("filesRemoved", 3L);
+        } else {
+            site.job(table).run(site.sweep);
+        }
+        assertThat(table.content()).isEqualTo(table.needed());
+    }
+
+    @Test
+    void aListWhoseCommitNeverLandedDeletesNothing() {
+        table.delete(table.append());
+        Set<String> before = table.stored();
+        TestJob job = site.expiring(table);
+        assertFails(ErrorCode.FENCED, "", () -> job.at("committing", () -> job.fenced = true).run(site.expiry));
+
+        assertThat(site.job(table).run(site.sweep)).containsEntry("listsFinished", 1);
+        assertThat(table.stored()).isEqualTo(before);
+    }
+
+    @Test
+    void filesThatStorageRefusesAreReportedAndNeverCounted() {
+        List<DataFile> files = Stream.generate(table::newFile).limit(2_500).toList();
+        table.append(files);
+        table.iceberg().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+        Stream.of(7, 1_200, 2_499).forEach(at -> site.storage.undeletable.add(files.get(at).location()));
+
+        assertFails(ErrorCode.STORAGE_FAILED, "3 files could not be removed (2499 were)", () -> site.expireAll(table));
+        assertThat(site.meters.counter("dredge.cleanup.failures", "reason", "expired").count()).isEqualTo(3);
+
+        site.storage.heal();
+        site.job(table).run(site.sweep);
+        assertThat(table.content()).isEqualTo(table.needed());
+    }
+
+    @Test
+    void aDeadDeleteFileGoesAndOneInUseStays() {
+        table.append();
+        DeleteFile live = TestTable.deletes(table.put("data/live.parquet")).ofEqualityDeletes(1).build();
+        DeleteFile dead = TestTable.deletes(table.put("data/dead.parquet")).ofPositionDeletes().build();
+        table.iceberg().manageSnapshots().createTag("first", table.head()).commit();
+        table.iceberg().newRowDelta().addDeletes(live).addDeletes(dead).commit();
+        table.iceberg().newRewrite().deleteFile(dead).commit();
+
+        site.expireAll(table);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(live.location()).doesNotContain(dead.location());
+    }
+
+    @Test
+    void aFileOfDeletionVectorsStaysUntilItsLastVectorIsDead() {
+        TestTable table = site.table(warehouse + "/v3", "format-version", "3");
+        String shared = table.put("data/vectors.puffin");
+        DeleteFile first = vector(shared, table.append(), 0);
+        DeleteFile second = vector(shared, table.append(), 2);
+        table.iceberg().newRowDelta().addDeletes(first).addDeletes(second).validateFromSnapshot(table.head()).commit();
+
+        table.iceberg().newRewrite().deleteFile(first).commit();
+        site.expireAll(table);
+        assertThat(table.content()).isEqualTo(table.needed()).contains(shared);
+
+        table.iceberg().newRewrite().deleteFile(second).commit();
+        site.expireAll(table);
+        assertThat(table.content()).isEqualTo(table.needed()).doesNotContain(shared);
+    }
+
+    @Test
+    void statisticsAndHadoopsChecksumsGoWithTheirFiles() {
+        DataFile file = TestTable.describe(table.put("data/a.parquet"));
+        table.put("data/.a.parquet.crc");
+        table.append(List.of(file));
+        table.iceberg()
+                .updateStatistics()
+                .setStatistics(new GenericStatisticsFile(table.head(), table.put("metadata/a.stats"), 4, 0, List.of()))
+                .commit();
+        table.delete(file);
+
+        site.expireAll(table);
+        assertThat(table.content()).isEqualTo(table.needed());
+    }
+
+    @Test
+    void anImportedFileOutsideTheTableStays() {
+        DataFile imported = TestTable.describe(TestTable.write(warehouse + "/t_source/a.parquet"));
+        table.append(List.of(imported));
+        table.delete(imported);
+
+        assertThat(site.expireAll(table)).containsEntry("filesOutsideTable", 1L);
+        assertThat(STORAGE.stat(imported.location())).isPresent();
+    }
+
+    @Test
+    void aFileThatATableInTheSameFolderReadsStays() {
+        DataFile shared = table.append();
+        site.table(warehouse + "/t/copy").append(List.of(shared));
+        table.delete(shared);
+
+        assertThat(site.expireAll(table)).containsEntry("filesNeededAgain", 1L);
+        assertThat(table.content()).contains(shared.location());
+    }
+
+    @Test
+    void metadataFilesGoOnceTheyHaveLeftTheLogUnlessTheTableKeepsThem() {
+        TestTable tidy = site.table(warehouse + "/tidy", "write.metadata.previous-versions-max", "1");
+        TestTable keeper = site.table(
+                warehouse + "/keeper",
+                "write.metadata.previous-versions-max",
+                "1",
+                "write.metadata.delete-after-commit.enabled",
+                "false");
+        for (TestTable each : List.of(tidy, keeper)) {
+            each.commit(4);
+            site.expireAll(each);
+        }
+        assertThat(tidy.stored()).filteredOn(file -> file.endsWith(".json")).hasSize(3);
+        assertThat(keeper.stored()).filteredOn(file -> file.endsWith(".json")).hasSize(6);
+    }
+
+    @Test
+    void aTableThatForbidsGarbageCollectionIsRefused() {
+        table.delete(table.append());
+        table.iceberg().updateProperties().set("gc.enabled", "false").commit();
+        Set<String> before = table.stored();
+        site.passDays(9);
+
+        assertFails(ErrorCode.TABLE_NOT_MAINTAINABLE, "gc.enabled", () -> site.expireAll(table));
+        assertFails(ErrorCode.TABLE_NOT_MAINTAINABLE, "gc.enabled", () -> site.removeOrphans(table));
+        assertThat(table.stored()).isEqualTo(before);
+    }
+
+    @Test
+    void aManifestCutShortAtAnyPointStopsBothJobs() {
+        table.delete(table.append());
+        table.append();
+        table.put("data/orphan.parquet");
+        String manifest = table.iceberg().currentSnapshot().allManifests(table.iceberg().io()).get(0).path();
+        byte[] whole = STORAGE.readAll(manifest);
+        Set<String> before = table.stored();
+        site.passDays(9);
+        for (int length : new int[] {0, 3, whole.length / 2, endOfHeader(whole), whole.length - 17, whole.length - 1}) {
+            STORAGE.write(manifest, Arrays.copyOf(whole, length));
+            assertFails(ErrorCode.CORRUPT_FILE, manifest, () -> site.expireAll(table));
+            assertFails(ErrorCode.CORRUPT_FILE, manifest, () -> site.removeOrphans(table));
+        }
+        assertThat(table.stored()).isEqualTo(before);
+    }
+
+    @Test
+    void eachManifestIsReadOnceAndNoDataFileAtAll() {
+        table.commit(5).subList(0, 2).forEach(table::delete);
+        Queue<String> read = new ConcurrentLinkedQueue<>();
+        site.storage.before = (operation, location) -> {
+            if ((operation == Operation.READ || operation == Operation.STAT) && !location.endsWith(".json")) {
+                read.add(location);
+            }
+        };
+        site.expireAll(table);
+        assertThat(read).hasSize(7 + 7).doesNotHaveDuplicates().allMatch(file -> file.endsWith(".avro"));
+    }
+
+    private static DeleteFile vector(String location, DataFile of, long offset) {
+        return TestTable.deletes(location)
+                .ofPositionDeletes()
+                .withReferencedDataFile(of.location())
+                .withContentOffset(offset)
+                .withContentSizeInBytes(2)
+                .build();
+    }
+
+    /** An Avro file's header ends with the same 16 bytes as each of its blocks. */
+    private static int endOfHeader(byte[] avro) {
+        int end = 16;
+        while (!Arrays.equals(avro, end - 16, end, avro, avro.length - 16, avro.length)) {
+            end++;
+        }
+        return end;
+    }
+}

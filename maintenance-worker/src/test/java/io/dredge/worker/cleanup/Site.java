@@ -1,0 +1,145 @@
+package io.dredge.worker.cleanup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Tables;
+import io.dredge.core.table.Writers;
+import io.dredge.embedded.EmbeddedS3;
+import io.dredge.embedded.SharedServers;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.IcebergTable;
+import io.dredge.iceberg.catalog.FolderHome;
+import io.dredge.platform.DredgeProperties;
+import io.dredge.platform.cleanup.TrashContents;
+import io.dredge.platform.security.Secrets;
+import io.dredge.platform.tables.TableDirectory;
+import io.dredge.storage.S3Settings;
+import io.dredge.storage.Storage;
+import io.dredge.storage.Storages;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.flywaydb.core.Flyway;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** The cleanup jobs on real PostgreSQL and storage, with a clock that a test can put forward. */
+final class Site {
+    static final JdbcClient JDBC = migratedDatabase();
+    static final Storage STORAGE = localAndS3();
+
+    final FaultyStorage storage = new FaultyStorage(STORAGE);
+    final SimpleMeterRegistry meters = new SimpleMeterRegistry();
+    final Deleter deleter;
+    final ExpireSnapshots expiry;
+    final RemoveOrphans orphans;
+    final RestoreTrash restore;
+    final FinishDeletions sweep;
+    private final Tables tables =
+            (ref, fence) -> new IcebergTable(new IcebergContext(ref, new FolderHome(storage, ref.location()), storage));
+    // A snapshot of this very millisecond is then older than 0s.
+    private Duration ahead = Duration.ofSeconds(1);
+    final Clock clock = new Clock() {
+        @Override
+        public Instant instant() {
+            return Instant.now().plus(ahead);
+        }
+
+        @Override
+        public ZoneId getZone() {
+            return ZoneOffset.UTC;
+        }
+
+        @Override
+        public Clock withZone(ZoneId zone) {
+            return Clock.offset(Clock.system(zone), ahead);
+        }
+    };
+
+    Site() {
+        Secrets secrets = new Secrets(new DredgeProperties(
+                List.of("a-token-for-this-test"), "a-key-for-this-test", URI.create("http://127.0.0.1"), null));
+        DeletionLists lists = new DeletionLists(JDBC, secrets);
+        Neighbours neighbours = new Neighbours(new TableDirectory(JDBC), tables);
+        deleter = new Deleter(lists, neighbours, storage, clock, meters);
+        TrashKeeper trash = new TrashKeeper(new TrashContents(storage), deleter, neighbours, storage, JDBC, clock);
+        expiry = new ExpireSnapshots(deleter, clock);
+        orphans = new RemoveOrphans(new Orphans(storage, neighbours, deleter), deleter, lists, trash, clock);
+        restore = new RestoreTrash(trash);
+        sweep = new FinishDeletions(deleter, lists, trash);
+    }
+
+    void passDays(int days) {
+        ahead = ahead.plusDays(days);
+    }
+
+    TestTable table(String location, String... properties) {
+        return new TestTable(connect(location), properties);
+    }
+
+    TableRef connect(String location) {
+        UUID key = UUID.randomUUID();
+        TableRef ref = new TableRef(key, "lake.db." + key, Format.ICEBERG, location, Writers.COORDINATED, true, false);
+        JDBC.sql(
+                        """
+                        insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location)
+                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true)""")
+                .params(key, ref.id(), key.toString(), location)
+                .update();
+        return ref;
+    }
+
+    TestJob job(TestTable table, Map<String, Object> options) {
+        return new TestJob(tables, table.ref, options);
+    }
+
+    TestJob job(TestTable table) {
+        return job(table, Map.of());
+    }
+
+    /** A job that expires all that may expire. */
+    TestJob expiring(TestTable table) {
+        return job(table, Map.of("olderThan", "0s", "retainLast", 1));
+    }
+
+    Map<String, Object> expireAll(TestTable table) {
+        return expiring(table).run(expiry);
+    }
+
+    Map<String, Object> removeOrphans(TestTable table) {
+        return job(table).run(orphans);
+    }
+
+    static void assertFails(ErrorCode code, String naming, ThrowingCallable call) {
+        assertThatThrownBy(call).isInstanceOfSatisfying(DredgeException.class, failure -> {
+            assertThat(failure.getMessage()).contains(naming);
+            assertThat(failure.code()).isEqualTo(code);
+        });
+    }
+
+    private static JdbcClient migratedDatabase() {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setDataSource(SharedServers.newDatabase().dataSource());
+        pool.setMaximumPoolSize(3);
+        Flyway.configure().dataSource(pool).load().migrate();
+        return JdbcClient.create(pool);
+    }
+
+    private static Storage localAndS3() {
+        EmbeddedS3 s3 = SharedServers.s3();
+        return Storages.open(new S3Settings(s3.endpoint(), s3.region(), s3.accessKeyId(), s3.secretAccessKey()));
+    }
+}

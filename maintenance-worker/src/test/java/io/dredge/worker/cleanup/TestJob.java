@@ -1,0 +1,111 @@
+package io.dredge.worker.cleanup;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.core.job.Options;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Tables;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.worker.job.JobContext;
+import io.dredge.worker.job.JobDefinition;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a job's definition in the test's own thread, and lets the test act at each stage. */
+final class TestJob implements JobContext {
+    Consumer<String> onStage = stage -> {};
+    boolean dryRun;
+    boolean fenced;
+    private final Fence fence = new Fence(UUID.randomUUID(), 1);
+    private final Tables tables;
+    private final TableRef ref;
+    private final Options options;
+    private @Nullable Table table;
+
+    TestJob(Tables tables, TableRef ref, Map<String, Object> options) {
+        this.tables = tables;
+        this.ref = ref;
+        this.options = Options.of(options);
+    }
+
+    TestJob dry() {
+        dryRun = true;
+        return this;
+    }
+
+    TestJob at(String stage, Runnable action) {
+        onStage = reached -> {
+            if (reached.equals(stage)) {
+                action.run();
+            }
+        };
+        return this;
+    }
+
+    <P> Map<String, Object> run(JobDefinition<P, Void, Void> definition) {
+        JobDefinition.Plan<P, Void> plan = definition.plan(this);
+        return dryRun ? plan.preview() : definition.finish(this, plan.value(), List.of());
+    }
+
+    /** As a new attempt finds the job. */
+    TestJob again() {
+        table = null;
+        onStage = stage -> {};
+        return this;
+    }
+
+    @Override
+    public Fence fence() {
+        return fence;
+    }
+
+    @Override
+    public TableRef ref() {
+        return ref;
+    }
+
+    @Override
+    public JobOrigin origin() {
+        return JobOrigin.REQUEST;
+    }
+
+    @Override
+    public boolean dryRun() {
+        return dryRun;
+    }
+
+    @Override
+    public Table table() {
+        if (table == null) {
+            table = reload();
+        }
+        return table;
+    }
+
+    @Override
+    public Table reload() {
+        return tables.load(ref, fence);
+    }
+
+    @Override
+    public Options options() {
+        return options;
+    }
+
+    @Override
+    public void checkFence() {
+        if (fenced) {
+            throw new DredgeException(ErrorCode.FENCED, "Another attempt has begun");
+        }
+    }
+
+    @Override
+    public void stage(String stage) {
+        onStage.accept(stage);
+    }
+}
