@@ -18,6 +18,7 @@ create table managed_table (
     purge_requested   boolean     not null default false,
     -- The rest is the coordinator's own.
     folder            text collate "C",               -- the location in one spelling, with a final slash
+    extra_folders     jsonb       not null default '[]', -- where its properties send files, outside its location
     revision          bigint      not null default 0, -- rises with every change, and is what a swap compares
     conflict_count    bigint      not null default 0,
     has_retired_files boolean     not null default false,

@@ -11,9 +11,13 @@ import io.dredge.coordinator.rest.Routes;
 import io.dredge.coordinator.table.NewTables;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +32,7 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
     @Override
     public void addTo(Router router) {
         router.waiting(Endpoint.V1_UPDATE_TABLE, this::commitByName)
-                .waiting(Endpoint.create("POST", BY_KEY), call -> commit(call, call.uuid("key"), proposal(call)))
+                .waiting(Endpoint.create("POST", BY_KEY), call -> commit(call, call.uuid("key"), proposal(call), null))
                 .waiting(Endpoint.create("POST", BY_KEY + "/swap"), this::swap)
                 .plain(Endpoint.create("PUT", TURN), call -> Reply.of(
                         queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
@@ -36,32 +40,45 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
     }
 
     private Proposal proposal(Call call) {
-        return new Proposal(call.body(UpdateTableRequest.class), idempotency.receiptId(call).orElse(null), call.fence());
+        return new Proposal(call.body(UpdateTableRequest.class), call.caller(), idempotency.receiptId(call).orElse(null), call.fence());
     }
 
     private CompletableFuture<Reply> commitByName(Call call) {
         Proposal proposal = proposal(call);
         if (proposal.createsTable()) {
             return CompletableFuture.completedFuture(
-                    idempotency.once(call, same -> newTables.complete(call.identifier(), proposal.request()).reply()));
+                    idempotency.once(call, same -> newTables.complete(call.caller(), call.identifier(), proposal.request()).reply()));
         }
-        return commit(call, publisher.registry().require(call.identifier()).key(), proposal);
+        TableRow table = publisher.registry().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
+        TableMetadata metadata = publisher.files().of(table).metadata();
+        Append append = Append.of(proposal, metadata, new StorageFileIO(publisher.storage())).orElse(null);
+        if (append != null && append.isStaleOn(metadata)) {
+            append.readAhead();
+        }
+        return commit(call, table.key(), proposal, append);
     }
 
-    private CompletableFuture<Reply> commit(Call call, UUID table, Proposal proposal) {
+    /** The first copy of a repeated request may have landed before the table was renamed or dropped. */
+    private RuntimeException gone(Call call, Proposal proposal) {
+        return publisher.isRecorded(Stream.ofNullable(proposal.receipt()).toList())
+                ? new DredgeException(ErrorCode.COMMIT_UNKNOWN, "The commit has landed, and the table has since lost this name")
+                : new NoSuchTableException("Table does not exist: %s", call.identifier());
+    }
+
+    private CompletableFuture<Reply> commit(Call call, UUID table, Proposal proposal, @Nullable Append append) {
         String writer = call.header(CoordinatorProtocol.TURN_HEADER).orElse(proposal.writer());
         boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER).map(Boolean::parseBoolean).orElse(false);
-        return submit(call, table, proposal.receipt(), new IcebergCommit(publisher, proposal, writer, proposal.rowLevelWriter(), onlyInTurn));
+        return submit(call, table, proposal.receipt(), new IcebergCommit(publisher, proposal, append, writer, proposal.rowLevelWriter(), onlyInTurn));
     }
 
     private CompletableFuture<Reply> swap(Call call) {
         UUID receipt = idempotency.receiptId(call).orElse(null);
         String turn = call.header(CoordinatorProtocol.TURN_HEADER).orElse(null);
-        return submit(call, call.uuid("key"), receipt, new MetadataSwap(publisher, call.body(CoordinatorProtocol.Swap.class), turn, receipt, call.fence()));
+        return submit(call, call.uuid("key"), receipt, new MetadataSwap(publisher, call.body(CoordinatorProtocol.Swap.class), turn, receipt, call.fence(), call.caller().name()));
     }
 
     private CompletableFuture<Reply> submit(Call call, UUID table, @Nullable UUID receipt, Commit commit) {
-        return queues.submit(table, call.caller(), commit).handle((row, failure) -> {
+        return queues.submit(table, call.caller().name(), commit).handle((row, failure) -> {
             if (failure == null) {
                 return landed(row);
             }

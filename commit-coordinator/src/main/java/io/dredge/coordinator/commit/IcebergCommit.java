@@ -8,14 +8,19 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** A client's commit as the queue sees it. */
-record IcebergCommit(Publisher publisher, Proposal proposal, @Nullable String writer, @Nullable String rowLevelWriter, boolean onlyInTurn)
+/**
+ * A client's commit as the queue sees it.
+ *
+ * @param append the same commit, if it can be rebased
+ */
+record IcebergCommit(
+        Publisher publisher, Proposal proposal, @Nullable Append append, @Nullable String writer, @Nullable String rowLevelWriter, boolean onlyInTurn)
         implements Commit {
     @Override
     public Optional<Draft> draft(TableRow table) {
         IcebergDraft draft = new IcebergDraft(publisher, table);
         try {
-            return draft.add(proposal) ? Optional.of(draft) : Optional.empty();
+            return draft.add(proposal, append) ? Optional.of(draft) : Optional.empty();
         } catch (CommitFailedException e) {
             Snapshot head = draft.base().currentSnapshot();
             throw new LostRace(e.getMessage(), head != null && RowLevel.is(head));

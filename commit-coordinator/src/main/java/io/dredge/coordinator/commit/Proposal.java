@@ -2,6 +2,7 @@ package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.queue.TableRows;
 import io.dredge.coordinator.table.Updates;
+import io.dredge.core.access.Caller;
 import io.dredge.core.job.Fence;
 import io.dredge.platform.events.CommitEvent;
 import java.util.List;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param receipt the id under which its idempotency key is recorded
  */
-record Proposal(UpdateTableRequest request, @Nullable UUID receipt, @Nullable Fence fence) {
+record Proposal(UpdateTableRequest request, Caller caller, @Nullable UUID receipt, @Nullable Fence fence) {
     <U extends MetadataUpdate> Stream<U> updates(Class<U> kind) {
         return request.updates().stream().filter(kind::isInstance).map(kind::cast);
     }
@@ -88,6 +89,6 @@ record Proposal(UpdateTableRequest request, @Nullable UUID receipt, @Nullable Fe
                         .reduce((earlier, later) -> later)
                         .orElse(null),
                 added().stream().map(snapshot -> Long.toString(snapshot.snapshotId())).toList(),
-                fence);
+ fence, caller.name());
     }
 }

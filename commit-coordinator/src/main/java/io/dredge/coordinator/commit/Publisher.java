@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
@@ -12,6 +13,8 @@ import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.cleanup.IcebergCleanup;
+import io.dredge.storage.Storage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,7 +31,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 record Publisher(
         TableRows rows, TableRegistry registry, MetadataFiles files, Receipts receipts, RetiredFiles retired,
-        Names names, TransactionTemplate transactions) {
+        Names names, Folders folders, Storage storage, AddedFiles addedFiles, TransactionTemplate transactions) {
     /** How long a snapshot's id is remembered, so that a replay adds nothing even after the snapshot has expired. */
     private static final Duration SNAPSHOTS_KEPT = Duration.ofDays(7);
 
@@ -38,7 +41,8 @@ record Publisher(
     record Step(TableRow row, Turns turns, MetadataFile base, MetadataFile next, List<TableRows.Change> events,
             List<Receipt> receipts, Collection<String> retired) {
         boolean moves() {
-            return !next.metadata().location().equals(base.metadata().location());
+            return !next.metadata().location().equals(base.metadata().location())
+                    || !IcebergCleanup.extraFolders(next.metadata()).equals(IcebergCleanup.extraFolders(base.metadata()));
         }
     }
 
@@ -65,11 +69,11 @@ record Publisher(
     }
 
     Optional<TableRow> publish(Step step) {
-        return publish(List.of(step)).stream().findFirst();
+        return publish(List.of(step), List.of()).stream().findFirst();
     }
 
     /** All or nothing. Returns no rows if a table had changed, or a copy of a request was answered first. */
-    List<TableRow> publish(List<Step> steps) {
+    List<TableRow> publish(List<Step> steps, List<UUID> keys) {
         List<TableRow> stored;
         try {
             stored = transactions.execute(status -> {
@@ -77,6 +81,9 @@ record Publisher(
                     names.lock();
                 }
                 List<TableRow> done = new ArrayList<>();
+                if (!keys.stream().allMatch(key -> receipts.add(key, Reply.DONE, Idempotency.KEPT))) {
+                    return done;
+                }
                 for (Step step : steps) {
                     Optional<TableRow> row = store(step);
                     if (row.isEmpty()) {
@@ -110,7 +117,7 @@ record Publisher(
             return Optional.empty();
         }
         if (step.moves()) {
-            registry.move(step.row().key(), step.next().metadata().location());
+            registry.move(step.row().key(), step.next().metadata());
         }
         retired.add(step.row().key(), step.retired());
         return row;

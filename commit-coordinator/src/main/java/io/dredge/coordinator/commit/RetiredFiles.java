@@ -1,7 +1,7 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.namespace.Locations;
 import io.dredge.coordinator.rest.Receipts;
+import io.dredge.core.cleanup.Locations;
 import java.util.Collection;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -10,8 +10,8 @@ import org.springframework.stereotype.Component;
 
 /** The files that erasures have destroyed or are about to, as keyed hashes. No commit may name one. */
 @Component
-record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
-    void add(UUID table, Collection<String> files) {
+public record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
+    public void add(UUID table, Collection<String> files) {
         if (!files.isEmpty()) {
             jdbc.sql("insert into retired_file select ?, unnest(?::uuid[]) on conflict do nothing")
                     .params(table, hashes(files))
@@ -20,8 +20,8 @@ record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
         }
     }
 
-    void requireNone(UUID table, Collection<String> files) {
-        if (jdbc.sql("select exists (select from retired_file where table_key = ? and hash = any(?::uuid[]))")
+    public void requireNone(UUID table, Collection<String> files) {
+        if (!files.isEmpty() && jdbc.sql("select exists (select from retired_file where table_key = ? and hash = any(?::uuid[]))")
                 .params(table, hashes(files))
                 .query(Boolean.class)
                 .single()) {
@@ -31,6 +31,6 @@ record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
     }
 
     private Object hashes(Collection<String> files) {
-        return files.stream().map(file -> receipts.idOf(Locations.spelling(file)).toString()).toArray(String[]::new);
+        return files.stream().map(file -> receipts.idOf(Locations.canonical(file)).toString()).toArray(String[]::new);
     }
 }

@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 /** The rules for names, and the one lock under which names and locations are given out. */
 @Component
 public class Names {
-    private static final String CATALOG = "lake";
+    static final String CATALOG = "lake";
     /** Keeps every name within what a PostgreSQL index entry can hold. */
     private static final int LONGEST = 1_024;
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
@@ -29,14 +29,19 @@ public class Names {
         return CATALOG + "." + table;
     }
 
+    /** What grants call the namespace. */
+    public static String scopeOf(Namespace namespace) {
+        return namespace.isEmpty() ? CATALOG : CATALOG + "." + namespace;
+    }
+
     /** As a parameter of a statement. */
     public static SqlArrayValue levels(Namespace namespace) {
         return new SqlArrayValue("text", (Object[]) namespace.levels());
     }
 
     public static void check(Namespace parent, String name) {
-        if (name.isBlank() || CONTROL.matcher(name).find() || name.equals(".") || name.equals("..")) {
-            throw new IllegalArgumentException("A name cannot be blank, '.' or '..', or hold a control character");
+        if (name.isBlank() || CONTROL.matcher(name).find() || name.contains(".")) {
+            throw new IllegalArgumentException("A name cannot be blank, or hold a dot or a control character");
         }
         if ((parent + name).getBytes(UTF_8).length > LONGEST) {
             throw new IllegalArgumentException("A name with its namespace can have at most " + LONGEST + " bytes");

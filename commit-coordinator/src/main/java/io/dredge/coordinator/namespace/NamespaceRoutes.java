@@ -5,6 +5,7 @@ import io.dredge.coordinator.rest.Page;
 import io.dredge.coordinator.rest.Reply;
 import io.dredge.coordinator.rest.Router;
 import io.dredge.coordinator.rest.Routes;
+import io.dredge.core.access.Permission;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -40,13 +41,15 @@ record NamespaceRoutes(Namespaces namespaces) implements Routes {
         List<String> found = namespaces.children(parent, page);
         return Reply.of(ListNamespacesResponse.builder()
                 .addAll(page.items(found, name -> Namespace.of(
-                        Stream.concat(Arrays.stream(parent.levels()), Stream.of(name)).toArray(String[]::new))))
+                        Stream.concat(Arrays.stream(parent.levels()), Stream.of(name)).toArray(String[]::new)))
+                        .stream().filter(child -> call.caller().sees(Names.scopeOf(child))).toList())
                 .nextPageToken(page.nextToken(found))
                 .build());
     }
 
     private Reply create(Call call) {
         CreateNamespaceRequest request = call.body(CreateNamespaceRequest.class);
+        call.require(Permission.WRITE, request.namespace());
         namespaces.create(request.namespace(), request.properties());
         return Reply.of(CreateNamespaceResponse.builder()
                 .withNamespace(request.namespace())

@@ -51,6 +51,10 @@ public class CommitQueues implements SmartLifecycle {
      * @param caller the credentials that its wait is counted against
      */
     public CompletableFuture<TableRow> submit(UUID table, String caller, Commit commit) {
+        return submit(table, caller, commit, System.nanoTime() + settings.longestWait().toNanos());
+    }
+
+    private CompletableFuture<TableRow> submit(UUID table, String caller, Commit commit, long deadline) {
         if (waitingByCaller.merge(caller, 1, Integer::sum) > settings.waitingPerToken() || !running) {
             leave(caller);
             metrics.count(QueueMetrics.Outcome.THROTTLED, 1);
@@ -61,7 +65,7 @@ public class CommitQueues implements SmartLifecycle {
         long start = System.nanoTime();
         long ticket = lastTicket.updateAndGet(last -> Math.max(last + 1, System.currentTimeMillis() * 1_000));
         Stepper stepper = queues.get(table, key -> new Stepper(new TableQueue(key, rows, settings, metrics), threads));
-        CompletableFuture<TableRow> answer = stepper.queue().add(commit, ticket).whenComplete((row, failure) -> {
+        CompletableFuture<TableRow> answer = stepper.queue().add(commit, ticket, deadline).whenComplete((row, failure) -> {
             leave(caller);
             metrics.answered(System.nanoTime() - start);
         });
@@ -77,6 +81,11 @@ public class CommitQueues implements SmartLifecycle {
         return submit(table, caller, new Waiter.Lock(holder, length));
     }
 
+    /** As {@link #lock}, for a request that waits for several tables, until {@link System#nanoTime} passes a deadline. */
+    public CompletableFuture<TableRow> lock(UUID table, String caller, String holder, Duration length, long deadline) {
+        return submit(table, caller, new Waiter.Lock(holder, length), deadline);
+    }
+
     /** Asks for a turn for maintenance. The request lapses within seconds unless it is repeated. */
     public CoordinatorProtocol.TurnState ask(UUID table, String turn, boolean behindWriters) {
         long length = settings.maintenanceTurn().toMillis();
@@ -86,7 +95,14 @@ public class CommitQueues implements SmartLifecycle {
 
     /** Ends a lock or a turn, or withdraws the request for one. */
     public void release(UUID table, String holder) {
-        change(table, row -> row.turns().released(holder));
+        releaseAfter(table, holder, Duration.ZERO);
+    }
+
+    /** Leaves the holder no more than {@code rest} of its lock. */
+    public void releaseAfter(UUID table, String holder, Duration rest) {
+        change(table, row -> !rest.isZero() && row.turns().isHeldFor(holder)
+                ? row.turns().locked(holder, row.now() + rest.toMillis())
+                : row.turns().released(holder));
         Optional.ofNullable(queues.getIfPresent(table)).ifPresent(Stepper::wake);
     }
 

@@ -57,7 +57,7 @@ final class TableQueue {
         pace = new Pace(settings.shortestTurn());
     }
 
-    CompletableFuture<TableRow> add(Commit commit, long ticket) {
+    CompletableFuture<TableRow> add(Commit commit, long ticket, long deadline) {
         String writer = commit.writer();
         Waiter.SentBack before = writer == null ? null : sentBack.asMap().remove(writer);
         if (before != null && before.sentAt() != 0) {
@@ -67,7 +67,7 @@ final class TableQueue {
                 commit,
                 before == null ? ticket : before.ticket(),
                 before == null ? 0 : before.strikes(),
-                System.nanoTime() + settings.longestWait().toNanos(),
+                deadline,
                 new CompletableFuture<>());
         arrivals.add(waiter);
         return waiter.answer();

@@ -1,6 +1,7 @@
 package io.dredge.coordinator.queue;
 
 import io.dredge.coordinator.events.Outbox;
+import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
@@ -31,9 +32,9 @@ public class TableRows {
     private final Outbox outbox;
 
     /** An event, before it has its place in the table's sequence. */
-    public record Change(CommitEvent.Kind kind, @Nullable String version, List<String> added, @Nullable Fence fence) {
-        public static Change of(CommitEvent.Kind kind) {
-            return new Change(kind, null, List.of(), null);
+    public record Change(CommitEvent.Kind kind, @Nullable String version, List<String> added, @Nullable Fence fence, String by) {
+        public static Change of(CommitEvent.Kind kind, Caller by) {
+            return new Change(kind, null, List.of(), null, by.name());
         }
     }
 
@@ -136,7 +137,7 @@ public class TableRows {
             throw new DredgeException(ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
         }
         outbox.add(new CommitEvent(
-                key, sequence, change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), Instant.now()));
+                key, sequence, change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), change.by(), Instant.now()));
     }
 
     private static TableRow row(ResultSet row, int number) throws SQLException {

@@ -2,18 +2,22 @@ package io.dredge.coordinator.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.coordinator.namespace.Names;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.security.RequestGuard;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.function.ServerRequest;
 
 /** One request to the catalog. */
@@ -51,9 +55,20 @@ public record Call(ServerRequest request) {
         return Boolean.parseBoolean(value);
     }
 
-    /** The token that was presented. */
-    public String caller() {
-        return header(HttpHeaders.AUTHORIZATION).map(value -> value.substring(value.lastIndexOf(' ') + 1)).orElse("");
+    public Caller caller() {
+        return (Caller) request.attribute(RequestGuard.CALLER).orElseThrow();
+    }
+
+    public void require(Permission permission, Namespace namespace) {
+        caller().require(permission, Names.scopeOf(namespace));
+    }
+
+    /** The body of a rename that the caller may make. */
+    public RenameTableRequest rename() {
+        RenameTableRequest rename = body(RenameTableRequest.class);
+        require(Permission.WRITE, rename.source().namespace());
+        require(Permission.WRITE, rename.destination().namespace());
+        return rename;
     }
 
     public Optional<String> header(String name) {

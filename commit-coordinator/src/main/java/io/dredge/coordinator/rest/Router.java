@@ -1,11 +1,17 @@
 package io.dredge.coordinator.rest;
 
+import io.dredge.core.access.Grant;
+import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.rest.Endpoint;
 import org.springframework.http.HttpMethod;
@@ -23,10 +29,17 @@ public final class Router {
 
     private final RouterFunctions.Builder routes = RouterFunctions.route();
     private final List<Endpoint> advertised = new ArrayList<>();
+    private final Map<Endpoint, Consumer<Call>> rules = new HashMap<>();
     private final Idempotency idempotency;
 
     Router(Idempotency idempotency) {
         this.idempotency = idempotency;
+    }
+
+    /** Replaces the {@linkplain #usualRule usual rule} of access for a route that is added afterwards. */
+    public Router allowing(Endpoint endpoint, Consumer<Call> rule) {
+        rules.put(endpoint, rule);
+        return this;
     }
 
     /** A route that can be repeated as it is. */
@@ -44,10 +57,10 @@ public final class Router {
         if (endpoint.path().contains(PREFIX)) {
             advertised.add(endpoint);
         }
-        routes.route(
-                RequestPredicates.method(HttpMethod.valueOf(endpoint.httpMethod()))
+        Consumer<Call> rule = rules.getOrDefault(endpoint, usualRule(endpoint));
+        routes.route(RequestPredicates.method(HttpMethod.valueOf(endpoint.httpMethod()))
                         .and(RequestPredicates.path(ROOT + endpoint.path().replace(PREFIX, ""))),
-                request -> serve(handler, new Call(request)));
+                request -> serve(rule, handler, new Call(request)));
         return this;
     }
 
@@ -63,9 +76,21 @@ public final class Router {
         return routes.build();
     }
 
-    private static ServerResponse serve(Function<Call, CompletableFuture<Reply>> handler, Call call) {
+    /** Where Iceberg's path names no namespace, the handler checks those that the body names. */
+    private static Consumer<Call> usualRule(Endpoint endpoint) {
+        if (!endpoint.path().startsWith("/v1/")) {
+            return call -> call.caller().require(Permission.ADMINISTER, Grant.EVERYWHERE);
+        }
+        Permission needed = Set.of("GET", "HEAD").contains(endpoint.httpMethod()) ? Permission.VIEW : Permission.WRITE;
+        return endpoint.path().contains("{namespace}")
+                ? call -> call.require(needed, call.namespace())
+                : call -> call.caller().requireSomewhere(needed);
+    }
+
+    private static ServerResponse serve(Consumer<Call> rule, Function<Call, CompletableFuture<Reply>> handler, Call call) {
         CompletableFuture<ServerResponse> response = CompletableFuture.completedFuture(call)
-                .thenCompose(handler)
+                .thenAccept(rule)
+                .thenCompose(allowed -> handler.apply(call))
                 .exceptionally(RestErrors::reply)
                 .thenApply(Router::respond);
         return response.isDone() ? response.join() : ServerResponse.async(response, NEVER_REACHED);

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.coordinator.queue.TableRow;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -54,14 +56,17 @@ public class MetadataFiles {
     }
 
     MetadataFile read(String location) {
+        return MetadataFile.of(parse(storage, location, "table", TableMetadataParser::fromJson));
+    }
+
+    public static <T> T parse(Storage storage, String location, String kind, BiFunction<String, JsonNode, T> parser) {
         byte[] stored = storage.readAll(location);
         try {
             boolean zipped = location.endsWith(".gz.metadata.json") || location.endsWith(".gz");
             byte[] json = zipped ? new GZIPInputStream(new ByteArrayInputStream(stored)).readAllBytes() : stored;
-            TableMetadata metadata = TableMetadataParser.fromJson(location, JsonUtil.mapper().readTree(json));
-            return MetadataFile.of(metadata);
+            return parser.apply(location, JsonUtil.mapper().readTree(json));
         } catch (IOException | RuntimeException e) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is not Iceberg table metadata: " + e.getMessage(), e);
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is not Iceberg " + kind + " metadata: " + e.getMessage(), e);
         }
     }
 

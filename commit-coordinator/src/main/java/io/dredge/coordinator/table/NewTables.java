@@ -1,9 +1,11 @@
 package io.dredge.coordinator.table;
 
-import io.dredge.coordinator.namespace.Locations;
+import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Namespaces;
 import io.dredge.coordinator.queue.TableRow;
+import io.dredge.core.access.Caller;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,28 +23,28 @@ import org.springframework.stereotype.Component;
 
 /** Creates, stages and registers Iceberg tables. A change needs a transaction. */
 @Component
-public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Locations locations) {
+public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Folders folders) {
     /** A writer is told to retry only when the table is held for it, so every moment that it sleeps is lost to all. */
     private static final Map<String, String> DEFAULTS = Map.of(TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "1");
 
-    MetadataFile create(TableIdentifier name, CreateTableRequest request) {
+    MetadataFile create(Caller caller, TableIdentifier name, CreateTableRequest request) {
         Map<String, String> properties = new HashMap<>(DEFAULTS);
         properties.putAll(request.properties());
         TableMetadata metadata = TableMetadata.newTableMetadata(
                 request.schema(),
                 Objects.requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
                 Objects.requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
-                locations.choose(request.location(), name, namespaces.require(name.namespace())),
+                folders.choose(request.location(), name, namespaces.require(name.namespace())),
                 properties);
         if (request.stageCreate()) {
-            registry.check(name, metadata.location());
+            check(caller, name, metadata);
             return MetadataFile.of(metadata);
         }
-        return publish(name, metadata);
+        return publish(caller, name, metadata);
     }
 
     /** Ends a staged creation. */
-    public MetadataFile complete(TableIdentifier name, UpdateTableRequest request) {
+    public MetadataFile complete(Caller caller, TableIdentifier name, UpdateTableRequest request) {
         if (request.requirements().size() > 1) {
             throw new IllegalArgumentException("A commit that creates a table can require only that it does not exist");
         }
@@ -54,30 +56,39 @@ public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces 
                 .findFirst()
                 .map(update -> TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
                 .orElseGet(TableMetadata::buildFromEmpty);
-        return publish(name, Updates.apply(request.updates(), update -> update.applyTo(builder), builder::build));
-    }
-
-    MetadataFile register(TableIdentifier name, RegisterTableRequest request) {
-        namespaces.require(name.namespace());
-        MetadataFile file = files.read(request.metadataLocation());
-        Optional<TableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
-        if (existing.isPresent()) {
-            registry.repoint(existing.get(), file.metadata());
-        } else {
-            registry.add(name, file.metadata());
-        }
-        registry.takeOver(file.metadata().location());
-        return file;
-    }
-
-    private MetadataFile publish(TableIdentifier name, TableMetadata metadata) {
+        TableMetadata metadata = Updates.apply(request.updates(), update -> update.applyTo(builder), builder::build);
         if (metadata.location() == null) {
             throw new IllegalArgumentException("A new table needs a set-location update");
         }
+        return publish(caller, name, metadata);
+    }
+
+    MetadataFile register(Caller caller, TableIdentifier name, RegisterTableRequest request) {
+        namespaces.require(name.namespace());
+        folders.requirePermitted(caller, List.of(request.metadataLocation()));
+        MetadataFile file = files.read(request.metadataLocation());
+        TableMetadata metadata = file.metadata();
+        folders.requirePermitted(caller, Folders.named(metadata.location(), metadata.properties()));
+        Optional<TableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
+        if (existing.isPresent()) {
+            registry.repoint(caller, existing.get(), metadata);
+        } else {
+            registry.add(caller, name, metadata);
+        }
+        registry.takeOver(caller, metadata.location());
+        return file;
+    }
+
+    private void check(Caller caller, TableIdentifier name, TableMetadata metadata) {
+        folders.requirePermitted(caller, Folders.named(metadata.location(), metadata.properties()));
         registry.check(name, metadata.location());
+    }
+
+    private MetadataFile publish(Caller caller, TableIdentifier name, TableMetadata metadata) {
+        check(caller, name, metadata);
         MetadataFile file = files.write(metadata, null);
         try {
-            registry.add(name, file.metadata());
+            registry.add(caller, name, file.metadata());
         } catch (RuntimeException e) {
             files.discard(file);
             throw e;

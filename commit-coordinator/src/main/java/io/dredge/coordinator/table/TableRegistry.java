@@ -1,18 +1,23 @@
 package io.dredge.coordinator.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dredge.coordinator.CoordinatorProperties;
-import io.dredge.coordinator.namespace.Locations;
+import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.coordinator.namespace.Namespaces;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Json;
 import io.dredge.coordinator.rest.Page;
+import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Writers;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.platform.events.CommitEvent;
 import java.util.List;
 import java.util.Optional;
@@ -32,15 +37,15 @@ public class TableRegistry {
     private final TableRows rows;
     private final Names names;
     private final Namespaces namespaces;
-    private final Locations locations;
+    private final Folders folders;
     private final CoordinatorProperties settings;
 
-    TableRegistry(JdbcClient jdbc, TableRows rows, Names names, Namespaces namespaces, Locations locations, CoordinatorProperties settings) {
+    TableRegistry(JdbcClient jdbc, TableRows rows, Names names, Namespaces namespaces, Folders folders, CoordinatorProperties settings) {
         this.jdbc = jdbc;
         this.rows = rows;
         this.names = names;
         this.namespaces = namespaces;
-        this.locations = locations;
+        this.folders = folders;
         this.settings = settings;
     }
 
@@ -69,53 +74,61 @@ public class TableRegistry {
     void check(TableIdentifier name, String location) {
         namespaces.require(name.namespace());
         names.requireFree(name, "Table");
-        locations.requireFree(location, null, null);
+        folders.requireFree(location, null, null);
     }
 
-    UUID add(TableIdentifier name, TableMetadata metadata) {
+    void add(Caller by, TableIdentifier name, TableMetadata metadata) {
         names.lock();
         namespaces.require(name.namespace());
         UUID key = UUID.randomUUID();
-        insert(key, name, Format.ICEBERG, metadata.location(), Writers.COORDINATED, metadata.metadataFileLocation());
-        return key;
+        insert(by, key, name, Format.ICEBERG, metadata.location(), Writers.COORDINATED, metadata.metadataFileLocation());
+        setExtraFolders(key, metadata);
     }
 
     /** Points a table at other metadata, as a registration that overwrites does. */
-    void repoint(TableRow table, TableMetadata metadata) {
-        move(table.key(), metadata.location());
+    void repoint(Caller by, TableRow table, TableMetadata metadata) {
+        move(table.key(), metadata);
         jdbc.sql("update managed_table set metadata_location = ? where key = ?")
                 .params(metadata.metadataFileLocation(), table.key())
                 .update();
-        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.HISTORY_REWRITTEN));
+        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.HISTORY_REWRITTEN, by));
     }
 
-    void connect(CoordinatorProtocol.Connect table) {
+    void connect(Caller by, CoordinatorProtocol.Connect table) {
         names.lock();
-        insert(table.key(), parse(table.name()), table.format(), table.location(), table.writers(), null);
-        takeOver(table.location());
+        insert(by, table.key(), parse(table.name()), table.format(), table.location(), table.writers(), null);
+        takeOver(by, table.location());
     }
 
     /** Forgets dropped tables whose files are in use again, so that they are never purged. */
-    void takeOver(String location) {
-        rows.where("folder = ? and dropped_at is not null", Locations.folder(location)).forEach(old -> forget(old.key(), null));
+    void takeOver(Caller by, String location) {
+        rows.where("folder = ? and dropped_at is not null", Folders.of(location)).forEach(old -> forget(by, old.key(), null));
     }
 
-    public void move(UUID key, String location) {
+    /** Records where the table's files go, after a change of its location or of a property that names one. */
+    public void move(UUID key, TableMetadata metadata) {
         names.lock();
         jdbc.sql("update managed_table set location = ?, folder = ? where key = ?")
-                .params(location, locations.requireFree(location, key, null), key)
+                .params(metadata.location(), folders.requireFree(metadata.location(), key, null), key)
+                .update();
+        setExtraFolders(key, metadata);
+    }
+
+    private void setExtraFolders(UUID key, TableMetadata metadata) {
+        jdbc.sql("update managed_table set extra_folders = ?::jsonb where key = ?")
+                .params(new String(Json.write(IcebergCleanup.extraFolders(metadata)), UTF_8), key)
                 .update();
     }
 
-    void rename(TableIdentifier from, TableIdentifier to) {
+    void rename(Caller by, TableIdentifier from, TableIdentifier to) {
         names.lock();
         TableRow table = require(from);
         namespaces.require(to.namespace());
         names.requireFreeForRename(from, to);
-        setName(table.key(), to, CommitEvent.Kind.RENAMED);
+        setName(by, table.key(), to, CommitEvent.Kind.RENAMED);
     }
 
-    void drop(TableIdentifier name, boolean purge) {
+    void drop(Caller by, TableIdentifier name, boolean purge) {
         names.lock();
         TableRow table = require(name);
         jdbc.sql("""
@@ -124,10 +137,10 @@ public class TableRegistry {
                         where key = ?""")
                 .params(settings.keepDropped().toMillis(), purge, table.key())
                 .update();
-        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.DROPPED));
+        rows.changed(table.key(), TableRows.Change.of(CommitEvent.Kind.DROPPED, by));
     }
 
-    void restore(UUID key, @Nullable String newName) {
+    void restore(Caller by, UUID key, @Nullable String newName) {
         names.lock();
         TableRow table = rows.require(key);
         TableIdentifier old = jdbc.sql("select namespace, name from managed_table where key = ? and kept_until > clock_timestamp()")
@@ -139,44 +152,44 @@ public class TableRegistry {
                         table.id() + (table.dropped() ? " was dropped too long ago to be restored" : " is not dropped")));
         TableIdentifier name = newName == null ? old : parse(newName);
         names.requireFree(name, "Table");
-        locations.requireFree(table.location(), key, null);
+        folders.requireFree(table.location(), key, null);
         namespaces.ensure(name.namespace());
-        setName(key, name, CommitEvent.Kind.RESTORED);
+        setName(by, key, name, CommitEvent.Kind.RESTORED);
     }
 
-    void forget(UUID key, @Nullable Fence fence) {
+    void forget(Caller by, UUID key, @Nullable Fence fence) {
         names.lock();
         rows.find(key).ifPresent(table -> {
             if (!table.dropped() && table.metadataLocation() != null) {
                 throw new DredgeException(
                         ErrorCode.WRONG_STATE, table.id() + " is in the catalog: drop it there, with DROP TABLE");
             }
-            rows.changed(key, new TableRows.Change(CommitEvent.Kind.FORGOTTEN, null, List.of(), fence));
+            rows.changed(key, new TableRows.Change(CommitEvent.Kind.FORGOTTEN, null, List.of(), fence, by.name()));
             jdbc.sql("delete from managed_table where key = ?").param(key).update();
         });
     }
 
-    private void insert(UUID key, TableIdentifier name, Format format, String location, Writers writers, @Nullable String metadataLocation) {
+    private void insert(Caller by, UUID key, TableIdentifier name, Format format, String location, Writers writers, @Nullable String metadataLocation) {
         names.requireFree(name, "Table");
         jdbc.sql("""
                         insert into managed_table
                             (key, id, catalog, namespace, name, format, location, folder, writers, by_location, metadata_location)
                         values (?, ?, 'lake', ?, ?, ?, ?, ?, ?, ?, ?)""")
                 .params(key, Names.idOf(name), Names.levels(name.namespace()), name.name(), format.name(), location)
-                .params(locations.requireFree(location, null, null), writers.name(), metadataLocation == null)
+                .params(folders.requireFree(location, null, null), writers.name(), metadataLocation == null)
                 .param(metadataLocation)
                 .update();
-        rows.changed(key, TableRows.Change.of(CommitEvent.Kind.CREATED));
+        rows.changed(key, TableRows.Change.of(CommitEvent.Kind.CREATED, by));
     }
 
-    private void setName(UUID key, TableIdentifier name, CommitEvent.Kind kind) {
+    private void setName(Caller by, UUID key, TableIdentifier name, CommitEvent.Kind kind) {
         jdbc.sql("""
                         update managed_table
                         set id = ?, namespace = ?, name = ?, dropped_at = null, kept_until = null, purge_requested = false
                         where key = ?""")
                 .params(Names.idOf(name), Names.levels(name.namespace()), name.name(), key)
                 .update();
-        rows.changed(key, TableRows.Change.of(kind));
+        rows.changed(key, TableRows.Change.of(kind, by));
     }
 
     private static TableIdentifier parse(String name) {

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.table;
 
+import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
 import io.dredge.coordinator.rest.Call;
@@ -22,7 +23,7 @@ import org.springframework.stereotype.Component;
 
 /** Everything about tables but their commits. */
 @Component
-record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files) implements Routes {
+record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing) implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
 
     @Override
@@ -32,18 +33,21 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
                     return page.identifiers(call.namespace(), registry.list(call.namespace(), page));
                 })
                 .plain(Endpoint.V1_TABLE_EXISTS, Reply.after(call -> registry.require(call.identifier())))
-                .plain(Endpoint.V1_LOAD_TABLE, call -> load(call, registry.require(call.identifier()), Map.of()))
+                .plain(Endpoint.V1_LOAD_TABLE, call -> {
+                    TableRow table = registry.require(call.identifier());
+                    return load(call, table, signing.config(call, call.identifier(), table.location()));
+                })
                 .once(Endpoint.V1_CREATE_TABLE, this::create)
                 .once(Endpoint.V1_REGISTER_TABLE, this::register)
                 .once(Endpoint.V1_RENAME_TABLE, Reply.after(call -> {
-                    RenameTableRequest request = call.body(RenameTableRequest.class);
-                    registry.rename(request.source(), request.destination());
+                    RenameTableRequest request = call.rename();
+                    registry.rename(call.caller(), request.source(), request.destination());
                 }))
-                .once(Endpoint.V1_DELETE_TABLE, Reply.after(call -> registry.drop(call.identifier(), call.flag("purgeRequested"))))
+                .once(Endpoint.V1_DELETE_TABLE, Reply.after(call -> registry.drop(call.caller(), call.identifier(), call.flag("purgeRequested"))))
                 .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
-                .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.body(CoordinatorProtocol.Connect.class))))
-                .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
-                .once(Endpoint.create("DELETE", BY_KEY), Reply.after(call -> registry.forget(call.uuid("key"), call.fence())));
+                .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
+                .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.caller(), call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
+                .once(Endpoint.create("DELETE", BY_KEY), Reply.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
     }
 
     private Reply load(Call call, TableRow table, Map<String, String> config) {
@@ -61,12 +65,18 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
     private Reply create(Call call) {
         CreateTableRequest request = call.body(CreateTableRequest.class);
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
-        return newTables.create(name, request).reply(false, Map.of());
+        MetadataFile file = newTables.create(call.caller(), name, request);
+        Map<String, String> config = signing.config(call, name, file.metadata().location());
+        if (request.stageCreate() && !config.isEmpty()) {
+            signing.staged(name, file.metadata().location());
+        }
+        return file.reply(false, config);
     }
 
     private Reply register(Call call) {
         RegisterTableRequest request = call.body(RegisterTableRequest.class);
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
-        return newTables.register(name, request).reply(false, Map.of());
+        MetadataFile file = newTables.register(call.caller(), name, request);
+        return file.reply(false, signing.config(call, name, file.metadata().location()));
     }
 }

@@ -20,7 +20,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** Builds the SDK's client so that it suits Amazon S3 and compatible stores alike. */
-final class S3Clients {
+public final class S3Clients {
     private static final Pattern ENDPOINT = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?");
     private static final Pattern LOOPBACK = Pattern.compile("https?://(127\\.0\\.0\\.1|localhost)([:/].*)?");
 
@@ -55,7 +55,7 @@ final class S3Clients {
         return client.httpClientBuilder(http).build();
     }
 
-    private static AwsCredentialsProvider credentials(S3Settings settings) {
+    public static AwsCredentialsProvider credentials(S3Settings settings) {
         String id = given(settings.accessKeyId());
         String secret = given(settings.secretAccessKey());
         if (id == null && secret == null) {

@@ -13,6 +13,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param version the main branch's version after the change, if the change set one
  * @param added the versions that the change added, on any branch
  * @param job the job that made the change, if one did
+ * @param by the caller that made it, as the audit trail names it
  */
 public record CommitEvent(
         UUID tableKey,
@@ -21,6 +22,7 @@ public record CommitEvent(
         @Nullable String version,
         List<String> added,
         @Nullable UUID job,
+        String by,
         Instant at) {
     private static final JsonMapper JSON = new JsonMapper();
 

@@ -1,0 +1,62 @@
+package io.dredge.api.connect;
+
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.Writers;
+import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.tables.TableDirectory;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/tables")
+@Tag(name = "Tables")
+class ConnectController {
+    record ConnectRequest(@Nullable String name, @Nullable Format format, @Nullable String location, @Nullable Writers writers) {}
+
+    private final Connector connector;
+    private final TableDirectory directory;
+    private final TableHomes homes;
+
+    ConnectController(Connector connector, TableDirectory directory, TableHomes homes) {
+        this.connector = connector;
+        this.directory = directory;
+        this.homes = homes;
+    }
+
+    @Operation(summary = "Connect an existing table by its location")
+    @PostMapping
+    @ResponseStatus(HttpStatus.CREATED)
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    Connector.Connected connect(@RequestAttribute Caller caller, @RequestBody ConnectRequest request) {
+        if (request.name() == null || request.format() == null || request.location() == null) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A table needs a 'name', a 'format' and a 'location'");
+        }
+        return connector.connect(
+                caller, request.name(), request.format(), request.location(),
+                Objects.requireNonNullElse(request.writers(), Writers.UNKNOWN));
+    }
+
+    @Operation(summary = "Stop managing a table that was connected by location. Its files stay")
+    @DeleteMapping("/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Requires(Permission.OPERATE)
+    void disconnect(@PathVariable String id) {
+        homes.forget(directory.require(id).key(), null);
+    }
+}

@@ -1,0 +1,84 @@
+package io.dredge.api.connect;
+
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableRef;
+import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.security.Visible;
+import io.dredge.platform.tables.TableDirectory;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/dropped-tables")
+@Tag(name = "Tables")
+class DroppedTableController {
+    record DroppedTable(UUID key, String id, String location, Instant droppedAt, Instant keptUntil, boolean purgeRequested) {}
+
+    record DroppedTableList(List<DroppedTable> items) {}
+
+    /** @param name a new {@code namespace.table}, where the old one is taken */
+    record Undrop(@Nullable String name) {}
+
+    record Undropped(String id) {}
+
+    private final JdbcClient jdbc;
+    private final TableDirectory directory;
+    private final TableHomes homes;
+
+    DroppedTableController(JdbcClient jdbc, TableDirectory directory, TableHomes homes) {
+        this.jdbc = jdbc;
+        this.directory = directory;
+        this.homes = homes;
+    }
+
+    @Operation(summary = "The dropped tables that can still be restored, the latest first")
+    @GetMapping
+    @Requires(value = Permission.VIEW, anywhere = true)
+    DroppedTableList list(@RequestAttribute Caller caller) {
+        return new DroppedTableList(jdbc.sql(
+                        "select * from managed_table where kept_until > now() and " + Visible.table("id") + " order by dropped_at desc")
+                .params(Visible.to(caller))
+                .query((row, number) -> new DroppedTable(
+                        row.getObject("key", UUID.class),
+                        row.getString("id"),
+                        row.getString("location"),
+                        row.getTimestamp("dropped_at").toInstant(),
+                        row.getTimestamp("kept_until").toInstant(),
+                        row.getBoolean("purge_requested")))
+                .list());
+    }
+
+    @Operation(summary = "Undo a drop")
+    @PostMapping("/{key}/restore")
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    Undropped restore(@RequestAttribute Caller caller, @PathVariable UUID key, @RequestBody(required = false) @Nullable Undrop request) {
+        String name = request == null ? null : request.name();
+        caller.requireOnTable(Permission.OPERATE, find(key).id());
+        if (name != null) {
+            caller.requireOnTable(Permission.OPERATE, "lake." + name);
+        }
+        homes.restore(key, name);
+        return new Undropped(find(key).id());
+    }
+
+    private TableRef find(UUID key) {
+        return directory.find(key)
+                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no dropped table with key " + key));
+    }
+}

@@ -1,0 +1,78 @@
+package io.dredge.coordinator.scans;
+
+import io.dredge.coordinator.commit.RowLevel;
+import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.rest.Call;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.rest.Router;
+import io.dredge.coordinator.rest.Routes;
+import io.dredge.coordinator.table.MetadataFiles;
+import io.dredge.coordinator.table.TableRegistry;
+import io.dredge.core.access.Permission;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.And;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Not;
+import org.apache.iceberg.expressions.Or;
+import org.apache.iceberg.expressions.UnboundPredicate;
+import org.apache.iceberg.metrics.ScanReport;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.requests.ReportMetricsRequest;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Takes engines' metrics reports. Of a scan's filter only the columns are kept, never the values. */
+@Component
+record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files, CommitQueues queues) implements Routes {
+    @Override
+    public void addTo(Router router) {
+        router.allowing(Endpoint.V1_REPORT_METRICS, call -> call.require(Permission.VIEW, call.namespace()))
+                .plain(Endpoint.V1_REPORT_METRICS, Reply.after(this::take));
+    }
+
+    private void take(Call call) {
+        ReportMetricsRequest request = call.body(ReportMetricsRequest.class);
+        TableRow table = registry.require(call.identifier());
+        if (request.report() instanceof ScanReport scan) {
+            queues.scanned(table, RowLevel.application(scan.metadata()));
+            count(table, columns(scan.filter()).toList());
+        }
+    }
+
+    private void count(TableRow table, List<String> named) {
+        if (named.isEmpty()) {
+            return;
+        }
+        Schema schema = files.of(table).metadata().schema();
+        Object columns = named.stream()
+                .map(name -> Optional.ofNullable(schema.findField(name)).orElseGet(() -> schema.caseInsensitiveFindField(name)))
+                .filter(Objects::nonNull)
+                .map(field -> schema.findColumnName(field.fieldId()))
+                .distinct()
+                .sorted()
+                .toArray(String[]::new);
+        jdbc.sql("""
+                        insert into table_filter select ?, unnest(?::text[]), 1
+                        on conflict (table_key, column_name) do update set scans = table_filter.scans + 1""")
+                .params(table.key(), columns)
+                .update();
+    }
+
+    private static Stream<String> columns(Expression filter) {
+        if (filter instanceof And and) {
+            return Stream.concat(columns(and.left()), columns(and.right()));
+        }
+        if (filter instanceof Or or) {
+            return Stream.concat(columns(or.left()), columns(or.right()));
+        }
+        if (filter instanceof Not not) {
+            return columns(not.child());
+        }
+        return filter instanceof UnboundPredicate<?> predicate ? Stream.of(predicate.ref().name()) : Stream.empty();
+    }
+}
