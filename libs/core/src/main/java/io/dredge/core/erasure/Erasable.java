@@ -1,4 +1,64 @@
 package io.dredge.core.erasure;
 
-/** What erasure needs of a table. */
-public interface Erasable {}
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What erasure needs of a table. Nothing here deletes a file.
+ *
+ * <p>An erasure searches, rewrites each holder, commits, waits, drops history if it must, destroys the retired files,
+ * and then searches thoroughly and inspects every stray. It starts again while that finds anyone. A format that cannot
+ * rewrite its history says what will go in {@link Findings#losses}.
+ */
+public interface Erasable {
+
+    /** Makes no storage call. */
+    List<Column> columns();
+
+    /** Changes with every commit. */
+    String state();
+
+    /** Searches every retained version, skipping only files whose statistics soundly rule a match out. */
+    Findings search(Search search);
+
+    /** Searches everything that the metadata reaches, earlier metadata included, and trusts no statistics. */
+    Findings searchThoroughly(Search search);
+
+    /** Searches the files that were added after an earlier search's {@link Findings.Coverage#mark}. */
+    Findings searchSince(Search search, long mark);
+
+    Replacement rewrite(Search search, Holder holder);
+
+    /**
+     * Takes the person out of every version that will be kept. It can be repeated, and is called with no replacement
+     * when a search found only traces, or only holders that are history.
+     *
+     * @param mark of the search that found the holders, so that files added since can be dealt with too
+     * @param retiring is given the files that the commit leaves unreachable, before it is made
+     * @return the replacements that took effect. The others' holders had already left the table.
+     */
+    List<Replacement> commit(Search search, long mark, List<Replacement> replacements, Consumer<Set<String>> retiring);
+
+    /** How long lagging consumers get between the commit and {@link #dropHistory}. */
+    default Duration historyGrace() {
+        return Duration.ZERO;
+    }
+
+    /** Drops the earlier versions that hold the person, where the commit could not rewrite them. It can be repeated. */
+    default void dropHistory(Search search, Consumer<Set<String>> retiring) {}
+
+    /** Decodes a stray. A failure of storage is thrown, and never taken for an undecodable file. */
+    Verdict inspect(Search search, Stray stray);
+
+    /**
+     * Makes sure that no commit can name these unreferenced files.
+     *
+     * @return false, with nothing retired, if one has been committed meanwhile or nothing can stop the table's writers
+     */
+    default boolean retire(Collection<String> locations) {
+        return false;
+    }
+}

@@ -1,0 +1,45 @@
+package io.dredge.core.erasure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a search found among the files that a table's metadata reaches. It holds paths and values: seal it.
+ *
+ * @param traces the metadata itself holds an identifier, apart from what it says of the holders
+ * @param current matches in the files of the main branch's current version
+ * @param stored matches in the files of every retained version
+ * @param linked for each identity's number, the identities that share a linked row with it
+ * @param losses what an erasure would take from the table, other than the person
+ * @param obstacle why the holders cannot be rewritten safely, if there is a reason
+ */
+public record Findings(
+        Coverage coverage,
+        List<Holder> holders,
+        boolean traces,
+        Matches current,
+        Matches stored,
+        Map<Integer, Set<Identity>> linked,
+        List<String> losses,
+        @Nullable String obstacle) {
+
+    /** An identity that is linked to more others than this is never followed, so collecting stops there. */
+    public static final int MOST_LINKED = 10_000;
+
+    /**
+     * What was searched.
+     *
+     * @param state equals {@link Erasable#state} until the table changes
+     * @param mark a later search can skip the files that were added up to here
+     */
+    public record Coverage(String state, long mark, List<String> versions, long files) {}
+
+    /** @param byIdentity how many of the rows each identity's number matched */
+    public record Matches(long rows, Map<Integer, Long> byIdentity) {}
+
+    public boolean foundAnyone() {
+        return traces || !holders.isEmpty();
+    }
+}

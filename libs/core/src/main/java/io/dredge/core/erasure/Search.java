@@ -1,0 +1,22 @@
+package io.dredge.core.erasure;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Whom to look for in a table, and in which of its columns. */
+public record Search(Subjects subjects, Declaration declaration) {
+
+    /** For each column to search, by its id, what to look for. */
+    public Map<String, IdentityMatcher> matchers() {
+        Map<String, IdentityMatcher> matchers = new LinkedHashMap<>();
+        declaration.identities().forEach((type, columns) -> subjects.matcher(type)
+                .ifPresent(matcher -> columns.forEach(column -> matchers.put(column, matcher))));
+        return matchers;
+    }
+
+    /** The links that start from a wanted type. */
+    public List<Declaration.Link> links() {
+        return declaration.linksFrom(subjects.types());
+    }
+}

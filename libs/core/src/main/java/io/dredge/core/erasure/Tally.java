@@ -1,0 +1,59 @@
+package io.dredge.core.erasure;
+
+import io.dredge.core.erasure.Findings.Matches;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up what a search finds, file by file. Safe for many threads. */
+public final class Tally {
+    private final List<Holder> holders = new ArrayList<>();
+    private final Map<Integer, Long> current = new HashMap<>();
+    private final Map<Integer, Long> stored = new HashMap<>();
+    private final Map<Integer, Set<Identity>> linked = new HashMap<>();
+    private long currentRows;
+    private long storedRows;
+
+    /** Counts a data file's rows, whether or not it is searched, and those that each identity's number matched. */
+    public synchronized void count(long rows, boolean isCurrent, Map<Integer, Long> matched) {
+        storedRows += rows;
+        matched.forEach((identity, count) -> stored.merge(identity, count, Long::sum));
+        if (isCurrent) {
+            currentRows += rows;
+            matched.forEach((identity, count) -> current.merge(identity, count, Long::sum));
+        }
+    }
+
+    public synchronized void add(Holder holder) {
+        holders.add(holder);
+    }
+
+    public synchronized void link(int identity, Identity other) {
+        Set<Identity> others = linked.computeIfAbsent(identity, key -> new HashSet<>());
+        if (!Identity.strip(other.value()).isEmpty() && others.size() <= Findings.MOST_LINKED) {
+            others.add(other);
+        }
+    }
+
+    public synchronized List<Holder> holders() {
+        return holders.stream().sorted(Comparator.comparing(Holder::location)).toList();
+    }
+
+    public synchronized Findings findings(
+            Findings.Coverage coverage, boolean traces, List<String> losses, @Nullable String obstacle) {
+        return new Findings(
+                coverage,
+                holders(),
+                traces,
+                new Matches(currentRows, current),
+                new Matches(storedRows, stored),
+                linked,
+                losses,
+                obstacle);
+    }
+}

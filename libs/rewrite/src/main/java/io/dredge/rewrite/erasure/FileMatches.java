@@ -1,0 +1,80 @@
+package io.dredge.rewrite.erasure;
+
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.core.erasure.Subjects;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntConsumer;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Where one file holds each wanted identity, by its number. {@link IdentityMatcher#NONE} is ignored throughout. */
+public final class FileMatches {
+    private final Map<Integer, RoaringBitmap> rowsByIdentity = new HashMap<>();
+
+    public void add(int identity, long row) {
+        if (trace(identity)) {
+            rowsOf(identity).add(Math.toIntExact(row));
+        }
+    }
+
+    public void addEveryRow(int identity, long rows) {
+        if (trace(identity)) {
+            rowsOf(identity).add(0, rows);
+        }
+    }
+
+    /** Notes that the identity is somewhere in the file, if only in a dictionary or a bound. */
+    public boolean trace(int identity) {
+        if (identity != IdentityMatcher.NONE) {
+            rowsOf(identity);
+        }
+        return identity != IdentityMatcher.NONE;
+    }
+
+    public void addAll(FileMatches other) {
+        other.rowsByIdentity.forEach((identity, rows) -> rowsOf(identity).or(rows));
+    }
+
+    public boolean isEmpty() {
+        return rowsByIdentity.isEmpty();
+    }
+
+    public RoaringBitmap rows() {
+        return RoaringBitmap.or(rowsByIdentity.values().iterator());
+    }
+
+    /** For each matched row, an identity that it matched. */
+    public Map<Long, Integer> identityByRow() {
+        Map<Long, Integer> identities = new HashMap<>();
+        rowsByIdentity.forEach((identity, rows) -> {
+            IntConsumer note = row -> identities.put((long) row, identity);
+            rows.stream().forEach(note);
+        });
+        return identities;
+    }
+
+    public Map<Integer, Long> countsByIdentity() {
+        return counts(rowsByIdentity);
+    }
+
+    /** A row that several of a request's identities match counts once. */
+    public Map<UUID, Long> countsByRequest(Subjects subjects) {
+        Map<UUID, RoaringBitmap> byRequest = new HashMap<>();
+        rowsByIdentity.forEach((identity, rows) -> subjects.requestsOf(identity)
+                .forEach(request -> byRequest
+                        .computeIfAbsent(request, first -> new RoaringBitmap())
+                        .or(rows)));
+        return counts(byRequest);
+    }
+
+    private RoaringBitmap rowsOf(int identity) {
+        return rowsByIdentity.computeIfAbsent(identity, first -> new RoaringBitmap());
+    }
+
+    private static <K> Map<K, Long> counts(Map<K, RoaringBitmap> bitmaps) {
+        Map<K, Long> counts = new HashMap<>();
+        bitmaps.forEach((key, rows) -> counts.put(key, rows.getLongCardinality()));
+        return counts;
+    }
+}
