@@ -1,0 +1,140 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+
+/** The commands that look into a table's past, and return to it. */
+final class HistoryCommands {
+    static final String AT = "A version, a tag, a branch or a time such as 2027-01-02T09:30:00Z.";
+
+    private HistoryCommands() {}
+
+    abstract static class OfTable extends ClientCommand implements Runnable {
+        @Parameters(index = "0", paramLabel = "TABLE")
+        String table = "";
+    }
+
+    abstract static class OfVersion extends OfTable {
+        @Option(names = "--at", paramLabel = "VERSION", description = AT)
+        String at = "current";
+    }
+
+    @Command(name = "history", description = "List a table's versions, with who changed what.")
+    static final class History extends OfVersion {
+        @Mixin
+        Paging paging = new Paging();
+
+        @Override
+        public void run() {
+            printList(
+                    api().get(paging.of(Route.of("/tables/%s/versions", table).with("at", at))),
+                    "version", "time", "operation", "by", "engine",
+                    "+FILES=addedFiles", "-FILES=removedFiles", "+ROWS=addedRows", "-ROWS=removedRows");
+        }
+    }
+
+    @Command(name = "files", description = "List the files of a version, or its partitions.")
+    static final class Files extends OfVersion {
+        @Option(names = "--by-partition", description = "Sum them up for each partition.")
+        boolean byPartition;
+
+        @Mixin
+        Paging paging = new Paging();
+
+        @Override
+        public void run() {
+            JsonNode page = api().get(paging.of(
+                    Route.of("/tables/%s/versions/%s/%s", table, at, byPartition ? "partitions" : "files")));
+            if (byPartition) {
+                printList(page, "partition", "files", "bytes", "rows", "DELETE FILES=deleteFiles");
+            } else {
+                printList(page, "content", "bytes", "rows", "location");
+            }
+        }
+    }
+
+    @Command(name = "preview", description = "Show a few rows, as they are or as they were.")
+    static final class Preview extends OfVersion {
+        @Option(names = "--columns", paramLabel = "COLUMN", split = ",")
+        List<String> columns = new ArrayList<>();
+
+        @Option(names = "--where", paramLabel = "SQL", description = "A predicate on the rows.")
+        @Nullable String where;
+
+        @Option(names = "--limit", paramLabel = "N", description = "How many rows, up to 1000. The default is 20.")
+        int limit = 20;
+
+        @Override
+        public void run() {
+            Map<String, @Nullable Object> request = new HashMap<>(Map.of("at", at, "columns", columns, "limit", limit));
+            request.put("where", where);
+            print(api().post(Route.of("/tables/%s/preview", table), request), Preview::grid);
+        }
+
+        private static List<String> grid(JsonNode answer) {
+            List<List<String>> rows = new ArrayList<>();
+            rows.add(answer.get("columns").valueStream().map(column -> Text.value("", column.get("name"))).toList());
+            answer.get("rows").forEach(row -> rows.add(row.valueStream()
+                    .map(value -> Text.printable(value.isString() ? value.asString() : value.toString()))
+                    .toList()));
+            return Text.align(rows);
+        }
+    }
+
+    @Command(name = "changes", description = "List the commits after a version, with the files they added and removed.")
+    static final class Changes extends OfTable {
+        @Parameters(index = "1", paramLabel = "FROM", description = AT)
+        String from = "";
+
+        @Parameters(index = "2", arity = "0..1", paramLabel = "TO")
+        String to = "current";
+
+        @Option(names = "--size", paramLabel = "N", description = "How many commits at most.")
+        @Nullable Integer size;
+
+        @Override
+        public void run() {
+            print(api().get(Route.of("/tables/%s/changes", table).with("from", from).with("to", to).with("size", size)));
+        }
+    }
+
+    @Command(name = "rollback", description = "Make an earlier version of a table the current one.")
+    static final class Rollback extends OfTable {
+        @Parameters(index = "1", paramLabel = "VERSION", description = AT)
+        String version = "";
+
+        @Option(names = "--dry-run", description = "Show what would change, and change nothing.")
+        boolean dryRun;
+
+        @Override
+        public void run() {
+            print(api().post(Route.of("/tables/%s/rollback", table), Map.of("version", version, "dryRun", dryRun)));
+        }
+    }
+
+    @Command(name = "undo", description = "Undo a compaction, keeping the rows appended since.")
+    static final class Undo extends OfTable {
+        @Parameters(index = "1", arity = "0..1", paramLabel = "VERSION", description = "By default, the newest compaction.")
+        @Nullable String version;
+
+        @Option(names = "--dry-run", description = "Only check that it can be undone.")
+        boolean dryRun;
+
+        @Override
+        public void run() {
+            Map<String, @Nullable Object> request = new HashMap<>(Map.of("dryRun", dryRun));
+            request.put("version", version);
+            print(api().post(Route.of("/tables/%s/undo", table), request));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.dredge.system.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Rows;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class EvolutionTest {
+    @Test
+    void oldRowsReadUnderTheNewSchema() {
+        Orders orders = new Orders(2);
+        orders.append("eu", 1);
+
+        JsonNode shape = orders.send("PATCH", "/schema", """
+                {"changes": [
+                  {"action": "widen", "column": "id", "type": "BIGINT"},
+                  {"action": "make_optional", "column": "id"},
+                  {"action": "rename", "column": "id", "to": "number"},
+                  {"action": "comment", "column": "number", "comment": "From 1"},
+                  {"action": "drop", "column": "placed"},
+                  {"action": "add", "column": "contact", "type": "struct<phones: array<string>>"},
+                  {"action": "add", "column": "contact.email", "type": "string"}]}""").ok();
+
+        assertThat(shape.get("columns").findValuesAsString("type")).containsExactly("long", "string", "struct<phones:list<string>,email:string>");
+        assertThat(shape).isEqualTo(orders.get("/schema"));
+        assertThat(Rows.read(orders.table).get(0).getField("number")).isEqualTo(1L);
+        assertThat(orders.table.schema().findField("number").doc()).isEqualTo("From 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void partitioningAndOrderTakeHiddenTransforms(int formatVersion) {
+        Orders orders = new Orders(formatVersion);
+        orders.append("eu", 1);
+
+        orders.send("PUT", "/partitioning", Map.of("fields", List.of("days(placed)", "bucket(4,id)"))).ok();
+        JsonNode shape = orders.send("PUT", "/sort-order", Map.of("fields", List.of("truncate(2, region)", "id DESC"))).ok();
+        orders.table.refresh();
+        orders.append("eu", 2);
+
+        assertThat(shape.get("partitioning")).hasToString("[\"day(placed)\",\"bucket(4, id)\"]");
+        assertThat(shape.get("sortOrder")).hasToString("[\"truncate(2, region) asc nulls first\",\"id desc nulls last\"]");
+        assertThat(orders.get("/versions/current/partitions").findValuesAsString("partition")).anyMatch(name -> name.contains("placed_day="));
+        assertThat(orders.ids()).containsExactly(1, 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            PUT   | /partitioning | {"fields": [], "dryRun": true}                                     | 200 | columns
+            PUT   | /partitioning | {"fields": ["day(region)"]}                                        | 400 | day
+            PUT   | /partitioning | {"fields": ["week(placed)"]}                                       | 400 | week(placed)
+            PUT   | /sort-order   | {"fields": ["price"]}                                              | 400 | price
+            PATCH | /schema       | {"changes": [{"action": "drop", "column": "region"}]}              | 400 | region
+            PATCH | /schema       | {"changes": [{"action": "widen", "column": "id", "type": "string"}]} | 400 | int -> string
+            PATCH | /schema       | {"changes": [{"action": "add", "column": "a"}]}                    | 400 | needs a 'type'
+            PATCH | /schema       | {"changes": [{"action": "add", "column": "a", "type": "map<int>"}]} | 400 | map<K,V>
+            PATCH | /schema       | {"changes": [{"action": "add", "column": "a", "type": "variant"}]} | 400 | v3
+            PATCH | /schema       | {"changes": [{"action": "drop", "column": "placed"}, {"action": "add", "column": "a", "type": "text"}]} | 400 | text
+            """, quoteCharacter = '`')
+    void dryRunsAndBadInputChangeNothing(String method, String path, String body, int status, String named) {
+        Orders orders = new Orders(2);
+        JsonNode before = orders.get("/schema");
+
+        var answer = orders.send(method, path, body);
+
+        assertThat(answer.body()).contains(named);
+        assertThat(answer.status()).isEqualTo(status);
+        assertThat(orders.get("/schema")).isEqualTo(before);
+    }
+}
