@@ -1,0 +1,127 @@
+package io.dredge.system.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Installation;
+import io.dredge.standalone.Standalone;
+import io.dredge.standalone.StandaloneOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
+
+/** PostgreSQL is put back to a backup, while storage keeps the commits that came after it. */
+class DatabaseRestoreIT {
+    private enum Loss {
+        ONE_COMMIT(1, 0),
+        THREE_COMMITS(3, 0),
+        ONE_COMMIT_AND_WRITERS_GO_ON(1, 3),
+        THREE_COMMITS_AND_WRITERS_GO_ON(3, 5);
+
+        final int lostCommits;
+        final int laterCommits;
+
+        Loss(int lostCommits, int laterCommits) {
+            this.lostCommits = lostCommits;
+            this.laterCommits = laterCommits;
+        }
+    }
+
+    private static final Path FOLDER = Checkout.scratch("restore");
+    private static final Path DATA = FOLDER.resolve("data");
+    private static final Path WAREHOUSE = FOLDER.resolve("warehouse");
+    private static final Map<Loss, Table> AS_LAST_COMMITTED = new HashMap<>();
+    private static Standalone restored;
+
+    @BeforeAll
+    static void backUpCommitAndRestore() throws IOException {
+        try (Standalone first = start()) {
+            Installation dredge = new Installation(DATA);
+            for (Loss loss : Loss.values()) {
+                Table table = SmallFiles.create(dredge);
+                SmallFiles.append(table, 0, 5);
+                AS_LAST_COMMITTED.put(loss, table);
+            }
+            first.postgres().stop();
+            copy(DATA.resolve("postgres/data"), FOLDER.resolve("backup"));
+            first.postgres().start();
+            AS_LAST_COMMITTED.forEach((loss, table) -> {
+                for (int id = 5; id < 5 + loss.lostCommits; id++) {
+                    SmallFiles.append(table, id, id + 1);
+                }
+            });
+        }
+        Files.move(DATA.resolve("postgres/data"), FOLDER.resolve("lost"));
+        Files.move(FOLDER.resolve("backup"), DATA.resolve("postgres/data"));
+        restored = start();
+    }
+
+    @AfterAll
+    static void stop() {
+        restored.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void cleanupKeepsTheLostCommitsAndTheyCanBeRegisteredAgain(Loss loss) throws IOException {
+        Installation dredge = new Installation(DATA);
+        Api api = dredge.api();
+        String newest = ((HasTableOperations) AS_LAST_COMMITTED.get(loss)).operations().current().metadataFileLocation();
+        Table table = SmallFiles.reload(dredge, AS_LAST_COMMITTED.get(loss));
+        assertThat(SmallFiles.ids(table)).isEqualTo(SmallFiles.upTo(5));
+        for (int id = 100; id < 100 + loss.laterCommits; id++) {
+            SmallFiles.append(table, id, id + 1);
+        }
+        ageByAMonth();
+
+        // Compaction and expiry together would take the files that the lost commits share with the restored state.
+        api.awaitJob(api.submit(table.name(), "compact", Map.of(), false));
+        List<JsonNode> cleanups = List.of(
+                api.awaitJob(api.submit(table.name(), "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1), false)),
+                api.awaitJob(api.submit(table.name(), "remove-orphans", Map.of("trashFor", "0s"), false)));
+
+        assertThat(cleanups)
+                .allSatisfy(job -> assertThat(job.at("/error/code").asString("")).isIn("", "needs_confirmation"));
+        dredge.catalog().registerTable(SmallFiles.identifier(table), newest, true);
+        assertThat(SmallFiles.ids(SmallFiles.reload(dredge, table))).isEqualTo(SmallFiles.upTo(5 + loss.lostCommits));
+    }
+
+    private static Standalone start() {
+        return Standalone.start(StandaloneOptions.in(DATA).withPaused(true).withWarehouse("file://" + WAREHOUSE));
+    }
+
+    private static void ageByAMonth() throws IOException {
+        FileTime then = FileTime.from(Instant.now().minus(Duration.ofDays(30)));
+        for (Path file : walk(WAREHOUSE)) {
+            Files.setLastModifiedTime(file, then);
+        }
+    }
+
+    private static void copy(Path from, Path to) throws IOException {
+        for (Path file : walk(from)) {
+            Files.copy(file, to.resolve(from.relativize(file)), StandardCopyOption.COPY_ATTRIBUTES);
+        }
+    }
+
+    private static List<Path> walk(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.toList();
+        }
+    }
+}
