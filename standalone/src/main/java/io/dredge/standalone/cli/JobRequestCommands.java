@@ -2,6 +2,8 @@ package io.dredge.standalone.cli;
 
 import io.dredge.core.job.JobTypes;
 import io.dredge.standalone.client.Route;
+import io.dredge.core.refs.TagOptions;
+import io.dredge.core.retention.RetentionOptions;
 import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,5 +102,23 @@ final class JobRequestCommands {
 
         @Option(names = "--confirm", description = "Go on although an implausible share of the table would go.")
         boolean confirm;
+    }
+
+    @Command(name = RetentionOptions.JOB_TYPE, description = "Drop the rows that are older than a limit.")
+    static final class DropOldRows extends Request {
+        @Option(names = "--column", paramLabel = "COLUMN", description = "A date or a timestamp.")
+        @Nullable String column;
+
+        @Option(names = "--older-than", paramLabel = "AGE", description = "As in 400d.")
+        @Nullable String olderThan;
+    }
+
+    @Command(name = TagOptions.JOB_TYPE, description = "Tag the current version with the time.")
+    static final class Tag extends Request {
+        @Option(names = "--prefix", paramLabel = "TEXT", description = "What the name starts with (default: auto).")
+        @Nullable String prefix;
+
+        @Option(names = "--keep-for", paramLabel = "AGE", description = "How long the tag stays (default: 30d).")
+        @Nullable String keepFor;
     }
 }

@@ -4,6 +4,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.Preview;
 import io.dredge.core.history.PreviewValues;
+import io.dredge.iceberg.compaction.FileFilter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ final class Previews {
         if (!current) {
             scan.useSnapshot(snapshot.snapshotId());
         }
-        //WHERE
+        scan.where(RowFilter.of(new FileFilter(schema).parse(request.where())));
         try (CloseableIterable<Record> rows = scan.select(shown.columns().stream().map(Types.NestedField::name).toList()).build()) {
             return request.take(
                     Shapes.columns(shown),
