@@ -1,23 +1,33 @@
 package io.dredge.iceberg;
 
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
-import io.dredge.core.table.Tables;
+import io.dredge.formats.Adapter;
 import io.dredge.iceberg.catalog.TableHomes;
 import io.dredge.storage.Storage;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Iceberg tables, in the coordinator's catalog or by location. */
-public record IcebergTables(Storage storage, TableHomes homes) implements Tables {
+public record IcebergTables(Storage storage, TableHomes homes) implements Adapter {
+    @Override
+    public Format format() {
+        return Format.ICEBERG;
+    }
+
     @Override
     public Table load(TableRef ref, @Nullable Fence fence) {
-        if (ref.format() != Format.ICEBERG) {
-            throw new DredgeException(ErrorCode.UNSUPPORTED, "Dredge reads Iceberg tables only, not " + ref.format());
-        }
         return new IcebergTable(new IcebergContext(ref, homes.open(ref, fence), storage));
+    }
+
+    @Override
+    public Optional<String> tableMarkedBy(String file) {
+        int folder = file.lastIndexOf("/metadata/");
+        boolean marks = (file.endsWith(".metadata.json") || file.endsWith(".metadata.json.gz"))
+                && folder > 0
+                && file.indexOf('/', folder + "/metadata/".length()) < 0;
+        return marks ? Optional.of(file.substring(0, folder)) : Optional.empty();
     }
 }

@@ -1,7 +1,5 @@
 package io.dredge.platform;
 
-import io.dredge.core.table.Tables;
-import io.dredge.iceberg.IcebergTables;
 import io.dredge.iceberg.catalog.TableHomes;
 import io.dredge.platform.security.Secrets;
 import io.dredge.storage.Storage;
@@ -33,10 +31,5 @@ public class Platform {
     @Bean
     TableHomes tableHomes(Storage storage, DredgeProperties properties, Secrets secrets) {
         return new TableHomes(storage, properties.catalogUri(), secrets.serviceToken());
-    }
-
-    @Bean
-    Tables tables(Storage storage, TableHomes homes) {
-        return new IcebergTables(storage, homes);
     }
 }

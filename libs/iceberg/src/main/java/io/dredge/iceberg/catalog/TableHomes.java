@@ -1,18 +1,23 @@
 package io.dredge.iceberg.catalog;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
 import io.dredge.core.table.TableRef;
+import io.dredge.formats.Coordinator;
 import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.catalog.CoordinatorProtocol.Connect;
 import io.dredge.iceberg.catalog.CoordinatorProtocol.Restore;
 import io.dredge.storage.Storage;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a table's home, which is the coordinator's catalog or its own folder, and has tables added and removed. */
-public final class TableHomes {
+public final class TableHomes implements Coordinator {
     private final Storage storage;
     private final CoordinatorClient coordinator;
 
@@ -25,6 +30,15 @@ public final class TableHomes {
         return ref.byLocation()
                 ? new FolderHome(storage, ref.location())
                 : new CoordinatorHome(coordinator, ref.key(), fence, new StorageFileIO(storage));
+    }
+
+    @Override
+    public String call(String method, String path, @Nullable Fence fence, String body) {
+        try {
+            return new String(coordinator.call(method, path, fence, Map.of(), body).body(), StandardCharsets.UTF_8);
+        } catch (CommitFailedException e) {
+            throw new DredgeException(ErrorCode.COMMIT_REFUSED, String.valueOf(e.getMessage()), e);
+        }
     }
 
     /** Starts to manage a table that is known by its location. */

@@ -1,0 +1,22 @@
+package io.dredge.platform.tables;
+
+import io.dredge.formats.Adapter;
+import io.dredge.formats.Adapters;
+import io.dredge.iceberg.IcebergTables;
+import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.storage.Storage;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The table formats that Dredge knows. */
+@Configuration(proxyBeanMethods = false)
+class Formats {
+    @Bean
+    Adapters tables(Storage storage, TableHomes homes) {
+        List<Adapter> adapters = new ArrayList<>();
+        adapters.add(new IcebergTables(storage, homes));
+        return new Adapters(storage, adapters);
+    }
+}
