@@ -11,6 +11,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * The coordinator's settings.
  *
  * @param keepDropped how long a dropped table can be restored
+ * @param keepChanges how long it is remembered who made a change
  * @param longestWait how long a commit waits for its turn before it is sent back to try again
  * @param shortestTurn how long the table is held for a writer's first retry, at least
  * @param maintenanceTurn how long the table is held for maintenance
@@ -21,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("dredge.coordinator")
 public record CoordinatorProperties(
         @DefaultValue("7d") Duration keepDropped,
+        @DefaultValue("90d") Duration keepChanges,
         @DefaultValue("45s") Duration longestWait,
         @DefaultValue("1s") Duration shortestTurn,
         @DefaultValue("12s") Duration maintenanceTurn,
@@ -30,7 +32,7 @@ public record CoordinatorProperties(
     public CoordinatorProperties {
         if (waitingPerToken < 1
                 || threads < 1
-                || Stream.of(keepDropped, longestWait, shortestTurn, maintenanceTurn, firstStatement)
+                || Stream.of(keepDropped, keepChanges, longestWait, shortestTurn, maintenanceTurn, firstStatement)
                         .anyMatch(Duration::isNegative)) {
             throw new DredgeException(
                     ErrorCode.INVALID_CONFIGURATION, "The counts and durations under dredge.coordinator must be positive");

@@ -1,5 +1,6 @@
 package io.dredge.coordinator;
 
+import io.dredge.embedded.EmbeddedS3;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.table.TableRef;
 import io.dredge.embedded.Database;
@@ -102,7 +103,8 @@ public final class TestCoordinator implements AutoCloseable {
     }
 
     public static S3Settings s3() {
-        return SharedServers.s3().settings();
+        EmbeddedS3 server = SharedServers.s3();
+        return new S3Settings(server.endpoint(), server.region(), server.accessKeyId(), server.secretAccessKey());
     }
 
     public String uri() {

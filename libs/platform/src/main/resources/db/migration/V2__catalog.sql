@@ -33,6 +33,19 @@ create table request_receipt (
 );
 create index request_receipt_expiry on request_receipt (expires_at);
 
+-- Who made each change to a table: its event, kept for dredge.coordinator.keep-changes.
+create table table_change (
+    table_key uuid        not null,
+    sequence  bigint      not null,
+    kind      text        not null,
+    added     text[]      not null, -- the versions that it added
+    job       uuid,
+    author    text        not null,
+    at        timestamptz not null default now(),
+    primary key (table_key, sequence)
+);
+create index table_change_age on table_change using brin (at);
+
 create table commit_outbox (
     id        bigint generated always as identity primary key,
     table_key uuid not null,

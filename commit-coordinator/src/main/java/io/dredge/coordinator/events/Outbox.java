@@ -1,5 +1,7 @@
 package io.dredge.coordinator.events;
 
+import java.time.Duration;
+import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.platform.events.CommitEvent;
 import io.dredge.platform.events.Topics;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -28,11 +30,13 @@ public class Outbox {
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
     private final KafkaTemplate<String, String> kafka;
+    private final Duration keepChanges;
     private final AtomicBoolean stalled = new AtomicBoolean();
 
     private record Entry(long id, String tableKey, String event) {}
 
-    Outbox(JdbcClient jdbc, TransactionTemplate transactions, KafkaTemplate<String, String> kafka, MeterRegistry metrics) {
+    Outbox(JdbcClient jdbc, TransactionTemplate transactions, KafkaTemplate<String, String> kafka, MeterRegistry metrics, CoordinatorProperties settings) {
+        keepChanges = settings.keepChanges();
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.kafka = kafka;
@@ -40,9 +44,25 @@ public class Outbox {
     }
 
     /** The caller holds the table's row, which puts each table's entries in order. */
-    public void add(CommitEvent event) {
-        jdbc.sql("insert into commit_outbox (table_key, event) values (?, ?)")
-                .params(event.tableKey(), event.toJson())
+    public void add(List<CommitEvent> events) {
+        jdbc.sql("""
+                        with queued as (
+                            insert into commit_outbox (table_key, event)
+                            select (event::jsonb ->> 'tableKey')::uuid, event from unnest(?::text[]) event
+                            returning table_key, event::jsonb)
+                        insert into table_change (table_key, sequence, kind, added, job, author)
+                        select table_key, (event ->> 'sequence')::bigint, event ->> 'kind',
+                               array(select jsonb_array_elements_text(event -> 'added')),
+                               (event ->> 'job')::uuid, event ->> 'by'
+                        from queued""")
+                .param(events.stream().map(CommitEvent::toJson).toArray(String[]::new))
+                .update();
+    }
+
+    @Scheduled(initialDelay = 10, fixedDelay = 60, timeUnit = TimeUnit.MINUTES)
+    void forgetOldChanges() {
+        jdbc.sql("delete from table_change where at < now() - ? * interval '1 second'")
+                .param(keepChanges.toSeconds())
                 .update();
     }
 

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.queue;
 
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -16,11 +18,26 @@ record QueueMetrics(MeterRegistry registry) {
         FAILED
     }
 
+    QueueMetrics {
+        for (Outcome outcome : Outcome.values()) {
+            counter(registry, outcome);
+        }
+        duration(registry);
+    }
+
     void count(Outcome outcome, int commits) {
-        registry.counter("dredge.commits", "outcome", outcome.name().toLowerCase(Locale.ROOT)).increment(commits);
+        counter(registry, outcome).increment(commits);
     }
 
     void answered(long nanos) {
-        registry.timer("dredge.commit.duration").record(nanos, TimeUnit.NANOSECONDS);
+        duration(registry).record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    private static Counter counter(MeterRegistry registry, Outcome outcome) {
+        return registry.counter("dredge.commits", "outcome", outcome.name().toLowerCase(Locale.ROOT));
+    }
+
+    private static Timer duration(MeterRegistry registry) {
+        return registry.timer("dredge.commit.duration");
     }
 }

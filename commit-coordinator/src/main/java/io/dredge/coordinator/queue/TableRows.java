@@ -1,5 +1,6 @@
 package io.dredge.coordinator.queue;
 
+import java.util.ArrayList;
 import io.dredge.coordinator.events.Outbox;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
@@ -74,10 +75,7 @@ public class TableRows {
                 .query(TableRows::row)
                 .optional();
         if (stored.isPresent()) {
-            long sequence = base.commitCount();
-            for (Change change : changes) {
-                announce(base.key(), ++sequence, change);
-            }
+            announce(base.key(), base.commitCount() + 1, changes);
         }
         return stored;
     }
@@ -90,7 +88,7 @@ public class TableRows {
                 .param(key)
                 .query(Long.class)
                 .single();
-        announce(key, sequence, change);
+        announce(key, sequence, List.of(change));
     }
 
     /** Turns are a courtesy, not a safeguard, so their changes do not wait for the disk. */
@@ -126,8 +124,18 @@ public class TableRows {
                 .listOfRows();
     }
 
-    private void announce(UUID key, long sequence, Change change) {
-        Fence fence = change.fence();
+    private void announce(UUID key, long firstSequence, List<Change> changes) {
+        List<CommitEvent> events = new ArrayList<>();
+        for (Change change : changes) {
+            Fence fence = change.fence();
+            requireRunning(fence);
+            events.add(new CommitEvent(
+                    key, firstSequence + events.size(), change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), change.by(), Instant.now()));
+        }
+        outbox.add(events);
+    }
+
+    private void requireRunning(@Nullable Fence fence) {
         // The lock keeps the next attempt from starting until this transaction has ended.
         if (fence != null && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING' for share")
                 .params(fence.job(), fence.attempt())
@@ -136,8 +144,6 @@ public class TableRows {
                 .isEmpty()) {
             throw new DredgeException(ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
         }
-        outbox.add(new CommitEvent(
-                key, sequence, change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), change.by(), Instant.now()));
     }
 
     private static TableRow row(ResultSet row, int number) throws SQLException {
