@@ -147,6 +147,11 @@
     <profile>
       <!-- The slower suites, named *IT: Spark, separate processes and faults. -->
       <id>slow</id>
+      <modules>
+        <module>system-tests/flink</module>
+        <module>system-tests/trino</module>
+        <module>system-tests/engines</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

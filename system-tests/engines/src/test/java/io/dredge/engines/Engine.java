@@ -1,0 +1,36 @@
+package io.dredge.engines;
+
+import io.dredge.harness.Checkout;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Starts the program of one of the engines' modules. */
+final class Engine {
+    private Engine() {}
+
+    static Process start(String module, List<String> javaAndOptions, String program, Map<String, String> settings)
+            throws IOException {
+        Path target = Checkout.ROOT.resolve("system-tests").resolve(module).resolve("target");
+        Path scratch = Checkout.scratch(module);
+        List<String> command = new ArrayList<>(javaAndOptions);
+        command.addAll(List.of(
+                "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=200m",
+                "-Djava.io.tmpdir=" + scratch,
+                "-cp",
+                target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath.txt")),
+                program));
+        settings.forEach((name, value) -> command.add(name + "=" + value));
+        Process process = new ProcessBuilder(command)
+                .directory(scratch.toFile())
+                .redirectError(scratch.resolve(module + ".log").toFile())
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+        return process;
+    }
+}

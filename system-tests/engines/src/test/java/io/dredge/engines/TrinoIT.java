@@ -1,0 +1,107 @@
+package io.dredge.engines;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Shared;
+import io.dredge.storage.S3Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class TrinoIT {
+    private static Installation dredge;
+    private static Process trino;
+
+    @BeforeAll
+    static void start() throws IOException {
+        String jdk = System.getenv("JAVA25_HOME");
+        assumeTrue(jdk != null, "Trino needs a JDK 25: set JAVA25_HOME");
+        dredge = Shared.dredge();
+        S3Settings s3 = dredge.s3();
+        Map<String, String> catalog = new HashMap<>(Map.of(
+                "iceberg.catalog.type", "rest",
+                "iceberg.rest-catalog.uri", dredge.setting("catalog"),
+                "iceberg.rest-catalog.security", "OAUTH2",
+                "iceberg.rest-catalog.oauth2.token", dredge.setting("token")));
+        catalog.putAll(Map.of(
+                "fs.s3.enabled", "true",
+                "s3.endpoint", s3.endpoint(),
+                "s3.region", s3.region(),
+                "s3.path-style-access", "true",
+                "s3.aws-access-key", s3.accessKeyId(),
+                "s3.aws-secret-key", s3.secretAccessKey()));
+        trino = Engine.start(
+                "trino",
+                List.of(Path.of(jdk, "bin", "java").toString(), "-Xmx2g", "--add-modules=jdk.incubator.vector"),
+                Checkout.ROOT.resolve("system-tests/trino/TrinoSql.java").toString(),
+                catalog);
+    }
+
+    @AfterAll
+    static void stop() {
+        if (trino != null) {
+            trino.destroyForcibly();
+        }
+    }
+
+    @Test
+    void itReadsWhatItWroteAfterEveryJob() throws IOException {
+        String table = "lake." + dredge.newNamespace() + ".people";
+        Api api = dredge.api();
+        sql("create table %s (id int, part int, email varchar, address row(city varchar), tags array(varchar))"
+                + " with (partitioning = array['part'])", table);
+        for (int first = 0; first < 500; first += 100) {
+            sql("insert into %s select n, mod(n, 2), format('p%%s@example.com', n), row('Oslo'), array['a', null]"
+                    + " from unnest(sequence(%d, %d)) t(n)", table, first, first + 99);
+        }
+        sql("delete from %s where mod(id, 50) = 0", table);
+        sql("update %s set address = row('Lima') where id = 7", table);
+        String everything = "select count(*), to_hex(checksum(row(id, part, email, address, tags))) from " + table;
+        String written = sql(everything);
+        assertThat(written).startsWith("[[490, ");
+
+        api.run(table, "compact", Map.of());
+        api.run(table, "rewrite-manifests", Map.of());
+        api.run(table, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1));
+        api.run(table, "remove-orphans", Map.of());
+
+        assertThat(sql(everything)).isEqualTo(written);
+        assertThat(api.get("/tables/" + table + "/versions/current/files").get("items")).hasSize(2);
+        assertThat(sql("select address.city from %s where id = 7", table)).isEqualTo("[[Lima]]");
+        sql("merge into %s t using (values 7, 500) s(id) on t.id = s.id"
+                + " when matched then delete when not matched then insert (id, part) values (s.id, 0)", table);
+        assertThat(sql("select id from %s where id in (7, 500)", table)).isEqualTo("[[500]]");
+    }
+
+    @Test
+    void itManagesSchemasViewsAndNames() throws IOException {
+        String schema = dredge.newNamespace() + "_own";
+        sql("create schema %s", schema);
+        sql("create table %s.draft as select 1 id", schema);
+        sql("alter table %1$s.draft rename to %1$s.final", schema);
+        sql("create view %1$s.doubled as select 2 * id twice from %1$s.final", schema);
+
+        assertThat(sql("select * from %s.doubled", schema)).isEqualTo("[[2]]");
+
+        sql("drop view %s.doubled", schema);
+        sql("drop table %s.final", schema);
+        assertThat(sql("show tables from %s", schema)).isEqualTo("[]");
+    }
+
+    private static String sql(String statement, Object... arguments) throws IOException {
+        trino.outputWriter(UTF_8).append(statement.formatted(arguments)).append('\n').flush();
+        String answer = trino.inputReader(UTF_8).readLine();
+        assertThat(answer).as(statement).isNotNull().doesNotStartWith("error");
+        return answer;
+    }
+}
