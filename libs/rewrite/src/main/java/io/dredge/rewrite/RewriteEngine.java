@@ -15,14 +15,18 @@ import io.dredge.rewrite.model.Merge;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.Redaction;
 import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.model.RowOrder;
 import io.dredge.rewrite.output.RowGroupWriter;
 import io.dredge.rewrite.resources.Budget;
 import io.dredge.rewrite.resources.Crew;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.scan.ScannedFile;
+import io.dredge.rewrite.sort.Sort;
+import io.dredge.rewrite.sort.SortMemory;
 import io.dredge.storage.Storage;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 
 /**
  * Rewrites and scans Parquet files. An engine is cheap to make and safe for many threads: all engines in a JVM share
@@ -46,9 +50,16 @@ public final class RewriteEngine {
     private static final long WORKING_MEMORY = 16 << 20;
 
     private final Storage storage;
+    private final long sortMemory;
 
     public RewriteEngine(Storage storage) {
+        this(storage, Budget.TOTAL);
+    }
+
+    /** A sort is laid out for {@code sortMemory} bytes at most. */
+    RewriteEngine(Storage storage, long sortMemory) {
         this.storage = storage;
+        this.sortMemory = sortMemory;
     }
 
     /** Joins files, and sorts their rows if the request has an order. */
@@ -75,25 +86,37 @@ public final class RewriteEngine {
 
     private RewriteResult run(Merge request, Task task) {
         Codecs.requireSupported(request.options().codec());
-        if (request.order() != null) {
-            throw new DredgeException(ErrorCode.UNSUPPORTED, "The engine cannot sort yet");
-        }
+        RowOrder order = request.order();
         long wave = Concatenation.waveLimit(request.options());
-        Crew crew = new Crew();
+        SortMemory forSort = SortMemory.of(task.inputSize(), sortMemory);
         // Two waves are held at a time, each with what it is turned into.
-        try (Budget budget = Budget.reserve(2 * Math.min(2 * wave, task.inputSize()) + WORKING_MEMORY);
+        long memory = order == null ? 2 * Math.min(2 * wave, task.inputSize()) + WORKING_MEMORY : forSort.share();
+        Crew crew = new Crew();
+        try (Budget budget = Budget.reserve(memory);
                 RowGroupWriter output = new RowGroupWriter(storage, request, crew)) {
             WaveLoader loader = new WaveLoader(storage, task, crew, wave);
-            new Concatenation(task, loader, output).run();
-            List<OutputFile> files = output.finish();
-            Task.Traffic traffic = task.traffic();
-            return new RewriteResult(
-                    files,
-                    loader.inputRows(),
-                    Optional.of(new Places(task.inputs(), loader.inputRows(), files, row -> row)),
-                    traffic.copied().sum(),
-                    traffic.remapped().sum(),
-                    traffic.decoded().sum());
+            if (order == null) {
+                new Concatenation(task, loader, output).run();
+                return describe(task, loader.inputRows(), output.finish(), Optional.of(row -> row));
+            }
+            try (Sort sort = new Sort(storage, task, order, forSort, request.spill(), crew)) {
+                Optional<LongUnaryOperator> destinations = sort.run(loader, output);
+                return describe(task, loader.inputRows(), output.finish(), destinations);
+            }
         }
+    }
+
+    private static RewriteResult describe(
+            Task task, List<Long> inputRows, List<OutputFile> files, Optional<LongUnaryOperator> destinations) {
+        // Making the map checks the number of rows, so it is made even where it cannot be given out.
+        Places places = new Places(task.inputs(), inputRows, files, destinations.orElse(row -> row));
+        Task.Traffic traffic = task.traffic();
+        return new RewriteResult(
+                files,
+                inputRows,
+                destinations.map(known -> places),
+                traffic.copied().sum(),
+                traffic.remapped().sum(),
+                traffic.decoded().sum());
     }
 }

@@ -102,6 +102,17 @@ final class RandomData {
         return Folder.schema(repetition + " " + pick(LEAVES).formatted("f" + id) + " = " + id + ";").getType(0);
     }
 
+    /** A few files, each with its own settings and removed rows. */
+    Table table(Folder folder, MessageType schema) {
+        Table table = new Table(new ArrayList<>(), new ArrayList<>());
+        for (int i = random.nextInt(4); i >= 0; i--) {
+            List<Row> rows = rows(schema, pick(List.of(0, 1, 40, 500, 500)));
+            table.inputs().add(folder.write(schema, rows, this::configure).without(positions(rows.size())));
+            table.contents().add(rows);
+        }
+        return table;
+    }
+
     List<Row> rows(GroupType schema, int count) {
         return Stream.generate(() -> row(schema)).limit(count).toList();
     }

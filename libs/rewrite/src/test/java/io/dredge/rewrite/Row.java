@@ -2,6 +2,8 @@ package io.dredge.rewrite;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,10 @@ record Row(List<List<Object>> fields) {
     @Nullable
     Object get(int field) {
         return fields.get(field).isEmpty() ? null : fields.get(field).get(0);
+    }
+
+    static Map<Row, Long> counts(List<Row> rows) {
+        return rows.stream().collect(Collectors.groupingBy(row -> row, Collectors.counting()));
     }
 
     static List<Row> without(List<Row> rows, RoaringBitmap removed) {

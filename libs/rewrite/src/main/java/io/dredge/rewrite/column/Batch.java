@@ -44,6 +44,14 @@ public final class Batch {
         values.reset(values.width());
     }
 
+    /** Empties it, to be filled with another leaf's entries. */
+    public void clear(ColumnDescriptor column) {
+        clear();
+        maxDefinition = column.getMaxDefinitionLevel();
+        maxRepetition = column.getMaxRepetitionLevel();
+        values.reset(Values.widthOf(column.getPrimitiveType()));
+    }
+
     public boolean isRepeated() {
         return maxRepetition > 0;
     }
@@ -150,11 +158,6 @@ public final class Batch {
         } else {
             values.addPicked(from.dictionary.values(), from.ids, first, last);
         }
-    }
-
-    public void addAll(Batch from) {
-        addLevels(from, 0, from.entries, from.valueCount);
-        addValues(from, 0, from.valueCount);
     }
 
     private void spellOutDefinitions(int capacity) {

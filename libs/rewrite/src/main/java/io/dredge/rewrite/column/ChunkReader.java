@@ -36,6 +36,7 @@ public final class ChunkReader {
     private final boolean clean;
     private @Nullable Page dictionaryPage;
     private @Nullable Dictionary dictionary;
+    private long dictionaryPosition = -1;
     private long entriesLeft;
     private long uncompressedSize;
     private int nextRow;
@@ -54,9 +55,13 @@ public final class ChunkReader {
         }
     }
 
-    /** The state before a data page, from which another reader of the same chunk can go on. */
+    /**
+     * The state before a data page, from which another reader of the same chunk can go on.
+     *
+     * @param dictionary where the dictionary lies, or -1; the page itself would keep what was fetched with it in memory
+     */
     public record Mark(
-            long position, int row, int page, long entriesLeft, long uncompressedSize, @Nullable Page dictionary) {}
+            long position, int row, int page, long entriesLeft, long uncompressedSize, long dictionary) {}
 
     /** See {@link Dictionary#clean} for the flag. */
     public ChunkReader(SourceFile file, Group group, int leaf, Buffers buffers, boolean clean) {
@@ -78,16 +83,20 @@ public final class ChunkReader {
                 pageNumber,
                 entriesLeft + page.entries(),
                 uncompressedSize - page.headerSize() - page.uncompressedSize(),
-                dictionaryPage);
+                dictionaryPosition);
     }
 
     public void resume(Mark mark) {
+        dictionaryPosition = mark.dictionary();
+        if (dictionaryPosition >= 0) {
+            pages.seek(dictionaryPosition);
+            dictionaryPage = pages.next();
+        }
         pages.seek(mark.position());
         nextRow = mark.row();
         pageNumber = mark.page() - 1;
         entriesLeft = mark.entriesLeft();
         uncompressedSize = mark.uncompressedSize();
-        dictionaryPage = mark.dictionary();
     }
 
     /** The current data page's place in the page index. */
@@ -103,6 +112,7 @@ public final class ChunkReader {
             if (page.type() == PageType.DICTIONARY_PAGE) {
                 Malformed.unless(dictionaryPage == null, "there are two dictionaries");
                 dictionaryPage = page;
+                dictionaryPosition = pages.position() - page.storedSize();
             } else if (page.type() != PageType.INDEX_PAGE) {
                 pageNumber++;
                 entriesLeft -= page.entries();

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The dictionary of an output chunk: gives each distinct value an id, in the order they first come. */
-final class DictionaryBuilder {
+public final class DictionaryBuilder {
     private static final long MIX = 0x9e3779b97f4a7c15L;
     private static final int SHORT = 7;
 
@@ -25,18 +25,18 @@ final class DictionaryBuilder {
 
     private boolean translatedAll;
 
-    DictionaryBuilder(int width, int limit) {
+    public DictionaryBuilder(int width, int limit) {
         this.values = new Values(width);
         this.limit = limit;
         this.narrow = width != Values.VARIABLE && width <= Long.BYTES;
     }
 
-    Values values() {
+    public Values values() {
         return values;
     }
 
     /** The bytes that may still be added; negative once it has overflowed. */
-    int room() {
+    public int room() {
         return limit - values.size();
     }
 
@@ -45,7 +45,7 @@ final class DictionaryBuilder {
      *
      * @param wholesale whether the batch's dictionary may be taken over at once, sparing a test for each value
      */
-    void encode(Batch batch, int from, int to, int[] out, int at, boolean wholesale) {
+    public void encode(Batch batch, int from, int to, int[] out, int at, boolean wholesale) {
         Dictionary dictionary = batch.dictionary;
         if (dictionary == null) {
             for (int i = from; i < to; i++) {
@@ -67,6 +67,12 @@ final class DictionaryBuilder {
         } else {
             translateUsed(entries, batch.ids, from, to, out, at - from);
         }
+    }
+
+    /** Lets go of what it keeps about the last batch's dictionary. */
+    public void forgetSource() {
+        source = null;
+        translation = new int[0];
     }
 
     private void translate(int[] ids, int from, int to, int[] out, int shiftBy) {

@@ -42,6 +42,16 @@ public final class Bytes {
         return Long.reverseBytes(word(bytes, at, length)) ^ Long.MIN_VALUE;
     }
 
+    /** Copies a few bytes quickly, and overwrites up to sixteen after them. Both arrays must have slack. */
+    public static void copyForward(byte[] from, int offset, byte[] to, int at, int length) {
+        if (length <= 2 * Long.BYTES) {
+            putLong(to, at, getLong(from, offset));
+            putLong(to, at + Long.BYTES, getLong(from, offset + Long.BYTES));
+        } else {
+            System.arraycopy(from, offset, to, at, length);
+        }
+    }
+
     /** The array itself if it has room for {@code size} elements and slack, or else a longer copy. */
     public static int[] grow(int[] array, int size) {
         return size + SLACK <= array.length ? array : Arrays.copyOf(array, capacity(array.length, size));

@@ -117,6 +117,14 @@ public final class Values {
         out.write(data, start, end - start);
     }
 
+    /** Makes room for more values, whose plain encoding has this size. */
+    public void reserve(int size, int more) {
+        data = Bytes.grow(data, Math.addExact(end, size));
+        if (width == VARIABLE) {
+            offsets = Bytes.grow(offsets, count + more);
+        }
+    }
+
     /** Adds a value whose bytes the caller then writes at the returned place in {@link #data}. */
     public int extend(int length) {
         int at = width == VARIABLE ? end + 4 : end;
@@ -146,11 +154,7 @@ public final class Values {
     public void add(Values from, int index) {
         int length = from.length(index);
         int at = extend(length);
-        if (length <= Long.BYTES) {
-            Bytes.putLong(data, at, Bytes.getLong(from.data, from.offset(index)));
-        } else {
-            System.arraycopy(from.data, from.offset(index), data, at, length);
-        }
+        Bytes.copyForward(from.data, from.offset(index), data, at, length);
     }
 
     public void addRange(Values from, int first, int last) {

@@ -101,8 +101,8 @@ public final class LeafReader {
         Part part = segment.part();
         boolean clean = segment.isWhole() && part.kept() == part.group().rows() && !task.scrubbing();
         ChunkReader chunk = new ChunkReader(part.file(), part.group(), mapping.source(), buffers, clean);
-        ChunkReader.Mark mark = segment.isWhole() ? null : part.marks().get(leaf);
-        if (mark != null && mark.row() <= segment.from()) {
+        ChunkReader.Mark mark = segment.isWhole() ? null : part.markBefore(leaf, segment.from());
+        if (mark != null) {
             chunk.resume(mark);
         }
         PageFacts facts = new PageFacts(part, mapping.source());
@@ -124,7 +124,7 @@ public final class LeafReader {
                 deliver(batch, first, segment);
             }
             if (chunk.nextRow() > segment.to()) {
-                part.marks().put(leaf, chunk.mark(page, first));
+                part.mark(leaf, chunk.mark(page, first));
                 return;
             }
         }

@@ -6,10 +6,14 @@ import io.dredge.rewrite.format.Footer.Group;
 import io.dredge.rewrite.format.SourceFile;
 import io.dredge.rewrite.model.Input;
 import io.dredge.rewrite.schema.LeafMapping;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.jspecify.annotations.Nullable;
 
 /** One row group of an input. */
 public final class Part {
@@ -18,8 +22,8 @@ public final class Part {
     private final Group group;
     private final List<LeafMapping> mappings;
     private final int kept;
-    /** For each target leaf, where the last read that stopped short of the end did so. */
-    private final Map<Integer, ChunkReader.Mark> marks = new ConcurrentHashMap<>();
+    /** For each target leaf, where reads have stopped short of the end, by row. */
+    private final Map<Integer, NavigableMap<Integer, ChunkReader.Mark>> marks = new ConcurrentHashMap<>();
 
     Part(Input input, SourceFile file, Group group, List<LeafMapping> mappings) {
         this.input = input;
@@ -45,8 +49,14 @@ public final class Part {
         return mappings.get(leaf);
     }
 
-    Map<Integer, ChunkReader.Mark> marks() {
-        return marks;
+    void mark(int leaf, ChunkReader.Mark mark) {
+        marks.computeIfAbsent(leaf, key -> new ConcurrentSkipListMap<>()).put(mark.row(), mark);
+    }
+
+    /** The last mark from which a row can be reached. */
+    ChunkReader.@Nullable Mark markBefore(int leaf, int row) {
+        var entry = marks.getOrDefault(leaf, Collections.emptyNavigableMap()).floorEntry(row);
+        return entry == null ? null : entry.getValue();
     }
 
     int kept() {
@@ -55,6 +65,21 @@ public final class Part {
 
     int keptBetween(int from, int to) {
         return to - from - (int) input.removed().rangeCardinality(from, to);
+    }
+
+    /** The position before which, from {@code from} on, exactly {@code count} rows remain. */
+    int endAfter(int from, int count) {
+        int low = from + count;
+        int high = group.endRow();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (keptBetween(from, middle) < count) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 
     /** A guess at the bytes that a target leaf takes once it is decoded. */

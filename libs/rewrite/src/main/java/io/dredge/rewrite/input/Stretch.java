@@ -1,5 +1,6 @@
 package io.dredge.rewrite.input;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -14,6 +15,33 @@ public record Stretch(List<Segment> segments, int rows, double weight) {
         boolean isWhole() {
             return to - from == part.group().rows();
         }
+    }
+
+    /** Cuts it into at most so many pieces, with about as many rows in each. */
+    public List<Stretch> split(long pieces) {
+        int each = (int) ((rows - 1) / pieces + 1);
+        List<Stretch> all = new ArrayList<>();
+        List<Segment> current = new ArrayList<>();
+        int taken = 0;
+        int left = rows;
+        for (Segment segment : segments) {
+            Part part = segment.part;
+            for (int from = segment.from, kept = part.keptBetween(from, segment.to); kept > 0; ) {
+                int count = Math.min(kept, each - taken);
+                int to = count == kept ? segment.to : part.endAfter(from, count);
+                current.add(new Segment(part, from, to));
+                from = to;
+                kept -= count;
+                taken += count;
+                left -= count;
+                if (taken == each || left == 0) {
+                    all.add(new Stretch(List.copyOf(current), taken, weight * taken / rows));
+                    current.clear();
+                    taken = 0;
+                }
+            }
+        }
+        return all;
     }
 
     /** A guess at the bytes that each of the target's leaves takes once it is decoded. */

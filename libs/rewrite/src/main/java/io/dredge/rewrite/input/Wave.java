@@ -58,7 +58,7 @@ public final class Wave {
             }
             int count = Math.min(mostRows - rows, fits ? left : (int) Math.max(1, (wanted - taken) / each));
             if (count < left) {
-                to = endAfter(part, from, count);
+                to = part.endAfter(from, count);
                 done = to - part.group().firstRow();
             } else {
                 parts.removeFirst();
@@ -70,21 +70,6 @@ public final class Wave {
         }
         weight -= taken;
         return new Stretch(segments, rows, taken);
-    }
-
-    /** The position before which, from {@code from} on, exactly {@code count} rows remain. */
-    private static int endAfter(Part part, int from, int count) {
-        int low = from + count;
-        int high = part.group().endRow();
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (part.keptBetween(from, middle) < count) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        return low;
     }
 
     /** Call it once nothing uses the stretches, nor the pages copied from them. */

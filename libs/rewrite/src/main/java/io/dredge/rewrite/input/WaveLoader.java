@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class WaveLoader {
     private static final int TAIL = 64 << 10;
 
+    /** Reading all of such a file costs no more than a second request. */
+    private static final int SMALL_FILE = 512 << 10;
+
     private final Storage storage;
     private final Task task;
     private final Crew crew;
@@ -48,6 +51,16 @@ public final class WaveLoader {
         this.limit = limit;
         this.rows = new long[task.inputs().size()];
         this.bytesLeft = task.inputSize();
+    }
+
+    /** All rows of one input, of which only the end is read at once. The rest is fetched when it is asked for. */
+    public static Stretch unloaded(Storage storage, Task task, int index) {
+        Input input = task.inputs().get(index);
+        int tail = (int) Math.max(0, input.size() <= SMALL_FILE ? input.size() : TAIL);
+        SourceFile file = SourceFile.open(storage, input.location(), input.size(), Slice.allocate(tail));
+        List<Part> parts = new ArrayList<>();
+        addParts(task, index, file, file.footer().groups(), parts);
+        return new Wave(new Arena(), parts, task.options().codec()).take(Double.MAX_VALUE, Integer.MAX_VALUE);
     }
 
     public boolean hasNext() {
@@ -132,13 +145,13 @@ public final class WaveLoader {
             if (large == null) {
                 reads.add(() -> {
                     SourceFile file = open(piece.input(), arena.allocate((int) Math.max(0, piece.size())));
-                    addParts(piece.input(), file, file.footer().groups(), own);
+                    addParts(task, piece.input(), file, file.footer().groups(), own);
                 });
             } else {
                 SourceFile file = plan(large, spanOf(piece, Chunk::pages), arena, reads);
                 file = plan(file, spanOf(piece, Chunk::columnIndex), arena, reads);
                 file = plan(file, spanOf(piece, Chunk::offsetIndex), arena, reads);
-                addParts(piece.input(), file, piece.groups(), own);
+                addParts(task, piece.input(), file, piece.groups(), own);
             }
         }
         Runnable loaded = crew.transferAll(reads);
@@ -169,7 +182,7 @@ public final class WaveLoader {
         return file;
     }
 
-    private void addParts(int index, SourceFile file, List<Group> groups, List<Part> into) {
+    private static void addParts(Task task, int index, SourceFile file, List<Group> groups, List<Part> into) {
         try {
             for (Group group : groups) {
                 into.add(new Part(task.inputs().get(index), file, group, task.matcher().match(file.footer().schema())));

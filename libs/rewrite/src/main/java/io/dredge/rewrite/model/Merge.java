@@ -1,5 +1,6 @@
 package io.dredge.rewrite.model;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param outputs names the output files, numbered from zero; called once for each
  * @param nameMapping adds field ids to the schema of a file that has none, keeping its leaves in order
  * @param order null keeps the rows in the order of the inputs
+ * @param spill the local folder for what a sort cannot hold in memory
  */
 public record Merge(
         List<Input> inputs,
@@ -21,26 +23,31 @@ public record Merge(
         IntFunction<String> outputs,
         @Nullable UnaryOperator<MessageType> nameMapping,
         @Nullable RowOrder order,
-        boolean ignoringIds) {
+        boolean ignoringIds,
+        Path spill) {
 
     public Merge {
         inputs = List.copyOf(inputs);
     }
 
     public static Merge of(List<Input> inputs, MessageType schema, WriteOptions options, IntFunction<String> outputs) {
-        return new Merge(inputs, schema, options, outputs, null, null, false);
+        return new Merge(inputs, schema, options, outputs, null, null, false, Path.of(System.getProperty("java.io.tmpdir")));
     }
 
     public Merge withNameMapping(UnaryOperator<MessageType> mapping) {
-        return new Merge(inputs, schema, options, outputs, mapping, order, ignoringIds);
+        return new Merge(inputs, schema, options, outputs, mapping, order, ignoringIds, spill);
     }
 
     public Merge orderedBy(RowOrder rowOrder) {
-        return new Merge(inputs, schema, options, outputs, nameMapping, rowOrder, ignoringIds);
+        return new Merge(inputs, schema, options, outputs, nameMapping, rowOrder, ignoringIds, spill);
+    }
+
+    public Merge spillingTo(Path folder) {
+        return new Merge(inputs, schema, options, outputs, nameMapping, order, ignoringIds, folder);
     }
 
     /** Matches fields by name whatever ids the files have. The outputs still get the schema's ids. */
     public Merge matchingByName() {
-        return new Merge(inputs, schema, options, outputs, nameMapping, order, true);
+        return new Merge(inputs, schema, options, outputs, nameMapping, order, true, spill);
     }
 }

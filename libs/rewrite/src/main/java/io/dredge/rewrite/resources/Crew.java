@@ -92,7 +92,8 @@ public final class Crew implements AutoCloseable {
         }
     }
 
-    static DredgeException interrupted() {
+    /** The error for an interrupt, whose flag it sets again. */
+    public static DredgeException interrupted() {
         Thread.currentThread().interrupt();
         return new DredgeException(ErrorCode.FENCED, "The work was interrupted");
     }

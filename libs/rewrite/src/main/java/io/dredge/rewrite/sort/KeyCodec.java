@@ -1,0 +1,184 @@
+package io.dredge.rewrite.sort;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.column.Batch;
+import io.dredge.rewrite.column.Order;
+import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.format.FileSchema;
+import io.dredge.rewrite.model.RowOrder;
+import io.dredge.rewrite.model.Value;
+import io.dredge.rewrite.scan.ValueView;
+import java.math.BigInteger;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one key column's values into codes: bytes that compare unsigned, none of them the start of another. */
+final class KeyCodec {
+    private static final byte PRESENT = 1;
+    private static final int INT96_SIZE = 12;
+
+    private final RowOrder.Key key;
+    private final int leaf;
+    private final Order order;
+    private final boolean int96;
+
+    /** The codes of some rows: row {@code r} has the one at {@code slots[r]}. */
+    record Codes(Values pool, int[] slots) {
+        long expandedSize() {
+            long size = 0;
+            for (int slot : slots) {
+                size += pool.length(slot);
+            }
+            return size;
+        }
+    }
+
+    KeyCodec(RowOrder.Key key, List<ColumnDescriptor> leaves) {
+        this.key = key;
+        this.leaf = FileSchema.indexOf(key.column(), leaves, "The schema");
+        ColumnDescriptor column = leaves.get(leaf);
+        this.order = Order.of(column.getPrimitiveType());
+        this.int96 = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.INT96;
+        if (column.getMaxRepetitionLevel() > 0) {
+            throw refusal("it lies in a list or map");
+        }
+        if (order == Order.NONE && !int96 && key.transform() == null) {
+            throw refusal("its type has no order");
+        }
+    }
+
+    private DredgeException refusal(String reason) {
+        return new DredgeException(
+                ErrorCode.INVALID_OPTION, "Cannot sort by " + key.column().toDotString() + ": " + reason);
+    }
+
+    int leaf() {
+        return leaf;
+    }
+
+    /** A dictionary's entries are encoded once each. */
+    Codes encode(Batch batch) {
+        Values values = batch.pool();
+        int count = batch.dictionary == null ? batch.valueCount : values.count();
+        Values codes = new Values(Values.VARIABLE);
+        ValueView view = new ValueView();
+        for (int i = 0; i < count; i++) {
+            add(view.at(values, i), codes);
+        }
+        add(null, codes);
+        int[] slots = new int[batch.entries];
+        for (int row = 0, value = 0; row < slots.length; row++) {
+            slots[row] = batch.hasValue(row) ? batch.slot(value++) : count;
+        }
+        return new Codes(codes, slots);
+    }
+
+    /** Appends the code of a value or a null. */
+    void add(@Nullable Value value, Values codes) {
+        if (value == null) {
+            int at = codes.extend(1);
+            codes.data()[at] = (byte) (key.nullsFirst() ? PRESENT - 1 : PRESENT + 1);
+            return;
+        }
+        if (key.transform() == null) {
+            addStored(value, codes);
+        } else {
+            addTransformed(key.transform().apply(value), codes);
+        }
+        if (key.descending()) {
+            int last = codes.count() - 1;
+            for (int at = codes.offset(last) + 1, end = codes.offset(last) + codes.length(last); at < end; at++) {
+                codes.data()[at] = (byte) ~codes.data()[at];
+            }
+        }
+    }
+
+    private void addStored(Value value, Values codes) {
+        int width = value.length();
+        if (order.isNumeric()) {
+            addNumber(unsigned(value.asLong(), width), width, codes);
+        } else if (order == Order.DECIMAL) {
+            addInteger(Order.unscaled(value.array(), value.offset(), width), codes);
+        } else if (int96) {
+            int at = start(INT96_SIZE, codes);
+            int day = Bytes.getInt(value.array(), value.offset() + Long.BYTES);
+            putNumber(day ^ Integer.MIN_VALUE, Integer.BYTES, codes.data(), at);
+            long nanos = Bytes.getLong(value.array(), value.offset());
+            putNumber(nanos ^ Long.MIN_VALUE, Long.BYTES, codes.data(), at + Integer.BYTES);
+        } else {
+            addBytes(value.array(), value.offset(), width, codes);
+        }
+    }
+
+    private void addTransformed(Object value, Values codes) {
+        if (value instanceof Integer || value instanceof Long) {
+            int width = value instanceof Long ? Long.BYTES : Integer.BYTES;
+            addNumber(((Number) value).longValue() ^ signBit(width), width, codes);
+        } else if (value instanceof BigInteger number) {
+            addInteger(number, codes);
+        } else if (value instanceof byte[] bytes) {
+            addBytes(bytes, 0, bytes.length, codes);
+        } else {
+            throw refusal("its transform gives a " + value.getClass().getSimpleName());
+        }
+    }
+
+    /** Bits whose lowest {@code width} bytes order, unsigned, as the value does. All NaNs are one, and the highest. */
+    private long unsigned(long bits, int width) {
+        if (order == Order.FLOATING) {
+            return Order.isNaN(bits, width) ? -1 : bits < 0 ? ~bits : bits ^ signBit(width);
+        }
+        return order == Order.SIGNED ? bits ^ signBit(width) : bits;
+    }
+
+    private static long signBit(int width) {
+        return 1L << (8 * width - 1);
+    }
+
+    private static void addNumber(long bits, int width, Values codes) {
+        int at = start(width, codes);
+        putNumber(bits, width, codes.data(), at);
+    }
+
+    private static void putNumber(long bits, int width, byte[] into, int at) {
+        Bytes.putLong(into, at, Long.reverseBytes(bits << (Long.SIZE - 8 * width)));
+    }
+
+    /** The signed length comes first: of two numbers with one sign, the longer is further from zero. */
+    private static void addInteger(BigInteger number, Values codes) {
+        byte[] bytes = number.toByteArray();
+        int at = start(Integer.BYTES + bytes.length, codes);
+        int length = number.signum() < 0 ? -bytes.length : bytes.length;
+        putNumber(length ^ Integer.MIN_VALUE, Integer.BYTES, codes.data(), at);
+        System.arraycopy(bytes, 0, codes.data(), at + Integer.BYTES, bytes.length);
+    }
+
+    /** A zero ends the bytes, so a zero or one among them is written as a one followed by one more than itself. */
+    private static void addBytes(byte[] bytes, int from, int length, Values codes) {
+        int escapes = 0;
+        for (int i = from; i < from + length; i++) {
+            escapes += (bytes[i] & 0xfe) == 0 ? 1 : 0;
+        }
+        int at = start(length + escapes + 1, codes);
+        byte[] out = codes.data();
+        for (int i = from; i < from + length; i++) {
+            if ((bytes[i] & 0xfe) == 0) {
+                out[at++] = 1;
+                out[at++] = (byte) (bytes[i] + 1);
+            } else {
+                out[at++] = bytes[i];
+            }
+        }
+        out[at] = 0;
+    }
+
+    private static int start(int length, Values codes) {
+        int at = codes.extend(1 + length);
+        codes.data()[at] = PRESENT;
+        return at + 1;
+    }
+}

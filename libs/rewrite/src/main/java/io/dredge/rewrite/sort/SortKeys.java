@@ -1,0 +1,117 @@
+package io.dredge.rewrite.sort;
+
+import io.dredge.rewrite.column.Batch;
+import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.input.LeafReader;
+import io.dredge.rewrite.input.Stretch;
+import io.dredge.rewrite.input.Task;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives each row a key whose bytes, compared unsigned, order as the row does: its place on the curve if there is one,
+ * then the code of each key column. Two numbers follow each key and are no part of it: the row's number in its run, and
+ * its decoded size.
+ */
+final class SortKeys {
+    static final ColumnDescriptor COLUMN = new ColumnDescriptor(
+            new String[] {"key"}, Types.required(PrimitiveTypeName.BINARY).named("key"), 0, 0);
+
+    private static final int TRAILER = 2 * Integer.BYTES;
+
+    private final Task task;
+    private final List<KeyCodec> codecs;
+    private final @Nullable ZCurve curve;
+
+    SortKeys(Task task, List<KeyCodec> codecs, @Nullable ZCurve curve) {
+        this.task = task;
+        this.codecs = codecs;
+        this.curve = curve;
+    }
+
+    /** Null if the keys would take more than {@code mostSize} bytes. */
+    @Nullable Batch of(Stretch stretch, long mostSize) {
+        int rows = stretch.rows();
+        int curveSize = curve == null ? 0 : curve.size();
+        long size = (long) rows * (curveSize + TRAILER + Integer.BYTES);
+        KeyCodec.Codes[] columns = new KeyCodec.Codes[codecs.size()];
+        RunColumn loaded = new RunColumn();
+        for (int key = 0; key < columns.length; key++) {
+            int leaf = codecs.get(key).leaf();
+            loaded.start(task.leaves().get(leaf));
+            LeafReader.inspect(task, stretch, leaf, loaded);
+            columns[key] = codecs.get(key).encode(loaded.finish(rows));
+            size += columns[key].expandedSize();
+            if (size > mostSize) {
+                return null;
+            }
+        }
+        Batch keys = new Batch(COLUMN);
+        keys.values.reserve(Math.toIntExact(size), rows);
+        for (int row = 0; row < rows; row++) {
+            join(columns, row, curveSize, keys.values);
+        }
+        if (curve != null) {
+            curve.write(columns, keys.values);
+        }
+        keys.rows = rows;
+        keys.entries = rows;
+        keys.valueCount = rows;
+        return keys;
+    }
+
+    private static void join(KeyCodec.Codes[] columns, int row, int lead, Values keys) {
+        int length = lead + TRAILER;
+        for (KeyCodec.Codes column : columns) {
+            length += column.pool().length(column.slots()[row]);
+        }
+        int at = keys.extend(length) + lead;
+        for (KeyCodec.Codes column : columns) {
+            Values pool = column.pool();
+            int slot = column.slots()[row];
+            Bytes.copyForward(pool.data(), pool.offset(slot), keys.data(), at, pool.length(slot));
+            at += pool.length(slot);
+        }
+    }
+
+    /** Fills in the two numbers after each key, and returns the sum of the sizes. */
+    static long annotate(Values keys, int[] sizes) {
+        long total = 0;
+        for (int row = 0; row < sizes.length; row++) {
+            int at = keys.offset(row) + length(keys, row);
+            Bytes.putInt(keys.data(), at, row);
+            Bytes.putInt(keys.data(), at + Integer.BYTES, sizes[row]);
+            total += sizes[row];
+        }
+        return total;
+    }
+
+    static int origin(Values keys, int index) {
+        return Bytes.getInt(keys.data(), keys.offset(index) + length(keys, index));
+    }
+
+    static int rowSize(Values keys, int index) {
+        return Bytes.getInt(keys.data(), keys.offset(index) + length(keys, index) + Integer.BYTES);
+    }
+
+    static int length(Values keys, int index) {
+        return keys.length(index) - TRAILER;
+    }
+
+    /** Eight bytes of a key, padded with zeros, as a number in their order. */
+    static long word(Values keys, int index, int depth) {
+        return Bytes.prefix(keys.data(), keys.offset(index) + depth, Math.max(0, length(keys, index) - depth));
+    }
+
+    static int compare(Values keys, int index, Values others, int other) {
+        int from = keys.offset(index);
+        int otherFrom = others.offset(other);
+        return Arrays.compareUnsigned(
+                keys.data(), from, from + length(keys, index), others.data(), otherFrom, otherFrom + length(others, other));
+    }
+}

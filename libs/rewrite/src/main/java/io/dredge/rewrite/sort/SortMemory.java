@@ -1,0 +1,54 @@
+package io.dredge.rewrite.sort;
+
+import io.dredge.rewrite.resources.Budget;
+import io.dredge.rewrite.resources.Crew;
+
+/** How a sort divides its share of the heap. */
+public record SortMemory(long share) {
+    private static final int LEAST_BLOCK = 2 << 10;
+    private static final int MOST_BLOCK = 64 << 10;
+
+    /** What a sort of so many input bytes can put to use, up to a limit. */
+    public static SortMemory of(long inputSize, long limit) {
+        return new SortMemory(Math.min(limit, (128L << 20) + 8 * inputSize));
+    }
+
+    /** The sorted runs that stay in memory. */
+    long spill() {
+        return share / 4;
+    }
+
+    /** The keys of one run, or one of its columns. A larger run would be slower, as it leaves the caches. */
+    long runBytes() {
+        return Math.min(32 << 20, share / 8);
+    }
+
+    int runRows() {
+        return (int) Math.max(1, runBytes() / 64);
+    }
+
+    int runsAtOnce() {
+        return (int) Math.min(Crew.CORES, share / 4 / runBytes());
+    }
+
+    /** Every core holds a block of each run while they are merged, and so do the keys. */
+    static long mostRuns() {
+        return Budget.TOTAL / 4 / (Crew.CORES + 1) / (2 * LEAST_BLOCK);
+    }
+
+    /** A block is read again for each row group that takes rows from it, so it should be small beside what one takes. */
+    int block(double runs, double chunkSize) {
+        double affordable = Math.min(share / 16.0 / (Crew.CORES + 1), chunkSize) / runs;
+        return (int) Math.min(runBytes() / 8, Math.max(LEAST_BLOCK, Math.min(MOST_BLOCK, affordable)));
+    }
+
+    /** The limit of each column's dictionary. Its hash table is several times larger. */
+    int dictionary(int columns) {
+        return (int) Math.min(256 << 10, share / 128 / columns);
+    }
+
+    /** The decoded rows that are interleaved at a time. */
+    long window() {
+        return Math.min(8 << 20, share / 16);
+    }
+}

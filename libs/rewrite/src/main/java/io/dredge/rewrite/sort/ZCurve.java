@@ -1,0 +1,82 @@
+package io.dredge.rewrite.sort;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.encoding.Values;
+import io.dredge.rewrite.input.LeafReader;
+import io.dredge.rewrite.input.Stretch;
+import io.dredge.rewrite.input.Task;
+import io.dredge.rewrite.input.WaveLoader;
+import io.dredge.rewrite.resources.Crew;
+import io.dredge.storage.Storage;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Interleaves the bits of the keys' ranks. Ranks give each column an equal say, whatever its type, range and skew; the
+ * values' own bits would leave the order to the column with the widest range.
+ */
+final class ZCurve {
+    private final List<Ranks> columns;
+
+    /** For each rank: its bits spread out for the first column, in the words of a place on the curve. */
+    private final long[][] spread;
+
+    private ZCurve(List<Ranks> columns) {
+        this.columns = columns;
+        spread = new long[(size() + Long.BYTES - 1) / Long.BYTES][1 << Ranks.BITS];
+        for (int bit = 0; bit < Ranks.BITS; bit++) {
+            int place = bit * columns.size();
+            for (int rank = 0; rank < 1 << Ranks.BITS; rank++) {
+                long set = (rank >>> (Ranks.BITS - 1 - bit)) & 1;
+                spread[place / Long.SIZE][rank] |= set << (Long.SIZE - 1 - place % Long.SIZE);
+            }
+        }
+    }
+
+    /** Reads the key columns of all inputs, and nothing else of the larger ones. */
+    static ZCurve sample(Storage storage, Task task, List<KeyCodec> codecs, Crew crew) {
+        if (codecs.size() > Long.SIZE) {
+            throw new DredgeException(ErrorCode.INVALID_OPTION, "A z-order takes at most " + Long.SIZE + " columns");
+        }
+        List<KeySample> samples = codecs.stream().map(KeySample::new).toList();
+        List<Runnable> reads = IntStream.range(0, task.inputs().size())
+                .<Runnable>mapToObj(input -> () -> {
+                    Stretch rows = WaveLoader.unloaded(storage, task, input);
+                    for (int key = 0; key < codecs.size(); key++) {
+                        LeafReader.inspect(task, rows, codecs.get(key).leaf(), samples.get(key).sink(input));
+                    }
+                })
+                .toList();
+        crew.transferAll(reads).run();
+        return new ZCurve(samples.stream().map(sample -> new Ranks(sample.sorted())).toList());
+    }
+
+    /** The bytes of a place on the curve. */
+    int size() {
+        return (columns.size() * Ranks.BITS + 7) / 8;
+    }
+
+    /** Writes each row's place at the start of its key. */
+    void write(KeyCodec.Codes[] codes, Values keys) {
+        int[][] ranks = new int[codes.length][];
+        Arrays.setAll(ranks, key -> columns.get(key).of(codes[key].pool()));
+        int size = size();
+        byte[] out = keys.data();
+        for (int row = 0; row < keys.count(); row++) {
+            for (int word = 0; word < spread.length; word++) {
+                long bits = 0;
+                for (int key = 0; key < codes.length; key++) {
+                    int rank = ranks[key][codes[key].slots()[row]];
+                    // Each column's bits lie one place after those of the column before, perhaps in the next word.
+                    bits |= spread[word][rank] >>> key;
+                    bits |= word == 0 || key == 0 ? 0 : spread[word - 1][rank] << (Long.SIZE - key);
+                }
+                for (int i = word * Long.BYTES; i < Math.min(size, (word + 1) * Long.BYTES); i++, bits <<= 8) {
+                    out[keys.offset(row) + i] = (byte) (bits >>> (Long.SIZE - 8));
+                }
+            }
+        }
+    }
+}
