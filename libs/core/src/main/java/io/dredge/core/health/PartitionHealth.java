@@ -1,0 +1,58 @@
+package io.dredge.core.health;
+
+import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.CompactionPlanner;
+import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.compaction.Partition;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's health. Its name can hold a person's values: show it, but never store or log it.
+ *
+ * @param excessFiles how many fewer data files a compaction would leave
+ * @param deleteReads how many delete files a full scan applies, counted once for each data file
+ * @param rewriteBytes what that compaction would read
+ */
+public record PartitionHealth(
+        String partition,
+        long dataFiles,
+        long dataBytes,
+        long rows,
+        long smallFiles,
+        long excessFiles,
+        long deleteFiles,
+        long deleteBytes,
+        long deletedRows,
+        long deleteReads,
+        long rewriteBytes,
+        @Nullable Double clustering,
+        boolean oldPartitioning,
+        Instant lastWrittenAt) {
+
+    /** @param options without cooling, as a requested compaction has them */
+    public static PartitionHealth of(Inspection.Part part, CompactionOptions options, Instant now) {
+        Partition partition = part.files();
+        List<Candidate> files = partition.files();
+        List<FileGroup> groups = new CompactionPlanner(options, now).plan(List.of(partition));
+        long target = options.targetFileSize().bytes();
+        Double overlap = part.overlap();
+        return new PartitionHealth(
+                partition.name(),
+                files.size(),
+                files.stream().mapToLong(Candidate::bytes).sum(),
+                files.stream().mapToLong(Candidate::rows).sum(),
+                files.stream().filter(file -> file.bytes() < options.smallFileBytes()).count(),
+                groups.stream().mapToLong(group -> Math.max(0, group.files().size() - group.expectedFiles(target))).sum(),
+                part.deleteFiles(),
+                part.deleteBytes(),
+                files.stream().mapToLong(file -> Math.min(file.rows(), file.deletedRows())).sum(),
+                files.stream().mapToLong(Candidate::deleteFiles).sum(),
+                groups.stream().mapToLong(FileGroup::bytes).sum(),
+                overlap == null ? null : 1 - overlap,
+                partition.oldSpec(),
+                partition.lastWritten());
+    }
+}

@@ -1,0 +1,152 @@
+package io.dredge.core.policy;
+
+import io.dredge.core.job.Options;
+import io.dredge.core.units.DataSize;
+import io.dredge.core.units.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What holds for one table: its own properties, then the policies of its scopes, nearest first, then the defaults. */
+public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
+    public static final Policy DEFAULTS = new Policy(List.of(), List.of());
+
+    /** @param source {@code default}, a scope, or {@code table property} and its name */
+    public record Setting(@Nullable Object value, String source) {}
+
+    /** @param since when its scope last changed: earlier firings do not count */
+    public record Timetable(String cron, Instant since) {}
+
+    public Policy {
+        own = List.copyOf(own);
+        scopes = List.copyOf(scopes);
+    }
+
+    /** Every key's effective value, and where it comes from. */
+    public Map<String, Setting> settings() {
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        PolicyKeys.all().keySet().forEach(key -> settings.put(key, setting(key)));
+        return settings;
+    }
+
+    /** The options that a job gets where its request is silent. */
+    public Map<String, Object> options(String job) {
+        Map<String, Object> options = new TreeMap<>();
+        String section = job + ".";
+        PolicyKeys.all().forEach((name, key) -> {
+            Object value = key.option() && name.startsWith(section) ? setting(name).value() : null;
+            if (value != null) {
+                options.put(name.substring(section.length()), value);
+            }
+        });
+        return options;
+    }
+
+    public JobSettings jobSettings() {
+        return JobSettings.of(this);
+    }
+
+    /** Changes if the same table would now get another report or other needs. */
+    public String measuredBy() {
+        return PolicyKeys.JOBS.stream().map(this::options).toList() + " " + cooling() + " " + minManifestsSaved();
+    }
+
+    /** The scope that pauses the table, if one does. */
+    public Optional<String> pausedBy() {
+        return flag(PolicyKeys.PAUSED) ? Optional.of(setting(PolicyKeys.PAUSED).source()) : Optional.empty();
+    }
+
+    public Optional<String> disabledBy(String job) {
+        String key = job + ".enabled";
+        return flag(key) ? Optional.empty() : Optional.of(setting(key).source());
+    }
+
+    public boolean monitored() {
+        return flag(PolicyKeys.MONITORED);
+    }
+
+    public int priority() {
+        return Integer.parseInt(text(PolicyKeys.PRIORITY));
+    }
+
+    public Duration maxWait() {
+        return Durations.parse(text(PolicyKeys.MAX_WAIT));
+    }
+
+    public Duration cooling() {
+        return Durations.parse(text(PolicyKeys.COOLING));
+    }
+
+    public Duration every(String job) {
+        return Durations.parse(text(job + ".every"));
+    }
+
+    public ZoneId zone() {
+        return ZoneId.of(text(PolicyKeys.TIME_ZONE));
+    }
+
+    public List<Window> windows() {
+        return ((List<?>) value(PolicyKeys.WINDOWS)).stream().map(text -> Window.parse(text.toString())).toList();
+    }
+
+    public Optional<Timetable> timetable(String job) {
+        String key = job + ".cron";
+        return scopes.stream()
+                .filter(scope -> scope.values().containsKey(key))
+                .findFirst()
+                .map(scope -> new Timetable(text(key), scope.changedAt()))
+                .filter(timetable -> !timetable.cron().equals(PolicyKeys.NO_CRON));
+    }
+
+    public List<Budget> budgets() {
+        return scopes.stream()
+                .filter(scope -> scope.values().containsKey(PolicyKeys.BYTES_PER_DAY)
+                        || scope.values().containsKey(PolicyKeys.CONCURRENT_JOBS))
+                .map(scope -> {
+                    Options values = Options.of(scope.values());
+                    return new Budget(
+                            scope.scope(),
+                            values.size(PolicyKeys.BYTES_PER_DAY).map(DataSize::bytes).orElse(Long.MAX_VALUE),
+                            values.count(PolicyKeys.CONCURRENT_JOBS, 1).orElse(Integer.MAX_VALUE));
+                })
+                .toList();
+    }
+
+    int minManifestsSaved() {
+        return Integer.parseInt(text(PolicyKeys.MIN_MANIFESTS_SAVED));
+    }
+
+    private Setting setting(String key) {
+        for (OwnSetting setting : own) {
+            if (setting.key().equals(key)) {
+                return new Setting(setting.value(), "table property " + setting.property());
+            }
+        }
+        for (ScopePolicy scope : scopes) {
+            Object value = scope.values().get(key);
+            if (value != null) {
+                return new Setting(value, scope.scope());
+            }
+        }
+        return new Setting(Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), "default");
+    }
+
+    private Object value(String key) {
+        return Objects.requireNonNull(setting(key).value(), key);
+    }
+
+    private String text(String key) {
+        return value(key).toString();
+    }
+
+    private boolean flag(String key) {
+        return Boolean.parseBoolean(text(key));
+    }
+}

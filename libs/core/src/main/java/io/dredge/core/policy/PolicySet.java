@@ -1,0 +1,93 @@
+package io.dredge.core.policy;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Every policy of an installation. */
+public final class PolicySet {
+    private final Map<String, ScopePolicy> byScope = new TreeMap<>();
+    private final Map<UUID, ScopePolicy> byTable = new HashMap<>();
+
+    /** One line of a diff. A null is a key that is not set on the scope. */
+    public record Change(String scope, String key, @Nullable Object from, @Nullable Object to) {}
+
+    public PolicySet(Collection<ScopePolicy> policies) {
+        for (ScopePolicy policy : policies) {
+            byScope.put(policy.scope(), policy);
+            if (policy.tableKey() != null) {
+                byTable.merge(
+                        policy.tableKey(), policy, BinaryOperator.maxBy(Comparator.comparing(ScopePolicy::changedAt)));
+            }
+        }
+    }
+
+    public Map<String, ScopePolicy> scopes() {
+        return Collections.unmodifiableMap(byScope);
+    }
+
+    public Map<String, Object> valuesOf(String scope) {
+        ScopePolicy policy = byScope.get(scope);
+        return policy == null ? Map.of() : policy.values();
+    }
+
+    /** What holds for a table, or with no key and no settings of its own, for a namespace or catalog. */
+    public Policy resolve(String id, @Nullable UUID tableKey, List<OwnSetting> own) {
+        List<ScopePolicy> nearestFirst = new ArrayList<>();
+        ScopePolicy named = byScope.get(id);
+        ScopePolicy followed = byTable.get(tableKey);
+        if (named != null) {
+            nearestFirst.add(named);
+        }
+        if (followed != null && !followed.scope().equals(id) && !id.startsWith(followed.scope() + ".")) {
+            nearestFirst.add(followed);
+        }
+        for (int dot = id.lastIndexOf('.'); dot > 0; dot = id.lastIndexOf('.', dot - 1)) {
+            ScopePolicy above = byScope.get(id.substring(0, dot));
+            if (above != null) {
+                nearestFirst.add(above);
+            }
+        }
+        return new Policy(own, nearestFirst);
+    }
+
+    /** Refuses values that clash, whether one scope sets both or inherits one. */
+    public void check() {
+        for (String scope : byScope.keySet()) {
+            resolve(scope, null, List.of()).jobSettings().problems().forEach((job, problem) -> {
+                throw PolicyKeys.invalid("In the policy of " + scope + ", under " + job + ": " + problem);
+            });
+        }
+    }
+
+    public List<Change> changesTo(PolicySet next) {
+        List<Change> changes = new ArrayList<>();
+        for (String scope : union(byScope.keySet(), next.byScope.keySet())) {
+            Map<String, Object> from = valuesOf(scope);
+            Map<String, Object> to = next.valuesOf(scope);
+            for (String key : union(from.keySet(), to.keySet())) {
+                if (!Objects.equals(from.get(key), to.get(key))) {
+                    changes.add(new Change(scope, key, from.get(key), to.get(key)));
+                }
+            }
+        }
+        return changes;
+    }
+
+    private static Set<String> union(Set<String> first, Set<String> second) {
+        Set<String> all = new TreeSet<>(first);
+        all.addAll(second);
+        return all;
+    }
+}

@@ -1,0 +1,193 @@
+package io.dredge.core.scheduling;
+
+import static io.dredge.core.job.JobTypes.COMPACT;
+import static io.dredge.core.job.JobTypes.EXPIRE_SNAPSHOTS;
+import static io.dredge.core.job.JobTypes.REMOVE_ORPHANS;
+import static io.dredge.core.job.JobTypes.REWRITE_MANIFESTS;
+
+import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.cleanup.Retention;
+import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.CompactionPlanner;
+import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.compaction.Partition;
+import io.dredge.core.health.Finding;
+import io.dredge.core.health.Inspection;
+import io.dredge.core.health.PartitionHealth;
+import io.dredge.core.health.Survey;
+import io.dredge.core.job.Options;
+import io.dredge.core.policy.Policy;
+import io.dredge.core.units.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out each job's next work on a table, and when it falls due, so that an idle table need not be read again. */
+public final class Needs {
+    /** Freeing this much storage is worth as much as saving one file read. */
+    private static final long BYTES_PER_READ = 32 << 20;
+
+    private static final long METADATA_BYTES_PER_FILE = 1 << 10;
+    private static final Duration DAY = Duration.ofDays(1);
+    private static final Duration SLOWEST_STREAM = Duration.ofMinutes(20);
+    private static final int GAPS = 9;
+    private static final int FEWEST_GAPS = 4;
+
+    private final Survey survey;
+    private final Policy policy;
+    private final Instant now;
+    private final Duration cooling;
+
+    public Needs(Survey survey, Policy policy) {
+        this.survey = survey;
+        this.policy = policy;
+        now = survey.now();
+        cooling = cooling(policy.cooling(), survey.inspection().writes());
+    }
+
+    /**
+     * @param managedSince when Dredge first knew the table
+     * @param readOnly why no job may change the table, if there is a reason
+     * @param undeletable why none of its files may be deleted, if there is a reason
+     */
+    public List<Need> all(Instant managedSince, @Nullable String readOnly, @Nullable String undeletable) {
+        Map<String, Need> needs = new TreeMap<>();
+        Stream.of(compaction(), manifests(), expiry(), Optional.of(orphans(managedSince)))
+                .flatMap(Optional::stream)
+                .forEach(need -> needs.put(need.job(), need));
+        for (Finding finding : survey.inspection().extras().findings()) {
+            if (finding.job() != null) {
+                needs.merge(finding.job(), asked(finding.job(), finding), (own, asked) -> own.dueAt().isAfter(now) ? asked : own);
+            }
+        }
+        return needs.values().stream()
+                .map(need -> {
+                    boolean deletes = need.job().equals(EXPIRE_SNAPSHOTS) || need.job().equals(REMOVE_ORPHANS);
+                    String reason = readOnly != null
+                            ? readOnly
+                            : deletes && undeletable != null ? undeletable : survey.settings().problems().get(need.job());
+                    return reason == null ? need : need.blockedBy(reason);
+                })
+                .toList();
+    }
+
+    /** When time alone changes the report: as snapshots pass their retention, at most once a day. */
+    public Optional<Instant> nextSurvey() {
+        int expirable = survey.expiryAt(now).versions().size();
+        if (expirable == 0) {
+            return Retention.nextDue(survey.history(), survey.settings().expiry(), now).filter(now::isBefore);
+        }
+        boolean moreWillBe = survey.expiryAt(now.plus(DAY.multipliedBy(36_500))).versions().size() > expirable;
+        return moreWillBe ? Optional.of(now.plus(DAY)) : Optional.empty();
+    }
+
+    /** A table that is written at a steady rhythm has not cooled until it has missed a few beats. */
+    static Duration cooling(Duration least, List<Instant> writes) {
+        int gaps = Math.min(GAPS, writes.size() - 1);
+        if (least.isZero() || gaps < FEWEST_GAPS) {
+            return least;
+        }
+        Duration usual = IntStream.range(writes.size() - gaps, writes.size())
+                .mapToObj(index -> Duration.between(writes.get(index - 1), writes.get(index)))
+                .sorted()
+                .toList()
+                .get(gaps / 2);
+        Duration missed = Duration.ofSeconds(usual.multipliedBy(3).toSeconds());
+        return usual.compareTo(SLOWEST_STREAM) <= 0 && missed.compareTo(least) > 0 ? missed : least;
+    }
+
+    private Map<String, Object> pacing() {
+        return Map.of("cooling", Durations.format(cooling));
+    }
+
+    private Optional<Need> compaction() {
+        if (survey.settings().problems().containsKey(COMPACT)) {
+            return Optional.of(new Need(COMPACT, now, 0, 0, Map.of(), null));
+        }
+        CompactionOptions paced = CompactionOptions.parse(new Options(pacing(), policy.options(COMPACT)));
+        List<Inspection.Part> parts = survey.inspection().partitions();
+        TreeMap<Instant, List<FileGroup>> byDueTime = new TreeMap<>();
+        for (int index = 0; index < parts.size(); index++) {
+            // Pacing only ever holds work back.
+            if (survey.partitions().get(index).rewriteBytes() > 0) {
+                firstWork(parts.get(index).files(), paced, byDueTime);
+            }
+        }
+        if (byDueTime.isEmpty()) {
+            return Optional.empty();
+        }
+        Instant due = byDueTime.firstKey();
+        List<FileGroup> groups = byDueTime.firstEntry().getValue();
+        long target = paced.targetFileSize().bytes();
+        return Optional.of(new Need(
+                COMPACT,
+                due,
+                groups.stream().mapToLong(group -> gain(group, target)).sum(),
+                groups.stream().mapToLong(FileGroup::bytes).sum(),
+                pacing(),
+                null));
+    }
+
+    private void firstWork(Partition partition, CompactionOptions paced, Map<Instant, List<FileGroup>> byDueTime) {
+        Instant written = partition.lastWritten();
+        for (Instant time : List.of(now, written.plus(cooling), written.plus(CompactionPlanner.SETTLED))) {
+            List<FileGroup> groups = time.isBefore(now) ? List.of() : new CompactionPlanner(paced, time).plan(List.of(partition));
+            if (!groups.isEmpty()) {
+                byDueTime.computeIfAbsent(time, first -> new ArrayList<>()).addAll(groups);
+                return;
+            }
+        }
+    }
+
+    private static long gain(FileGroup group, long target) {
+        long reads = -group.expectedFiles(target);
+        double deadBytes = 0;
+        for (Candidate file : group.files()) {
+            reads += 1 + file.deleteFiles();
+            deadBytes += file.bytes() * Math.min(1, (double) file.deletedRows() / Math.max(1, file.rows()));
+        }
+        return Math.max(1, reads + (long) deadBytes / BYTES_PER_READ);
+    }
+
+    private Optional<Need> manifests() {
+        Survey.Reindexing gain = survey.reindexing();
+        return gain.manifestsSaved() < survey.settings().minManifestsSaved()
+                ? Optional.empty()
+                : Optional.of(new Need(REWRITE_MANIFESTS, now, gain.manifestsSaved(), gain.bytesRead(), Map.of(), null));
+    }
+
+    private Optional<Need> expiry() {
+        return Retention.nextDue(survey.history(), survey.settings().expiry(), now).map(due -> {
+            Expiry expiry = survey.expiryAt(due);
+            long gain = 1 + expiry.versions().size() / 10 + survey.bytesFreedBy(expiry) / BYTES_PER_READ;
+            return new Need(EXPIRE_SNAPSHOTS, due, gain, metadataBytes(), Map.of(), null);
+        });
+    }
+
+    /** Metadata cannot show orphans, so there is always a scan to make. The first waits for the table's first load. */
+    private Need orphans(Instant managedSince) {
+        List<Instant> writes = survey.inspection().writes();
+        Instant latest = managedSince.plus(DAY);
+        Instant quiet = writes.isEmpty() ? latest : writes.get(writes.size() - 1).plus(cooling);
+        Instant due = quiet.isAfter(latest) ? latest : quiet.isBefore(managedSince) ? managedSince : quiet;
+        return new Need(REMOVE_ORPHANS, due, 1, metadataBytes(), Map.of(), null);
+    }
+
+    private Need asked(String job, Finding finding) {
+        Finding.Estimate estimate = finding.estimate();
+        long gain = Math.max(1, estimate.filesSaved() + estimate.bytesSaved() / BYTES_PER_READ);
+        return new Need(job, now, gain, estimate.bytesRead(), job.equals(COMPACT) ? pacing() : Map.of(), null);
+    }
+
+    private long metadataBytes() {
+        return survey.total(PartitionHealth::dataFiles) * METADATA_BYTES_PER_FILE;
+    }
+}
