@@ -1,10 +1,9 @@
 package io.dredge.api.jobs;
 
+import io.dredge.api.Page;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Grant;
-import org.springframework.web.bind.annotation.RequestAttribute;
 import io.dredge.core.access.Permission;
-import io.dredge.platform.security.Requires;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
@@ -16,25 +15,26 @@ import io.dredge.platform.jobs.JobOrigin;
 import io.dredge.platform.jobs.JobStatus;
 import io.dredge.platform.jobs.JobView;
 import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.security.Requires;
 import io.dredge.platform.tables.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.HashMap;
-import io.dredge.api.Page;
-import org.springdoc.core.annotations.ParameterObject;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -58,13 +58,13 @@ class JobController {
             ObjectProvider<JobCheck> checks,
             TableDirectory directory,
             Tables tables,
-            ObjectProvider<JobDefaults> defaults,
+            JobDefaults defaults,
             JobRequests requests,
             JobViews views) {
         checks.forEach(check -> this.checks.put(check.type(), check));
         this.directory = directory;
         this.tables = tables;
-        this.defaults = defaults.getIfAvailable(() -> (table, type) -> Map.of());
+        this.defaults = defaults;
         this.requests = requests;
         this.views = views;
     }

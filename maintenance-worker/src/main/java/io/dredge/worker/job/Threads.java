@@ -3,11 +3,11 @@ package io.dredge.worker.job;
 import java.util.concurrent.ThreadFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
-final class Threads {
+public final class Threads {
     private Threads() {}
 
     /** Daemon threads: work that does not stop in time is taken over, and must not keep the process alive. */
-    static ThreadFactory named(String name) {
+    public static ThreadFactory named(String name) {
         CustomizableThreadFactory threads = new CustomizableThreadFactory("dredge-" + name + "-");
         threads.setDaemon(true);
         return threads;

@@ -7,7 +7,7 @@ import org.springframework.stereotype.Component;
 
 /** This process and the other live workers. */
 @Component
-class Workers {
+public class Workers {
     private final UUID self = UUID.randomUUID();
     private final JdbcClient jdbc;
     private final WorkerProperties properties;
@@ -17,7 +17,7 @@ class Workers {
         this.properties = properties;
     }
 
-    UUID self() {
+    public UUID self() {
         return self;
     }
 
@@ -31,7 +31,7 @@ class Workers {
         jdbc.sql("delete from worker where id = ?").param(self).update();
     }
 
-    List<UUID> others() {
+    public List<UUID> others() {
         return jdbc.sql("select id from worker where id <> ? and seen_at > now() - make_interval(secs => ?)")
                 .params(self, properties.leaseSeconds())
                 .query((row, number) -> row.getObject(1, UUID.class))

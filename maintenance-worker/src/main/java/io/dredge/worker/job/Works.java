@@ -6,7 +6,6 @@ import io.dredge.core.job.JobDefaults;
 import io.dredge.core.table.Tables;
 import io.dredge.platform.tables.TableDirectory;
 import java.util.List;
-import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
 
@@ -23,11 +22,11 @@ class Works {
             GroupStore groups,
             TableDirectory directory,
             Tables tables,
-            ObjectProvider<JobDefaults> defaults) {
+            JobDefaults defaults) {
         this.definitions = definitions;
         this.groups = groups;
         services = new Attempt.Services(
-                jobs, directory, tables, defaults.getIfAvailable(() -> (table, type) -> Map.of()));
+                jobs, directory, tables, defaults);
     }
 
     List<String> types() {

@@ -12,10 +12,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What holds for one table: its own properties, then the policies of its scopes, nearest first, then the defaults. */
 public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
+    /** The source of what no scope sets. */
+    public static final String DEFAULT = "default";
+
     public static final Policy DEFAULTS = new Policy(List.of(), List.of());
 
     /** @param source {@code default}, a scope, or {@code table property} and its name */
@@ -55,7 +59,13 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
 
     /** Changes if the same table would now get another report or other needs. */
     public String measuredBy() {
-        return PolicyKeys.JOBS.stream().map(this::options).toList() + " " + cooling() + " " + minManifestsSaved();
+        return List.of(
+                        PolicyKeys.JOBS.stream().map(this::options).toList(),
+                        cooling(),
+                        minManifestsSaved(),
+                        isEnabled(PolicyKeys.TAG),
+                        isEnabled(PolicyKeys.DROP_OLD_ROWS))
+                .toString();
     }
 
     /** The scope that pauses the table, if one does. */
@@ -66,6 +76,10 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
     public Optional<String> disabledBy(String job) {
         String key = job + ".enabled";
         return flag(key) ? Optional.empty() : Optional.of(setting(key).source());
+    }
+
+    public boolean isEnabled(String job) {
+        return flag(job + ".enabled");
     }
 
     public boolean monitored() {
@@ -98,11 +112,10 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
 
     public Optional<Timetable> timetable(String job) {
         String key = job + ".cron";
-        return scopes.stream()
-                .filter(scope -> scope.values().containsKey(key))
-                .findFirst()
-                .map(scope -> new Timetable(text(key), scope.changedAt()))
-                .filter(timetable -> !timetable.cron().equals(PolicyKeys.NO_CRON));
+        String cron = text(key);
+        return cron.equals(PolicyKeys.NO_CRON)
+                ? Optional.empty()
+                : nearest(key::equals).or(() -> nearestInSection(job)).map(scope -> new Timetable(cron, scope.changedAt()));
     }
 
     public List<Budget> budgets() {
@@ -135,7 +148,28 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
                 return new Setting(value, scope.scope());
             }
         }
-        return new Setting(Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), "default");
+        return askedForBy(key)
+                .map(scope -> new Setting(true, scope.scope()))
+                .orElseGet(() -> new Setting(Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), DEFAULT));
+    }
+
+    /** Any of its keys turns tagging on. Rows are dropped only once it is said both which and when. */
+    private Optional<ScopePolicy> askedForBy(String key) {
+        return switch (key) {
+            case PolicyKeys.TAG + ".enabled" -> nearestInSection(PolicyKeys.TAG);
+            case PolicyKeys.DROP_OLD_ROWS + ".enabled" ->
+                nearest(PolicyKeys.DROP_COLUMN::equals).flatMap(column -> nearest(PolicyKeys.DROP_OLDER_THAN::equals));
+            default -> Optional.empty();
+        };
+    }
+
+    private Optional<ScopePolicy> nearestInSection(String job) {
+        String section = job + ".";
+        return nearest(key -> key.startsWith(section));
+    }
+
+    private Optional<ScopePolicy> nearest(Predicate<String> sets) {
+        return scopes.stream().filter(scope -> scope.values().keySet().stream().anyMatch(sets)).findFirst();
     }
 
     private Object value(String key) {

@@ -13,6 +13,8 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Options;
 import io.dredge.core.manifests.ManifestOptions;
+import io.dredge.core.refs.TagOptions;
+import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.units.DataSize;
 import io.dredge.core.units.Durations;
 import java.time.DateTimeException;
@@ -26,8 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Every key that a policy can set, with its form and its default. */
 public final class PolicyKeys {
+    public static final String TAG = TagOptions.JOB_TYPE;
+    public static final String DROP_OLD_ROWS = RetentionOptions.JOB_TYPE;
+
     /** The jobs that the scheduler starts. Each has a section of its own name. */
-    public static final List<String> JOBS = List.of(COMPACT, REWRITE_MANIFESTS, EXPIRE_SNAPSHOTS, REMOVE_ORPHANS);
+    public static final List<String> JOBS = 
+            List.of(COMPACT, REWRITE_MANIFESTS, EXPIRE_SNAPSHOTS, REMOVE_ORPHANS, TAG, DROP_OLD_ROWS);
 
     static final String PAUSED = "paused";
     static final String PRIORITY = "priority";
@@ -39,6 +45,8 @@ public final class PolicyKeys {
     static final String CONCURRENT_JOBS = "budget.concurrentJobs";
     static final String COOLING = "compact.cooling";
     static final String MIN_MANIFESTS_SAVED = "rewrite-manifests.minManifestsSaved";
+    static final String DROP_COLUMN = "drop-old-rows.column";
+    static final String DROP_OLDER_THAN = "drop-old-rows.olderThan";
     static final String NO_CRON = "none";
 
     private static final int HIGHEST_PRIORITY = 10;
@@ -96,6 +104,15 @@ public final class PolicyKeys {
         option("remove-orphans.olderThan", DURATION, Durations.format(orphans.olderThan()));
         option("remove-orphans.trashFor", DURATION, Durations.format(orphans.trashFor()));
         option("remove-orphans.scanCustomPaths", FLAG, orphans.scanCustomPaths());
+
+        TagOptions tag = TagOptions.from(Options.of(Map.of()));
+        optionalSection(TAG);
+        option("tag.prefix", Options::text, tag.prefix());
+        option("tag.keepFor", DURATION, Durations.format(tag.keepFor()));
+
+        optionalSection(DROP_OLD_ROWS);
+        option(DROP_COLUMN, Options::text, null);
+        option(DROP_OLDER_THAN, DURATION, null);
     }
 
     private PolicyKeys() {}
@@ -105,9 +122,18 @@ public final class PolicyKeys {
     }
 
     private static void section(String job, String every) {
-        pacing(job + ".enabled", FLAG, true);
+        section(job, true, every, NO_CRON);
+    }
+
+    /** A job that is off until a policy asks for it, and then runs at midnight. */
+    private static void optionalSection(String job) {
+        section(job, false, "1d", "0 0 * * *");
+    }
+
+    private static void section(String job, boolean enabled, String every, String cron) {
+        pacing(job + ".enabled", FLAG, enabled);
         pacing(job + ".every", DURATION, every);
-        pacing(job + ".cron", (given, name) -> given.text(name).map(String::strip), NO_CRON);
+        pacing(job + ".cron", (given, name) -> given.text(name).map(String::strip), cron);
     }
 
     private static void pacing(String name, Reader reader, @Nullable Object fallback) {

@@ -1,5 +1,6 @@
 package io.dredge.core.policy;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -12,13 +13,18 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Every policy of an installation. */
 public final class PolicySet {
+    private static final String OWN_CATALOG = "lake";
+
+    /** The tables of an attached catalog are only observed until a policy says otherwise. */
+    private static final ScopePolicy OBSERVED =
+            new ScopePolicy(Policy.DEFAULT, Map.of(PolicyKeys.PAUSED, true), null, Instant.EPOCH);
+
     private final Map<String, ScopePolicy> byScope = new TreeMap<>();
-    private final Map<UUID, ScopePolicy> byTable = new HashMap<>();
+    private final Map<UUID, List<ScopePolicy>> byTable = new HashMap<>();
 
     /** One line of a diff. A null is a key that is not set on the scope. */
     public record Change(String scope, String key, @Nullable Object from, @Nullable Object to) {}
@@ -27,10 +33,10 @@ public final class PolicySet {
         for (ScopePolicy policy : policies) {
             byScope.put(policy.scope(), policy);
             if (policy.tableKey() != null) {
-                byTable.merge(
-                        policy.tableKey(), policy, BinaryOperator.maxBy(Comparator.comparing(ScopePolicy::changedAt)));
+                byTable.computeIfAbsent(policy.tableKey(), first -> new ArrayList<>()).add(policy);
             }
         }
+        byTable.values().forEach(names -> names.sort(Comparator.comparing(ScopePolicy::changedAt).reversed()));
     }
 
     public Map<String, ScopePolicy> scopes() {
@@ -46,18 +52,22 @@ public final class PolicySet {
     public Policy resolve(String id, @Nullable UUID tableKey, List<OwnSetting> own) {
         List<ScopePolicy> nearestFirst = new ArrayList<>();
         ScopePolicy named = byScope.get(id);
-        ScopePolicy followed = byTable.get(tableKey);
         if (named != null) {
             nearestFirst.add(named);
         }
-        if (followed != null && !followed.scope().equals(id) && !id.startsWith(followed.scope() + ".")) {
-            nearestFirst.add(followed);
+        for (ScopePolicy followed : byTable.getOrDefault(tableKey, List.of())) {
+            if (!followed.scope().equals(id) && !id.startsWith(followed.scope() + ".")) {
+                nearestFirst.add(followed);
+            }
         }
         for (int dot = id.lastIndexOf('.'); dot > 0; dot = id.lastIndexOf('.', dot - 1)) {
             ScopePolicy above = byScope.get(id.substring(0, dot));
             if (above != null) {
                 nearestFirst.add(above);
             }
+        }
+        if (!(id + ".").startsWith(OWN_CATALOG + ".")) {
+            nearestFirst.add(OBSERVED);
         }
         return new Policy(own, nearestFirst);
     }

@@ -23,6 +23,7 @@ public record Decision(String job, State state, String reason, @Nullable Instant
         OUTSIDE_WINDOW,
         OVER_BUDGET,
         PAUSED,
+        OFF,
         BLOCKED
     }
 }

@@ -6,6 +6,7 @@ import static io.dredge.core.job.JobTypes.REMOVE_ORPHANS;
 
 import io.dredge.core.policy.Cron;
 import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.scheduling.Decision.State;
 import io.dredge.core.units.Durations;
 import java.time.Duration;
@@ -13,10 +14,12 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a job may start on a table, budgets and other tables aside. */
 public record Gate(Cron cron, Instant now) {
+    private static final Set<String> BY_TIME_ALONE = Set.of(REMOVE_ORPHANS, PolicyKeys.TAG, PolicyKeys.DROP_OLD_ROWS);
     private static final Duration FIRST_BACK_OFF = Duration.ofMinutes(1);
     private static final Duration LONGEST_BACK_OFF = Duration.ofDays(1);
     private static final Duration AFTER_CANCELLATION = Duration.ofHours(1);
@@ -54,14 +57,24 @@ public record Gate(Cron cron, Instant now) {
         Policy policy = table.policy();
         Optional<Need> need = table.need(job);
         return policy.pausedBy()
-                .map(scope -> untimed(job, State.PAUSED, "The policy of " + scope + " pauses maintenance"))
+                .map(scope -> untimed(job, State.PAUSED, pause(scope)))
                 .or(() -> policy.disabledBy(job)
-                        .map(scope -> untimed(job, State.PAUSED, "The policy of " + scope + " turns this job off")))
+                        .map(scope -> untimed(job, State.OFF, off(scope))))
                 .or(() -> Optional.ofNullable(table.unreadable())
                         .map(code -> untimed(job, State.BLOCKED, "The table's metadata cannot be read (" + code + ")")))
                 .or(() -> need.map(Need::blocked)
                         .map(reason -> untimed(job, State.BLOCKED, "It may not run on this table: " + reason)))
                 .or(() -> need.isPresent() ? fruitless(table, need.get()) : Optional.of(idle(table, job)));
+    }
+
+    private static String pause(String scope) {
+        return scope.equals(Policy.DEFAULT)
+                ? "An attached catalog is only observed until a policy sets paused to false"
+                : "The policy of " + scope + " pauses maintenance";
+    }
+
+    private static String off(String scope) {
+        return scope.equals(Policy.DEFAULT) ? "No policy asks for it" : "The policy of " + scope + " turns this job off";
     }
 
     private static Decision idle(Standing table, String job) {
@@ -76,7 +89,7 @@ public record Gate(Cron cron, Instant now) {
         boolean tried = run != null
                 && run.failures() == 0
                 && !run.cancelled()
-                && !need.job().equals(REMOVE_ORPHANS)
+                && !BY_TIME_ALONE.contains(need.job())
                 && run.attempted().equals(table.fingerprint(need));
         return tried ? Optional.of(idle(table, need.job())) : Optional.empty();
     }

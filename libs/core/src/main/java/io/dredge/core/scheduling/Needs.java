@@ -18,6 +18,7 @@ import io.dredge.core.health.PartitionHealth;
 import io.dredge.core.health.Survey;
 import io.dredge.core.job.Options;
 import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.units.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,6 +64,9 @@ public final class Needs {
         Stream.of(compaction(), manifests(), expiry(), Optional.of(orphans(managedSince)))
                 .flatMap(Optional::stream)
                 .forEach(need -> needs.put(need.job(), need));
+        Stream.of(PolicyKeys.TAG, PolicyKeys.DROP_OLD_ROWS)
+                .filter(policy::isEnabled)
+                .forEach(job -> needs.put(job, new Need(job, managedSince, 1, 0, Map.of(), null)));
         for (Finding finding : survey.inspection().extras().findings()) {
             if (finding.job() != null) {
                 needs.merge(finding.job(), asked(finding.job(), finding), (own, asked) -> own.dueAt().isAfter(now) ? asked : own);

@@ -4,8 +4,10 @@ import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
+import io.dredge.core.erasure.Replacement;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.health.Survey;
 import io.dredge.iceberg.IcebergContext;
 import java.util.List;
 import java.util.Locale;
@@ -47,6 +49,12 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
                         Json.read(replacement.rewritten().description(), GroupOutputs.class)))
                 .toList();
         return new BatchCommit(context, Json.read(plan, RewritePlan.class), swaps).run();
+    }
+
+    /** How the names of the files start that a compaction with these options writes. */
+    public String namePrefix(CompactionOptions options) {
+        RewritePlan plan = plan(context.metadata(), options);
+        return plan.namePrefix(plan.ordering());
     }
 
     private static Expression filter(TableMetadata table, CompactionOptions options) {

@@ -1,6 +1,148 @@
 package io.dredge.iceberg.health;
 
-import io.dredge.core.health.Inspectable;
-import io.dredge.iceberg.IcebergContext;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-public record IcebergHealth(IcebergContext context) implements Inspectable {}
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.evolution.Term;
+import io.dredge.core.health.Finding;
+import io.dredge.core.health.Inspectable;
+import io.dredge.core.health.Inspection;
+import io.dredge.core.health.Inspection.Arrangement;
+import io.dredge.core.health.Inspection.Extras;
+import io.dredge.core.job.JobTypes;
+import io.dredge.core.policy.OwnSetting;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.compaction.IcebergCompaction;
+import io.dredge.iceberg.manifests.IcebergManifests;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SortField;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+public record IcebergHealth(IcebergContext context) implements Inspectable {
+
+    @Override
+    public String state() {
+        return UUID.nameUUIDFromBytes(context.metadata().metadataFileLocation().getBytes(UTF_8)).toString();
+    }
+
+    @Override
+    public List<OwnSetting> settings() {
+        List<OwnSetting> settings = new ArrayList<>();
+        new TreeMap<>(context.metadata().properties()).forEach((property, value) -> {
+            switch (property) {
+                case TableProperties.WRITE_TARGET_FILE_SIZE_BYTES ->
+                    settings.add(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, value, property));
+                case TableProperties.MAX_SNAPSHOT_AGE_MS ->
+                    settings.add(OwnSetting.ofMillis(OwnSetting.OLDER_THAN, value, property));
+                case TableProperties.MIN_SNAPSHOTS_TO_KEEP ->
+                    settings.add(OwnSetting.ofCount(OwnSetting.RETAIN_LAST, value, property));
+                default -> {}
+            }
+        });
+        return settings;
+    }
+
+    @Override
+    public Inspection inspect(CompactionOptions options, Inspection.@Nullable Memo earlier) {
+        TableMetadata table = context.metadata();
+        List<OrderColumn> order = order(table, options);
+        Types.NestedField leading = order.isEmpty() || !order.get(0).keepsOrder() ? null : order.get(0).field();
+        Snapshot head = table.currentSnapshot();
+        List<ManifestFile> manifests = head == null ? List.of() : head.allManifests(context.home().io());
+        ReadManifests read = ReadManifests.of(context, manifests, leading, earlier);
+        LiveFiles files = new LiveFiles(table, read, namePrefix(options));
+        IcebergManifests index = new IcebergManifests(context);
+        return new Inspection(
+                files.partitions(),
+                new Arrangement(
+                        table.spec().fields().stream()
+                                .filter(field -> !field.transform().isVoid())
+                                .map(field -> table.schema().findColumnName(field.sourceId()))
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .toList(),
+                        order.stream().map(column -> table.schema().findColumnName(column.field().fieldId())).toList()),
+                new Inspection.Index(index.list(), index.targetBytes()),
+                removedBytes(table),
+                table.snapshots().stream()
+                        .filter(snapshot -> !DataOperations.REPLACE.equals(snapshot.operation()))
+                        .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()))
+                        .toList(),
+                extras(files.deletes(), options),
+                read);
+    }
+
+    /** @param keepsOrder files sorted by it have ranges that follow each other, as they do not under a bucket */
+    private record OrderColumn(Types.NestedField field, boolean keepsOrder) {}
+
+    private static List<OrderColumn> order(TableMetadata table, CompactionOptions options) {
+        List<OrderColumn> columns = new ArrayList<>();
+        for (io.dredge.core.evolution.SortField asked : options.sortFields()) {
+            Types.NestedField field = table.schema().findField(asked.term().column());
+            field = field == null ? table.schema().caseInsensitiveFindField(asked.term().column()) : field;
+            if (field != null) {
+                columns.add(new OrderColumn(field, asked.term().transform().equals(Term.IDENTITY)));
+            }
+        }
+        for (SortField own : options.columns().isEmpty() ? table.sortOrder().fields() : List.<SortField>of()) {
+            Types.NestedField field = table.schema().findField(own.sourceId());
+            if (field != null) {
+                columns.add(new OrderColumn(field, own.transform().isIdentity()));
+            }
+        }
+        return columns;
+    }
+
+    /** A table that cannot be compacted still has a health, and that says why. */
+    private String namePrefix(CompactionOptions options) {
+        try {
+            return new IcebergCompaction(context).namePrefix(options);
+        } catch (DredgeException refused) {
+            return "";
+        }
+    }
+
+    private static Map<String, Long> removedBytes(TableMetadata table) {
+        Map<String, Long> removed = new HashMap<>();
+        for (Snapshot snapshot : table.snapshots()) {
+            String bytes = snapshot.summary() == null ? null : snapshot.summary().get(SnapshotSummary.REMOVED_FILE_SIZE_PROP);
+            if (bytes != null && bytes.matches("\\d{1,18}")) {
+                removed.put(Long.toString(snapshot.snapshotId()), Long.parseLong(bytes));
+            }
+        }
+        return removed;
+    }
+
+    private static Extras extras(DeleteLoad deletes, CompactionOptions options) {
+        Map<String, Long> counts = Map.of(
+                "positionDeleteFiles", deletes.count(ManifestContents.Kind.POSITIONS),
+                "equalityDeleteFiles", deletes.count(ManifestContents.Kind.EQUALITY),
+                "deletionVectors", deletes.count(ManifestContents.Kind.VECTOR));
+        long dead = deletes.dead();
+        return new Extras(
+                counts,
+                dead < options.deleteFiles()
+                        ? List.of()
+                        : List.of(Finding.scored(
+                                "dead_deletes",
+                                dead + " delete files apply to no data file, but every query plans with them",
+                                "Compact the table, which drops them",
+                                JobTypes.COMPACT,
+                                new Finding.Estimate(1, dead, 0, 0))));
+    }
+}

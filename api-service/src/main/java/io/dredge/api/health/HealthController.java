@@ -1,0 +1,78 @@
+package io.dredge.api.health;
+
+import io.dredge.api.Page;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.health.PartitionHealth;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.tables.TableDirectory;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Tables")
+@Requires(Permission.VIEW)
+class HealthController {
+    private final TableDirectory directory;
+    private final TableList list;
+    private final Healths healths;
+    private final HealthHistory history;
+    private final Schedules schedules;
+
+    HealthController(TableDirectory directory, TableList list, Healths healths, HealthHistory history, Schedules schedules) {
+        this.directory = directory;
+        this.list = list;
+        this.healths = healths;
+        this.history = history;
+        this.schedules = schedules;
+    }
+
+    @Operation(summary = "Tables with their scores, worst first")
+    @GetMapping("/tables")
+    @Requires(value = Permission.VIEW, anywhere = true)
+    Page<TableList.Item> tables(
+            @RequestAttribute Caller caller,
+            @ParameterObject TableList.Filter filter,
+            @RequestParam(defaultValue = "score") TableList.Order sort,
+            @ParameterObject Page.Request page) {
+        return list.page(caller, filter, sort, page);
+    }
+
+    @Operation(summary = "One table, as the list shows it")
+    @GetMapping("/tables/{id}")
+    TableList.Item table(@PathVariable String id) {
+        return list.of(directory.require(id));
+    }
+
+    @Operation(summary = "A table's score, counts and findings, and when each job will next run on it")
+    @GetMapping("/tables/{id}/health")
+    HealthView health(@PathVariable String id, @RequestParam(defaultValue = "false") boolean fresh) {
+        return healths.of(directory.require(id), fresh);
+    }
+
+    @Operation(summary = "A table's partitions, those with the most to gain first")
+    @GetMapping("/tables/{id}/health/partitions")
+    Page<PartitionHealth> partitions(@PathVariable String id, @ParameterObject Page.Request page) {
+        return page.cut(healths.partitions(directory.require(id)).stream());
+    }
+
+    @Operation(summary = "A table's past scores, newest first")
+    @GetMapping("/tables/{id}/health/history")
+    Page<HealthHistory.Sample> history(@PathVariable String id, @ParameterObject Page.Request page) {
+        return history.of(directory.require(id), page);
+    }
+
+    @Operation(summary = "Whether the scheduler runs, and what its last pass found")
+    @GetMapping("/scheduler")
+    Schedules.Status scheduler() {
+        return schedules.status();
+    }
+}

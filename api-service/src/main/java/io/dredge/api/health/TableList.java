@@ -1,0 +1,129 @@
+package io.dredge.api.health;
+
+import io.dredge.api.Page;
+import io.dredge.core.access.Caller;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Writers;
+import io.dredge.platform.health.HealthRows;
+import io.dredge.platform.security.Visible;
+import io.dredge.platform.tables.TableDirectory;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Lists tables with the figures that the workers last stored. */
+@Component
+public class TableList {
+    private static final String FROM = " from managed_table t left join table_health h on h.table_key = t.key ";
+
+    private final JdbcClient jdbc;
+
+    public enum Order {
+        /** Worst first: unreadable tables, then by score. */
+        SCORE("h.error_code is null, h.score"),
+        NAME("t.id collate \"C\""),
+        SIZE("h.data_bytes desc nulls last"),
+        FILES("h.data_files desc nulls last");
+
+        private final String sql;
+
+        Order(String sql) {
+            this.sql = sql;
+        }
+    }
+
+    /** Each part that is null lets every table through. */
+    public record Filter(@Nullable String namespace, @Nullable String search, @Nullable Format format, @Nullable String finding) {
+        public static final Filter NONE = new Filter(null, null, null, null);
+    }
+
+    /**
+     * The figures are null until the table has been measured.
+     *
+     * @param findings their codes
+     * @param error why the last measurement failed, if it did
+     */
+    public record Item(
+            String id,
+            Format format,
+            String location,
+            Writers writers,
+            @Nullable Integer score,
+            @Nullable Long dataFiles,
+            @Nullable Long dataBytes,
+            @Nullable Long smallFiles,
+            @Nullable Long deleteFiles,
+            @Nullable Long snapshots,
+            @Nullable Long reclaimableBytes,
+            List<String> findings,
+            @Nullable String error,
+            @Nullable Instant measuredAt) {}
+
+    TableList(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    public Page<Item> page(Caller caller, Filter filter, Order order, Page.Request page) {
+        String ordered = " order by " + order.sql + ", t.id collate \"C\"";
+        // Only keys are sorted, which keeps a late page as quick as the first.
+        return page.of(jdbc.sql("select *" + FROM + "where t.key = any (array(select t.key" + FROM + where(filter) + ordered
+                        + " limit :limit offset :offset))" + ordered)
+                .params(parameters(caller, filter))
+                .param("limit", page.limit())
+                .param("offset", page.offset())
+                .query(TableList::item)
+                .list());
+    }
+
+    public long count(Caller caller, Filter filter) {
+        return jdbc.sql("select count(*)" + FROM + where(filter)).params(parameters(caller, filter)).query(Long.class).single();
+    }
+
+    public Item of(TableRef table) {
+        return jdbc.sql("select *" + FROM + "where t.key = ?").param(table.key()).query(TableList::item).single();
+    }
+
+    private static String where(Filter filter) {
+        return "where t.dropped_at is null and " + Visible.table("t.id")
+                + (filter.namespace() == null ? "" : " and t.id ^@ (:namespace || '.')")
+                + (filter.search() == null ? "" : " and strpos(lower(t.id), lower(:search)) > 0")
+                + (filter.format() == null ? "" : " and t.format = :format")
+                + (filter.finding() == null ? "" : " and :finding = any (h.findings)");
+    }
+
+    private static Map<String, @Nullable Object> parameters(Caller caller, Filter filter) {
+        Map<String, @Nullable Object> parameters = new HashMap<>(Visible.to(caller));
+        parameters.put("namespace", filter.namespace());
+        parameters.put("search", filter.search());
+        parameters.put("format", filter.format() == null ? null : filter.format().name());
+        parameters.put("finding", filter.finding());
+        return parameters;
+    }
+
+    private static Item item(ResultSet row, int number) throws SQLException {
+        TableRef table = TableDirectory.ROW.mapRow(row, number);
+        java.sql.Array findings = row.getArray("findings");
+        return new Item(
+                table.id(),
+                table.format(),
+                table.location(),
+                table.writers(),
+                row.getObject("score", Integer.class),
+                row.getObject("data_files", Long.class),
+                row.getObject("data_bytes", Long.class),
+                row.getObject("small_files", Long.class),
+                row.getObject("delete_files", Long.class),
+                row.getObject("snapshots", Long.class),
+                row.getObject("reclaimable_bytes", Long.class),
+                findings == null ? List.of() : List.of((String[]) findings.getArray()),
+                row.getString("error_code"),
+                HealthRows.instant(row, "measured_at"));
+    }
+}

@@ -1,0 +1,42 @@
+package io.dredge.api.policy;
+
+import io.dredge.api.OpenTables;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicyDocument;
+import io.dredge.core.policy.PolicySet;
+import io.dredge.platform.policy.Policies;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/** Shows what holds for a scope. */
+@Component
+public class PolicyViews {
+    private final Policies policies;
+    private final PolicyBook book;
+    private final OpenTables tables;
+
+    /**
+     * @param policy what is set on the scope itself
+     * @param effective every key's value and its source
+     */
+    public record View(String scope, Map<String, Object> policy, Map<String, Policy.Setting> effective) {}
+
+    PolicyViews(Policies policies, PolicyBook book, OpenTables tables) {
+        this.policies = policies;
+        this.book = book;
+        this.tables = tables;
+    }
+
+    /** For a table, its own properties count too. */
+    public View of(Caller caller, String scope) {
+        Map<String, UUID> named = book.tablesNamed(List.of(PolicyBook.checked(scope)));
+        caller.require(Permission.VIEW, PolicyBook.guardOf(scope, named));
+        PolicySet current = policies.current().policies();
+        Policy policy = named.isEmpty() ? current.resolve(scope, null, List.of()) : Policies.of(tables.toRead(scope), current);
+        return new View(scope, PolicyDocument.write(current.valuesOf(scope)), policy.settings());
+    }
+}

@@ -1,0 +1,111 @@
+package io.dredge.iceberg.health;
+
+import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.Partition;
+import io.dredge.core.health.Inspection;
+import io.dredge.core.health.Overlap;
+import io.dredge.core.health.Overlap.Range;
+import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.health.ManifestContents.Data;
+import io.dredge.iceberg.health.ManifestContents.Deletes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot's files by partition, as compaction's planner would see them. */
+final class LiveFiles {
+    private final TableMetadata table;
+    private final String namePrefix;
+    private final @Nullable Comparator<Object> order;
+    private final Map<PartitionId, List<Data>> data = new HashMap<>();
+    private final Map<PartitionId, List<Deletes>> deletes = new HashMap<>();
+    private final Map<PartitionId, Instant> unsequenced = new HashMap<>();
+    private final NavigableMap<Long, Instant> timeBySequence = new TreeMap<>();
+    private final DeleteLoad load;
+
+    /** @param namePrefix that of the files that a compaction would write the same again */
+    LiveFiles(TableMetadata table, ReadManifests manifests, String namePrefix) {
+        this.table = table;
+        this.namePrefix = namePrefix;
+        Types.NestedField leading = manifests.leading();
+        order = leading == null ? null : Comparators.forType(leading.type().asPrimitiveType());
+        table.snapshots().forEach(snapshot -> timeBySequence.put(snapshot.sequenceNumber(), timeOf(snapshot)));
+        manifests.contents().forEach((manifest, contents) -> {
+            Snapshot writer = manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
+            for (Data file : contents.data()) {
+                data.computeIfAbsent(file.partition(), first -> new ArrayList<>()).add(file);
+                // Format version 1 has no sequence numbers, so there a file is as old as its manifest.
+                if (file.sequence() == 0 && writer != null) {
+                    unsequenced.merge(file.partition(), timeOf(writer), LiveFiles::later);
+                }
+            }
+            contents.deletes().forEach(file -> deletes.computeIfAbsent(file.partition(), first -> new ArrayList<>()).add(file));
+        });
+        load = new DeleteLoad(table, data, deletes.values().stream().flatMap(List::stream).toList());
+    }
+
+    DeleteLoad deletes() {
+        return load;
+    }
+
+    List<Inspection.Part> partitions() {
+        return Stream.concat(data.keySet().stream(), deletes.keySet().stream()).distinct().map(this::part).toList();
+    }
+
+    private Inspection.Part part(PartitionId id) {
+        List<Data> files = data.getOrDefault(id, new ArrayList<>());
+        files.sort(Comparator.comparingLong(Data::sequence).thenComparingLong(Data::path));
+        List<Candidate> candidates = new ArrayList<>(files.size());
+        long newest = 0;
+        for (Data file : files) {
+            DeleteLoad.Load applied = load.on(file);
+            newest = Math.max(newest, Math.max(file.sequence(), applied.newest()));
+            candidates.add(new Candidate(
+                    candidates.size(),
+                    file.bytes(),
+                    file.rows(),
+                    Math.min(file.rows(), Math.round(applied.rows())),
+                    applied.files(),
+                    namePrefix.equals(file.namePrefix())));
+        }
+        Map.Entry<Long, Instant> sequenced = newest == 0 ? null : timeBySequence.floorEntry(newest);
+        Instant written = later(unsequenced.getOrDefault(id, Instant.EPOCH), sequenced == null ? Instant.EPOCH : sequenced.getValue());
+        List<Deletes> own = deletes.getOrDefault(id, List.of());
+        return new Inspection.Part(
+                new Partition(name(id), id.spec() != table.defaultSpecId(), written, candidates),
+                own.size(),
+                own.stream().mapToLong(Deletes::bytes).sum(),
+                overlap(files));
+    }
+
+    private String name(PartitionId id) {
+        PartitionSpec spec = table.spec(id.spec());
+        return PartitionId.isKnown(spec) ? spec.partitionToPath(id.tuple(spec)) : "spec " + id.spec();
+    }
+
+    private @Nullable Double overlap(List<Data> files) {
+        List<Range<Object>> ranges = files.stream().map(Data::range).filter(Objects::nonNull).toList();
+        return order == null || ranges.isEmpty() ? null : Overlap.of(ranges, order);
+    }
+
+    private static Instant timeOf(Snapshot snapshot) {
+        return Instant.ofEpochMilli(snapshot.timestampMillis());
+    }
+
+    private static Instant later(Instant first, Instant second) {
+        return second.isAfter(first) ? second : first;
+    }
+}

@@ -1,0 +1,130 @@
+package io.dredge.iceberg.health;
+
+import io.dredge.core.health.Overlap.Range;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.files.DeleteEntry;
+import io.dredge.iceberg.files.PartitionId;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.LiveEntries;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
+
+/** What health needs of one manifest's live entries. Paths are kept as hashes, which makes it small. */
+record ManifestContents(List<Data> data, List<Deletes> deletes) {
+    private static final List<String> COLUMNS = List.of("file_path", "partition", "record_count", "file_size_in_bytes");
+    private static final List<String> WITH_BOUNDS =
+            Stream.concat(COLUMNS.stream(), Stream.of("lower_bounds", "upper_bounds")).toList();
+    private static final String COMPACTED = "/compacted-";
+    private static final int PREFIX_LENGTH = "compacted-01234567-".length();
+
+    enum Kind {
+        POSITIONS,
+        VECTOR,
+        EQUALITY
+    }
+
+    /**
+     * @param namePrefix how its name starts, if a compaction wrote it
+     * @param range its bounds in the leading sort column, if there is one
+     */
+    record Data(
+            PartitionId partition,
+            long path,
+            long bytes,
+            long rows,
+            long sequence,
+            long fileSequence,
+            @Nullable String namePrefix,
+            @Nullable Range<Object> range) {}
+
+    /** @param dataFile the path of the one file that it applies to, if the manifest says so */
+    record Deletes(PartitionId partition, Kind kind, @Nullable Long dataFile, long bytes, long rows, long sequence) {}
+
+    static ManifestContents read(IcebergContext context, ManifestFile manifest, Types.@Nullable NestedField leading) {
+        TableMetadata table = context.metadata();
+        PartitionSpec spec = table.spec(manifest.partitionSpecId());
+        boolean known = PartitionId.isKnown(spec);
+        Map<PartitionId, PartitionId> partitions = new HashMap<>();
+        List<Data> data = new ArrayList<>();
+        List<Deletes> deletes = new ArrayList<>();
+        List<String> columns =
+                manifest.content() == ManifestContent.DELETES ? List.of("*") : leading == null ? COLUMNS : WITH_BOUNDS;
+        LiveEntries.read(manifest, context.home().io(), table.specsById(), columns, entry -> {
+            ContentFile<?> file = entry.file();
+            PartitionId partition = partitions.computeIfAbsent(
+                    known ? PartitionId.of(spec, file.partition()) : new PartitionId(spec.specId(), List.of()),
+                    first -> first);
+            if (manifest.content() == ManifestContent.DELETES) {
+                deletes.add(deletes(partition, (DeleteFile) file));
+            } else {
+                data.add(data(partition, file, leading));
+            }
+        });
+        return new ManifestContents(List.copyOf(data), List.copyOf(deletes));
+    }
+
+    private static Data data(PartitionId partition, ContentFile<?> file, Types.@Nullable NestedField leading) {
+        String location = file.location();
+        int name = location.lastIndexOf(COMPACTED) + 1;
+        long sequence = Objects.requireNonNullElse(file.dataSequenceNumber(), 0L);
+        return new Data(
+                partition,
+                hash(location),
+                file.fileSizeInBytes(),
+                file.recordCount(),
+                sequence,
+                Objects.requireNonNullElse(file.fileSequenceNumber(), sequence),
+                name == 0 ? null : location.substring(name, Math.min(location.length(), name + PREFIX_LENGTH)).intern(),
+                leading == null ? null : range(file, leading));
+    }
+
+    private static Deletes deletes(PartitionId partition, DeleteFile file) {
+        DeleteEntry entry = DeleteEntry.of(file);
+        String dataFile = entry.dataFile();
+        return new Deletes(
+                partition,
+                entry.byEquality() ? Kind.EQUALITY : entry.vector() ? Kind.VECTOR : Kind.POSITIONS,
+                dataFile == null ? null : hash(dataFile),
+                entry.length(),
+                entry.rows(),
+                entry.sequence());
+    }
+
+    private static @Nullable Range<Object> range(ContentFile<?> file, Types.NestedField field) {
+        Object lower = bound(file.lowerBounds(), field);
+        Object upper = bound(file.upperBounds(), field);
+        return lower == null || upper == null ? null : new Range<>(lower, upper);
+    }
+
+    private static @Nullable Object bound(@Nullable Map<Integer, ByteBuffer> bounds, Types.NestedField field) {
+        ByteBuffer bytes = bounds == null ? null : bounds.get(field.fieldId());
+        Type type = field.type();
+        // The reader uses its buffers again for the next entry.
+        Object value = bytes == null ? null : Conversions.fromByteBuffer(type, ByteBuffers.copy(bytes));
+        return value instanceof CharSequence text ? text.toString() : value;
+    }
+
+    /** FNV-1a. A collision would only blur an estimate. */
+    private static long hash(String path) {
+        long hash = 0xcbf29ce484222325L;
+        for (int i = 0; i < path.length(); i++) {
+            hash = (hash ^ path.charAt(i)) * 0x100000001b3L;
+        }
+        return hash;
+    }
+}

@@ -1,0 +1,149 @@
+package io.dredge.worker.health;
+
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.events.CommitEvent;
+import io.dredge.platform.events.Topics;
+import io.dredge.platform.health.Inspector;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.policy.Policies;
+import io.dredge.worker.job.JobEnded;
+import io.dredge.worker.job.Threads;
+import io.dredge.worker.job.Workers;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.TopicPartition;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keeps this worker's share of the tables measured. Commit events wake it, but what is due comes from PostgreSQL, so
+ * without Kafka it is at most a second later.
+ */
+@Component
+class HealthMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger(HealthMonitor.class);
+    private static final int BATCH = 200;
+    private static final long TICK_MILLIS = 200;
+    private static final int TICKS_BETWEEN_SWEEPS = 5;
+
+    private final HealthStore store;
+    private final Measurer measurer;
+    private final Inspector inspector;
+    private final Policies policies;
+    private final Workers workers;
+    private final ScheduledExecutorService loop = Executors.newSingleThreadScheduledExecutor(Threads.named("health-sweep"));
+    private final ThreadPoolExecutor threads;
+    private final Set<UUID> measuring = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean woken = new AtomicBoolean();
+    private int ticks;
+    private boolean failing;
+
+    HealthMonitor(
+            HealthStore store,
+            Measurer measurer,
+            Inspector inspector,
+            Policies policies,
+            Workers workers,
+            HealthProperties properties) {
+        this.store = store;
+        this.measurer = measurer;
+        this.inspector = inspector;
+        this.policies = policies;
+        this.workers = workers;
+        threads = new ThreadPoolExecutor(
+                properties.threads(), properties.threads(), 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("health"));
+    }
+
+    @EventListener(ApplicationReadyEvent.class)
+    void start() {
+        loop.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    @EventListener(ContextClosedEvent.class)
+    void stop() throws InterruptedException {
+        loop.shutdown();
+        loop.awaitTermination(2, TimeUnit.SECONDS);
+        threads.getQueue().clear();
+        threads.shutdown();
+        threads.awaitTermination(2, TimeUnit.SECONDS);
+    }
+
+    /** Every worker reads every event, as any of them may remember the table. */
+    @KafkaListener(
+            topicPartitions = @TopicPartition(topic = Topics.COMMITS, partitions = "0-3"),
+            properties = "auto.offset.reset=latest")
+    void committed(String json) {
+        CommitEvent event = CommitEvent.parse(json);
+        if (event.kind() != CommitEvent.Kind.COMMITTED) {
+            inspector.forget(event.tableKey());
+        }
+        woken.set(true);
+    }
+
+    @EventListener
+    void jobEnded(JobEnded ended) {
+        JobView job = ended.job();
+        if (job.origin() == JobOrigin.ERASURE) {
+            inspector.forget(job.tableKey());
+        }
+        // The scheduler does this for its own jobs, as it records their ends.
+        if (!job.dryRun() && job.origin() != JobOrigin.SCHEDULER) {
+            store.afterJob(job.tableKey(), job.type());
+        }
+        woken.set(true);
+    }
+
+    private void tick() {
+        try {
+            if (woken.getAndSet(false) || ++ticks >= TICKS_BETWEEN_SWEEPS) {
+                ticks = 0;
+                sweep();
+                failing = false;
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (!failing) {
+                LOG.warn("The tables that need measuring could not be listed", Failures.forLog(e));
+            }
+            failing = true;
+        }
+    }
+
+    /** Replaces what is waiting, so that a table that has just changed never queues behind a backlog. */
+    private void sweep() {
+        store.applyPolicies(policies.current());
+        List<UUID> others = workers.others();
+        int index = (int) others.stream().filter(other -> other.compareTo(workers.self()) < 0).count();
+        List<UUID> due = store.due(new HealthStore.Share(index, others.size() + 1), BATCH);
+        threads.getQueue().clear();
+        due.stream().filter(table -> !measuring.contains(table)).forEach(table -> threads.execute(() -> measure(table)));
+        if (due.size() == BATCH) {
+            woken.set(true);
+        }
+    }
+
+    private void measure(UUID table) {
+        if (measuring.add(table)) {
+            try {
+                measurer.measure(table);
+            } catch (RuntimeException e) {
+                LOG.debug("The health of table {} could not be stored, and stays due", table, Failures.forLog(e));
+            } finally {
+                measuring.remove(table);
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package io.dredge.worker.health;
+
+import io.dredge.core.health.Finding;
+import io.dredge.core.health.HealthReport;
+import io.dredge.core.health.HealthReport.Counts;
+import io.dredge.core.health.Measurement;
+import io.dredge.core.job.JobTypes;
+import io.dredge.core.policy.OwnSetting;
+import io.dredge.core.policy.Policy;
+import io.dredge.platform.health.HealthRows;
+import io.dredge.platform.health.HealthRows.Row;
+import io.dredge.platform.health.StoredJson;
+import io.dredge.platform.policy.Policies;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Writes tables' health, and finds the tables whose health is behind. It reads PostgreSQL alone. */
+@Component
+public class HealthStore {
+    private static final String FIGURES =
+            "data_files, data_bytes, small_files, delete_files, snapshots, manifests, reclaimable_bytes";
+
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+    private final HealthProperties properties;
+
+    /** This worker measures the tables whose keys hash to {@code index} out of {@code count}. */
+    record Share(int index, int count) {}
+
+    HealthStore(JdbcClient jdbc, TransactionTemplate transactions, HealthProperties properties) {
+        this.jdbc = jdbc;
+        this.transactions = transactions;
+        this.properties = properties;
+    }
+
+    /** Changed tables, new ones and those due by the clock take turns, so that no backlog of one kind holds up another. */
+    List<UUID> due(Share share, int limit) {
+        return jdbc.sql("select key from (select t.key, h.measured_at, t.committed_at, case when h.table_key is null then 2"
+                        + " when h.changes <> " + HealthRows.CHANGES
+                        + """
+                         and h.measured_at <= now() - make_interval(secs => :gap) then 0
+                                when h.stale_at >= h.measured_at or h.table_id <> t.id then 1
+                                when h.next_at <= now() then 3 end as kind
+                            from managed_table t left join table_health h on h.table_key = t.key
+                            where t.dropped_at is null and (:count = 1 or get_byte(uuid_send(t.key), 15) % :count = :index)) tables
+                        where kind is not null
+                        order by row_number() over (partition by kind order by measured_at, committed_at desc), kind
+                        limit :limit""")
+                .param("gap", properties.minInterval().toMillis() / 1000.0)
+                .param("count", share.count())
+                .param("index", share.index())
+                .param("limit", limit)
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list();
+    }
+
+    /** Marks the tables that the policies now judge differently. The others are not read again. */
+    void applyPolicies(Policies.Revision revision) {
+        List<UUID> seen = new ArrayList<>();
+        List<UUID> affected = new ArrayList<>();
+        jdbc.sql("select table_key, table_id, own, measured_by from table_health left join health_detail using (table_key)"
+                        + " where policy_revision <> ?")
+                .param(revision.id())
+                .query(row -> {
+                    UUID key = row.getObject("table_key", UUID.class);
+                    Policy policy = revision.policies()
+                            .resolve(row.getString("table_id"), key, StoredJson.list(row.getString("own"), OwnSetting.class));
+                    seen.add(key);
+                    if (!Measurement.digest(policy).equals(row.getString("measured_by"))) {
+                        affected.add(key);
+                    }
+                });
+        if (!seen.isEmpty()) {
+            // A row that another worker holds is left for the next sweep, so that no two of them deadlock.
+            jdbc.sql(
+                            """
+                            update table_health set policy_revision = :revision,
+                                stale_at = case when table_key in (select unnest(:affected)) then clock_timestamp() else stale_at end
+                            where table_key in (select table_key from table_health
+                                where table_key in (select unnest(:seen)) for no key update skip locked)""")
+                    .param("revision", revision.id())
+                    .param("affected", affected.toArray(UUID[]::new))
+                    .param("seen", seen.toArray(UUID[]::new))
+                    .update();
+        }
+    }
+
+    /** Has a table measured again after a job that may have changed it. The scheduler starts nothing on it until then. */
+    public void afterJob(UUID table, String type) {
+        if (!type.equals(JobTypes.REMOVE_ORPHANS)) {
+            jdbc.sql("update table_health set stale_at = clock_timestamp() where table_key = ?").param(table).update();
+        }
+    }
+
+    void save(Row table, UUID revision, Measurement measurement, @Nullable Instant next) {
+        transactions.executeWithoutResult(transaction -> {
+            if (attempt(table, revision, next, null)) {
+                saveFigures(table, measurement.report());
+                jdbc.sql(
+                                """
+                                insert into health_detail values (?, ?, ?, ?, ?, ?, ?)
+                                on conflict (table_key) do update set (state, measured_by, outdated_at, own, needs, report) = (
+                                    excluded.state, excluded.measured_by, excluded.outdated_at, excluded.own, excluded.needs, excluded.report)""")
+                        .param(table.ref().key())
+                        .param(measurement.state())
+                        .param(measurement.measuredBy())
+                        .param(timestamp(measurement.outdatedAt()))
+                        .param(StoredJson.write(measurement.own()))
+                        .param(StoredJson.write(measurement.needs()))
+                        .param(StoredJson.write(measurement.report()))
+                        .update();
+            }
+        });
+    }
+
+    /** Records a look at a table, unless one that began later is already there or the table is gone. */
+    boolean attempt(Row table, UUID revision, @Nullable Instant next, @Nullable String errorCode) {
+        return jdbc.sql(
+                                """
+                                insert into table_health as h (
+                                    table_key, table_id, changes, policy_revision, measured_at, next_at, error_code, failures)
+                                select key, ?, ?, ?, ?, ?, ?, ? from managed_table where key = ?
+                                on conflict (table_key) do update
+                                set (table_id, changes, policy_revision, measured_at, next_at, error_code, failures) = (
+                                    excluded.table_id, excluded.changes, excluded.policy_revision, excluded.measured_at,
+                                    excluded.next_at, excluded.error_code, excluded.failures)
+                                where h.measured_at <= excluded.measured_at or h.measured_at > clock_timestamp()""")
+                        .param(table.ref().id())
+                        .param(table.commits() + table.conflicts())
+                        .param(revision)
+                        .param(timestamp(table.now()))
+                        .param(timestamp(next))
+                        .param(errorCode)
+                        .param(errorCode == null ? 0 : table.failures() + 1)
+                        .param(table.ref().key())
+                        .update()
+                > 0;
+    }
+
+    /** After a week, the last sample of each day stays. A table's latest sample always does. */
+    @Scheduled(initialDelayString = "5m", fixedDelayString = "6h")
+    @SchedulerLock(name = "health-history")
+    public void thinHistory() {
+        jdbc.sql(
+                        """
+                        delete from health_sample s using (
+                            select table_key, period, score, lead(at) over (partition by table_key order by at) as next_at
+                            from health_sample where period < now() - interval '7 days') old
+                        where (s.table_key, s.period, s.score) = (old.table_key, old.period, old.score)
+                            and (date_trunc('day', s.at, 'UTC') = date_trunc('day', old.next_at, 'UTC')
+                                or old.next_at < now() - make_interval(secs => ?))""")
+                .param(properties.history().toSeconds())
+                .update();
+    }
+
+    private void saveFigures(Row table, HealthReport report) {
+        Counts counts = report.counts();
+        jdbc.sql(
+                        """
+                        with saved as (
+                            update table_health set (score, findings, %1$s) = (?, ?, ?, ?, ?, ?, ?, ?, ?)
+                            where table_key = ? returning *)
+                        insert into health_sample (table_key, period, score, at, %1$s, commits, conflicts)
+                        select table_key, date_bin('15 minutes', measured_at, 'epoch'), score, measured_at, %1$s, ?, ? from saved
+                        on conflict (table_key, period, score) do update set (at, %1$s, commits, conflicts) = (
+                            excluded.at, %2$s, excluded.commits, excluded.conflicts)"""
+                                .formatted(FIGURES, FIGURES.replaceAll("\\w+", "excluded.$0")))
+                .param(report.score())
+                .param(report.findings().stream().map(Finding::code).distinct().toArray(String[]::new))
+                .params(counts.dataFiles(), counts.dataBytes(), counts.smallFiles(), counts.deleteFiles())
+                .params(counts.snapshots(), counts.manifests(), counts.reclaimableBytes())
+                .params(table.ref().key(), table.commits(), table.conflicts())
+                .update();
+    }
+
+    private static @Nullable Timestamp timestamp(@Nullable Instant time) {
+        return time == null ? null : Timestamp.from(time);
+    }
+}

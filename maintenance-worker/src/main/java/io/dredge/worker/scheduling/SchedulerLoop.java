@@ -1,0 +1,77 @@
+package io.dredge.worker.scheduling;
+
+import io.dredge.platform.errors.Failures;
+import io.dredge.worker.health.Measurer;
+import io.dredge.worker.job.JobEnded;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Runs a pass soon after a measurement or a job's end, and otherwise now and then. Long passes come less often. */
+@Component
+class SchedulerLoop {
+    private static final Logger LOG = LoggerFactory.getLogger(SchedulerLoop.class);
+    private static final long SHORTEST_IDLE = Duration.ofSeconds(1).toNanos();
+    private static final long LONGEST_IDLE = Duration.ofSeconds(30).toNanos();
+    private static final int PASSES_OF_REST = 3;
+    private static final int PASSES_OF_IDLING = 50;
+
+    private final Scheduler scheduler;
+    private final RunStore runs;
+    private final boolean enabled;
+    private volatile boolean ready;
+    private volatile boolean woken = true;
+    private volatile long ended = System.nanoTime();
+    private volatile long took;
+    private volatile boolean failing;
+
+    SchedulerLoop(Scheduler scheduler, RunStore runs, @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
+        this.scheduler = scheduler;
+        this.runs = runs;
+        this.enabled = enabled;
+    }
+
+    @EventListener(ApplicationReadyEvent.class)
+    void start() {
+        if (!enabled) {
+            runs.showOff();
+        }
+        ready = true;
+    }
+
+    @EventListener({JobEnded.class, Measurer.Measured.class})
+    void wake() {
+        woken = true;
+    }
+
+    @Scheduled(fixedDelay = 250)
+    void tick() {
+        long start = System.nanoTime();
+        long rest = woken ? PASSES_OF_REST * took : Math.max(SHORTEST_IDLE, PASSES_OF_IDLING * took);
+        if (!ready || start - ended < Math.min(LONGEST_IDLE, rest)) {
+            return;
+        }
+        woken = false;
+        try {
+            if (enabled) {
+                scheduler.pass();
+            } else {
+                // Jobs that were started before the scheduler was turned off still end.
+                runs.settle();
+            }
+            failing = false;
+        } catch (RuntimeException e) {
+            if (!failing) {
+                LOG.warn("A scheduling pass failed", Failures.forLog(e));
+            }
+            failing = true;
+        }
+        ended = System.nanoTime();
+        took = ended - start;
+    }
+}
