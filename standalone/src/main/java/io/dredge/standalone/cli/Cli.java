@@ -22,6 +22,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
         footer = "%nRun 'dredge COMMAND --help' for a command's options.",
         subcommands = {
             UpCommand.class,
+            HealthCommands.Tables.class,
+            HealthCommands.Health.class,
+            HealthCommands.Scheduler.class,
+            PolicyCommands.class,
+            PolicyCommands.Apply.class,
             JobRequestCommands.Compact.class,
             JobRequestCommands.RewriteManifests.class,
             JobRequestCommands.ExpireSnapshots.class,

@@ -14,7 +14,7 @@ import io.dredge.core.scheduling.Standing.OpenJob;
 import io.dredge.core.table.TableRef;
 import io.dredge.platform.health.HealthRows;
 import io.dredge.platform.health.StoredJson;
-import io.dredge.rewrite.resources.Budget;
+import io.dredge.core.policy.Budget;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

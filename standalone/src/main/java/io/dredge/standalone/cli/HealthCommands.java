@@ -1,0 +1,118 @@
+package io.dredge.standalone.cli;
+
+import picocli.CommandLine.Command;
+
+/** The commands that show how tables are. */
+final class HealthCommands {
+    private HealthCommands() {}
+
+    @Command(name = "tables", description = "List tables with their scores, worst first.")
+    static final class Tables extends ClientCommand implements Runnable {
+        @Option(names = "--namespace", paramLabel = "SCOPE", description = "Only those under a catalog or namespace, as in lake.sales.")
+        @Nullable String namespace;
+
+        @Option(names = "--search", paramLabel = "TEXT", description = "Only those whose ids hold this text.")
+        @Nullable String search;
+
+        @Option(names = "--format", paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
+        @Nullable String format;
+
+        @Option(names = "--finding", paramLabel = "CODE", description = "Only those with this finding, as in small_files.")
+        @Nullable String finding;
+
+        @Option(names = "--sort", paramLabel = "BY", description = "score, name, size or files.")
+        @Nullable String sort;
+
+        @Mixin
+        Paging paging = new Paging();
+
+        @Override
+        public void run() {
+            Route route = Route.of("/tables")
+                    .with("namespace", namespace)
+                    .with("search", search)
+                    .with("format", format)
+                    .with("finding", finding)
+                    .with("sort", sort);
+            printList(
+                    api().get(paging.of(route)),
+                    "id", "format", "score", "files=dataFiles", "small=smallFiles", "size=dataBytes", "snapshots", "findings");
+        }
+    }
+
+    @Command(name = "health", description = "Show a table's score and findings, and when it will be maintained.")
+    static final class Health extends ClientCommand implements Runnable {
+        @Parameters(paramLabel = "TABLE")
+        String table = "";
+
+        @Option(names = "--fresh", description = "Measure it now, however large it is.")
+        boolean fresh;
+
+        @Option(names = "--partitions", description = "List its partitions, those with the most to gain first.")
+        boolean partitions;
+
+        @Option(names = "--history", description = "List its past scores, newest first.")
+        boolean history;
+
+        @Mixin
+        Paging paging = new Paging();
+
+        @Override
+        public void run() {
+            if (partitions && history) {
+                throw new CommandLine.ParameterException(spec.commandLine(), "Choose one of --partitions and --history");
+            }
+            if (partitions) {
+                printList(
+                        api().get(paging.of(Route.of("/tables/%s/health/partitions", table))),
+                        "partition", "files=dataFiles", "small=smallFiles", "size=dataBytes", "delete files=deleteFiles",
+                        "deleted rows=deletedRows", "clustering", "written=lastWrittenAt");
+            } else if (history) {
+                printList(
+                        api().get(paging.of(Route.of("/tables/%s/health/history", table))),
+                        "at", "score", "files=dataFiles", "small=smallFiles", "size=dataBytes", "snapshots", "manifests");
+            } else {
+                print(api().get(Route.of("/tables/%s/health", table).with("fresh", fresh)), Health::describe);
+            }
+        }
+
+        private static List<String> describe(JsonNode health) {
+            List<String> lines = new ArrayList<>();
+            lines.add(field(health, "table") + ": score " + field(health, "score")
+                    + (health.path("current").asBoolean(true) ? "" : ", which may be out of date"));
+            JsonNode counts = health.path("counts");
+            if (counts.isObject()) {
+                lines.add("");
+                lines.addAll(Text.table(
+                        List.of(counts),
+                        "files=dataFiles", "small=smallFiles", "size=dataBytes", "rows", "delete files=deleteFiles",
+                        "partitions", "snapshots", "manifests", "reclaimable=reclaimableBytes"));
+            }
+            for (JsonNode finding : health.path("findings")) {
+                JsonNode estimate = finding.path("estimate");
+                lines.add("");
+                lines.add(field(finding, "severity") + ": " + field(finding, "problem") + ".");
+                lines.add("  " + field(finding, "remedy") + ".");
+                if (estimate.valueStream().anyMatch(figure -> figure.asLong() > 0)) {
+                    lines.add("  Gains " + field(estimate, "points") + " points, " + field(estimate, "filesSaved") + " files and "
+                            + field(estimate, "bytesSaved") + ", for reading " + field(estimate, "bytesRead") + ".");
+                }
+            }
+            lines.add("");
+            lines.addAll(Text.table(health.path("maintenance"), "job", "state", "from=at", "reason"));
+            return lines;
+        }
+
+        private static String field(JsonNode object, String name) {
+            return Text.value(name, object.path(name));
+        }
+    }
+
+    @Command(name = "scheduler", description = "Show whether the scheduler runs, and what its last pass found.")
+    static final class Scheduler extends ClientCommand implements Runnable {
+        @Override
+        public void run() {
+            print(api().get(Route.of("/scheduler")));
+        }
+    }
+}

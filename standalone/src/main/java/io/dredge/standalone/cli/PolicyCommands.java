@@ -1,0 +1,110 @@
+package io.dredge.standalone.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(name = "policies", description = "Print every policy as YAML; show, set or remove one.")
+final class PolicyCommands extends ClientCommand implements Runnable {
+    private static final String YAML = "application/yaml";
+    private static final String DRY_RUN = "Show the difference, and change nothing.";
+    private static final String SCOPE = "A catalog, a namespace or a table, as in lake.sales.";
+
+    @Override
+    public void run() {
+        print(api().get(Route.of("/policies")), all -> new String(api().exchange("GET", Route.of("/policies.yaml"), null, null), UTF_8)
+                .lines()
+                .map(Text::printable)
+                .toList());
+    }
+
+    @Command(description = "Show each value that holds for a scope, and where it comes from.")
+    void show(@Parameters(paramLabel = "SCOPE", description = SCOPE) String scope) {
+        print(api().get(Route.of("/policies/%s", scope)), view -> {
+            List<List<String>> rows = new ArrayList<>(List.of(List.of("KEY", "VALUE", "SOURCE")));
+            view.path("effective").forEachEntry((key, setting) ->
+                    rows.add(List.of(key, Text.value("", setting.path("value")), Text.value("", setting.path("source")))));
+            return Text.align(rows);
+        });
+    }
+
+    @Command(description = "Set keys on a scope, as in paused=true. Repeat a key to give a list.")
+    void set(
+            @Parameters(index = "0", paramLabel = "SCOPE", description = SCOPE) String scope,
+            @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY=VALUE") List<String> settings,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
+        Map<String, List<String>> given = new LinkedHashMap<>();
+        Pairs.of(settings, "key", "value")
+                .forEach(pair -> given.computeIfAbsent(pair.get("key"), first -> new ArrayList<>()).add(pair.get("value")));
+        Map<String, Object> document = new LinkedHashMap<>();
+        given.forEach((key, values) -> document.put(key, values.size() == 1 ? values.get(0) : values));
+        printChanges(this, api().post(route(scope, dryRun), document));
+    }
+
+    @Command(description = "Remove keys or sections from a scope, which then inherits them.")
+    void unset(
+            @Parameters(index = "0", paramLabel = "SCOPE", description = SCOPE) String scope,
+            @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY") List<String> keys,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
+        tools.jackson.databind.node.ObjectNode document = ApiClient.JSON.createObjectNode();
+        keys.forEach(document::putNull);
+        printChanges(this, api().post(route(scope, dryRun), document));
+    }
+
+    @Command(description = "Remove a scope's whole policy.")
+    void remove(
+            @Parameters(paramLabel = "SCOPE", description = SCOPE) String scope,
+            @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
+        printChanges(this, api().delete(route(scope, dryRun)));
+    }
+
+    @Command(name = "apply", description = "Set policies from a YAML or JSON file, and show the difference.")
+    static final class Apply extends ClientCommand implements Runnable {
+        @Parameters(paramLabel = "FILE", description = "'-' is the standard input.")
+        Path file = Path.of("-");
+
+        @Option(names = "--prune", description = "Also remove the policies of scopes that the file does not name.")
+        boolean prune;
+
+        @Option(names = "--dry-run", description = DRY_RUN)
+        boolean dryRun;
+
+        @Override
+        public void run() {
+            byte[] content = Inputs.read(file);
+            String type = file.toString().toLowerCase(Locale.ROOT).endsWith(".json") ? ApiClient.JSON_TYPE : YAML;
+            printChanges(this, api().send("PUT", Route.of("/policies").with("prune", prune).with("dryRun", dryRun), type, content));
+        }
+    }
+
+    private static Route route(String scope, boolean dryRun) {
+        return Route.of("/policies/%s", scope).with("dryRun", dryRun);
+    }
+
+    private static void printChanges(ClientCommand command, JsonNode outcome) {
+        command.print(outcome, PolicyCommands::difference);
+        outcome.path("warnings").forEach(warning -> command.note("Warning: " + warning.asString()));
+    }
+
+    private static List<String> difference(JsonNode outcome) {
+        List<String> lines = new ArrayList<>();
+        String scope = "";
+        for (JsonNode change : outcome.path("changes")) {
+            if (!change.path("scope").asString().equals(scope)) {
+                scope = change.path("scope").asString();
+                lines.add(Text.printable(scope));
+            }
+            String key = change.path("key").asString() + ": ";
+            String from = Text.value("", change.path("from"));
+            String to = Text.value("", change.path("to"));
+            if (!change.hasNonNull("from")) {
+                lines.add("  + " + key + to);
+            } else {
+                lines.add(change.hasNonNull("to") ? "  ~ " + key + from + " -> " + to : "  - " + key + from);
+            }
+        }
+        if (lines.isEmpty()) {
+            return List.of("Nothing differs.");
+        }
+        lines.add(outcome.path("dryRun").asBoolean() ? "Dry run: nothing was changed." : "Applied.");
+        return lines;
+    }
+}

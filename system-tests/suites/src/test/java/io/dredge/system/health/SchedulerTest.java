@@ -1,0 +1,112 @@
+package io.dredge.system.health;
+
+import static io.dredge.system.health.SampleTables.append;
+import static io.dredge.system.health.SampleTables.decision;
+import static io.dredge.system.health.SampleTables.eventually;
+import static io.dredge.system.health.SampleTables.texts;
+import org.apache.iceberg.Table;
+
+/** A Dredge of its own, with the scheduler on. */
+class SchedulerTest {
+    private static Standalone standalone;
+    private static Installation dredge;
+
+    private final Api api = dredge.api();
+    private final String namespace = "lake." + dredge.newNamespace();
+    private final String id = namespace + ".orders";
+
+    @BeforeAll
+    static void start() {
+        Path data = Checkout.scratch("scheduler").resolve("data");
+        standalone = Standalone.start(StandaloneOptions.in(data).withProperties(Map.of("dredge.health.min-interval", "200ms")));
+        dredge = new Installation(data);
+        dredge.api().put("/policies/lake", Map.of("compact.cooling", "0s"));
+    }
+
+    @AfterAll
+    static void stop() {
+        standalone.close();
+    }
+
+    @Test
+    void maintainsATableUnpromptedOnceItIsNoLongerPausedAndThenRests() {
+        api.put("/policies/" + namespace, Map.of("paused", true, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1)));
+        Table table = SampleTables.create(dredge, id, Map.of());
+        append(table, "north", 4);
+        append(table, "north", 4);
+        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(8));
+        awaitPasses();
+        assertThat(jobs()).isEmpty();
+        assertThat(decision(api, id, "compact").get("reason").asString()).isEqualTo("The policy of " + namespace + " pauses maintenance");
+
+        api.post("/policies/" + namespace, Map.of("paused", false));
+
+        eventually(() -> assertThat(texts(jobs(), "status")).containsExactly("succeeded", "succeeded", "succeeded"));
+        awaitPasses();
+        assertThat(texts(jobs(), "type")).containsExactlyInAnyOrder("compact", "expire-snapshots", "remove-orphans");
+        assertThat(Rows.read(table)).hasSize(8);
+        assertThat(table.snapshots()).hasSize(1);
+        assertThat(api.get("/tables/" + id + "/health").get("score").asInt()).isEqualTo(100);
+        assertThat(decision(api, id, "remove-orphans").get("state").asString()).isEqualTo("not_due");
+    }
+
+    @Test
+    void backsOffFromAFailingTable() {
+        api.put("/policies/" + namespace, Map.of("paused", true, "remove-orphans.enabled", false));
+        Table table = SampleTables.create(dredge, id, Map.of());
+        append(table, "north", 5);
+        DataFile damaged = Rows.append(table, List.of(Rows.of(table, 9L, "north", null)));
+        dredge.storage().write(damaged.location(), new byte[(int) damaged.fileSizeInBytes()]);
+        api.post("/policies/" + namespace, Map.of("paused", false));
+
+        eventually(() -> assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("backing_off"));
+        assertThat(decision(api, id, "compact").get("reason").asString()).contains("corrupt_file");
+        assertThat(texts(jobs(), "status")).containsOnly("failed");
+    }
+
+    @Test
+    void holdsANamespaceToItsBudget() {
+        api.put("/policies/" + namespace, Map.of("budget.bytesPerDay", "0B", "remove-orphans.enabled", false));
+        append(SampleTables.create(dredge, id, Map.of()), "north", 6);
+        long bytes = api.get("/tables/" + id + "/health").at("/counts/dataBytes").asLong();
+        assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("over_budget");
+
+        api.post("/policies/" + namespace, Map.of("budget.bytesPerDay", (bytes + 10) + "B"));
+        eventually(() -> assertThat(texts(jobs(), "status")).containsExactly("succeeded"));
+
+        append(SampleTables.create(dredge, namespace + ".second", Map.of()), "north", 6);
+        JsonNode refused = decision(api, namespace + ".second", "compact");
+        assertThat(refused.get("state").asString()).isEqualTo("over_budget");
+        assertThat(Instant.parse(refused.get("at").asString())).isAfter(Instant.now().plus(Duration.ofHours(23)));
+    }
+
+    @Test
+    void tagsAndDropsOldRowsOnlyWhereAPolicyAsks() {
+        Table table = SampleTables.create(dredge, id, Map.of());
+        append(table, "north", 1);
+        assertThat(decision(api, id, "tag").get("state").asString()).isEqualTo("off");
+        assertThat(decision(api, id, "drop-old-rows").get("state").asString()).isEqualTo("off");
+
+        String soon = "*/2 * * * * *";
+        api.put("/policies/" + id, Map.of(
+                "tag", Map.of("prefix", "nightly", "cron", soon),
+                "drop-old-rows", Map.of("column", "at", "olderThan", "30d", "cron", soon)));
+
+        eventually(() -> {
+            assertThat(Rows.read(table)).isEmpty();
+            assertThat(table.refs().keySet()).anyMatch(name -> name.startsWith("nightly_"));
+        });
+        api.send("DELETE", "/policies/" + id, null).ok();
+    }
+
+    private JsonNode jobs() {
+        return api.get("/jobs?table=" + id).get("items");
+    }
+
+    /** Waits until a whole pass has run. */
+    private void awaitPasses() {
+        Standings standings = standalone.context().getBean(Standings.class);
+        long last = standings.lastPass().number();
+        eventually(() -> assertThat(standings.lastPass().number()).isGreaterThan(last + 1));
+    }
+}
