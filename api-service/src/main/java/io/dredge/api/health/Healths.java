@@ -44,7 +44,7 @@ public class Healths {
     private final Schedules schedules;
     private final Semaphore measuring = new Semaphore(4, true);
 
-    private record Reading(@Nullable Measurement measurement, @Nullable Instant at, boolean current, @Nullable JobView.Failure failure) {}
+    private record Reading(@Nullable Measurement measurement, @Nullable Instant at, boolean current, JobView.@Nullable Failure failure) {}
 
     Healths(HealthRows rows, Tables tables, Inspector inspector, Policies policies, Usages usages, Schedules schedules) {
         this.rows = rows;

@@ -1,6 +1,13 @@
 package io.dredge.standalone.cli;
 
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import tools.jackson.databind.JsonNode;
 
 /** The commands that show how tables are. */
 final class HealthCommands {

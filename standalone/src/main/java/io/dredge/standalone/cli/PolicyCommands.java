@@ -1,6 +1,18 @@
 package io.dredge.standalone.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.standalone.client.ApiClient;
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import picocli.CommandLine.Command;
+import tools.jackson.databind.JsonNode;
 
 @Command(name = "policies", description = "Print every policy as YAML; show, set or remove one.")
 final class PolicyCommands extends ClientCommand implements Runnable {

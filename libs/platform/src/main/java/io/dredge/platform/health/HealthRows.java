@@ -20,8 +20,8 @@ import org.springframework.stereotype.Component;
 /** Reads what the workers have stored of tables' health. */
 @Component
 public class HealthRows {
-    /** For {@code managed_table t}: its commits send no event, so only a look at the table shows them. */
-    public static final String POLLED = "(t.by_location or t.catalog <> 'lake')";
+    /** For {@code managed_table t}: a writer can commit unseen. The coordinator watches attached catalogs itself. */
+    public static final String POLLED = "(t.by_location and t.catalog = 'lake')";
 
     /** For {@code managed_table t}: rises whenever its health could have changed. */
     public static final String CHANGES = "(t.commit_count + t.conflict_count)";

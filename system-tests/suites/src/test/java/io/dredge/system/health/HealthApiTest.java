@@ -4,8 +4,17 @@ import static io.dredge.system.health.SampleTables.append;
 import static io.dredge.system.health.SampleTables.decision;
 import static io.dredge.system.health.SampleTables.eventually;
 import static io.dredge.system.health.SampleTables.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Shared;
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class HealthApiTest {
     private final Installation dredge = Shared.dredge();

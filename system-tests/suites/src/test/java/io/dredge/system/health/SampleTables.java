@@ -1,7 +1,23 @@
 package io.dredge.system.health;
 
+import static org.awaitility.Awaitility.await;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Rows;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import tools.jackson.databind.JsonNode;
 
 /** Small tables that a stock Iceberg client writes. */
 final class SampleTables {

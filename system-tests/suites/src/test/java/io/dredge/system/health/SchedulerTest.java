@@ -4,7 +4,26 @@ import static io.dredge.system.health.SampleTables.append;
 import static io.dredge.system.health.SampleTables.decision;
 import static io.dredge.system.health.SampleTables.eventually;
 import static io.dredge.system.health.SampleTables.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Rows;
+import io.dredge.platform.scheduling.Standings;
+import io.dredge.standalone.Standalone;
+import io.dredge.standalone.StandaloneOptions;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** A Dredge of its own, with the scheduler on. */
 class SchedulerTest {
