@@ -125,7 +125,7 @@ class FlinkIT {
         catalog.putAll(Map.of("type", "iceberg", "catalog-type", "rest"));
         String topic = "'connector'='kafka', 'topic'='%s', 'properties.bootstrap.servers'='%s', 'scan.startup.mode'='earliest-offset'"
                 .formatted(namespace, dredge.setting("kafka"));
-        Process flink = Engine.start("flink", List.of(Checkout.JAVA, "-Xmx1g"), "io.dredge.flink.FlinkSql", settings);
+        Process flink = Engine.start("flink", List.of(Checkout.JAVA, "@" + Checkout.ROOT.resolve("system-tests/flink/jvm.options")), "io.dredge.flink.FlinkSql", settings);
         try (Writer script = flink.outputWriter(UTF_8)) {
             script.write("""
                     create catalog lake with (%s);

@@ -71,7 +71,7 @@ class ExecutableJarsIT {
         String job;
         try (GroupGate gate = new GroupGate(cluster.postgres().database(), 2)) {
             job = dredge.api().submit(table.name(), "compact", Map.of(), false);
-            gate.awaitHeld();
+            gate.awaitHeld(1);
             worker.stop();
         }
 

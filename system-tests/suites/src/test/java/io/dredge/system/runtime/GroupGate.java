@@ -32,12 +32,21 @@ final class GroupGate implements AutoCloseable {
                 .update();
     }
 
-    void awaitHeld() {
+    void awaitHeld(int workers) {
         await("a worker to reach the gate")
                 .atMost(Duration.ofMinutes(3))
-                .until(() -> jdbc.sql("select count(*) > 0 from pg_locks where objid = " + LOCK + " and not granted")
+                .until(() -> jdbc.sql("select count(*) >= ? from pg_locks where objid = " + LOCK + " and not granted")
+.param(workers)
                         .query(Boolean.class)
                         .single());
+    }
+
+    /** PostgreSQL would still record the group of a killed worker, whose statement waits at the gate. */
+    void turnAway(String applicationName) {
+        jdbc.sql("select pg_terminate_backend(pid, 5000) from pg_stat_activity where application_name = ?")
+                .param(applicationName)
+                .query()
+                .listOfRows();
     }
 
     @Override

@@ -36,7 +36,7 @@ class KilledStandaloneIT {
             table = SmallFiles.create(before);
             SmallFiles.append(table, 0, ROWS);
             job = before.api().submit(table.name(), "compact", Map.of(), false);
-            gate.awaitHeld();
+            gate.awaitHeld(1);
             try (Stream<StoredFile> files = before.storage().list(table.location())) {
                 storedAtTheKill = files.map(StoredFile::location).toList();
             }
