@@ -25,13 +25,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import org.springframework.util.FileSystemUtils;
@@ -44,8 +44,7 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     private final Clock clock;
     private final MeterRegistry meters;
 
-    /** What commits did beyond what the job's stored groups say. It is only reported, so a restart may lose it. */
-    private final Map<UUID, Totals> unstored = new ConcurrentHashMap<>();
+    private final Map<UUID, Ledger> ledgers = new ConcurrentHashMap<>();
 
     /** @param onlyDeadDeletes there is no group, but there are delete files to drop */
     record Shared(String plan, boolean onlyDeadDeletes) {}
@@ -92,18 +91,10 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     public Outputs run(JobContext job, Shared shared, Inputs group) {
         Collection<String> created = new ConcurrentLinkedQueue<>();
         try {
-            Path spill = Files.createTempDirectory(workFolder.path(), "compact-");
-            try {
-                Rewritten rewritten = job.table()
-                        .compaction()
-                        .rewrite(shared.plan(), group.description(), new Workspace(spill, created::add));
-                rewritten.requireRows(group.rows());
-                return new Outputs(rewritten, List.copyOf(created));
-            } finally {
-                FileSystemUtils.deleteRecursively(spill);
-            }
-        } catch (IOException e) {
-            throw discarding(job, created, new UncheckedIOException(e));
+            Rewritten rewritten = inWorkspace(
+                    created, workspace -> job.table().compaction().rewrite(shared.plan(), group.description(), workspace));
+            rewritten.requireRows(group.rows());
+            return new Outputs(rewritten, List.copyOf(created));
         } catch (RuntimeException e) {
             throw discarding(job, created, e);
         }
@@ -112,29 +103,23 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     @Override
     public void commit(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> batch) {
         job.stage("committing");
-        Committed committed = job.table()
-                .compaction()
-                .commit(
-                        shared.plan(),
-                        batch.stream()
-                                .map(group -> new Replacement(group.work().description(), group.output().rewritten()))
-                                .toList());
-        List<Finished<Inputs, Outputs>> landed = new ArrayList<>();
-        for (int index = 0; index < batch.size(); index++) {
-            if (!committed.refused().contains(index)) {
-                landed.add(batch.get(index));
-            }
-        }
-        Totals.of(landed).plus(Totals.of(committed)).count(meters);
-        unstored.merge(job.fence().job(), Totals.of(committed), Totals::plus);
+        Ledger ledger = ledger(job);
+        List<Replacement> replacements = batch.stream()
+                .map(group -> new Replacement(group.work().description(), group.output().rewritten()))
+                .toList();
+        Committed committed = inWorkspace(
+                ledger.spareFiles(), workspace -> job.table().compaction().commit(shared.plan(), replacements, workspace));
+        Totals landed = Totals.of(batch, committed);
+        landed.count(meters);
         if (!committed.refused().isEmpty()) {
-            unstored.merge(job.fence().job(), Totals.of(landed), Totals::plus);
+            ledger.add(landed);
             throw new DredgeException(
                     ErrorCode.COMMIT_REFUSED,
                     "Writers changed the files of " + committed.refused().size() + " of " + batch.size()
                             + " file groups while they were rewritten");
         }
-        discard(job, committed.leftovers());
+        ledger.add(landed.minus(Totals.of(batch)));
+        ledger.spareFiles().addAll(committed.leftovers());
         job.stage("rewriting");
     }
 
@@ -143,9 +128,9 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         if (shared.onlyDeadDeletes()) {
             commit(job, shared, List.of());
         }
-        return Totals.of(committed)
-                .plus(unstored.getOrDefault(job.fence().job(), Totals.NONE))
-                .result();
+        Ledger ledger = ledger(job);
+        discard(job, ledger.spareFiles());
+        return Totals.of(committed).plus(ledger.totals()).result();
     }
 
     @Override
@@ -153,9 +138,27 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         discard(job, uncommitted.stream().flatMap(group -> group.output().created().stream()).toList());
     }
 
+    /** A job that did not reach its end leaves its spare files to orphan cleanup. */
     @EventListener
     void forget(JobEnded ended) {
-        unstored.remove(ended.job().id());
+        ledgers.remove(ended.job().id());
+    }
+
+    private Ledger ledger(JobContext job) {
+        return ledgers.computeIfAbsent(job.fence().job(), id -> new Ledger());
+    }
+
+    private <T> T inWorkspace(Collection<String> created, Function<Workspace, T> work) {
+        try {
+            Path spill = Files.createTempDirectory(workFolder.path(), "compact-");
+            try {
+                return work.apply(new Workspace(spill, created::add));
+            } finally {
+                FileSystemUtils.deleteRecursively(spill);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Inputs inputs(Survey survey, FileGroup group) {

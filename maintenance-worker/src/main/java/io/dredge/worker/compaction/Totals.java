@@ -1,6 +1,7 @@
 package io.dredge.worker.compaction;
 
 import io.dredge.core.compaction.Compactable.Committed;
+import io.dredge.core.compaction.Compactable.Redone;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.worker.job.JobDefinition.Finished;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -8,6 +9,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongBinaryOperator;
 
 /** What a compaction has committed. */
 record Totals(Map<Totals.Figure, Long> figures) {
@@ -34,35 +36,53 @@ record Totals(Map<Totals.Figure, Long> figures) {
     }
 
     static Totals of(List<Finished<CompactJob.Inputs, CompactJob.Outputs>> groups) {
-        Totals totals = NONE;
-        for (Finished<CompactJob.Inputs, CompactJob.Outputs> group : groups) {
-            Rewritten rewritten = group.output().rewritten();
-            totals = totals.plus(new Totals(Map.of(
-                    Figure.GROUPS, 1L,
-                    Figure.FILES_REWRITTEN, (long) group.work().files(),
-                    Figure.FILES_WRITTEN, (long) rewritten.files(),
-                    Figure.BYTES_REWRITTEN, group.work().bytes(),
-                    Figure.BYTES_WRITTEN, rewritten.bytes(),
-                    Figure.PAGE_PATH_BYTES, rewritten.pagePathBytes(),
-                    Figure.ROW_PATH_BYTES, rewritten.rowPathBytes(),
-                    Figure.ROWS_WRITTEN, rewritten.rows(),
-                    Figure.DELETES_APPLIED, rewritten.deletedRows())));
+        return of(groups, Committed.PLAINLY);
+    }
+
+    /** What one commit made of a batch. */
+    static Totals of(List<Finished<CompactJob.Inputs, CompactJob.Outputs>> batch, Committed committed) {
+        Totals totals = new Totals(Map.of(
+                Figure.DELETES_CARRIED, committed.carriedDeletes(),
+                Figure.DELETE_FILES_DROPPED, committed.droppedDeleteFiles()));
+        for (int index = 0; index < batch.size(); index++) {
+            Redone redone = committed.redone().get(index);
+            if (!committed.refused().contains(index)) {
+                totals = totals.plus(
+                        redone == null
+                                ? ofGroup(batch.get(index).work().files(), batch.get(index).output().rewritten())
+                                : ofGroup(redone.files(), redone.rewritten()));
+            }
         }
         return totals;
     }
 
-    static Totals of(Committed committed) {
+    private static Totals ofGroup(long inputs, Rewritten rewritten) {
         return new Totals(Map.of(
-                Figure.DELETES_CARRIED, committed.carriedDeletes(),
-                Figure.DELETE_FILES_DROPPED, committed.droppedDeleteFiles()));
+                Figure.GROUPS, 1L,
+                Figure.FILES_REWRITTEN, inputs,
+                Figure.FILES_WRITTEN, (long) rewritten.files(),
+                Figure.BYTES_REWRITTEN, rewritten.pagePathBytes() + rewritten.rowPathBytes(),
+                Figure.BYTES_WRITTEN, rewritten.bytes(),
+                Figure.PAGE_PATH_BYTES, rewritten.pagePathBytes(),
+                Figure.ROW_PATH_BYTES, rewritten.rowPathBytes(),
+                Figure.ROWS_WRITTEN, rewritten.rows(),
+                Figure.DELETES_APPLIED, rewritten.deletedRows()));
     }
 
     Totals plus(Totals other) {
-        Map<Figure, Long> sum = new EnumMap<>(Figure.class);
+        return with(other, Long::sum);
+    }
+
+    Totals minus(Totals other) {
+        return with(other, (own, less) -> own - less);
+    }
+
+    private Totals with(Totals other, LongBinaryOperator join) {
+        Map<Figure, Long> joined = new EnumMap<>(Figure.class);
         for (Figure figure : Figure.values()) {
-            sum.put(figure, get(figure) + other.get(figure));
+            joined.put(figure, join.applyAsLong(get(figure), other.get(figure)));
         }
-        return new Totals(sum);
+        return new Totals(joined);
     }
 
     Map<String, Object> result() {

@@ -1,6 +1,7 @@
 package io.dredge.core.compaction;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * What compaction needs of a table. The three steps may run in three processes, on tables loaded at different times, so
@@ -21,6 +22,11 @@ public interface Compactable {
      * Groups that an earlier attempt committed are skipped.
      */
     Committed commit(String plan, List<Replacement> batch);
+
+    /** As {@link #commit(String, List)}, but a group that lost files to a writer may be written again without them. */
+    default Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
+        return commit(plan, batch);
+    }
 
     /** One version of a table, as the planner sees it. */
     interface Survey {
@@ -45,8 +51,16 @@ public interface Compactable {
      * @param droppedDeleteFiles delete files that no longer hit any row
      * @param refused the indexes of the groups that were left out because writers had changed their files
      * @param leftovers files that were written only for the commit's sake, and can now go
+     * @param redone what was committed in place of a group, by its index
      */
-    record Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers) {
+    record Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers, Map<Integer, Redone> redone) {
         public static final Committed PLAINLY = new Committed(0, 0, List.of(), List.of());
+
+        public Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers) {
+            this(carriedDeletes, droppedDeleteFiles, refused, leftovers, Map.of());
+        }
     }
+
+    /** A second rewrite of a group, from so many of its files. */
+    record Redone(int files, Rewritten rewritten) {}
 }

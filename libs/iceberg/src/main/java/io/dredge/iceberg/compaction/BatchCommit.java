@@ -46,7 +46,7 @@ final class BatchCommit {
     private final TableHome home;
     private final FileIO io;
     private final RewritePlan plan;
-    private final List<Swap> batch;
+    private final Batch batch;
     private final Listings listings;
     private final Map<String, Map<String, RoaringBitmap>> latePositions = new ConcurrentHashMap<>();
     private final ReplaceSnapshot snapshot;
@@ -56,12 +56,10 @@ final class BatchCommit {
     private long carriedRows;
     private long droppedDeletes;
 
-    record Swap(GroupInputs inputs, GroupOutputs outputs) {}
-
     /** @param carried the positions to delete in the group's new files, by their index */
     private record Accepted(Swap swap, Map<Integer, RoaringBitmap> carried) {}
 
-    BatchCommit(IcebergContext context, RewritePlan plan, List<Swap> batch) {
+    BatchCommit(IcebergContext context, RewritePlan plan, Batch batch) {
         this.context = context;
         this.plan = plan;
         this.batch = batch;
@@ -69,7 +67,7 @@ final class BatchCommit {
         io = home.io();
         Set<String> files = new HashSet<>();
         Set<PartitionId> partitions = new HashSet<>();
-        for (Swap swap : batch) {
+        for (Swap swap : batch.swaps()) {
             partitions.add(swap.inputs().partition());
             swap.inputs().files().forEach(file -> files.add(file.location()));
             for (WrittenFile file : swap.outputs().files()) {
@@ -89,11 +87,7 @@ final class BatchCommit {
                 home.held(commit);
             }
         }));
-        List<String> maps = batch.stream()
-                .map(swap -> swap.outputs().places().mapFile())
-                .filter(Objects::nonNull)
-                .toList();
-        return new Committed(carriedRows, droppedDeletes, refused, maps);
+        return new Committed(carriedRows, droppedDeletes, refused, batch.leftovers(), batch.redone());
     }
 
     private void draft(TableMetadata table) {
@@ -127,6 +121,7 @@ final class BatchCommit {
             live.computeIfAbsent(file.location(), key -> new ArrayList<>()).add(file);
             partitions.put(file.location(), PartitionId.of(table.spec(file.specId()), file.partition()));
         }
+        batch.leaveOutRemoved(live.keySet());
         LateDeletes late = new LateDeletes(
                 table,
                 context.storage(),
@@ -137,8 +132,8 @@ final class BatchCommit {
         List<Accepted> accepted = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         refused = new ArrayList<>();
-        for (int index = 0; index < batch.size(); index++) {
-            Swap swap = batch.get(index);
+        for (int index = 0; index < batch.swaps().size(); index++) {
+            Swap swap = batch.swaps().get(index);
             List<String> outputs = swap.outputs().files().stream().map(WrittenFile::location).toList();
             if (outputs.stream().anyMatch(file -> live.containsKey(file) || taken.contains(file))) {
                 continue;

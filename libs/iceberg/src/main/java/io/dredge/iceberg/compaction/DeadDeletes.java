@@ -50,7 +50,7 @@ record DeadDeletes(IcebergContext context, TableMetadata table, RewritePlan plan
                 }
             }
         });
-        needed.forEach(deletes -> dead.remove(DeleteEntry.of(deletes).id()));
+        needed.forEach(deletes -> dead.remove(DeleteEntry.id(deletes)));
         PositionDeletes positions = new PositionDeletes(table, context.storage());
         Parallel.forEach(List.copyOf(possibleTargets.keySet()), deletes -> {
             DeleteEntry entry = DeleteEntry.of(deletes);

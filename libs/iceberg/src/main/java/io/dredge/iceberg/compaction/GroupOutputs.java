@@ -2,5 +2,10 @@ package io.dredge.iceberg.compaction;
 
 import java.util.List;
 
-/** What a group was rewritten to. The files are in row order. */
-record GroupOutputs(List<WrittenFile> files, RowPlaces places) {}
+/**
+ * What a group was rewritten to.
+ *
+ * @param files in row order
+ * @param millis how long the rewrite took
+ */
+record GroupOutputs(List<WrittenFile> files, RowPlaces places, long millis) {}

@@ -18,6 +18,7 @@ import io.dredge.rewrite.model.WriteOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
@@ -34,6 +35,7 @@ import java.util.Collections;
 
 /** Writes the files that replace one group: by pages where the engine can write them, and otherwise by rows. */
 final class GroupRewrite {
+    private final long started = System.nanoTime();
     private final IcebergContext context;
     private final TableMetadata table;
     private final RewritePlan plan;
@@ -175,8 +177,9 @@ final class GroupRewrite {
             mapFile = announced(context.home().locationProvider().newDataLocation(UUID.randomUUID() + ".row-map"));
             RowPlaces.writeMap(context.storage(), mapFile, sorted, sorted.rowMap().get());
         }
+        long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
         return new Rewritten(
-                Json.write(new GroupOutputs(files, RowPlaces.of(removed, sorted != null, mapFile))),
+                Json.write(new GroupOutputs(files, RowPlaces.of(removed, sorted != null, mapFile), millis)),
                 files.size(),
                 files.stream().mapToLong(WrittenFile::size).sum(),
                 files.stream().mapToLong(WrittenFile::rows).sum(),

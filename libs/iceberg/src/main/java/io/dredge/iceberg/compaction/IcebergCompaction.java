@@ -21,6 +21,7 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
+import org.jspecify.annotations.Nullable;
 
 public record IcebergCompaction(IcebergContext context) implements Compactable {
     @Override
@@ -43,12 +44,22 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
 
     @Override
     public Committed commit(String plan, List<Replacement> batch) {
-        List<BatchCommit.Swap> swaps = batch.stream()
-                .map(replacement -> new BatchCommit.Swap(
+        return commitSwaps(plan, batch, null);
+    }
+
+    @Override
+    public Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
+        return commitSwaps(plan, batch, workspace);
+    }
+
+    private Committed commitSwaps(String plan, List<Replacement> batch, @Nullable Workspace workspace) {
+        RewritePlan shared = Json.read(plan, RewritePlan.class);
+        List<Swap> swaps = batch.stream()
+                .map(replacement -> new Swap(
                         Json.read(replacement.group(), GroupInputs.class),
                         Json.read(replacement.rewritten().description(), GroupOutputs.class)))
                 .toList();
-        return new BatchCommit(context, Json.read(plan, RewritePlan.class), swaps).run();
+        return new BatchCommit(context, shared, new Batch(context, shared, swaps, workspace)).run();
     }
 
     /** How the names of the files start that a compaction with these options writes. */

@@ -19,6 +19,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ManifestFileUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What manifests list of a batch's data files, and all their deletes. Each manifest is read once, so a commit that has
@@ -45,11 +46,18 @@ final class Listings {
     private final FileIO io;
     private final Set<String> dataFiles;
     private final Set<PartitionId> partitions;
-    private final Map<String, Listing> byManifest = new ConcurrentHashMap<>();
+    private final Map<Version, Listing> byManifest = new ConcurrentHashMap<>();
 
     /** @param live how many files the manifest lists, of interest or not */
     record Listing(List<ContentFile<?>> files, int live) {
         static final Listing UNREAD = new Listing(List.of(), 0);
+    }
+
+    /** The first commit after an upgrade to format version 3 gives row ids to manifests that had none. */
+    record Version(String path, @Nullable Long firstRowId) {
+        static Version of(ManifestFile manifest) {
+            return new Version(manifest.path(), manifest.firstRowId());
+        }
     }
 
     Listings(FileIO io, Set<String> dataFiles, Set<PartitionId> partitions) {
@@ -60,13 +68,13 @@ final class Listings {
 
     /** The location of a data file, or a {@link DeleteEntry#id}. */
     static String id(ContentFile<?> file) {
-        return file instanceof DeleteFile deletes ? DeleteEntry.of(deletes).id() : file.location();
+        return file instanceof DeleteFile deletes ? DeleteEntry.id(deletes) : file.location();
     }
 
     List<ContentFile<?>> files(TableMetadata table, List<ManifestFile> manifests) {
         Parallel.forEach(
-                manifests.stream().filter(manifest -> !byManifest.containsKey(manifest.path())).toList(),
-                manifest -> byManifest.put(manifest.path(), read(table, manifest)));
+                manifests.stream().filter(manifest -> !byManifest.containsKey(Version.of(manifest))).toList(),
+                manifest -> byManifest.put(Version.of(manifest), read(table, manifest)));
         List<ContentFile<?>> files = new ArrayList<>();
         manifests.forEach(manifest -> files.addAll(of(manifest).files()));
         return files;
@@ -74,7 +82,7 @@ final class Listings {
 
     /** For a manifest that {@link #files} was given. */
     Listing of(ManifestFile manifest) {
-        return byManifest.getOrDefault(manifest.path(), Listing.UNREAD);
+        return byManifest.getOrDefault(Version.of(manifest), Listing.UNREAD);
     }
 
     private Listing read(TableMetadata table, ManifestFile manifest) {

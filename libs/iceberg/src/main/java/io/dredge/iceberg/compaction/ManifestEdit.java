@@ -75,7 +75,7 @@ record ManifestEdit(
 
     private List<ManifestFile> remainder(ManifestFile manifest, Set<String> gone) {
         return snapshot.once(
-                List.of(manifest.path(), gone),
+                List.of(Listings.Version.of(manifest), gone),
                 () -> snapshot.write(
                         manifest.content(),
                         manifest.partitionSpecId(),

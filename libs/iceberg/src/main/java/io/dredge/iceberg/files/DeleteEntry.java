@@ -45,6 +45,15 @@ public record DeleteEntry(
 
     /** Tells entries apart, also the vectors that share a file. */
     public String id() {
+        return id(location, offset);
+    }
+
+    /** Also of a file that is not in a manifest yet. */
+    public static String id(DeleteFile file) {
+        return id(file.location(), ContentFileUtil.isDV(file) ? file.contentOffset() : 0);
+    }
+
+    private static String id(String location, long offset) {
         return location + "#" + offset;
     }
 

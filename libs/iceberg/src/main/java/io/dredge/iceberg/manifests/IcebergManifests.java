@@ -64,7 +64,9 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
         ReplaceSnapshot snapshot = new ReplaceSnapshot(context.home(), SnapshotRef.MAIN_BRANCH, (base, head, summary) -> {
             List<ManifestFile> next = new ArrayList<>(head.allManifests(context.home().io()));
             int before = next.size();
-            next.removeIf(manifest -> replaced.contains(manifest.path()));
+            // After an upgrade to format version 3, a writer's first commit gives the old manifests their row ids.
+            next.removeIf(manifest -> replaced.contains(manifest.path())
+                    && Objects.equals(manifest.firstRowId(), byLocation.get(manifest.path()).firstRowId()));
             ValidationException.check(before - next.size() == replaced.size(), "a writer replaced one of the manifests");
             ValidationException.check(base.formatVersion() == table.formatVersion(), "its format version was raised");
             next.addAll(joined);

@@ -1,0 +1,129 @@
+package io.dredge.core.compaction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.core.job.Options;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
+
+class CompactionPlannerTest {
+    private static final long MB = 1 << 20;
+    private static final long TARGET = 512 * MB;
+    private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+
+    /** One partition, whose groups become full files and a remainder. */
+    private static final class Simulation {
+        private final List<Candidate> files = new ArrayList<>();
+        private Instant lastWritten = START;
+        private int numbered;
+        private long rewritten;
+
+        void write(long bytes, Instant now) {
+            files.add(new Candidate(numbered++, bytes, 1, 0, 0, false));
+            lastWritten = now;
+        }
+
+        List<FileGroup> compact(Map<String, Object> options, Instant now) {
+            List<FileGroup> groups = planner(options, now).plan(List.of(new Partition("p", false, lastWritten, files)));
+            for (FileGroup group : groups) {
+                files.removeAll(group.files());
+                rewritten += group.bytes();
+                for (long left = group.bytes(); left > 0; left -= TARGET) {
+                    files.add(new Candidate(numbered++, Math.min(left, TARGET), 1, 0, 0, true));
+                }
+            }
+            return groups;
+        }
+    }
+
+    @Test
+    void defaultsArePinned() {
+        CompactionOptions defaults = CompactionOptions.DEFAULTS;
+
+        assertThat(defaults.targetFileSize().bytes()).isEqualTo(TARGET);
+        assertThat(defaults.maxGroupSize().bytes()).isEqualTo(4 * TARGET);
+        assertThat(defaults.strategy()).isEqualTo(Strategy.BINPACK);
+        assertThat(List.of(defaults.minInputFiles(), defaults.deletedPercent(), defaults.deleteFiles(), defaults.hotFileLimit()))
+                .containsExactly(5, 20, 20, 50);
+    }
+
+    @Test
+    void waitsForEnoughSmallFilesAndLeavesFullOnesAlone() {
+        assertThat(plan(Map.of(), sized(1, 1, 1, 1, 500))).isEmpty();
+        assertThat(plan(Map.of(), sized(1, 1, 1, 1, 1, 500))).singleElement().matches(group -> group.bytes() == 5 * MB);
+        assertThat(plan(Map.of("rewriteAll", true), sized(500))).hasSize(1);
+        assertThat(plan(Map.of(), sized(1_000))).hasSize(1);
+    }
+
+    @Test
+    void rewritesAFullFileOnlyForManyDeletes() {
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 19, 19, true)))).isEmpty();
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 20, 1, true)))).hasSize(1);
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 1, 20, true)))).hasSize(1);
+    }
+
+    @Property(tries = 200, seed = "1")
+    void staysWithinItsBudgetAndTakesNoFileTwice(
+            @ForAll @Size(max = 60) List<@IntRange(min = 1, max = 1_200) Integer> megabytes,
+            @ForAll @IntRange(min = 1, max = 9_000) int budget) {
+        List<FileGroup> groups = plan(
+                Map.of("maxBytes", budget + "MB"), sized(megabytes.stream().mapToLong(Integer::longValue).toArray()));
+
+        assertThat(groups.stream().mapToLong(FileGroup::bytes).sum()).isLessThanOrEqualTo(budget * MB);
+        assertThat(groups.stream().flatMap(group -> group.files().stream())).doesNotHaveDuplicates();
+    }
+
+    @Property(tries = 300, seed = "1")
+    void comesToRest(@ForAll @Size(max = 80) List<@IntRange(min = 1, max = 1_200) Integer> megabytes) {
+        Simulation partition = new Simulation();
+        megabytes.forEach(size -> partition.write(size * MB, START));
+
+        partition.compact(Map.of(), START);
+        partition.compact(Map.of(), START);
+
+        assertThat(partition.compact(Map.of(), START)).isEmpty();
+    }
+
+    @Property(tries = 40, seed = "1")
+    void aDayOfStreamingRewritesNoByteOverAndOver(
+            @ForAll @IntRange(min = 10, max = 40_000) int kilobytes, @ForAll @IntRange(min = 1, max = 30) int everyMinutes) {
+        Map<String, Object> paced = Map.of("cooling", "10m");
+        Simulation partition = new Simulation();
+        long written = 0;
+        for (int minute = 0; minute < 3 * 24 * 60; minute++) {
+            Instant now = START.plus(Duration.ofMinutes(minute));
+            if (minute < 24 * 60 && minute % everyMinutes == 0) {
+                partition.write(kilobytes * 1024L, now);
+                written += kilobytes * 1024L;
+            }
+            partition.compact(paced, now);
+            assertThat(partition.files.stream().filter(file -> file.bytes() < TARGET * 3 / 4).count()).isLessThan(100);
+        }
+
+        assertThat((double) partition.rewritten / written).isLessThanOrEqualTo(3);
+        assertThat((long) partition.files.size()).isLessThanOrEqualTo(written * 4 / 3 / TARGET + 4);
+    }
+
+    private static List<Candidate> sized(long... megabytes) {
+        return LongStream.range(0, megabytes.length)
+                .mapToObj(number -> new Candidate((int) number, megabytes[(int) number] * MB, 1, 0, 0, false))
+                .toList();
+    }
+
+    private static List<FileGroup> plan(Map<String, Object> options, List<Candidate> files) {
+        return planner(options, START).plan(List.of(new Partition("p", false, START, files)));
+    }
+
+    private static CompactionPlanner planner(Map<String, Object> options, Instant now) {
+        return new CompactionPlanner(CompactionOptions.parse(Options.of(options)), now);
+    }
+}
