@@ -37,6 +37,8 @@ enum Dataset {
     /** Documents of about 4 KB. */
     TEXT;
 
+    static final int LINEITEM_ORDERS = 2_010_000;
+
     private static final Type LONG = Types.LongType.get();
     private static final Type STRING = Types.StringType.get();
     private static final int WIDE_COLUMNS = 200;

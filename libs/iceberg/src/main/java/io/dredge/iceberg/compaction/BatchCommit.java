@@ -178,7 +178,10 @@ final class BatchCommit {
         Set<String> dead = new HashSet<>();
         for (ContentFile<?> file : listings.files(table, head.deleteManifests(io))) {
             DeleteEntry entry = DeleteEntry.of((DeleteFile) file);
-            if (stillDead.contains(entry.id()) || (entry.dataFile() != null && replaced.contains(entry.dataFile()))) {
+            Map<String, RoaringBitmap> late = latePositions.get(entry.id());
+            if (stillDead.contains(entry.id())
+                    || (entry.dataFile() != null && replaced.contains(entry.dataFile()))
+                    || (late != null && replaced.containsAll(late.keySet()))) {
                 dead.add(entry.id());
             }
         }

@@ -1,0 +1,158 @@
+package io.dredge.benchmarks.compaction;
+
+import io.dredge.benchmarks.Timings;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Spark;
+import io.dredge.storage.Upload;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+
+/** One table, compacted by each contender in turn. No figure is printed unless they all wrote the same rows. */
+record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch, Subject subject, Work work) {
+    private static final int MOST_RUNS = 5;
+    private static final double SECONDS_FOR_EACH = Integer.getInteger("bench.seconds", 12);
+
+    /** Has each contender do the work once, untimed. */
+    void warmUp() {
+        byDredge();
+        subject.reset();
+        bySpark();
+    }
+
+    void run(String name) {
+        Timings dredgeTimes = new Timings();
+        Timings sparkTimes = new Timings();
+        dredgeTimes.time(this::byDredge);
+        long ours = subject.head();
+        subject.reset();
+        sparkTimes.time(this::bySpark);
+        long theirs = subject.head();
+        String rows = duckDb.fingerprint(local(ours));
+        requireSame(rows, duckDb.fingerprint(local(theirs)));
+
+        repeat(dredgeTimes, SECONDS_FOR_EACH / 2, this::byDredge);
+        repeat(sparkTimes, SECONDS_FOR_EACH, this::bySpark);
+        print("%s: %.0f MB in, rows and hash %s", name, bytes(subject.inputs) / 1e6, rows);
+        print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
+        print("  output: %.3fx Spark's bytes", bytes(all(ours)) / bytes(all(theirs)));
+        if (work == Work.BINPACK) {
+            print("  byte copy %s", timed(1, this::copyBytes));
+            if (subject.isLocal()) {
+                besideDuckDb(rows, dredgeTimes);
+                reads(ours, theirs);
+            }
+        }
+        for (Expression filter : work.orders() ? work.filters() : List.<Expression>of()) {
+            print("  %s opens %s of Dredge's output, %s of Spark's", filter, opened(ours, filter), opened(theirs, filter));
+        }
+    }
+
+    private void byDredge() {
+        dredge.api().run(subject.id, "compact", work.options());
+    }
+
+    private void bySpark() {
+        long rewritten = spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments());
+        requireSame(Integer.toString(subject.inputs.size()), Long.toString(rewritten));
+    }
+
+    private void besideDuckDb(String rows, Timings dredgeTimes) {
+        List<Path> inputs = subject.inputs.stream().map(file -> Subject.path(file.location())).toList();
+        Path copy = Subject.path(subject.table.location() + "/data/duckdb.parquet");
+        Timings times = timed(SECONDS_FOR_EACH / 2, () -> duckDb.copy(inputs, copy));
+        requireSame(rows, duckDb.fingerprint(List.of(copy)));
+        print("  DuckDB %s: %.1fx", times, times.best() / dredgeTimes.best());
+    }
+
+    private void reads(long ours, long theirs) {
+        String point = subject.table.schema().columns().get(0).name() + " = 20001";
+        String query = "select * from " + subject.id + " version as of ";
+        slowdown("Spark's scan", ours, theirs, version -> spark.call("Scan", Map.of("sql", query + version)));
+        slowdown("Spark's point query", ours, theirs, version -> spark.sql(query + version + " where " + point));
+        Map<Long, List<Path>> files = Map.of(ours, local(ours), theirs, local(theirs));
+        slowdown("DuckDB's scan", ours, theirs, version -> duckDb.fingerprint(files.get(version)));
+        slowdown("DuckDB's point query", ours, theirs, version -> duckDb.lookUp(files.get(version), point));
+    }
+
+    private static void slowdown(String name, long ours, long theirs, LongConsumer read) {
+        Timings onOurs = new Timings();
+        Timings onTheirs = new Timings();
+        for (int run = 0; run < 2 || (run < 2 * MOST_RUNS && run * onOurs.best() < 1); run++) {
+            onTheirs.time(() -> read.accept(theirs));
+            onOurs.time(() -> read.accept(ours));
+        }
+        print("  %s: %.3f s, and %.3f s on Spark's output: %.2fx", name, onOurs.best(), onTheirs.best(), onOurs.best() / onTheirs.best());
+    }
+
+    private void copyBytes() {
+        try (Upload upload = dredge.storage().create(subject.table.location() + "/data/copy")) {
+            for (DataFile file : subject.inputs) {
+                byte[] content = dredge.storage().readAll(file.location());
+                upload.write(content, 0, content.length);
+            }
+            upload.finish();
+        }
+    }
+
+    private Timings timed(double seconds, Runnable contender) {
+        Timings times = new Timings();
+        times.time(contender);
+        repeat(times, seconds, contender);
+        return times;
+    }
+
+    /** Runs a contender again until it has had about so many seconds. */
+    private void repeat(Timings times, double seconds, Runnable contender) {
+        for (int runs = 1; runs < MOST_RUNS && runs * times.best() < seconds; runs++) {
+            subject.reset();
+            times.time(contender);
+        }
+    }
+
+    private String opened(long snapshot, Expression filter) {
+        List<DataFile> files = subject.files(snapshot, filter);
+        return String.format(
+                Locale.ROOT, "%d of %d files (%.0f%%)", files.size(), all(snapshot).size(), 100 * bytes(files) / bytes(all(snapshot)));
+    }
+
+    private List<DataFile> all(long snapshot) {
+        return subject.files(snapshot, Expressions.alwaysTrue());
+    }
+
+    private List<Path> local(long snapshot) {
+        return all(snapshot).stream()
+                .map(file -> subject.isLocal() ? Subject.path(file.location()) : download(file))
+                .toList();
+    }
+
+    private Path download(DataFile file) {
+        try {
+            return Files.write(Files.createTempFile(scratch, "output", ".parquet"), dredge.storage().readAll(file.location()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static double bytes(List<DataFile> files) {
+        return files.stream().mapToDouble(DataFile::fileSizeInBytes).sum();
+    }
+
+    static void requireSame(String expected, String found) {
+        if (!expected.equals(found)) {
+            throw new IllegalStateException("The results differ: " + expected + " and " + found);
+        }
+    }
+
+    static void print(String format, Object... arguments) {
+        System.out.println(String.format(Locale.ROOT, format, arguments));
+    }
+}

@@ -1,0 +1,179 @@
+package io.dredge.benchmarks.compaction;
+
+import io.dredge.harness.Installation;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.ParquetUtil;
+
+/** An unpartitioned table of small files, which can be put back after each compaction. */
+final class Subject implements AutoCloseable {
+    private static final int COMMITS = 10;
+
+    final String id;
+    final Table table;
+    final List<DataFile> inputs;
+    private final Storage storage;
+    private long start;
+
+    /** A local table links to the given files. One may be given many times. */
+    Subject(Installation dredge, Schema schema, List<Path> files) {
+        String namespace = dredge.newNamespace();
+        id = "lake." + namespace + ".t";
+        storage = dredge.storage();
+        table = dredge.catalog()
+                .createTable(
+                        TableIdentifier.of(namespace, "t"),
+                        schema,
+                        PartitionSpec.unpartitioned(),
+                        Map.of("write.parquet.compression-codec", "zstd", "write.parquet.compression-level", "3"));
+        inputs = IntStream.range(0, files.size()).parallel().mapToObj(number -> place(files.get(number), number)).toList();
+        for (int commit = 0; commit < COMMITS; commit++) {
+            AppendFiles append = table.newAppend();
+            inputs.subList(inputs.size() * commit / COMMITS, inputs.size() * (commit + 1) / COMMITS).forEach(append::appendFile);
+            append.commit();
+        }
+        start = head();
+    }
+
+    long head() {
+        table.refresh();
+        return table.currentSnapshot().snapshotId();
+    }
+
+    void reset() {
+        if (head() != start) {
+            table.manageSnapshots().setCurrentSnapshot(start).commit();
+        }
+    }
+
+    /** Deletes one row in a hundred, with a delete file for each data file as Spark writes them. */
+    void deleteByPosition() {
+        SplittableRandom random = new SplittableRandom(1);
+        List<DeleteFile> deletes = new ArrayList<>();
+        for (DataFile file : inputs) {
+            PositionDeleteWriter<Record> writer =
+                    new GenericFileWriterFactory.Builder(table).build().newPositionDeleteWriter(newFile(), table.spec(), null);
+            try (writer) {
+                for (long row = 0; row < file.recordCount(); row++) {
+                    if (random.nextInt(100) == 0) {
+                        writer.write(PositionDelete.<Record>create().set(file.location(), row));
+                    }
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            deletes.add(writer.toDeleteFile());
+        }
+        commit(deletes);
+    }
+
+    /** Commits one equality delete file for each stream of keys. */
+    void deleteByKey(Schema key, List<Stream<Record>> files) {
+        GenericFileWriterFactory writers = new GenericFileWriterFactory.Builder(table)
+                .equalityDeleteRowSchema(key)
+                .equalityFieldIds(key.columns().stream().mapToInt(column -> column.fieldId()).toArray())
+                .build();
+        List<DeleteFile> deletes = new ArrayList<>();
+        for (Stream<Record> keys : files) {
+            EqualityDeleteWriter<Record> writer = writers.newEqualityDeleteWriter(newFile(), table.spec(), null);
+            try (writer) {
+                keys.forEach(writer::write);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            deletes.add(writer.toDeleteFile());
+        }
+        commit(deletes);
+    }
+
+    /** The files of a snapshot that a query with this filter opens. */
+    List<DataFile> files(long snapshot, Expression filter) {
+        List<DataFile> files = new ArrayList<>();
+        try (CloseableIterable<FileScanTask> tasks = table.newScan().useSnapshot(snapshot).filter(filter).planFiles()) {
+            tasks.forEach(task -> files.add(task.file()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return files;
+    }
+
+    boolean isLocal() {
+        return table.location().startsWith("file:");
+    }
+
+    static Path path(String localLocation) {
+        return Path.of(localLocation.substring("file:".length()));
+    }
+
+    @Override
+    public void close() {
+        try (Stream<StoredFile> files = storage.list(table.location() + "/data")) {
+            storage.delete(files.map(StoredFile::location).toList());
+        }
+    }
+
+    private void commit(List<DeleteFile> deletes) {
+        RowDelta delta = table.newRowDelta();
+        deletes.forEach(delta::addDeletes);
+        delta.commit();
+        start = head();
+    }
+
+    private EncryptedOutputFile newFile() {
+        return EncryptedFiles.plainAsEncryptedOutput(
+                table.io().newOutputFile(table.location() + "/data/" + UUID.randomUUID() + ".parquet"));
+    }
+
+    private DataFile place(Path file, int number) {
+        String location = table.location() + "/data/%05d.parquet".formatted(number);
+        try {
+            if (isLocal()) {
+                Files.createDirectories(path(table.location() + "/data"));
+                Files.createLink(path(location), file);
+            } else {
+                storage.write(location, Files.readAllBytes(file));
+            }
+            return DataFiles.builder(table.spec())
+                    .withPath(location)
+                    .withFormat(FileFormat.PARQUET)
+                    .withFileSizeInBytes(Files.size(file))
+                    .withMetrics(ParquetUtil.fileMetrics(
+                            org.apache.iceberg.Files.localInput(file.toFile()), MetricsConfig.forTable(table)))
+                    .build();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
