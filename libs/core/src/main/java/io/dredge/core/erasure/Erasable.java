@@ -50,7 +50,10 @@ public interface Erasable {
     /** Drops the earlier versions that hold the person, where the commit could not rewrite them. It can be repeated. */
     default void dropHistory(Search search, Consumer<Set<String>> retiring) {}
 
-    /** Decodes a stray. A failure of storage is thrown, and never taken for an undecodable file. */
+    /**
+     * Decodes a stray, or judges it by its path alone if its size is zero. A failure of storage is thrown, and never
+     * taken for an undecodable file.
+     */
     Verdict inspect(Search search, Stray stray);
 
     /**

@@ -6,6 +6,8 @@ import java.util.Map;
 
 /** Whom to look for in a table, and in which of its columns. */
 public record Search(Subjects subjects, Declaration declaration) {
+    /** Begins the names of the files that an erasure writes, so that one left unfinished is known as its own. */
+    public static final String OUTPUT_PREFIX = "erased-";
 
     /** For each column to search, by its id, what to look for. */
     public Map<String, IdentityMatcher> matchers() {

@@ -20,6 +20,11 @@ public interface TableHome extends TableOperations {
     /** As {@link #inTurn}, for a commit that removes no file a writer may be reading: it waits for no statement. */
     void held(Runnable commit);
 
+    /** Whether {@link #replace} can be used. */
+    default boolean rewritesHistory() {
+        return true;
+    }
+
     /**
      * Makes {@code next}, without its metadata log, the table's whole metadata, and {@linkplain #retire retires} files
      * in the same step. Throws {@code CommitFailedException} unless {@code base} is current.

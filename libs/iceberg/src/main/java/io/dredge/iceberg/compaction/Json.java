@@ -4,11 +4,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.UncheckedIOException;
 import org.apache.iceberg.util.JsonUtil;
 
-/** The text that passes between a compaction's steps. */
-final class Json {
+/** The text that passes between a job's steps. */
+public final class Json {
     private Json() {}
 
-    static String write(Record value) {
+    public static String write(Record value) {
         try {
             return JsonUtil.mapper().writeValueAsString(value);
         } catch (JsonProcessingException e) {
@@ -16,7 +16,7 @@ final class Json {
         }
     }
 
-    static <T extends Record> T read(String json, Class<T> type) {
+    public static <T extends Record> T read(String json, Class<T> type) {
         try {
             return JsonUtil.mapper().readValue(json, type);
         } catch (JsonProcessingException e) {

@@ -131,7 +131,7 @@ public final class RowFiles {
     }
 
     /** The libraries' messages can quote values, so only the kind of failure is told. */
-    static <T> T reading(String location, Supplier<T> step) {
+    public static <T> T reading(String location, Supplier<T> step) {
         try {
             return step.get();
         } catch (RuntimeException e) {

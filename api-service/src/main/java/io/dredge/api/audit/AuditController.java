@@ -1,0 +1,48 @@
+package io.dredge.api.audit;
+
+import io.dredge.api.Page;
+import io.dredge.core.access.Permission;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.platform.audit.AuditEntry;
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.security.Requires;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/audit")
+@Tag(name = "Audit")
+@Requires(Permission.ADMINISTER)
+class AuditController {
+    private final AuditTrail trail;
+
+    AuditController(AuditTrail trail) {
+        this.trail = trail;
+    }
+
+    @Operation(summary = "The audit trail, newest first")
+    @GetMapping
+    Page<AuditEntry> entries(
+            @RequestParam(required = false) @Nullable String subject, @ParameterObject Page.Request page) {
+        return page.of(trail.newest(subject, page.limit(), page.offset()));
+    }
+
+    @Operation(summary = "Check the whole hash chain, and that it holds an entry noted earlier")
+    @GetMapping("/verification")
+    AuditTrail.Verification verify(
+            @RequestParam(required = false) @Nullable Long sequence,
+            @RequestParam(required = false) @Nullable String hash) {
+        if ((sequence == null) != (hash == null) || (sequence != null && sequence < 1)) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Give an entry's 'sequence', from 1, and its 'hash', or neither");
+        }
+        return trail.verify(sequence == null || hash == null ? null : new AuditEntry.Link(sequence, hash));
+    }
+}

@@ -1,0 +1,163 @@
+package io.dredge.iceberg.erasure;
+
+import io.dredge.iceberg.files.PartitionId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.LiveEntries;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.ReplaceSnapshot;
+import org.apache.iceberg.ReplaceSnapshot.Entries;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Adds a {@code replace} snapshot to each branch that an erasure changes, so that running writers and caches notice. It
+ * drops the empty stand-ins, which only history needs.
+ *
+ * @param twin the metadata with its history rewritten
+ * @param replaced the keys of the files that have left
+ * @param unnameable those of them that no entry may name, as their path or partition shows someone
+ * @param written the number of rows in each new file, by its location
+ */
+record Heads(
+        Site site,
+        TableMetadata base,
+        TableMetadata twin,
+        Set<String> replaced,
+        Set<String> unnameable,
+        Map<String, Long> written) {
+    private static final String MARKER = "dredge.erasure";
+
+    /** The twin with its new snapshots, or where history cannot be rewritten, the changes to commit on the base. */
+    TableMetadata advance() {
+        Draft draft = new Draft(site.home(), inPlace() ? twin : base);
+        Map<Long, Long> successors = new HashMap<>();
+        new TreeMap<>(base.refs()).forEach((name, ref) -> {
+            if (!ref.isBranch() || !needsSnapshot(ref)) {
+                return;
+            }
+            Long shared = successors.get(ref.snapshotId());
+            if (shared != null) {
+                draft.commit(draft.current(), TableMetadata.buildFrom(draft.current()).setBranchSnapshot(shared, name).build());
+                return;
+            }
+            List<ReplaceSnapshot> self = new ArrayList<>();
+            self.add(new ReplaceSnapshot(draft, name, (metadata, head, summary) -> manifests(self.get(0), ref, summary)));
+            self.get(0).commit();
+            successors.put(ref.snapshotId(), draft.current().ref(name).snapshotId());
+        });
+        return draft.current();
+    }
+
+    private boolean inPlace() {
+        return site.home().rewritesHistory();
+    }
+
+    /** The coordinator refuses stale commits by itself, so there a branch stays able to be fast-forwarded to another. */
+    private boolean needsSnapshot(SnapshotRef branch) {
+        long head = branch.snapshotId();
+        if (base.snapshot(head).manifestListLocation().equals(twin.snapshot(head).manifestListLocation())) {
+            return !inPlace() && new MetadataTraces(site).in(base.snapshot(head));
+        }
+        return mustListRemovals()
+                || base.refs().values().stream()
+                        .noneMatch(other -> other.isBranch()
+                                && other.snapshotId() != head
+                                && SnapshotUtil.isAncestorOf(other.snapshotId(), head, base::snapshot));
+    }
+
+    /** Elsewhere, only the removals in a snapshot make a running writer see that its files have gone. */
+    private boolean mustListRemovals() {
+        return site.context().ref().byLocation() || !inPlace();
+    }
+
+    private List<ManifestFile> manifests(ReplaceSnapshot snapshot, SnapshotRef branch, SnapshotSummary.Builder summary) {
+        summary.set(MARKER, "true");
+        List<ManifestFile> after = manifestsOf(twin.snapshot(branch.snapshotId()));
+        if (!mustListRemovals() && !written.containsValue(0L)) {
+            return after;
+        }
+        List<ManifestFile> before = manifestsOf(base.snapshot(branch.snapshotId()));
+        List<ManifestFile> next = new ArrayList<>();
+        for (int at = 0; at < after.size(); at++) {
+            ManifestFile old = before.get(at);
+            ManifestFile edited = after.get(at);
+            PartitionSpec spec = base.spec(edited.partitionSpecId());
+            if (old.path().equals(edited.path()) || !PartitionId.isKnown(spec)) {
+                next.add(edited);
+                continue;
+            }
+            next.addAll(snapshot.write(edited.content(), spec.specId(), entries -> {
+                read(edited, entry -> carry(entry, entries, summary));
+                if (mustListRemovals()) {
+                    read(old, entry -> listRemoval(entry.file(), entries, summary));
+                }
+            }));
+        }
+        return next;
+    }
+
+    private void carry(LiveEntries.Entry entry, Entries entries, SnapshotSummary.Builder summary) {
+        ContentFile<?> file = entry.file();
+        Long rows = written.get(file.location());
+        if (rows == null || (rows > 0 && inPlace())) {
+            entries.keep(entry);
+        } else if (inPlace()) {
+            entries.remove(file);
+            count(file, false, summary);
+        } else if (rows > 0) {
+            entries.add(file, file.dataSequenceNumber());
+            count(file, true, summary);
+        }
+    }
+
+    private void listRemoval(ContentFile<?> file, Entries entries, SnapshotSummary.Builder summary) {
+        String key = file instanceof DeleteFile deletes && ContentFileUtil.isDV(deletes)
+                ? Tracked.key(file.location(), new Tracked.Span(deletes.contentOffset(), deletes.contentSizeInBytes()))
+                : file.location();
+        if (replaced.contains(key)) {
+            if (!unnameable.contains(key)) {
+                entries.remove((ContentFile<?>) file.copyWithoutStats());
+            }
+            if (!inPlace()) {
+                count(file, false, summary);
+            }
+        }
+    }
+
+    private void count(ContentFile<?> file, boolean added, SnapshotSummary.Builder summary) {
+        PartitionSpec spec = base.spec(file.specId());
+        if (file instanceof DataFile data) {
+            if (added) {
+                summary.addedFile(spec, data);
+            } else {
+                summary.deletedFile(spec, data);
+            }
+        } else if (added) {
+            summary.addedFile(spec, (DeleteFile) file);
+        } else {
+            summary.deletedFile(spec, (DeleteFile) file);
+        }
+    }
+
+    private List<ManifestFile> manifestsOf(Snapshot snapshot) {
+        return snapshot.allManifests(site.home().io());
+    }
+
+    private void read(ManifestFile manifest, Consumer<LiveEntries.Entry> entries) {
+        LiveEntries.read(manifest, site.home().io(), base.specsById(), List.of("*"), entries);
+    }
+}

@@ -1,0 +1,55 @@
+package io.dredge.iceberg.erasure;
+
+import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.Reachable;
+import io.dredge.iceberg.cleanup.IcebergCleanup;
+import io.dredge.iceberg.erasure.Inventory.View;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+
+/** Expires the snapshots that hold someone, with their tags, in a catalog that does not let them be rewritten. */
+record HistoryDrop(Site site) {
+
+    void run(Consumer<Set<String>> retiring) {
+        TableMetadata base = site.metadata();
+        View view = site.inventory().read(base);
+        TableSearch search = new TableSearch(site);
+        Set<String> versions = search.holding(view, search.search(view, view.files(), true).holders()).stream()
+                .filter(snapshot -> !Site.isHead(base, snapshot))
+                .map(snapshot -> Long.toString(snapshot.snapshotId()))
+                .collect(Collectors.toSet());
+        if (versions.isEmpty()) {
+            return;
+        }
+        IcebergCleanup cleanup = new IcebergCleanup(site.context());
+        Reachable needed = new Reachable();
+        cleanup.walk(version -> !versions.contains(version), needed);
+        Set<String> freed = new HashSet<>();
+        cleanup.walk(versions::contains, file -> freed.add(file.location()));
+        freed.removeIf(location -> needed.contains(Locations.canonical(location)));
+        retiring.accept(freed);
+        cleanup.expire(history -> expiry(versions, site.metadata().refs()));
+    }
+
+    /** A version that a branch has been set back to meanwhile stays, and is found by the next search. */
+    private static Expiry expiry(Set<String> chosen, Map<String, SnapshotRef> refs) {
+        Set<String> versions = new HashSet<>(chosen);
+        refs.values().stream()
+                .filter(SnapshotRef::isBranch)
+                .forEach(branch -> versions.remove(Long.toString(branch.snapshotId())));
+        Set<String> tags = new HashSet<>();
+        refs.forEach((name, ref) -> {
+            if (versions.contains(Long.toString(ref.snapshotId()))) {
+                tags.add(name);
+            }
+        });
+        return new Expiry(versions, tags, List.of());
+    }
+}

@@ -1,0 +1,73 @@
+package io.dredge.iceberg.erasure;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.dredge.iceberg.erasure.ManifestEdits.ListTwin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SingleValueParser;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.JsonUtil;
+
+/** Makes the twin of a table's metadata. It works on the JSON, as Iceberg's builder cannot change a snapshot. */
+record MetadataEdit(Site site, TableMetadata base) {
+
+    TableMetadata with(Map<Long, ListTwin> lists) {
+        ObjectNode json = JsonUtil.parse(TableMetadataParser.toJson(base), ObjectNode.class::cast);
+        MetadataTraces traces = new MetadataTraces(site);
+        for (JsonNode node : json.path("snapshots")) {
+            Snapshot snapshot = base.snapshot(node.get("snapshot-id").asLong());
+            ListTwin list = lists.get(snapshot.snapshotId());
+            if (list != null) {
+                ((ObjectNode) node).put("manifest-list", list.location());
+            }
+            if (node.get("summary") instanceof ObjectNode summary && (list != null || traces.in(snapshot))) {
+                summary.remove(traces.keysIn(snapshot.summary()));
+                dropPartitionCounts(summary);
+                if (list != null) {
+                    list.twins().forEach(twin -> twin.totals().applyTo(summary, snapshot.snapshotId()));
+                }
+            }
+        }
+        json.withObjectProperty("properties").remove(traces.keysIn(base.properties()));
+        json.remove(List.of("statistics", "partition-statistics"));
+        json.path("schemas").forEach(schema -> clearDefaults(schema, base.schemasById().get(schema.get("schema-id").asInt())));
+        json.put("last-updated-ms", Math.max(base.lastUpdatedMillis(), System.currentTimeMillis()));
+        return TableMetadataParser.fromJson(json);
+    }
+
+    private static void dropPartitionCounts(ObjectNode summary) {
+        List<String> names = new ArrayList<>(List.of(SnapshotSummary.PARTITION_SUMMARY_PROP));
+        summary.fieldNames().forEachRemaining(name -> {
+            if (name.startsWith(SnapshotSummary.CHANGED_PARTITION_PREFIX)) {
+                names.add(name);
+            }
+        });
+        summary.remove(names);
+    }
+
+    /** Every row that took its value from such a default is the person's, so no other row reads differently. */
+    private void clearDefaults(JsonNode node, Schema schema) {
+        NestedField field = node.has("id") ? schema.findField(node.get("id").asInt()) : null;
+        if (field != null && node instanceof ObjectNode object) {
+            for (String kind : List.of("initial-default", "write-default")) {
+                Object value = kind.equals("write-default") ? field.writeDefault() : field.initialDefault();
+                if (site.wanted().isWanted(field.fieldId(), value)) {
+                    object.remove(kind);
+                    if (field.isRequired()) {
+                        String zero = SingleValueParser.toJson(field.type(), Values.zero(field.type()));
+                        object.set(kind, JsonUtil.parse(zero, Objects::requireNonNull));
+                    }
+                }
+            }
+        }
+        node.forEach(child -> clearDefaults(child, schema));
+    }
+}

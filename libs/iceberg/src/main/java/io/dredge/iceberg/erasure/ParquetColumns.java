@@ -1,0 +1,179 @@
+package io.dredge.iceberg.erasure;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.iceberg.files.FileMetrics;
+import io.dredge.iceberg.files.ParquetLayout;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.erasure.ColumnSearch;
+import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.rewrite.model.ColumnSummary;
+import io.dredge.rewrite.model.Fill;
+import io.dredge.rewrite.model.Input;
+import io.dredge.rewrite.model.OutputFile;
+import io.dredge.rewrite.model.Redaction;
+import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.storage.Storage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
+
+/** A Parquet file, which the engine searches and rewrites page by page. */
+final class ParquetColumns implements StoredColumns {
+    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+    private static final PrimitiveType ROW_ID = Types.optional(PrimitiveType.PrimitiveTypeName.INT64)
+            .id(MetadataColumns.ROW_ID.fieldId())
+            .named(MetadataColumns.ROW_ID.name());
+
+    private final Storage storage;
+    private final TableMetadata table;
+    private final String location;
+    private final long size;
+    private final ParquetFile file;
+    private final Map<Integer, ColumnPath> paths = new HashMap<>();
+    private final Map<ColumnPath, Integer> ids = new HashMap<>();
+
+    ParquetColumns(Storage storage, TableMetadata table, String location, long size) {
+        this.storage = storage;
+        this.table = table;
+        this.location = location;
+        this.size = size;
+        file = new RewriteEngine(storage).open(location, size);
+        MessageType own = file.schema();
+        List<ColumnDescriptor> leaves = own.getColumns();
+        List<ColumnDescriptor> numbered =
+                ParquetSchemaUtil.hasIds(own) ? leaves : new ParquetLayout(table, new Schema()).withIds(own).getColumns();
+        for (int leaf = 0; leaf < leaves.size(); leaf++) {
+            Type.ID id = numbered.get(leaf).getPrimitiveType().getId();
+            if (id != null) {
+                ColumnPath path = ColumnPath.get(leaves.get(leaf).getPath());
+                paths.put(id.intValue(), path);
+                ids.put(path, id.intValue());
+            }
+        }
+    }
+
+    @Override
+    public boolean has(int column) {
+        return paths.containsKey(column);
+    }
+
+    @Override
+    public void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches) {
+        search(column).find(matcher, thorough, matches);
+    }
+
+    @Override
+    public void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action) {
+        search(column).forEachValue(rows, action);
+    }
+
+    @Override
+    public Set<Integer> leaves() {
+        return paths.keySet();
+    }
+
+    @Override
+    public NewFile copy(Edit edit, String output) {
+        NewFile.requireRows(location, file.rows(), edit.rows());
+        if (edit.remaining() == 0) {
+            return writeEmpty(output);
+        }
+        Input input = Input.of(location, size).without(edit.removed());
+        List<Type> added = new ArrayList<>();
+        if (edit.firstRowId() != null) {
+            ColumnPath rowId = paths.getOrDefault(MetadataColumns.ROW_ID.fieldId(), ColumnPath.get(ROW_ID.getName()));
+            input = input.filling(Map.of(rowId, new Fill.PositionIfNull(edit.firstRowId())));
+            // One field id in a file that has none would stop readers from matching the others by name.
+            added.add(
+                    ParquetSchemaUtil.hasIds(file.schema())
+                            ? ROW_ID
+                            : Types.optional(ROW_ID.getPrimitiveTypeName()).named(ROW_ID.getName()));
+        }
+        Set<ColumnPath> fields =
+                edit.columns().stream().filter(this::has).map(paths::get).collect(Collectors.toSet());
+        List<Redaction.Blank> blanks =
+                edit.blanked().isEmpty() ? List.of() : List.of(new Redaction.Blank(fields, edit.blanked()));
+        RewriteResult result = new RewriteEngine(storage).redact(new Redaction(input, blanks, added, output));
+        NewFile.requireRows(output, result.rows(), edit.remaining());
+        OutputFile written = result.files().get(0);
+        return NewFile.of(output, FileFormat.PARQUET, written.size(), written.rows(), written.splitOffsets(), metrics(written));
+    }
+
+    private ColumnSearch search(int column) {
+        return new ColumnSearch(file, Objects.requireNonNull(paths.get(column)));
+    }
+
+    /** A leaf gets statistics under the newest schema that would store it the same way, and none if there is none. */
+    private List<Metrics> metrics(OutputFile written) {
+        List<Metrics> metrics = new ArrayList<>();
+        List<ColumnSummary> left = new ArrayList<>(written.columns());
+        for (Schema schema : Columns.newestFirst(table)) {
+            if (left.isEmpty()) {
+                break;
+            }
+            Map<Integer, ColumnDescriptor> standard = ParquetLayout.leavesById(ParquetSchemaUtil.convert(schema, "table"));
+            List<ColumnSummary> taken = new ArrayList<>();
+            left.removeIf(leaf -> {
+                ColumnDescriptor same = standard.get(ids.get(ColumnPath.get(leaf.column().getPath())));
+                return same != null
+                        && isStoredAlike(same.getPrimitiveType(), leaf.column().getPrimitiveType())
+                        && taken.add(new ColumnSummary(
+                                same, leaf.size(), leaf.values(), leaf.nulls(), leaf.nans(), leaf.lower(), leaf.upper()));
+            });
+            metrics.add(FileMetrics.of(
+                    new OutputFile(written.location(), written.size(), written.rows(), List.of(), taken, written.footer()),
+                    schema,
+                    FileMetrics.config(table)));
+        }
+        return metrics;
+    }
+
+    private static boolean isStoredAlike(PrimitiveType first, PrimitiveType second) {
+        return first.getPrimitiveTypeName() == second.getPrimitiveTypeName()
+                && Objects.equals(first.getLogicalTypeAnnotation(), second.getLogicalTypeAnnotation());
+    }
+
+    private NewFile writeEmpty(String output) {
+        ParquetMetadata footer = new ParquetMetadata(new FileMetaData(file.schema(), Map.of(), "dredge"), List.of());
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try {
+            bytes.write(MAGIC);
+            Util.writeFileMetaData(new ParquetMetadataConverter().toParquetMetadata(1, footer), bytes);
+            BytesUtils.writeIntLittleEndian(bytes, bytes.size() - MAGIC.length);
+            bytes.write(MAGIC);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        storage.write(output, bytes.toByteArray());
+        return NewFile.of(output, FileFormat.PARQUET, bytes.size(), 0, List.of(), List.of());
+    }
+}

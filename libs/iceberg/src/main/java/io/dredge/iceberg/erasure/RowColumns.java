@@ -1,0 +1,163 @@
+package io.dredge.iceberg.erasure;
+
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.files.RowFiles;
+import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Collectors;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.AvroSchemaUtil;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.orc.OrcSchemas;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** An Avro or ORC file, which is searched and rewritten row by row. */
+final class RowColumns implements StoredColumns {
+    private final RowFiles files;
+    private final String location;
+    private final FileFormat format;
+    private final long size;
+    private final Schema schema;
+
+    RowColumns(Storage storage, TableMetadata table, String location, FileFormat format, long size) {
+        StorageFileIO io = new StorageFileIO(storage);
+        files = new RowFiles(table, io);
+        this.location = location;
+        this.format = format;
+        this.size = size;
+        String mapped = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+        NameMapping mapping = mapped == null ? MappingUtil.create(table.schema()) : NameMappingParser.fromJson(mapped);
+        schema = RowFiles.reading(
+                location,
+                () -> format == FileFormat.ORC
+                        ? OrcSchemas.of(io.newInputFile(location, size), mapping)
+                        : withIds(avroSchema(storage, location), mapping));
+    }
+
+    static org.apache.avro.Schema avroSchema(Storage storage, String location) {
+        try (InputStream content = storage.open(location, 0);
+                DataFileStream<Object> file = new DataFileStream<>(content, new GenericDatumReader<>())) {
+            return file.getSchema();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public boolean has(int column) {
+        return schema.findField(column) != null;
+    }
+
+    @Override
+    public void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches) {
+        scan(column, (value, row) -> matches.add(Wanted.identify(matcher, value), row));
+    }
+
+    @Override
+    public void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action) {
+        scan(column, (value, row) -> {
+            if (rows.test(row)) {
+                action.accept(Wanted.text(value), row);
+            }
+        });
+    }
+
+    @Override
+    public Set<Integer> leaves() {
+        return TypeUtil.indexById(schema.asStruct()).values().stream()
+                .filter(field -> !field.type().isNestedType())
+                .map(NestedField::fieldId)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public NewFile copy(Edit edit, String output) {
+        Long firstRowId = edit.firstRowId();
+        Schema wider = firstRowId == null || has(MetadataColumns.ROW_ID.fieldId())
+                ? schema
+                : TypeUtil.join(schema, new Schema(MetadataColumns.ROW_ID));
+        DataWriter<Record> writer = files.writer(output, format, wider, PartitionSpec.unpartitioned(), null);
+        long rows;
+        try (writer) {
+            rows = read(schema, (stored, position) -> {
+                if (!edit.removed().contains((int) position)) {
+                    Record row = edit.blanked().contains((int) position) ? Values.blank(stored, edit.columns()) : stored;
+                    writer.write(firstRowId == null ? row : withRowId(row, wider, firstRowId + position));
+                }
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        DataFile written = writer.toDataFile();
+        NewFile.requireRows(location, rows, edit.rows());
+        NewFile.requireRows(output, written.recordCount(), edit.remaining());
+        return NewFile.of(written);
+    }
+
+    private void scan(int column, ObjLongConsumer<Object> action) {
+        Schema holding = new Schema(schema.columns().stream()
+                .filter(field -> new Schema(field).findField(column) != null)
+                .toList());
+        read(holding, (row, position) ->
+                Values.forEach(holding.asStruct(), row, column, value -> action.accept(value, position)));
+    }
+
+    private long read(Schema projection, ObjLongConsumer<Record> action) {
+        AtomicLong position = new AtomicLong();
+        // Without a first row id, the readers hide the lineage that a file stores.
+        Map<Integer, Long> lineage = has(MetadataColumns.ROW_ID.fieldId()) ? RowFiles.lineage(Long.MIN_VALUE, -1) : Map.of();
+        files.read(location, format, size, projection, lineage, row -> {
+            for (NestedField field : List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER)) {
+                if (!lineage.isEmpty() && row.getField(field.name()) instanceof Long value && value < 0) {
+                    row.setField(field.name(), null);
+                }
+            }
+            action.accept(row, position.getAndIncrement());
+        });
+        return position.get();
+    }
+
+    private static Record withRowId(Record row, Schema wider, long inherited) {
+        Record copy = GenericRecord.create(wider);
+        for (int at = 0; at < row.size(); at++) {
+            copy.set(at, row.get(at));
+        }
+        String name = MetadataColumns.ROW_ID.name();
+        copy.setField(name, Objects.requireNonNullElse(copy.getField(name), inherited));
+        return copy;
+    }
+
+    private static Schema withIds(org.apache.avro.Schema own, NameMapping mapping) {
+        return AvroSchemaUtil.toIceberg(
+                Struct.fieldsOf(own).isEmpty() ? AvroSchemaUtil.applyNameMapping(own, mapping) : own);
+    }
+}

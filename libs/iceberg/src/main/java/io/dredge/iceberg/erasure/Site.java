@@ -1,0 +1,67 @@
+package io.dredge.iceberg.erasure;
+
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.erasure.Search;
+import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.TableHome;
+import io.dredge.iceberg.cleanup.IcebergCleanup;
+import io.dredge.storage.Storage;
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+
+/** One table and one search in it, as all parts of an erasure share them. */
+record Site(IcebergContext context, Wanted wanted, Inventory inventory, List<Folder> folders) {
+
+    static Site of(IcebergContext context, Search search) {
+        Wanted wanted = new Wanted(search, context.metadata());
+        return new Site(
+                context,
+                wanted,
+                new Inventory(context.storage(), wanted),
+                new IcebergCleanup(context).layout().folders());
+    }
+
+    Storage storage() {
+        return context.storage();
+    }
+
+    TableHome home() {
+        return context.home();
+    }
+
+    TableMetadata metadata() {
+        return context.metadata();
+    }
+
+    StoredColumns open(String location, FileFormat format, long size) {
+        return format == FileFormat.PARQUET
+                ? new ParquetColumns(storage(), metadata(), location, size)
+                : new RowColumns(storage(), metadata(), location, format, size);
+    }
+
+    /** The snapshots that outlive the erasure whoever they hold: all, or else the branches' heads. */
+    Inventory.View keptVersions(TableMetadata metadata) {
+        return inventory.read(
+                metadata, snapshot -> home().rewritesHistory() || isHead(metadata, snapshot), manifest -> true);
+    }
+
+    static boolean isHead(TableMetadata metadata, Snapshot snapshot) {
+        return metadata.refs().values().stream()
+                .filter(SnapshotRef::isBranch)
+                .anyMatch(branch -> branch.snapshotId() == snapshot.snapshotId());
+    }
+
+    /** A new file lies beside the one that it replaces, unless that folder is not the table's or names someone. */
+    String locationFor(String replaced, FileFormat format, boolean empty) {
+        String name = format.addExtension(Search.OUTPUT_PREFIX + UUID.randomUUID());
+        boolean beside = !empty
+                && Folder.holding(folders, Locations.canonical(replaced)).isPresent()
+                && !wanted.mentions().in(replaced);
+        return beside ? Locations.parent(replaced) + "/" + name : home().locationProvider().newDataLocation(name);
+    }
+}

@@ -1,0 +1,38 @@
+package io.dredge.iceberg.erasure;
+
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.rewrite.erasure.FileMatches;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A data or delete file under its own schema, which has the columns that the table has since dropped, by field id. */
+interface StoredColumns {
+    boolean has(int column);
+
+    /** @param thorough the file's indexes are searched too */
+    void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches);
+
+    /** Gives the values of the chosen rows as text, without the nulls. */
+    void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action);
+
+    Set<Integer> leaves();
+
+    /** Writes a copy, which may have no rows. */
+    NewFile copy(Edit edit, String location);
+
+    /**
+     * @param rows how many the table lists the file with
+     * @param blanked the rows in which {@code columns} are emptied
+     * @param firstRowId if set, each row's id is written out, since its position may no longer give it
+     */
+    record Edit(
+            long rows, RoaringBitmap removed, RoaringBitmap blanked, Set<Integer> columns, @Nullable Long firstRowId) {
+
+        long remaining() {
+            return rows - removed.getLongCardinality();
+        }
+    }
+}

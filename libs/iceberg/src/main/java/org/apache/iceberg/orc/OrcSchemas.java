@@ -1,0 +1,25 @@
+package org.apache.iceberg.orc;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.orc.Reader;
+import org.apache.orc.TypeDescription;
+
+/** Reads an ORC file's own schema, which Iceberg shows only within its own package. */
+public final class OrcSchemas {
+    private OrcSchemas() {}
+
+    /** @param mapping gives ids to a file that has none */
+    public static Schema of(InputFile file, NameMapping mapping) {
+        try (Reader reader = ORC.newFileReader(file, new Configuration(false))) {
+            TypeDescription own = reader.getSchema();
+            return ORCSchemaUtil.convert(ORCSchemaUtil.hasIds(own) ? own : ORCSchemaUtil.applyNameMapping(own, mapping));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.dredge.platform.erasure;
+
+import io.dredge.core.erasure.Holder;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * One request's part of some files.
+ *
+ * @param rows counted once for each file that stores them
+ * @param currentRows those in the files of the main branch's current version
+ * @param bytes the files' whole size
+ */
+public record Share(long rows, long currentRows, long files, long bytes) {
+    static final Share NONE = new Share(0, 0, 0, 0);
+
+    public static Map<UUID, Share> byRequest(Collection<Holder> holders) {
+        Map<UUID, Share> shares = new HashMap<>();
+        holders.forEach(holder -> holder.rows()
+                .forEach((request, rows) -> shares.merge(
+                        request, new Share(rows, holder.current() ? rows : 0, 1, holder.bytes()), Share::plus)));
+        return shares;
+    }
+
+    Share plus(Share other) {
+        return new Share(rows + other.rows, currentRows + other.currentRows, files + other.files, bytes + other.bytes);
+    }
+}

@@ -1,0 +1,91 @@
+package io.dredge.platform.erasure;
+
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.Findings;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** How far a batch of requests has come in one table. It is stored as sealed JSON, and has one writer at a time. */
+public final class TableProgress {
+    public enum Step {
+        SEARCHING,
+        SEARCHED,
+        ERASING,
+        /** Waits out the readers' grace, destroys the old files and makes the last pass. */
+        CHECKING,
+        DONE
+    }
+
+    public String table = "";
+    public Declaration declaration = Declaration.NONE;
+    public Step step = Step.SEARCHING;
+    public Instant notBefore = Instant.EPOCH;
+
+    /** Why the step cannot be finished now. */
+    public @Nullable String obstacle;
+
+    /** The obstacle is a legal hold, so there is no point in trying again while it stands. */
+    public boolean held;
+
+    public @Nullable Instant failingSince;
+
+    public List<String> columns = List.of();
+    public Map<UUID, Share> found = Map.of();
+    public Map<UUID, List<String>> doubts = Map.of();
+    public Map<UUID, List<Named>> linked = Map.of();
+    public Set<String> losses = new LinkedHashSet<>();
+
+    /** By the job that committed them, so that a repeated step counts nothing twice. */
+    public Map<UUID, Map<UUID, Share>> removed = new HashMap<>();
+
+    /** Commits since the last pass that found nobody, or that gave up for a while. */
+    public int rounds;
+
+    public @Nullable Instant committedAt;
+    public boolean historyToDrop;
+    public long filesDestroyed;
+    public @Nullable Instant destroyedAt;
+
+    /** Replaced files that lie where Dredge deletes nothing. */
+    public Set<String> outside = new HashSet<>();
+
+    /** The unfinished files that the first look at storage met. Later ones are new writes, and are not waited for. */
+    public @Nullable Set<String> unfinished;
+
+    /** Set once a thorough search has found nobody. */
+    public Findings.@Nullable Coverage checked;
+
+    public @Nullable Instant checkedAt;
+    public List<String> notes = List.of();
+
+    public TableReport reportFor(UUID request) {
+        Share gone = removed.values().stream()
+                .map(shares -> shares.getOrDefault(request, Share.NONE))
+                .reduce(Share.NONE, Share::plus);
+        return new TableReport(
+                table,
+                step,
+                declaration.blanked().isEmpty() ? "delete" : "blank",
+                columns,
+                found.getOrDefault(request, Share.NONE),
+                gone.rows(),
+                gone.currentRows(),
+                gone.files(),
+                filesDestroyed,
+                List.copyOf(losses),
+                obstacle,
+                step == Step.CHECKING && obstacle == null && notBefore.isAfter(Instant.EPOCH) ? notBefore : null,
+                destroyedAt,
+                checkedAt,
+                checked == null ? List.of() : checked.versions(),
+                checked == null ? 0 : checked.files(),
+                notes);
+    }
+}

@@ -1,0 +1,36 @@
+package io.dredge.platform.erasure;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one request found and did in one table. It holds no identifier and no path.
+ *
+ * @param action {@code delete} or {@code blank}
+ * @param columns those searched
+ * @param found what the first search met
+ * @param rowsRemoved deleted or blanked, counted once for each file that stored them
+ * @param filesDestroyed of every kind, for the whole batch that the request was in
+ * @param losses what the erasure takes from the table, other than the person
+ * @param waitsUntil the end of the grace for readers
+ * @param notes what the last pass could not vouch for
+ */
+public record TableReport(
+        String table,
+        TableProgress.Step step,
+        String action,
+        List<String> columns,
+        Share found,
+        long rowsRemoved,
+        long currentRowsRemoved,
+        long filesRewritten,
+        long filesDestroyed,
+        List<String> losses,
+        @Nullable String obstacle,
+        @Nullable Instant waitsUntil,
+        @Nullable Instant destroyedAt,
+        @Nullable Instant checkedAt,
+        List<String> versionsChecked,
+        long filesChecked,
+        List<String> notes) {}
