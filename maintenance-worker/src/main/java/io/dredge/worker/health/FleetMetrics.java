@@ -1,0 +1,129 @@
+package io.dredge.worker.health;
+
+import io.dredge.core.policy.PolicySet;
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.policy.Policies;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/**
+ * Shows the whole fleet's health, the same on every worker. Only the worst tables and those that a policy monitors have
+ * series of their own, so their number does not grow with the fleet.
+ */
+@Component
+public class FleetMetrics {
+    private static final Logger LOG = LoggerFactory.getLogger(FleetMetrics.class);
+    private static final List<String> SUMMED = List.of(
+            "data_files", "data_bytes", "small_files", "delete_files", "snapshots", "manifests", "reclaimable_bytes");
+    private static final List<String> PER_TABLE =
+            Stream.concat(Stream.of("score", "commits", "conflicts"), SUMMED.stream()).toList();
+    private static final List<String> CONDITIONS = List.of("good", "fair", "poor", "unreadable", "unmeasured");
+    private static final String TABLES = """
+            (select t.key, t.id, t.commit_count as commits, t.conflict_count as conflicts, h.*
+                from managed_table t left join table_health h on h.table_key = t.key where t.dropped_at is null) tables""";
+
+    private final JdbcClient jdbc;
+    private final Policies policies;
+    private final HealthProperties properties;
+    private final MultiGauge findings;
+    private final Map<String, MultiGauge> perTable = new HashMap<>();
+    private volatile Map<String, Object> totals = Map.of();
+    private volatile Map<String, Map<String, Object>> shown = Map.of();
+
+    FleetMetrics(JdbcClient jdbc, Policies policies, HealthProperties properties, MeterRegistry meters) {
+        this.jdbc = jdbc;
+        this.policies = policies;
+        this.properties = properties;
+        CONDITIONS.forEach(condition ->
+                Gauge.builder("dredge.tables", () -> total(condition)).tag("condition", condition).register(meters));
+        Stream.concat(Stream.of("score"), SUMMED.stream())
+                .forEach(figure -> Gauge.builder("dredge.fleet." + figure, () -> total(figure)).register(meters));
+        findings = MultiGauge.builder("dredge.findings").register(meters);
+        PER_TABLE.forEach(figure -> perTable.put(figure, MultiGauge.builder("dredge.table." + figure).register(meters)));
+    }
+
+    @Scheduled(fixedDelay = 5_000)
+    public synchronized void refresh() {
+        try {
+            refreshTotals();
+            refreshTables();
+        } catch (DataAccessException e) {
+            LOG.debug("The fleet's metrics keep their last values", Failures.forLog(e));
+        }
+    }
+
+    private void refreshTotals() {
+        Map<String, Object> next = new HashMap<>(jdbc.sql(
+                        """
+                        select count(*) filter (where error_code is null and score >= 80) as good,
+                            count(*) filter (where error_code is null and score between 50 and 79) as fair,
+                            count(*) filter (where error_code is null and score < 50) as poor,
+                            count(error_code) as unreadable, count(*) filter (where table_key is null) as unmeasured,
+                            coalesce(avg(score), 100) as score,
+                        """
+                                + SUMMED.stream().map("sum(%1$s) as %1$s"::formatted).collect(Collectors.joining(", "))
+                                + " from " + TABLES)
+                .query()
+                .singleRow());
+        // The scored findings are always there, so that a healthy fleet shows zeros.
+        Set<String> codes = new TreeSet<>(List.of("small_files", "delete_load", "old_snapshots", "many_manifests", "poor_clustering"));
+        jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1").query(row -> {
+            codes.add(row.getString(1));
+            next.put("finding " + row.getString(1), row.getLong(2));
+        });
+        totals = next;
+        findings.register(codes.stream().map(code -> MultiGauge.Row.of(Tags.of("code", code), () -> total("finding " + code))).toList());
+    }
+
+    private void refreshTables() {
+        Map<String, Map<String, Object>> next = new HashMap<>();
+        jdbc.sql("(select * from " + TABLES + " where score is not null order by score, data_bytes desc, key limit ?)"
+                        + " union all select * from " + TABLES + " where score is not null and key = any (?)")
+                .params(properties.worstTables(), monitored())
+                .query()
+                .listOfRows()
+                .forEach(table -> next.put(String.valueOf(table.get("id")), table));
+        shown = next;
+        perTable.forEach((figure, gauge) -> gauge.register(next.keySet().stream()
+                .map(id -> MultiGauge.Row.of(Tags.of("table", id), () -> figure(id, figure)))
+                .toList()));
+    }
+
+    private UUID[] monitored() {
+        PolicySet current = policies.current().policies();
+        if (current.scopes().keySet().stream().noneMatch(scope -> current.resolve(scope, null, List.of()).monitored())) {
+            return new UUID[0];
+        }
+        return jdbc.sql("select key, id from managed_table where dropped_at is null order by created_at, key")
+                .query((row, number) -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
+                .list()
+                .stream()
+                .filter(table -> current.resolve(table.getValue(), table.getKey(), List.of()).monitored())
+                .limit(properties.monitoredTables())
+                .map(Map.Entry::getKey)
+                .toArray(UUID[]::new);
+    }
+
+    private Number total(String name) {
+        return totals.get(name) instanceof Number number ? number : 0;
+    }
+
+    private Number figure(String table, String name) {
+        return shown.getOrDefault(table, Map.of()).get(name) instanceof Number number ? number : Double.NaN;
+    }
+}

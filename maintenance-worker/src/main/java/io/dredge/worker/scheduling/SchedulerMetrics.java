@@ -1,0 +1,53 @@
+package io.dredge.worker.scheduling;
+
+import io.dredge.core.scheduling.Decision;
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.scheduling.Standings;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Shows what the last pass found, whichever worker ran it. */
+@Component
+class SchedulerMetrics {
+    private static final Logger LOG = LoggerFactory.getLogger(SchedulerMetrics.class);
+
+    private final Standings standings;
+    private final Instant started;
+    private volatile Standings.LastPass last = new Standings.LastPass(0, null, Map.of(), 0);
+
+    SchedulerMetrics(Standings standings, Clock clock, MeterRegistry meters, @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
+        this.standings = standings;
+        started = clock.instant();
+        for (Decision.State state : Decision.State.values()) {
+            Gauge.builder("dredge.scheduler.jobs", () -> last.states().getOrDefault(state, 0))
+                    .tag("state", state.name().toLowerCase(Locale.ROOT))
+                    .register(meters);
+        }
+        Gauge.builder("dredge.scheduler.enabled", () -> enabled ? 1 : 0).register(meters);
+        Gauge.builder("dredge.scheduler.longest.wait.seconds", () -> last.longestWaitSeconds()).register(meters);
+        Gauge.builder(
+                        "dredge.scheduler.silence.seconds",
+                        () -> Duration.between(Objects.requireNonNullElse(last.at(), started), clock.instant()).toSeconds())
+                .register(meters);
+    }
+
+    @Scheduled(fixedDelay = 2_000)
+    void refresh() {
+        try {
+            last = standings.lastPass();
+        } catch (DataAccessException e) {
+            LOG.debug("The scheduler's metrics keep their last values", Failures.forLog(e));
+        }
+    }
+}
