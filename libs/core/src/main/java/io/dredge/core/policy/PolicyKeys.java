@@ -43,6 +43,7 @@ public final class PolicyKeys {
     static final String MONITORED = "monitored";
     static final String BYTES_PER_DAY = "budget.bytesPerDay";
     static final String CONCURRENT_JOBS = "budget.concurrentJobs";
+    static final String COLUMNS = "compact.columns";
     static final String COOLING = "compact.cooling";
     static final String MIN_MANIFESTS_SAVED = "rewrite-manifests.minManifestsSaved";
     static final String DROP_COLUMN = "drop-old-rows.column";
@@ -83,7 +84,7 @@ public final class PolicyKeys {
                 "compact.strategy",
                 (given, name) -> given.scalar(name, Strategy::parse).map(Strategy::label),
                 compaction.strategy().label());
-        option("compact.columns", PolicyKeys::list, List.of());
+        option(COLUMNS, PolicyKeys::list, List.of());
         option("compact.deletedPercent", atLeast(1), compaction.deletedPercent());
         option("compact.deleteFiles", atLeast(1), compaction.deleteFiles());
         option("compact.hotFileLimit", atLeast(2), compaction.hotFileLimit());

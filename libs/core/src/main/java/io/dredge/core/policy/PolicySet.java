@@ -1,5 +1,6 @@
 package io.dredge.core.policy;
 
+import io.dredge.core.compaction.Strategy;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -75,7 +76,15 @@ public final class PolicySet {
     /** Refuses values that clash, whether one scope sets both or inherits one. */
     public void check() {
         for (String scope : byScope.keySet()) {
-            resolve(scope, null, List.of()).jobSettings().problems().forEach((job, problem) -> {
+            JobSettings settings = resolve(scope, null, List.of()).jobSettings();
+            if (valuesOf(scope).get(PolicyKeys.COLUMNS) instanceof List<?> columns
+                    && !columns.isEmpty()
+                    && settings.problems().isEmpty()
+                    && settings.compaction().strategy() == Strategy.BINPACK) {
+                throw PolicyKeys.invalid("In the policy of " + scope + ": " + PolicyKeys.COLUMNS + " is " + columns
+                        + ", but compact.strategy is binpack, which keeps the rows' order: choose sort or zorder");
+            }
+            settings.problems().forEach((job, problem) -> {
                 throw PolicyKeys.invalid("In the policy of " + scope + ", under " + job + ": " + problem);
             });
         }

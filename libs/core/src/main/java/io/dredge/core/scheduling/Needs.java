@@ -38,7 +38,7 @@ public final class Needs {
 
     private static final long METADATA_BYTES_PER_FILE = 1 << 10;
     private static final Duration DAY = Duration.ofDays(1);
-    private static final Duration SLOWEST_STREAM = Duration.ofMinutes(20);
+    private static final Duration SLOWEST_STREAM = Duration.ofMinutes(50);
     private static final int GAPS = 9;
     private static final int FEWEST_GAPS = 4;
 

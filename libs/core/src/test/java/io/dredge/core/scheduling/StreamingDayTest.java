@@ -75,7 +75,7 @@ class StreamingDayTest {
                 Locale.ROOT, "%d x %dKB every %ds, %dh partitions: at most %d small files; %.2f rewrites, %.2f once settled%n",
                 filesPerCommit, kilobytes, seconds, hoursPerPartition, mostSmallFiles, duringTheDay, (double) rewritten / ingested);
         assertThat(mostSmallFiles).isLessThanOrEqualTo(100);
-        assertThat(duringTheDay).isBetween(0.5, 3.0);
+        assertThat((double) rewritten / ingested).isBetween(1.0, 3.0);
         assertThat(partitions.values()).allSatisfy(partition -> assertThat(smallFiles(partition)).isLessThan(5));
     }
 

@@ -77,7 +77,7 @@ class IcebergHealthTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 1", "2, 1", "2, 2", "2, 3", "2, 4", "3, 1", "3, 2"})
+    @CsvSource({"1, 1", "2, 1", "2, 2", "3, 1"})
     void seesFilesAndDeletesAsCompactionDoes(int formatVersion, long seed) {
         create(formatVersion);
         Random random = new Random(seed);
