@@ -82,7 +82,7 @@ final class PageMerge {
             inputs.add(copy != null ? copy : new Input(file.location(), file.size(), removed.get(input), layout.fills(file)));
         }
         Merge merge = Merge.of(inputs, layout.messageType(), options, outputs).withNameMapping(layout::withIds);
-        RewriteResult result = engine.merge(order == null ? merge : merge.orderedBy(order));
+        RewriteResult result = engine.merge(order == null ? merge : merge.orderedBy(order).spillingTo(spill));
         for (int input = 0; input < files.size(); input++) {
             files.get(input).requireRows(result.inputRows().get(input));
         }

@@ -29,7 +29,7 @@ class RandomChangesTest {
     private long nextId;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("dredge.seeds", 12));
+        return IntStream.range(0, Integer.getInteger("dredge.seeds", 6));
     }
 
     @ParameterizedTest

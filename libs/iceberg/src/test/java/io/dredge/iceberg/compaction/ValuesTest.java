@@ -98,6 +98,10 @@ class ValuesTest {
         Compaction.run(table, "rewriteOldSpecs", true);
         Compaction.run(table, "rewriteAll", true);
         assertThat(table.files()).hasSize(3);
+
+        table.iceberg().updateProperties().set("write.format.default", "avro").commit();
+        table.iceberg().updateSpec().removeField("value").commit();
+        Compaction.run(table, "rewriteOldSpecs", true);
         assertThat(table.read(schema)).containsExactlyInAnyOrderElementsOf(rows);
     }
 
