@@ -17,6 +17,11 @@
       <groupId>io.dredge</groupId>
       <artifactId>dredge-system-tests</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>compile</scope>
+    </dependency>
   </dependencies>
 
   <build>
