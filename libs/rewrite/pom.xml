@@ -42,5 +42,12 @@
       <artifactId>hadoop-client-runtime</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <!-- parquet-java reads Hadoop's LZ4 with this. -->
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.11.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

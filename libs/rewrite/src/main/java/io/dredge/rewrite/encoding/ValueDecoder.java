@@ -30,6 +30,10 @@ public final class ValueDecoder {
             case DELTA_BYTE_ARRAY -> Deltas.decodeWithPrefixes(in, count, decoded);
             default -> joinStreams(in, count, width);
         }
+        // No checksum covers the header, and one delta encoding passes for the start of another. Some writers pad.
+        while (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && in.remaining() > 0) {
+            Malformed.unless(in.readByte() == 0, "a page goes on after its last value");
+        }
         return decoded;
     }
 

@@ -16,6 +16,7 @@ import io.dredge.rewrite.schema.LeafMapping;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.jspecify.annotations.Nullable;
 
@@ -161,7 +162,7 @@ public final class LeafReader {
     /** A page is vouched for by its own checksum, or else by decoding it. */
     private void copy(ChunkReader chunk, Page page, int rows, PageFacts facts, ChunkWriter writer) {
         boolean unread =
-                page.hasChecksum() && page.encoding() == Encoding.PLAIN && writer.copiesUnread() && !task.scrubbing();
+                page.hasChecksum() && page.type() == PageType.DATA_PAGE && page.encoding() == Encoding.PLAIN && writer.copiesUnread() && !task.scrubbing();
         Content content = unread ? facts.content(page, chunk.pageNumber(), rows) : null;
         if (content == null) {
             writer.copy(page, decode(chunk, page, rows));

@@ -34,20 +34,24 @@ public final class Blanks {
         leaves.forEach(leaf -> cuts.add(new ArrayList<>()));
         for (Redaction.Blank blank : blanks) {
             for (ColumnPath named : blank.fields()) {
-                if (named.size() == 0 || !schema.containsPath(named.toArray())) {
+                if (named.size() == 0 || leaves.stream().noneMatch(leaf -> liesIn(leaf, named.toArray()))) {
                     throw new DredgeException(
                             ErrorCode.UNKNOWN_COLUMN, "There is no field " + named.toDotString() + " to blank");
                 }
                 String[] field = outsideKeys(schema, named.toArray());
                 for (int i = 0; i < leaves.size(); i++) {
                     String[] leaf = leaves.get(i);
-                    if (Arrays.equals(field, Arrays.copyOf(leaf, field.length))) {
+                    if (liesIn(leaf, field)) {
                         cuts.get(i).add(cut(schema, leaf, field.length, blank.positions()));
                     }
                 }
             }
         }
         return cuts;
+    }
+
+    private static boolean liesIn(String[] leaf, String[] field) {
+        return Arrays.equals(field, Arrays.copyOf(leaf, field.length));
     }
 
     static boolean isMap(Type type) {

@@ -18,8 +18,10 @@ final class RunColumn implements BatchSink {
     private @Nullable Dictionary last;
     private int lastStart;
 
-    void start(ColumnDescriptor column) {
+    /** Makes room at once for values of the expected size, as growing would hold them twice. */
+    void start(ColumnDescriptor column, long expectedSize) {
         all.clear(column);
+        all.values.reserve((int) expectedSize, 0);
         last = null;
     }
 

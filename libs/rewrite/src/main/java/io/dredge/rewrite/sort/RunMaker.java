@@ -103,10 +103,11 @@ final class RunMaker {
                 Math.max(1, inputSize / stretch.weight()),
                 2.0 * RowGroupWriter.groupSize(task.options()) / columns.size());
         int[] sizes = new int[stretch.rows()];
+        long[] expected = stretch.decodedSizes(columns.size());
         RunColumn loaded = new RunColumn();
         List<Tape> tapes = new ArrayList<>();
         for (int leaf = 0; leaf < columns.size(); leaf++) {
-            loaded.start(task.leaves().get(leaf));
+            loaded.start(task.leaves().get(leaf), Math.min(expected[leaf], memory.runBytes()));
             LeafReader.transfer(task, stretch, leaf, loaded);
             tapes.add(columns.get(leaf).write(loaded.finish(stretch.rows()), order, block, sizes));
         }

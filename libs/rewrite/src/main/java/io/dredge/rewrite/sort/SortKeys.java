@@ -43,7 +43,7 @@ final class SortKeys {
         RunColumn loaded = new RunColumn();
         for (int key = 0; key < columns.length; key++) {
             int leaf = codecs.get(key).leaf();
-            loaded.start(task.leaves().get(leaf));
+            loaded.start(task.leaves().get(leaf), 0);
             LeafReader.inspect(task, stretch, leaf, loaded);
             columns[key] = codecs.get(key).encode(loaded.finish(rows));
             size += columns[key].expandedSize();

@@ -20,15 +20,16 @@ public record SortMemory(long share) {
 
     /** The keys of one run, or one of its columns. A larger run would be slower, as it leaves the caches. */
     long runBytes() {
-        return Math.min(32 << 20, share / 8);
+        return Math.min(Math.min(32 << 20, share / 16), Math.max(4 << 20, share / 6 / Crew.CORES));
     }
 
     int runRows() {
         return (int) Math.max(1, runBytes() / 64);
     }
 
+    /** Half of the share is for the runs being made, each with its keys, one column and their buffers. */
     int runsAtOnce() {
-        return (int) Math.min(Crew.CORES, share / 4 / runBytes());
+        return (int) Math.min(Crew.CORES, share / 6 / runBytes());
     }
 
     /** Every core holds a block of each run while they are merged, and so do the keys. */
