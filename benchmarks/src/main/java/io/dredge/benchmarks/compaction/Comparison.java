@@ -23,19 +23,20 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
 
     /** Has each contender do the work once, untimed. */
     void warmUp() {
-        byDredge();
-        subject.reset();
         bySpark();
+        subject.reset();
+        byDredge();
     }
 
     void run(String name) {
         Timings dredgeTimes = new Timings();
         Timings sparkTimes = new Timings();
-        dredgeTimes.time(this::byDredge);
-        long ours = subject.head();
-        subject.reset();
+        // Spark goes first: for some seconds after a delete, Dredge would wait for that writer's next statement.
         sparkTimes.time(this::bySpark);
         long theirs = subject.head();
+        subject.reset();
+        dredgeTimes.time(this::byDredge);
+        long ours = subject.head();
         String rows = duckDb.fingerprint(local(ours));
         requireSame(rows, duckDb.fingerprint(local(theirs)));
 
