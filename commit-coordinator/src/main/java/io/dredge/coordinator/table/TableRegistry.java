@@ -157,7 +157,7 @@ public class TableRegistry {
         setName(by, key, name, CommitEvent.Kind.RESTORED);
     }
 
-    void forget(Caller by, UUID key, @Nullable Fence fence) {
+    public void forget(Caller by, UUID key, @Nullable Fence fence) {
         names.lock();
         rows.find(key).ifPresent(table -> {
             if (!table.dropped() && table.metadataLocation() != null) {
@@ -192,7 +192,7 @@ public class TableRegistry {
         rows.changed(key, TableRows.Change.of(kind, by));
     }
 
-    private static TableIdentifier parse(String name) {
+    public static TableIdentifier parse(String name) {
         if (!name.matches("[^.]+(\\.[^.]+)++")) {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "A table's name has the form namespace.table, not '" + name + "'");
         }

@@ -5,13 +5,19 @@ import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.formats.Adapter;
+import io.dredge.iceberg.catalog.TableHome;
 import io.dredge.iceberg.catalog.TableHomes;
 import io.dredge.storage.Storage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Opens Iceberg tables, in the coordinator's catalog or by location. */
-public record IcebergTables(Storage storage, TableHomes homes) implements Adapter {
+/** Opens Iceberg tables, in the coordinator's catalog, in an attached one or by location. */
+public record IcebergTables(Storage storage, TableHomes homes, Attached attached) implements Adapter {
+    /** Finds the home of a table in an attached catalog. */
+    public interface Attached {
+        TableHome open(TableRef ref, @Nullable Fence fence);
+    }
+
     @Override
     public Format format() {
         return Format.ICEBERG;
@@ -19,7 +25,8 @@ public record IcebergTables(Storage storage, TableHomes homes) implements Adapte
 
     @Override
     public Table load(TableRef ref, @Nullable Fence fence) {
-        return new IcebergTable(new IcebergContext(ref, homes.open(ref, fence), storage));
+        TableHome home = ref.attached() ? attached.open(ref, fence) : homes.open(ref, fence);
+        return new IcebergTable(new IcebergContext(ref, home, storage));
     }
 
     @Override

@@ -1,9 +1,10 @@
 package io.dredge.platform;
 
 import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.attached.RoutedStorage;
+import io.dredge.platform.attached.StorageClaims;
 import io.dredge.platform.security.Secrets;
 import io.dredge.storage.Storage;
-import io.dredge.storage.Storages;
 import java.time.Clock;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.annotation.Bean;
@@ -24,8 +25,8 @@ public class Platform {
     }
 
     @Bean
-    Storage storage(DredgeProperties properties) {
-        return Storages.open(properties.s3());
+    Storage storage(DredgeProperties properties, StorageClaims claims) {
+        return new RoutedStorage(properties.s3(), claims);
     }
 
     @Bean

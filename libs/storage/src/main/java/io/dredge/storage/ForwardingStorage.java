@@ -61,6 +61,11 @@ public abstract class ForwardingStorage implements Storage {
     }
 
     @Override
+    public List<String> listChildFolders(String folder) {
+        return target(Operation.LIST, folder).listChildFolders(folder);
+    }
+
+    @Override
     public void move(String from, String to) {
         target(Operation.MOVE, from).move(from, to);
     }

@@ -13,7 +13,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -109,6 +111,19 @@ public final class LocalStorage implements Storage {
                     .sorted(Comparator.reverseOrder())
                     .toList();
         }
+    }
+
+    @Override
+    public List<String> listChildFolders(String folder) {
+        return io(folder, () -> {
+            try (Stream<Path> entries = Files.list(path(folder))) {
+                return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
+                        .map(entry -> SCHEME + "//" + entry)
+                        .toList();
+            } catch (NoSuchFileException | NotDirectoryException nothingBelow) {
+                return List.of();
+            }
+        });
     }
 
     @Override

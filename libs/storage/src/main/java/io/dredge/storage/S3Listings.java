@@ -13,6 +13,7 @@ import software.amazon.awssdk.services.s3.model.ListMultipartUploadsRequest;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsRequest;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Lists what is stored under a prefix, to the last page. A page may be empty and still not be the last. */
@@ -24,20 +25,32 @@ final class S3Listings {
     }
 
     Stream<StoredFile> objects(S3Location prefix) {
+        return objectPages(prefix, null)
+                .flatMap(page -> page.contents().stream())
+                .map(object -> new StoredFile(location(prefix, object.key()), object.size(), object.lastModified()));
+    }
+
+    List<String> childFolders(S3Location prefix) {
+        return objectPages(prefix, "/")
+                .flatMap(page -> page.commonPrefixes().stream())
+                .map(child -> location(prefix, child.prefix().replaceFirst("/$", "")))
+                .toList();
+    }
+
+    private Stream<ListObjectsV2Response> objectPages(S3Location prefix, @Nullable String delimiter) {
         // XML cannot carry every character that a key may hold.
         ListObjectsV2Request request = ListObjectsV2Request.builder()
                 .bucket(prefix.bucket())
                 .prefix(prefix.key())
+                .delimiter(delimiter)
                 .encodingType(EncodingType.URL)
                 .build();
         return pages(
-                        prefix,
-                        () -> client.listObjectsV2(request),
-                        page -> Boolean.TRUE.equals(page.isTruncated()) || isSet(page.nextContinuationToken()),
-                        page -> client.listObjectsV2(request.copy(
-                                next -> next.continuationToken(marker(prefix, page.nextContinuationToken())))))
-                .flatMap(page -> page.contents().stream())
-                .map(object -> new StoredFile(location(prefix, object.key()), object.size(), object.lastModified()));
+                prefix,
+                () -> client.listObjectsV2(request),
+                page -> Boolean.TRUE.equals(page.isTruncated()) || isSet(page.nextContinuationToken()),
+                page -> client.listObjectsV2(
+                        request.copy(next -> next.continuationToken(marker(prefix, page.nextContinuationToken())))));
     }
 
     /** Versions and delete markers, with or without those that are a key's present content. */

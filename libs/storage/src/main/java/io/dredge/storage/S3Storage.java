@@ -106,6 +106,11 @@ final class S3Storage implements Storage, AutoCloseable {
     }
 
     @Override
+    public List<String> listChildFolders(String folder) {
+        return listings.childFolders(S3Location.folder(folder));
+    }
+
+    @Override
     public List<String> listFolders(String folder) {
         S3Location prefix = S3Location.folder(folder);
         return listings.objects(prefix)

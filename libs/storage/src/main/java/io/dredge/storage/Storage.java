@@ -39,6 +39,9 @@ public interface Storage {
     /** Every file below a folder, lazily and in no fixed order. Links are skipped. The caller closes the stream. */
     Stream<StoredFile> list(String folder);
 
+    /** The folders directly below a folder, without a final slash. On S3, one exists while it holds a key. */
+    List<String> listChildFolders(String folder);
+
     /** Replaces {@code to} if it exists. Not atomic on S3, where it also resets the file's modification time. */
     void move(String from, String to);
 

@@ -166,6 +166,14 @@ abstract class StorageContract {
     }
 
     @Test
+    void listsTheFoldersDirectlyBelowAFolder() {
+        List.of("a b/deep/file", "c+d/file", "file").forEach(name -> write(name, "x"));
+
+        assertThat(storage().listChildFolders(root())).containsExactlyInAnyOrder(at("a b"), at("c+d"));
+        assertThat(storage().listChildFolders(at("missing"))).isEmpty();
+    }
+
+    @Test
     void passesTheProbeWhichLeavesNoFile() {
         StorageProbe.check(storage(), root());
         assertThat(list(root())).isEmpty();

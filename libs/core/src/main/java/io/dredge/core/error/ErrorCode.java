@@ -19,10 +19,12 @@ public enum ErrorCode {
     NOT_FOUND(404),
     TABLE_NOT_FOUND(404),
     JOB_NOT_FOUND(404),
+    CATALOG_NOT_FOUND(404),
     ERASURE_NOT_FOUND(404),
     VERSION_NOT_FOUND(404),
     METHOD_NOT_ALLOWED(405),
     TABLE_EXISTS(409),
+    CATALOG_EXISTS(409),
     LOCATION_OVERLAP(409),
     /** The thing is not in a state that allows the request: a finished job cannot be cancelled. */
     WRONG_STATE(409),
@@ -46,6 +48,9 @@ public enum ErrorCode {
     STORAGE_FAILED(502),
     /** A commit may or may not have landed. Nothing may be deleted until it is settled. */
     COMMIT_UNKNOWN(502),
+    /** An attached catalog does not accept Dredge's credentials. */
+    CATALOG_REFUSED(502),
+    CATALOG_UNAVAILABLE(503),
     UNAVAILABLE(503);
 
     private final int status;

@@ -1,6 +1,7 @@
 package io.dredge.iceberg.catalog;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -36,4 +37,14 @@ public interface TableHome extends TableOperations {
      * {@code CommitFailedException} unless {@code base} is current.
      */
     boolean retire(TableMetadata base, Collection<String> files);
+
+    /** The table as the other branches and tags of a catalog such as Nessie have it. They share its files. */
+    default List<TableMetadata> onOtherBranches() {
+        return List.of();
+    }
+
+    /** Why {@link #onOtherBranches} may not show them all, if there is a reason. */
+    default Optional<String> unseenBranchesReason() {
+        return Optional.empty();
+    }
 }

@@ -4,6 +4,7 @@ import io.dredge.formats.Adapter;
 import io.dredge.formats.Adapters;
 import io.dredge.iceberg.IcebergTables;
 import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.attached.AttachedTables;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,9 +15,9 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class Formats {
     @Bean
-    Adapters tables(Storage storage, TableHomes homes) {
+    Adapters tables(Storage storage, TableHomes homes, AttachedTables attached) {
         List<Adapter> adapters = new ArrayList<>();
-        adapters.add(new IcebergTables(storage, homes));
+        adapters.add(new IcebergTables(storage, homes, attached::open));
         return new Adapters(storage, adapters);
     }
 }

@@ -1,0 +1,137 @@
+package io.dredge.coordinator.attached;
+
+import io.dredge.coordinator.attached.AttachedRows.Reading;
+import io.dredge.coordinator.namespace.Names;
+import io.dredge.core.access.Caller;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.iceberg.attached.ForeignCatalog;
+import io.dredge.platform.attached.Attachment;
+import io.dredge.platform.attached.Attachments;
+import io.dredge.platform.attached.CatalogClients;
+import io.dredge.platform.tables.Roots;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Brings Dredge's list of tables into line with an attached catalog. */
+@Component
+record Discovery(
+        AttachedRows rows,
+        Attachments attachments,
+        CatalogClients clients,
+        Mover mover,
+        Roots roots,
+        Names names,
+        JdbcClient jdbc,
+        TransactionTemplate transactions) {
+    private static final int BATCH = 100;
+
+    /** Returns what was passed over, with the cause. */
+    SortedMap<String, String> run(Attachment attachment) {
+        ForeignCatalog catalog = clients.of(attachment.key(), attachment.revision());
+        Caller by = authorOf(catalog);
+        List<Known> known = rows.of(attachment.key());
+        Survey survey = new Survey(catalog, roots, by, known);
+        Stream.concat(known.stream().filter(Known::stalled), survey.parked.stream())
+                .distinct()
+                .flatMap(table -> rows.find(table.key()).stream())
+                .filter(table -> table.stalled() || table.movingTo() == null)
+                .forEach(table -> {
+                    try {
+                        mover.settle(by, catalog, table);
+                    } catch (DredgeException e) {
+                        survey.skipped.put(table.name().toString(), "Its move is unfinished: " + e.getMessage());
+                    }
+                });
+        renameAndForget(attachment, by, survey);
+        inBatches(attachment, survey.changed.keySet().stream().toList(), table -> rows.committed(by, table, survey.changed.get(table), null));
+        inBatches(
+                attachment,
+                survey.found.entrySet().stream().toList(),
+                table -> rows.add(by, attachment.key(), attachment.name(), table.getKey(), catalog.settings().writers(), table.getValue()));
+        whileAttached(attachment, () -> rows.setWriters(by, attachment.key(), catalog.settings().writers()));
+        return survey.skipped;
+    }
+
+    /** Looks at one table, which Dredge has just committed to. */
+    void observe(Caller by, UUID key, @Nullable Fence fence) {
+        rows.find(key).ifPresent(known -> attachments.find(known.catalogKey()).ifPresent(attachment -> {
+            ForeignCatalog catalog = clients.of(attachment.key(), attachment.revision());
+            Instant now = Instant.now();
+            catalog.readIfChanged(known.name(), known.seen())
+                    .filter(table -> ForeignCatalog.identity(table).equals(known.identity()))
+                    .ifPresent(table -> {
+                        Survey.requireWithinReach(catalog, roots, by, table);
+                        Reading reading = Reading.of(table, now, known.updatedMillis());
+                        transactions.executeWithoutResult(status -> rows.committed(by, known, reading, fence));
+                    });
+        }));
+    }
+
+    void forgetAll(UUID catalog) {
+        transactions.executeWithoutResult(status -> {
+            names.lock();
+            rows.of(catalog).forEach(table -> rows.forget(Caller.admin("dredge"), table));
+            jdbc.sql("delete from catalog_discovery where catalog_key = ?").param(catalog).update();
+        });
+    }
+
+    private static Caller authorOf(ForeignCatalog catalog) {
+        return Caller.admin("catalog:" + catalog.name());
+    }
+
+    /** A table that is found under a new name keeps its key, and with it its jobs and its identity columns. */
+    private void renameAndForget(Attachment attachment, Caller by, Survey survey) {
+        Map<String, TableIdentifier> newNames = survey.found.entrySet().stream()
+                .collect(Collectors.toMap(table -> table.getValue().identity(), Map.Entry::getKey, (first, other) -> first));
+        Map<Known, TableIdentifier> renamed = new HashMap<>();
+        List<Known> dropped = new ArrayList<>();
+        for (Known table : survey.gone) {
+            TableIdentifier name = newNames.remove(table.identity());
+            if (name == null) {
+                dropped.add(table);
+            } else {
+                renamed.put(table, name);
+                survey.changed.put(table, survey.found.remove(name));
+            }
+        }
+        inBatches(attachment, dropped, table -> rows.forget(by, table));
+        if (!renamed.isEmpty()) {
+            whileAttached(attachment, () -> {
+                renamed.keySet().forEach(rows::unname);
+                renamed.forEach((table, name) -> rows.rename(by, table, name));
+            });
+        }
+    }
+
+    private <T> void inBatches(Attachment attachment, List<T> items, Consumer<T> change) {
+        for (int from = 0; from < items.size(); from += BATCH) {
+            List<T> batch = items.subList(from, Math.min(items.size(), from + BATCH));
+            whileAttached(attachment, () -> batch.forEach(change));
+        }
+    }
+
+    private void whileAttached(Attachment attachment, Runnable change) {
+        transactions.executeWithoutResult(status -> {
+            names.lock();
+            if (attachments.find(attachment.key()).isEmpty()) {
+                throw new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached");
+            }
+            change.run();
+        });
+    }
+}

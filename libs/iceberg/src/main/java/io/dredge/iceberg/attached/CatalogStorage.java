@@ -1,0 +1,48 @@
+package io.dredge.iceberg.attached;
+
+import io.dredge.core.cleanup.Folder;
+import io.dredge.storage.S3Settings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The S3 store of an attached catalog's tables, where that is not Dredge's own.
+ *
+ * @param locations the buckets or folders that are reached with these settings
+ */
+public record CatalogStorage(
+        @Nullable String endpoint,
+        String region,
+        @Nullable String accessKeyId,
+        @Nullable String secretAccessKey,
+        List<String> locations) {
+
+    public CatalogStorage {
+        if (region == null || region.isBlank() || locations == null || locations.isEmpty()) {
+            throw CatalogSettings.invalid("'storage' needs a 'region', and the 'locations' that it is for");
+        }
+        for (String location : locations) {
+            if (location == null || !location.matches("s3[an]?://[\\w.-]+(/.*)?")) {
+                throw CatalogSettings.invalid("A storage location is like s3://bucket/prefix, not '" + location + "'");
+            }
+        }
+        locations = List.copyOf(locations);
+    }
+
+    public S3Settings s3() {
+        return new S3Settings(endpoint, region, accessKeyId, secretAccessKey);
+    }
+
+    public List<Folder> folders() {
+        return locations.stream().map(Folder::of).toList();
+    }
+
+    public boolean serves(String location) {
+        return folders().stream().anyMatch(folder -> folder.covers(Folder.of(location)));
+    }
+
+    @Override
+    public String toString() {
+        return "CatalogStorage" + locations;
+    }
+}
