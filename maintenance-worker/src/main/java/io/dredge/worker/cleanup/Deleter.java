@@ -52,6 +52,9 @@ public class Deleter {
         this.clock = clock;
         this.meters = meters;
         disposal = new Disposal(storage);
+        for (Reason reason : Reason.values()) {
+            Stream.of("files", "bytes", "failures").forEach(what -> count(what, reason, 0));
+        }
     }
 
     /** Deletes files that the job wrote, unless a commit took them. What is left now goes in a later sweep. */

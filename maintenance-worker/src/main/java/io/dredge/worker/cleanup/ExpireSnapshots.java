@@ -33,13 +33,15 @@ import org.springframework.stereotype.Component;
 @Component
 class ExpireSnapshots implements JobDefinition<Expiry, Void, Void> {
     private final Deleter deleter;
+    private final StaleCopies copies;
     private final Clock clock;
 
     /** @param outside dead files that lie outside the table's folders, and so stay */
-    private record Survey(Reachable kept, long outside) {}
+    private record Survey(Reachable kept, long outside, List<String> possiblyLost) {}
 
-    ExpireSnapshots(Deleter deleter, Clock clock) {
+    ExpireSnapshots(Deleter deleter, StaleCopies copies, Clock clock) {
         this.deleter = deleter;
+        this.copies = copies;
         this.clock = clock;
     }
 
@@ -95,20 +97,25 @@ class ExpireSnapshots implements JobDefinition<Expiry, Void, Void> {
         Cleanups.requireOwnFiles(table);
         Cleanable cleanable = table.cleanup();
         UnnamedMetadata unnamed = cleanable.unnamedMetadata();
+        Reachable kept = new Reachable();
+        List<String> possiblyLost = List.of();
         if (!options.ignoreUnknownMetadata()) {
             Cleanups.requireKnownCommits(table, unnamed);
+            unnamed.walkAwaited(kept);
+            possiblyLost = unnamed.possiblyLost();
         }
         unnamed.supersededBefore(clock.instant().minus(options.olderThan())).forEach(action);
+        copies.forEach(table, expiry.versions(), action);
         List<Folder> folders = cleanable.layout().folders();
         AtomicLong outside = new AtomicLong();
-        Reachable kept = DeadFiles.forEach(cleanable, expiry.versions(), file -> {
+        DeadFiles.forEach(cleanable, expiry.versions(), kept, file -> {
             if (Folder.holding(folders, Locations.canonical(file.location())).isPresent()) {
                 action.accept(file);
             } else {
                 outside.incrementAndGet();
             }
         });
-        return new Survey(kept, outside.get());
+        return new Survey(kept, outside.get(), possiblyLost);
     }
 
     private static Expiry achieved(Expiry planned, History after) {
@@ -125,6 +132,7 @@ class ExpireSnapshots implements JobDefinition<Expiry, Void, Void> {
         report.put("snapshotsKept", kept);
         report.put("refsRemoved", new TreeSet<>(expiry.refs()));
         report.put("heldForWriters", expiry.holds());
+        report.put("heldForUnknownMetadata", survey.possiblyLost());
         report.put("filesOutsideTable", survey.outside());
         report.putAll(files);
         return report;

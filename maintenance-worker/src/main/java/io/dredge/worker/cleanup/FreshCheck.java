@@ -44,6 +44,7 @@ final class FreshCheck {
                 Cleanups.requireOwnFiles(table);
             }
             table.cleanup().walk(reachable);
+            table.cleanup().walkOtherBranches(reachable);
             folders = table.cleanup().layout().folders();
         }
         neighbours.walk(job.ref(), reachable);

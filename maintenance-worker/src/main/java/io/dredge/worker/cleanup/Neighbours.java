@@ -7,24 +7,33 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Tables;
 import io.dredge.platform.tables.TableDirectory;
-import java.util.Comparator;
 import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The other tables, dropped ones included, that live where a table does. */
 @Component
 class Neighbours {
-    private final TableDirectory directory;
+    private static final JsonMapper JSON = new JsonMapper();
+
+    private final JdbcClient jdbc;
     private final Tables tables;
 
-    Neighbours(TableDirectory directory, Tables tables) {
-        this.directory = directory;
+    private record Neighbour(TableRef ref, List<Folder> extraFolders) {
+        boolean writesIn(Folder folder) {
+            return Folder.of(ref.location()).overlaps(folder) || extraFolders.stream().anyMatch(folder::overlaps);
+        }
+    }
+
+    Neighbours(JdbcClient jdbc, Tables tables) {
+        this.jdbc = jdbc;
         this.tables = tables;
     }
 
     /** Refuses folders in which a file that the table does not name may be another table's. */
     void requireNone(TableRef table, List<Folder> folders) {
-        for (TableRef other : overlapping(table, folders)) {
+        for (TableRef other : overlapping(table, folders, true)) {
             throw new DredgeException(
                     ErrorCode.LOCATION_OVERLAP,
                     table.id() + " shares a folder with " + (other.dropped() ? "the dropped table " : "") + other.id()
@@ -34,7 +43,7 @@ class Neighbours {
 
     /** Visits the files of the tables that may have history in common with this one. */
     void walk(TableRef table, FileVisitor visitor) {
-        for (TableRef other : overlapping(table, List.of(Folder.of(table.location())))) {
+        for (TableRef other : overlapping(table, List.of(Folder.of(table.location())), false)) {
             try {
                 tables.load(other).cleanup().walk(visitor);
             } catch (DredgeException e) {
@@ -48,11 +57,23 @@ class Neighbours {
         }
     }
 
-    private List<TableRef> overlapping(TableRef table, List<Folder> folders) {
-        return directory.all().stream()
-                .filter(other -> !other.key().equals(table.key()))
-                .filter(other -> folders.stream().anyMatch(Folder.of(other.location())::overlaps))
-                .sorted(Comparator.comparing(TableRef::dropped))
+    /** @param elsewhere whether the places outside their locations where tables write count too */
+    private List<TableRef> overlapping(TableRef table, List<Folder> folders, boolean elsewhere) {
+        return jdbc.sql("""
+                        select * from managed_table t
+                        where key <> :key and ((:elsewhere and extra_folders <> '[]') or exists (
+                            select from unnest(:paths::text[]) path where t.folder ^@ path or path ^@ t.folder))
+                        order by dropped_at nulls first""")
+                .param("key", table.key())
+                .param("elsewhere", elsewhere)
+                .param("paths", folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
+                .query((row, number) -> new Neighbour(
+                        TableDirectory.ROW.mapRow(row, number),
+                        elsewhere ? List.of(JSON.readValue(row.getString("extra_folders"), Folder[].class)) : List.of()))
+                .list()
+                .stream()
+                .filter(other -> folders.stream().anyMatch(other::writesIn))
+                .map(Neighbour::ref)
                 .toList();
     }
 }

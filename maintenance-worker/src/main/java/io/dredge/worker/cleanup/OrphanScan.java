@@ -1,6 +1,7 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.cleanup.Copies;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Fingerprints;
 import io.dredge.core.cleanup.Folder;
@@ -75,10 +76,12 @@ final class OrphanScan {
     Outcome run(List<Folder> folders) {
         for (Folder folder : folders) {
             String trash = Trash.of(folder) + "/";
+            String copies = Copies.of(folder) + "/";
             try (Stream<StoredFile> listing = storage.list(folder.path())) {
                 listing.forEach(file -> {
                     String location = Locations.canonical(file.location());
-                    if (folder.holds(location) && !location.endsWith("/") && !location.startsWith(trash)) {
+                    boolean dredges = location.startsWith(trash) || location.startsWith(copies);
+                    if (folder.holds(location) && !location.endsWith("/") && !dredges) {
                         sort(folder, location, file);
                     }
                 });
@@ -86,6 +89,7 @@ final class OrphanScan {
         }
         if (!namesakes.isEmpty()) {
             table.walk(this::compareWithNamesakes);
+            table.walkOtherBranches(this::compareWithNamesakes);
             namesakes.values().forEach(same -> same.forEach(this::report));
         }
         return new Outcome(new OrphanShare(orphans, orphanBytes, files, bytes), young, doubtful);

@@ -64,7 +64,7 @@ class Orphans {
             unnamed.walkAwaited(scan::spareLive);
         }
         deleter.forEachAwaitingDestruction(job, scan::spare);
-        cleanable.walk(new FileVisitor() {
+        FileVisitor live = new FileVisitor() {
             @Override
             public void visit(TableFile file) {
                 reachable.visit(file);
@@ -75,7 +75,9 @@ class Orphans {
             public boolean enters(String location, FileKind kind) {
                 return reachable.enters(location, kind);
             }
-        });
+        };
+        cleanable.walk(live);
+        cleanable.walkOtherBranches(live);
         return scan.run(folders);
     }
 

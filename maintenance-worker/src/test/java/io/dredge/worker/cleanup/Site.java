@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.dredge.core.cleanup.Folder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
@@ -18,7 +19,6 @@ import io.dredge.iceberg.catalog.FolderHome;
 import io.dredge.platform.DredgeProperties;
 import io.dredge.platform.cleanup.TrashContents;
 import io.dredge.platform.security.Secrets;
-import io.dredge.platform.tables.TableDirectory;
 import io.dredge.storage.S3Settings;
 import io.dredge.storage.Storage;
 import io.dredge.storage.Storages;
@@ -73,10 +73,10 @@ final class Site {
         Secrets secrets = new Secrets(new DredgeProperties(
                 List.of("a-token-for-this-test"), "a-key-for-this-test", URI.create("http://127.0.0.1"), null));
         DeletionLists lists = new DeletionLists(JDBC, secrets);
-        Neighbours neighbours = new Neighbours(new TableDirectory(JDBC), tables);
+        Neighbours neighbours = new Neighbours(JDBC, tables);
         deleter = new Deleter(lists, neighbours, storage, clock, meters);
         TrashKeeper trash = new TrashKeeper(new TrashContents(storage), deleter, neighbours, storage, JDBC, clock);
-        expiry = new ExpireSnapshots(deleter, clock);
+        expiry = new ExpireSnapshots(deleter, new StaleCopies(storage, clock), clock);
         orphans = new RemoveOrphans(new Orphans(storage, neighbours, deleter), deleter, lists, trash, clock);
         restore = new RestoreTrash(trash);
         sweep = new FinishDeletions(deleter, lists, trash);
@@ -95,9 +95,9 @@ final class Site {
         TableRef ref = new TableRef(key, "lake.db." + key, Format.ICEBERG, location, Writers.COORDINATED, true, false);
         JDBC.sql(
                         """
-                        insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location)
-                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true)""")
-                .params(key, ref.id(), key.toString(), location)
+                        insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location, folder)
+                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true, ?)""")
+                .params(key, ref.id(), key.toString(), location, Folder.of(location).path() + "/")
                 .update();
         return ref;
     }

@@ -26,6 +26,9 @@ public interface Cleanable {
         walk(version -> true, visitor);
     }
 
+    /** Visits what the table reaches on its catalog's other branches, where it has such. A failed read throws. */
+    default void walkOtherBranches(FileVisitor visitor) {}
+
     /** Looks in storage for metadata that the table does not name. */
     UnnamedMetadata unnamedMetadata();
 

@@ -14,14 +14,13 @@ public final class DeadFiles implements FileVisitor {
         this.action = action;
     }
 
-    /** Gives each such file once, and returns what the other versions reach. */
-    public static Reachable forEach(Cleanable table, Set<String> expiring, Consumer<TableFile> action) {
-        Reachable kept = new Reachable();
+    /** Gives each such file once. What the other versions and branches reach is added to {@code kept}. */
+    public static void forEach(Cleanable table, Set<String> expiring, Reachable kept, Consumer<TableFile> action) {
         if (!expiring.isEmpty()) {
             table.walk(version -> !expiring.contains(version), kept);
+            table.walkOtherBranches(kept);
             table.walk(expiring::contains, new DeadFiles(kept, action));
         }
-        return kept;
     }
 
     @Override

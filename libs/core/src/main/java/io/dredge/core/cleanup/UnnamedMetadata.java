@@ -17,4 +17,9 @@ public interface UnnamedMetadata {
 
     /** Visits the files of commits that may still land, or that may have been acknowledged and then lost. */
     void walkAwaited(FileVisitor visitor);
+
+    /** The files that describe commits which may have been acknowledged and then lost. */
+    default List<String> possiblyLost() {
+        return List.of();
+    }
 }

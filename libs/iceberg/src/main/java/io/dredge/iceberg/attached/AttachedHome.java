@@ -113,6 +113,7 @@ public final class AttachedHome implements TableHome {
         commit.run();
     }
 
+    @Override
     public boolean rewritesHistory() {
         return false;
     }

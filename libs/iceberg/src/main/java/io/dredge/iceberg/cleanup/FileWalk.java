@@ -32,8 +32,7 @@ final class FileWalk {
         this.visitor = visitor;
     }
 
-    void run(Predicate<String> versions) {
-        TableMetadata metadata = context.metadata();
+    void run(TableMetadata metadata, Predicate<String> versions) {
         visitMetadata(metadata, id -> metadata.snapshot(id) == null || versions.test(Long.toString(id)));
         List<Snapshot> snapshots = metadata.snapshots().stream()
                 .filter(snapshot -> versions.test(Long.toString(snapshot.snapshotId())))
@@ -42,6 +41,7 @@ final class FileWalk {
                 .toList();
         Parallel.forEach(snapshots, this::readList);
         Parallel.forEach(manifests, this::readManifest);
+        manifests.clear();
     }
 
     private void visitMetadata(TableMetadata metadata, LongPredicate snapshots) {

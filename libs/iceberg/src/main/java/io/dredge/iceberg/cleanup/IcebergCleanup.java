@@ -45,12 +45,18 @@ public record IcebergCleanup(IcebergContext context) implements Cleanable {
             return Optional.of("its metadata lies outside the location that it names, " + metadata.location()
                     + ", so it may be a copy of the table there");
         }
-        return Optional.empty();
+        return context.home().unseenBranchesReason();
     }
 
     @Override
     public void walk(Predicate<String> versions, FileVisitor visitor) {
-        new FileWalk(context, visitor).run(versions);
+        new FileWalk(context, visitor).run(context.metadata(), versions);
+    }
+
+    @Override
+    public void walkOtherBranches(FileVisitor visitor) {
+        FileWalk walk = new FileWalk(context, visitor);
+        context.home().onOtherBranches().forEach(other -> walk.run(other, version -> true));
     }
 
     @Override

@@ -14,35 +14,32 @@ import java.util.function.Consumer;
  *
  * @param liveFiles how many files it holds at least
  */
-record Manifest(String location, long bytes, long addedBy, long liveFiles) {
+record Manifest(String location, long bytes, long liveFiles) {
     // Field ids and status codes of the table spec.
     private static final int MANIFEST_PATH = 500;
     private static final int MANIFEST_LENGTH = 501;
-    private static final int ADDED_SNAPSHOT = 503;
     private static final int ADDED_FILES = 504;
     private static final int EXISTING_FILES = 505;
     private static final int STATUS = 0;
     private static final int FILE_PATH = 100;
     private static final int FILE_SIZE = 104;
     private static final int CONTENT = 134;
-    private static final int ADDED = 1;
     private static final int DELETED = 2;
 
     /** A manifest that no list describes. */
     static Manifest at(String location, long bytes) {
-        return new Manifest(location, bytes, AvroFields.ABSENT, 0);
+        return new Manifest(location, bytes, 0);
     }
 
     static List<Manifest> parseList(String location, byte[] content) {
         List<Manifest> manifests = new ArrayList<>();
-        new AvroFields(MANIFEST_PATH, MANIFEST_LENGTH, ADDED_SNAPSHOT, ADDED_FILES, EXISTING_FILES)
+        new AvroFields(MANIFEST_PATH, MANIFEST_LENGTH, ADDED_FILES, EXISTING_FILES)
                 .forEach(
                         location,
                         content,
                         entry -> manifests.add(new Manifest(
                                 entry.path(),
                                 entry.number(MANIFEST_LENGTH),
-                                entry.number(ADDED_SNAPSHOT),
                                 entry.number(ADDED_FILES) + entry.number(EXISTING_FILES))));
         return manifests;
     }
@@ -53,7 +50,7 @@ record Manifest(String location, long bytes, long addedBy, long liveFiles) {
 
     void forEachLive(Storage storage, Consumer<TableFile> action) {
         long[] found = {0};
-        forEachEntry(storage, entry -> {
+        new AvroFields(FILE_PATH, STATUS, FILE_SIZE, CONTENT).forEach(location, storage.readAll(location), entry -> {
             if (entry.number(STATUS) != DELETED) {
                 found[0]++;
                 action.accept(fileOf(entry));
@@ -63,18 +60,6 @@ record Manifest(String location, long bytes, long addedBy, long liveFiles) {
             throw new DredgeException(
                     ErrorCode.CORRUPT_FILE, location + " is damaged: it lists " + found[0] + " of " + liveFiles + " files");
         }
-    }
-
-    void forEachAdded(Storage storage, Consumer<TableFile> action) {
-        forEachEntry(storage, entry -> {
-            if (entry.number(STATUS) == ADDED) {
-                action.accept(fileOf(entry));
-            }
-        });
-    }
-
-    private void forEachEntry(Storage storage, Consumer<AvroFields> action) {
-        new AvroFields(FILE_PATH, STATUS, FILE_SIZE, CONTENT).forEach(location, storage.readAll(location), action);
     }
 
     private static TableFile fileOf(AvroFields entry) {

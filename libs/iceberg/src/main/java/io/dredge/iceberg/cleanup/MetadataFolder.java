@@ -42,7 +42,8 @@ import org.jspecify.annotations.Nullable;
  *       list.
  *   <li>A file that is ahead of the catalog, or is built on another unknown one, shows an unknown commit: nobody builds
  *       on a commit that failed.
- *   <li>Any other may have failed, or may be the one commit that a restore lost. Its files are awaited.
+ *   <li>Any other may have failed, or may be the one commit that a restore lost. All that it
+ *       reaches is awaited.
  * </ul>
  */
 final class MetadataFolder implements UnnamedMetadata {
@@ -55,6 +56,7 @@ final class MetadataFolder implements UnnamedMetadata {
     private final TableMetadata metadata;
     private final List<StoredFile> listing;
     private final Set<String> listedNames;
+    private final List<TableMetadata> branches = new ArrayList<>();
     private final Set<String> loggedNames = new HashSet<>();
     private final List<StoredFile> superseded = new ArrayList<>();
     private final List<StoredFile> doubtful = new ArrayList<>();
@@ -67,8 +69,12 @@ final class MetadataFolder implements UnnamedMetadata {
         this.listing = listing;
         metadata = context.metadata();
         listedNames = listing.stream().map(file -> Locations.name(file.location())).collect(Collectors.toSet());
-        loggedNames.add(Locations.name(metadata.metadataFileLocation()));
-        metadata.previousFiles().forEach(entry -> loggedNames.add(Locations.name(entry.file())));
+        branches.add(metadata);
+        branches.addAll(context.home().onOtherBranches());
+        for (TableMetadata branch : branches) {
+            loggedNames.add(Locations.name(branch.metadataFileLocation()));
+            branch.previousFiles().forEach(entry -> loggedNames.add(Locations.name(entry.file())));
+        }
         sort();
     }
 
@@ -105,7 +111,9 @@ final class MetadataFolder implements UnnamedMetadata {
         if (wanted || unknownCommit != null || ofAnotherTable != null) {
             return List.of();
         }
+        Set<Long> contested = contestedNumbers();
         return superseded.stream()
+                .filter(file -> !contested.contains(number(file)))
                 .filter(file -> file.modified().isBefore(limit))
                 .map(file -> new TableFile(file.location(), FileKind.OLD_METADATA, file.size()))
                 .toList();
@@ -113,7 +121,10 @@ final class MetadataFolder implements UnnamedMetadata {
 
     @Override
     public void walkAwaited(FileVisitor visitor) {
-        doubtful.forEach(file -> visitor.visit(new TableFile(file.location(), FileKind.METADATA, file.size())));
+        Set<Long> contested = contestedNumbers();
+        metadataFiles(listing)
+                .filter(file -> doubtful.contains(file) || contested.contains(number(file)))
+                .forEach(file -> visitor.visit(new TableFile(file.location(), FileKind.METADATA, file.size())));
         List<Manifest> manifests = new ArrayList<>(FlinkManifests.pending(metadata, listing));
         String flinkFolder = metadata.property(FlinkManifests.LOCATION_PROPERTY, "");
         if (!flinkFolder.isEmpty()) {
@@ -122,14 +133,28 @@ final class MetadataFolder implements UnnamedMetadata {
         for (Snapshot snapshot : doubtfulSnapshots) {
             String list = snapshot.manifestListLocation();
             visitor.visit(new TableFile(list, FileKind.MANIFEST_LIST, 0));
-            unlessLost(() -> Manifest.parseList(list, context.storage().readAll(list)).stream()
-                    .filter(manifest -> manifest.addedBy() == snapshot.snapshotId())
-                    .forEach(manifests::add));
+            unlessLost(() -> manifests.addAll(Manifest.parseList(list, context.storage().readAll(list))));
         }
+        Set<String> met = new HashSet<>();
         for (Manifest manifest : manifests) {
-            visitor.visit(manifest.file());
-            unlessLost(() -> manifest.forEachAdded(context.storage(), visitor::visit));
+            if (met.add(manifest.location())) {
+                visitor.visit(manifest.file());
+                unlessLost(() -> manifest.forEachLive(context.storage(), visitor::visit));
+            }
         }
+    }
+
+    @Override
+    public List<String> possiblyLost() {
+        return doubtful.stream().map(StoredFile::location).toList();
+    }
+
+    /** A doubtful file that lost its namesake by number would pass for an ancestor. */
+    private Set<Long> contestedNumbers() {
+        return doubtful.stream()
+                .map(MetadataFolder::number)
+                .filter(number -> number != UNNUMBERED)
+                .collect(Collectors.toSet());
     }
 
     private boolean isOneCommitBehind(long newest) {
@@ -181,10 +206,13 @@ final class MetadataFolder implements UnnamedMetadata {
 
     /** The snapshots that the catalog neither holds nor has expired, as far as their manifest lists show. */
     private List<Snapshot> unknownSnapshots(TableMetadata other) {
-        Set<Long> parents = metadata.snapshots().stream().map(Snapshot::parentId).collect(Collectors.toSet());
+        Set<Long> known = branches.stream()
+                .flatMap(branch -> branch.snapshots().stream())
+                .flatMap(snapshot -> Stream.of(snapshot.snapshotId(), snapshot.parentId()))
+                .collect(Collectors.toSet());
         List<Snapshot> unknown = new ArrayList<>();
         for (Snapshot snapshot : other.snapshots()) {
-            if (parents.contains(snapshot.snapshotId()) || metadata.snapshot(snapshot.snapshotId()) != null) {
+            if (known.contains(snapshot.snapshotId())) {
                 // Snapshots are in commit order, so those before one that the catalog knows were known too.
                 unknown.clear();
             } else if (snapshot.manifestListLocation() != null
