@@ -19,7 +19,7 @@ import org.springframework.util.FileSystemUtils;
  * Dataset}, a number of files and a {@link Work}, as in {@code lineitem-100} or {@code lineitem-2000:equality}.
  *
  * <p>{@code -Dbench.s3=true} keeps the tables on the S3 server. {@code -Dbench.alone=N} runs Dredge N times and no
- * peer, so that its first time is a cold one. {@code -Dbench.jvm=OPTION} is for Dredge's JVM, as for a profile.
+ * peer, so that its first time is a cold one. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM.
  */
 public final class CompactionBenchmark {
     private CompactionBenchmark() {}
@@ -61,9 +61,9 @@ public final class CompactionBenchmark {
         if (!Boolean.getBoolean("bench.s3")) {
             options.addAll(List.of("--warehouse", "file://" + scratch.resolve("warehouse")));
         }
-        String more = System.getProperty("bench.jvm");
+        List<String> jvm = List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1));
         return new DredgeProcess(
-                scratch.resolve("data"), more == null ? List.of("-Xmx1g") : List.of("-Xmx1g", more), options.toArray(String[]::new));
+                scratch.resolve("data"), jvm, options.toArray(String[]::new));
     }
 
     private static void compare(Installation dredge, Path scratch, List<Case> cases) throws SQLException {
