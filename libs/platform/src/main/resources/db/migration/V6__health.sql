@@ -42,7 +42,8 @@ create table health_detail (
     state       text not null,
     measured_by text not null,
     outdated_at timestamptz,
-    own         text not null, -- JSON, as the next two
+    own         text not null, -- JSON, as the next three
+    identities  text not null,
     needs       text not null,
     report      text not null
 );

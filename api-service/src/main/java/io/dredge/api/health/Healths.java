@@ -115,14 +115,20 @@ public class Healths {
     private Reading read(Row row, PolicySet current, boolean fresh) {
         Measurement known = row.measurement();
         boolean holds = !fresh && !row.behind() && row.holdsUnder(current);
-        boolean large = known != null && known.report().counts().dataFiles() > MOST_FILES_ON_THE_SPOT;
-        if ((holds && !row.polled()) || (large && !fresh && row.errorCode() == null)) {
+        boolean leftToWorkers = !fresh
+                && row.errorCode() == null
+                && known != null
+                && known.report().counts().dataFiles() > MOST_FILES_ON_THE_SPOT;
+        if (holds ? !row.polled() : leftToWorkers) {
             return new Reading(known, row.measuredAt(), holds, null);
         }
         try {
             Table table = tables.load(row.ref());
             boolean unchanged = holds && known != null && known.state().equals(table.health().state());
-            return new Reading(unchanged ? known : limited(() -> inspector.measure(table, current, row)), row.now(), true, null);
+            if (unchanged || leftToWorkers) {
+                return new Reading(known, unchanged ? row.now() : row.measuredAt(), unchanged, null);
+            }
+            return new Reading(limited(() -> inspector.measure(table, current, row)), row.now(), true, null);
         } catch (RuntimeException e) {
             DredgeException failure = Failures.classify(e);
             return new Reading(known, null, false, new JobView.Failure(failure.code().code(), failure.getMessage()));

@@ -1,8 +1,10 @@
 package io.dredge.api.health;
 
+import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.health.Measurement;
 import io.dredge.core.health.Usage;
 import io.dredge.core.table.TableRef;
+import io.dredge.platform.erasure.Declarations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +15,11 @@ import org.springframework.stereotype.Component;
 @Component
 class Usages {
     private final JdbcClient jdbc;
+    private final Declarations declarations;
 
-    Usages(JdbcClient jdbc) {
+    Usages(JdbcClient jdbc, Declarations declarations) {
         this.jdbc = jdbc;
+        this.declarations = declarations;
     }
 
     Usage of(TableRef table, Measurement measurement) {
@@ -23,6 +27,7 @@ class Usages {
         jdbc.sql("select column_name, scans from table_filter where table_key = ?").param(table.key()).query(row -> {
             filters.put(row.getString(1), row.getLong(2));
         });
+        List<String> undeclared = IdentityHints.undeclared(measurement.identityLike(), declarations.of(table.key()));
         return jdbc.sql(
                         """
                         select waiting_for_writers, conflicts - coalesce((
@@ -31,7 +36,7 @@ class Usages {
                             order by period desc, at desc limit 1), 0) as recent
                         from table_activity a where table_key = ?""")
                 .param(table.key())
-                .query((row, number) -> new Usage(filters, row.getLong("recent"), row.getBoolean("waiting_for_writers"), List.of()))
+                .query((row, number) -> new Usage(filters, row.getLong("recent"), row.getBoolean("waiting_for_writers"), undeclared))
                 .single();
     }
 }

@@ -66,8 +66,9 @@ public class HealthStore {
     /** Marks the tables that the policies now judge differently. The others are not read again. */
     void applyPolicies(Policies.Revision revision) {
         List<UUID> seen = new ArrayList<>();
+        List<UUID> seenUnder = new ArrayList<>();
         List<UUID> affected = new ArrayList<>();
-        jdbc.sql("select table_key, table_id, own, measured_by from table_health left join health_detail using (table_key)"
+        jdbc.sql("select table_key, table_id, policy_revision, own, measured_by from table_health left join health_detail using (table_key)"
                         + " where policy_revision <> ?")
                 .param(revision.id())
                 .query(row -> {
@@ -75,21 +76,24 @@ public class HealthStore {
                     Policy policy = revision.policies()
                             .resolve(row.getString("table_id"), key, StoredJson.list(row.getString("own"), OwnSetting.class));
                     seen.add(key);
+                    seenUnder.add(row.getObject("policy_revision", UUID.class));
                     if (!Measurement.digest(policy).equals(row.getString("measured_by"))) {
                         affected.add(key);
                     }
                 });
         if (!seen.isEmpty()) {
-            // A row that another worker holds is left for the next sweep, so that no two of them deadlock.
+            // A row that another worker holds, or has measured meanwhile, is left for the next sweep.
             jdbc.sql(
                             """
                             update table_health set policy_revision = :revision,
                                 stale_at = case when table_key in (select unnest(:affected)) then clock_timestamp() else stale_at end
                             where table_key in (select table_key from table_health
-                                where table_key in (select unnest(:seen)) for no key update skip locked)""")
+                                where (table_key, policy_revision) in (select * from unnest(:seen, :seenUnder))
+                                for no key update skip locked)""")
                     .param("revision", revision.id())
                     .param("affected", affected.toArray(UUID[]::new))
                     .param("seen", seen.toArray(UUID[]::new))
+                    .param("seenUnder", seenUnder.toArray(UUID[]::new))
                     .update();
         }
     }
@@ -107,14 +111,16 @@ public class HealthStore {
                 saveFigures(table, measurement.report());
                 jdbc.sql(
                                 """
-                                insert into health_detail values (?, ?, ?, ?, ?, ?, ?)
-                                on conflict (table_key) do update set (state, measured_by, outdated_at, own, needs, report) = (
-                                    excluded.state, excluded.measured_by, excluded.outdated_at, excluded.own, excluded.needs, excluded.report)""")
+                                insert into health_detail values (?, ?, ?, ?, ?, ?, ?, ?)
+                                on conflict (table_key) do update set (state, measured_by, outdated_at, own, identities, needs, report) = (
+                                    excluded.state, excluded.measured_by, excluded.outdated_at, excluded.own,
+                                    excluded.identities, excluded.needs, excluded.report)""")
                         .param(table.ref().key())
                         .param(measurement.state())
                         .param(measurement.measuredBy())
                         .param(timestamp(measurement.outdatedAt()))
                         .param(StoredJson.write(measurement.own()))
+                        .param(StoredJson.write(measurement.identityLike()))
                         .param(StoredJson.write(measurement.needs()))
                         .param(StoredJson.write(measurement.report()))
                         .update();

@@ -2,6 +2,9 @@ package io.dredge.core.health;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.erasure.Column;
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.policy.OwnSetting;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.Need;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that one look at a table yields. It can be stored, as it holds no path, partition name or value.
  *
+ * @param identityLike the columns whose names suggest that they identify people
  * @param state {@link Inspectable#state} at the time
  * @param measuredBy {@link #digest} of the policy that it was held against
  * @param outdatedAt when time alone changes it, if it ever does
@@ -23,6 +27,7 @@ public record Measurement(
         HealthReport report,
         List<Need> needs,
         List<OwnSetting> own,
+        List<Column> identityLike,
         String state,
         String measuredBy,
         @Nullable Instant outdatedAt) {
@@ -35,6 +40,9 @@ public record Measurement(
                 survey.report(table.version().orElse(null), readOnly),
                 needs.all(managedSince, readOnly, table.cleanup().borrowedFilesReason().orElse(null)),
                 policy.own(),
+                table.erasure().columns().stream()
+                        .filter(column -> !IdentityHints.undeclared(List.of(column), Declaration.NONE).isEmpty())
+                        .toList(),
                 table.health().state(),
                 digest(policy),
                 needs.nextSurvey().orElse(null));
@@ -53,6 +61,6 @@ public record Measurement(
                         .map(before -> need.continuing(before, now))
                         .orElse(need))
                 .toList();
-        return new Measurement(report, continued, own, state, measuredBy, outdatedAt);
+        return new Measurement(report, continued, own, identityLike, state, measuredBy, outdatedAt);
     }
 }

@@ -1,5 +1,6 @@
 package io.dredge.platform.health;
 
+import io.dredge.core.erasure.Column;
 import io.dredge.core.health.HealthReport;
 import io.dredge.core.health.Measurement;
 import io.dredge.core.policy.OwnSetting;
@@ -66,7 +67,7 @@ public class HealthRows {
         return jdbc.sql("select t.*, clock_timestamp() as now, " + POLLED + " as polled, h.changes is distinct from " + CHANGES
                         + """
                          as behind, h.stale_at >= h.measured_at as stale, h.measured_at, h.error_code, h.failures,
-                            d.state, d.measured_by, d.outdated_at, d.own, d.needs, d.report
+                            d.state, d.measured_by, d.outdated_at, d.own, d.identities, d.needs, d.report
                         from managed_table t
                             left join table_health h on h.table_key = t.key left join health_detail d on d.table_key = t.key
                         where t.key = ? and t.dropped_at is null""")
@@ -97,6 +98,7 @@ public class HealthRows {
                 StoredJson.read(row.getString("report"), HealthReport.class),
                 StoredJson.list(row.getString("needs"), Need.class),
                 StoredJson.list(row.getString("own"), OwnSetting.class),
+                StoredJson.list(row.getString("identities"), Column.class),
                 row.getString("state"),
                 row.getString("measured_by"),
                 instant(row, "outdated_at"));

@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.harness.Api;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Shared;
+import io.dredge.iceberg.catalog.FolderHome;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -101,6 +104,26 @@ class HealthApiTest {
                 .anyMatch(problem -> problem.contains("colour"));
         assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("blocked");
         assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots")).code()).isEqualTo("invalid_option");
+    }
+
+    @Test
+    void pollsATableWhoseWritersSendNoEvents() {
+        String location = table.location().replace("orders", "elsewhere");
+        Table outside = new org.apache.iceberg.BaseTable(
+                FolderHome.create(
+                        dredge.storage(),
+                        TableMetadata.newTableMetadata(table.schema(), table.spec(), location, Map.of())),
+                "outside");
+        String name = namespace.substring("lake.".length()) + ".outside";
+        api.post("/tables", Map.of("name", name, "format", "iceberg", "location", location));
+        eventually(() -> assertThat(api.get("/tables/lake." + name).path("dataFiles").asInt(-1)).isZero());
+
+        append(outside, "north", 6);
+
+        assertThat(texts(api.get("/tables/lake." + name + "/health").get("findings"), "code")).containsExactlyInAnyOrder("small_files", "not_maintained");
+        assertThat(decision(api, "lake." + name, "compact").get("state").asString()).isEqualTo("blocked");
+        eventually(() -> assertThat(api.get("/tables/lake." + name).path("dataFiles").asInt(-1)).isEqualTo(6));
+        api.send("DELETE", "/tables/lake." + name, null).ok();
     }
 
     private JsonNode health() {

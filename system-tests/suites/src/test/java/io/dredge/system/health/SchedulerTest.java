@@ -13,32 +13,51 @@ import io.dredge.harness.Rows;
 import io.dredge.platform.scheduling.Standings;
 import io.dredge.standalone.Standalone;
 import io.dredge.standalone.StandaloneOptions;
+import io.dredge.storage.CountingStorage;
+import io.dredge.storage.ForwardingStorage;
+import io.dredge.storage.Storage;
+import io.dredge.worker.health.FleetMetrics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import tools.jackson.databind.JsonNode;
 
 /** A Dredge of its own, with the scheduler on. */
 class SchedulerTest {
     private static Standalone standalone;
     private static Installation dredge;
+    private static String metricsAtStart;
 
     private final Api api = dredge.api();
     private final String namespace = "lake." + dredge.newNamespace();
     private final String id = namespace + ".orders";
 
+    /** Has all three services reach storage through a counter. */
+    static class Counting implements BeanPostProcessor {
+        @Override
+        public Object postProcessAfterInitialization(Object bean, String name) {
+            return name.equals("storage") && bean instanceof Storage storage ? new CountingStorage(storage) : bean;
+        }
+    }
+
     @BeforeAll
     static void start() {
         Path data = Checkout.scratch("scheduler").resolve("data");
-        standalone = Standalone.start(StandaloneOptions.in(data).withProperties(Map.of("dredge.health.min-interval", "200ms")));
+        standalone = Standalone.start(StandaloneOptions.in(data).withProperties(Map.of(
+                "dredge.health.min-interval", "200ms",
+                "dredge.health.worst-tables", "2",
+                "spring.main.sources", Counting.class.getName())));
         dredge = new Installation(data);
+        metricsAtStart = dredge.api().metrics();
         dredge.api().put("/policies/lake", Map.of("compact.cooling", "0s"));
     }
 
@@ -116,6 +135,50 @@ class SchedulerTest {
             assertThat(table.refs().keySet()).anyMatch(name -> name.startsWith("nightly_"));
         });
         api.send("DELETE", "/policies/" + id, null).ok();
+    }
+
+    @Test
+    void anIdleTableCostsNoStorageCallAndACommitOnlyItsNewManifest() {
+        Table table = SampleTables.create(dredge, id, Map.of());
+        append(table, "north", 1);
+        append(table, "south", 1);
+        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
+        eventually(() -> assertThat(texts(jobs(), "status")).containsExactly("succeeded"));
+        awaitPasses();
+        CountingStorage storage = (CountingStorage) standalone.context().getBean("storage");
+        storage.reset();
+
+        api.put("/policies/" + namespace, Map.of("priority", 9));
+        api.get("/tables");
+        api.get("/tables/" + id + "/health");
+        awaitPasses();
+
+        assertThat(Stream.of(ForwardingStorage.Operation.values()).flatMap(operation -> storage.locations(operation).stream()))
+                .noneMatch(location -> location.startsWith(table.location()));
+        assertThat(jobs()).hasSize(1);
+
+        append(table, "east", 1);
+        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(3));
+
+        assertThat(storage.locations(ForwardingStorage.Operation.READ).stream()
+                        .filter(location -> location.startsWith(table.location()) && location.endsWith(".avro"))
+                        .distinct())
+                .containsExactlyInAnyOrder(
+                        table.currentSnapshot().manifestListLocation(),
+                        table.currentSnapshot().dataManifests(table.io()).get(0).path());
+    }
+
+    @Test
+    void onlyTheWorstTablesAndMonitoredOnesHaveSeriesOfTheirOwn() {
+        api.put("/policies/" + id, Map.of("monitored", true));
+        Stream.of(id, id + "2", id + "3", id + "4").forEach(table -> SampleTables.create(dredge, table, Map.of()));
+        eventually(() -> assertThat(api.get("/tables?namespace=" + namespace).get("items")).allMatch(table -> table.hasNonNull("score")));
+
+        standalone.context().getBean(FleetMetrics.class).refresh();
+
+        assertThat(api.metrics().lines().filter(line -> line.startsWith("dredge_table_score")))
+                .hasSizeBetween(2, 3)
+                .contains("dredge_table_score{table=\"" + id + "\"} 100.0");
     }
 
     private JsonNode jobs() {
