@@ -22,6 +22,18 @@
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
     </dependency>
+    <!-- Iceberg's reference REST servlet. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,5 +1,12 @@
 package io.dredge.coordinator;
 
+import io.dredge.core.access.Role;
+import io.dredge.platform.security.AccessStore;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import io.dredge.coordinator.queue.CommitQueues;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.awaitility.Awaitility;
 import io.dredge.embedded.EmbeddedS3;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.table.TableRef;
@@ -49,9 +56,9 @@ public final class TestCoordinator implements AutoCloseable {
     private static final Supplier<Database> DATABASE = SingletonSupplier.of(SharedServers::newDatabase);
     private static final Supplier<TestCoordinator> FIRST = SingletonSupplier.of(TestCoordinator::new);
     private static final Supplier<TestCoordinator> SECOND = SingletonSupplier.of(() -> new TestCoordinator(
-            "--dredge.coordinator.waiting-per-token=40", "--dredge.coordinator.keep-dropped=0s"));
+            "--dredge.coordinator.shortest-turn=20s", "--dredge.coordinator.keep-dropped=0s"));
     private static final Supplier<TestCoordinator> IMPATIENT = SingletonSupplier.of(() -> new TestCoordinator(
-            "--dredge.coordinator.longest-wait=1s", "--dredge.coordinator.waiting-per-token=3"));
+            "--dredge.coordinator.longest-wait=1s", "--dredge.coordinator.waiting-per-token=3", "--dredge.roots=s3://allowed/lake"));
     private static final Path WAREHOUSE = Path.of("target", "warehouse", UUID.randomUUID().toString()).toAbsolutePath();
     private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -92,12 +99,12 @@ public final class TestCoordinator implements AutoCloseable {
         return FIRST.get();
     }
 
-    /** A replica of the first. Tables that it drops cannot be restored. */
+    /** A replica of the first. Its turns outlast a slow machine, and tables that it drops cannot be restored. */
     public static TestCoordinator second() {
         return SECOND.get();
     }
 
-    /** A replica on which three commits may wait, for a second. */
+    /** A replica on which three commits may wait, for a second. It has one root, {@code s3://allowed/lake}. */
     public static TestCoordinator impatient() {
         return IMPATIENT.get();
     }
@@ -158,9 +165,9 @@ public final class TestCoordinator implements AutoCloseable {
         return homes().open(ref(name), null);
     }
 
-    /** Sends a request below {@code /v1/}, as the admin unless a header says otherwise. */
+    /** Sends a request below {@code /v1/}, or below the root if the path starts with a slash, as the admin unless a header says otherwise. */
     public CompletableFuture<Answer> send(String method, String path, String body, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(uri() + "/v1/" + path))
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(uri() + (path.startsWith("/") ? "" : "/v1/") + path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .header("Authorization", "Bearer " + TOKEN)
                 .header("Content-Type", "application/json");
@@ -177,6 +184,38 @@ public final class TestCoordinator implements AutoCloseable {
 
     public static String path(TableIdentifier name) {
         return "namespaces/" + name.namespace() + "/tables/" + name.name();
+    }
+
+    /** A new API token with one role on one scope. */
+    public String newToken(Role role, String scope) {
+        String name = UUID.randomUUID().toString();
+        String token = AccessStore.PREFIX + name;
+        jdbc().sql("insert into api_token (name, hash, created_by) values (?, ?, 'admin')").params(name, AccessStore.hash(token)).update();
+        jdbc().sql("insert into access_grant values (?, ?, ?)").params("token:" + name, role.name(), scope).update();
+        return token;
+    }
+
+    public JdbcClient jdbc() {
+        return bean(JdbcClient.class);
+    }
+
+    /** Keeps every writer of the table waiting, until the result is run. */
+    public Runnable hold(TableIdentifier name) {
+        UUID key = ref(name).key();
+        bean(CommitQueues.class).lock(key, "test", "test", Duration.ofMinutes(5)).join();
+        return () -> bean(CommitQueues.class).release(key, "test");
+    }
+
+    /** Sends a commit, and returns once it waits in its table's queue. */
+    public CompletableFuture<Answer> enqueue(TableIdentifier name, UpdateTableRequest request, String... headers) {
+        int before = waiting();
+        CompletableFuture<Answer> answer = commit(name, request, headers);
+        eventually(() -> waiting() > before || answer.isDone());
+        return answer;
+    }
+
+    public static void eventually(Callable<Boolean> condition) {
+        Awaitility.await().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(2)).until(condition);
     }
 
     /** How many commits wait in this coordinator's queues. */

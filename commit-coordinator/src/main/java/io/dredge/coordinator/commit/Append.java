@@ -1,5 +1,7 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.coordinator.table.AppendOnly;
+import io.dredge.iceberg.catalog.MetadataFolder;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,8 +25,6 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** A commit that does nothing but put one append on one branch, and so can be put on another head. */
 final class Append {
-    /** Declares that no writer of a table depends on what it has read, which the request itself does not show. */
-    private static final String APPEND_ONLY = "dredge.append-only";
     /** Summary keys by which exactly-once writers find out, when they retry, that their work is already in. */
     private static final Pattern PROGRESS = Pattern.compile(
             "(?i)^(?:flink|kafka|spark\\.sql\\.streaming)\\.|offset|checkpoint|epoch|watermark|txn|transaction|batch|wap|source-snapshot");
@@ -43,25 +43,28 @@ final class Append {
         changes = SingletonSupplier.of(() -> changesOf(table, snapshot));
     }
 
-    static boolean isAllowedOn(TableMetadata table) {
-        return table.propertyAsBoolean(APPEND_ONLY, false);
-    }
-
     static Optional<Append> of(Proposal proposal, TableMetadata table, FileIO io) {
         List<MetadataUpdate> updates = proposal.request().updates();
-        if (isAllowedOn(table)
+        if (AppendOnly.isDeclared(table)
                 && proposal.fence() == null
                 && updates.size() == 2
                 && updates.get(0) instanceof MetadataUpdate.AddSnapshot add
                 && updates.get(1) instanceof MetadataUpdate.SetSnapshotRef ref
                 && DataOperations.APPEND.equals(add.snapshot().operation())
                 && add.snapshot().keyId() == null
+                && isInMetadataFolder(add.snapshot(), table)
                 && ref.snapshotId() == add.snapshot().snapshotId()
                 && "branch".equals(ref.type())
                 && proposal.request().requirements().stream().anyMatch(requirement -> isParent(requirement, ref.name(), add.snapshot()))) {
             return Optional.of(new Append(add.snapshot(), ref.name(), DraftOperations.table(table, io, 0)));
         }
         return Optional.empty();
+    }
+
+    /** A rebase reads with the coordinator's credentials, so it follows no path that the writer merely names. */
+    private static boolean isInMetadataFolder(Snapshot snapshot, TableMetadata table) {
+        String list = snapshot.manifestListLocation();
+        return list != null && list.substring(0, list.lastIndexOf('/') + 1).equals(MetadataFolder.of(table.location(), table.properties()));
     }
 
     /** A snapshot keeps every manifest that it has listed, so those of cached metadata are only read through copies. */

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.core.job.Fence;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.TableRow;
@@ -32,19 +33,19 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
     @Override
     public void addTo(Router router) {
         router.waiting(Endpoint.V1_UPDATE_TABLE, this::commitByName)
-                .waiting(Endpoint.create("POST", BY_KEY), call -> commit(call, call.uuid("key"), proposal(call), null))
+                .waiting(Endpoint.create("POST", BY_KEY), this::commitByKey)
                 .waiting(Endpoint.create("POST", BY_KEY + "/swap"), this::swap)
                 .plain(Endpoint.create("PUT", TURN), call -> Reply.of(
                         queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
                 .plain(Endpoint.create("DELETE", TURN), Reply.after(call -> queues.release(call.uuid("key"), call.uuid("turn").toString())));
     }
 
-    private Proposal proposal(Call call) {
-        return new Proposal(call.body(UpdateTableRequest.class), call.caller(), idempotency.receiptId(call).orElse(null), call.fence());
+    private Proposal proposal(Call call, @Nullable Fence fence) {
+        return new Proposal(call.body(UpdateTableRequest.class), call.caller(), idempotency.receiptId(call).orElse(null), fence);
     }
 
     private CompletableFuture<Reply> commitByName(Call call) {
-        Proposal proposal = proposal(call);
+        Proposal proposal = proposal(call, null);
         if (proposal.createsTable()) {
             return CompletableFuture.completedFuture(
                     idempotency.once(call, same -> newTables.complete(call.caller(), call.identifier(), proposal.request()).reply()));
@@ -55,7 +56,7 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
         if (append != null && append.isStaleOn(metadata)) {
             append.readAhead();
         }
-        return commit(call, table.key(), proposal, append);
+        return submit(call, table.key(), proposal.receipt(), new IcebergCommit(publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false));
     }
 
     /** The first copy of a repeated request may have landed before the table was renamed or dropped. */
@@ -65,10 +66,11 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
                 : new NoSuchTableException("Table does not exist: %s", call.identifier());
     }
 
-    private CompletableFuture<Reply> commit(Call call, UUID table, Proposal proposal, @Nullable Append append) {
+    private CompletableFuture<Reply> commitByKey(Call call) {
+        Proposal proposal = proposal(call, call.fence());
         String writer = call.header(CoordinatorProtocol.TURN_HEADER).orElse(proposal.writer());
         boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER).map(Boolean::parseBoolean).orElse(false);
-        return submit(call, table, proposal.receipt(), new IcebergCommit(publisher, proposal, append, writer, proposal.rowLevelWriter(), onlyInTurn));
+        return submit(call, call.uuid("key"), proposal.receipt(), new IcebergCommit(publisher, proposal, null, writer, proposal.rowLevelWriter(), onlyInTurn));
     }
 
     private CompletableFuture<Reply> swap(Call call) {

@@ -21,6 +21,8 @@ record IcebergCommit(
         IcebergDraft draft = new IcebergDraft(publisher, table);
         try {
             return draft.add(proposal, append) ? Optional.of(draft) : Optional.empty();
+        } catch (RetiredFiles.Refusal e) {
+            throw e;
         } catch (CommitFailedException e) {
             Snapshot head = draft.base().currentSnapshot();
             throw new LostRace(e.getMessage(), head != null && RowLevel.is(head));

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.TableRow;
@@ -44,7 +45,7 @@ final class IcebergDraft implements Commit.Draft {
             throw new NoSuchTableException("Table does not exist: %s", row.id());
         }
         TableMetadata changed;
-        if (append != null && Append.isAllowedOn(next) && append.isStaleOn(next)) {
+        if (append != null && AppendOnly.isDeclared(next) && append.isStaleOn(next)) {
             changed = rebased(proposal, append);
         } else {
             changed = proposal.applyTo(next);
@@ -65,7 +66,7 @@ final class IcebergDraft implements Commit.Draft {
     @Override
     public boolean absorb(Commit waiting) {
         // Anything but an append could be refused for a reason of its own, and would take the others with it.
-        if (!(waiting instanceof IcebergCommit commit) || commit.append() == null || !Append.isAllowedOn(next)
+        if (!(waiting instanceof IcebergCommit commit) || commit.append() == null || !AppendOnly.isDeclared(next)
                 || !commit.append().isStaleOn(next) || proposals.get(0).fence() != null || proposals.get(0).request().updates().size() != 2
                 || next.snapshot(commit.append().snapshot().snapshotId()) != null) {
             return false;
@@ -108,6 +109,8 @@ final class IcebergDraft implements Commit.Draft {
             }
         }
         if (rebase == null) {
+            // With its changes kept, Iceberg would leave the step's first snapshot out of the snapshot log.
+            next = TableMetadata.buildFrom(next).discardChanges().build();
             rebase = new Rebase(next, publisher.storage(), publisher.addedFiles());
         }
         try {

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.queue.TableRows;
 import io.dredge.coordinator.table.Updates;
 import io.dredge.core.access.Caller;
@@ -57,7 +58,12 @@ record Proposal(UpdateTableRequest request, Caller caller, @Nullable UUID receip
 
     /** Throws {@code CommitFailedException} if the table is no longer as the client saw it. */
     TableMetadata applyTo(TableMetadata base) {
+        updates(MetadataUpdate.SetProperties.class).forEach(set -> AppendOnly.check(set.updated()));
         request.requirements().forEach(requirement -> requirement.validate(base));
+        // Iceberg does not check a branch's first snapshot, and then finds the table's own snapshots invalid.
+        if (added().stream().anyMatch(snapshot -> snapshot.sequenceNumber() < base.lastSequenceNumber())) {
+            throw new CommitFailedException("The snapshot's sequence number is behind the table's");
+        }
         TableMetadata.Builder builder = TableMetadata.buildFrom(base);
         TableMetadata next;
         try {

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import java.util.stream.Collectors;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.coordinator.queue.TableRow;
@@ -113,7 +114,7 @@ record Publisher(
 
     private Optional<TableRow> store(Step step) {
         Optional<TableRow> row = rows.commit(step.row(), step.turns(), step.next().location(), step.events());
-        if (row.isEmpty() || !step.receipts().stream().allMatch(receipt -> receipts.add(receipt.id(), Reply.DONE, receipt.kept()))) {
+        if (row.isEmpty() || !receipts.addAll(step.receipts().stream().collect(Collectors.toMap(Receipt::id, Receipt::kept, (one, same) -> one)))) {
             return Optional.empty();
         }
         if (step.moves()) {

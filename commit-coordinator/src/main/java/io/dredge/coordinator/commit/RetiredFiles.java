@@ -11,6 +11,13 @@ import org.springframework.stereotype.Component;
 /** The files that erasures have destroyed or are about to, as keyed hashes. No commit may name one. */
 @Component
 public record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
+    /** No turn would help such a commit. */
+    static final class Refusal extends CommitFailedException {
+        Refusal() {
+            super("The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
+        }
+    }
+
     public void add(UUID table, Collection<String> files) {
         if (!files.isEmpty()) {
             jdbc.sql("insert into retired_file select ?, unnest(?::uuid[]) on conflict do nothing")
@@ -25,8 +32,7 @@ public record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
                 .params(table, hashes(files))
                 .query(Boolean.class)
                 .single()) {
-            throw new CommitFailedException(
-                    "The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
+            throw new Refusal();
         }
     }
 

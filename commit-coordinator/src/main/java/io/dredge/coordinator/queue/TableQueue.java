@@ -134,7 +134,8 @@ final class TableQueue {
 
     private static boolean mayGoNow(Waiter waiter, TableRow row) {
         Commit commit = waiter.commit();
-        return commit.writer() == null || commit.onlyInTurn() || row.turns().isHeldFor(commit.writer());
+        boolean gone = row.dropped() && !(commit instanceof Waiter.Lock);
+        return gone || commit.writer() == null || commit.onlyInTurn() || row.turns().isHeldFor(commit.writer());
     }
 
     private boolean sendBackOverdue(Waiter waiter) {
@@ -226,11 +227,11 @@ final class TableQueue {
         if (writer != null) {
             Turns turns = row.turns();
             Turns.Hold hold = turns.hold();
-            // A holder that is stale again keeps what is left of its turn, unless the turn was its own alone.
-            if (hold == null || (hold.forRetry() && hold.holders().equals(List.of(writer)))) {
+            // Only a writer that came back late gets a longer turn: one that can never land must not hold the table.
+            if (hold == null) {
                 turns = turns.heldForRetry(called(waiter), row.now() + pace.give(waiter.strikes()));
             } else if (hold.forRetry() && waiter.strikes() > 0) {
-                turns = turns.heldForRetry(List.of(writer), row.now() + pace.give(waiter.strikes()));
+                turns = turns.heldForRetry(List.of(writer), row.now() + pace.give(0));
             }
             if (cause.byRowLevelWriter() && waiter.commit().rowLevelWriter() != null) {
                 turns = turns.raced(row.now());

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.rest;
 
+import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.core.units.DataSize;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.platform.security.RouteRule;
@@ -15,10 +16,14 @@ import org.springframework.web.servlet.function.ServerResponse;
 @Configuration(proxyBeanMethods = false)
 class CatalogWeb {
     @Bean
-    RouterFunction<ServerResponse> catalogRoutes(List<Routes> features, Idempotency idempotency) {
+    RouterFunction<ServerResponse> catalogRoutes(List<Routes> features, Idempotency idempotency, CoordinatorProperties settings) {
         Router router = new Router(idempotency);
         features.forEach(feature -> feature.addTo(router));
+        // Threads that share a client would fill its 100 connections with waits, and leave none for the one in turn.
+        String connections = Integer.toString(settings.waitingPerToken());
         Reply config = Reply.of(ConfigResponse.builder()
+                .withDefault("rest.client.max-connections", connections)
+                .withDefault("rest.client.connections-per-route", connections)
                 .withEndpoints(router.advertised())
                 .withIdempotencyKeyLifetime(Idempotency.KEY_LIFETIME.toString())
                 .build());

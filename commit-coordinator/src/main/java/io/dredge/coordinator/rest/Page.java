@@ -16,16 +16,25 @@ import org.jspecify.annotations.Nullable;
  * listing changes. A client that asks for no paging gets everything.
  */
 public record Page(String after, long size) {
-    private static final int DEFAULT_SIZE = 1_000;
+    private static final String DEFAULT_SIZE = "1000";
 
     public static Page of(Call call) {
-        Optional<String> token = call.parameter("pageToken");
-        int size = call.parameter("pageSize").map(Integer::parseInt).orElse(DEFAULT_SIZE);
-        if (size < 1) {
-            throw new IllegalArgumentException("pageSize must be at least 1, not " + size);
+        String size = call.parameter("pageSize").orElse(DEFAULT_SIZE);
+        if (!size.matches("[1-9]\\d{0,9}")) {
+            throw new IllegalArgumentException("pageSize is a number from 1, not '" + size + "'");
         }
-        return token.map(text -> new Page(new String(Base64.getUrlDecoder().decode(text), UTF_8), size))
+        return call.parameter("pageToken")
+                .map(token -> new Page(lastName(token), Long.parseLong(size)))
                 .orElse(new Page("", Integer.MAX_VALUE));
+    }
+
+    private static String lastName(String token) {
+        boolean encoded = token.matches("[\\w-]*") && token.length() % 4 != 1;
+        String name = encoded ? new String(Base64.getUrlDecoder().decode(token), UTF_8) : null;
+        if (name == null || name.indexOf(0) >= 0) {
+            throw new IllegalArgumentException("pageToken is not one that this catalog gave out");
+        }
+        return name;
     }
 
     /** One more than the size, which shows whether another page follows. */

@@ -43,6 +43,17 @@ public class Receipts {
                 .update() == 1;
     }
 
+    /** Records successes, each for its own time. Returns false if one has a receipt already: roll back then. */
+    public boolean addAll(Map<UUID, Duration> kept) {
+        return kept.isEmpty() || jdbc.sql("""
+                        insert into request_receipt
+                        select id, 204, '', now() + seconds * interval '1 second'
+                        from unnest(?::uuid[], ?::bigint[]) kept (id, seconds) on conflict do nothing""")
+                .params(kept.keySet().stream().map(UUID::toString).toArray(String[]::new),
+                        kept.values().stream().mapToLong(Duration::toSeconds).toArray())
+                .update() == kept.size();
+    }
+
     void replace(UUID id, Reply reply) {
         jdbc.sql("update request_receipt set status = ?, reply = ? where id = ?")
                 .params(reply.status(), sealed(reply), id)

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.rest;
 
+import org.apache.iceberg.exceptions.NotFoundException;
 import io.dredge.coordinator.queue.LostRace;
 import io.dredge.coordinator.queue.TurnOver;
 import io.dredge.core.error.DredgeException;
@@ -25,17 +26,18 @@ import org.springframework.http.HttpHeaders;
 /** Failures in the shape that Iceberg's clients read. */
 public final class RestErrors {
     private static final Logger LOG = LoggerFactory.getLogger(RestErrors.class);
-    private static final Map<Class<?>, Integer> STATUS = Map.of(
-            IllegalArgumentException.class, 400,
-            ValidationException.class, 400,
-            ForbiddenException.class, 403,
-            NoSuchNamespaceException.class, 404,
-            NoSuchTableException.class, 404,
-            NoSuchViewException.class, 404,
-            AlreadyExistsException.class, 409,
-            NamespaceNotEmptyException.class, 409,
-            CommitFailedException.class, 409,
-            UnprocessableEntityException.class, 422);
+    private static final Map<Class<?>, Integer> STATUS = Map.ofEntries(
+            Map.entry(IllegalArgumentException.class, 400),
+            Map.entry(ValidationException.class, 400),
+            Map.entry(ForbiddenException.class, 403),
+            Map.entry(NoSuchNamespaceException.class, 404),
+            Map.entry(NoSuchTableException.class, 404),
+            Map.entry(NoSuchViewException.class, 404),
+            Map.entry(NotFoundException.class, 404),
+            Map.entry(AlreadyExistsException.class, 409),
+            Map.entry(NamespaceNotEmptyException.class, 409),
+            Map.entry(CommitFailedException.class, 409),
+            Map.entry(UnprocessableEntityException.class, 422));
 
     private RestErrors() {}
 

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.table;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -21,6 +23,9 @@ import org.springframework.http.HttpHeaders;
 
 /** Table metadata with its JSON, which is made once for the file and for every answer. */
 public final class MetadataFile {
+    private static final long CHECK_EVERY = TimeUnit.SECONDS.toNanos(10);
+
+    private final AtomicLong checkedAt = new AtomicLong(System.nanoTime());
     private final TableMetadata metadata;
     private final byte[] json;
 
@@ -45,6 +50,13 @@ public final class MetadataFile {
 
     public String location() {
         return metadata.metadataFileLocation();
+    }
+
+    /** True for one caller in a while, who then checks that the file still exists. */
+    boolean takeCheck() {
+        long last = checkedAt.get();
+        long now = System.nanoTime();
+        return now - last > CHECK_EVERY && checkedAt.compareAndSet(last, now);
     }
 
     byte[] json() {

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.table;
 
+import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -53,6 +54,25 @@ public class MetadataFiles {
             throw new DredgeException(ErrorCode.WRONG_STATE, table.id() + " is connected by location, not in the catalog");
         }
         return cache.get(location, this::read);
+    }
+
+    /**
+     * As {@link #of}, but empty if the file has been lost from storage. S3 is asked only now and then, as a queue of
+     * writers waits for each load.
+     */
+    Optional<MetadataFile> stored(TableRow table) {
+        try {
+            MetadataFile file = of(table);
+            if ((file.location().startsWith("s3") && !file.takeCheck()) || storage.stat(file.location()).isPresent()) {
+                return Optional.of(file);
+            }
+            superseded(file);
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND) {
+                throw e;
+            }
+        }
+        return Optional.empty();
     }
 
     MetadataFile read(String location) {

@@ -1,5 +1,8 @@
 package io.dredge.coordinator.table;
 
+import io.dredge.coordinator.commit.RetiredFiles;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Namespaces;
 import io.dredge.coordinator.queue.TableRow;
@@ -23,7 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** Creates, stages and registers Iceberg tables. A change needs a transaction. */
 @Component
-public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Folders folders) {
+public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Folders folders, RetiredFiles retired) {
     /** A writer is told to retry only when the table is held for it, so every moment that it sleeps is lost to all. */
     private static final Map<String, String> DEFAULTS = Map.of(TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "1");
 
@@ -71,6 +74,10 @@ public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces 
         folders.requirePermitted(caller, Folders.named(metadata.location(), metadata.properties()));
         Optional<TableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
         if (existing.isPresent()) {
+            retired.requireNone(existing.get().key(), Stream.concat(
+                            Stream.of(file.location()), metadata.snapshots().stream().map(Snapshot::manifestListLocation))
+                    .filter(Objects::nonNull)
+                    .toList());
             registry.repoint(caller, existing.get(), metadata);
         } else {
             registry.add(caller, name, metadata);
@@ -80,6 +87,7 @@ public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces 
     }
 
     private void check(Caller caller, TableIdentifier name, TableMetadata metadata) {
+        AppendOnly.check(metadata.properties());
         folders.requirePermitted(caller, Folders.named(metadata.location(), metadata.properties()));
         registry.check(name, metadata.location());
     }

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.table;
 
+import java.util.Objects;
+import org.apache.iceberg.exceptions.NotFoundException;
 import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
@@ -56,10 +58,19 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
             throw new IllegalArgumentException("snapshots is 'all' or 'refs', not '" + snapshots + "'");
         }
         boolean refsOnly = snapshots.equals("refs");
-        String etag = MetadataFile.etag(table.metadataLocation(), refsOnly, config);
+        MetadataFile file = files.stored(table).orElse(null);
+        if (file == null) {
+            // An erasure deletes a file soon after it has replaced it.
+            TableRow now = rows.require(table.key());
+            if (Objects.equals(now.metadataLocation(), table.metadataLocation())) {
+                throw new NotFoundException("Failed to open input stream for file: %s", table.metadataLocation());
+            }
+            return load(call, now, config);
+        }
+        String etag = MetadataFile.etag(file.location(), refsOnly, config);
         return call.header(HttpHeaders.IF_NONE_MATCH).filter(known -> known.contains(etag)).isPresent()
                 ? new Reply(304, Map.of(HttpHeaders.ETAG, etag), List.of())
-                : files.of(table).reply(refsOnly, config);
+                : file.reply(refsOnly, config);
     }
 
     private Reply create(Call call) {

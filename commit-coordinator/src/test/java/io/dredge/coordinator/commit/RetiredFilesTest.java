@@ -1,0 +1,105 @@
+package io.dredge.coordinator.commit;
+
+import static io.dredge.coordinator.TestCoordinator.first;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.coordinator.TestCoordinator.Answer;
+import io.dredge.coordinator.Writes;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.iceberg.catalog.TableHome;
+import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.storage.Storage;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.roaringbitmap.RoaringBitmap;
+
+/** After an erasure, a writer that still has the old history must not bring a piece of it back. */
+class RetiredFilesTest {
+    private final TableIdentifier name = first().newTable(Map.of("dredge.append-only", "true"));
+    private final BaseTable table = first().load(name);
+    private final DataFile file = Writes.appendTo(table);
+
+    @Test
+    void aSnapshotThatListsARetiredManifestIsRefusedAndGetsNoTurn() {
+        UpdateTableRequest request = Writes.append(table);
+        retire(table.currentSnapshot().allManifests(table.io()).get(0).path());
+
+        assertRefused(request);
+        assertThat(first().bean(TableRows.class).require(first().ref(name).key()).turns().isHeldFor(Long.toString(Writes.snapshotOf(request).snapshotId())))
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRetiredDataFileCannotBeAddedAgain(boolean rebased) {
+        DataFile erased = Writes.file(table);
+        UpdateTableRequest request = Writes.request(table, draft -> draft.newFastAppend().appendFile(erased).commit());
+        retire(erased.location().replace("file:///", "file:/"));
+        if (rebased) {
+            Writes.appendTo(table);
+        }
+
+        assertRefused(request);
+    }
+
+    @Test
+    void aStatementThatReplacesARetiredFileIsRefused() {
+        retire(file.location());
+
+        assertRefused(Writes.request(table, draft -> draft.newOverwrite().deleteFile(file).addFile(Writes.file(table)).commit()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void deletesThatPointIntoARetiredFileAreRefused(boolean namedInTheManifest) {
+        DeleteFile written = new PositionDeletes(table.operations().current(), first().bean(Storage.class))
+                .write(table.location() + "/data/deletes.parquet", file, RoaringBitmap.bitmapOf(3));
+        DeleteFile deletes = namedInTheManifest ? written : FileMetadata.deleteFileBuilder(table.spec())
+                .ofPositionDeletes()
+                .withPath(written.location())
+                .withFileSizeInBytes(written.fileSizeInBytes())
+                .withRecordCount(1)
+                .build();
+        retire(file.location());
+
+        assertRefused(Writes.request(table, draft -> draft.newRowDelta().addDeletes(deletes).commit()));
+    }
+
+    @Test
+    void retiredMetadataCannotBeRegisteredOverTheTable() {
+        String old = table.operations().current().metadataFileLocation();
+        retire(old);
+
+        Answer answer = first().send("POST", "namespaces/" + name.namespace() + "/register", """
+                {"name": "t", "metadata-location": "%s", "overwrite": true}""".formatted(old)).join();
+
+        assertThat(answer.body()).contains("erasure");
+    }
+
+    @Test
+    void otherCommitsGoOn() {
+        retire(Writes.file(table).location());
+
+        assertThat(first().commit(name, Writes.append(table)).join().status()).isEqualTo(200);
+    }
+
+    private void retire(String location) {
+        TableHome home = first().home(name);
+        home.retire(home.current(), List.of(location));
+    }
+
+    private void assertRefused(UpdateTableRequest request) {
+        Answer answer = first().commit(name, request).join();
+        assertThat(answer.status()).isEqualTo(409);
+        assertThat(answer.body()).contains("an erasure has replaced");
+    }
+}

@@ -1,0 +1,60 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands that start and stop the management of a table. */
+final class ConnectCommands {
+    private ConnectCommands() {}
+
+    @Command(name = "connect", description = "Manage an existing table by its location.")
+    static final class Connect extends ClientCommand implements Runnable {
+        @Parameters(index = "0", paramLabel = "NAME", description = "As in sales.orders. Its id becomes lake.NAME.")
+        String name = "";
+
+        @Parameters(index = "1", paramLabel = "LOCATION", description = "s3://bucket/prefix or file:///path.")
+        String location = "";
+
+        @Option(names = "--format", required = true, paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
+        String format = "";
+
+        @Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
+        String writers = "unknown";
+
+        @Override
+        public void run() {
+            print(api().post(new Route("/tables"), Map.of("name", name, "location", location, "format", format, "writers", writers)));
+        }
+    }
+
+    @Command(name = "disconnect", description = "Stop managing a table that was connected by location. Its files stay.")
+    static final class Disconnect extends ClientCommand implements Runnable {
+        @Parameters(paramLabel = "TABLE")
+        String table = "";
+
+        @Override
+        public void run() {
+            api().delete(Route.of("/tables/%s", table));
+            note("Disconnected " + table);
+        }
+    }
+
+    @Command(name = "dropped", description = "List the dropped tables, or bring one back.")
+    static final class Dropped extends ClientCommand {
+        @Command(description = "List those that can still be restored, the latest first.")
+        void list() {
+            printList(api().get(new Route("/dropped-tables")), "key", "id", "droppedAt", "keptUntil", "purgeRequested");
+        }
+
+        @Command(description = "Undo a drop.")
+        void restore(
+                @Parameters(paramLabel = "KEY", description = "From 'dropped list'.") String key,
+                @Option(names = "--as", paramLabel = "NAME", description = "A new namespace.table, if the old one is taken.") @Nullable String name) {
+            print(api().post(Route.of("/dropped-tables/%s/restore", key), name == null ? Map.of() : Map.of("name", name)));
+        }
+    }
+}
