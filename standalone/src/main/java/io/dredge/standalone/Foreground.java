@@ -29,12 +29,14 @@ public final class Foreground {
         out.printf(
                 """
                 Dredge is ready%s. Stop it with Ctrl-C.
+                  Console          %s/console
                   API              %s/api/v1
                   Iceberg catalog  %s
                   Token and keys   %s
                   Log              %s
                 """,
                 options.paused() ? ", with the scheduler paused" : "",
+                connection.api(),
                 connection.api(),
                 connection.catalog(),
                 options.data().resolve(Connection.FILE),

@@ -44,8 +44,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 @Tag(name = "Jobs")
-class JobController {
-    record JobRequest(@Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
+public class JobController {
+    public record JobRequest(@Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
 
     private final Map<String, JobCheck> checks = new TreeMap<>();
     private final TableDirectory directory;
@@ -73,7 +73,7 @@ class JobController {
     @PostMapping("/tables/{id}/jobs")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Requires(Permission.OPERATE)
-    ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
+    public ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
         TableRef ref = directory.require(id);
         JobCheck check = request.type() == null ? null : checks.get(request.type());
         if (check == null) {
@@ -94,14 +94,14 @@ class JobController {
     @Operation(summary = "A job's status, progress and result")
     @GetMapping("/jobs/{id}")
     @Requires(value = Permission.VIEW, anywhere = true)
-    JobView get(@RequestAttribute Caller caller, @PathVariable String id) {
+    public JobView get(@RequestAttribute Caller caller, @PathVariable String id) {
         return find(caller, Permission.VIEW, id);
     }
 
     @Operation(summary = "Jobs, newest first")
     @GetMapping("/jobs")
     @Requires(value = Permission.VIEW, anywhere = true)
-    Page<JobView> list(
+    public Page<JobView> list(
             @RequestAttribute Caller caller,
             @RequestParam(required = false) @Nullable String table,
             @RequestParam(required = false) @Nullable JobStatus status,
@@ -118,7 +118,7 @@ class JobController {
     @PostMapping("/jobs/{id}/cancel")
     @ResponseStatus(HttpStatus.ACCEPTED)
     @Requires(value = Permission.OPERATE, anywhere = true)
-    JobView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
+    public JobView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
         JobView job = find(caller, Permission.OPERATE, id);
         if (job.origin() == JobOrigin.ERASURE) {
             throw new DredgeException(ErrorCode.WRONG_STATE, "The job is part of an erasure, which must run to its end");

@@ -41,15 +41,20 @@ public class Problems {
 
     @ExceptionHandler(Exception.class)
     ResponseEntity<ProblemDetail> failed(Exception failure) {
-        DredgeException known = explain(failure);
-        boolean internal = known.code() == ErrorCode.INTERNAL;
-        if (internal) {
-            LOG.error("A request failed", Failures.forLog(failure));
-        }
+        DredgeException known = report(failure);
         return ResponseEntity.status(known.code().status())
                 .headers(failure instanceof ErrorResponse response ? response.getHeaders() : HttpHeaders.EMPTY)
                 .contentType(MediaType.APPLICATION_PROBLEM_JSON)
                 .body(of(known.code(), known.getMessage()));
+    }
+
+    /** Explains the failure, and logs it if it is Dredge's own fault. */
+    public static DredgeException report(Exception failure) {
+        DredgeException known = explain(failure);
+        if (known.code() == ErrorCode.INTERNAL) {
+            LOG.error("A request failed", Failures.forLog(failure));
+        }
+        return known;
     }
 
     /** Any failure of a request, Spring's own included, as a code and a message for its sender. */

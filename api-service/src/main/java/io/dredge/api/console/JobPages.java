@@ -1,0 +1,76 @@
+package io.dredge.api.console;
+
+import io.dredge.api.Page;
+import io.dredge.api.jobs.JobController;
+import io.dredge.api.jobs.JobController.JobRequest;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.security.Requires;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.servlet.ModelAndView;
+
+/** A job starts here only from its dry run. */
+@Controller
+@RequestMapping(ConsoleWeb.ROOT)
+@Requires(value = Permission.VIEW, anywhere = true)
+record JobPages(JobController jobs) {
+    @GetMapping("/jobs")
+    String list(
+            @RequestAttribute Caller caller,
+            @RequestParam(required = false) @Nullable JobStatus status,
+            @RequestParam(defaultValue = "0") int page,
+            Model model) {
+        model.addAttribute("page", jobs.list(caller, null, status, new Page.Request(page, null)))
+                .addAttribute("status", status)
+                .addAttribute("statuses", JobStatus.values());
+        return "console/jobs";
+    }
+
+    @GetMapping("/jobs/{id}")
+    String job(@RequestAttribute Caller caller, @PathVariable String id, Model model) {
+        JobView job = jobs.get(caller, id);
+        model.addAttribute("job", job)
+                .addAttribute("mayRun", job.table() != null && caller.may(Permission.OPERATE, Caller.scopeOf(job.table())));
+        return "console/job";
+    }
+
+    @PostMapping("/tables/{id}/dry-run")
+    @Requires(Permission.OPERATE)
+    ModelAndView dryRun(@PathVariable String id, @RequestParam String type) {
+        return request(id, new JobRequest(type, null, true));
+    }
+
+    @PostMapping("/jobs/{id}/run")
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    ModelAndView run(@RequestAttribute Caller caller, @PathVariable String id) {
+        JobView dryRun = jobs.get(caller, id);
+        String table = Objects.requireNonNullElse(dryRun.table(), "");
+        caller.requireOnTable(Permission.OPERATE, table);
+        return request(table, new JobRequest(dryRun.type(), dryRun.options(), false));
+    }
+
+    @PostMapping("/jobs/{id}/cancel")
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    ModelAndView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
+        return pageOf(jobs.cancel(caller, id));
+    }
+
+    private ModelAndView request(String table, JobRequest request) {
+        return pageOf(Objects.requireNonNull(jobs.request(table, request).getBody()));
+    }
+
+    private static ModelAndView pageOf(JobView job) {
+        return Pages.seeOther(ConsoleWeb.ROOT + "/jobs/" + job.id());
+    }
+}

@@ -1,0 +1,41 @@
+package io.dredge.api.console;
+
+import io.dredge.core.access.Permission;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.security.Tokens;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.Map;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.servlet.ModelAndView;
+
+@Controller
+record SignInPages(Sessions sessions, Tokens tokens) {
+    private static final String PAGE = "console/sign-in";
+
+    @GetMapping(ConsoleWeb.SIGN_IN)
+    String form() {
+        return PAGE;
+    }
+
+    @PostMapping(ConsoleWeb.SIGN_IN)
+    ModelAndView signIn(@RequestParam String token, HttpServletRequest request, HttpServletResponse response) {
+        if (tokens.identify(token.strip()).isEmpty()) {
+            return new ModelAndView(PAGE, Map.of("refused", true), HttpStatus.UNAUTHORIZED);
+        }
+        response.addHeader(HttpHeaders.SET_COOKIE, sessions.open(request, token.strip()).toString());
+        return Pages.seeOther(ConsoleWeb.ROOT);
+    }
+
+    @PostMapping(ConsoleWeb.ROOT + "/sign-out")
+    @Requires(value = Permission.VIEW, anywhere = true)
+    ModelAndView signOut(HttpServletRequest request, HttpServletResponse response) {
+        response.addHeader(HttpHeaders.SET_COOKIE, sessions.close(request).toString());
+        return Pages.seeOther(ConsoleWeb.SIGN_IN);
+    }
+}

@@ -1,0 +1,88 @@
+package io.dredge.api.console;
+
+import io.dredge.api.Page;
+import io.dredge.api.health.HealthHistory;
+import io.dredge.api.health.HealthView;
+import io.dredge.api.health.Healths;
+import io.dredge.api.health.TableList;
+import io.dredge.api.history.HistoryController;
+import io.dredge.api.jobs.JobController;
+import io.dredge.api.policy.PolicyViews;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.health.HealthReport.SizeClass;
+import io.dredge.core.history.Timeline;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.TableRef;
+import io.dredge.platform.errors.Failures;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.tables.TableDirectory;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Controller;
+import org.springframework.ui.Model;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+
+@Controller
+@RequestMapping(ConsoleWeb.ROOT)
+record TablePages(
+        TableDirectory directory,
+        TableList list,
+        FleetTotals totals,
+        Healths healths,
+        HealthHistory scores,
+        HistoryController history,
+        PolicyViews policies,
+        JobController jobs) {
+    private static final Page.Request LATEST = new Page.Request(0, 8);
+
+    @GetMapping({"", "/"})
+    @Requires(value = Permission.VIEW, anywhere = true)
+    String tables(
+            @RequestAttribute Caller caller,
+            @RequestParam(defaultValue = "") String search,
+            @RequestParam(required = false) @Nullable Format format,
+            @RequestParam(defaultValue = "score") TableList.Order sort,
+            @RequestParam(defaultValue = "0") int page,
+            Model model) {
+        TableList.Filter filter = new TableList.Filter(null, search.isBlank() ? null : search.strip(), format, null);
+        model.addAttribute("page", list.page(caller, filter, sort, new Page.Request(page, null)))
+                .addAttribute("totals", totals.seenBy(caller))
+                .addAttribute("search", search)
+                .addAttribute("format", format)
+                .addAttribute("formats", Format.values())
+                .addAttribute("sort", sort);
+        return "console/tables";
+    }
+
+    @GetMapping("/tables/{id}")
+    @Requires(Permission.VIEW)
+    String table(@RequestAttribute Caller caller, @PathVariable String id, @ModelAttribute(name = "show", binding = false) Show show, Model model) {
+        TableRef table = directory.require(id);
+        HealthView health = healths.of(table, false);
+        model.addAttribute("table", table)
+                .addAttribute("health", health)
+                .addAttribute("mostFiles", health.fileSizes().stream().mapToLong(SizeClass::files).reduce(1, Math::max))
+                .addAttribute(
+                        "scoreLine",
+                        ScoreLine.of(
+                                scores.of(table, new Page.Request(0, 500)).items(),
+                                Objects.requireNonNullElse(health.score(), 0),
+                                show.now()))
+                .addAttribute("jobs", jobs.list(caller, id, null, LATEST).items())
+                .addAttribute("mayRun", caller.may(Permission.OPERATE, Caller.scopeOf(id)));
+        try {
+            model.addAttribute("policy", policies.of(caller, id).effective());
+            model.addAttribute("commits", history.history(id, Timeline.CURRENT, LATEST).items());
+        } catch (RuntimeException unreadable) {
+            // The page of a broken table is the one that is needed most.
+            model.addAttribute("noHistory", Failures.classify(unreadable).getMessage());
+        }
+        return "console/table";
+    }
+}
