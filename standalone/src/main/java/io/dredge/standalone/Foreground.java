@@ -1,7 +1,11 @@
 package io.dredge.standalone;
 
 import io.dredge.core.error.DredgeException;
+import io.dredge.standalone.demo.Demo;
+import io.dredge.storage.Storage;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Runs Dredge until the process is told to stop. */
@@ -20,8 +24,14 @@ public final class Foreground {
                             }
                         })
                         .join()));
+        List<Demo> demos = new ArrayList<>();
         try {
-            running.complete(Standalone.start(options));
+            running.complete(Standalone.start(options, started -> {
+                if (demo) {
+                    demos.add(new Demo(options, started.connection(), started.context().getBean(Storage.class)));
+                    demos.forEach(Demo::prepare);
+                }
+            }));
         } finally {
             running.cancel(false);
         }
@@ -41,6 +51,11 @@ public final class Foreground {
                 connection.catalog(),
                 options.data().resolve(Connection.FILE),
                 options.data().resolve(Standalone.LOG));
+        try {
+            demos.forEach(prepared -> prepared.show(out));
+        } catch (DredgeException e) {
+            out.println("The demo stopped: " + e.getMessage());
+        }
         Thread.currentThread().join();
     }
 }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -48,6 +49,11 @@ public final class Standalone implements AutoCloseable {
 
     /** Returns once everything is ready and {@code connection.json} is written. A failure leaves nothing running. */
     public static Standalone start(StandaloneOptions options) {
+        return start(options, started -> {});
+    }
+
+    /** @param prepare runs once the services do, and before they are announced */
+    static Standalone start(StandaloneOptions options, Consumer<Standalone> prepare) {
         int port = options.port() == 0 ? Loopback.freePort() : options.port();
         if (Files.notExists(options.data())) {
             // A refusal leaves no folder behind. Where one exists, its being in use is the likelier cause to name.
@@ -57,6 +63,7 @@ public final class Standalone implements AutoCloseable {
         Standalone standalone = null;
         try {
             standalone = new Standalone(options, port, folder);
+            prepare.accept(standalone);
             folder.announce(standalone.connection);
             return standalone;
         } catch (RuntimeException e) {

@@ -39,18 +39,15 @@ final class SampleWriter implements Closeable {
         catalog.initialize("lake", Map.of("uri", connection.catalog(), "token", connection.token()));
     }
 
-    /** Returns whether an earlier run has left the demo's namespace. One of the user's own is refused. */
-    boolean claimNamespace() {
+    /** Creates the demo's namespace, unless an earlier run has. One of the user's own is refused. */
+    void claimNamespace() {
         if (!catalog.namespaceExists(session, SampleTable.NAMESPACE)) {
             catalog.createNamespace(session, SampleTable.NAMESPACE, Map.of(MARK, "true"));
-            return false;
-        }
-        if (!catalog.loadNamespaceMetadata(session, SampleTable.NAMESPACE).containsKey(MARK)) {
+        } else if (!catalog.loadNamespaceMetadata(session, SampleTable.NAMESPACE).containsKey(MARK)) {
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
                     "The namespace 'demo' exists and is not the demo's. Run the demo on another folder, with --data.");
         }
-        return true;
     }
 
     boolean exists(SampleTable sample) {

@@ -1,0 +1,169 @@
+package io.dredge.standalone.demo;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobTypes;
+import io.dredge.standalone.Connection;
+import io.dredge.standalone.StandaloneOptions;
+import io.dredge.standalone.client.ApiClient;
+import io.dredge.standalone.client.Route;
+import io.dredge.standalone.client.Text;
+import io.dredge.standalone.client.Waiting;
+import io.dredge.storage.Storage;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Makes neglected tables, lets the scheduler maintain them, and erases a person, all as a user would. */
+public final class Demo {
+    private static final int KEPT_VERSIONS = 3;
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final StandaloneOptions options;
+    private final Connection connection;
+    private final Storage storage;
+    private final ApiClient api;
+    private final Map<SampleTable, String> orphans = new HashMap<>();
+
+    public Demo(StandaloneOptions options, Connection connection, Storage storage) {
+        this.options = options;
+        this.connection = connection;
+        this.storage = storage;
+        api = new ApiClient(connection.api(), connection.token());
+    }
+
+    /** Creates the tables that an earlier run has not. */
+    public void prepare() {
+        try (SampleWriter writer = new SampleWriter(connection, storage)) {
+            writer.claimNamespace();
+            setPolicy(true);
+            for (SampleTable sample : SampleTable.ALL) {
+                if (!writer.exists(sample)) {
+                    String orphan = writer.fill(writer.create(sample), sample);
+                    Path file = fileOf(orphan);
+                    if (file != null) {
+                        // Cleanup leaves a young file alone, as its writer may still commit it.
+                        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
+                        orphans.put(sample, orphan);
+                    }
+                }
+                api.put(Route.of("/tables/%s/identities", sample.id()), Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void show(PrintWriter out) {
+        report(out, "Before");
+        setPolicy(false);
+        out.println(options.paused() ? "The scheduler is paused, so the demo requests the jobs." : "The scheduler is maintaining the tables.");
+        SampleTable.ALL.forEach(options.paused() ? this::requestJobs : this::awaitScheduler);
+        out.println("Erasing " + SampleTable.PERSON + " from every file and every version.");
+        JsonNode erasure = erase();
+        report(out, "After");
+        out.println("The erasure is " + erasure.get("status").asString() + ": dredge erasures show " + erasure.get("id").asString());
+        out.println("The demo is over, and Dredge keeps running. Try: dredge tables");
+    }
+
+    private void setPolicy(boolean paused) {
+        api.put(
+                Route.of("/policies/lake.%s", SampleTable.NAMESPACE),
+                Map.of(
+                        "paused", paused,
+                        "compact.cooling", "0s",
+                        "expire-snapshots", Map.of("olderThan", "0s", "retainLast", KEPT_VERSIONS, "every", "1s")));
+    }
+
+    private void requestJobs(SampleTable sample) {
+        for (String type : List.of(JobTypes.COMPACT, JobTypes.EXPIRE_SNAPSHOTS, JobTypes.REMOVE_ORPHANS)) {
+            String job = api.post(Route.of("/tables/%s/jobs", sample.id()), Map.of("type", type)).get("id").asString();
+            awaitStatus(Route.of("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));
+        }
+    }
+
+    private void awaitScheduler(SampleTable sample) {
+        await(
+                () -> health(sample).path("counts"),
+                counts -> counts.path("excessFiles").asInt(1) == 0
+                        && counts.path("snapshots").asInt() <= KEPT_VERSIONS
+                        && !hasOrphan(sample));
+    }
+
+    private JsonNode erase() {
+        Map<String, String> person = Map.of("type", SampleTable.IDENTITY, "value", SampleTable.PERSON);
+        JsonNode request = api.post(Route.of("/erasures"), Map.of("identities", List.of(person), "immediate", true));
+        return awaitStatus(Route.of("/erasures/%s", request.get("id").asString()), Set.of("completed", "blocked", "cancelled"));
+    }
+
+    private void report(PrintWriter out, String heading) {
+        List<JsonNode> rows = SampleTable.ALL.stream()
+                .<JsonNode>map(sample -> health(sample)
+                        .asObject()
+                        .put("orphans", hasOrphan(sample) ? 1 : 0)
+                        .put("person", rowsOfThePerson(sample)))
+                .toList();
+        out.printf("%n%s%n", heading);
+        Text.table(
+                        rows,
+                        "table",
+                        "score",
+                        "data files=counts/dataFiles",
+                        "size=counts/dataBytes",
+                        "rows=counts/rows",
+                        "versions=counts/snapshots",
+                        "orphans",
+                        "rows of the person=person")
+                .forEach(line -> out.println("  " + line));
+        out.println();
+    }
+
+    private JsonNode health(SampleTable sample) {
+        return api.get(Route.of("/tables/%s/health", sample.id()));
+    }
+
+    private int rowsOfThePerson(SampleTable sample) {
+        Map<String, String> filter = Map.of("where", SampleTable.IDENTITY + " = '" + SampleTable.PERSON + "'");
+        return api.post(Route.of("/tables/%s/preview", sample.id()), filter).get("rows").size();
+    }
+
+    private boolean hasOrphan(SampleTable sample) {
+        String orphan = orphans.get(sample);
+        return orphan != null && storage.stat(orphan).isPresent();
+    }
+
+    /** Null in the user's own bucket, where an object's age cannot be set. */
+    private @Nullable Path fileOf(String location) {
+        if (options.warehouse() == null) {
+            return options.data().resolve("s3/data").resolve(location.substring("s3://".length()));
+        }
+        return location.startsWith("file:") ? Path.of(location.replaceFirst("file:/+", "/")) : null;
+    }
+
+    private JsonNode awaitStatus(Route route, Set<String> ends) {
+        return await(() -> api.get(route), answer -> ends.contains(answer.get("status").asString()));
+    }
+
+    private static JsonNode await(Supplier<JsonNode> ask, Predicate<JsonNode> done) {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        return Waiting.until(ask, answer -> {
+            if (Instant.now().isAfter(deadline)) {
+                throw new DredgeException(ErrorCode.WRONG_STATE, "its work is overdue. See: dredge jobs");
+            }
+            return done.test(answer);
+        });
+    }
+}
