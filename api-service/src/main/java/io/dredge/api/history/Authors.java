@@ -13,8 +13,9 @@ import org.springframework.stereotype.Component;
 record Authors(JdbcClient jdbc) {
     Map<String, String> of(UUID table, List<Version> versions) {
         Map<String, String> authors = new HashMap<>();
-        jdbc.sql("select unnest(added), author from table_change where table_key = ? and added && ? order by sequence")
-                .params(table, versions.stream().map(Version::version).toArray(String[]::new))
+        jdbc.sql("select unnest(added), author from table_change where table_key = ? and added && ?::text[] order by sequence")
+                .param(table)
+                .param(versions.stream().map(Version::version).toArray(String[]::new))
                 .query(row -> {
                     authors.putIfAbsent(row.getString(1), row.getString(2));
                 });
