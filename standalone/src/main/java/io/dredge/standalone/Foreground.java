@@ -2,7 +2,6 @@ package io.dredge.standalone;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.standalone.demo.Demo;
-import io.dredge.storage.Storage;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +27,7 @@ public final class Foreground {
         try {
             running.complete(Standalone.start(options, started -> {
                 if (demo) {
-                    demos.add(new Demo(options, started.connection(), started.context().getBean(Storage.class)));
+                    demos.add(new Demo(options, started));
                     demos.forEach(Demo::prepare);
                 }
             }));

@@ -14,6 +14,7 @@ import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
 
 /** An S3 server in this JVM. Clients use path style. */
 public final class EmbeddedS3 implements EmbeddedServer {
+    private final Path folder;
     private final KeptSettings settings;
     private final BlobStore store;
     private @Nullable S3Proxy server;
@@ -24,6 +25,7 @@ public final class EmbeddedS3 implements EmbeddedServer {
     }
 
     private EmbeddedS3(Path folder, BlobStore store) {
+        this.folder = folder;
         settings = new KeptSettings(folder);
         this.store = store;
     }
@@ -60,6 +62,11 @@ public final class EmbeddedS3 implements EmbeddedServer {
             store.createContainer(name);
         }
         return "s3://" + name;
+    }
+
+    /** The file that holds an object, unless the server is {@link #inMemory}. Its time is the object's. */
+    public Path fileOf(String location) {
+        return folder.resolve("data").resolve(location.replaceFirst("s3[an]?://", ""));
     }
 
     /** Needs a server that is {@link #inMemory}. */

@@ -3,7 +3,7 @@ package io.dredge.standalone.demo;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobTypes;
-import io.dredge.standalone.Connection;
+import io.dredge.standalone.Standalone;
 import io.dredge.standalone.StandaloneOptions;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.Route;
@@ -33,21 +33,21 @@ public final class Demo {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final StandaloneOptions options;
-    private final Connection connection;
+    private final Standalone dredge;
     private final Storage storage;
     private final ApiClient api;
     private final Map<SampleTable, String> orphans = new HashMap<>();
 
-    public Demo(StandaloneOptions options, Connection connection, Storage storage) {
+    public Demo(StandaloneOptions options, Standalone dredge) {
         this.options = options;
-        this.connection = connection;
-        this.storage = storage;
-        api = new ApiClient(connection.api(), connection.token());
+        this.dredge = dredge;
+        storage = dredge.context().getBean(Storage.class);
+        api = new ApiClient(dredge.connection().api(), dredge.connection().token());
     }
 
     /** Creates the tables that an earlier run has not. */
     public void prepare() {
-        try (SampleWriter writer = new SampleWriter(connection, storage)) {
+        try (SampleWriter writer = new SampleWriter(dredge.connection(), storage)) {
             writer.claimNamespace();
             setPolicy(true);
             for (SampleTable sample : SampleTable.ALL) {
@@ -148,7 +148,7 @@ public final class Demo {
     /** Null in the user's own bucket, where an object's age cannot be set. */
     private @Nullable Path fileOf(String location) {
         if (options.warehouse() == null) {
-            return options.data().resolve("s3/data").resolve(location.substring("s3://".length()));
+            return dredge.s3().fileOf(location);
         }
         return location.startsWith("file:") ? Path.of(location.replaceFirst("file:/+", "/")) : null;
     }

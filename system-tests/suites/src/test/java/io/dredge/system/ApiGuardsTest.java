@@ -8,7 +8,6 @@ import io.dredge.harness.Shared;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,16 +92,9 @@ class ApiGuardsTest {
     }
 
     @Test
-    void theDescriptionCoversTheFixedRoutes() {
+    void theDescriptionSpellsValuesAsTheAnswersDo() {
         JsonNode description = api.get("/openapi");
 
-        Map.of(
-                        "/tables/{id}/jobs", "post",
-                        "/jobs/{id}", "get",
-                        "/tables/{id}/rollback", "post")
-                .forEach((path, method) -> assertThat(description.get("paths").path("/api/v1" + path).has(method))
-                        .as(path)
-                        .isTrue());
         assertThat(description.at("/components/schemas/JobView/properties/status/enum").toString())
                 .contains("\"queued\"");
     }

@@ -1,0 +1,99 @@
+package io.dredge.api.audit;
+
+import io.dredge.core.access.Caller;
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.security.RequestGuard;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.http.HttpHeaders;
+import org.springframework.stereotype.Component;
+import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.util.ContentCachingRequestWrapper;
+import org.springframework.web.util.ContentCachingResponseWrapper;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Records each request that changed something, or may have. Its answer is held back until the entry is stored. */
+@Component
+class AuditFilter extends OncePerRequestFilter {
+    private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
+
+    /** Erasure records its own, more telling entries, and a session changes nothing. */
+    private static final Pattern LEFT_OUT = Pattern.compile(
+            "/console/sign-.*|/api/v1/(erasures|opendsr|tables/[^/]+/(identities|identity-links|blanking|holds))(/.*)?");
+
+    /** The trail is never erased, so it takes only fields that cannot hold a person's values. */
+    private static final List<String> SAFE_FIELDS = List.of("type", "dryRun", "format", "writers", "grants", "expiresIn");
+
+    private static final int LONGEST_BODY = 64 << 10;
+
+    private final AuditTrail trail;
+    private final JsonMapper json;
+
+    AuditFilter(AuditTrail trail, JsonMapper json) {
+        this.trail = trail;
+        this.json = json;
+    }
+
+    @Override
+    protected boolean shouldNotFilter(HttpServletRequest request) {
+        String path = request.getServletPath();
+        return READING.contains(request.getMethod()) || !(path.startsWith("/api/") || path.startsWith("/console/"));
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        ContentCachingRequestWrapper sent = new ContentCachingRequestWrapper(request, LONGEST_BODY);
+        ContentCachingResponseWrapper held = new ContentCachingResponseWrapper(response);
+        chain.doFilter(sent, held);
+        if (held.getStatus() / 100 != 4
+                && request.getAttribute(RequestGuard.CALLER) instanceof Caller caller
+                && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route
+                && !LEFT_OUT.matcher(route).matches()) {
+            JsonNode body = parse(sent.getContentAsByteArray());
+            Map<String, Object> detail = new HashMap<>(Map.of("status", held.getStatus()));
+            SAFE_FIELDS.stream().filter(body::hasNonNull).forEach(field -> detail.put(field, body.get(field)));
+            if (route.contains("/policies")) {
+                detail.put("policy", sent.getContentAsString());
+            }
+            if (held.getHeader(HttpHeaders.LOCATION) != null) {
+                detail.put("location", held.getHeader(HttpHeaders.LOCATION));
+            }
+            trail.record(caller.name(), request.getMethod() + " " + route, subject(request, body), detail);
+        }
+        held.copyBodyToResponse();
+    }
+
+    /** What the path names first, or else what the body does. */
+    private static String subject(HttpServletRequest request, JsonNode body) {
+        Map<?, ?> named = (Map<?, ?>) request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE);
+        return Stream.concat(
+                        named.values().stream(),
+                        Stream.of("name", "subject").map(field -> body.path(field).asString(null)))
+                .filter(Objects::nonNull)
+                .map(Object::toString)
+                .findFirst()
+                .orElse("*");
+    }
+
+    private JsonNode parse(byte[] body) {
+        try {
+            return json.readTree(body);
+        } catch (JacksonException notJsonOrCutShort) {
+            return json.missingNode();
+        }
+    }
+}
