@@ -1,0 +1,125 @@
+package io.dredge.delta.files;
+
+import io.dredge.core.cleanup.Locations;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.LogPaths;
+import io.dredge.delta.log.Snapshot;
+import io.dredge.delta.schema.Field;
+import io.dredge.delta.schema.ParquetSchemas;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.Fill;
+import io.dredge.rewrite.model.Input;
+import io.dredge.rewrite.model.Merge;
+import io.dredge.rewrite.model.Redaction;
+import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.model.WriteOptions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Writes data files from others of one partition, under the table's schema, keeping the ids of tracked rows. */
+public final class DataFiles {
+    private final Snapshot table;
+    private final RewriteEngine engine;
+    private final Statistics statistics;
+    private final Optional<String> rowIds;
+    private final Optional<String> rowVersions;
+
+    /**
+     * @param tags for each file that is written
+     * @param creating is told each file's location before it is written
+     * @param withheld says which bounds of a column, as text, must stay out of the log
+     */
+    public record Output(long fileSize, @Nullable Map<String, String> tags, Consumer<String> creating, BiPredicate<Field, String> withheld) {
+        public static Output oneFile(Consumer<String> creating, BiPredicate<Field, String> withheld) {
+            return new Output(Long.MAX_VALUE, null, creating, withheld);
+        }
+    }
+
+    /** @param inputRows the rows that the inputs' footers state */
+    public record Written(List<FileAction> files, long rows, long inputRows) {}
+
+    public DataFiles(Snapshot table) {
+        this.table = table;
+        engine = new RewriteEngine(table.storage());
+        statistics = new Statistics(table);
+        boolean tracked = table.protocol().lists("rowTracking") && !table.metadata().flag("delta.rowTrackingSuspended");
+        rowIds = table.metadata().property("delta.rowTracking.materializedRowIdColumnName").filter(name -> tracked);
+        rowVersions = table.metadata().property("delta.rowTracking.materializedRowCommitVersionColumnName").filter(name -> tracked);
+    }
+
+    /** A live file without the rows that its vector hides. */
+    public Input input(FileAction file) {
+        Map<ColumnPath, Fill> fills = new HashMap<>();
+        Long firstId = file.baseRowId();
+        Long version = file.defaultRowCommitVersion();
+        if (firstId != null && version != null) {
+            rowIds.ifPresent(name -> fills.put(ColumnPath.get(name), new Fill.PositionIfNull(firstId)));
+            rowVersions.ifPresent(name -> fills.put(ColumnPath.get(name), new Fill.IfNull(version)));
+        }
+        return new Input(table.locationOf(file), file.bytes(), table.deletedIn(file), fills);
+    }
+
+    /** @param like any file of the inputs' partition */
+    public Written merge(FileAction like, List<Input> inputs, Output output, UnaryOperator<Merge> ordering) {
+        CompressionCodecName codec = codec(like);
+        WriteOptions options = WriteOptions.builder().codec(codec).fileSize(output.fileSize()).metadata(Calendars.GREGORIAN).build();
+        Merge merge = Merge.of(inputs, fileSchema(), options, number -> newLocation(like, codec, output));
+        merge = table.schema().isMappedById() ? merge : merge.matchingByName();
+        RewriteResult result = engine.merge(ordering.apply(merge));
+        Calendars.requireGregorian(engine, inputs, result.files());
+        return written(like, result, output);
+    }
+
+    /** Rewrites one file under its own schema and footer, building every dictionary and index from what remains. */
+    public Written redact(FileAction file, Input input, List<Redaction.Blank> blanks, Output output) {
+        RewriteResult result = engine.redact(new Redaction(input, blanks, trackingColumns(), newLocation(file, codec(file), output)));
+        return written(file, result, output);
+    }
+
+    public MessageType fileSchema() {
+        return ParquetSchemas.of(table.schema().dataColumns(), trackingColumns());
+    }
+
+    private List<Type> trackingColumns() {
+        return Stream.concat(rowIds.stream(), rowVersions.stream()).<Type>map(name -> Types.optional(PrimitiveType.PrimitiveTypeName.INT64).named(name)).toList();
+    }
+
+    private String newLocation(FileAction like, CompressionCodecName codec, Output output) {
+        String location = table.root() + "/" + DataPaths.next(table, like, codec.name().toLowerCase(Locale.ROOT));
+        output.creating().accept(location);
+        return location;
+    }
+
+    private Written written(FileAction like, RewriteResult result, Output output) {
+        List<FileAction> files = result.files().stream()
+                .map(file -> FileAction.added(LogPaths.encode(file.location().substring(table.root().length() + 1)), like.partition(), file.size(),
+                        statistics.of(file, output.withheld()), output.tags()))
+                .toList();
+        return new Written(files, result.rows(), result.inputRows().stream().mapToLong(Long::longValue).sum());
+    }
+
+    /** The table's own choice, or else that of its files, whose pages then need no new compression. */
+    private CompressionCodecName codec(FileAction like) {
+        String name = table.metadata().property("delta.parquet.compression.codec").map(codec -> "." + codec + ".").orElse(Locations.name(like.path())).toLowerCase(Locale.ROOT);
+        if (name.contains(".zstd.")) {
+            return CompressionCodecName.ZSTD;
+        } else if (name.contains(".gz.") || name.contains(".gzip.")) {
+            return CompressionCodecName.GZIP;
+        }
+        return name.contains(".uncompressed.") || name.contains(".none.") ? CompressionCodecName.UNCOMPRESSED : CompressionCodecName.SNAPPY;
+    }
+}

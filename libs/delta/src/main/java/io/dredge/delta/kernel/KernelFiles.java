@@ -1,0 +1,85 @@
+package io.dredge.delta.kernel;
+
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.engine.FileReadResult;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.storage.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Delta's binary files, read and written by Kernel. */
+public record KernelFiles(Storage storage) {
+    /** Gives a Parquet file's rows in order, as maps without the null columns, until {@code more} says no. */
+    public void readRows(String location, long size, StructType schema, Predicate<Map<String, Object>> more) {
+        OneFile file = new OneFile(storage, location);
+        try (CloseableIterator<FileReadResult> batches = file.engine().getParquetHandler()
+                .readParquetFiles(Utils.singletonCloseableIterator(FileStatus.of(OneFile.PATH, size, 0)), schema, Optional.empty())) {
+            while (batches.hasNext()) {
+                ColumnarBatch batch = batches.next().getData();
+                for (int row = 0; row < batch.getSize(); row++) {
+                    Map<String, Object> values = new HashMap<>();
+                    for (int column = 0; column < schema.length(); column++) {
+                        Object value = KernelValues.of(batch.getColumnVector(column), schema.at(column).getDataType(), row);
+                        if (value != null) {
+                            values.put(schema.at(column).getName(), value);
+                        }
+                    }
+                    if (!more.test(values)) {
+                        return;
+                    }
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            throw file.failure(e, "Parquet");
+        }
+    }
+
+    /** The bytes of a Parquet file that holds these batches of JSON objects, one to a row. */
+    public byte[] parquetOf(String location, StructType schema, Iterator<List<String>> batches) {
+        OneFile file = new OneFile(storage, location);
+        Engine engine = file.engine();
+        try {
+            engine.getParquetHandler().writeParquetFileAtomically(OneFile.PATH, Utils.toCloseableIterator(batches)
+                    .map(rows -> engine.getJsonHandler().parseJson(VectorUtils.buildColumnVector(rows, StringType.STRING), schema, Optional.empty()))
+                    .map(batch -> new FilteredColumnarBatch(batch, Optional.empty())));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return file.written().toByteArray();
+    }
+
+    /** @param location the file that holds the vector, or for an inline one, the data file */
+    public RoaringBitmap readVector(String location, DeletionVectorDescriptor vector) {
+        OneFile file = new OneFile(storage, location);
+        RoaringBitmap positions = new RoaringBitmap();
+        try {
+            for (long position : new DeletionVectorStoredBitmap(vector, Optional.of(OneFile.PATH)).load(file.engine().getFileSystemClient()).toArray()) {
+                positions.add(Math.toIntExact(position));
+            }
+        } catch (IOException | RuntimeException e) {
+            throw file.failure(e, "a deletion vector");
+        }
+        if (positions.getLongCardinality() != vector.getCardinality()) {
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The deletion vector in " + location + " has " + positions.getLongCardinality() + " rows, but the log says " + vector.getCardinality());
+        }
+        return positions;
+    }
+}

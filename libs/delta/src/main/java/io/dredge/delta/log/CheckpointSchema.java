@@ -1,0 +1,81 @@
+package io.dredge.delta.log;
+
+import io.delta.kernel.types.ArrayType;
+import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.DoubleType;
+import io.delta.kernel.types.FloatType;
+import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+
+/** The columns of a checkpoint. Kernel's own schema demands fields that older writers leave out. */
+final class CheckpointSchema {
+    static final String PARSED_STATS = "stats_parsed";
+    private static final DataType TEXT = StringType.STRING;
+    private static final DataType LONG = LongType.LONG;
+    private static final DataType INT = IntegerType.INTEGER;
+    private static final DataType FLAG = BooleanType.BOOLEAN;
+    private static final DataType TEXTS = new ArrayType(TEXT, true);
+    private static final DataType MAP = new MapType(TEXT, TEXT, true);
+    private static final StructType FILE = new StructType()
+            .add("path", TEXT).add("partitionValues", MAP).add("size", LONG).add("dataChange", FLAG).add("stats", TEXT).add("tags", MAP)
+            .add("deletionVector", new StructType().add("storageType", TEXT).add("pathOrInlineDv", TEXT).add("offset", INT).add("sizeInBytes", INT).add("cardinality", LONG))
+            .add("baseRowId", LONG).add("defaultRowCommitVersion", LONG);
+    private static final StructType ADD = FILE.add("modificationTime", LONG).add("clusteringProvider", TEXT);
+    private static final StructType REMOVE = FILE.add("deletionTimestamp", LONG).add("extendedFileMetadata", FLAG);
+    private static final StructType SIDECAR = new StructType().add("path", TEXT).add("sizeInBytes", LONG);
+    private static final StructType STATE = new StructType()
+            .add("txn", new StructType().add("appId", TEXT).add("version", LONG).add("lastUpdated", LONG))
+            .add("metaData", new StructType().add("id", TEXT).add("name", TEXT).add("description", TEXT)
+                    .add("format", new StructType().add("provider", TEXT).add("options", MAP))
+                    .add("schemaString", TEXT).add("partitionColumns", TEXTS).add("configuration", MAP).add("createdTime", LONG))
+            .add("protocol", new StructType().add("minReaderVersion", INT).add("minWriterVersion", INT).add("readerFeatures", TEXTS).add("writerFeatures", TEXTS))
+            .add("domainMetadata", new StructType().add("domain", TEXT).add("configuration", TEXT).add("removed", FLAG));
+
+    static final StructType WITHOUT_FILES = STATE.add("sidecar", SIDECAR);
+    static final StructType WRITTEN = STATE.add("add", ADD).add("remove", REMOVE);
+    static final StructType WRITTEN_V2 = WRITTEN.add("checkpointMetadata", new StructType().add("version", LONG).add("tags", MAP));
+
+    private CheckpointSchema() {}
+
+    /** Everything in a stored checkpoint, which may keep statistics as columns of the table's own types. */
+    static StructType toRead(MessageType stored) {
+        boolean parsed = stored.containsPath(new String[] {"add", PARSED_STATS}) && !stored.containsPath(new String[] {"add", "stats"});
+        return WITHOUT_FILES.add("add", parsed ? ADD.add(PARSED_STATS, typeOf(stored.getType("add", PARSED_STATS))) : ADD).add("remove", REMOVE);
+    }
+
+    private static DataType typeOf(Type stored) {
+        LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
+        if (!stored.isPrimitive()) {
+            StructType struct = new StructType();
+            for (Type field : stored.asGroupType().getFields()) {
+                struct = struct.add(field.getName(), typeOf(field));
+            }
+            return struct;
+        } else if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
+            return new DecimalType(decimal.getPrecision(), decimal.getScale());
+        } else if (logical instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation) {
+            return DateType.DATE;
+        } else if (logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation) {
+            return TimestampType.TIMESTAMP;
+        }
+        return switch (stored.asPrimitiveType().getPrimitiveTypeName()) {
+            case BOOLEAN -> FLAG;
+            case INT32 -> INT;
+            case INT64 -> LONG;
+            case INT96 -> TimestampType.TIMESTAMP;
+            case FLOAT -> FloatType.FLOAT;
+            case DOUBLE -> DoubleType.DOUBLE;
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> TEXT;
+        };
+    }
+}

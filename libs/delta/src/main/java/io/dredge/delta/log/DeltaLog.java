@@ -1,0 +1,198 @@
+package io.dredge.delta.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.storage.StoredFile;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.LongStream;
+
+/** A table's log, as one listing showed it. */
+public final class DeltaLog {
+    private static final int LISTINGS = 3;
+
+    private final LogReader reader;
+    private final String root;
+    private final Listing listing;
+    private final Horizon horizon;
+    private final Snapshot head;
+    private final long firstCommit;
+    /** From the first commit on, never falling. */
+    private final Instant[] times;
+
+    private DeltaLog(LogReader reader, String root) {
+        this.reader = reader;
+        this.root = root;
+        listing = new Listing(reader.storage(), root);
+        long newest = listing.entries().stream().mapToLong(Listing.Entry::version).max()
+                .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, "There is no Delta table at " + root + ": its _delta_log holds no commit"));
+        commit(newest);
+        Horizon stored = listing.named(Horizon.NAME).map(file -> Horizon.read(reader.storage(), file)).filter(read -> read.dataFrom() <= newest).orElse(Horizon.NONE);
+        head = new Snapshot(this, newest, checkpointAt(newest, stored).orElse(null));
+        horizon = stored.tableId().equals(head.metadata().id()) ? stored : Horizon.NONE;
+        long first = newest;
+        while (first > horizon.logFrom() && listing.commits().containsKey(first - 1)) {
+            first--;
+        }
+        firstCommit = first;
+        times = new Instant[Math.toIntExact(newest - first + 1)];
+        for (int i = 0; i < times.length; i++) {
+            Instant written = commit(first + i).modified();
+            times[i] = i > 0 && times[i - 1].isAfter(written) ? times[i - 1] : written;
+        }
+    }
+
+    public static DeltaLog open(LogReader reader, String location) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return new DeltaLog(reader, Folder.of(location).path());
+            } catch (DredgeException e) {
+                // A listing that runs beside a commit or a cleanup can miss a file, or show one that then goes.
+                if (e.code() != ErrorCode.FILE_NOT_FOUND || attempt == LISTINGS) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    public DeltaLog reopen() {
+        return open(reader, root);
+    }
+
+    public String root() {
+        return root;
+    }
+
+    public LogReader reader() {
+        return reader;
+    }
+
+    public Listing listing() {
+        return listing;
+    }
+
+    public Horizon horizon() {
+        return horizon;
+    }
+
+    public Snapshot head() {
+        return head;
+    }
+
+    /** Changes with every commit and every expiry. */
+    public String state() {
+        return head.metadata().id() + "/" + head.version() + "/" + firstCommit + "/" + firstRetained() + "/" + head.commitsSinceCheckpoint() + "/" + horizon.withdrawn().size();
+    }
+
+    /** Where the unbroken run of commits up to the newest begins. */
+    public long firstCommit() {
+        return firstCommit;
+    }
+
+    /** The oldest version that has not expired. */
+    public long firstRetained() {
+        return Math.max(firstCommit, horizon.dataFrom());
+    }
+
+    /** When a version's file was written, which is what Delta's retention goes by. */
+    public Instant timeOf(long version) {
+        return times[Math.toIntExact(version - firstCommit)];
+    }
+
+    public StoredFile commit(long version) {
+        StoredFile file = listing.commits().get(version);
+        if (file == null) {
+            throw missing(Listing.commitLocation(root, version));
+        }
+        return file;
+    }
+
+    /** The commits from one version to another, both included. */
+    public List<StoredFile> commits(long from, long to) {
+        return LongStream.rangeClosed(from, to).mapToObj(this::commit).toList();
+    }
+
+    public Summary summary(long version) {
+        return reader.summary(commit(version));
+    }
+
+    /** Visits the actions of the commits from one version to another, with their versions. */
+    public void read(long from, long to, ObjLongConsumer<Action> visitor) {
+        List<StoredFile> files = commits(from, to);
+        int[] at = {0};
+        reader.read(files, (file, action) -> {
+            while (!files.get(at[0]).equals(file)) {
+                at[0]++;
+            }
+            visitor.accept(action, from + at[0]);
+        });
+    }
+
+    /** The newest checkpoint at or before a version. */
+    public Optional<Listing.Checkpoint> checkpointAt(long version) {
+        return checkpointAt(version, horizon);
+    }
+
+    private Optional<Listing.Checkpoint> checkpointAt(long version, Horizon known) {
+        return listing.checkpoints().stream()
+                .filter(checkpoint -> checkpoint.version() <= version && !known.withdrawn().contains(checkpoint.version()))
+                .reduce((older, newer) -> newer);
+    }
+
+    /** Whether the log still holds all that a version is made of. */
+    public boolean canRebuild(long version) {
+        return version >= firstCommit && version <= head.version() && checkpointAt(version).map(Listing.Checkpoint::version).orElse(-1L) >= firstCommit - 1;
+    }
+
+    public Snapshot at(long version) {
+        if (version == head.version()) {
+            return head;
+        }
+        if (!canRebuild(version)) {
+            throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + version + " can no longer be rebuilt from the log of " + root);
+        }
+        return new Snapshot(this, version, checkpointAt(version).orElse(null));
+    }
+
+    /** The files that hold the actions of a V2 checkpoint. */
+    public List<StoredFile> sidecarsOf(StoredFile checkpoint) {
+        return checkpoint.size() == 0 ? List.of() : reader.summary(checkpoint).sidecars().stream().map(this::sidecarIfPresent).flatMap(Optional::stream).toList();
+    }
+
+    StoredFile sidecar(Action.Sidecar sidecar) {
+        return sidecarIfPresent(sidecar).orElseThrow(() -> missing(locationOf(sidecar)));
+    }
+
+    private Optional<StoredFile> sidecarIfPresent(Action.Sidecar sidecar) {
+        return listing.at(locationOf(sidecar));
+    }
+
+    /** Sidecars always lie in the table's own log, however the checkpoint spells their paths. */
+    private String locationOf(Action.Sidecar sidecar) {
+        return LogPaths.resolve(root + Listing.FOLDER + "/_sidecars", Locations.name(sidecar.path()));
+    }
+
+    /** Writes a file of the log's folder that is no commit, such as {@code _last_checkpoint}. */
+    public void writeBeside(String name, Object content) {
+        String location = root + Listing.FOLDER + "/" + name;
+        byte[] bytes = (Json.write(content) + "\n").getBytes(UTF_8);
+        reader.storage().write(location, bytes);
+        LocalChecksums.update(reader.storage(), location, bytes);
+    }
+
+    /** Reads such a file. One that is missing or damaged says nothing. */
+    public JsonNode readBeside(String name) {
+        return Json.lenient(listing.named(name).map(file -> new String(reader.storage().readAll(file.location()), UTF_8)).orElse(null));
+    }
+
+    public static DredgeException missing(String location) {
+        return new DredgeException(ErrorCode.FILE_NOT_FOUND, "The log is damaged: " + location + " is missing");
+    }
+}

@@ -1,0 +1,84 @@
+package io.dredge.delta.log;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.delta.kernel.types.StructType;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.kernel.KernelFiles;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Reads the actions of a log file from storage, in order. A damaged file gets an error that names it. */
+public record LogDecoder(Storage storage) {
+    public void read(StoredFile file, Consumer<Action> visitor) {
+        if (isParquet(file)) {
+            readParquet(file, visitor);
+        } else {
+            try (InputStream content = storage.open(file.location(), 0)) {
+                readLines(file.location(), content, visitor);
+            } catch (IOException e) {
+                throw new DredgeException(ErrorCode.STORAGE_FAILED, "Cannot read " + file.location(), e);
+            }
+        }
+    }
+
+    public void readParquet(StoredFile file, Consumer<Action> visitor) {
+        readParquet(file, CheckpointSchema.toRead(new RewriteEngine(storage).open(file.location(), file.size()).schema()), visitor);
+    }
+
+    /** Skips a checkpoint's files, which are nearly all of it. */
+    void readState(StoredFile checkpoint, Consumer<Action> visitor) {
+        readParquet(checkpoint, CheckpointSchema.WITHOUT_FILES, visitor);
+    }
+
+    static boolean isParquet(StoredFile file) {
+        return file.location().endsWith(".parquet");
+    }
+
+    /** Reads a commit, which has one action on each line. */
+    public static void readLines(String name, InputStream content, Consumer<Action> visitor) throws IOException {
+        long count = 0;
+        try (JsonParser parser = Json.MAPPER.createParser(content)) {
+            for (JsonToken next = parser.nextToken(); next != null; next = parser.nextToken(), count++) {
+                if (next != JsonToken.START_OBJECT) {
+                    throw broken(name, "entry " + (count + 1) + " is not an action");
+                }
+                visitor.accept(Json.MAPPER.readValue(parser, Action.class));
+            }
+        } catch (JsonProcessingException | CharConversionException e) {
+            if (e.getCause() instanceof DredgeException failedRead) {
+                throw failedRead;
+            }
+            // The parser's message quotes the text, which can hold a person's values.
+            throw broken(name, "entry " + (count + 1) + " is not a valid action");
+        }
+        if (count == 0) {
+            throw broken(name, "it is empty");
+        }
+    }
+
+    private void readParquet(StoredFile file, StructType schema, Consumer<Action> visitor) {
+        new KernelFiles(storage).readRows(file.location(), file.size(), schema, row -> {
+            if (!row.isEmpty()) {
+                Action action = Json.MAPPER.convertValue(row, Action.class);
+                Object parsed = row.get("add") instanceof Map<?, ?> add ? add.get(CheckpointSchema.PARSED_STATS) : null;
+                visitor.accept(parsed == null ? action : new Action(requireNonNull(action.add()).withStats(Json.write(parsed)), null, null, null, null, null, null, null, null));
+            }
+            return true;
+        });
+    }
+
+    private static DredgeException broken(String name, String cause) {
+        return new DredgeException(ErrorCode.CORRUPT_FILE, "The log file " + name + " is damaged: " + cause);
+    }
+}

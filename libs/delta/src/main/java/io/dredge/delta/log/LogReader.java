@@ -1,0 +1,127 @@
+package io.dredge.delta.log;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Reads log files through a cache. A file is known by its size and time in a fresh listing, so a file that was
+ * overwritten is read again. One that is too large to keep is streamed each time.
+ */
+public final class LogReader {
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+    private static final long LARGEST_KEPT = Math.min(HEAP / 12, Integer.MAX_VALUE);
+    private static final int ACTION_BYTES = 400;
+    private static final int READ_AHEAD_FILES = 128;
+    private static final long READ_AHEAD_BYTES = 8 << 20;
+
+    private record Kept(List<Action> actions, int bytes) {}
+
+    private final Storage storage;
+    private final LogDecoder decoder;
+    // Actions hold values of rows, so they do not stay long.
+    private final Cache<StoredFile, Kept> actions = Caffeine.newBuilder()
+            .maximumWeight(HEAP / 8)
+            .<StoredFile, Kept>weigher((file, kept) -> kept.bytes())
+            .expireAfterAccess(Duration.ofMinutes(2))
+            .scheduler(Scheduler.systemScheduler())
+            .build();
+    private final Cache<StoredFile, Summary> summaries = Caffeine.newBuilder()
+            .maximumWeight(HEAP / 16)
+            .<StoredFile, Summary>weigher((file, summary) -> ACTION_BYTES * (2 + summary.txns().size()) + (summary.metadata() == null ? 0 : summary.metadata().schemaString().length()))
+            .expireAfterAccess(Duration.ofHours(2))
+            .build();
+
+    public LogReader(Storage storage) {
+        this.storage = storage;
+        decoder = new LogDecoder(storage);
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    /** The summaries of files, in their order. */
+    public List<Summary> summaries(List<StoredFile> files) {
+        Map<StoredFile, Summary> found = new ConcurrentHashMap<>(summaries.getAllPresent(files));
+        inParallel(files.stream().filter(file -> !found.containsKey(file)).toList(), file -> found.put(file, summary(file)));
+        return files.stream().map(file -> requireNonNull(found.get(file))).toList();
+    }
+
+    public Summary summary(StoredFile file) {
+        Summary summary = summaries.getIfPresent(file);
+        if (summary == null) {
+            Summary.Builder builder = new Summary.Builder();
+            if (LogDecoder.isParquet(file)) {
+                decoder.readState(file, builder);
+            } else {
+                read(file, builder);
+            }
+            summary = builder.build();
+            summaries.put(file, summary);
+        }
+        return summary;
+    }
+
+    /** Visits the actions of files in their order, on the calling thread. Small files are fetched ahead. */
+    public void read(List<StoredFile> files, BiConsumer<StoredFile, Action> visitor) {
+        for (int from = 0, to = 0; from < files.size(); from = to) {
+            long bytes = files.get(to++).size();
+            while (to < files.size() && to - from < READ_AHEAD_FILES && (bytes += files.get(to).size()) <= READ_AHEAD_BYTES) {
+                to++;
+            }
+            List<StoredFile> window = files.subList(from, to);
+            List<StoredFile> missing = window.stream().filter(file -> !LogDecoder.isParquet(file) && actions.getIfPresent(file) == null).toList();
+            if (missing.size() > 1) {
+                Parallel.forEach(missing, file -> read(file, action -> {}));
+            }
+            window.forEach(file -> read(file, action -> visitor.accept(file, action)));
+        }
+    }
+
+    public void read(StoredFile file, Consumer<Action> visitor) {
+        Kept known = actions.getIfPresent(file);
+        if (known != null) {
+            known.actions().forEach(visitor);
+            return;
+        }
+        List<Action> all = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
+        decoder.read(file, action -> {
+            if (bytes.addAndGet(weight(action)) <= LARGEST_KEPT) {
+                all.add(action);
+            } else {
+                all.clear();
+            }
+            visitor.accept(action);
+        });
+        if (bytes.get() <= LARGEST_KEPT) {
+            actions.put(file, new Kept(all, (int) bytes.get()));
+        }
+    }
+
+    private static void inParallel(List<StoredFile> files, Consumer<StoredFile> action) {
+        Predicate<StoredFile> small = file -> file.size() <= READ_AHEAD_BYTES / 8;
+        Parallel.forEach(files.stream().filter(small).toList(), action);
+        files.stream().filter(small.negate()).forEach(action);
+    }
+
+    private static long weight(Action action) {
+        FileAction file = action.file();
+        return file == null ? 8L * ACTION_BYTES : ACTION_BYTES * (1L + file.partition().size()) + (file.stats() == null ? 0 : file.stats().length());
+    }
+}

@@ -1,0 +1,153 @@
+package io.dredge.delta.log;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.kernel.KernelFiles;
+import io.dredge.delta.schema.Field;
+import io.dredge.delta.schema.Schema;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One version of a table. Its files are read from the log each time, so that they need not fit in memory. */
+public final class Snapshot {
+    private final DeltaLog log;
+    private final long version;
+    /** Newest first, the checkpoint last. */
+    private final List<StoredFile> segment;
+
+    private final Metadata metadata;
+    private final Protocol protocol;
+    private final Map<String, Action.Txn> txns = new TreeMap<>();
+    private final Map<String, Action.Domain> domains = new TreeMap<>();
+    private final List<StoredFile> sidecars = new ArrayList<>();
+    private final int commits;
+    private @Nullable Schema schema;
+
+    Snapshot(DeltaLog log, long version, Listing.@Nullable Checkpoint base) {
+        this.log = log;
+        this.version = version;
+        segment = new ArrayList<>();
+        for (long at = version; at > (base == null ? -1 : base.version()); at--) {
+            segment.add(log.commit(at));
+        }
+        commits = segment.size();
+        if (base != null) {
+            segment.addAll(base.parts());
+        }
+        Metadata newestMetadata = null;
+        Protocol newestProtocol = null;
+        for (Summary summary : log.reader().summaries(segment)) {
+            newestMetadata = newestMetadata == null ? summary.metadata() : newestMetadata;
+            newestProtocol = newestProtocol == null ? summary.protocol() : newestProtocol;
+            summary.txns().forEach(txn -> txns.putIfAbsent(txn.appId(), txn));
+            summary.domains().forEach(domain -> domains.putIfAbsent(domain.domain(), domain));
+            summary.sidecars().forEach(sidecar -> sidecars.add(log.sidecar(sidecar)));
+        }
+        if (newestMetadata == null || newestMetadata.schemaString() == null || newestProtocol == null) {
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The log file " + segment.get(segment.size() - 1).location() + " is damaged: it lacks the table's metadata or protocol");
+        }
+        metadata = newestMetadata;
+        protocol = newestProtocol;
+        domains.values().removeIf(Action.Domain::removed);
+    }
+
+    public long version() {
+        return version;
+    }
+
+    public String root() {
+        return log.root();
+    }
+
+    public Storage storage() {
+        return log.reader().storage();
+    }
+
+    public Metadata metadata() {
+        return metadata;
+    }
+
+    public Protocol protocol() {
+        return protocol;
+    }
+
+    public synchronized Schema schema() {
+        if (schema == null) {
+            schema = new Schema(metadata);
+        }
+        return schema;
+    }
+
+    public Collection<Action.Txn> txns() {
+        return txns.values();
+    }
+
+    public Collection<Action.Domain> domains() {
+        return domains.values();
+    }
+
+    /** A domain's settings, or a missing node. */
+    public JsonNode domain(String name) {
+        Action.Domain domain = domains.get(name);
+        return Json.lenient(domain == null ? null : domain.configuration());
+    }
+
+    /** The columns that a table with liquid clustering is clustered by. */
+    public List<Field> clustering() {
+        List<Field> columns = new ArrayList<>();
+        for (JsonNode path : domain("delta.clustering").path("clusteringColumns")) {
+            schema().byPhysicalPath(path.valueStream().map(JsonNode::asText).toList()).ifPresent(columns::add);
+        }
+        return columns;
+    }
+
+    /** How many commits a reader replays on top of the last checkpoint. */
+    public int commitsSinceCheckpoint() {
+        return commits;
+    }
+
+    /** Visits the live files, newest first. */
+    public void forEachFile(Consumer<FileAction> live) {
+        replay(live, removed -> {});
+    }
+
+    /** Visits the newest action for each logical file. */
+    public void replay(Consumer<FileAction> live, Consumer<FileAction> tombstones) {
+        Set<String> decided = new HashSet<>();
+        // A checkpoint names each file once, so its files need not be remembered.
+        log.reader().read(segment.subList(0, commits), (file, action) -> visit(action, decided::add, live, tombstones));
+        Stream.concat(segment.stream().skip(commits), sidecars.stream())
+                .forEach(file -> log.reader().read(file, action -> visit(action, key -> !decided.contains(key), live, tombstones)));
+    }
+
+    private static void visit(Action action, Predicate<String> isNewest, Consumer<FileAction> live, Consumer<FileAction> tombstones) {
+        if (action.add() != null && isNewest.test(action.add().key())) {
+            live.accept(action.add());
+        } else if (action.remove() != null && isNewest.test(action.remove().key())) {
+            tombstones.accept(action.remove());
+        }
+    }
+
+    public String locationOf(FileAction file) {
+        return LogPaths.resolve(root(), file.path());
+    }
+
+    /** The positions of the rows that a file's deletion vector hides. */
+    public RoaringBitmap deletedIn(FileAction file) {
+        Vector vector = file.deletionVector();
+        return vector == null ? new RoaringBitmap() : new KernelFiles(storage()).readVector(vector.location(root()).orElseGet(() -> locationOf(file)), vector.descriptor());
+    }
+}

@@ -1,0 +1,68 @@
+package io.dredge.delta.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.Json;
+import io.dredge.delta.log.Metadata;
+import io.dredge.formats.ValueRange;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What the log says of the values in one file. */
+public final class Bounds {
+    private static final int PREFIX = 32;
+
+    private final Schema schema;
+    private final FileAction file;
+    private @Nullable JsonNode stats;
+
+    public Bounds(Schema schema, FileAction file) {
+        this.schema = schema;
+        this.file = file;
+    }
+
+    /** The length at which writers cut the bounds of text. */
+    public static int prefixLength(Metadata metadata) {
+        return Math.max(0, metadata.count("delta.dataSkippingStringPrefixLength", PREFIX));
+    }
+
+    /** Encloses every row that is not deleted. */
+    public ValueRange of(Field field) {
+        if (schema.isPartition(field)) {
+            String text = Schema.partitionValue(file, field);
+            return text == null ? ValueRange.of(null) : field.parse(text).map(ValueRange::of).orElse(new ValueRange(null, null, false, true));
+        }
+        if (!field.isLeaf()) {
+            return ValueRange.UNKNOWN;
+        }
+        JsonNode nulls = stat("nullCount", field);
+        Object upper = bound("maxValues", field);
+        // Writers cut times to milliseconds, and some leave NaN, the greatest value, out of the bounds.
+        if (upper instanceof Instant time) {
+            upper = time.plusNanos(999_999);
+        } else if (upper instanceof Float || upper instanceof Double) {
+            upper = null;
+        } else if (upper instanceof String text && text.length() >= PREFIX) {
+            upper = text + Character.toString(Character.MAX_CODE_POINT);
+        }
+        boolean counted = nulls.isIntegralNumber();
+        return new ValueRange(bound("minValues", field), upper, !counted || nulls.asLong() > 0, !counted || nulls.asLong() != file.rows().orElse(-1));
+    }
+
+    /** A bound as it is written: {@code minValues} or {@code maxValues}. */
+    public @Nullable Object bound(String side, Field field) {
+        JsonNode bound = stat(side, field);
+        return bound.isValueNode() && !bound.isNull() ? field.parse(bound.asText()).orElse(null) : null;
+    }
+
+    private JsonNode stat(String name, Field field) {
+        if (stats == null) {
+            stats = Json.lenient(file.stats());
+        }
+        JsonNode node = stats.path(name);
+        for (String step : field.physicalPath()) {
+            node = node.path(step);
+        }
+        return node;
+    }
+}

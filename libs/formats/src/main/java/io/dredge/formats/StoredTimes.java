@@ -1,0 +1,37 @@
+package io.dredge.formats;
+
+import io.dredge.rewrite.model.Value;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** The ways in which Parquet files store dates and times. */
+public final class StoredTimes {
+    private static final int JULIAN_DAY_OF_1970 = 2_440_588;
+
+    private StoredTimes() {}
+
+    /** What the numbers of a date or timestamp column count since 1970. Empty for any other, INT96 included. */
+    public static Optional<ChronoUnit> unitOf(PrimitiveType type) {
+        if (type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp) {
+            return Optional.of(ChronoUnit.valueOf(timestamp.getUnit().name()));
+        }
+        return type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation ? Optional.of(ChronoUnit.DAYS) : Optional.empty();
+    }
+
+    /** Reads a column's values as instants, a date as its midnight. Empty if the column holds neither. */
+    public static Optional<Function<Value, Instant>> readerOf(PrimitiveType type) {
+        if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
+            return Optional.of(value -> {
+                ByteBuffer bytes = ByteBuffer.wrap(value.array(), value.offset(), value.length()).order(ByteOrder.LITTLE_ENDIAN);
+                return Instant.EPOCH.plusNanos(bytes.getLong()).plus((long) bytes.getInt() - JULIAN_DAY_OF_1970, ChronoUnit.DAYS);
+            });
+        }
+        return unitOf(type).map(unit -> value -> Instant.EPOCH.plus(value.asLong(), unit));
+    }
+}

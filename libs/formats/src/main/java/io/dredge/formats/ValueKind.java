@@ -1,0 +1,50 @@
+package io.dredge.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.compaction.Literal;
+import java.util.Arrays;
+
+/** How the values of a column compare. Each kind has one Java type. */
+public enum ValueKind {
+    /** A {@link Boolean}. */
+    BOOLEAN,
+    /** A {@link BigDecimal}, for whole numbers too. */
+    NUMBER,
+    /** A {@link Float}. */
+    FLOAT,
+    /** A {@link Double}. */
+    DOUBLE,
+    /** A {@link String}, in the order of its UTF-8 bytes. */
+    TEXT,
+    /** A {@link LocalDate}. */
+    DATE,
+    /** An {@link Instant}. A time without a zone is in UTC. */
+    TIMESTAMP,
+    /** Only tested for null. */
+    UNORDERED;
+
+    /** Reads a constant, and throws what {@link Literal#as} expects if it does not fit. */
+    public Object read(Literal literal) {
+        return switch (this) {
+            case BOOLEAN -> literal.bool();
+            case NUMBER -> literal.number();
+            case FLOAT -> Float.valueOf(literal.text());
+            case DOUBLE -> Double.valueOf(literal.text());
+            case TEXT -> literal.text();
+            case DATE -> literal.date();
+            case TIMESTAMP -> literal.instant();
+            case UNORDERED -> throw new IllegalArgumentException("no order");
+        };
+    }
+
+    @SuppressWarnings("unchecked")
+    public int compare(Object left, Object right) {
+        return switch (this) {
+            case TEXT -> Arrays.compareUnsigned(((String) left).getBytes(UTF_8), ((String) right).getBytes(UTF_8));
+            // Adding zero makes the two zeros one.
+            case FLOAT, DOUBLE -> Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
+            default -> ((Comparable<Object>) left).compareTo(right);
+        };
+    }
+}
