@@ -23,10 +23,12 @@
     <module>libs/rewrite</module>
     <module>libs/formats</module>
     <module>libs/iceberg</module>
+    <module>libs/delta</module>
     <module>libs/platform</module>
     <module>commit-coordinator</module>
     <module>maintenance-worker</module>
     <module>api-service</module>
+    <module>writer-plugins/delta</module>
     <module>standalone</module>
     <module>system-tests/spark</module>
     <module>system-tests/suites</module>
@@ -38,6 +40,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <delta.version>4.4.1</delta.version>
     <iceberg.version>1.12.0</iceberg.version>
     <maven.test.skip>false</maven.test.skip>
     <skipQuickTests>${maven.test.skip}</skipQuickTests>

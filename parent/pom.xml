@@ -86,6 +86,11 @@
       </dependency>
       <dependency>
         <groupId>io.dredge</groupId>
+        <artifactId>dredge-delta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dredge</groupId>
         <artifactId>dredge-iceberg</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
+      <artifactId>dredge-delta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dredge</groupId>
       <artifactId>dredge-iceberg</artifactId>
     </dependency>
     <dependency>

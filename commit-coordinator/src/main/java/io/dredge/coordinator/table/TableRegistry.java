@@ -3,6 +3,7 @@ package io.dredge.coordinator.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.coordinator.CoordinatorProperties;
+import io.dredge.coordinator.delta.Borrowings;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.coordinator.namespace.Namespaces;
@@ -34,13 +35,15 @@ import org.springframework.stereotype.Component;
 @Component
 public class TableRegistry {
     private final JdbcClient jdbc;
+    private final Borrowings borrowings;
     private final TableRows rows;
     private final Names names;
     private final Namespaces namespaces;
     private final Folders folders;
     private final CoordinatorProperties settings;
 
-    TableRegistry(JdbcClient jdbc, TableRows rows, Names names, Namespaces namespaces, Folders folders, CoordinatorProperties settings) {
+    TableRegistry(JdbcClient jdbc, Borrowings borrowings, TableRows rows, Names names, Namespaces namespaces, Folders folders, CoordinatorProperties settings) {
+        this.borrowings = borrowings;
         this.jdbc = jdbc;
         this.rows = rows;
         this.names = names;
@@ -95,6 +98,7 @@ public class TableRegistry {
     }
 
     void connect(Caller by, CoordinatorProtocol.Connect table) {
+        borrowings.discover(table.key(), table.format(), table.location());
         names.lock();
         insert(by, table.key(), parse(table.name()), table.format(), table.location(), table.writers(), null);
         takeOver(by, table.location());

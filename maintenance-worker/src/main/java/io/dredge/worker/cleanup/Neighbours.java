@@ -7,6 +7,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Tables;
 import io.dredge.platform.tables.TableDirectory;
+import java.util.ArrayList;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -43,7 +44,9 @@ class Neighbours {
 
     /** Visits the files of the tables that may have history in common with this one. */
     void walk(TableRef table, FileVisitor visitor) {
-        for (TableRef other : overlapping(table, List.of(Folder.of(table.location())), false)) {
+        List<TableRef> others = new ArrayList<>(overlapping(table, List.of(Folder.of(table.location())), false));
+        others.addAll(borrowers(table));
+        for (TableRef other : others) {
             try {
                 tables.load(other).cleanup().walk(visitor);
             } catch (DredgeException e) {
@@ -55,6 +58,16 @@ class Neighbours {
                         e.code(), "Cannot read " + other.id() + ", which shares the folder: " + e.getMessage(), e);
             }
         }
+    }
+
+    /** The shallow clones that read files in a table's folder. */
+    private List<TableRef> borrowers(TableRef table) {
+        return jdbc.sql("""
+                        select * from managed_table where key <> ? and key in (
+                            select table_key from borrowed_folder where (folder || '/') ^@ ?)""")
+                .params(table.key(), Folder.of(table.location()).path() + "/")
+                .query(TableDirectory.ROW)
+                .list();
     }
 
     /** @param elsewhere whether the places outside their locations where tables write count too */

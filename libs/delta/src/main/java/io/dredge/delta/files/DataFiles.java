@@ -1,6 +1,11 @@
 package io.dredge.delta.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.LogPaths;
 import io.dredge.delta.log.Snapshot;
@@ -18,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -29,6 +35,7 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Writes data files from others of one partition, under the table's schema, keeping the ids of tracked rows. */
 public final class DataFiles {
@@ -43,26 +50,27 @@ public final class DataFiles {
      * @param creating is told each file's location before it is written
      * @param withheld says which bounds of a column, as text, must stay out of the log
      */
-    public record Output(long fileSize, @Nullable Map<String, String> tags, Consumer<String> creating, BiPredicate<Field, String> withheld) {
-        public static Output oneFile(Consumer<String> creating, BiPredicate<Field, String> withheld) {
-            return new Output(Long.MAX_VALUE, null, creating, withheld);
-        }
-    }
+    public record Output(long fileSize, @Nullable Map<String, String> tags, Consumer<String> creating, BiPredicate<Field, String> withheld) {}
 
-    /** @param inputRows the rows that the inputs' footers state */
-    public record Written(List<FileAction> files, long rows, long inputRows) {}
+    public record Written(List<FileAction> files, long rows) {}
 
     public DataFiles(Snapshot table) {
         this.table = table;
         engine = new RewriteEngine(table.storage());
         statistics = new Statistics(table);
-        boolean tracked = table.protocol().lists("rowTracking") && !table.metadata().flag("delta.rowTrackingSuspended");
+        boolean tracked = table.tracksRows();
         rowIds = table.metadata().property("delta.rowTracking.materializedRowIdColumnName").filter(name -> tracked);
         rowVersions = table.metadata().property("delta.rowTracking.materializedRowCommitVersionColumnName").filter(name -> tracked);
     }
 
-    /** A live file without the rows that its vector hides. */
-    public Input input(FileAction file) {
+    /** Live files without the rows that their vectors hide. */
+    public List<Input> inputs(List<FileAction> files) {
+        Map<FileAction, Input> withVectors = new ConcurrentHashMap<>();
+        Parallel.forEach(files.stream().filter(file -> file.deletionVector() != null).toList(), file -> withVectors.put(file, input(file)));
+        return files.stream().map(file -> file.deletionVector() == null ? input(file) : requireNonNull(withVectors.get(file))).toList();
+    }
+
+    private Input input(FileAction file) {
         Map<ColumnPath, Fill> fills = new HashMap<>();
         Long firstId = file.baseRowId();
         Long version = file.defaultRowCommitVersion();
@@ -84,10 +92,22 @@ public final class DataFiles {
         return written(like, result, output);
     }
 
-    /** Rewrites one file under its own schema and footer, building every dictionary and index from what remains. */
-    public Written redact(FileAction file, Input input, List<Redaction.Blank> blanks, Output output) {
+    /**
+     * Rewrites one live file under its own schema and footer, building every dictionary and index from what remains.
+     *
+     * @param removed rows to leave out, besides those that its vector hides
+     * @return empty if no row remains
+     */
+    public Optional<FileAction> redact(FileAction file, RoaringBitmap removed, List<Redaction.Blank> blanks, BiPredicate<Field, String> withheld) {
+        Output output = new Output(Long.MAX_VALUE, null, location -> {}, withheld);
+        Input live = input(file);
+        Input input = live.without(RoaringBitmap.or(live.removed(), removed));
         RewriteResult result = engine.redact(new Redaction(input, blanks, trackingColumns(), newLocation(file, codec(file), output)));
-        return written(file, result, output);
+        long expected = table.rowsIn(file) - input.removed().getLongCardinality();
+        if (result.rows() != expected) {
+            throw new DredgeException(ErrorCode.CHECK_FAILED, "The rewrite of a file should have left " + expected + " rows, but left " + result.rows());
+        }
+        return written(file, result, output).files().stream().findFirst();
     }
 
     public MessageType fileSchema() {
@@ -109,7 +129,7 @@ public final class DataFiles {
                 .map(file -> FileAction.added(LogPaths.encode(file.location().substring(table.root().length() + 1)), like.partition(), file.size(),
                         statistics.of(file, output.withheld()), output.tags()))
                 .toList();
-        return new Written(files, result.rows(), result.inputRows().stream().mapToLong(Long::longValue).sum());
+        return new Written(files, result.rows());
     }
 
     /** The table's own choice, or else that of its files, whose pages then need no new compression. */

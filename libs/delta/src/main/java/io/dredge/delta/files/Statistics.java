@@ -37,7 +37,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** The statistics of an {@code add} action, for the columns that the table has them collected for. */
-final class Statistics {
+public final class Statistics {
     private static final DateTimeFormatter MILLIS = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
     private static final int LAST_YEAR = 9999;
 
@@ -45,7 +45,7 @@ final class Statistics {
     private final int prefix;
     private final boolean vectors;
 
-    Statistics(Snapshot table) {
+    public Statistics(Snapshot table) {
         Metadata metadata = table.metadata();
         List<Field> leaves = table.schema().dataColumns().stream().flatMap(Field::withDescendants).filter(field -> !field.repeated() && !field.is(Field.STRUCT)).toList();
         int first = metadata.count("delta.dataSkippingNumIndexedCols", 32);
@@ -56,6 +56,10 @@ final class Statistics {
         indexed = leaves.stream().filter(field -> field.isLeaf() && paths.contains(field.path())).toList();
         prefix = Bounds.prefixLength(metadata);
         vectors = table.protocol().lists("deletionVectors");
+    }
+
+    public List<Field> columns() {
+        return indexed;
     }
 
     /** @param withheld says which bounds of a column, as text, must be left out */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** A table's log, as one listing showed it. */
 public final class DeltaLog {
@@ -161,9 +162,17 @@ public final class DeltaLog {
         return new Snapshot(this, version, checkpointAt(version).orElse(null));
     }
 
-    /** The files that hold the actions of a V2 checkpoint. */
-    public List<StoredFile> sidecarsOf(StoredFile checkpoint) {
-        return checkpoint.size() == 0 ? List.of() : reader.summary(checkpoint).sidecars().stream().map(this::sidecarIfPresent).flatMap(Optional::stream).toList();
+    /** The oldest version from which on every one can be rebuilt. */
+    public long firstRebuildable() {
+        return canRebuild(firstCommit) ? firstCommit : listing.checkpoints().stream().mapToLong(Listing.Checkpoint::version).filter(this::canRebuild).findFirst().orElse(head.version());
+    }
+
+    /** Log files, and the files that hold the actions of the V2 checkpoints among them. */
+    public List<StoredFile> withSidecars(List<Listing.Entry> entries) {
+        List<StoredFile> checkpoints = !listing.hasSidecars() ? List.of()
+                : entries.stream().filter(entry -> entry.kind() == Listing.Kind.CHECKPOINT && entry.file().size() > 0).map(Listing.Entry::file).toList();
+        Stream<StoredFile> sidecars = reader.summaries(checkpoints).stream().flatMap(summary -> summary.sidecars().stream()).flatMap(sidecar -> sidecarIfPresent(sidecar).stream());
+        return Stream.concat(entries.stream().map(Listing.Entry::file), sidecars).toList();
     }
 
     StoredFile sidecar(Action.Sidecar sidecar) {

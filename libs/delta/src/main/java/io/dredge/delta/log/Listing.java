@@ -66,6 +66,12 @@ public final class Listing {
         return root + FOLDER + "/" + "0".repeat(DIGITS - number.length()) + number + ending;
     }
 
+    /** The location of the table whose log a file is a commit of. */
+    public static Optional<String> tableOfCommit(String file) {
+        int log = file.length() - ".json".length() - DIGITS - FOLDER.length() - 1;
+        return file.endsWith(".json") && file.startsWith(FOLDER + "/", log) && versionOf(Locations.name(file)).isPresent() ? Optional.of(file.substring(0, log)) : Optional.empty();
+    }
+
     /** The version that a file's name starts with. */
     public static OptionalLong versionOf(String name) {
         boolean numbered = name.length() > DIGITS && name.startsWith("00") && name.chars().limit(DIGITS).allMatch(c -> c >= '0' && c <= '9');
@@ -111,6 +117,10 @@ public final class Listing {
     /** A file by its path below the log's folder. */
     public Optional<StoredFile> named(String name) {
         return Optional.ofNullable(byName.get(name));
+    }
+
+    boolean hasSidecars() {
+        return byName.keySet().stream().anyMatch(name -> name.startsWith("_sidecars/"));
     }
 
     public Optional<StoredFile> at(String location) {

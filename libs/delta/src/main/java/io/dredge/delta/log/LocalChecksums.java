@@ -1,6 +1,8 @@
 package io.dredge.delta.log;
 
+import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.TableFile;
 import io.dredge.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -17,6 +19,11 @@ public final class LocalChecksums {
     /** Where a file's checksum would be, unless the file is not local. */
     public static Optional<String> of(String location) {
         return Locations.isLocal(location) ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc") : Optional.empty();
+    }
+
+    /** A file's checksum, if it has one. */
+    public static Optional<TableFile> stored(Storage storage, String location) {
+        return of(location).flatMap(storage::stat).map(file -> new TableFile(Locations.canonical(file.location()), FileKind.OTHER, file.size()));
     }
 
     public static boolean isChecksum(byte[] start) {

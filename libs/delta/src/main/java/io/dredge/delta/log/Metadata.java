@@ -82,6 +82,15 @@ public record Metadata(
         return flag("delta.enableChangeDataFeed");
     }
 
+    public boolean recordsCommitTimes() {
+        return flag("delta.enableInCommitTimestamps");
+    }
+
+    /** The expressions of the table's CHECK constraints. */
+    public List<String> constraints() {
+        return configuration.entrySet().stream().filter(entry -> entry.getKey().startsWith("delta.constraints.")).map(Map.Entry::getValue).toList();
+    }
+
     public Metadata with(String schema, Map<String, String> properties) {
         return new Metadata(id, name, description, format, schema, partitionColumns, properties, createdTime);
     }

@@ -6,6 +6,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.delta.schema.Field;
 import io.dredge.delta.schema.Schema;
+import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** One version of a table. Its files are read from the log each time, so that they need not fit in memory. */
 public final class Snapshot {
+    public static final String CLUSTERING = "delta.clustering";
+
     private final DeltaLog log;
     private final long version;
     /** Newest first, the checkpoint last. */
@@ -108,10 +111,22 @@ public final class Snapshot {
     /** The columns that a table with liquid clustering is clustered by. */
     public List<Field> clustering() {
         List<Field> columns = new ArrayList<>();
-        for (JsonNode path : domain("delta.clustering").path("clusteringColumns")) {
+        for (JsonNode path : domain(CLUSTERING).path("clusteringColumns")) {
             schema().byPhysicalPath(path.valueStream().map(JsonNode::asText).toList()).ifPresent(columns::add);
         }
         return columns;
+    }
+
+    /** Whether new files must be given row ids. */
+    public boolean tracksRows() {
+        return protocol.lists("rowTracking") && !metadata.flag("delta.rowTrackingSuspended");
+    }
+
+    /** Refuses a table whose rows might be misread. */
+    public void requireReadable() {
+        protocol.readingObstacle().ifPresent(reason -> {
+            throw new DredgeException(ErrorCode.UNSUPPORTED, "Dredge cannot read the rows of the table at " + root() + ": " + reason);
+        });
     }
 
     /** How many commits a reader replays on top of the last checkpoint. */
@@ -143,6 +158,11 @@ public final class Snapshot {
 
     public String locationOf(FileAction file) {
         return LogPaths.resolve(root(), file.path());
+    }
+
+    /** The rows in a file, deleted ones included: from its footer, if the log does not say. */
+    public long rowsIn(FileAction file) {
+        return file.rows().orElseGet(() -> new RewriteEngine(storage()).open(locationOf(file), file.bytes()).rows());
     }
 
     /** The positions of the rows that a file's deletion vector hides. */

@@ -27,9 +27,9 @@ public record Summary(
         long removedBytes,
         boolean changesData) {
     /** @param inCommitTimestamp the commit's official time, on tables that record one */
-    public record Info(String operation, @Nullable String engine, @Nullable String user, @Nullable String txnId, @Nullable Long timestamp, @Nullable Long inCommitTimestamp) {
+    public record Info(String operation, @Nullable String engine, @Nullable String user, @Nullable String txnId, @Nullable Long inCommitTimestamp) {
         static Info of(JsonNode info) {
-            return new Info(info.path("operation").asText(""), info.path("engineInfo").textValue(), info.path("userName").textValue(), info.path("txnId").textValue(), number(info.path("timestamp")), number(info.path("inCommitTimestamp")));
+            return new Info(info.path("operation").asText(""), info.path("engineInfo").textValue(), info.path("userName").textValue(), info.path("txnId").textValue(), number(info.path("inCommitTimestamp")));
         }
 
         private static @Nullable Long number(JsonNode node) {

@@ -5,6 +5,7 @@ import io.dredge.core.compaction.Literal;
 import io.dredge.formats.ValueKind;
 import java.time.DateTimeException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +26,7 @@ public record Field(List<String> path, List<String> physicalPath, @Nullable Inte
     public static final String STRUCT = "struct";
     public static final String ARRAY = "array";
     public static final String MAP = "map";
-    private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
+    private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d{1,3})\\s*,\\s*(\\d{1,3})\\s*\\)");
 
     public record Decimal(int precision, int scale) {}
 
@@ -39,6 +40,15 @@ public record Field(List<String> path, List<String> physicalPath, @Nullable Inte
 
     public String physicalName() {
         return physicalPath.get(physicalPath.size() - 1);
+    }
+
+    /** Stays the same through renames. */
+    public String key() {
+        return keyOf(physicalPath);
+    }
+
+    static String keyOf(List<String> physicalPath) {
+        return String.join(".", physicalPath).toLowerCase(Locale.ROOT);
     }
 
     /** Where a field outside lists and maps lies in a file. */
@@ -64,6 +74,10 @@ public record Field(List<String> path, List<String> physicalPath, @Nullable Inte
     }
 
     public Optional<Decimal> decimal() {
+        return decimalOf(type);
+    }
+
+    public static Optional<Decimal> decimalOf(String type) {
         Matcher match = DECIMAL.matcher(type);
         return match.matches() ? Optional.of(new Decimal(Integer.parseInt(match.group(1)), Integer.parseInt(match.group(2)))) : Optional.empty();
     }

@@ -10,7 +10,6 @@ import io.dredge.delta.log.Metadata;
 import io.dredge.formats.RangeFilter;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -67,7 +66,7 @@ public final class Schema {
         return new Field(path, physicalPath, id, name.matches("(var)?char\\(\\d+\\)") ? "string" : name, nullable, repeated, about, children);
     }
 
-    private static List<String> below(List<String> path, String name) {
+    static List<String> below(List<String> path, String name) {
         return Stream.concat(path.stream(), Stream.of(name)).toList();
     }
 
@@ -123,7 +122,7 @@ public final class Schema {
     /** Whether a constraint or a generated column may depend on the field, so that changing it could break one. */
     public boolean isConstrained(Field field) {
         Pattern named = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(field.name()) + "(?!\\w)");
-        Stream<String> checks = metadata.configuration().entrySet().stream().filter(entry -> entry.getKey().startsWith("delta.constraints.")).map(Map.Entry::getValue);
+        Stream<String> checks = metadata.constraints().stream();
         Stream<String> expressions = fields().flatMap(other -> Stream.of("delta.generationExpression", "delta.invariants").map(key -> other.metadata().path(key).asText()));
         return field.metadata().has("delta.generationExpression") || Stream.concat(checks, expressions).anyMatch(named.asPredicate());
     }

@@ -1,5 +1,6 @@
 package io.dredge.platform.tables;
 
+import io.dredge.delta.DeltaTables;
 import io.dredge.formats.Adapter;
 import io.dredge.formats.Adapters;
 import io.dredge.iceberg.IcebergTables;
@@ -18,6 +19,7 @@ class Formats {
     Adapters tables(Storage storage, TableHomes homes, AttachedTables attached) {
         List<Adapter> adapters = new ArrayList<>();
         adapters.add(new IcebergTables(storage, homes, attached::open));
+        adapters.add(new DeltaTables(storage, homes));
         return new Adapters(storage, adapters);
     }
 }

@@ -1,0 +1,93 @@
+package io.dredge.coordinator.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.coordinator.namespace.Folders;
+import io.dredge.coordinator.queue.Commit;
+import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Call;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.rest.Router;
+import io.dredge.coordinator.rest.Routes;
+import io.dredge.core.access.Permission;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.units.DataSize;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.platform.security.RouteRule;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.rest.Endpoint;
+import org.springframework.context.annotation.Bean;
+import org.springframework.stereotype.Component;
+
+/** Commits to Delta tables: from the writers' plug-in by location, and from workers by key. */
+@Component
+record DeltaRoutes(CommitQueues queues, TableRows rows, Logs logs) implements Routes {
+    private static final String WRITERS = "/delta";
+    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}/delta";
+
+    @Bean
+    static RouteRule deltaBodies() {
+        return RouteRule.largeBodies(Router.ROOT + WRITERS, DataSize.megabytes(256));
+    }
+
+    @Override
+    public void addTo(Router router) {
+        Endpoint byLocation = Endpoint.create("POST", WRITERS + "/commits/{version}");
+        router.allowing(byLocation, call -> call.caller().requireSomewhere(Permission.WRITE))
+                .waiting(byLocation, this::fromWriter)
+                .waiting(Endpoint.create("POST", BY_KEY + "/commits/{version}"), this::fromWorker)
+                .waiting(Endpoint.create("POST", BY_KEY + "/retired/{version}"), call -> submit(call, call.uuid("key"),
+                        new Retirement(logs, version(call), List.of(call.body(String[].class)), call.fence(), call.caller().name())));
+    }
+
+    private CompletableFuture<Reply> fromWriter(Call call) {
+        String location = required(call, "location");
+        TableRow table = rows.where("folder = ? and format = 'DELTA' and dropped_at is null", Folders.of(location)).findFirst()
+                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "No Delta table is connected at " + location));
+        call.caller().requireOnTable(Permission.WRITE, table.id());
+        Entry entry = entry(call, table);
+        String application = entry.readsFiles() ? digest(required(call, "application")) : null;
+        return submit(call, table.key(), new DeltaCommit(logs, entry, digest(required(call, "writer")), application, false, null, call.caller().name()));
+    }
+
+    private CompletableFuture<Reply> fromWorker(Call call) {
+        TableRow table = rows.require(call.uuid("key"));
+        return submit(call, table.key(), new DeltaCommit(logs, entry(call, table), required(call, "turn"), null, call.flag("onlyInTurn"), call.fence(), call.caller().name()));
+    }
+
+    private CompletableFuture<Reply> submit(Call call, UUID table, Commit commit) {
+        return queues.submit(table, call.caller().name(), commit).thenApply(row -> Reply.DONE);
+    }
+
+    private static Entry entry(Call call, TableRow table) {
+        try {
+            return Entry.parse(Folder.of(table.location()).path(), version(call), call.request().servletRequest().getInputStream().readAllBytes());
+        } catch (IOException e) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "The request's body was cut short", e);
+        }
+    }
+
+    private static long version(Call call) {
+        String text = call.request().pathVariable("version");
+        if (!text.matches("\\d{1,18}")) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "'" + text + "' is not a version");
+        }
+        return Long.parseLong(text);
+    }
+
+    private static String required(Call call, String name) {
+        return call.parameter(name).orElseThrow(() -> new DredgeException(ErrorCode.INVALID_REQUEST, "The request needs the parameter '" + name + "'"));
+    }
+
+    /** Names go into the table's row, so they are kept short. */
+    private static String digest(String name) {
+        return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
+    }
+}

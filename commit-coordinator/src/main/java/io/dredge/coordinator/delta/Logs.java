@@ -1,0 +1,107 @@
+package io.dredge.coordinator.delta;
+
+import io.dredge.coordinator.commit.RetiredFiles;
+import io.dredge.coordinator.queue.LostRace;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.queue.Turns;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.delta.log.Listing;
+import io.dredge.platform.events.CommitEvent;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Appends to Delta logs. Storage holds the truth; the newest version is remembered so that a commit lists nothing. */
+@Component
+record Logs(Storage storage, JdbcClient jdbc, TransactionTemplate transactions, TableRows rows, RetiredFiles retired, Borrowings borrowings) {
+    /** Throws unless the version is the table's next, or this very entry has been written as it. */
+    void requireNext(TableRow table, long version, byte @Nullable [] content) {
+        String root = Folder.of(table.location()).path();
+        Optional<StoredFile> taken = storage.stat(Listing.commitLocation(root, version));
+        if (taken.isPresent()) {
+            if (content == null || taken.get().size() != content.length || !Arrays.equals(storage.readAll(taken.get().location()), content)) {
+                throw lost(version);
+            }
+            return;
+        }
+        long remembered = remembered(table);
+        if (remembered == version - 1 && storage.stat(Listing.commitLocation(root, Math.max(0, remembered))).isPresent()) {
+            return;
+        }
+        NavigableMap<Long, StoredFile> commits = new Listing(storage, root).commits();
+        if (commits.containsKey(version)) {
+            throw lost(version);
+        }
+        // An empty log is a table that is being made anew.
+        long newest = commits.isEmpty() ? -1 : Math.max(remembered, commits.lastKey());
+        if (version <= newest) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + version + " of " + table.id() + " was committed before, and its file is gone, so conflicts with it cannot be checked. The table is at version " + newest + ": run the statement again");
+        } else if (version > newest + 1) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + version + " would leave a gap in the log of " + table.id() + ", whose newest version is " + newest);
+        }
+    }
+
+    /** Whether a repeated request has landed and been announced before. */
+    boolean isRecorded(TableRow table, Entry entry) {
+        return remembered(table) >= entry.version() && storage.stat(locationOf(table, entry)).isPresent();
+    }
+
+    /** The row stays locked while the file is written, so that a fenced job's commit cannot slip in afterwards. */
+    Optional<TableRow> append(TableRow table, Turns turns, Entry entry, @Nullable Fence fence, String by) {
+        String version = Long.toString(entry.version());
+        return transactions.execute(status -> {
+            Optional<TableRow> stored = rows.commit(table, turns, null, List.of(new TableRows.Change(CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by)));
+            if (stored.isPresent()) {
+                jdbc.sql("insert into delta_head values (?, ?) on conflict (table_key) do update set version = excluded.version").params(table.key(), entry.version()).update();
+                borrowings.add(table.key(), entry.borrowed());
+                if (!storage.writeIfAbsent(locationOf(table, entry), entry.content())) {
+                    throw lost(entry.version());
+                }
+            }
+            return stored;
+        });
+    }
+
+    Optional<TableRow> retire(TableRow table, Turns turns, List<String> files, @Nullable Fence fence, String by) {
+        return transactions.execute(status -> {
+            Optional<TableRow> stored = rows.commit(table, turns, null, List.of(new TableRows.Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by)));
+            stored.ifPresent(row -> retired.add(table.key(), files));
+            return stored;
+        });
+    }
+
+    void requireNotRetired(TableRow table, Entry entry) {
+        try {
+            if (table.hasRetiredFiles()) {
+                retired.requireNone(table.key(), entry.added());
+            }
+        } catch (CommitFailedException e) {
+            // As a lost race, it would be sent again unchanged.
+            throw new DredgeException(ErrorCode.WRONG_STATE, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private long remembered(TableRow table) {
+        return jdbc.sql("select version from delta_head where table_key = ?").param(table.key()).query(Long.class).optional().orElse(-1L);
+    }
+
+    private static String locationOf(TableRow table, Entry entry) {
+        return Listing.commitLocation(Folder.of(table.location()).path(), entry.version());
+    }
+
+    private static LostRace lost(long version) {
+        return new LostRace("Version " + version + " has been committed by another writer", false);
+    }
+}

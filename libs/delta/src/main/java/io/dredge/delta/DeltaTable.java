@@ -1,0 +1,77 @@
+package io.dredge.delta;
+
+import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.erasure.Erasable;
+import io.dredge.core.evolution.Evolvable;
+import io.dredge.core.health.Inspectable;
+import io.dredge.core.history.Versioned;
+import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.retention.Retainable;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.delta.cleanup.DeltaCleanup;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.compaction.DeltaCompaction;
+import io.dredge.delta.evolution.DeltaEvolution;
+import io.dredge.delta.health.DeltaHealth;
+import io.dredge.delta.history.DeltaHistory;
+import io.dredge.delta.retention.DeltaRetention;
+import java.util.Optional;
+
+record DeltaTable(DeltaContext context) implements Table {
+    @Override
+    public TableRef ref() {
+        return context.ref();
+    }
+
+    @Override
+    public Optional<String> version() {
+        return Optional.of(Long.toString(context.log().head().version()));
+    }
+
+    @Override
+    public Optional<String> readOnlyReason() {
+        return context.readOnlyReason();
+    }
+
+    @Override
+    public Inspectable health() {
+        return new DeltaHealth(context.log());
+    }
+
+    @Override
+    public Compactable compaction() {
+        return new DeltaCompaction(context);
+    }
+
+    @Override
+    public Reindexable manifests() {
+        return Reindexable.NONE;
+    }
+
+    @Override
+    public Cleanable cleanup() {
+        return new DeltaCleanup(context);
+    }
+
+    @Override
+    public Erasable erasure() {
+        throw unsupported("Erasure");
+    }
+
+    @Override
+    public Versioned history() {
+        return new DeltaHistory(context);
+    }
+
+    @Override
+    public Evolvable evolution() {
+        return new DeltaEvolution(context);
+    }
+
+    @Override
+    public Retainable retention() {
+        return new DeltaRetention(context);
+    }
+}

@@ -1,0 +1,89 @@
+package io.dredge.delta.cleanup;
+
+import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.FileVisitor;
+import io.dredge.core.cleanup.History;
+import io.dredge.core.cleanup.Layout;
+import io.dredge.core.cleanup.TableFile;
+import io.dredge.core.cleanup.UnnamedMetadata;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.log.Checkpoints;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.Horizon;
+import io.dredge.delta.log.LocalChecksums;
+import io.dredge.storage.Storage;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+
+/** What {@code VACUUM} and the log's own cleanup do. */
+public record DeltaCleanup(DeltaContext context) implements Cleanable {
+    @Override
+    public History history() {
+        return historyOf(context.log());
+    }
+
+    /** A version ages from when the next replaced it, which is when Delta starts the retention of a removed file. */
+    private static History historyOf(DeltaLog log) {
+        long first = log.firstRetained();
+        long head = log.head().version();
+        return new History(
+                LongStream.rangeClosed(first, head)
+                        .mapToObj(version -> new History.Version(Long.toString(version), version == first ? null : Long.toString(version - 1), log.timeOf(Math.min(head, version + 1)), Set.of()))
+                        .toList(),
+                List.of(new History.Ref("main", Long.toString(head), true, null, null, null)));
+    }
+
+    @Override
+    public Layout layout() {
+        return DeltaLayout.of(context.log().head());
+    }
+
+    @Override
+    public Optional<String> borrowedFilesReason() {
+        return Optional.empty();
+    }
+
+    /** History is one line and expires from its old end, so this visits all that follows the oldest chosen version. */
+    @Override
+    public void walk(Predicate<String> versions, FileVisitor visitor) {
+        DeltaLog log = context.log();
+        long head = log.head().version();
+        boolean expiring = !versions.test(Long.toString(head));
+        Storage storage = log.reader().storage();
+        LongStream.rangeClosed(log.firstRetained(), head).filter(version -> versions.test(Long.toString(version))).findFirst()
+                .ifPresent(oldest -> new Walk(log, file -> {
+                    visitor.visit(file);
+                    Optional<TableFile> checksum = expiring
+                            ? LocalChecksums.stored(storage, file.location())
+                            : LocalChecksums.of(file.location()).map(location -> new TableFile(location, FileKind.OTHER, 0));
+                    checksum.ifPresent(visitor::visit);
+                }).from(oldest));
+    }
+
+    @Override
+    public UnnamedMetadata unnamedMetadata() {
+        return new Leftovers(context.log());
+    }
+
+    @Override
+    public void expire(Function<History, Expiry> choice) {
+        DeltaLog log = context.refreshToWrite();
+        Set<String> expiring = choice.apply(historyOf(log)).versions();
+        long retained = log.firstRetained();
+        while (retained < log.head().version() && expiring.contains(Long.toString(retained))) {
+            retained++;
+        }
+        new LogRetention(log, Instant.now()).earliestStart(retained).stream()
+                .filter(start -> start > log.firstCommit() && log.canRebuild(start))
+                .forEach(start -> new Checkpoints(log).write(start, removed -> true));
+        log.writeBeside(Horizon.NAME, new Horizon(log.head().metadata().id(), retained, log.horizon().logFrom(), log.horizon().withdrawn()));
+        context.refreshToWrite();
+    }
+}

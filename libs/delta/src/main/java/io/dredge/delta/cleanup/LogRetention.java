@@ -1,0 +1,66 @@
+package io.dredge.delta.cleanup;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.log.Checkpoints;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.Listing;
+import io.dredge.storage.StoredFile;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** Which log files a table still needs. They go only below a checkpoint that is itself past the log's retention. */
+record LogRetention(DeltaLog log, Instant now) {
+    /** The newest version up to {@code retained} that the log could begin with, if it had a checkpoint. */
+    OptionalLong earliestStart(long retained) {
+        for (long version = retained; version >= log.firstCommit(); version--) {
+            if (isPast(log.timeOf(version))) {
+                return OptionalLong.of(version);
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    /** @param retained the oldest version that stays. An expiry that is to move it writes the checkpoint that it needs. */
+    long start(long retained) {
+        long limit = earliestStart(retained).orElse(-1);
+        long start = retained > log.firstRetained() && log.canRebuild(limit) ? limit : log.checkpointAt(limit).map(Listing.Checkpoint::version).orElse(0L);
+        return Math.max(start, log.horizon().logFrom());
+    }
+
+    /** The log files from a version on, or else those before it, with their sidecars. */
+    List<StoredFile> files(long start, boolean kept) {
+        List<Listing.Entry> entries = log.listing().entries().stream().filter(entry -> kept == (entry.version() >= start && !log.horizon().excludes(entry))).toList();
+        return log.withSidecars(entries);
+    }
+
+    /** Refuses a log that has lost commits, since files that only those named would pass for orphans. */
+    void requireWhole() {
+        log.listing().commits().headMap(log.firstCommit(), false).forEach((version, file) -> {
+            // A cleanup that was cut short leaves gaps too, but only among old commits.
+            if (version >= log.horizon().logFrom() && !isPast(file.modified())) {
+                throw DeltaLog.missing(Listing.commitLocation(log.root(), log.firstCommit() - 1));
+            }
+        });
+        long pointed = log.readBeside(Checkpoints.POINTER).path("version").asLong(-1);
+        if (pointed > log.head().version() && pointed > log.reopen().head().version()) {
+            throw DeltaLog.missing(Listing.commitLocation(log.root(), log.head().version() + 1));
+        }
+    }
+
+    /** Holds the replay against the writer's own count, which shows a commit that was cut off between two lines. */
+    void requireCount(long liveFiles) {
+        String checksum = Listing.location(log.root(), log.head().version(), ".crc");
+        JsonNode counted = log.readBeside(Locations.name(checksum)).path("numFiles");
+        if (counted.isIntegralNumber() && counted.asLong() != liveFiles) {
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The log is damaged: its commits up to " + log.commit(log.head().version()).location() + " list " + liveFiles + " files, but " + checksum + " counts " + counted.asLong());
+        }
+    }
+
+    private boolean isPast(Instant written) {
+        return log.head().metadata().logRetention().filter(retention -> !written.isAfter(now.minus(retention))).isPresent();
+    }
+}

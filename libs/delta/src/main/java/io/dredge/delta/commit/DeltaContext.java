@@ -1,0 +1,154 @@
+package io.dredge.delta.commit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
+import io.dredge.core.table.TableRef;
+import io.dredge.core.table.Writers;
+import io.dredge.delta.log.Checkpoints;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.Json;
+import io.dredge.delta.log.Metadata;
+import io.dredge.delta.log.Summary;
+import io.dredge.formats.Coordinator;
+import io.dredge.formats.Turn;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One loaded Delta table, as the facets share it. Its log moves on with each commit made through it. */
+public final class DeltaContext {
+    private static final Logger LOG = LoggerFactory.getLogger(DeltaContext.class);
+    public static final String LAST_COMMIT = "_dredge_last_commit";
+    private static final int ATTEMPTS = 10;
+
+    private final TableRef ref;
+    private final @Nullable Fence fence;
+    private final Coordinator coordinator;
+    private volatile DeltaLog log;
+
+    public DeltaContext(TableRef ref, @Nullable Fence fence, Coordinator coordinator, DeltaLog log) {
+        this.ref = ref;
+        this.fence = fence;
+        this.coordinator = coordinator;
+        this.log = log;
+    }
+
+    public TableRef ref() {
+        return ref;
+    }
+
+    public DeltaLog log() {
+        return log;
+    }
+
+    /** Reads the log again, and refuses a table that Dredge may not change. */
+    public DeltaLog refreshToWrite() {
+        log = log.reopen();
+        readOnlyReason().ifPresent(reason -> {
+            throw new DredgeException(ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + ref.id() + ": " + reason);
+        });
+        return log;
+    }
+
+    public Optional<String> readOnlyReason() {
+        Metadata metadata = log.head().metadata();
+        Optional<String> obstacle = log.head().protocol().obstacle();
+        if (obstacle.isPresent()) {
+            return obstacle;
+        } else if (metadata.property("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
+            return Optional.of("its UniForm metadata would fall behind, and name files that are deleted");
+        } else if (metadata.flag("delta.compatibility.symlinkFormatManifest.enabled")) {
+            return Optional.of("its symlink manifests would fall behind, and name files that are deleted");
+        } else if (!metadata.format().path("provider").asText("parquet").equalsIgnoreCase("parquet")) {
+            return Optional.of("its data files are not Parquet");
+        } else if (ref.writers() != Writers.COORDINATED) {
+            return Optional.of("its writers are not declared coordinated");
+        }
+        return overwritten();
+    }
+
+    /** A writer that goes around the coordinator on S3 replaces a commit without noticing. */
+    private Optional<String> overwritten() {
+        JsonNode last = log.readBeside(LAST_COMMIT);
+        long version = last.path("version").asLong(-1);
+        if (!last.path("tableId").asText().equals(log.head().metadata().id()) || !log.listing().commits().containsKey(version)) {
+            return Optional.empty();
+        }
+        Summary.Info info = log.summary(version).info();
+        return info != null && last.path("txnId").asText().equals(info.txnId())
+                ? Optional.empty()
+                : Optional.of("version " + version + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."
+                        + " Give every writer the plug-in, check the table, and delete _delta_log/" + LAST_COMMIT);
+    }
+
+    /**
+     * Commits in maintenance's turn, with the outcomes that {@link Table} describes.
+     *
+     * @param behindWriters waits for a gap between the statements of writers that change rows
+     * @param drafter works out the change on the newest log, again after each lost race; empty if there is none
+     * @return the log as it is afterwards
+     */
+    public DeltaLog commit(boolean behindWriters, Function<DeltaLog, Optional<Change>> drafter) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            String txnId = UUID.randomUUID().toString();
+            long version;
+            try (Turn turn = Turn.await(coordinator, ref.key(), fence, behindWriters)) {
+                DeltaLog base = refreshToWrite();
+                Optional<Change> change = drafter.apply(base);
+                if (change.isEmpty()) {
+                    return base;
+                }
+                version = base.head().version() + 1;
+                if (!send("/delta/commits/" + version + "?turn=" + turn.id() + "&onlyInTurn=" + turn.writerWaits(), change.get().lines(base, txnId))) {
+                    continue;
+                }
+            }
+            return afterCommit(version, txnId);
+        }
+        throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers took the next version of " + ref.id() + " " + ATTEMPTS + " times in a row");
+    }
+
+    /** Has the coordinator refuse every commit that adds these files. False if the table has moved on from {@code base}. */
+    public boolean retire(DeltaLog base, Collection<String> locations) {
+        return send("/delta/retired/" + (base.head().version() + 1), Json.write(locations));
+    }
+
+    private boolean send(String route, String body) {
+        try {
+            coordinator.call("POST", "/" + ref.key() + route, fence, body);
+            return true;
+        } catch (DredgeException e) {
+            if (e.code() == ErrorCode.COMMIT_REFUSED) {
+                return false;
+            }
+            throw e.code().isTransient() ? new DredgeException(ErrorCode.COMMIT_UNKNOWN, "A commit to " + ref.id() + " may or may not have landed: " + e.getMessage(), e) : e;
+        }
+    }
+
+    /** The commit has landed, so no failure here may pass for a refusal. */
+    private DeltaLog afterCommit(long version, String txnId) {
+        try {
+            log.writeBeside(LAST_COMMIT, Map.of("tableId", log.head().metadata().id(), "version", version, "txnId", txnId));
+            log = log.reopen();
+        } catch (DredgeException e) {
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "The commit has landed, but: " + e.getMessage(), e);
+        }
+        return log;
+    }
+
+    /** As any writer does after its commit. A failure costs readers some time, and nothing else. */
+    public void checkpointIfDue() {
+        try {
+            new Checkpoints(log).writeIfDue();
+        } catch (DredgeException e) {
+            LOG.warn("No checkpoint of {} was written: {}", ref.id(), e.code().code());
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.dredge.delta.history;
+
+import io.delta.kernel.types.ArrayType;
+import io.delta.kernel.types.BasePrimitiveType;
+import io.delta.kernel.types.BinaryType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.FieldMetadata;
+import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import io.dredge.core.history.Preview;
+import io.dredge.core.history.PreviewValues;
+import io.dredge.delta.kernel.KernelFiles;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.Snapshot;
+import io.dredge.delta.schema.Bounds;
+import io.dredge.delta.schema.Field;
+import io.dredge.delta.schema.Schema;
+import io.dredge.formats.RangeFilter;
+import io.dredge.formats.ValueRange;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads the first rows of a version that match a predicate. */
+final class Previews {
+    private final Snapshot table;
+    private final Schema schema;
+    private final Preview request;
+    private final List<Field> shown;
+    private final RangeFilter<Field> filter;
+    private final StructType stored;
+    private final List<List<@Nullable Object>> rows = new ArrayList<>();
+
+    Previews(Snapshot table, Preview request) {
+        table.requireReadable();
+        this.table = table;
+        this.request = request;
+        schema = table.schema();
+        shown = request.columns().isEmpty() ? schema.columns() : request.columns().stream().map(name -> schema.require("columns", name)).toList();
+        Set<String> needed = shown.stream().map(field -> field.path().get(0)).collect(Collectors.toCollection(HashSet::new));
+        filter = RangeFilter.parse(request.where(), name -> {
+            Field field = schema.require("where", name);
+            needed.add(field.path().get(0));
+            return field;
+        }, Field::kind);
+        List<Field> read = schema.dataColumns().stream().filter(column -> needed.contains(column.name())).toList();
+        stored = structOf(read.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : read);
+    }
+
+    Preview.Rows read() {
+        List<FileAction> files = new ArrayList<>();
+        table.forEachFile(file -> {
+            if (filter.mayMatch(new Bounds(schema, file)::of)) {
+                files.add(file.withStats(null));
+            }
+        });
+        for (int next = 0; next < files.size() && rows.size() < request.limit(); next++) {
+            read(files.get(next));
+        }
+        return request.take(shown.stream().map(Shapes::column).toList(), rows.iterator());
+    }
+
+    private void read(FileAction file) {
+        RoaringBitmap deleted = table.deletedIn(file);
+        Bounds partition = new Bounds(schema, file);
+        AtomicInteger position = new AtomicInteger();
+        new KernelFiles(table.storage()).readRows(table.locationOf(file), file.bytes(), stored, row -> {
+            if (!deleted.contains(position.getAndIncrement())
+                    && filter.mayMatch(field -> schema.isPartition(field) ? partition.of(field) : ValueRange.of(comparable(field, valueOf(row, field))))) {
+                rows.add(shown.stream().map(field -> PreviewValues.json(schema.isPartition(field) ? partitionValue(file, field) : named(field, valueOf(row, field)), UnaryOperator.identity())).toList());
+            }
+            return rows.size() < request.limit();
+        });
+    }
+
+    private static @Nullable Object valueOf(Map<String, Object> row, Field field) {
+        Object value = row;
+        for (String step : field.physicalPath()) {
+            value = value instanceof Map<?, ?> struct ? struct.get(step) : null;
+        }
+        return value;
+    }
+
+    private static @Nullable Object comparable(Field field, @Nullable Object value) {
+        return field.isWholeNumber() && value instanceof Number number ? BigDecimal.valueOf(number.longValue()) : value;
+    }
+
+    private static @Nullable Object partitionValue(FileAction file, Field field) {
+        String text = Schema.partitionValue(file, field);
+        Object value = text == null ? null : field.parse(text).orElse(text);
+        return field.isWholeNumber() && value instanceof BigDecimal number ? (Object) number.longValue() : named(field, value);
+    }
+
+    /** Gives the fields of structs their logical names. */
+    private static @Nullable Object named(Field field, @Nullable Object value) {
+        List<Field> parts = field.children();
+        if (value instanceof Map<?, ?> entries && !field.isLeaf()) {
+            Map<@Nullable Object, @Nullable Object> renamed = new LinkedHashMap<>();
+            if (field.is(Field.STRUCT)) {
+                parts.forEach(part -> renamed.put(part.name(), named(part, entries.get(part.physicalName()))));
+            } else {
+                entries.forEach((key, entry) -> renamed.put(named(parts.get(0), key), named(parts.get(1), entry)));
+            }
+            return renamed;
+        } else if (value instanceof List<?> elements) {
+            return elements.stream().<@Nullable Object>map(element -> named(parts.get(0), element)).toList();
+        } else if (value instanceof Instant time) {
+            return field.is("timestamp") ? time.atOffset(ZoneOffset.UTC) : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+        }
+        return value;
+    }
+
+    private StructType structOf(List<Field> fields) {
+        return new StructType(fields.stream().filter(Field::isStored).map(field -> new StructField(field.physicalName(), typeOf(field), true,
+                schema.isMappedById() && field.id() != null ? FieldMetadata.builder().putLong("parquet.field.id", field.id()).build() : FieldMetadata.empty())).toList());
+    }
+
+    private DataType typeOf(Field field) {
+        List<Field> parts = field.children();
+        return switch (field.type()) {
+            case Field.STRUCT -> structOf(parts);
+            case Field.ARRAY -> new ArrayType(typeOf(parts.get(0)), true);
+            case Field.MAP -> new MapType(typeOf(parts.get(0)), typeOf(parts.get(1)), true);
+            case "variant" -> new StructType().add("value", BinaryType.BINARY).add("metadata", BinaryType.BINARY);
+            default -> field.decimal().<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale())).orElseGet(() -> BasePrimitiveType.createPrimitive(field.type()));
+        };
+    }
+}

@@ -1,0 +1,106 @@
+package io.dredge.delta.history;
+
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.cleanup.Walk;
+import io.dredge.delta.commit.Change;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.Snapshot;
+import io.dredge.delta.schema.Field;
+import io.dredge.delta.schema.Schema;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Brings back earlier files in a new commit, as {@code RESTORE} does. The schema and properties stay as they are. */
+record Rollbacks(DeltaContext context) {
+    void rollBackTo(long version, boolean dryRun) {
+        run(dryRun, log -> {
+            Change.requireRemovable(log.head());
+            Map<String, FileAction> wanted = filesOf(restorable(log, version));
+            List<FileAction> unwanted = new ArrayList<>();
+            log.head().forEachFile(file -> {
+                if (wanted.remove(file.key()) == null) {
+                    unwanted.add(file.withStats(null));
+                }
+            });
+            return new Change("RESTORE", Map.of("version", Long.toString(version)), true).replacing(unwanted, present(log, wanted.values()));
+        });
+    }
+
+    void undo(long compaction, boolean dryRun) {
+        run(dryRun, log -> {
+            Map<String, FileAction> before = filesOf(restorable(log, compaction - 1));
+            List<FileAction> inputs = new ArrayList<>();
+            List<FileAction> outputs = new ArrayList<>();
+            log.read(compaction, compaction, (action, version) -> {
+                Optional.ofNullable(action.add()).ifPresent(outputs::add);
+                Optional.ofNullable(action.remove()).map(removed -> before.get(removed.key())).ifPresent(inputs::add);
+            });
+            if (!filesOf(log.head()).keySet().containsAll(outputs.stream().map(FileAction::key).toList())) {
+                throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + compaction + " cannot be undone: later commits have changed the files that it wrote");
+            }
+            return new Change("RESTORE", Map.of("undoes", Long.toString(compaction)), false).replacing(outputs, present(log, inputs));
+        });
+    }
+
+    private void run(boolean dryRun, Function<DeltaLog, Change> drafter) {
+        if (dryRun) {
+            drafter.apply(context.log());
+        } else {
+            context.commit(false, log -> Optional.of(drafter.apply(log)).filter(Change::touchesFiles));
+        }
+    }
+
+    private static Snapshot restorable(DeltaLog log, long version) {
+        if (version < log.firstRetained()) {
+            throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + version + " has expired");
+        }
+        Snapshot earlier = log.at(version);
+        if (!fits(earlier, log.head())) {
+            throw new DredgeException(ErrorCode.WRONG_STATE, "The files of version " + version + " may not fit the table's present schema, partitioning or constraints. An engine's RESTORE brings those back too");
+        }
+        return earlier;
+    }
+
+    private static boolean fits(Snapshot earlier, Snapshot head) {
+        Schema then = earlier.schema();
+        Schema now = head.schema();
+        Map<String, Field> known = new HashMap<>();
+        then.fields().forEach(field -> known.put(field.physicalPath() + "" + field.repeated(), field));
+        boolean columnsFit = now.fields().allMatch(field -> {
+            Field old = known.remove(field.physicalPath() + "" + field.repeated());
+            return old == null ? field.nullable() || field.repeated() : (field.nullable() || !old.nullable() || field.repeated())
+                    && (old.is(field.type()) || field.repeated() || field.metadata().path("delta.typeChanges").findValuesAsText("fromType").contains(old.type()));
+        });
+        return columnsFit
+                && (now.isMapped() || known.isEmpty())
+                && then.partitionColumns().stream().map(Field::physicalName).toList().equals(now.partitionColumns().stream().map(Field::physicalName).toList())
+                && earlier.metadata().constraints().containsAll(head.metadata().constraints());
+    }
+
+    private static Map<String, FileAction> filesOf(Snapshot table) {
+        Map<String, FileAction> files = new LinkedHashMap<>();
+        table.forEachFile(file -> files.put(file.key(), file));
+        return files;
+    }
+
+    /** Another program's {@code VACUUM} leaves no trace in the log. */
+    private static Collection<FileAction> present(DeltaLog log, Collection<FileAction> files) {
+        Set<String> locations = new HashSet<>();
+        files.forEach(new Walk(log, file -> locations.add(file.location()))::visit);
+        Parallel.forEach(List.copyOf(locations), location -> log.reader().storage().stat(location)
+                .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, "That version needs " + location + ", which has been deleted")));
+        return files;
+    }
+}

@@ -1,0 +1,148 @@
+package io.dredge.delta.retention;
+
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.retention.Retainable;
+import io.dredge.delta.commit.Change;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.commit.Since;
+import io.dredge.delta.files.DataFiles;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.Snapshot;
+import io.dredge.delta.schema.Bounds;
+import io.dredge.delta.schema.Field;
+import io.dredge.delta.schema.StoredLeaves;
+import io.dredge.formats.StoredTimes;
+import io.dredge.formats.ValueKind;
+import io.dredge.formats.ValueRange;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.scan.ParquetFile;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Drops old rows: whole files by their bounds, and by a rewrite where a file also holds newer ones. */
+public record DeltaRetention(DeltaContext context) implements Retainable {
+    /** @param old the positions of the live rows that go */
+    private record Trimmed(FileAction file, RoaringBitmap old) {}
+
+    @Override
+    public void check(String column) {
+        timeColumn(context.log().head(), column);
+        Change.requireRemovable(context.log().head());
+    }
+
+    private static Field timeColumn(Snapshot table, String name) {
+        Field column = table.schema().require("column", name);
+        if (column.kind() != ValueKind.DATE && column.kind() != ValueKind.TIMESTAMP) {
+            throw new DredgeException(ErrorCode.INVALID_OPTION, "Option 'column': " + name + " is a " + column.type() + ", not a date or a time");
+        }
+        return column;
+    }
+
+    @Override
+    public Dropped dropBefore(String name, Instant cutoff, boolean dryRun) {
+        check(name);
+        Snapshot table = context.log().head();
+        Field column = timeColumn(table, name);
+        Instant limit = column.kind() == ValueKind.DATE ? cutoff.truncatedTo(ChronoUnit.DAYS) : cutoff;
+        Queue<FileAction> dropped = new ConcurrentLinkedQueue<>();
+        List<FileAction> unsure = new ArrayList<>();
+        table.forEachFile(file -> {
+            ValueRange range = new Bounds(table.schema(), file).of(column);
+            if (range.upper() != null && !range.nulls() && instant(range.upper()).isBefore(limit)) {
+                dropped.add(file.counted(table.rowsIn(file)));
+            } else if (range.values() && (range.lower() == null || instant(range.lower()).isBefore(limit))) {
+                unsure.add(file.counted(table.rowsIn(file)));
+            }
+        });
+        Queue<Trimmed> trimmed = new ConcurrentLinkedQueue<>();
+        Parallel.forEach(unsure, file -> {
+            RoaringBitmap old = RoaringBitmap.andNot(rowsBefore(table, file, column, limit), table.deletedIn(file));
+            if (old.getLongCardinality() + file.deletedRows() == table.rowsIn(file)) {
+                dropped.add(file);
+            } else if (!old.isEmpty()) {
+                trimmed.add(new Trimmed(file, old));
+            }
+        });
+        if (!dryRun && !(dropped.isEmpty() && trimmed.isEmpty())) {
+            drop(table, List.copyOf(dropped), List.copyOf(trimmed));
+        }
+        return new Dropped(dropped.size(), dropped.stream().mapToLong(FileAction::bytes).sum(), dropped.stream().mapToLong(table::rowsIn).sum(),
+                trimmed.size(), trimmed.stream().mapToLong(file -> file.old().getLongCardinality()).sum());
+    }
+
+    private void drop(Snapshot table, List<FileAction> dropped, List<Trimmed> trimmed) {
+        DataFiles data = new DataFiles(table);
+        List<FileAction> split = trimmed.stream().map(Trimmed::file).toList();
+        List<FileAction> newer = trimmed.stream().flatMap(file -> without(data, file.file(), file.old())).toList();
+        if (!table.metadata().changeFeed() || trimmed.isEmpty()) {
+            commit(table.version(), "DELETE", concat(dropped, split), newer);
+            return;
+        }
+        // The feed would show each row of a rewritten file as deleted and inserted, so the old rows move out first.
+        List<FileAction> older = trimmed.stream().flatMap(file -> without(data, file.file(), RoaringBitmap.flip(file.old(), 0, table.rowsIn(file.file())))).toList();
+        commit(table.version(), "OPTIMIZE", split, concat(newer, older));
+        Set<String> going = concat(dropped, older).stream().map(FileAction::key).collect(Collectors.toSet());
+        List<FileAction> live = new ArrayList<>();
+        Snapshot after = context.log().head();
+        after.forEachFile(file -> {
+            if (going.contains(file.key())) {
+                live.add(file);
+            }
+        });
+        if (live.size() < going.size()) {
+            throw changed();
+        }
+        commit(after.version(), "DELETE", live, List.of());
+    }
+
+    private void commit(long planned, String operation, List<FileAction> removed, List<FileAction> added) {
+        context.commit(true, log -> {
+            if (!new Since(log, planned).leftAlone(removed)) {
+                throw changed();
+            }
+            return Optional.of(new Change(operation, Map.of("job", "retention"), operation.equals("DELETE")).replacing(removed, added));
+        });
+        context.checkpointIfDue();
+    }
+
+    private static Stream<FileAction> without(DataFiles data, FileAction file, RoaringBitmap positions) {
+        return data.redact(file, positions, List.of(), (column, bound) -> false).stream();
+    }
+
+    private static RoaringBitmap rowsBefore(Snapshot table, FileAction file, Field column, Instant limit) {
+        RoaringBitmap old = new RoaringBitmap();
+        ParquetFile parquet = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
+        for (ColumnPath leaf : new StoredLeaves(table.schema(), parquet.schema()).of(column.key())) {
+            StoredTimes.readerOf(parquet.schema().getType(leaf.toArray()).asPrimitiveType())
+                    .ifPresent(reader -> parquet.find(leaf, value -> reader.apply(value).isBefore(limit), false, (value, row) -> old.add(Math.toIntExact(row))));
+        }
+        return old;
+    }
+
+    private static Instant instant(Object bound) {
+        return bound instanceof LocalDate day ? day.atStartOfDay().toInstant(ZoneOffset.UTC) : (Instant) bound;
+    }
+
+    private static List<FileAction> concat(List<FileAction> first, List<FileAction> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+
+    private static DredgeException changed() {
+        return new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers changed files that hold old rows while those were being dropped");
+    }
+}

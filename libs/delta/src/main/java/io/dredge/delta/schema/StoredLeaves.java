@@ -1,0 +1,61 @@
+package io.dredge.delta.schema;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+
+/** Finds a table's fields in one file, as a reader would. Columns that the table has dropped are found too. */
+public final class StoredLeaves {
+    private final Map<Integer, String> namesById = new HashMap<>();
+    private final Map<String, List<ColumnPath>> paths = new HashMap<>();
+
+    public StoredLeaves(Schema schema, MessageType file) {
+        if (schema.isMappedById()) {
+            schema.fields().filter(field -> field.id() != null).forEach(field -> namesById.put(field.id(), field.physicalName()));
+        }
+        visitFields(file, List.of(), List.of());
+    }
+
+    /** Where the file keeps the leaf with this {@link Field#key}. */
+    public List<ColumnPath> of(String key) {
+        return paths.getOrDefault(key, List.of());
+    }
+
+    private void visitFields(GroupType struct, List<String> stored, List<String> physical) {
+        for (Type field : struct.getFields()) {
+            String name = field.getId() == null ? field.getName() : namesById.getOrDefault(field.getId().intValue(), field.getName());
+            visit(field, Schema.below(stored, field.getName()), Schema.below(physical, name));
+        }
+    }
+
+    private void visit(Type type, List<String> stored, List<String> physical) {
+        if (type.isPrimitive()) {
+            paths.computeIfAbsent(Field.keyOf(physical), key -> new ArrayList<>()).add(ColumnPath.get(stored.toArray(String[]::new)));
+            return;
+        }
+        GroupType group = type.asGroupType();
+        LogicalTypeAnnotation logical = group.getLogicalTypeAnnotation();
+        boolean list = logical instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
+        if (!list && !(logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation) && !(logical instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation)) {
+            visitFields(group, stored, physical);
+            return;
+        }
+        Type repeated = group.getType(0);
+        List<String> inner = Schema.below(stored, repeated.getName());
+        // Older writers leave out a list's middle level.
+        if (list && (repeated.isPrimitive() || repeated.asGroupType().getFieldCount() > 1 || repeated.getName().equals("array") || repeated.getName().endsWith("_tuple"))) {
+            visit(repeated, inner, physical);
+            return;
+        }
+        List<Type> parts = repeated.asGroupType().getFields();
+        for (int i = 0; i < parts.size(); i++) {
+            visit(parts.get(i), Schema.below(inner, parts.get(i).getName()), list ? physical : Schema.below(physical, i == 0 ? "key" : "value"));
+        }
+    }
+}
