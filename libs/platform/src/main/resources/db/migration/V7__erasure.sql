@@ -87,6 +87,7 @@ create table erasure_table (
     holders   bytea,          -- sealed: what the last search found
     primary key (batch_id, table_key)
 );
+create index erasure_table_job on erasure_table (job_id);
 
 -- How far each table has been checked for people who came back.
 create table erasure_watch (

@@ -28,7 +28,7 @@ public final class IdentityHints {
                 .toList();
     }
 
-    private static boolean looksIdentifying(String name) {
+    public static boolean looksIdentifying(String name) {
         return IDENTIFYING
                 .matcher(WORD_BREAK.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT))
                 .matches();

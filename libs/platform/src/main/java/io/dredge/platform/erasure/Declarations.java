@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
@@ -71,7 +72,8 @@ public class Declarations {
                 .update();
     }
 
-    private static Declaration parse(String json) {
-        return JSON.readValue(json, Declaration.class);
+    /** Reads the column {@code declaration}, which is null in an outer join. */
+    public static Declaration parse(@Nullable String json) {
+        return json == null ? Declaration.NONE : JSON.readValue(json, Declaration.class);
     }
 }

@@ -39,8 +39,9 @@ public class LegalHolds {
                 .update();
     }
 
-    public boolean release(UUID table, UUID hold) {
-        return jdbc.sql("delete from legal_hold where table_key = ? and id = ?")
+    /** The table may have been dropped since. */
+    public boolean release(String table, UUID hold) {
+        return jdbc.sql("delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?")
                         .params(table, hold)
                         .update()
                 > 0;

@@ -2,6 +2,7 @@ package io.dredge.platform.erasure;
 
 import io.dredge.core.erasure.Declaration;
 import io.dredge.core.erasure.Findings;
+import io.dredge.core.erasure.Mentions;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,15 +38,20 @@ public final class TableProgress {
     public @Nullable Instant failingSince;
 
     public List<String> columns = List.of();
+    public boolean foundAnyone;
     public Map<UUID, Share> found = Map.of();
     public Map<UUID, List<String>> doubts = Map.of();
     public Map<UUID, List<Named>> linked = Map.of();
+
+    /** The doubts of the search that found the links, which a second search does not repeat. */
+    public Map<UUID, List<String>> linkDoubts = Map.of();
+
     public Set<String> losses = new LinkedHashSet<>();
 
     /** By the job that committed them, so that a repeated step counts nothing twice. */
     public Map<UUID, Map<UUID, Share>> removed = new HashMap<>();
 
-    /** Commits since the last pass that found nobody, or that gave up for a while. */
+    /** How many last passes have found someone. */
     public int rounds;
 
     public @Nullable Instant committedAt;
@@ -59,11 +65,22 @@ public final class TableProgress {
     /** The unfinished files that the first look at storage met. Later ones are new writes, and are not waited for. */
     public @Nullable Set<String> unfinished;
 
+    /** Strays that were to be destroyed. One that is met again has survived. */
+    public Set<String> condemned = new HashSet<>();
+
+    /** Strays that hold someone and could not be fenced. */
+    public Set<String> sighted = new HashSet<>();
+
     /** Set once a thorough search has found nobody. */
     public Findings.@Nullable Coverage checked;
 
     public @Nullable Instant checkedAt;
     public List<String> notes = List.of();
+
+    /** What a search foresees is no obstacle yet. */
+    public boolean blocks() {
+        return obstacle != null && step != Step.SEARCHED;
+    }
 
     public TableReport reportFor(UUID request) {
         Share gone = removed.values().stream()
@@ -80,7 +97,7 @@ public final class TableProgress {
                 gone.files(),
                 filesDestroyed,
                 List.copyOf(losses),
-                obstacle,
+                obstacle == null ? null : Mentions.mask(obstacle),
                 step == Step.CHECKING && obstacle == null && notBefore.isAfter(Instant.EPOCH) ? notBefore : null,
                 destroyedAt,
                 checkedAt,

@@ -1,0 +1,184 @@
+package io.dredge.api.erasure;
+
+import io.dredge.api.OpenTables;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.Declarer;
+import io.dredge.core.erasure.Declarer.NamedLink;
+import io.dredge.core.erasure.IdentityHints;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.Table;
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.erasure.Declarations;
+import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.platform.erasure.LegalHolds.Hold;
+import io.dredge.platform.security.Requires;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/tables/{id}")
+@Tag(name = "Erasure")
+@Requires(Permission.ERASE)
+public class DeclarationController {
+    private static final int LONGEST_REASON = 500;
+
+    /**
+     * @param blank if there are any, the person's rows stay, without these columns and the identity columns
+     * @param undeclared columns that look like identities
+     */
+    public record Privacy(
+            Map<String, List<String>> identities,
+            List<NamedLink> links,
+            List<String> blank,
+            List<Hold> holds,
+            List<String> undeclared) {}
+
+    record Blanking(@Nullable List<String> columns) {}
+
+    record HoldRequest(@Nullable String reason) {}
+
+    private final OpenTables tables;
+    private final Declarations declarations;
+    private final LegalHolds holds;
+    private final AuditTrail audit;
+    private final TransactionTemplate transaction;
+    private final Clock clock;
+
+    DeclarationController(
+            OpenTables tables,
+            Declarations declarations,
+            LegalHolds holds,
+            AuditTrail audit,
+            TransactionTemplate transaction,
+            Clock clock) {
+        this.tables = tables;
+        this.declarations = declarations;
+        this.holds = holds;
+        this.audit = audit;
+        this.transaction = transaction;
+        this.clock = clock;
+    }
+
+    @Operation(summary = "A table's identity columns, links, blanking and legal holds")
+    @GetMapping("/privacy")
+    public Privacy privacy(@PathVariable String id) {
+        return describe(tables.toRead(id));
+    }
+
+    @Operation(summary = "The columns of each identity type, under their present names")
+    @GetMapping("/identities")
+    @Requires(Permission.VIEW)
+    Map<String, List<String>> identities(@PathVariable String id) {
+        return privacy(id).identities();
+    }
+
+    @Operation(summary = "Declare the columns of each identity type")
+    @PutMapping("/identities")
+    Map<String, List<String>> declare(
+            @RequestAttribute Caller caller, @PathVariable String id, @RequestBody Map<String, List<String>> identities) {
+        return change(caller, id, declarer -> declarer.withIdentities(identities)).identities();
+    }
+
+    @Operation(summary = "Say which identity types a row links. A request follows each link one step")
+    @PutMapping("/identity-links")
+    Privacy link(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody List<NamedLink> links) {
+        return change(caller, id, declarer -> declarer.withLinks(links));
+    }
+
+    @Operation(summary = "Keep a person's rows and blank these columns. With none, rows are deleted")
+    @PutMapping("/blanking")
+    Privacy blank(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody Blanking blanking) {
+        List<String> columns = blanking.columns();
+        if (columns == null) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "Give 'columns': those to blank, or [] to delete rows");
+        }
+        return change(caller, id, declarer -> declarer.withBlanked(columns));
+    }
+
+    @Operation(summary = "Place a legal hold: no erasure takes anything from the table while it stands")
+    @PostMapping("/holds")
+    @ResponseStatus(HttpStatus.CREATED)
+    Hold hold(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody HoldRequest request) {
+        UUID table = tables.directory().require(id).key();
+        String reason = Objects.requireNonNullElse(request.reason(), "").strip();
+        if (reason.isEmpty() || reason.length() > LONGEST_REASON) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A hold needs a 'reason' of up to " + LONGEST_REASON + " characters");
+        }
+        Hold hold = new Hold(UUID.randomUUID(), reason, caller.name(), clock.instant());
+        transaction.executeWithoutResult(status -> {
+            holds.place(table, hold);
+            audit.record(caller.name(), "hold.placed", id, Map.of("hold", hold.id()));
+        });
+        return hold;
+    }
+
+    @Operation(summary = "Release a legal hold")
+    @DeleteMapping("/holds/{hold}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void release(@RequestAttribute Caller caller, @PathVariable String id, @PathVariable UUID hold) {
+        transaction.executeWithoutResult(status -> {
+            if (!holds.release(id, hold)) {
+                throw new DredgeException(ErrorCode.NOT_FOUND, "Table '" + id + "' has no hold " + hold);
+            }
+            audit.record(caller.name(), "hold.released", id, Map.of("hold", hold));
+        });
+    }
+
+    private Privacy change(Caller caller, String id, Function<Declarer, Declaration> change) {
+        Table table = tables.toRead(id);
+        return Objects.requireNonNull(transaction.execute(status -> {
+            Declaration current = declarations.lock(table.ref().key());
+            Declaration next = change.apply(new Declarer(table.erasure().columns(), current));
+            if (next.equals(current)) {
+                return describe(table);
+            }
+            declarations.change(table.ref().key(), next);
+            Privacy now = describe(table);
+            audit.record(
+                    caller.name(),
+                    "identities.declared",
+                    id,
+                    Map.of("identities", now.identities(), "links", now.links(), "blank", now.blank()));
+            return now;
+        }));
+    }
+
+    private Privacy describe(Table table) {
+        Declaration declaration = declarations.of(table.ref().key());
+        Declarer names = new Declarer(table.erasure().columns(), declaration);
+        Map<String, List<String>> identities = new TreeMap<>();
+        declaration.identities().forEach((type, ids) -> identities.put(type, ids.stream().map(names::nameOf).distinct().toList()));
+        return new Privacy(
+                identities,
+                declaration.links().stream()
+                        .map(link -> new NamedLink(link.from(), names.nameOf(link.fromColumn()), link.to(), names.nameOf(link.toColumn())))
+                        .toList(),
+                declaration.blanked().stream().map(names::nameOf).toList(),
+                holds.on(table.ref().key()),
+                IdentityHints.undeclared(names.columns(), declaration));
+    }
+}

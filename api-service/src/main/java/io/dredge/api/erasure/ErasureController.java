@@ -1,0 +1,224 @@
+package io.dredge.api.erasure;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.dredge.api.Page;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.units.DataSize;
+import io.dredge.core.units.Durations;
+import io.dredge.platform.erasure.Declarations;
+import io.dredge.platform.erasure.ErasureStatus;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.Receipts;
+import io.dredge.platform.erasure.SigningKeys;
+import io.dredge.platform.erasure.Source;
+import io.dredge.platform.security.Requires;
+import io.dredge.platform.security.RouteRule;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.URI;
+import java.security.PublicKey;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+
+/** A request reaches every table, so it takes the permission on all of them. */
+@RestController
+@RequestMapping("/api/v1")
+@Tag(name = "Erasure")
+@Requires(Permission.ERASE)
+class ErasureController {
+    private static final Set<String> UPLOAD_PARAMETERS = Set.of("type", "immediate", "dryRun", "deadline");
+
+    /**
+     * @param value text, or a whole number
+     * @param format {@code raw}, or the digest that the value is: {@code md5}, {@code sha1} or {@code sha256}
+     */
+    record Subject(@Nullable String type, @Nullable JsonNode value, @Nullable String format) {}
+
+    /** @param deadline a time with a zone, or a duration from now */
+    record ErasureRequest(
+            @Nullable List<@Nullable Subject> identities, boolean immediate, boolean dryRun, @Nullable String deadline) {}
+
+    record RepeatRequest(boolean immediate, boolean dryRun) {}
+
+    /** @param ignoredColumns those that name no identity type */
+    record Uploaded(@JsonUnwrapped ErasureView erasure, List<String> ignoredColumns) {}
+
+    record ReceiptKey(String fingerprint, String publicKey) {}
+
+    private final Erasures erasures;
+    private final ErasureViews views;
+    private final Declarations declarations;
+    private final SigningKeys keys;
+    private final Clock clock;
+
+    ErasureController(Erasures erasures, ErasureViews views, Declarations declarations, SigningKeys keys, Clock clock) {
+        this.erasures = erasures;
+        this.views = views;
+        this.declarations = declarations;
+        this.keys = keys;
+        this.clock = clock;
+    }
+
+    @Bean
+    static RouteRule erasureUploads() {
+        return RouteRule.largeBodies("/api/v1/erasures/csv", DataSize.megabytes(256));
+    }
+
+    @Operation(summary = "Request an erasure, or its dry run")
+    @PostMapping("/erasures")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    ResponseEntity<ErasureView> request(@RequestAttribute Caller caller, @RequestBody ErasureRequest request) {
+        List<Named> identities = new ArrayList<>();
+        for (Subject subject : Objects.requireNonNullElse(request.identities(), List.<@Nullable Subject>of())) {
+            identities.add(parse(identities.size() + 1, subject));
+        }
+        Erasures.Terms terms = new Erasures.Terms(Source.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
+        UUID id = erasures.request(caller, identities, terms, stored -> {});
+        return accepted(id, views.require(id));
+    }
+
+    @Operation(summary = "Request the erasure of everyone in a CSV file, which is the body")
+    @PostMapping("/erasures/csv")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    ResponseEntity<Uploaded> upload(
+            @RequestAttribute Caller caller,
+            @RequestParam(required = false) @Nullable String type,
+            @RequestParam(defaultValue = "false") boolean immediate,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestParam(required = false) @Nullable String deadline,
+            HttpServletRequest http)
+            throws IOException {
+        String contentType = Objects.requireNonNullElse(http.getContentType(), "");
+        if (contentType.matches("(?i)(multipart/|application/x-www-form-urlencoded).*")) {
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Send the file itself as the body, with Content-Type: text/csv");
+        }
+        // A misspelled dryRun must not erase anyone.
+        if (!UPLOAD_PARAMETERS.containsAll(http.getParameterMap().keySet())) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Unknown query parameter: choose from type, immediate, dryRun and deadline");
+        }
+        Erasures.Terms terms = new Erasures.Terms(Source.CSV, immediate, dryRun, deadline(deadline));
+        IdentityCsv.Content content = IdentityCsv.read(http.getInputStream().readAllBytes(), type, declarations.types());
+        UUID id = erasures.request(caller, content.identities(), terms, stored -> {});
+        return accepted(id, new Uploaded(views.require(id), content.ignoredColumns()));
+    }
+
+    @Operation(summary = "Erasures, newest first")
+    @GetMapping("/erasures")
+    Page<ErasureView> list(@RequestParam(required = false) @Nullable ErasureStatus status, @ParameterObject Page.Request page) {
+        return page.of(views.newest(status, page.limit(), page.offset()));
+    }
+
+    @Operation(summary = "An erasure's status, and what it found and did in each table")
+    @GetMapping("/erasures/{id}")
+    ErasureView get(@PathVariable String id) {
+        return views.require(id);
+    }
+
+    @Operation(summary = "Cancel an erasure that has not begun")
+    @PostMapping("/erasures/{id}/cancel")
+    ErasureView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
+        erasures.cancel(caller, views.require(id).id());
+        return views.require(id);
+    }
+
+    @Operation(summary = "Go ahead with an erasure that matches implausibly much")
+    @PostMapping("/erasures/{id}/confirm")
+    ErasureView confirm(@RequestAttribute Caller caller, @PathVariable String id) {
+        erasures.confirm(caller, views.require(id).id());
+        return views.require(id);
+    }
+
+    @Operation(summary = "Erase the same people again, from a completed erasure's keyed hashes")
+    @PostMapping("/erasures/{id}/repeat")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    ResponseEntity<ErasureView> repeat(
+            @RequestAttribute Caller caller, @PathVariable String id, @RequestBody(required = false) @Nullable RepeatRequest body) {
+        RepeatRequest request = body == null ? new RepeatRequest(false, false) : body;
+        UUID repeated = erasures.repeat(
+                caller, views.require(id).id(), new Erasures.Terms(Source.REPEAT, request.immediate(), request.dryRun(), null));
+        return accepted(repeated, views.require(repeated));
+    }
+
+    @Operation(summary = "A completed erasure's signed receipt")
+    @GetMapping(path = "/erasures/{id}/receipt")
+    ResponseEntity<String> receipt(@PathVariable String id) {
+        String receipt = views.receipt(views.require(id).id())
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.WRONG_STATE, "Only a completed erasure has a receipt, and a dry run has none"));
+        return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(receipt);
+    }
+
+    @Operation(summary = "The public key that signs receipts")
+    @GetMapping("/receipt-key")
+    @Requires(value = Permission.VIEW, anywhere = true)
+    ReceiptKey key() {
+        PublicKey key = keys.forReceipts().getPublic();
+        return new ReceiptKey(Receipts.fingerprint(key), Receipts.encode(key));
+    }
+
+    private static Named parse(int place, @Nullable Subject subject) {
+        try {
+            JsonNode value = subject == null ? null : subject.value();
+            if (subject == null || value == null || !(value.isString() || value.isIntegralNumber())) {
+                throw new DredgeException(ErrorCode.INVALID_IDENTITY, "it needs a 'value' that is text or a whole number");
+            }
+            return new Named(place, Identity.parse(subject.type(), value.asString(), subject.format()));
+        } catch (DredgeException e) {
+            throw new DredgeException(e.code(), Source.API.describe(place) + " is refused: " + e.getMessage(), e);
+        }
+    }
+
+    private @Nullable Instant deadline(@Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        try {
+            Instant deadline = text.contains("T")
+                    ? OffsetDateTime.parse(text).toInstant()
+                    : clock.instant().plus(Durations.parse(text));
+            if (deadline.atOffset(ZoneOffset.UTC).getYear() / 1000 != 2) {
+                throw new DateTimeParseException("Out of range", text, 0);
+            }
+            return deadline;
+        } catch (DateTimeParseException | DredgeException e) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "'deadline' is a duration such as 14d, or a time such as 2030-01-31T12:00:00Z", e);
+        }
+    }
+
+    private static <T> ResponseEntity<T> accepted(UUID id, T body) {
+        return ResponseEntity.accepted().location(URI.create("/api/v1/erasures/" + id)).body(body);
+    }
+}

@@ -1,0 +1,48 @@
+package io.dredge.api.erasure;
+
+import io.dredge.platform.erasure.ErasureStatus;
+import io.dredge.platform.erasure.Source;
+import io.dredge.platform.erasure.TableReport;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request as users see it. It holds no identifier.
+ *
+ * @param reason why it is blocked
+ * @param doubts what makes it need a confirmation
+ * @param identities how many of each type it names
+ * @param tables left out of lists
+ * @param returns the tables in which the person has been seen since
+ * @param repeatedAs the request that erases them again
+ */
+public record ErasureView(
+        UUID id,
+        ErasureStatus status,
+        @Nullable String reason,
+        List<String> doubts,
+        boolean dryRun,
+        boolean immediate,
+        Source source,
+        String requestedBy,
+        Map<String, Long> identities,
+        int linkedIdentities,
+        Instant createdAt,
+        Instant cancellableUntil,
+        Instant startsBy,
+        Instant deadline,
+        boolean overdue,
+        @Nullable Instant finishedAt,
+        @Nullable Instant watchedUntil,
+        long rowsFound,
+        long rowsRemoved,
+        @Nullable List<TableReport> tables,
+        List<Return> returns,
+        @Nullable UUID repeatedAs,
+        @Nullable String alert) {
+
+    public record Return(String table, long rows, Instant foundAt) {}
+}

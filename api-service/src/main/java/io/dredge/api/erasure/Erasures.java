@@ -1,0 +1,156 @@
+package io.dredge.api.erasure;
+
+import io.dredge.core.access.Caller;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.erasure.Declarations;
+import io.dredge.platform.erasure.ErasureProperties;
+import io.dredge.platform.erasure.IdentityVault;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.Source;
+import io.dredge.platform.events.Announcer;
+import io.dredge.platform.events.Topics;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Stores, cancels and confirms requests, however they came in. */
+@Component
+public record Erasures(
+        JdbcClient jdbc,
+        TransactionTemplate transaction,
+        Declarations declarations,
+        IdentityVault vault,
+        AuditTrail audit,
+        Announcer announcer,
+        ErasureProperties properties,
+        Clock clock) {
+    static final int MOST_IDENTITIES = 1_000_000;
+
+    private static final JsonMapper JSON = new JsonMapper();
+
+    /** @param deadline one month from now if null */
+    public record Terms(Source source, boolean immediate, boolean dryRun, @Nullable Instant deadline) {}
+
+    /** @param alongside stores what else belongs to the request, in the same transaction */
+    public UUID request(Caller caller, List<Named> identities, Terms terms, Consumer<UUID> alongside) {
+        if (identities.isEmpty()) {
+            throw new DredgeException(ErrorCode.INVALID_REQUEST, "An erasure needs at least one identity");
+        }
+        Map<String, Long> counts = identities.stream()
+                .collect(Collectors.groupingBy(named -> named.identity().type(), TreeMap::new, Collectors.counting()));
+        Set<String> declared = declarations.types();
+        for (Named named : identities) {
+            if (!declared.contains(named.identity().type()) && terms.source() != Source.REPEAT) {
+                throw unknownType(terms.source().describe(named.place()) + " has the type '" + named.identity().type() + "'", declared);
+            }
+        }
+        Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+        Instant deadline = terms.deadline() == null ? monthAfter(now) : terms.deadline();
+        boolean atOnce = terms.immediate() || terms.dryRun();
+        Instant notBefore = atOnce ? now : now.plus(properties.cancelWindow());
+        // Half the time to the deadline is kept for the work and the readers' grace.
+        Duration wait = Collections.min(List.of(properties.batchWindow(), Duration.between(now, deadline).dividedBy(2)));
+        Instant startBy = atOnce ? now : Collections.max(List.of(notBefore, now.plus(wait)));
+        byte[] sealed = vault.seal(identities);
+        UUID id = UUID.randomUUID();
+        transaction.executeWithoutResult(status -> {
+            jdbc.sql(
+                            """
+                            insert into erasure (id, source, requested_by, immediate, dry_run, counts, size, types,
+                                identities, created_at, not_before, start_by, deadline)
+                            values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
+                    .params(id, terms.source().name(), caller.name(), terms.immediate(), terms.dryRun())
+                    .params(JSON.writeValueAsString(counts), identities.size(), counts.keySet().toArray(String[]::new), sealed)
+                    .params(List.of(now, notBefore, startBy, deadline).stream().map(Timestamp::from).toList())
+                    .update();
+            alongside.accept(id);
+            audit.record(
+                    caller.name(),
+                    terms.dryRun() ? "erasure.previewed" : "erasure.requested",
+                    id.toString(),
+                    Map.of("identities", counts, "immediate", terms.immediate()));
+        });
+        announce(id);
+        return id;
+    }
+
+    public static Instant monthAfter(Instant time) {
+        return time.atOffset(ZoneOffset.UTC).plusMonths(1).toInstant();
+    }
+
+    static DredgeException unknownType(String what, Set<String> declared) {
+        return new DredgeException(
+                ErrorCode.UNKNOWN_IDENTITY_TYPE,
+                what + ", which no table declares. "
+                        + (declared.isEmpty() ? "Declare a table's identities first" : "Declared: " + declared));
+    }
+
+    /** Cancels a request that has erased nothing and is not about to. Cancelling twice changes nothing. */
+    public void cancel(Caller caller, UUID id) {
+        transaction.executeWithoutResult(status -> {
+            int cancelled = jdbc.sql("update erasure set status = 'CANCELLED', identities = null, linked = null,"
+                            + " finished_at = now() where id = ? and batch_id is null and finished_at is null")
+                    .param(id)
+                    .update();
+            if (cancelled > 0) {
+                audit.record(caller.name(), "erasure.cancelled", id.toString(), Map.of());
+            } else if (!jdbc.sql("select status = 'CANCELLED' from erasure where id = ?").param(id).query(Boolean.class).single()) {
+                throw new DredgeException(ErrorCode.WRONG_STATE, "The erasure has begun, and cannot be cancelled");
+            }
+        });
+    }
+
+    void confirm(Caller caller, UUID id) {
+        transaction.executeWithoutResult(status -> {
+            int confirmed = jdbc.sql(
+                            """
+                            update erasure set confirmed = true, doubts = '{}', start_by = least(start_by, now()),
+                                status = case when batch_id is null then 'PENDING' else status end
+                            where id = ? and status = 'BLOCKED' and doubts <> '{}'""")
+                    .param(id)
+                    .update();
+            if (confirmed == 0) {
+                throw new DredgeException(ErrorCode.WRONG_STATE, "The erasure is not waiting for a confirmation");
+            }
+            audit.record(caller.name(), "erasure.confirmed", id.toString(), Map.of());
+        });
+        announce(id);
+    }
+
+    /** Erases the same people again, from the keyed hashes that a completed request left. */
+    UUID repeat(Caller caller, UUID original, Terms terms) {
+        List<Named> hashes = jdbc.sql("select hashes from erasure where id = ? and hashes is not null")
+                .param(original)
+                .query((row, number) -> vault.open(row.getBytes(1)))
+                .optional()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.WRONG_STATE, "Only a completed erasure can be repeated, until its watch ends"));
+        return request(caller, hashes, terms, id -> {
+            if (!terms.dryRun()) {
+                jdbc.sql("insert into erasure_repeat values (?, ?)").params(id, original).update();
+            }
+        });
+    }
+
+    private void announce(UUID id) {
+        announcer.send(Topics.JOBS, id.toString(), id.toString());
+    }
+}

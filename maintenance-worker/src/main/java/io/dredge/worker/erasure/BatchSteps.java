@@ -1,0 +1,174 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.erasure.ErasureStatus;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.TableProgress;
+import io.dredge.platform.erasure.TableProgress.Step;
+import io.dredge.worker.erasure.Batch.Stage;
+import io.dredge.worker.erasure.BatchTables.Row;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+
+/** Takes a locked batch as far as it can go without waiting for a job. */
+@Component
+record BatchSteps(
+        Batches batches, BatchTables tables, TableSteps steps, BatchPeople people, Completion completion, AuditTrail audit) {
+    private static final int MOST_DOUBTS_SHOWN = 100;
+
+    void advance(Batch locked) {
+        Batch batch = locked;
+        List<List<String>> typeSets = batches.typeSets(batch);
+        List<Row> rows = steps.collect(batch, typesOf(typeSets));
+        if (batch.stage() == Stage.LINKING && linksAreKnown(batch, rows, typesOf(typeSets))) {
+            boolean linked = followLinks(rows);
+            batch = batches.advance(batch, Stage.SEARCHING, linked);
+            if (linked) {
+                typeSets = batches.typeSets(batch);
+                rows = steps.collect(batch, typesOf(typeSets));
+            }
+        }
+        if (batch.stage() == Stage.SEARCHING && rows.stream().allMatch(BatchSteps::isSearchedOrUnreadable)) {
+            if (batch.dryRun()) {
+                doubts(rows).forEach(batches::doubt);
+                completion.completeDryRun(batch, rows);
+                typeSets = List.of();
+            } else if (regroup(batch, rows)) {
+                return;
+            } else {
+                batch = batches.advance(batch, Stage.ERASING, false);
+            }
+        }
+        if (batch.stage() == Stage.ERASING) {
+            rows.stream().filter(row -> row.job() == null && row.progress().step == Step.SEARCHED).forEach(this::release);
+        }
+        if (!typeSets.isEmpty()) {
+            steps.startJobs(batch, rows, typesOf(typeSets));
+        }
+        if (settle(batch, rows, typeSets)) {
+            batches.remove(batch);
+            people.forget(batch);
+        }
+    }
+
+    /** A table that cannot be read may hide links, so a real request goes no further without it. */
+    private static boolean linksAreKnown(Batch batch, List<Row> rows, Set<String> types) {
+        return rows.stream()
+                .filter(row -> !row.progress().declaration.linksFrom(types).isEmpty())
+                .allMatch(row -> batch.dryRun() ? isSearchedOrUnreadable(row) : isSearched(row));
+    }
+
+    /** Adds the linked identities to their requests, and has the tables that may hold them searched again. */
+    private boolean followLinks(List<Row> rows) {
+        Map<UUID, Map<Object, Named>> linked = new HashMap<>();
+        Set<String> types = new HashSet<>();
+        for (Row row : rows) {
+            row.progress().linked.forEach((request, others) -> others.forEach(other -> {
+                linked.computeIfAbsent(request, first -> new LinkedHashMap<>()).putIfAbsent(other.identity(), other);
+                types.add(other.identity().type());
+            }));
+        }
+        linked.forEach((request, others) -> batches.link(request, List.copyOf(others.values())));
+        for (Row row : rows) {
+            TableProgress progress = row.progress();
+            if (isSearched(row) && progress.declaration.declaresAny(types)) {
+                progress.linked = Map.of();
+                progress.linkDoubts = progress.doubts;
+                progress.step = Step.SEARCHING;
+                progress.obstacle = null;
+                tables.store(row);
+            }
+        }
+        return !linked.isEmpty();
+    }
+
+    /** Keeps a doubted request, or one that a legal hold will block, from holding up the others. */
+    private boolean regroup(Batch batch, List<Row> rows) {
+        Map<UUID, List<String>> doubts = doubts(rows);
+        Set<UUID> held = rows.stream()
+                .filter(row -> row.progress().held)
+                .flatMap(row -> row.progress().found.keySet().stream())
+                .collect(Collectors.toSet());
+        if (doubts.isEmpty()) {
+            if (held.isEmpty() || held.containsAll(batches.requests(batch))) {
+                return false;
+            }
+            batches.split(batch, held);
+        }
+        doubts.forEach((request, reasons) -> {
+            batches.doubt(request, reasons);
+            batches.setAside(request, completion.report(request, rows));
+        });
+        batches.restart(batch);
+        people.forget(batch);
+        doubts.forEach((request, reasons) ->
+                audit.record(AuditTrail.DREDGE, "erasure.doubted", request.toString(), Map.of("doubts", reasons)));
+        return true;
+    }
+
+    /** Lets a searched table be erased. One that was searched late, and raised a doubt, waits for the confirmation. */
+    private void release(Row row) {
+        TableProgress progress = row.progress();
+        boolean hindered = progress.obstacle != null && !progress.held;
+        progress.step = progress.foundAnyone ? Step.ERASING : Step.CHECKING;
+        if (!progress.doubts.isEmpty()) {
+            doubts(List.of(row)).forEach(batches::doubt);
+            progress.step = Step.SEARCHING;
+            progress.obstacle = "An identity in this batch matches implausibly much, and must be confirmed";
+            steps.backOff(progress);
+        } else if (hindered) {
+            tables.forgetFound(row);
+        }
+        tables.store(row);
+    }
+
+    /** Completes the requests whose tables are all done, and says whether none is left. */
+    private boolean settle(Batch batch, List<Row> rows, List<List<String>> typeSets) {
+        List<Runnable> completions = new ArrayList<>();
+        for (List<String> types : typeSets) {
+            List<Row> own = rows.stream().filter(row -> row.progress().declaration.declaresAny(types)).toList();
+            if (batch.stage() == Stage.ERASING
+                    && own.stream().allMatch(row -> row.job() == null && row.progress().step == Step.DONE)) {
+                completions.add(() -> completion.complete(batch, types, own));
+            } else {
+                boolean blocked = !batch.dryRun() && own.stream().anyMatch(row -> row.progress().blocks());
+                batches.show(batch, types, blocked ? ErasureStatus.BLOCKED : ErasureStatus.IN_PROGRESS);
+            }
+        }
+        // These take the audit trail's lock, which is taken last.
+        completions.forEach(Runnable::run);
+        return completions.size() == typeSets.size();
+    }
+
+    private static Map<UUID, List<String>> doubts(List<Row> rows) {
+        Map<UUID, List<String>> doubts = new HashMap<>();
+        for (Row row : rows) {
+            for (Map<UUID, List<String>> some : List.of(row.progress().linkDoubts, row.progress().doubts)) {
+                some.forEach((request, reasons) -> doubts.computeIfAbsent(request, first -> new ArrayList<>()).addAll(reasons));
+            }
+        }
+        doubts.replaceAll((request, reasons) -> reasons.stream().distinct().limit(MOST_DOUBTS_SHOWN).toList());
+        return doubts;
+    }
+
+    private static boolean isSearched(Row row) {
+        return row.job() == null && row.progress().step != Step.SEARCHING;
+    }
+
+    private static boolean isSearchedOrUnreadable(Row row) {
+        return isSearched(row) || (row.job() == null && row.progress().obstacle != null);
+    }
+
+    private static Set<String> typesOf(List<List<String>> typeSets) {
+        return typeSets.stream().flatMap(Collection::stream).collect(Collectors.toSet());
+    }
+}

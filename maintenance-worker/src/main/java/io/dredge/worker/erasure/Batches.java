@@ -1,0 +1,169 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.erasure.ErasureStatus;
+import io.dredge.platform.erasure.IdentityVault;
+import io.dredge.platform.erasure.Named;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Batches and their requests in PostgreSQL. Every change is made in the transaction that locked the batch. */
+@Component
+class Batches {
+    private static final int MOST_IDENTITIES = 1_000_000;
+    private static final String COLUMNS = "id, immediate, dry_run, stage, revision";
+
+    private final JdbcClient jdbc;
+    private final IdentityVault vault;
+    private final AuditTrail audit;
+    private final Clock clock;
+
+    private record Due(UUID id, boolean immediate, boolean dryRun) {}
+
+    Batches(JdbcClient jdbc, IdentityVault vault, AuditTrail audit, Clock clock) {
+        this.jdbc = jdbc;
+        this.vault = vault;
+        this.audit = audit;
+        this.clock = clock;
+    }
+
+    /** Starts a request that can wait no longer, with all of its kind that can no longer be cancelled. */
+    boolean startOne() {
+        Timestamp now = Timestamp.from(clock.instant());
+        Optional<Due> first = jdbc.sql("select id, immediate, dry_run from erasure"
+                        + " where finished_at is null and status = 'PENDING' and start_by <= ?"
+                        + " order by created_at limit 1 for no key update skip locked")
+                .param(now)
+                .query(Due.class)
+                .optional();
+        first.ifPresent(due -> {
+            UUID batch = create(due.immediate(), due.dryRun());
+            int requests = jdbc.sql(
+                            """
+                            update erasure set batch_id = :batch, status = 'IN_PROGRESS', report = null
+                            where status = 'PENDING' and id in (
+                                select id from (
+                                    select id, sum(size) over (order by id <> :first, created_at, id) as so_far
+                                    from erasure where finished_at is null and status = 'PENDING' and (id = :first
+                                        or (not :dry and not dry_run and immediate = :immediate and not_before <= :now))
+                                ) ready where id = :first or so_far <= :most)""")
+                    .params(Map.of("batch", batch, "first", due.id(), "now", now, "most", MOST_IDENTITIES))
+                    .params(Map.of("dry", due.dryRun(), "immediate", due.immediate()))
+                    .update();
+            if (!due.dryRun()) {
+                audit.record(AuditTrail.DREDGE, "erasure.batch-started", batch.toString(), Map.of("requests", requests));
+            }
+        });
+        return first.isPresent();
+    }
+
+    List<UUID> open() {
+        return jdbc.sql("select id from erasure_batch").query((row, number) -> row.getObject(1, UUID.class)).list();
+    }
+
+    /** Empty while another worker is advancing it. */
+    Optional<Batch> lock(UUID id) {
+        return jdbc.sql("select " + COLUMNS + " from erasure_batch where id = ? for no key update skip locked")
+                .param(id)
+                .query(Batch.class)
+                .optional();
+    }
+
+    Batch get(UUID id) {
+        return jdbc.sql("select " + COLUMNS + " from erasure_batch where id = ?").param(id).query(Batch.class).single();
+    }
+
+    /** Requests that name the same types wait for the same tables. */
+    List<List<String>> typeSets(Batch batch) {
+        return jdbc.sql("select distinct types from erasure where batch_id = ?")
+                .param(batch.id())
+                .query((row, number) -> List.of((String[]) row.getArray(1).getArray()))
+                .list();
+    }
+
+    List<UUID> requests(Batch batch) {
+        return jdbc.sql("select id from erasure where batch_id = ?")
+                .param(batch.id())
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list();
+    }
+
+    Set<UUID> confirmed(Batch batch) {
+        return Set.copyOf(jdbc.sql("select id from erasure where batch_id = ? and confirmed")
+                .param(batch.id())
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list());
+    }
+
+    Batch advance(Batch batch, Batch.Stage stage, boolean identitiesChanged) {
+        jdbc.sql("update erasure_batch set stage = ?, revision = revision + ? where id = ?")
+                .params(stage.name(), identitiesChanged ? 1 : 0, batch.id())
+                .update();
+        return get(batch.id());
+    }
+
+    void link(UUID request, List<Named> linked) {
+        jdbc.sql(
+                        """
+                        update erasure set linked = ?, linked_count = ?,
+                            types = array(select distinct unnest(types || ?::text[]) order by 1)
+                        where id = ?""")
+                .params(vault.seal(linked), linked.size())
+                .param(linked.stream().map(named -> named.identity().type()).distinct().toArray(String[]::new))
+                .param(request)
+                .update();
+    }
+
+    void show(Batch batch, List<String> types, ErasureStatus status) {
+        jdbc.sql("update erasure set status = :status where batch_id = :batch and types = :types::text[] and status <> :status")
+                .params(Map.of("status", status.name(), "batch", batch.id(), "types", types.toArray(String[]::new)))
+                .update();
+    }
+
+    void doubt(UUID request, Collection<String> doubts) {
+        jdbc.sql("update erasure set doubts = :doubts where id = :id")
+                .params(Map.of("doubts", doubts.toArray(String[]::new), "id", request))
+                .update();
+    }
+
+    /** Takes a request out of its batch, to wait for its confirmation. */
+    void setAside(UUID request, String report) {
+        jdbc.sql("update erasure set batch_id = null, status = 'BLOCKED', linked = null, report = ? where id = ?")
+                .params(report, request)
+                .update();
+    }
+
+    /** Gives some requests a batch of their own. */
+    void split(Batch batch, Collection<UUID> requests) {
+        jdbc.sql("update erasure set batch_id = :batch where id = any (:ids)")
+                .params(Map.of("batch", create(batch.immediate(), false), "ids", requests.toArray(UUID[]::new)))
+                .update();
+    }
+
+    /** Forgets what the batch has found, as it was found for other requests too. */
+    void restart(Batch batch) {
+        jdbc.sql("delete from erasure_table where batch_id = ?").param(batch.id()).update();
+        jdbc.sql("update erasure set linked = null, linked_count = 0 where batch_id = ?").param(batch.id()).update();
+        advance(batch, Batch.Stage.LINKING, true);
+    }
+
+    void remove(Batch batch) {
+        jdbc.sql("delete from erasure_batch where id = ?").param(batch.id()).update();
+    }
+
+    private UUID create(boolean immediate, boolean dryRun) {
+        UUID id = UUID.randomUUID();
+        jdbc.sql("insert into erasure_batch (id, immediate, dry_run) values (?, ?, ?)")
+                .params(id, immediate, dryRun)
+                .update();
+        return id;
+    }
+}

@@ -1,0 +1,128 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.platform.audit.AuditEntry;
+import io.dredge.platform.audit.AuditTrail;
+import io.dredge.platform.erasure.ErasureProperties;
+import io.dredge.platform.erasure.IdentityVault;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.Receipts;
+import io.dredge.platform.erasure.SigningKeys;
+import io.dredge.platform.erasure.TableReport;
+import io.dredge.worker.erasure.BatchTables.Row;
+import java.security.KeyPair;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Ends requests: in one transaction it signs the receipt, destroys the identities and starts the watch. */
+@Component
+record Completion(
+        JdbcClient jdbc,
+        IdentityVault vault,
+        SigningKeys keys,
+        AuditTrail audit,
+        OutsideReach outside,
+        Watch watch,
+        ErasureProperties properties,
+        Clock clock) {
+    private static final JsonMapper JSON = new JsonMapper();
+
+    /**
+     * @param identities how many of each type the request named
+     * @param audit the trail's entry for the completion, which vouches for all entries before it
+     */
+    record Receipt(
+            UUID id,
+            Instant receivedAt,
+            Instant deadline,
+            Instant completedAt,
+            JsonNode identities,
+            int linkedIdentities,
+            long rowsRemoved,
+            List<TableReport> tables,
+            OutsideReach.Statement outsideReach,
+            AuditEntry.Link audit) {}
+
+    private record Request(UUID id, Instant createdAt, Instant deadline, String counts, int linked, List<Named> identities) {}
+
+    String report(UUID request, List<Row> rows) {
+        return JSON.writeValueAsString(reports(request, rows));
+    }
+
+    void completeDryRun(Batch batch, List<Row> rows) {
+        UUID request = jdbc.sql("select id from erasure where batch_id = ?").param(batch.id()).query(UUID.class).single();
+        jdbc.sql("update erasure set status = 'COMPLETED', identities = null, linked = null, batch_id = null,"
+                        + " report = ?, finished_at = ? where id = ?")
+                .params(report(request, rows), Timestamp.from(clock.instant()), request)
+                .update();
+    }
+
+    void complete(Batch batch, List<String> types, List<Row> rows) {
+        List<Request> requests = jdbc.sql("select * from erasure where batch_id = :batch and types = :types::text[]"
+                        + " order by created_at for no key update")
+                .params(Map.of("batch", batch.id(), "types", types.toArray(String[]::new)))
+                .query(this::request)
+                .list();
+        OutsideReach.Statement statement = outside.beyond(rows);
+        KeyPair signer = keys.forReceipts();
+        boolean watched = !properties.watchPeriod().isZero();
+        if (watched) {
+            rows.forEach(row -> watch.resumeFrom(row.table(), row.progress()));
+        }
+        for (Request request : requests) {
+            Instant now = clock.instant();
+            List<TableReport> tables = reports(request.id(), rows);
+            long removed = tables.stream().mapToLong(TableReport::rowsRemoved).sum();
+            AuditEntry entry = audit.record(
+                    AuditTrail.DREDGE,
+                    "erasure.completed",
+                    request.id().toString(),
+                    Map.of("batch", batch.id(), "tables", tables.size(), "rowsRemoved", removed));
+            Receipt receipt = new Receipt(
+                    request.id(),
+                    request.createdAt(),
+                    request.deadline(),
+                    now,
+                    JSON.readTree(request.counts()),
+                    request.linked(),
+                    removed,
+                    tables,
+                    statement,
+                    entry.link());
+            jdbc.sql(
+                            """
+                            update erasure set status = 'COMPLETED', identities = null, linked = null, batch_id = null,
+                                doubts = '{}', report = ?, receipt = ?, hashes = ?, finished_at = ?, watch_until = ?
+                            where id = ?""")
+                    .params(JSON.writeValueAsString(tables), Receipts.sign(receipt, signer))
+                    .param(watched ? vault.seal(vault.hashes(request.identities())) : null)
+                    .params(Timestamp.from(now), Timestamp.from(now.plus(properties.watchPeriod())), request.id())
+                    .update();
+        }
+    }
+
+    private static List<TableReport> reports(UUID request, List<Row> rows) {
+        return rows.stream().map(row -> row.progress().reportFor(request)).toList();
+    }
+
+    private Request request(ResultSet row, int number) throws SQLException {
+        List<Named> identities = vault.open(row.getBytes("identities"));
+        identities.addAll(vault.open(row.getBytes("linked")));
+        return new Request(
+                row.getObject("id", UUID.class),
+                row.getTimestamp("created_at").toInstant(),
+                row.getTimestamp("deadline").toInstant(),
+                row.getString("counts"),
+                row.getInt("linked_count"),
+                identities);
+    }
+}

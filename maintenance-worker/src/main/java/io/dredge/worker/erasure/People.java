@@ -1,0 +1,61 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.Subjects;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.Source;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A batch's identities, decrypted. They exist in this form only in a worker's memory. */
+final class People {
+    record Request(Source source, List<Named> named, List<Named> linked) {}
+
+    private final Map<UUID, Request> requests;
+    private final Subjects subjects;
+    private final Map<UUID, Map<Identity, Integer>> places = new ConcurrentHashMap<>();
+
+    People(Map<UUID, Request> requests, UnaryOperator<String> keyedHash) {
+        this.requests = requests;
+        Map<UUID, List<Identity>> identities = new LinkedHashMap<>();
+        requests.forEach((id, request) -> identities.put(
+                id,
+                Stream.concat(request.named().stream(), request.linked().stream())
+                        .map(Named::identity)
+                        .toList()));
+        subjects = new Subjects(identities, keyedHash);
+    }
+
+    Subjects subjects() {
+        return subjects;
+    }
+
+    /** The identity's line or number in a request, with a minus sign if it is only linked to the one there. */
+    int placeOf(UUID request, int number) {
+        return Objects.requireNonNull(places.computeIfAbsent(request, this::index).get(subjects.identity(number)));
+    }
+
+    /** The start of a sentence about an identity, which does not quote it. */
+    String describe(UUID request, int number) {
+        int place = placeOf(request, number);
+        return get(request).source().describe(Math.abs(place)) + (place < 0 ? " is linked to one that" : "");
+    }
+
+    private Map<Identity, Integer> index(UUID request) {
+        Map<Identity, Integer> index = new HashMap<>();
+        get(request).named().forEach(named -> index.putIfAbsent(named.identity(), named.place()));
+        get(request).linked().forEach(named -> index.putIfAbsent(named.identity(), -named.place()));
+        return index;
+    }
+
+    private Request get(UUID request) {
+        return Objects.requireNonNull(requests.get(request));
+    }
+}

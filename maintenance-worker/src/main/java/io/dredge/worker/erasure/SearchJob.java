@@ -1,0 +1,116 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.core.erasure.Column;
+import io.dredge.core.erasure.Declarer;
+import io.dredge.core.erasure.Findings;
+import io.dredge.core.erasure.Search;
+import io.dredge.core.table.Table;
+import io.dredge.platform.erasure.Named;
+import io.dredge.platform.erasure.Share;
+import io.dredge.platform.erasure.TableProgress;
+import io.dredge.worker.job.JobContext;
+import io.dredge.worker.job.JobDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/** Finds a batch's people in one table. It is always a dry run, so it waits for no other job. */
+@Component
+class SearchJob implements JobDefinition<String, Void, Void> {
+    static final String TYPE = "erasure-search";
+
+    private final ErasureJobs jobs;
+
+    SearchJob(ErasureJobs jobs) {
+        this.jobs = jobs;
+    }
+
+    @Override
+    public String type() {
+        return TYPE;
+    }
+
+    @Override
+    public Shapes<String, Void, Void> shapes() {
+        return new Shapes<>(String.class, Void.class, Void.class);
+    }
+
+    @Override
+    public Plan<String, Void> plan(JobContext job) {
+        return jobs.run(job, work -> {
+            Findings findings = search(work);
+            work.save(findings.foundAnyone() ? TableWork.found(findings) : null);
+            return new Plan<>(TYPE, List.of(), Map.of("filesSearched", findings.coverage().files()));
+        });
+    }
+
+    @Override
+    public Map<String, Object> finish(JobContext job, String plan, List<Finished<Void, Void>> none) {
+        return Map.of();
+    }
+
+    private Findings search(TableWork work) {
+        TableProgress progress = work.progress();
+        Table table = work.job().table();
+        Search search = work.batch().stage() == Batch.Stage.LINKING
+                ? new Search(work.people().subjects(), progress.declaration)
+                : work.search();
+        Findings findings = table.erasure().search(search);
+        List<Column> columns = table.erasure().columns();
+        progress.columns = search.matchers().keySet().stream()
+                .map(new Declarer(columns, progress.declaration)::nameOf)
+                .sorted()
+                .toList();
+        progress.found = Share.byRequest(findings.holders());
+        progress.foundAnyone = findings.foundAnyone();
+        progress.losses = new LinkedHashSet<>(findings.losses());
+        progress.linked = linked(work.people(), findings);
+        progress.doubts = doubts(work, findings);
+        progress.step = TableProgress.Step.SEARCHED;
+        progress.obstacle = table.readOnlyReason()
+                .or(table.cleanup()::borrowedFilesReason)
+                .map(reason -> "Dredge does not change it: " + reason)
+                .orElse(findings.obstacle());
+        if (findings.foundAnyone()) {
+            work.isHeld();
+        }
+        return findings;
+    }
+
+    private static Map<UUID, List<Named>> linked(People people, Findings findings) {
+        Map<UUID, List<Named>> linked = new HashMap<>();
+        findings.linked().forEach((identity, others) -> {
+            for (UUID request : people.subjects().requestsOf(identity)) {
+                int place = people.placeOf(request, identity);
+                others.forEach(other -> linked.computeIfAbsent(request, first -> new ArrayList<>()).add(new Named(place, other)));
+            }
+        });
+        return linked;
+    }
+
+    private Map<UUID, List<String>> doubts(TableWork work, Findings findings) {
+        String table = work.progress().table;
+        Map<UUID, List<String>> doubts = new HashMap<>();
+        Map<Integer, String> implausible = jobs.properties().plausibility().doubts(findings, table);
+        Set<UUID> confirmed = implausible.isEmpty() ? Set.of() : jobs.batches().confirmed(work.batch());
+        implausible.forEach((identity, doubt) -> {
+            boolean unbounded = findings.linked().getOrDefault(identity, Set.of()).size() > Findings.MOST_LINKED;
+            String text = unbounded
+                    ? "is linked to more than " + Findings.MOST_LINKED + " other identities in " + table
+                            + ", which is too many to follow even if confirmed"
+                    : doubt;
+            for (UUID request : work.people().subjects().requestsOf(identity)) {
+                if (unbounded || !confirmed.contains(request)) {
+                    doubts.computeIfAbsent(request, first -> new ArrayList<>())
+                            .add(work.people().describe(request, identity) + " " + text);
+                }
+            }
+        });
+        return doubts;
+    }
+}

@@ -1,0 +1,168 @@
+package io.dredge.worker.erasure;
+
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableRef;
+import io.dredge.platform.erasure.Declarations;
+import io.dredge.platform.erasure.Declarations.Declared;
+import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.platform.erasure.TableProgress;
+import io.dredge.platform.erasure.TableProgress.Step;
+import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.platform.jobs.JobStatus;
+import io.dredge.platform.jobs.JobView;
+import io.dredge.platform.jobs.JobViews;
+import io.dredge.platform.tables.TableDirectory;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import io.dredge.storage.StoredVersion;
+import io.dredge.worker.erasure.BatchTables.Row;
+import io.dredge.worker.job.JobQueue;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Keeps a batch's tables in step with the declarations, takes in the jobs that have ended, and starts the next. */
+@Component
+record TableSteps(
+        BatchTables tables,
+        Declarations declarations,
+        TableDirectory directory,
+        LegalHolds holds,
+        JobViews views,
+        JobQueue queue,
+        Storage storage,
+        Clock clock) {
+    private static final Duration SOONEST_RETRY = Duration.ofSeconds(2);
+    private static final Duration LATEST_RETRY = Duration.ofMinutes(15);
+    /** Trying again at once cannot help with these. */
+    private static final Set<String> LASTING = Set.of(ErrorCode.TABLE_NOT_MAINTAINABLE.code(), ErrorCode.UNSUPPORTED.code());
+
+    /** The batch's tables. A row that still has a job shows what it did when the job began, or more. */
+    List<Row> collect(Batch batch, Set<String> types) {
+        Map<UUID, Declared> declared = new LinkedHashMap<>();
+        declarations.declaring(types).forEach(table -> declared.put(table.table().key(), table));
+        List<Row> rows = new ArrayList<>();
+        for (Row stored : tables.lock(batch)) {
+            Row row = takeIn(stored);
+            Declared now = declared.remove(row.table());
+            if (row.job() == null && now == null && !mustFinish(row)) {
+                tables.remove(row);
+                continue;
+            }
+            if (row.job() == null && now != null && !now.declaration().equals(row.progress().declaration)) {
+                start(row, now);
+            }
+            rows.add(row);
+        }
+        declared.forEach((key, table) -> rows.add(start(new Row(batch.id(), key, null, new TableProgress()), table)));
+        rows.sort(Comparator.comparing(row -> row.progress().table));
+        return rows;
+    }
+
+    void startJobs(Batch batch, List<Row> rows, Set<String> types) {
+        for (Row row : rows) {
+            TableProgress progress = row.progress();
+            boolean waits = progress.held ? !holds.on(row.table()).isEmpty() : progress.notBefore.isAfter(clock.instant());
+            if (row.job() != null
+                    || waits
+                    || (batch.stage() == Batch.Stage.LINKING && progress.declaration.linksFrom(types).isEmpty())) {
+                continue;
+            }
+            switch (progress.step) {
+                case SEARCHING -> submit(row, SearchJob.TYPE, true);
+                case ERASING -> submit(row, EraseJob.TYPE, false);
+                case CHECKING -> submit(row, CheckJob.TYPE, false);
+                case SEARCHED, DONE -> {}
+            }
+        }
+    }
+
+    /** The longer an obstacle has stood, the more seldom it is tested. */
+    void backOff(TableProgress progress) {
+        Instant now = clock.instant();
+        if (progress.failingSince == null) {
+            progress.failingSince = now;
+        }
+        long wait = Duration.between(progress.failingSince, now).toMillis() / 4;
+        progress.notBefore = now.plusMillis(Math.max(SOONEST_RETRY.toMillis(), Math.min(LATEST_RETRY.toMillis(), wait)));
+    }
+
+    /** Once a table has been changed, its old files are destroyed even if its declaration is withdrawn. */
+    private boolean mustFinish(Row row) {
+        return !row.progress().removed.isEmpty()
+                && (row.progress().step == Step.DONE || directory.find(row.table()).isPresent());
+    }
+
+    private Row start(Row row, Declared table) {
+        TableProgress progress = row.progress();
+        progress.table = table.table().id() + (table.table().dropped() ? " (dropped)" : "");
+        progress.declaration = table.declaration();
+        progress.step = Step.SEARCHING;
+        progress.notBefore = Instant.EPOCH;
+        progress.obstacle = null;
+        progress.held = false;
+        progress.checked = null;
+        tables.store(row);
+        return row;
+    }
+
+    private void submit(Row row, String type, boolean dryRun) {
+        tables.store(row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE)));
+    }
+
+    private Row takeIn(Row row) {
+        Optional<JobView> job = Optional.ofNullable(row.job()).flatMap(views::find);
+        if (row.job() == null || job.filter(view -> !view.status().isFinished()).isPresent()) {
+            return row;
+        }
+        TableProgress progress = row.progress();
+        if (job.filter(view -> view.status() == JobStatus.SUCCEEDED).isEmpty()) {
+            failed(row, job.map(JobView::error).orElse(new JobView.Failure("", "Its job was lost")));
+        } else if (progress.blocks()) {
+            backOff(progress);
+        } else if (progress.doubts.isEmpty() && progress.rounds == 0) {
+            progress.failingSince = null;
+        }
+        tables.store(row.with(null));
+        return row.with(null);
+    }
+
+    /** One failure is often a race with expiry or a writer, so only the second shows as an obstacle. */
+    private void failed(Row row, JobView.Failure failure) {
+        TableProgress progress = row.progress();
+        tables.forgetFound(row);
+        progress.held = false;
+        if (directory.find(row.table()).filter(this::isPurged).isPresent()) {
+            progress.step = Step.DONE;
+            progress.obstacle = null;
+            progress.checkedAt = clock.instant();
+            progress.notes = List.of("The table was dropped, and its folder is empty");
+        } else if (progress.failingSince == null && !LASTING.contains(failure.code())) {
+            progress.failingSince = clock.instant();
+        } else {
+            progress.obstacle = failure.detail();
+            backOff(progress);
+        }
+    }
+
+    /** An engine deletes the files of a table that it drops with PURGE, while the catalog still keeps the table. */
+    private boolean isPurged(TableRef table) {
+        if (!table.dropped()) {
+            return false;
+        }
+        try (Stream<StoredFile> files = storage.list(table.location());
+                Stream<StoredVersion> versions = storage.listOldVersions(table.location())) {
+            return files.allMatch(file -> file.location().endsWith("/")) && versions.findAny().isEmpty();
+        }
+    }
+}
