@@ -70,8 +70,8 @@ class ErasureController {
 
     record RepeatRequest(boolean immediate, boolean dryRun) {}
 
-    /** @param ignoredColumns those that name no identity type */
-    record Uploaded(@JsonUnwrapped ErasureView erasure, List<String> ignoredColumns) {}
+    /** @param ignored the titles and columns that were not read as identities */
+    record Uploaded(@JsonUnwrapped ErasureView erasure, List<String> ignored) {}
 
     record ReceiptKey(String fingerprint, String publicKey) {}
 
@@ -131,7 +131,7 @@ class ErasureController {
         Erasures.Terms terms = new Erasures.Terms(Source.CSV, immediate, dryRun, deadline(deadline));
         IdentityCsv.Content content = IdentityCsv.read(http.getInputStream().readAllBytes(), type, declarations.types());
         UUID id = erasures.request(caller, content.identities(), terms, stored -> {});
-        return accepted(id, new Uploaded(views.require(id), content.ignoredColumns()));
+        return accepted(id, new Uploaded(views.require(id), content.ignored()));
     }
 
     @Operation(summary = "Erasures, newest first")

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the identities in a sheet. One bad row refuses the whole file, and no message quotes a cell. */
 final class IdentityCsv {
     private static final int MOST_FAULTS_SHOWN = 100;
+    private static final int MOST_TITLE_ROWS = 10;
     /** How spreadsheets are made to keep an id as text. */
     private static final Pattern AS_TEXT = Pattern.compile("=\"([^\"]*)\"|'(\\d+)");
 
@@ -29,13 +31,16 @@ final class IdentityCsv {
             Pattern.compile("-?\\d(?:[.,]\\d+)?E\\+\\d+|-?\\d+[.,]0{1,2}|-?[1-9]\\d{0,2}(?:[,\\u00a0\\u202f]\\d{3})+");
     private static final Pattern ERROR = Pattern.compile("#(?:N/A|NAME\\?|(?:REF|VALUE|NUM|NULL|DIV/0|SPILL)!|#+)");
 
-    record Content(List<Named> identities, List<String> ignoredColumns) {}
+    record Content(List<Named> identities, List<String> ignored) {}
 
     private final SheetText sheet;
     private final Set<String> declared;
     private final Map<String, Optional<String>> types = new HashMap<>();
     private final List<Named> identities = new ArrayList<>();
     private final List<String> faults = new ArrayList<>();
+    private final List<String> ignored = new ArrayList<>();
+    private final Map<Integer, List<String>> opening = new LinkedHashMap<>();
+    private @Nullable SheetColumns columns;
     private long faultCount;
 
     private IdentityCsv(SheetText sheet, Set<String> declared) {
@@ -54,20 +59,16 @@ final class IdentityCsv {
 
     private Content read(@Nullable String given) {
         CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(sheet.delimiter()).setIgnoreSurroundingSpaces(true).get();
-        SheetColumns columns = null;
         int line = 1;
         try (CSVParser parser = CSVParser.parse(sheet.text(), format)) {
             for (CSVRecord record : parser) {
                 List<String> cells = cells(record);
-                boolean first = columns == null;
                 if (!cells.isEmpty()) {
-                    columns = columns == null ? SheetColumns.of(cells, given, declared) : columns;
-                    if (!first || !columns.hasHeader()) {
-                        take(line, cells, columns);
-                    }
+                    accept(line, cells, given);
                 }
                 line = (int) parser.getCurrentLineNumber() + 1;
             }
+            readWithoutHeader(given);
         } catch (IOException | UncheckedIOException e) {
             fault(line, "a quotation mark is not closed, or text follows it");
         }
@@ -77,10 +78,37 @@ final class IdentityCsv {
                     "Nothing was requested, as " + faultCount + (faultCount == 1 ? " row is" : " rows are") + " bad"
                             + (faultCount > faults.size() ? ". The first " + faults.size() : "") + ":\n" + String.join("\n", faults));
         }
-        if (columns == null || identities.isEmpty()) {
+        if (identities.isEmpty()) {
             throw new DredgeException(ErrorCode.INVALID_CSV, "The file has no identities");
         }
-        return new Content(identities, columns.ignored());
+        return new Content(identities, ignored);
+    }
+
+    /** A title may stand above the header. It is reported as unused, and may not look like anyone's identifier. */
+    private void accept(int line, List<String> cells, @Nullable String given) {
+        if (columns != null) {
+            take(line, cells, columns);
+            return;
+        }
+        columns = SheetColumns.namedBy(cells, given, declared).orElse(null);
+        if (columns != null) {
+            opening.keySet().forEach(title -> ignored.add("line " + title + ", above the header"));
+            ignored.addAll(columns.ignored());
+            return;
+        }
+        opening.put(line, cells);
+        if (opening.size() > MOST_TITLE_ROWS || cells.stream().anyMatch(cell -> cell.contains("@"))
+                || SheetColumns.resemblesIdentifier(cells.get(0))) {
+            readWithoutHeader(given);
+        }
+    }
+
+    private void readWithoutHeader(@Nullable String given) {
+        if (columns == null && !opening.isEmpty()) {
+            SheetColumns implied = SheetColumns.implied(opening.values().iterator().next(), given, declared);
+            columns = implied;
+            opening.forEach((line, cells) -> take(line, cells, implied));
+        }
     }
 
     /** Without the empty cells at its end, which spreadsheets add freely. */
@@ -97,7 +125,7 @@ final class IdentityCsv {
         int before = identities.size();
         try {
             if (cells.size() > columns.width()) {
-                throw bad("it has " + cells.size() + " cells, and the first row has " + columns.width());
+                throw bad("it has " + cells.size() + " cells, but the sheet has columns for " + columns.width());
             }
             columns.values().forEach((at, type) -> {
                 if (!cell(cells, at).isEmpty()) {

@@ -24,7 +24,7 @@ record SheetText(String text, char delimiter, boolean guessed) {
     private static final Set<String> WORKBOOKS = Set.of("504b0304", "d0cf11e0");
     private static final String DELIMITERS = ",;\t|";
     private static final Pattern DECLARED_DELIMITER = Pattern.compile("(?i)\"?sep=(.)\"?[ \\t]*(?=[\\r\\n])");
-    private static final Pattern FIRST_LINE = Pattern.compile("[^\\r\\n]*+");
+    private static final int SAMPLE = 4_096;
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"");
 
     static SheetText of(byte[] content) {
@@ -57,19 +57,15 @@ record SheetText(String text, char delimiter, boolean guessed) {
     }
 
     private static char delimiter(String text) {
-        String first = FIRST_LINE.matcher(text).results()
-                .map(line -> QUOTED.matcher(line.group()).replaceAll("x"))
-                .filter(line -> !line.isBlank())
-                .findFirst()
-                .orElse("");
+        String sample = QUOTED.matcher(text.substring(0, Math.min(text.length(), SAMPLE))).replaceAll("x");
         char best = ',';
         for (char candidate : DELIMITERS.toCharArray()) {
-            best = count(first, candidate) > count(first, best) ? candidate : best;
+            best = count(sample, candidate) > count(sample, best) ? candidate : best;
         }
         return best;
     }
 
-    private static long count(String line, char wanted) {
-        return line.chars().filter(c -> c == wanted).count();
+    private static long count(String sample, char wanted) {
+        return sample.chars().filter(c -> c == wanted).count();
     }
 }

@@ -15,7 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The other tables, dropped ones included, that live where a table does. */
 @Component
-class Neighbours {
+public class Neighbours {
     private static final JsonMapper JSON = new JsonMapper();
 
     private final JdbcClient jdbc;
@@ -46,6 +46,15 @@ class Neighbours {
     void walk(TableRef table, FileVisitor visitor) {
         List<TableRef> others = new ArrayList<>(overlapping(table, List.of(Folder.of(table.location())), false));
         others.addAll(borrowers(table));
+        walk(others, visitor);
+    }
+
+    /** Visits the files of the other tables that write in these folders. */
+    public void walkSharing(TableRef table, List<Folder> folders, FileVisitor visitor) {
+        walk(overlapping(table, folders, true), visitor);
+    }
+
+    private void walk(List<TableRef> others, FileVisitor visitor) {
         for (TableRef other : others) {
             try {
                 tables.load(other).cleanup().walk(visitor);

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
 
 /** Destroys the files that an erasure replaced, and then makes the last pass: it reads all of the table's storage afresh. */
@@ -28,14 +27,12 @@ class CheckJob implements JobDefinition<String, Void, Void> {
     private final StrayListing listing;
     private final Storage storage;
     private final JobQueue queue;
-    private final ApplicationEventPublisher events;
 
-    CheckJob(ErasureJobs jobs, StrayListing listing, Storage storage, JobQueue queue, ApplicationEventPublisher events) {
+    CheckJob(ErasureJobs jobs, StrayListing listing, Storage storage, JobQueue queue) {
         this.jobs = jobs;
         this.listing = listing;
         this.storage = storage;
         this.queue = queue;
-        this.events = events;
     }
 
     @Override
@@ -94,7 +91,6 @@ class CheckJob implements JobDefinition<String, Void, Void> {
         }
         if (progress.filesDestroyed > 0 || !progress.removed.isEmpty()) {
             queue.forgetDetails(job.ref().key());
-            events.publishEvent(new TableErased(job.ref().key()));
         }
         progress.step = Step.DONE;
         return null;

@@ -4,6 +4,7 @@ import io.dredge.platform.errors.Failures;
 import io.dredge.platform.events.Topics;
 import io.dredge.platform.jobs.JobOrigin;
 import io.dredge.worker.job.JobEnded;
+import io.dredge.worker.job.Threads;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,7 +17,6 @@ import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.annotation.TopicPartition;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -32,7 +32,7 @@ class Conductor {
     private final BatchSteps steps;
     private final TransactionTemplate transaction;
     private final ScheduledExecutorService loop =
-            Executors.newSingleThreadScheduledExecutor(new CustomizableThreadFactory("dredge-erasure-"));
+            Executors.newSingleThreadScheduledExecutor(Threads.named("erasure"));
     private final AtomicBoolean woken = new AtomicBoolean();
     private volatile boolean running;
 

@@ -128,6 +128,7 @@ class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
         progress.committedAt = now;
         progress.historyToDrop = true;
         progress.checked = null;
+        progress.firstListedAt = null;
         // The files that could not be rewritten make the job fail, and are tried again.
         if (written.size() >= plan.holders()) {
             progress.step = Step.CHECKING;

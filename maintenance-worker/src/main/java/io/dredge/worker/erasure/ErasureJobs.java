@@ -3,6 +3,7 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.Mentions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobDefaults;
 import io.dredge.platform.erasure.ErasureProperties;
 import io.dredge.platform.erasure.LegalHolds;
 import io.dredge.platform.errors.Failures;
@@ -20,6 +21,7 @@ record ErasureJobs(
         BatchPeople people,
         LegalHolds holds,
         Deleter deleter,
+        JobDefaults defaults,
         ErasureProperties properties,
         Clock clock) {
 

@@ -21,6 +21,13 @@ record ErasureMetrics(JdbcClient jdbc) implements MeterBinder {
                     .tag("status", status.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
+        for (int days : List.of(1, 7, 30)) {
+            gauge("dredge.erasures.due", "Open requests by their deadline", OPEN + "deadline < now() + interval '" + days + " days'")
+                    .tag("within", days + "d")
+                    .register(meters);
+        }
+        gauge("dredge.erasures.completed", "Completed requests", "select count(*) from erasure where receipt is not null")
+                .register(meters);
         gauge("dredge.erasures.overdue", "Open requests past their deadline", OPEN + "deadline < now()").register(meters);
         gauge(
                         "dredge.erasure.returns",

@@ -84,7 +84,7 @@ class OutsideReach {
     private Stream<String> identityLike(Managed table) {
         TableRef ref = table.ref();
         // Only the coordinator's own tables are sure to count every change.
-        List<Column> columns = ref.byLocation() || !ref.id().startsWith("lake.")
+        List<Column> columns = ref.byLocation()
                 ? tables.load(ref).erasure().columns()
                 : known.get(new Version(ref.key(), table.commits()), version -> tables.load(ref).erasure().columns());
         Set<String> declared = table.declaration().identityColumns();

@@ -58,7 +58,7 @@ class SearchJob implements JobDefinition<String, Void, Void> {
         TableProgress progress = work.progress();
         Table table = work.job().table();
         Search search = work.batch().stage() == Batch.Stage.LINKING
-                ? new Search(work.people().subjects(), progress.declaration)
+                ? work.search(progress.declaration)
                 : work.search();
         Findings findings = table.erasure().search(search);
         List<Column> columns = table.erasure().columns();

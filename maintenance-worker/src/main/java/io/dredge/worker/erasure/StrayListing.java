@@ -7,13 +7,11 @@ import io.dredge.core.cleanup.Reachable;
 import io.dredge.core.cleanup.Trash;
 import io.dredge.core.erasure.Stray;
 import io.dredge.core.table.Table;
-import io.dredge.core.table.TableRef;
-import io.dredge.core.table.Tables;
-import io.dredge.platform.tables.TableDirectory;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
 import io.dredge.storage.UnfinishedUpload;
+import io.dredge.worker.cleanup.Neighbours;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +22,7 @@ import org.springframework.stereotype.Component;
 
 /** Lists whatever storage holds in a table's folders beside the files that the table reaches. */
 @Component
-record StrayListing(Storage storage, TableDirectory directory, Tables tables) {
+record StrayListing(Storage storage, Neighbours neighbours) {
 
     /** @param shared another table lives among the table's files, so none of the others is known to be a leftover */
     record Listing(List<Stray> strays, List<UnfinishedUpload> uploads, boolean shared) {}
@@ -58,11 +56,8 @@ record StrayListing(Storage storage, TableDirectory directory, Tables tables) {
 
     /** The files of the other managed tables that write in the same places. They answer for their own people. */
     Reachable ofOtherTables(Table table) {
-        List<Folder> own = table.cleanup().layout().folders();
         Reachable theirs = new Reachable();
-        for (TableRef ref : directory.sharing(table.ref().key(), own)) {
-            tables.load(ref).cleanup().walk(theirs);
-        }
+        neighbours.walkSharing(table.ref(), table.cleanup().layout().folders(), theirs);
         return theirs;
     }
 

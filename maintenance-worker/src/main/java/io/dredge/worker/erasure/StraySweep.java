@@ -1,5 +1,6 @@
 package io.dredge.worker.erasure;
 
+import io.dredge.core.cleanup.Copies;
 import io.dredge.core.cleanup.Folder;
 import io.dredge.core.cleanup.Layout;
 import io.dredge.core.cleanup.Locations;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -33,6 +35,7 @@ final class StraySweep {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
     /** A file that was written to this recently will be finished soon, so waiting for it is no obstacle. */
     private static final Duration BEING_WRITTEN = Duration.ofSeconds(20);
+    private static final String COMPACTED = "compacted-";
     /** What Dredge's own writes to a local disk are called until they are whole. */
     private static final String PARTIAL = ".partial";
 
@@ -68,6 +71,7 @@ final class StraySweep {
 
     /** Says whether a look at storage found nothing left to do. If not, the progress says why. */
     boolean clear() {
+        progress.firstListedAt = Objects.requireNonNullElse(progress.firstListedAt, work.now());
         work.job().reload().cleanup().walk(reachable);
         for (int number = 0; number < MOST_PASSES; number++) {
             StrayListing.Listing found = listing.list(work.job().table().cleanup().layout(), reachable);
@@ -92,12 +96,13 @@ final class StraySweep {
     private Pass judge(Table table, StrayListing.Listing found) {
         List<Stray> strays = found.strays().stream()
                 .filter(stray -> stray.version() != null || !reachable.contains(stray.location()))
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
+        Layout layout = table.cleanup().layout();
+        Pass pass = new Pass();
+        strays.removeIf(stray -> isOutdatedCopy(table, layout, stray) && pass.doomed.add(stray));
         Parallel.forEach(
                 strays.stream().filter(stray -> !verdicts.containsKey(stray)).toList(),
                 stray -> verdicts.put(stray, inspect(table.erasure(), stray)));
-        Layout layout = table.cleanup().layout();
-        Pass pass = new Pass();
         for (Stray stray : strays) {
             boolean own = !found.shared()
                     && Folder.holding(layout.folders(), stray.location()).filter(Folder::exclusive).isPresent();
@@ -115,6 +120,14 @@ final class StraySweep {
                 ? List.of()
                 : List.of(pass.unread + " files in hidden or shared folders could not be decoded. They are not the table's, and were left");
         return pass;
+    }
+
+    /** A copy of the metadata in another format can be made again. Those made since the erasure's commit are clean. */
+    private boolean isOutdatedCopy(Table table, Layout layout, Stray stray) {
+        return stray.modified().isBefore(Objects.requireNonNull(progress.firstListedAt))
+                && Copies.versionOf(layout.folders(), stray.location())
+                        .filter(version -> !table.version().equals(Optional.of(version)))
+                        .isPresent();
     }
 
     private void sort(Stray stray, Verdict verdict, boolean own, Pass pass) {
@@ -138,7 +151,7 @@ final class StraySweep {
     /** This job holds the table, so no other is writing to it. */
     private boolean isOwnLeftover(Stray stray) {
         String name = Locations.name(stray.location());
-        return name.startsWith(Search.OUTPUT_PREFIX) || (name.endsWith(PARTIAL) && isOlder(stray, BEING_WRITTEN));
+        return name.startsWith(Search.OUTPUT_PREFIX) || name.startsWith(COMPACTED) || (name.endsWith(PARTIAL) && isOlder(stray, BEING_WRITTEN));
     }
 
     /** Dooms what can no longer be committed, and returns the rest. */

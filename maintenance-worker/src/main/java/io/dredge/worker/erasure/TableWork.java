@@ -1,8 +1,10 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.cleanup.Cleanups;
+import io.dredge.core.erasure.Declaration;
 import io.dredge.core.erasure.Findings;
 import io.dredge.core.erasure.Search;
+import io.dredge.core.job.Options;
 import io.dredge.core.table.Table;
 import io.dredge.platform.erasure.LegalHolds;
 import io.dredge.platform.erasure.TableProgress;
@@ -12,6 +14,7 @@ import io.dredge.worker.job.JobContext;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +26,12 @@ record TableWork(ErasureJobs services, JobContext job, Batch batch, TableProgres
     }
 
     Search search() {
-        return new Search(people().subjects(), progress.declaration.withoutLinks());
+        return search(progress.declaration.withoutLinks());
+    }
+
+    Search search(Declaration declaration) {
+        Options policy = new Options(Map.of(), services.defaults().of(job.table(), "erasure"));
+        return new Search(people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
     }
 
     Instant now() {

@@ -119,7 +119,7 @@ public class Watch {
                         select * from erasure_watch join managed_table on key = table_key
                             join table_identity using (table_key)
                         where dropped_at is null and looked_at <= ?
-                            and (by_location or catalog <> 'lake' or commits <> commit_count)
+                            and ((by_location and catalog = 'lake') or commits <> commit_count)
                             and types && array(select distinct unnest(types) from erasure where hashes is not null)
                         order by looked_at""")
                 .param(Timestamp.from(clock.instant().minus(properties.watchInterval())))

@@ -43,11 +43,15 @@ public final class Cluster implements AutoCloseable {
 
     /** Lays out one coordinator and one API, with the scheduler off and no worker. Nothing runs yet. */
     public Cluster(Path folder, Function<Service, List<String>> launch) {
+        this(folder, launch, EmbeddedS3::new);
+    }
+
+    public Cluster(Path folder, Function<Service, List<String>> launch, Function<Path, EmbeddedS3> store) {
         this.folder = folder;
         this.launch = launch;
         postgres = new EmbeddedPostgres(folder.resolve("postgres"));
         kafka = new EmbeddedKafka(folder.resolve("kafka"));
-        s3 = new EmbeddedS3(folder.resolve("s3"));
+        s3 = store.apply(folder.resolve("s3"));
         coordinator = add(Service.COORDINATOR);
         api = add(Service.API);
 

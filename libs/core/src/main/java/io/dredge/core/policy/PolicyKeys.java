@@ -114,6 +114,8 @@ public final class PolicyKeys {
         optionalSection(DROP_OLD_ROWS);
         option(DROP_COLUMN, Options::text, null);
         option(DROP_OLDER_THAN, DURATION, null);
+
+        option("erasure.dropSavepoints", FLAG, false);
     }
 
     private PolicyKeys() {}

@@ -41,7 +41,7 @@ class PolicyTest {
                         remove-orphans.olderThan=3d; remove-orphans.trashFor=3d; remove-orphans.scanCustomPaths=false
                         tag.enabled=false; tag.every=1d; tag.cron=0 0 * * *; tag.prefix=auto; tag.keepFor=30d
                         drop-old-rows.enabled=false; drop-old-rows.every=1d; drop-old-rows.cron=0 0 * * *
-                        drop-old-rows.column=null; drop-old-rows.olderThan=null"""
+                        drop-old-rows.column=null; drop-old-rows.olderThan=null; erasure.dropSavepoints=false"""
                                 .split("; |\n", -1));
     }
 

@@ -5,8 +5,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -54,9 +56,9 @@ record Heads(
                 draft.commit(draft.current(), TableMetadata.buildFrom(draft.current()).setBranchSnapshot(shared, name).build());
                 return;
             }
-            List<ReplaceSnapshot> self = new ArrayList<>();
-            self.add(new ReplaceSnapshot(draft, name, (metadata, head, summary) -> manifests(self.get(0), ref, summary)));
-            self.get(0).commit();
+            AtomicReference<ReplaceSnapshot> snapshot = new AtomicReference<>();
+            snapshot.set(new ReplaceSnapshot(draft, name, (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
+            Objects.requireNonNull(snapshot.get()).commit();
             successors.put(ref.snapshotId(), draft.current().ref(name).snapshotId());
         });
         return draft.current();

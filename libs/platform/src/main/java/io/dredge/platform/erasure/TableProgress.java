@@ -62,6 +62,8 @@ public final class TableProgress {
     /** Replaced files that lie where Dredge deletes nothing. */
     public Set<String> outside = new HashSet<>();
 
+    public @Nullable Instant firstListedAt;
+
     /** The unfinished files that the first look at storage met. Later ones are new writes, and are not waited for. */
     public @Nullable Set<String> unfinished;
 

@@ -1,0 +1,53 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "erasures", description = "List erasures, newest first; show, wait for, cancel, confirm or repeat one.")
+final class ErasureCommands extends ErasureFollower implements Runnable {
+    @Option(names = "--status", paramLabel = "STATUS", description = "pending, in_progress, blocked, completed or cancelled.")
+    @Nullable String status;
+
+    @Mixin
+    Paging paging = new Paging();
+
+    @Override
+    public void run() {
+        printList(
+                api().get(paging.of(Route.of("/erasures").with("status", status))),
+                "id", "status", "dry run=dryRun", "rows removed=rowsRemoved", "created=createdAt", "deadline", "reason");
+    }
+
+    @Command(description = "Show an erasure's status, and what it found and did in each table.")
+    void show(@Parameters(paramLabel = "ERASURE") String id) {
+        print(api().get(Route.of("/erasures/%s", id)), ErasureFollower::lines);
+    }
+
+    @Command(name = "wait", description = "Wait for an erasure to end or be blocked, and fail unless it completes.")
+    int await(@Parameters(paramLabel = "ERASURE") String id) {
+        return followErasure(id);
+    }
+
+    @Command(description = "Cancel an erasure that has not begun.")
+    void cancel(@Parameters(paramLabel = "ERASURE") String id) {
+        print(api().post(Route.of("/erasures/%s/cancel", id)), ErasureFollower::lines);
+    }
+
+    @Command(description = "Go ahead with an erasure that matches implausibly much. It cannot be undone.")
+    int confirm(@Parameters(paramLabel = "ERASURE") String id) {
+        return accepted(api().post(Route.of("/erasures/%s/confirm", id)), false);
+    }
+
+    @Command(description = "Erase the same people again, after they have come back.")
+    int repeat(
+            @Parameters(paramLabel = "ERASURE") String id,
+            @Option(names = "--immediate", description = "Skip the time to cancel and the readers' grace.") boolean immediate,
+            @Option(names = "--dry-run", description = "Show what is there, and change nothing.") boolean dryRun) {
+        return accepted(api().post(Route.of("/erasures/%s/repeat", id), Map.of("immediate", immediate, "dryRun", dryRun)), false);
+    }
+}

@@ -1,0 +1,55 @@
+package io.dredge.standalone.cli;
+
+import io.dredge.standalone.client.Route;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "identities", description = "Say where a table holds people, and how they are erased from it.")
+final class IdentityCommands extends ClientCommand {
+
+    @Command(description = "Show a table's identity columns, links, blanking and legal holds.")
+    void show(@Parameters(paramLabel = "TABLE") String table) {
+        print(api().get(Route.of("/tables/%s/privacy", table)));
+    }
+
+    @Command(description = "Declare all of a table's identity columns, as in: email=email email=contact.email")
+    void set(
+            @Parameters(paramLabel = "TABLE") String table,
+            @Parameters(paramLabel = "TYPE=COLUMN", arity = "1..*") List<String> pairs) {
+        Map<String, List<String>> identities = new LinkedHashMap<>();
+        Pairs.of(pairs, "type", "column")
+                .forEach(pair -> identities.computeIfAbsent(pair.get("type"), first -> new ArrayList<>()).add(pair.get("column")));
+        print(api().put(Route.of("/tables/%s/identities", table), identities));
+    }
+
+    @Command(description = "Set which types a row links, as in: email=customer_id. With none, remove the links.")
+    void link(
+            @Parameters(paramLabel = "TABLE") String table,
+            @Parameters(paramLabel = "FROM=TO", arity = "0..*") @Nullable List<String> pairs) {
+        List<Map<String, String>> links = Pairs.of(Objects.requireNonNullElse(pairs, List.of()), "from", "to");
+        print(api().put(Route.of("/tables/%s/identity-links", table), links));
+    }
+
+    @Command(description = "Keep a person's rows, and blank these columns and the identities. With none, delete the rows.")
+    void blank(
+            @Parameters(paramLabel = "TABLE") String table,
+            @Parameters(paramLabel = "COLUMN", arity = "0..*") @Nullable List<String> columns) {
+        print(api().put(Route.of("/tables/%s/blanking", table), Map.of("columns", Objects.requireNonNullElse(columns, List.of()))));
+    }
+
+    @Command(description = "Place a legal hold: no erasure takes anything from the table while it stands.")
+    void hold(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "REASON") String reason) {
+        print(api().post(Route.of("/tables/%s/holds", table), Map.of("reason", reason)));
+    }
+
+    @Command(description = "Release a legal hold.")
+    void release(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "HOLD") String hold) {
+        print(api().delete(Route.of("/tables/%s/holds/%s", table, hold)), none -> List.of("The hold is released."));
+    }
+}

@@ -1,0 +1,65 @@
+package io.dredge.harness;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.awaitility.Awaitility;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Requests erasures and follows them. A request reaches every table that declares its type, so tests that share a Dredge
+ * use types of their own, such as {@code <namespace>_email}.
+ */
+public record Erasures(Api api) {
+    private static final Set<String> AT_REST = Set.of("completed", "blocked", "cancelled");
+
+    public void declare(String table, String type, String... columns) {
+        api.put("/tables/" + table + "/identities", Map.of(type, List.of(columns)));
+    }
+
+    /** Requests an immediate erasure, and gives its id. */
+    public String submit(String type, String... values) {
+        return submit(Map.of("immediate", true), type, values);
+    }
+
+    public String submit(Map<String, ?> terms, String type, String... values) {
+        Map<String, Object> body = new HashMap<>(terms);
+        body.put("identities", List.of(values).stream().map(value -> Map.of("type", type, "value", value)).toList());
+        return api.post("/erasures", body).get("id").asString();
+    }
+
+    /** Runs an immediate erasure that must complete. */
+    public JsonNode erase(String type, String... values) {
+        return expect(submit(type, values), "completed");
+    }
+
+    public JsonNode dryRun(String type, String... values) {
+        return expect(submit(Map.of("dryRun", true), type, values), "completed");
+    }
+
+    /** Waits until the request is completed, blocked or cancelled, and fails unless that is the given status. */
+    public JsonNode expect(String id, String status) {
+        JsonNode request = await(id, now -> AT_REST.contains(now.get("status").asString()));
+        if (!request.get("status").asString().equals(status)) {
+            throw new AssertionError("The erasure is not " + status + ": " + request);
+        }
+        return request;
+    }
+
+    /** Waits for a request that may be blocked meanwhile. */
+    public JsonNode awaitCompleted(String id) {
+        return await(id, now -> now.get("status").asString().equals("completed"));
+    }
+
+    public JsonNode await(String id, Predicate<JsonNode> condition) {
+        return Awaitility.await("erasure " + id)
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval((count, last) -> Duration.ofMillis(Math.min(100, 10 + count / 5)))
+                .atMost(Duration.ofMinutes(3))
+                .until(() -> api.get("/erasures/" + id), condition);
+    }
+}

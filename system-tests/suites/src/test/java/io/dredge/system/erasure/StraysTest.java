@@ -1,0 +1,142 @@
+package io.dredge.system.erasure;
+
+import static io.dredge.system.erasure.People.SCHEMA;
+import static io.dredge.system.erasure.People.append;
+import static io.dredge.system.erasure.People.ids;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.apache.iceberg.PartitionSpec;
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Rows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.junit.jupiter.api.Test;
+
+/** What lies in a table's folders without being part of the table. */
+class StraysTest {
+    private static final byte[] NOISE = {0, 1, 2, (byte) 0xFF, 4, 5};
+
+    private final People people = new People();
+    private final String person = people.person;
+
+    @Test
+    void orphansTheTrashAndExportsAreDestroyedIfTheyHoldThePersonOrCannotBeDecoded() throws IOException {
+        Table table = people.table("t");
+        append(table, 1, "b@example.com");
+        Path home = path(table.location());
+        Path trash = Files.createDirectories(home.resolve("_dredge_trash/99999999999-" + UUID.randomUUID() + "/data"));
+        Path holder = aged(path(Rows.write(table, People.rows(table, 2, person)).location()));
+        Path clean = aged(path(Rows.write(table, People.rows(table, 3, "c@example.com")).location()));
+        Files.copy(holder, trash.resolve("renamed.bin"));
+        Path cleanInTrash = Files.copy(clean, trash.resolve("clean.parquet"));
+        Path noiseInTrash = Files.write(trash.resolve("noise.parquet"), NOISE);
+        Path cutShort = aged(Files.write(home.resolve("data/cut.parquet"), Arrays.copyOf(Files.readAllBytes(clean), 40)));
+        Files.writeString(home.resolve("export.csv"), "id,email\n2," + person + "\n");
+        Path checkpoint = aged(Files.write(Files.createDirectories(home.resolve("_checkpoint")).resolve("state"), NOISE));
+
+        var request = people.eraseFrom(table);
+
+        assertThat(noiseInTrash).doesNotExist();
+        assertThat(cutShort).doesNotExist();
+        assertThat(Arrays.asList(clean, cleanInTrash, checkpoint)).allMatch(Files::exists);
+        assertThat(request.at("/tables/0/filesDestroyed").asLong()).isEqualTo(5);
+        assertThat(request.at("/tables/0/notes").toString()).contains("1 files in hidden or shared folders");
+    }
+
+    @Test
+    void aRunningWritersFileIsDestroyedOnlyOnceItsCommitWillBeRefused() {
+        Table table = people.table("t");
+        append(table, 1, "b@example.com");
+        DataFile holder = Rows.write(table, People.rows(table, 2, person));
+        DataFile clean = Rows.write(table, People.rows(table, 3, "c@example.com"));
+
+        people.eraseFrom(table);
+
+        table.updateProperties().set("commit.retry.num-retries", "0").commit();
+        assertThatThrownBy(() -> table.newAppend().appendFile(holder).commit()).isInstanceOf(CommitFailedException.class);
+        table.newAppend().appendFile(clean).commit();
+        assertThat(ids(table)).containsExactly(1L, 3L);
+    }
+
+    @Test
+    void whereNoCommitCanBeRefusedTheRequestWaitsForTheWriter() {
+        Table table = new HadoopTables(new Configuration()).create(SCHEMA, "file:" + Checkout.scratch("folder"));
+        DataFile holder = Rows.write(table, People.rows(table, 1, person, "b@example.com"));
+        people.api.post("/tables", Map.of("name", people.namespace + ".t", "format", "iceberg", "location", table.location(), "writers", "coordinated"));
+        people.erasures.declare(people.id("t"), people.type, "email");
+        String id = people.erasures.submit(people.type, person);
+
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString()).contains("running writer");
+        table.newAppend().appendFile(holder).commit();
+
+        people.erasures.awaitCompleted(id);
+        assertThat(people.traces(table)).isEmpty();
+        assertThat(ids(new HadoopTables(new Configuration()).load(table.location()))).containsExactly(2L);
+    }
+
+    @Test
+    void anImportedFileOutsideTheTableBlocksUntilItsOwnerDeletesIt() throws IOException {
+        Table table = people.table("t");
+        DataFile written = Rows.write(table, People.rows(table, 1, person, "b@example.com"));
+        Path outside = Files.move(path(written.location()), Checkout.scratch("elsewhere").resolve("imported.parquet"));
+        table.newAppend().appendFile(DataFiles.builder(table.spec()).copy(written).withPath("file:" + outside).build()).commit();
+        String id = people.erasures.submit(people.type, person);
+
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString()).contains("outside the table's folders", "imported.parquet");
+        assertThat(ids(table)).containsExactly(2L);
+        Files.delete(outside);
+
+        people.erasures.awaitCompleted(id);
+    }
+
+    @Test
+    void aDroppedTableThatCouldBeRestoredIsErasedFromToo() {
+        Table table = people.table("t");
+        append(table, 1, person, "b@example.com");
+        people.dredge.catalog().dropTable(TableIdentifier.of(people.namespace, "t"), false);
+
+        assertThat(people.eraseFrom(table).at("/tables/0/table").asString()).endsWith("(dropped)");
+    }
+
+    @Test
+    void anUnreadableFileBlocksWithoutNamingAnyoneAndTheRequestResumes() throws IOException {
+        Table table = people.table("t", SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("email").build(), Map.of());
+        Table other = people.table("other");
+        append(other, 1, person);
+        Path file = path(append(table, 1, person).location());
+        byte[] whole = Files.readAllBytes(file);
+        Files.write(file, new byte[whole.length]);
+        String id = people.erasures.submit(people.type, person);
+
+        var blocked = people.erasures.await(id, now -> now.get("rowsRemoved").asLong() == 1 && now.get("status").asString().equals("blocked"));
+        assertThat(blocked.toString()).contains(people.id("t"), "email=***").doesNotContain(people.mark);
+        assertThat(people.api.get("/jobs?table=" + people.id("t")).toString()).contains("corrupt_file").doesNotContain(people.mark);
+        Files.write(file, whole);
+
+        people.erasures.awaitCompleted(id);
+        assertThat(people.traces(table)).isEmpty();
+    }
+
+    private static Path path(String location) {
+        return Path.of(location.substring("file:".length()));
+    }
+
+    private static Path aged(Path file) throws IOException {
+        return Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(4))));
+    }
+}
