@@ -3,6 +3,7 @@ package io.dredge.harness;
 import io.dredge.standalone.Standalone;
 import io.dredge.standalone.StandaloneOptions;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +11,17 @@ import org.jspecify.annotations.Nullable;
  * {@linkplain Installation#newNamespace() namespaces of its own}, and starts another Dredge if it must stop a part.
  */
 public record Shared(Path dataFolder, Standalone standalone, Installation installation) {
+    private static final Map<String, String> ERASURE = Map.of(
+            "dredge.erasure.reader-grace", "2s",
+            "dredge.erasure.watch-interval", "0s",
+            "dredge.opendsr.callback-hosts", "http://127.0.0.1");
+
     private static @Nullable Shared running;
 
     public static synchronized Shared get() {
         if (running == null) {
             Path data = Checkout.scratch("shared").resolve("data");
-            Standalone standalone = Standalone.start(StandaloneOptions.in(data).withPaused(true));
+            Standalone standalone = Standalone.start(StandaloneOptions.in(data).withPaused(true).withProperties(ERASURE));
             Runtime.getRuntime().addShutdownHook(new Thread(standalone::close));
             running = new Shared(data, standalone, new Installation(data));
         }
