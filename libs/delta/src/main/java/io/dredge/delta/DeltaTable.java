@@ -13,13 +13,18 @@ import io.dredge.core.table.TableRef;
 import io.dredge.delta.cleanup.DeltaCleanup;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.compaction.DeltaCompaction;
+import io.dredge.delta.erasure.DeltaErasure;
 import io.dredge.delta.evolution.DeltaEvolution;
 import io.dredge.delta.health.DeltaHealth;
 import io.dredge.delta.history.DeltaHistory;
 import io.dredge.delta.retention.DeltaRetention;
 import java.util.Optional;
 
-record DeltaTable(DeltaContext context) implements Table {
+record DeltaTable(DeltaContext context, Erasable erasure) implements Table {
+    DeltaTable(DeltaContext context) {
+        this(context, new DeltaErasure(context));
+    }
+
     @Override
     public TableRef ref() {
         return context.ref();
@@ -53,11 +58,6 @@ record DeltaTable(DeltaContext context) implements Table {
     @Override
     public Cleanable cleanup() {
         return new DeltaCleanup(context);
-    }
-
-    @Override
-    public Erasable erasure() {
-        throw unsupported("Erasure");
     }
 
     @Override

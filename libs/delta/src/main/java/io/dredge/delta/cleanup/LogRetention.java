@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** Which log files a table still needs. They go only below a checkpoint that is itself past the log's retention. */
-record LogRetention(DeltaLog log, Instant now) {
+public record LogRetention(DeltaLog log, Instant now) {
     /** The newest version up to {@code retained} that the log could begin with, if it had a checkpoint. */
     OptionalLong earliestStart(long retained) {
         for (long version = retained; version >= log.firstCommit(); version--) {
@@ -38,7 +38,7 @@ record LogRetention(DeltaLog log, Instant now) {
     }
 
     /** Refuses a log that has lost commits, since files that only those named would pass for orphans. */
-    void requireWhole() {
+    public void requireWhole() {
         log.listing().commits().headMap(log.firstCommit(), false).forEach((version, file) -> {
             // A cleanup that was cut short leaves gaps too, but only among old commits.
             if (version >= log.horizon().logFrom() && !isPast(file.modified())) {

@@ -38,8 +38,7 @@ public final class Walk {
             visit(file);
         });
         retention.requireCount(live.get());
-        // Without change files, a version's change feed is read from the files that it removed.
-        boolean feedReadsRemoved = log.head().metadata().changeFeed() && log.summary(oldest).changeFiles() == 0 && oldest > log.horizon().logFrom();
+        boolean feedReadsRemoved = feedReadsRemoved(log, oldest);
         log.read(oldest, log.head().version(), (action, version) -> {
             if (action.cdc() != null) {
                 visit(action.cdc());
@@ -47,6 +46,11 @@ public final class Walk {
                 visit(action.remove());
             }
         });
+    }
+
+    /** Without change files, a version's change feed is read from the files that it removed. */
+    public static boolean feedReadsRemoved(DeltaLog log, long version) {
+        return log.head().metadata().changeFeed() && log.summary(version).changeFiles() == 0 && version > log.horizon().logFrom();
     }
 
     /** Visits a data file, and the file that holds its deletion vector. */

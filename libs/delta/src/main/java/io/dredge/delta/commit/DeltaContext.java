@@ -48,6 +48,11 @@ public final class DeltaContext {
         return log;
     }
 
+    /** What a commit says of the job that made it: its kind and its id. */
+    public Map<String, String> jobParameters(String kind) {
+        return fence == null ? Map.of("job", kind) : Map.of("job", kind, "jobId", fence.job().toString());
+    }
+
     /** Reads the log again, and refuses a table that Dredge may not change. */
     public DeltaLog refreshToWrite() {
         log = log.reopen();

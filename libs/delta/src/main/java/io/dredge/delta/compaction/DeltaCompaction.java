@@ -4,8 +4,10 @@ import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
+import io.dredge.core.erasure.Replacement;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.health.Survey;
 import io.dredge.delta.commit.Change;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.commit.Since;
@@ -49,7 +51,7 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
         if (!log.canRebuild(plan.version())) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Version " + plan.version() + ", which was planned on, has left the log");
         }
-        DataFiles data = new DataFiles(log.at(plan.version()));
+        DataFiles data = new DataFiles(log.at(plan.version()), "compacted-");
         List<Input> inputs = data.inputs(files);
         DataFiles.Written written = data.merge(
                 files.get(0),

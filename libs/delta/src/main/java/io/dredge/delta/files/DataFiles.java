@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -40,6 +41,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** Writes data files from others of one partition, under the table's schema, keeping the ids of tracked rows. */
 public final class DataFiles {
     private final Snapshot table;
+    private final String prefix;
     private final RewriteEngine engine;
     private final Statistics statistics;
     private final Optional<String> rowIds;
@@ -54,7 +56,9 @@ public final class DataFiles {
 
     public record Written(List<FileAction> files, long rows) {}
 
-    public DataFiles(Snapshot table) {
+    /** @param prefix begins the name of each file, and says which job wrote it */
+    public DataFiles(Snapshot table, String prefix) {
+        this.prefix = prefix;
         this.table = table;
         engine = new RewriteEngine(table.storage());
         statistics = new Statistics(table);
@@ -110,7 +114,7 @@ public final class DataFiles {
         return written(file, result, output).files().stream().findFirst();
     }
 
-    public MessageType fileSchema() {
+    private MessageType fileSchema() {
         return ParquetSchemas.of(table.schema().dataColumns(), trackingColumns());
     }
 
@@ -119,7 +123,7 @@ public final class DataFiles {
     }
 
     private String newLocation(FileAction like, CompressionCodecName codec, Output output) {
-        String location = table.root() + "/" + DataPaths.next(table, like, codec.name().toLowerCase(Locale.ROOT));
+        String location = table.root() + "/" + DataPaths.folder(table, like) + prefix + UUID.randomUUID() + "." + codec.name().toLowerCase(Locale.ROOT) + ".parquet";
         output.creating().accept(location);
         return location;
     }

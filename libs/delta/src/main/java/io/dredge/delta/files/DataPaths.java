@@ -10,19 +10,15 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Names new data files the way that Spark would. */
+/** Places new data files where Spark would. */
 public final class DataPaths {
     private static final String ESCAPED = "\"#%'*/:=?\\{[]^\u007F";
     private static final int LONGEST_FOLDER = 200;
 
     private DataPaths() {}
 
-    /** A path below the table for a new file of the same partition. */
-    static String next(Snapshot table, FileAction like, String codec) {
-        return folder(table, like) + "part-00000-" + UUID.randomUUID() + "-c000." + codec + ".parquet";
-    }
-
-    private static String folder(Snapshot table, FileAction like) {
+    /** The folder below the table for a new file of the same partition: empty, or with a final slash. */
+    static String folder(Snapshot table, FileAction like) {
         Schema schema = table.schema();
         List<String> names = schema.partitionColumns().stream().map(column -> {
             String value = Schema.partitionValue(like, column);

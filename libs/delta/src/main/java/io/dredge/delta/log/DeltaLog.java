@@ -28,14 +28,14 @@ public final class DeltaLog {
     /** From the first commit on, never falling. */
     private final Instant[] times;
 
-    private DeltaLog(LogReader reader, String root) {
+    private DeltaLog(LogReader reader, String root, Listing listing, Horizon recorded) {
         this.reader = reader;
         this.root = root;
-        listing = new Listing(reader.storage(), root);
+        this.listing = listing;
         long newest = listing.entries().stream().mapToLong(Listing.Entry::version).max()
                 .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, "There is no Delta table at " + root + ": its _delta_log holds no commit"));
         commit(newest);
-        Horizon stored = listing.named(Horizon.NAME).map(file -> Horizon.read(reader.storage(), file)).filter(read -> read.dataFrom() <= newest).orElse(Horizon.NONE);
+        Horizon stored = recorded.dataFrom() <= newest ? recorded : Horizon.NONE;
         head = new Snapshot(this, newest, checkpointAt(newest, stored).orElse(null));
         horizon = stored.tableId().equals(head.metadata().id()) ? stored : Horizon.NONE;
         long first = newest;
@@ -53,7 +53,9 @@ public final class DeltaLog {
     public static DeltaLog open(LogReader reader, String location) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return new DeltaLog(reader, Folder.of(location).path());
+                String root = Folder.of(location).path();
+                Listing listing = new Listing(reader.storage(), root);
+                return new DeltaLog(reader, root, listing, listing.named(Horizon.NAME).map(file -> Horizon.read(reader.storage(), file)).orElse(Horizon.NONE));
             } catch (DredgeException e) {
                 // A listing that runs beside a commit or a cleanup can miss a file, or show one that then goes.
                 if (e.code() != ErrorCode.FILE_NOT_FOUND || attempt == LISTINGS) {
@@ -65,6 +67,16 @@ public final class DeltaLog {
 
     public DeltaLog reopen() {
         return open(reader, root);
+    }
+
+    /** The same log, with every file read from storage again. */
+    public DeltaLog uncached() {
+        return new DeltaLog(new LogReader(reader.storage()), root, listing, horizon);
+    }
+
+    /** The same log, as it will be once a horizon is written. */
+    public DeltaLog under(Horizon next) {
+        return new DeltaLog(reader, root, listing, next);
     }
 
     public String root() {

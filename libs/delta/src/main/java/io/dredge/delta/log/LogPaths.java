@@ -23,7 +23,7 @@ public final class LogPaths {
 
     /** The canonical location of a file that the log of the table at {@code root} names. */
     public static String resolve(String root, String path) {
-        String plain = path.indexOf('%') < 0 ? path : ESCAPES.matcher(path).replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
+        String plain = decode(path);
         String location;
         if (plain.startsWith("/")) {
             location = root.substring(0, root.length() - Locations.path(root).length()) + plain;
@@ -31,6 +31,11 @@ public final class LogPaths {
             location = isAbsolute(path) ? plain : root + "/" + plain;
         }
         return Locations.canonical(Locations.isLocal(location) ? location : normalised(location));
+    }
+
+    /** Undoes the escapes of a URI. A plus sign is itself. */
+    public static String decode(String path) {
+        return path.indexOf('%') < 0 ? path : ESCAPES.matcher(path).replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
     }
 
     /** The URI of a path below the table. */

@@ -24,7 +24,6 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -86,7 +85,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
     }
 
     private void drop(Snapshot table, List<FileAction> dropped, List<Trimmed> trimmed) {
-        DataFiles data = new DataFiles(table);
+        DataFiles data = new DataFiles(table, "trimmed-");
         List<FileAction> split = trimmed.stream().map(Trimmed::file).toList();
         List<FileAction> newer = trimmed.stream().flatMap(file -> without(data, file.file(), file.old())).toList();
         if (!table.metadata().changeFeed() || trimmed.isEmpty()) {
@@ -115,7 +114,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
             if (!new Since(log, planned).leftAlone(removed)) {
                 throw changed();
             }
-            return Optional.of(new Change(operation, Map.of("job", "retention"), operation.equals("DELETE")).replacing(removed, added));
+            return Optional.of(new Change(operation, context.jobParameters("retention"), operation.equals("DELETE")).replacing(removed, added));
         });
         context.checkpointIfDue();
     }

@@ -8,8 +8,10 @@ import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.Json;
 import io.dredge.delta.log.Metadata;
 import io.dredge.formats.RangeFilter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -25,6 +27,7 @@ public final class Schema {
     private final String mapping;
     private final List<Field> columns;
     private final List<Field> partitionColumns;
+    private final Map<String, Field> byKey = new HashMap<>();
 
     public Schema(Metadata metadata) {
         this.metadata = metadata;
@@ -34,6 +37,7 @@ public final class Schema {
             throw new DredgeException(ErrorCode.CORRUPT_FILE, "The schema in the table's log is not a struct");
         }
         columns = fields(root, List.of(), List.of(), false);
+        fields().forEach(field -> byKey.putIfAbsent(field.key(), field));
         partitionColumns = metadata.partitionColumns().stream()
                 .map(name -> columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst()
                         .orElseThrow(() -> new DredgeException(ErrorCode.CORRUPT_FILE, "The table's schema lacks its partition column " + name)))
@@ -101,7 +105,11 @@ public final class Schema {
     }
 
     public Optional<Field> byPhysicalPath(List<String> path) {
-        return fields().filter(field -> field.physicalPath().equals(path)).findFirst();
+        return byKey(Field.keyOf(path));
+    }
+
+    public Optional<Field> byKey(String key) {
+        return Optional.ofNullable(byKey.get(key));
     }
 
     /** Finds a field by its dotted name, in any case. */

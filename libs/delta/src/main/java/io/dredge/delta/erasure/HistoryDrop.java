@@ -1,0 +1,67 @@
+package io.dredge.delta.erasure;
+
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.erasure.Tally;
+import io.dredge.delta.cleanup.Walk;
+import io.dredge.delta.commit.Change;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.log.Checkpoints;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.Horizon;
+import io.dredge.delta.log.LocalChecksums;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Published commits are never edited, so the versions that hold someone go, behind a checkpoint that holds nobody. */
+record HistoryDrop(DeltaContext context, Wanted wanted) {
+    void run(Consumer<Set<String>> retiring) {
+        DeltaLog searched = context.log();
+        List<Tracked> past = Tracked.of(searched, 0).stream().filter(file -> !file.current()).toList();
+        List<Tracked> holders = new TableSearch(searched, wanted).holdersAmong(past, new Tally(), true);
+        LogSearch traces = new LogSearch(searched, wanted, 0);
+        if (holders.isEmpty() && !traces.foundAnyone()) {
+            return;
+        }
+        long start = 1 + Math.max(traces.newest(), holders.stream().mapToLong(Tracked::lastVersion).max().orElse(-1));
+        if (start > 0) {
+            start = Math.max(start, searched.firstRebuildable());
+            while (traces.checkpoints().contains(start)) {
+                start++;
+            }
+        }
+        // Writers build their checkpoints on the newest one, so a clean one must follow the last that is given up.
+        long clean = Math.max(start, 1 + traces.checkpoints().stream().mapToLong(Long::longValue).max().orElse(-1));
+        DeltaLog log = context.commit(false, newest -> Optional.of(new Change("ERASURE CHECKPOINT", context.jobParameters("erasure"), false)).filter(empty -> newest.head().version() < clean));
+
+        Set<String> destroyed = holders.stream().map(Tracked::location).collect(Collectors.toSet());
+        for (long version : new TreeSet<>(List.of(start, clean))) {
+            if (version > 0) {
+                new Checkpoints(log).write(version, removed -> !wanted.inName(removed) && !destroyed.contains(log.head().locationOf(removed)));
+            }
+        }
+        Horizon old = log.horizon();
+        long logFrom = Math.max(start, old.logFrom());
+        Set<Long> withdrawn = Stream.concat(old.withdrawn().stream(), traces.checkpoints().stream()).filter(version -> version >= logFrom).collect(Collectors.toSet());
+        Horizon horizon = new Horizon(log.head().metadata().id(), Math.max(logFrom, log.firstRetained()), logFrom, withdrawn);
+        retiring.accept(unreachable(log.reopen(), horizon, destroyed));
+        log.writeBeside(Horizon.NAME, horizon);
+        context.refreshToWrite();
+    }
+
+    /** What only the dropped versions need. Of the files outside the table, only those that hold someone matter. */
+    private static Set<String> unreachable(DeltaLog log, Horizon horizon, Set<String> holders) {
+        Set<String> files = new HashSet<>();
+        new Walk(log, file -> files.add(file.location())).from(log.firstRetained());
+        log.withSidecars(log.listing().entries().stream().filter(horizon::excludes).toList()).forEach(file -> files.add(file.location()));
+        new Walk(log.under(horizon), file -> files.remove(file.location())).from(horizon.dataFrom());
+        files.removeIf(file -> !Folder.of(log.root()).holds(file) && !holders.contains(file));
+        List.copyOf(files).forEach(file -> LocalChecksums.stored(log.reader().storage(), file).ifPresent(checksum -> files.add(checksum.location())));
+        return files;
+    }
+}

@@ -1,0 +1,83 @@
+package io.dredge.delta.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.Json;
+import io.dredge.delta.log.Listing;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Finds where the log itself holds someone: in statistics, paths, conditions, checkpoints and checksum files. */
+final class LogSearch {
+    private final DeltaLog log;
+    private final Wanted wanted;
+    private final AtomicLong newest = new AtomicLong(-1);
+    private final Set<Long> checkpoints = ConcurrentHashMap.newKeySet();
+    private final Set<String> addedWithTraces = ConcurrentHashMap.newKeySet();
+
+    /** @param from the first version to look at */
+    LogSearch(DeltaLog log, Wanted wanted, long from) {
+        this.log = log;
+        this.wanted = wanted;
+        List<Listing.Entry> entries = log.listing().entries().stream().filter(entry -> entry.version() >= from && entry.file().size() > 0 && !log.horizon().excludes(entry)).toList();
+        Parallel.forEach(entries, this::search);
+        // A file's statistics are part of every version in which it is live, and so of any checkpoint of those.
+        if (!addedWithTraces.isEmpty()) {
+            log.read(Math.max(from, log.firstCommit()), log.head().version(), (action, version) -> {
+                if (action.remove() != null && addedWithTraces.contains(action.remove().key())) {
+                    note(version - 1);
+                }
+            });
+        }
+    }
+
+    /** The newest version whose commit or state holds someone, or -1. */
+    long newest() {
+        return newest.get();
+    }
+
+    /** The versions of the checkpoints that hold someone in a tombstone. They can go without their versions. */
+    Set<Long> checkpoints() {
+        return checkpoints;
+    }
+
+    boolean foundAnyone() {
+        return newest() >= 0 || !checkpoints.isEmpty();
+    }
+
+    private void search(Listing.Entry entry) {
+        Storage storage = log.reader().storage();
+        if (entry.kind() == Listing.Kind.CHECKSUM) {
+            String text = new String(storage.readAll(entry.file().location()), UTF_8);
+            JsonNode checksum = Json.lenient(text);
+            if (checksum.isObject() ? wanted.inChecksum(checksum) : wanted.mentions().in(text)) {
+                note(entry.version());
+            }
+            return;
+        }
+        for (StoredFile file : log.withSidecars(List.of(entry))) {
+            log.reader().read(file, action -> {
+                if (!wanted.in(action)) {
+                    return;
+                } else if (action.remove() != null && entry.kind() == Listing.Kind.CHECKPOINT) {
+                    checkpoints.add(entry.version());
+                    return;
+                } else if (action.add() != null) {
+                    addedWithTraces.add(action.add().key());
+                }
+                note(entry.version());
+            });
+        }
+    }
+
+    private void note(long version) {
+        newest.accumulateAndGet(version, Math::max);
+    }
+}

@@ -1,0 +1,104 @@
+package io.dredge.delta.erasure;
+
+import io.dredge.core.erasure.Holder;
+import io.dredge.core.erasure.Replacement;
+import io.dredge.core.erasure.Search;
+import io.dredge.delta.commit.Change;
+import io.dredge.delta.commit.DeltaContext;
+import io.dredge.delta.files.DataFiles;
+import io.dredge.delta.log.FileAction;
+import io.dredge.delta.log.Json;
+import io.dredge.delta.log.Snapshot;
+import io.dredge.delta.schema.StoredLeaves;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.Redaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Takes people out of the current version, in a commit that repeats none of their values. */
+record Removal(DeltaContext context, Wanted wanted) {
+    /**
+     * @param from the live file, as it was when it was rewritten
+     * @param to null if no row remains
+     * @param visible readers saw a row of the person's, which a vector did not already hide
+     */
+    record Redacted(FileAction from, @Nullable FileAction to, boolean visible) {}
+
+    Replacement rewrite(Holder holder) {
+        if (!holder.current()) {
+            return new Replacement(holder, null, "");
+        }
+        Held held = Json.read(holder.detail(), Held.class);
+        Snapshot head = context.log().head();
+        Redacted redacted = redact(head, held.file(), held.rows());
+        return new Replacement(holder, redacted.to() == null ? null : head.locationOf(redacted.to()), Json.write(redacted));
+    }
+
+    private Redacted redact(Snapshot table, FileAction file, RoaringBitmap rows) {
+        Set<String> blanked = wanted.search().declaration().columnsToBlank();
+        boolean keepsRows = !blanked.isEmpty() && blanked.stream().noneMatch(key -> Wanted.partitionValue(file, key).isPresent());
+        List<Redaction.Blank> blanks = List.of();
+        if (keepsRows) {
+            StoredLeaves leaves = new StoredLeaves(table.schema(), new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes()).schema());
+            blanks = List.of(new Redaction.Blank(blanked.stream().flatMap(key -> leaves.of(key).stream()).collect(Collectors.toSet()), rows));
+        }
+        FileAction written = new DataFiles(table, Search.OUTPUT_PREFIX)
+                .redact(file, keepsRows ? new RoaringBitmap() : rows, blanks, (column, bound) -> wanted.isBound(column.key(), bound))
+                .orElse(null);
+        return new Redacted(file, written, !table.deletedIn(file).contains(rows));
+    }
+
+    /** Returns the replacements that took effect. */
+    List<Replacement> commit(List<Replacement> all) {
+        List<Replacement> current = all.stream().filter(replacement -> replacement.holder().current()).toList();
+        List<Replacement> effective = new ArrayList<>();
+        if (!current.isEmpty()) {
+            context.commit(false, log -> {
+                effective.clear();
+                return draft(log.head(), current, effective);
+            });
+        }
+        return effective;
+    }
+
+    private Optional<Change> draft(Snapshot head, List<Replacement> replacements, List<Replacement> effective) {
+        Set<String> locations = replacements.stream().flatMap(replacement -> Stream.of(replacement.holder().location(), replacement.location())).collect(Collectors.toCollection(HashSet::new));
+        Map<String, FileAction> live = new HashMap<>();
+        head.forEachFile(file -> {
+            if (locations.contains(head.locationOf(file))) {
+                live.put(head.locationOf(file), file);
+            }
+        });
+        List<Redacted> changes = new ArrayList<>();
+        for (Replacement replacement : replacements) {
+            Redacted planned = Json.read(replacement.detail(), Redacted.class);
+            FileAction file = live.get(replacement.holder().location());
+            if (file != null) {
+                // A writer may have hidden more of the file's rows meanwhile, which must stay deleted.
+                boolean same = file.key().equals(planned.from().key()) && Objects.equals(file.baseRowId(), planned.from().baseRowId());
+                changes.add(same ? planned : redact(head, file, Json.read(replacement.holder().detail(), Held.class).rows()));
+            }
+            if (file != null || live.containsKey(replacement.location())) {
+                effective.add(replacement);
+            }
+        }
+        boolean visible = changes.stream().anyMatch(Redacted::visible);
+        Change change = new Change(visible ? "DELETE" : "REORG", context.jobParameters("erasure"), visible)
+                .replacing(changes.stream().map(Redacted::from).toList(), changes.stream().map(Redacted::to).filter(Objects::nonNull).toList());
+        if (visible && head.metadata().changeFeed()) {
+            // With no change file, the feed would be read from the removed files, and show the person.
+            change.with("cdc", EmptyChanges.write(head));
+        }
+        return Optional.of(change).filter(Change::touchesFiles);
+    }
+}
