@@ -22,4 +22,17 @@ public final class Checkout {
             throw new UncheckedIOException(e);
         }
     }
+
+    /** Unpacks the zip that {@code mvn package} made, and gives its {@code dredge} command. */
+    public static Path unpackDistribution(Path folder) throws IOException {
+        String jar = Path.of(JAVA).resolveSibling("jar").toString();
+        Process unpack = new ProcessBuilder(jar, "xf", ROOT.resolve("standalone/target/dredge.zip").toString())
+                .directory(folder.toFile())
+                .start();
+        Path command = folder.resolve("dredge/bin/dredge");
+        if (unpack.onExit().join().exitValue() != 0 || !command.toFile().setExecutable(true)) {
+            throw new IllegalStateException("Run 'mvn package' first: there is no distribution to unpack");
+        }
+        return command;
+    }
 }

@@ -94,6 +94,31 @@ class ConsoleIT {
     }
 
     @Test
+    void aPrivacyOfficerFollowsAnErasureToItsReceipt() throws IOException {
+        Table table = table("items", 2);
+        api.put("/tables/" + table.name() + "/identities", Map.of(namespace, List.of("l_orderkey")));
+        Map<String, Object> person = Map.of("type", namespace, "value", 1);
+        String id = api.post("/erasures", Map.of("identities", List.of(person), "immediate", true, "deadline", "11d"))
+                .get("id")
+                .asString();
+        browser.signIn(dredge.setting("token"));
+
+        browser.click(By.linkText("Erasures"));
+        browser.expect("main", id, "in 10 days");
+        browser.photograph("erasures");
+        browser.press(id);
+        browser.expect("h1", "completed");
+        browser.expect("#searched", table.name());
+        browser.photograph("erasure");
+        String link = browser.driver.findElement(By.linkText("Download the receipt")).getDomAttribute("href");
+        assertThat(Api.send(api.request(link)).json()).isEqualTo(api.get("/erasures/" + id + "/receipt"));
+
+        signInAs("operator");
+        browser.open("/console/erasures");
+        browser.expect("main", "privacy_officer");
+    }
+
+    @Test
     void namesStayText() {
         String name = "<img src=x> \"a&b\" ${7*7} __${7*7}__ 100%?#";
         Table table = table(name, 1);
