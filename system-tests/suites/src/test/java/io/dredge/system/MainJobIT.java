@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
+import io.dredge.harness.Erasures;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Lineitem;
 import io.dredge.harness.Spark;
@@ -64,11 +65,9 @@ class MainJobIT {
             assertThat(spark.fingerprint(TABLE)).isEqualTo(everything);
 
             List<String> before = dataFiles(dredge, location);
-            api.put("/tables/" + ID + "/identities", Map.of("supplier", List.of("l_suppkey")));
-            Map<String, Object> person = Map.of("type", "supplier", "value", SUPPLIER);
-            String erasure = api.post("/erasures", Map.of("identities", List.of(person), "immediate", true)).get("id").asString();
-            await().atMost(Duration.ofMinutes(2))
-                    .untilAsserted(() -> assertThat(api.get("/erasures/" + erasure).toString()).contains("\"status\":\"completed\""));
+            Erasures erasures = new Erasures(api);
+            erasures.declare(ID, "supplier", "l_suppkey");
+            erasures.erase("supplier", Integer.toString(SUPPLIER));
             assertThat(dataFiles(dredge, location)).doesNotContainAnyElementsOf(before);
             assertThat(spark.fingerprint(TABLE))
                     .isEqualTo(spark.fingerprint("(select * from generated where l_suppkey <> " + SUPPLIER + ")"))

@@ -39,7 +39,7 @@ class RoleWalkTest {
               PATCH /tables/{id}/schema, PUT /tables/{id}/partitioning, PUT /tables/{id}/sort-order
               PUT /tables/{id}/refs/{name}, DELETE /tables/{id}/refs/{name}, POST /tables/{id}/refs/{name}/fast-forward
             operator
-              POST /tables, DELETE /tables/{id}, POST /dropped-tables/{key}/restore, POST /catalogs/{name}/refresh
+              POST /tables, POST /discoveries, DELETE /tables/{id}, POST /dropped-tables/{key}/restore, POST /catalogs/{name}/refresh
               POST /tables/{id}/jobs, POST /jobs/{id}/cancel, POST /tables/{id}/rollback, POST /tables/{id}/undo
               GET /tables/{id}/trash, POST /tables/{id}/trash/restore
               PUT /policies, PUT /policies/{scope}, POST /policies/{scope}, PATCH /policies/{scope}

@@ -1,0 +1,81 @@
+package io.dredge.soak;
+
+import io.dredge.embedded.EmbeddedServer;
+import io.dredge.harness.Cluster;
+import io.dredge.harness.ServiceProcess;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Breaks one part of a cluster at a time, and mends it. */
+record Faults(Cluster cluster, List<ServiceProcess> workers, FaultyProxy s3, Random random) {
+    static final int LEASE_SECONDS = 6;
+
+    /** The weights favour what is quick to recover from. */
+    enum Kind {
+        KILL_WORKER(3),
+        KILL_COORDINATOR(2),
+        KILL_API(1),
+        FREEZE_WORKER(1),
+        RESTART_POSTGRES(3),
+        RESTART_KAFKA(1),
+        S3_SLOW(11),
+        S3_FAILS(14),
+        S3_DROPS_REPLIES(14);
+
+        private final int weight;
+
+        Kind(int weight) {
+            this.weight = weight;
+        }
+    }
+
+    /** Every kind comes once before any comes again. */
+    List<Kind> schedule(int count) {
+        List<Kind> schedule = new ArrayList<>(List.of(Kind.values()));
+        Collections.shuffle(schedule, random);
+        List<Kind> deck = Stream.of(Kind.values())
+                .flatMap(kind -> Collections.nCopies(kind.weight, kind).stream())
+                .toList();
+        random.ints(count, 0, deck.size()).mapToObj(deck::get).forEach(schedule::add);
+        return schedule.subList(0, count);
+    }
+
+    void strike(Kind kind) throws InterruptedException {
+        ServiceProcess worker = workers.get(random.nextInt(workers.size()));
+        switch (kind) {
+            case KILL_WORKER -> kill(worker);
+            case KILL_COORDINATOR -> kill(cluster.coordinator());
+            case KILL_API -> kill(cluster.api());
+            case FREEZE_WORKER -> {
+                worker.freeze();
+                Thread.sleep((LEASE_SECONDS + 2) * 1_000L);
+                worker.thaw();
+            }
+            case RESTART_POSTGRES -> restart(cluster.postgres());
+            case RESTART_KAFKA -> restart(cluster.kafka());
+            case S3_SLOW -> disturb(FaultyProxy.Fault.SLOW);
+            case S3_FAILS -> disturb(FaultyProxy.Fault.FAIL);
+            case S3_DROPS_REPLIES -> disturb(FaultyProxy.Fault.DROP);
+        }
+        Thread.sleep(random.nextInt(600));
+    }
+
+    private void disturb(FaultyProxy.Fault fault) throws InterruptedException {
+        s3.set(fault);
+        Thread.sleep(500 + random.nextInt(1_000));
+        s3.set(FaultyProxy.Fault.NONE);
+    }
+
+    private static void kill(ServiceProcess process) {
+        process.kill();
+        process.start().awaitReady();
+    }
+
+    private static void restart(EmbeddedServer server) {
+        server.stop();
+        server.start();
+    }
+}

@@ -1,0 +1,132 @@
+package io.dredge.soak;
+
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Cluster;
+import io.dredge.harness.DeltaSpark;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Service;
+import io.dredge.harness.ServiceProcess;
+import io.dredge.harness.Spark;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+
+/**
+ * The services as separate processes, with writers, jobs and erasures on every format, under one fault after another.
+ * The seed fixes the faults and each actor's choices, but not how they interleave.
+ */
+public final class Soak {
+    public record Outcome(Path folder, Map<String, Integer> counts, List<String> violations) {}
+
+    private final Path folder = Checkout.scratch("soak");
+    private final Map<String, Integer> counts = new ConcurrentSkipListMap<>();
+    private final List<Thread> actors = new ArrayList<>();
+    private final Random random;
+    private volatile boolean acting = true;
+
+    public Soak(long seed) {
+        random = new Random(seed);
+    }
+
+    public Outcome run(int faultCount) throws IOException, InterruptedException {
+        try (Cluster cluster = new Cluster(folder, Service::fromClassPath);
+                FaultyProxy s3 = new FaultyProxy(cluster.s3().port(), random.nextLong())) {
+            cluster.set("dredge.s3.endpoint", s3.endpoint())
+                    .set("dredge.scheduler.enabled", "true")
+                    .set("dredge.worker.lease", Faults.LEASE_SECONDS + "s")
+                    .set("dredge.worker.commit-groups", "1");
+            List<ServiceProcess> workers = List.of(cluster.add(Service.WORKER), cluster.add(Service.WORKER));
+            Installation dredge = cluster.start();
+            try (Spark spark = DeltaSpark.quick(dredge)) {
+                List<SoakTable> tables = createTables(dredge, spark);
+                Upkeep upkeep = new Upkeep(dredge.api(), cluster.s3(), tables);
+                upkeep.requestErasure(random);
+                tables.forEach(table -> act("writes to " + table.id, 1_500, table::write));
+                act("rounds of job requests", 1_500, upkeep::requestJob);
+                act("rounds of erasure requests", 15_000, upkeep::requestErasure);
+                try {
+                    strike(new Faults(cluster, workers, s3, random), faultCount);
+                } finally {
+                    stopActors();
+                }
+                counts.put("S3 requests struck", Math.toIntExact(s3.requestsStruck()));
+                return judge(dredge, tables, upkeep);
+            }
+        }
+    }
+
+    private List<SoakTable> createTables(Installation dredge, Spark spark) {
+        String layout = SoakTable.COLUMNS + " using %s partitioned by (part) tblproperties (%s)";
+        List<SoakTable> tables = new ArrayList<>();
+        spark.catalog("lake", dredge.catalogProperties()).sql("create namespace lake.soak");
+        for (String mode : List.of("merge-on-read", "copy-on-write")) {
+            String id = "lake.soak." + mode.replace('-', '_');
+            spark.sql("create table " + id + layout, "iceberg", "'write.delete.mode'='%1$s', 'write.update.mode'='%1$s'".formatted(mode));
+            tables.add(new SoakTable(id, spark, id));
+        }
+        DeltaSpark.Connected delta = DeltaSpark.create(
+                dredge, spark, DeltaSpark.newLocation(), layout.formatted("delta", "'delta.enableDeletionVectors'='true'"));
+        tables.add(new SoakTable(delta.id(), spark, delta.sql()));
+        for (SoakTable table : tables) {
+            table.insert();
+            new Erasures(dredge.api()).declare(table.id, Upkeep.IDENTITY, "email");
+        }
+        dredge.api().put("/policies/lake", Map.of("compact", Map.of("cooling", "0s", "every", "20s")));
+        return tables;
+    }
+
+    private void strike(Faults faults, int count) throws InterruptedException {
+        int done = 0;
+        for (Faults.Kind kind : faults.schedule(count)) {
+            faults.strike(kind);
+            counts.merge("faults " + kind, 1, Integer::sum);
+            if (++done % 50 == 0) {
+                System.out.println(done + " faults: " + counts);
+            }
+        }
+    }
+
+    private Outcome judge(Installation dredge, List<SoakTable> tables, Upkeep upkeep) {
+        Verdict verdict = new Verdict(dredge);
+        verdict.nothingIsStuck(upkeep);
+        verdict.noErasedValueIsLeft(folder, upkeep.erased);
+        for (SoakTable table : tables) {
+            verdict.noFileIsMissing(table);
+            verdict.everyJobStillRuns(table);
+            verdict.theRowsAreRight(table, upkeep.erased);
+        }
+        counts.putAll(verdict.counts);
+        return new Outcome(folder, counts, verdict.violations);
+    }
+
+    /** Repeats an action, which may fail, with random pauses. */
+    private void act(String name, int longestPause, Consumer<Random> action) {
+        Random own = new Random(random.nextLong());
+        Thread actor = new Thread(() -> {
+            while (acting) {
+                try {
+                    Thread.sleep(own.nextInt(longestPause));
+                    action.accept(own);
+                    counts.merge(name, 1, Integer::sum);
+                } catch (RuntimeException | AssertionError | InterruptedException refused) {
+                    counts.merge(name + ", failed", 1, Integer::sum);
+                }
+            }
+        });
+        actors.add(actor);
+        actor.start();
+    }
+
+    private void stopActors() throws InterruptedException {
+        acting = false;
+        for (Thread actor : actors) {
+            actor.join();
+        }
+    }
+}
