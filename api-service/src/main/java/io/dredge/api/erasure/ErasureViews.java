@@ -77,7 +77,7 @@ public class ErasureViews {
                 false);
     }
 
-    Optional<String> receipt(UUID id) {
+    public Optional<String> receipt(UUID id) {
         return jdbc.sql("select receipt from erasure where id = ? and receipt is not null")
                 .param(id)
                 .query(String.class)
