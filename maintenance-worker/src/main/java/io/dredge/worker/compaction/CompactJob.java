@@ -59,6 +59,7 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         this.workFolder = workFolder;
         this.clock = clock;
         this.meters = meters;
+        Totals.NONE.count(meters);
     }
 
     @Override

@@ -114,12 +114,14 @@ public record CompactionOptions(
                 options.size("maxBytes").orElse(null));
     }
 
-    /** The {@code columns}, of which one item may list several with commas between them. */
+    /** The {@code columns}, however a client has cut them at their commas. */
     public List<SortField> sortFields() {
-        return columns.stream()
-                .flatMap(COMMA_OUTSIDE_BRACKETS::splitAsStream)
-                .map(SortField::parse)
-                .toList();
+        return columns.isEmpty()
+                ? List.of()
+                : COMMA_OUTSIDE_BRACKETS
+                        .splitAsStream(String.join(",", columns))
+                        .map(SortField::parse)
+                        .toList();
     }
 
     /** Files below this size are small. */

@@ -59,6 +59,15 @@ class CompactionPlannerTest {
     }
 
     @Test
+    void columnsMayBeCutAtAnyComma() {
+        Options options = Options.of(Map.of("strategy", "sort", "columns", List.of("a desc, bucket(16", " b)")));
+
+        assertThat(CompactionOptions.parse(options).sortFields())
+                .map(Object::toString)
+                .containsExactly("a desc nulls last", "bucket(16, b) asc nulls first");
+    }
+
+    @Test
     void waitsForEnoughSmallFilesAndLeavesFullOnesAlone() {
         assertThat(plan(Map.of(), sized(1, 1, 1, 1, 500))).isEmpty();
         assertThat(plan(Map.of(), sized(1, 1, 1, 1, 1, 500))).singleElement().matches(group -> group.bytes() == 5 * MB);
