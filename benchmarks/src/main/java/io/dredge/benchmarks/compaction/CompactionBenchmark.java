@@ -32,7 +32,8 @@ public final class CompactionBenchmark {
 
         /** With one in {@code share} of the files. */
         Subject table(Installation dredge, int share) {
-            Subject subject = new Subject(dredge, inputs.dataset().schema(), inputs.files().subList(0, inputs.count() / share));
+            Subject subject = new Subject(
+                    dredge, inputs.dataset().schema(), inputs.files().subList(0, inputs.count() / share));
             work.prepare(subject);
             return subject;
         }
@@ -62,8 +63,7 @@ public final class CompactionBenchmark {
             options.addAll(List.of("--warehouse", "file://" + scratch.resolve("warehouse")));
         }
         List<String> jvm = List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1));
-        return new DredgeProcess(
-                scratch.resolve("data"), jvm, options.toArray(String[]::new));
+        return new DredgeProcess(scratch.resolve("data"), jvm, options.toArray(String[]::new));
     }
 
     private static void compare(Installation dredge, Path scratch, List<Case> cases) throws SQLException {

@@ -53,7 +53,9 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
             }
         }
         for (Expression filter : work.orders() ? work.filters() : List.<Expression>of()) {
-            print("  %s opens %s of Dredge's output, %s of Spark's", filter, opened(ours, filter), opened(theirs, filter));
+            print(
+                    "  %s opens %s of Dredge's output, %s of Spark's",
+                    filter, opened(ours, filter), opened(theirs, filter));
         }
     }
 
@@ -62,12 +64,15 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
     }
 
     private void bySpark() {
-        long rewritten = spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments());
+        long rewritten =
+                spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments());
         requireSame(Integer.toString(subject.inputs.size()), Long.toString(rewritten));
     }
 
     private void besideDuckDb(String rows, Timings dredgeTimes) {
-        List<Path> inputs = subject.inputs.stream().map(file -> Subject.path(file.location())).toList();
+        List<Path> inputs = subject.inputs.stream()
+                .map(file -> Subject.path(file.location()))
+                .toList();
         Path copy = Subject.path(subject.table.location() + "/data/duckdb.parquet");
         Timings times = timed(SECONDS_FOR_EACH / 2, () -> duckDb.copy(inputs, copy));
         requireSame(rows, duckDb.fingerprint(List.of(copy)));
@@ -91,7 +96,9 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
             onTheirs.time(() -> read.accept(theirs));
             onOurs.time(() -> read.accept(ours));
         }
-        print("  %s: %.3f s, and %.3f s on Spark's output: %.2fx", name, onOurs.best(), onTheirs.best(), onOurs.best() / onTheirs.best());
+        print(
+                "  %s: %.3f s, and %.3f s on Spark's output: %.2fx",
+                name, onOurs.best(), onTheirs.best(), onOurs.best() / onTheirs.best());
     }
 
     private void copyBytes() {
@@ -122,7 +129,11 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
     private String opened(long snapshot, Expression filter) {
         List<DataFile> files = subject.files(snapshot, filter);
         return String.format(
-                Locale.ROOT, "%d of %d files (%.0f%%)", files.size(), all(snapshot).size(), 100 * bytes(files) / bytes(all(snapshot)));
+                Locale.ROOT,
+                "%d of %d files (%.0f%%)",
+                files.size(),
+                all(snapshot).size(),
+                100 * bytes(files) / bytes(all(snapshot)));
     }
 
     private List<DataFile> all(long snapshot) {
@@ -137,7 +148,9 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
 
     private Path download(DataFile file) {
         try {
-            return Files.write(Files.createTempFile(scratch, "output", ".parquet"), dredge.storage().readAll(file.location()));
+            return Files.write(
+                    Files.createTempFile(scratch, "output", ".parquet"),
+                    dredge.storage().readAll(file.location()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -73,7 +73,8 @@ enum Dataset {
             case SF1 -> Lineitem.rows(1, part, parts);
             case LINEITEM -> Lineitem.rows(1.34, part, parts);
             case EVENTS -> {
-                GenericRecord user = GenericRecord.create(schema().findType("visitor").asStructType());
+                GenericRecord user =
+                        GenericRecord.create(schema().findType("visitor").asStructType());
                 yield share(8_000_000, part, parts, id -> event(template.copy(), user.copy(), id, random));
             }
             case WIDE -> share(1_550_000, part, parts, id -> wide(template.copy(), id, random));
@@ -131,14 +132,13 @@ enum Dataset {
         for (int column = 1; column < WIDE_COLUMNS; column++) {
             int distinct = 1 << (2 + 3 * (column / 5 % 8));
             if (random.nextInt(10) > 0) {
-                Object value =
-                        switch (column % 5) {
-                            case 0 -> random.nextLong(distinct);
-                            case 1 -> random.nextInt(distinct);
-                            case 2 -> random.nextInt(distinct) / 100.0;
-                            case 3 -> word(Math.min(distinct, WORDS.size()), random);
-                            default -> random.nextBoolean();
-                        };
+                Object value = switch (column % 5) {
+                    case 0 -> random.nextLong(distinct);
+                    case 1 -> random.nextInt(distinct);
+                    case 2 -> random.nextInt(distinct) / 100.0;
+                    case 3 -> word(Math.min(distinct, WORDS.size()), random);
+                    default -> random.nextBoolean();
+                };
                 row.set(column, value);
             }
         }
@@ -168,7 +168,8 @@ enum Dataset {
     private static List<String> words() {
         SplittableRandom random = new SplittableRandom(0);
         return Stream.generate(() -> {
-                    int[] letters = random.ints(3 + random.nextInt(7), 'a', 'z' + 1).toArray();
+                    int[] letters =
+                            random.ints(3 + random.nextInt(7), 'a', 'z' + 1).toArray();
                     return new String(letters, 0, letters.length);
                 })
                 .distinct()

@@ -20,7 +20,8 @@ final class DuckDb implements AutoCloseable {
     }
 
     void copy(List<Path> files, Path to) {
-        run("copy (from %s) to '%s' (format parquet, compression zstd, compression_level 3)".formatted(scan(files), to));
+        run("copy (from %s) to '%s' (format parquet, compression zstd, compression_level 3)"
+                .formatted(scan(files), to));
     }
 
     /** The count of the rows and a hash of all their values, in any order. */

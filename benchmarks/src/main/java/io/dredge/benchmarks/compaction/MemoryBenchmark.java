@@ -47,15 +47,20 @@ public final class MemoryBenchmark {
 
     /** Twenty million keys name the first lines of the even orders, of which the table has about a million. */
     private static void equality(Installation dredge) {
-        try (Subject subject = new Subject(dredge, Dataset.LINEITEM.schema(), new Inputs(Dataset.LINEITEM, 100).files())) {
-            Work.deleteFirstLines(subject, 20, file -> IntStream.range(0, KEYS_IN_FILE).map(n -> 2 * (20 * n + file + 1)));
+        try (Subject subject =
+                new Subject(dredge, Dataset.LINEITEM.schema(), new Inputs(Dataset.LINEITEM, 100).files())) {
+            Work.deleteFirstLines(
+                    subject, 20, file -> IntStream.range(0, KEYS_IN_FILE).map(n -> 2 * (20 * n + file + 1)));
             compact(dredge, subject, Map.of(), rows(subject.inputs) - Dataset.LINEITEM_ORDERS / 2);
         }
     }
 
     private static void compact(Installation dredge, Subject subject, Map<String, Object> options, long expectedRows) {
-        double seconds = Timings.secondsOf(() -> Comparison.print("%s", dredge.api().run(subject.id, "compact", options)));
-        Comparison.requireSame(Long.toString(expectedRows), Long.toString(rows(subject.files(subject.head(), Expressions.alwaysTrue()))));
+        double seconds =
+                Timings.secondsOf(() -> Comparison.print("%s", dredge.api().run(subject.id, "compact", options)));
+        Comparison.requireSame(
+                Long.toString(expectedRows),
+                Long.toString(rows(subject.files(subject.head(), Expressions.alwaysTrue()))));
         Comparison.print("  %s in %.1f s", options, seconds);
     }
 

@@ -58,10 +58,14 @@ final class Subject implements AutoCloseable {
                         schema,
                         PartitionSpec.unpartitioned(),
                         Map.of("write.parquet.compression-codec", "zstd", "write.parquet.compression-level", "3"));
-        inputs = IntStream.range(0, files.size()).parallel().mapToObj(number -> place(files.get(number), number)).toList();
+        inputs = IntStream.range(0, files.size())
+                .parallel()
+                .mapToObj(number -> place(files.get(number), number))
+                .toList();
         for (int commit = 0; commit < COMMITS; commit++) {
             AppendFiles append = table.newAppend();
-            inputs.subList(inputs.size() * commit / COMMITS, inputs.size() * (commit + 1) / COMMITS).forEach(append::appendFile);
+            inputs.subList(inputs.size() * commit / COMMITS, inputs.size() * (commit + 1) / COMMITS)
+                    .forEach(append::appendFile);
             append.commit();
         }
         start = head();
@@ -83,8 +87,9 @@ final class Subject implements AutoCloseable {
         SplittableRandom random = new SplittableRandom(1);
         List<DeleteFile> deletes = new ArrayList<>();
         for (DataFile file : inputs) {
-            PositionDeleteWriter<Record> writer =
-                    new GenericFileWriterFactory.Builder(table).build().newPositionDeleteWriter(newFile(), table.spec(), null);
+            PositionDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
+                    .build()
+                    .newPositionDeleteWriter(newFile(), table.spec(), null);
             try (writer) {
                 for (long row = 0; row < file.recordCount(); row++) {
                     if (random.nextInt(100) == 0) {
@@ -103,7 +108,9 @@ final class Subject implements AutoCloseable {
     void deleteByKey(Schema key, List<Stream<Record>> files) {
         GenericFileWriterFactory writers = new GenericFileWriterFactory.Builder(table)
                 .equalityDeleteRowSchema(key)
-                .equalityFieldIds(key.columns().stream().mapToInt(column -> column.fieldId()).toArray())
+                .equalityFieldIds(key.columns().stream()
+                        .mapToInt(column -> column.fieldId())
+                        .toArray())
                 .build();
         List<DeleteFile> deletes = new ArrayList<>();
         for (Stream<Record> keys : files) {
@@ -121,7 +128,8 @@ final class Subject implements AutoCloseable {
     /** The files of a snapshot that a query with this filter opens. */
     List<DataFile> files(long snapshot, Expression filter) {
         List<DataFile> files = new ArrayList<>();
-        try (CloseableIterable<FileScanTask> tasks = table.newScan().useSnapshot(snapshot).filter(filter).planFiles()) {
+        try (CloseableIterable<FileScanTask> tasks =
+                table.newScan().useSnapshot(snapshot).filter(filter).planFiles()) {
             tasks.forEach(task -> files.add(task.file()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -35,8 +35,12 @@ enum Work {
             subject.deleteByPosition();
         } else if (this == EQUALITY) {
             // An order has four lines on average, so the first line of one order in 25 is one row in a hundred.
-            int orders = (int) (subject.inputs.stream().mapToLong(file -> file.recordCount()).sum() / 4);
-            deleteFirstLines(subject, 10, file -> IntStream.range(0, orders / 250).map(n -> 250 * n + 25 * file + 1));
+            int orders = (int) (subject.inputs.stream()
+                            .mapToLong(file -> file.recordCount())
+                            .sum()
+                    / 4);
+            deleteFirstLines(
+                    subject, 10, file -> IntStream.range(0, orders / 250).map(n -> 250 * n + 25 * file + 1));
         }
     }
 
@@ -54,7 +58,13 @@ enum Work {
 
     Map<String, Object> options() {
         return orders()
-                ? Map.of("strategy", this == SORT ? "sort" : "zorder", "columns", COLUMNS, "targetFileSize", ORDERED_FILE_BYTES + "B")
+                ? Map.of(
+                        "strategy",
+                        this == SORT ? "sort" : "zorder",
+                        "columns",
+                        COLUMNS,
+                        "targetFileSize",
+                        ORDERED_FILE_BYTES + "B")
                 : Map.of();
     }
 

@@ -90,9 +90,12 @@ public final class SqlCondition {
             return negated(
                     range.isNot(),
                     new Condition.All(List.of(
-                            new Condition.Compare(column, Operator.AT_LEAST, literal(range.getBetweenExpressionStart())),
-                            new Condition.Compare(column, Operator.AT_MOST, literal(range.getBetweenExpressionEnd())))));
-        } else if (sql instanceof InExpression in && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
+                            new Condition.Compare(
+                                    column, Operator.AT_LEAST, literal(range.getBetweenExpressionStart())),
+                            new Condition.Compare(
+                                    column, Operator.AT_MOST, literal(range.getBetweenExpressionEnd())))));
+        } else if (sql instanceof InExpression in
+                && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
             List<Literal> values = list.stream().map(SqlCondition::literal).toList();
             return negated(in.isNot(), new Condition.In(column(in.getLeftExpression()), values));
         } else if (sql instanceof LikeExpression like) {
@@ -135,7 +138,9 @@ public final class SqlCondition {
 
     private static Condition prefix(LikeExpression sql) {
         String pattern = literal(sql.getRightExpression()).text();
-        if (sql.getLikeKeyWord() != LikeExpression.KeyWord.LIKE || sql.getEscape() != null || !pattern.matches("[^%_\\\\]*%")) {
+        if (sql.getLikeKeyWord() != LikeExpression.KeyWord.LIKE
+                || sql.getEscape() != null
+                || !pattern.matches("[^%_\\\\]*%")) {
             throw invalid(shown(sql) + " cannot pick files: LIKE takes a plain prefix, as in 'abc%'");
         }
         return new Condition.StartsWith(column(sql.getLeftExpression()), pattern.substring(0, pattern.length() - 1));
@@ -154,7 +159,8 @@ public final class SqlCondition {
         } else if (sql instanceof LongValue || sql instanceof DoubleValue || sql instanceof BooleanValue) {
             return new Literal(sql.toString());
         } else if (sql instanceof SignedExpression signed && signed.getSign() != '~') {
-            return new Literal(signed.getSign() + literal(signed.getExpression()).text());
+            return new Literal(
+                    signed.getSign() + literal(signed.getExpression()).text());
         } else if (sql instanceof CastExpression cast && cast.isImplicitCast()) {
             return literal(cast.getLeftExpression());
         } else if (sql instanceof DateTimeLiteralExpression time) {

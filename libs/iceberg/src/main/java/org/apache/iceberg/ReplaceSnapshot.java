@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.exceptions.ValidationException;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Commits a {@code replace} snapshot whose manifests the caller chooses. It lives in Iceberg's package because the

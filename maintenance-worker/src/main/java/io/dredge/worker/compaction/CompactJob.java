@@ -1,7 +1,6 @@
 package io.dredge.worker.compaction;
 
 import io.dredge.core.compaction.Candidate;
-import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.Compactable.Committed;
 import io.dredge.core.compaction.Compactable.Replacement;
 import io.dredge.core.compaction.Compactable.Survey;
@@ -84,7 +83,9 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         Shared shared = new Shared(survey.plan(), groups.isEmpty() && survey.hasDeadDeletes());
         List<Group<Inputs>> work = job.dryRun()
                 ? List.of()
-                : groups.stream().map(group -> new Group<>(inputs(survey, group), group.bytes())).toList();
+                : groups.stream()
+                        .map(group -> new Group<>(inputs(survey, group), group.bytes()))
+                        .toList();
         return new Plan<>(shared, work, Preview.of(options, groups, shared.onlyDeadDeletes()));
     }
 
@@ -93,7 +94,8 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         Collection<String> created = new ConcurrentLinkedQueue<>();
         try {
             Rewritten rewritten = inWorkspace(
-                    created, workspace -> job.table().compaction().rewrite(shared.plan(), group.description(), workspace));
+                    created,
+                    workspace -> job.table().compaction().rewrite(shared.plan(), group.description(), workspace));
             rewritten.requireRows(group.rows());
             return new Outputs(rewritten, List.copyOf(created));
         } catch (RuntimeException e) {
@@ -106,10 +108,12 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         job.stage("committing");
         Ledger ledger = ledger(job);
         List<Replacement> replacements = batch.stream()
-                .map(group -> new Replacement(group.work().description(), group.output().rewritten()))
+                .map(group -> new Replacement(
+                        group.work().description(), group.output().rewritten()))
                 .toList();
         Committed committed = inWorkspace(
-                ledger.spareFiles(), workspace -> job.table().compaction().commit(shared.plan(), replacements, workspace));
+                ledger.spareFiles(),
+                workspace -> job.table().compaction().commit(shared.plan(), replacements, workspace));
         Totals landed = Totals.of(batch, committed);
         landed.count(meters);
         if (!committed.refused().isEmpty()) {
@@ -136,7 +140,11 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
 
     @Override
     public void abandon(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
-        discard(job, uncommitted.stream().flatMap(group -> group.output().created().stream()).toList());
+        discard(
+                job,
+                uncommitted.stream()
+                        .flatMap(group -> group.output().created().stream())
+                        .toList());
     }
 
     /** A job that did not reach its end leaves its spare files to orphan cleanup. */

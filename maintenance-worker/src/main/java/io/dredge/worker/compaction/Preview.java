@@ -19,15 +19,27 @@ final class Preview {
         preview.put("strategy", options.strategy().label());
         preview.put("targetFileSize", options.targetFileSize().toString());
         preview.put(Figure.GROUPS.label, groups.size());
-        preview.put(Figure.FILES_REWRITTEN.label, groups.stream().mapToLong(group -> group.files().size()).sum());
-        preview.put(Figure.FILES_WRITTEN.label, groups.stream().mapToLong(group -> group.expectedFiles(target)).sum());
-        preview.put(Figure.BYTES_REWRITTEN.label, groups.stream().mapToLong(FileGroup::bytes).sum());
+        preview.put(
+                Figure.FILES_REWRITTEN.label,
+                groups.stream().mapToLong(group -> group.files().size()).sum());
+        preview.put(
+                Figure.FILES_WRITTEN.label,
+                groups.stream().mapToLong(group -> group.expectedFiles(target)).sum());
+        preview.put(
+                Figure.BYTES_REWRITTEN.label,
+                groups.stream().mapToLong(FileGroup::bytes).sum());
         preview.put("onlyDropsDeleteFiles", onlyDeadDeletes);
         preview.put(
                 "firstGroups",
                 groups.stream()
                         .limit(GROUPS_SHOWN)
-                        .map(group -> Map.of("partition", group.partition(), "files", group.files().size(), "bytes", group.bytes()))
+                        .map(group -> Map.of(
+                                "partition",
+                                group.partition(),
+                                "files",
+                                group.files().size(),
+                                "bytes",
+                                group.bytes()))
                         .toList());
         return preview;
     }

@@ -49,7 +49,9 @@ record Totals(Map<Totals.Figure, Long> figures) {
             if (!committed.refused().contains(index)) {
                 totals = totals.plus(
                         redone == null
-                                ? ofGroup(batch.get(index).work().files(), batch.get(index).output().rewritten())
+                                ? ofGroup(
+                                        batch.get(index).work().files(),
+                                        batch.get(index).output().rewritten())
                                 : ofGroup(redone.files(), redone.rewritten()));
             }
         }

@@ -31,7 +31,8 @@ class RewriteManifestsJob implements JobDefinition<ManifestOptions, Void, Void> 
         ManifestPlanner planner = new ManifestPlanner(options, index.targetBytes());
         List<List<Manifest>> groups = planner.plan(index.list());
         long expected = groups.stream()
-                .mapToLong(group -> planner.expected(group.stream().mapToLong(Manifest::bytes).sum()))
+                .mapToLong(group -> planner.expected(
+                        group.stream().mapToLong(Manifest::bytes).sum()))
                 .sum();
         return new Plan<>(options, List.of(), result(groups, expected));
     }
@@ -49,6 +50,10 @@ class RewriteManifestsJob implements JobDefinition<ManifestOptions, Void, Void> 
         return Map.of(
                 "manifestsRewritten", groups.stream().mapToLong(List::size).sum(),
                 "manifestsWritten", written,
-                "entries", groups.stream().flatMap(List::stream).mapToLong(Manifest::entries).sum());
+                "entries",
+                        groups.stream()
+                                .flatMap(List::stream)
+                                .mapToLong(Manifest::entries)
+                                .sum());
     }
 }

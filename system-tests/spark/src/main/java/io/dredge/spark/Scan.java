@@ -7,7 +7,11 @@ import org.apache.spark.sql.SparkSession;
 final class Scan implements Command {
     @Override
     public Object run(SparkSession spark, JsonNode arguments) {
-        spark.sql(arguments.get("sql").asText()).write().format("noop").mode("overwrite").save();
+        spark.sql(arguments.get("sql").asText())
+                .write()
+                .format("noop")
+                .mode("overwrite")
+                .save();
         return true;
     }
 }

@@ -53,7 +53,12 @@ public interface Compactable {
      * @param leftovers files that were written only for the commit's sake, and can now go
      * @param redone what was committed in place of a group, by its index
      */
-    record Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers, Map<Integer, Redone> redone) {
+    record Committed(
+            long carriedDeletes,
+            long droppedDeleteFiles,
+            List<Integer> refused,
+            List<String> leftovers,
+            Map<Integer, Redone> redone) {
         public static final Committed PLAINLY = new Committed(0, 0, List.of(), List.of());
 
         public Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers) {

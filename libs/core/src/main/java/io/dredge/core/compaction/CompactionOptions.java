@@ -9,8 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The options of a {@code compact} job.
@@ -61,8 +61,7 @@ public record CompactionOptions(
     private static final DataSize LARGEST_TARGET = DataSize.megabytes(1 << 20);
     private static final int LONGEST_PREDICATE = 100_000;
     private static final int LONGEST_COLUMNS = 5_000;
-    private static final Pattern COMMA_OUTSIDE_BRACKETS = Pattern.compile(
-            ",(?![^(]*\\))");
+    private static final Pattern COMMA_OUTSIDE_BRACKETS = Pattern.compile(",(?![^(]*\\))");
 
     public static final CompactionOptions DEFAULTS = parse(Options.of(Map.of()));
 
@@ -78,7 +77,8 @@ public record CompactionOptions(
         require(deletedPercent <= 100, "Option 'deletedPercent': " + deletedPercent + " is more than 100");
         require(
                 strategy != Strategy.BINPACK || columns.isEmpty(),
-                "Option 'columns' is " + columns + ", but strategy binpack keeps the rows' order: choose sort or zorder");
+                "Option 'columns' is " + columns
+                        + ", but strategy binpack keeps the rows' order: choose sort or zorder");
         require(
                 maxGroupSize.bytes() >= targetFileSize.bytes(),
                 "Option 'maxGroupSize' is " + maxGroupSize + ", so no file could reach 'targetFileSize' "

@@ -106,13 +106,13 @@ public final class CompactionPlanner {
 
     /** The longest run of the smallest files that is worth a rewrite, beside those that are rewritten anyway. */
     private List<Candidate> worthJoining(List<Candidate> ascending, List<Candidate> due, Pace pace) {
-        int least = pace == Pace.HOT ? Math.max(options.hotFileLimit(), options.minInputFiles()) : options.minInputFiles();
-        int growth =
-                switch (pace) {
-                    case HOT -> Math.max(1, options.hotFileLimit() / 2);
-                    case COOL -> Math.min(COOL_GROWTH, Math.max(1, least - 1));
-                    case FREE -> 1;
-                };
+        int least =
+                pace == Pace.HOT ? Math.max(options.hotFileLimit(), options.minInputFiles()) : options.minInputFiles();
+        int growth = switch (pace) {
+            case HOT -> Math.max(1, options.hotFileLimit() / 2);
+            case COOL -> Math.min(COOL_GROWTH, Math.max(1, least - 1));
+            case FREE -> 1;
+        };
         long bytes = due.stream().mapToLong(Candidate::bytes).sum();
         int best = 0;
         for (int count = 1; count <= ascending.size(); count++) {
@@ -152,9 +152,8 @@ public final class CompactionPlanner {
     }
 
     private long readsSaved(FileGroup group) {
-        long reads = group.files().stream()
-                .mapToLong(file -> 1 + file.deleteFiles())
-                .sum();
+        long reads =
+                group.files().stream().mapToLong(file -> 1 + file.deleteFiles()).sum();
         return Math.max(1, reads - group.expectedFiles(target));
     }
 

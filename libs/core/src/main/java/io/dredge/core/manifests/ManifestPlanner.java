@@ -20,7 +20,8 @@ public record ManifestPlanner(ManifestOptions options, long targetBytes) {
                 .collect(groupingBy(Manifest::kind, TreeMap::new, toList()))
                 .values()
                 .stream()
-                .filter(small -> gains(small.size(), small.stream().mapToLong(Manifest::bytes).sum()))
+                .filter(small -> gains(
+                        small.size(), small.stream().mapToLong(Manifest::bytes).sum()))
                 .toList();
     }
 

@@ -54,7 +54,11 @@ class CompactionPlannerTest {
         assertThat(defaults.targetFileSize().bytes()).isEqualTo(TARGET);
         assertThat(defaults.maxGroupSize().bytes()).isEqualTo(4 * TARGET);
         assertThat(defaults.strategy()).isEqualTo(Strategy.BINPACK);
-        assertThat(List.of(defaults.minInputFiles(), defaults.deletedPercent(), defaults.deleteFiles(), defaults.hotFileLimit()))
+        assertThat(List.of(
+                        defaults.minInputFiles(),
+                        defaults.deletedPercent(),
+                        defaults.deleteFiles(),
+                        defaults.hotFileLimit()))
                 .containsExactly(5, 20, 20, 50);
     }
 
@@ -77,9 +81,12 @@ class CompactionPlannerTest {
 
     @Test
     void rewritesAFullFileOnlyForManyDeletes() {
-        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 19, 19, true)))).isEmpty();
-        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 20, 1, true)))).hasSize(1);
-        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 1, 20, true)))).hasSize(1);
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 19, 19, true))))
+                .isEmpty();
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 20, 1, true))))
+                .hasSize(1);
+        assertThat(plan(Map.of(), List.of(new Candidate(0, TARGET, 100, 1, 20, true))))
+                .hasSize(1);
     }
 
     @Property(tries = 200, seed = "1")
@@ -87,7 +94,8 @@ class CompactionPlannerTest {
             @ForAll @Size(max = 60) List<@IntRange(min = 1, max = 1_200) Integer> megabytes,
             @ForAll @IntRange(min = 1, max = 9_000) int budget) {
         List<FileGroup> groups = plan(
-                Map.of("maxBytes", budget + "MB"), sized(megabytes.stream().mapToLong(Integer::longValue).toArray()));
+                Map.of("maxBytes", budget + "MB"),
+                sized(megabytes.stream().mapToLong(Integer::longValue).toArray()));
 
         assertThat(groups.stream().mapToLong(FileGroup::bytes).sum()).isLessThanOrEqualTo(budget * MB);
         assertThat(groups.stream().flatMap(group -> group.files().stream())).doesNotHaveDuplicates();
@@ -120,7 +128,10 @@ class CompactionPlannerTest {
             if (minute == 24 * 60) {
                 assertThat((double) partition.rewritten / written).isLessThanOrEqualTo(3);
             }
-            assertThat(partition.files.stream().filter(file -> file.bytes() < TARGET * 3 / 4).count()).isLessThan(100);
+            assertThat(partition.files.stream()
+                            .filter(file -> file.bytes() < TARGET * 3 / 4)
+                            .count())
+                    .isLessThan(100);
         }
 
         assertThat((double) partition.rewritten / written).isLessThanOrEqualTo(4);

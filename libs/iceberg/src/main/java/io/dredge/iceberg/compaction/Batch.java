@@ -56,10 +56,13 @@ final class Batch {
             Swap swap = swaps.get(index);
             GroupInputs rest = swap.inputs().keeping(file -> live.contains(file.location()));
             int files = rest.files().size();
-            if (files > 1 && files < swap.inputs().files().size() && swap.outputs().millis() <= millisLeft) {
+            if (files > 1
+                    && files < swap.inputs().files().size()
+                    && swap.outputs().millis() <= millisLeft) {
                 millisLeft -= swap.outputs().millis();
                 Rewritten rewritten = new GroupRewrite(context, plan, rest, workspace).run();
-                rewritten.requireRows(rest.files().stream().mapToLong(DataEntry::rows).sum());
+                rewritten.requireRows(
+                        rest.files().stream().mapToLong(DataEntry::rows).sum());
                 GroupOutputs outputs = Json.read(rewritten.description(), GroupOutputs.class);
                 swap.outputs().files().forEach(file -> leftovers.add(file.location()));
                 noteMap(outputs);

@@ -10,6 +10,7 @@ import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -33,9 +34,8 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.SnapshotUtil;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Collections;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Commits rewritten groups in one snapshot. It drafts the snapshot before it asks for its turn, so that writers wait
@@ -134,7 +134,8 @@ final class BatchCommit {
         refused = new ArrayList<>();
         for (int index = 0; index < batch.swaps().size(); index++) {
             Swap swap = batch.swaps().get(index);
-            List<String> outputs = swap.outputs().files().stream().map(WrittenFile::location).toList();
+            List<String> outputs =
+                    swap.outputs().files().stream().map(WrittenFile::location).toList();
             if (outputs.stream().anyMatch(file -> live.containsKey(file) || taken.contains(file))) {
                 continue;
             }
@@ -199,7 +200,9 @@ final class BatchCommit {
     private List<DeleteFile> writeCarried(TableMetadata table, List<Accepted> accepted) {
         FileFormat format = table.formatVersion() >= 3
                 ? FileFormat.PUFFIN
-                : FileFormat.fromString(table.property(TableProperties.DELETE_DEFAULT_FILE_FORMAT, plan.format().name()));
+                : FileFormat.fromString(table.property(
+                        TableProperties.DELETE_DEFAULT_FILE_FORMAT,
+                        plan.format().name()));
         PositionDeletes writer = new PositionDeletes(table, context.storage());
         List<Map.Entry<WrittenFile, RoaringBitmap>> targets = new ArrayList<>();
         accepted.forEach(group -> group.carried()

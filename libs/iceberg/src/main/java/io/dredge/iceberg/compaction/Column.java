@@ -14,7 +14,10 @@ record Column(int id, String name, Type type) {
     static Column find(Schema schema, String option, String name) {
         Map<String, Integer> ids = TypeUtil.indexByName(schema.asStruct());
         int id = Optional.ofNullable(ids.get(name))
-                .or(() -> ids.keySet().stream().filter(name::equalsIgnoreCase).findFirst().map(ids::get))
+                .or(() -> ids.keySet().stream()
+                        .filter(name::equalsIgnoreCase)
+                        .findFirst()
+                        .map(ids::get))
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.UNKNOWN_COLUMN, "Option '" + option + "': the table has no column '" + name + "'"));
         if (schema.accessorForField(id) == null) {

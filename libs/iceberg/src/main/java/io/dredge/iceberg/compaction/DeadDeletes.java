@@ -46,7 +46,9 @@ record DeadDeletes(IcebergContext context, TableMetadata table, RewritePlan plan
                 } else if (goes) {
                     weakened.add(deletes);
                 } else if (!Scans.predates(deletes, task.file())) {
-                    possibleTargets.computeIfAbsent(deletes, key -> new ArrayList<>()).add(task.file().location());
+                    possibleTargets
+                            .computeIfAbsent(deletes, key -> new ArrayList<>())
+                            .add(task.file().location());
                 }
             }
         });
@@ -55,7 +57,8 @@ record DeadDeletes(IcebergContext context, TableMetadata table, RewritePlan plan
         Parallel.forEach(List.copyOf(possibleTargets.keySet()), deletes -> {
             DeleteEntry entry = DeleteEntry.of(deletes);
             Set<String> targets = new HashSet<>(possibleTargets.getOrDefault(deletes, List.of()));
-            if (!weakened.contains(deletes) || !positions.read(entry, targets::contains).isEmpty()) {
+            if (!weakened.contains(deletes)
+                    || !positions.read(entry, targets::contains).isEmpty()) {
                 dead.remove(entry.id());
             }
         });
@@ -64,7 +67,8 @@ record DeadDeletes(IcebergContext context, TableMetadata table, RewritePlan plan
 
     private Set<String> listed() {
         FileIO io = context.home().io();
-        List<ManifestFile> manifests = table.snapshot(table.ref(plan.branch()).snapshotId()).deleteManifests(io);
+        List<ManifestFile> manifests =
+                table.snapshot(table.ref(plan.branch()).snapshotId()).deleteManifests(io);
         Set<String> ids = ConcurrentHashMap.newKeySet();
         Parallel.forEach(
                 manifests,

@@ -47,15 +47,14 @@ public record FileFilter(Schema schema) {
         }
         Condition.Compare compare = (Condition.Compare) condition;
         Column column = column(compare.column());
-        Expression.Operation operation =
-                switch (compare.operator()) {
-                    case EQUAL -> Expression.Operation.EQ;
-                    case NOT_EQUAL -> Expression.Operation.NOT_EQ;
-                    case LESS -> Expression.Operation.LT;
-                    case AT_MOST -> Expression.Operation.LT_EQ;
-                    case GREATER -> Expression.Operation.GT;
-                    case AT_LEAST -> Expression.Operation.GT_EQ;
-                };
+        Expression.Operation operation = switch (compare.operator()) {
+            case EQUAL -> Expression.Operation.EQ;
+            case NOT_EQUAL -> Expression.Operation.NOT_EQ;
+            case LESS -> Expression.Operation.LT;
+            case AT_MOST -> Expression.Operation.LT_EQ;
+            case GREATER -> Expression.Operation.GT;
+            case AT_LEAST -> Expression.Operation.GT_EQ;
+        };
         return Expressions.predicate(operation, column.name(), List.of(value(column, compare.value())));
     }
 
@@ -75,19 +74,20 @@ public record FileFilter(Schema schema) {
 
     private static Object value(Column column, Literal literal) {
         Type type = column.type();
-        return literal.as("a value of column " + column.name() + ", which is a " + type, constant -> switch (type.typeId()) {
-            case BOOLEAN -> constant.bool();
-            case INTEGER, LONG -> constant.number().longValueExact();
-            case FLOAT, DOUBLE -> constant.number().doubleValue();
-            case DECIMAL -> constant.number().setScale(((DecimalType) type).scale());
-            case STRING -> constant.text();
-            case UUID -> UUID.fromString(constant.text());
-            case DATE -> Math.toIntExact(constant.date().toEpochDay());
-            case TIME -> DateTimeUtil.microsFromTime(LocalTime.parse(constant.text()));
-            // Iceberg reads a number as microseconds, also beside a column of nanoseconds.
-            case TIMESTAMP, TIMESTAMP_NANO -> DateTimeUtil.microsFromInstant(constant.instant());
-            default -> throw unfit(column, "compared");
-        });
+        return literal.as(
+                "a value of column " + column.name() + ", which is a " + type, constant -> switch (type.typeId()) {
+                    case BOOLEAN -> constant.bool();
+                    case INTEGER, LONG -> constant.number().longValueExact();
+                    case FLOAT, DOUBLE -> constant.number().doubleValue();
+                    case DECIMAL -> constant.number().setScale(((DecimalType) type).scale());
+                    case STRING -> constant.text();
+                    case UUID -> UUID.fromString(constant.text());
+                    case DATE -> Math.toIntExact(constant.date().toEpochDay());
+                    case TIME -> DateTimeUtil.microsFromTime(LocalTime.parse(constant.text()));
+                    // Iceberg reads a number as microseconds, also beside a column of nanoseconds.
+                    case TIMESTAMP, TIMESTAMP_NANO -> DateTimeUtil.microsFromInstant(constant.instant());
+                    default -> throw unfit(column, "compared");
+                });
     }
 
     private static DredgeException unfit(Column column, String use) {

@@ -15,6 +15,7 @@ import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.model.RowOrder;
 import io.dredge.rewrite.model.WriteOptions;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,7 +32,6 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
-import java.util.Collections;
 
 /** Writes the files that replace one group: by pages where the engine can write them, and otherwise by rows. */
 final class GroupRewrite {
@@ -57,7 +57,8 @@ final class GroupRewrite {
         table = context.metadata();
         Schema schema = table.schemasById().get(plan.schemaId());
         if (schema == null) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, "The schema that the plan read was removed from the table");
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE, "The schema that the plan read was removed from the table");
         }
         layout = new ParquetLayout(table, ParquetLayout.storedSchema(table, schema));
         rowFiles = new RowFiles(table, context.home().io());
@@ -120,9 +121,15 @@ final class GroupRewrite {
 
     private Rewritten bySortedRows(RowSink sink, RowOrder order) {
         RewriteResult sorted = pages.run(
-                WriteOptions.builder().level(1).rowGroupSize(RowFiles.SCRATCH_ROW_GROUP).build(),
+                WriteOptions.builder()
+                        .level(1)
+                        .rowGroupSize(RowFiles.SCRATCH_ROW_GROUP)
+                        .build(),
                 order,
-                number -> workspace.spill().resolve("sorted-" + UUID.randomUUID() + ".parquet").toString());
+                number -> workspace
+                        .spill()
+                        .resolve("sorted-" + UUID.randomUUID() + ".parquet")
+                        .toString());
         Function<Record, PartitionId> partitions = partitioner();
         for (OutputFile file : sorted.files()) {
             rowFiles.read(
@@ -148,7 +155,8 @@ final class GroupRewrite {
         }
         PartitionSpec planned = spec.toUnbound().bind(layout.schema());
         PartitionKey key = new PartitionKey(planned, layout.schema());
-        InternalRecordWrapper internal = new InternalRecordWrapper(layout.schema().asStruct());
+        InternalRecordWrapper internal =
+                new InternalRecordWrapper(layout.schema().asStruct());
         return row -> {
             key.partition(internal.wrap(row));
             return PartitionId.of(planned, key);
@@ -157,7 +165,8 @@ final class GroupRewrite {
 
     private PartitionId onlyPartition() {
         return moves
-                ? new PartitionId(spec.specId(), Collections.nCopies(spec.fields().size(), null))
+                ? new PartitionId(
+                        spec.specId(), Collections.nCopies(spec.fields().size(), null))
                 : group.partition();
     }
 
@@ -175,7 +184,8 @@ final class GroupRewrite {
         String mapFile = null;
         if (sorted != null && sorted.rowMap().isPresent() && plan.expectsDeletes()) {
             mapFile = announced(context.home().locationProvider().newDataLocation(UUID.randomUUID() + ".row-map"));
-            RowPlaces.writeMap(context.storage(), mapFile, sorted, sorted.rowMap().get());
+            RowPlaces.writeMap(
+                    context.storage(), mapFile, sorted, sorted.rowMap().get());
         }
         long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
         return new Rewritten(

@@ -39,7 +39,9 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
 
     @Override
     public Rewritten rewrite(String plan, String group, Workspace workspace) {
-        return new GroupRewrite(context, Json.read(plan, RewritePlan.class), Json.read(group, GroupInputs.class), workspace).run();
+        return new GroupRewrite(
+                        context, Json.read(plan, RewritePlan.class), Json.read(group, GroupInputs.class), workspace)
+                .run();
     }
 
     @Override
@@ -78,7 +80,8 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
         if (ref == null ? !branch.equals(SnapshotRef.MAIN_BRANCH) : ref.isTag()) {
             throw new DredgeException(
                     ErrorCode.INVALID_OPTION,
-                    "Option 'branch': " + (ref == null ? "the table has no branch '" + branch + "'" : "'" + branch + "' is a tag"));
+                    "Option 'branch': "
+                            + (ref == null ? "the table has no branch '" + branch + "'" : "'" + branch + "' is a tag"));
         }
         Snapshot head = ref == null ? null : table.snapshot(ref.snapshotId());
         return new RewritePlan(
@@ -107,9 +110,13 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     /** The table asks for merge-on-read, or has had delete files whatever it asks for. */
     private static boolean expectsDeletes(TableMetadata table) {
         return Stream.of(TableProperties.DELETE_MODE, TableProperties.UPDATE_MODE, TableProperties.MERGE_MODE)
-                        .anyMatch(mode -> RowLevelOperationMode.MERGE_ON_READ.modeName().equalsIgnoreCase(table.property(mode, "")))
+                        .anyMatch(mode -> RowLevelOperationMode.MERGE_ON_READ
+                                .modeName()
+                                .equalsIgnoreCase(table.property(mode, "")))
                 || table.snapshots().stream()
                         .anyMatch(snapshot -> snapshot.summary() != null
-                                && !"0".equals(snapshot.summary().getOrDefault(SnapshotSummary.TOTAL_DELETE_FILES_PROP, "0")));
+                                && !"0"
+                                        .equals(snapshot.summary()
+                                                .getOrDefault(SnapshotSummary.TOTAL_DELETE_FILES_PROP, "0")));
     }
 }

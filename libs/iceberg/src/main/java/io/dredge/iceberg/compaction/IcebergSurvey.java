@@ -17,11 +17,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -30,8 +32,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expression;
-import java.util.LinkedHashSet;
-import java.util.function.BinaryOperator;
 
 /** The live files of one snapshot, for the planner. */
 final class IcebergSurvey implements Compactable.Survey {
@@ -126,8 +126,8 @@ final class IcebergSurvey implements Compactable.Survey {
             entries.add(file.entry());
             deletes.addAll(file.deletes());
         }
-        return Json.write(
-                new GroupInputs(entries, deletes.stream().map(reach -> reach.entry).toList(), equalityTargets));
+        return Json.write(new GroupInputs(
+                entries, deletes.stream().map(reach -> reach.entry).toList(), equalityTargets));
     }
 
     @Override
@@ -162,7 +162,8 @@ final class IcebergSurvey implements Compactable.Survey {
         for (Snapshot snapshot : table.snapshots()) {
             timeBySequence.put(snapshot.sequenceNumber(), Instant.ofEpochMilli(snapshot.timestampMillis()));
         }
-        for (ManifestFile manifest : table.snapshot(plan.snapshotId()).dataManifests(context.home().io())) {
+        for (ManifestFile manifest :
+                table.snapshot(plan.snapshotId()).dataManifests(context.home().io())) {
             Snapshot writer = manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
             if (writer != null) {
                 timeByManifest.put(manifest.path(), Instant.ofEpochMilli(writer.timestampMillis()));

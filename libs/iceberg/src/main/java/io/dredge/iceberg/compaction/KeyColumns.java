@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.Accessor;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -29,7 +30,6 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import java.util.stream.Stream;
 
 /** Reads the columns of an equality delete, from data and delete files alike, and gives each row's key and position. */
 final class KeyColumns {
@@ -46,12 +46,17 @@ final class KeyColumns {
         // A column that was dropped since still decides what the delete hits.
         Schema whole = Stream.concat(
                         Stream.of(table.schema()),
-                        table.schemas().stream().sorted(Comparator.comparingInt(Schema::schemaId).reversed()))
-                .filter(candidate -> ids.stream().allMatch(id -> candidate.accessorForField(id) != null && candidate.findType(id).isPrimitiveType()))
+                        table.schemas().stream()
+                                .sorted(Comparator.comparingInt(Schema::schemaId)
+                                        .reversed()))
+                .filter(candidate -> ids.stream()
+                        .allMatch(id -> candidate.accessorForField(id) != null
+                                && candidate.findType(id).isPrimitiveType()))
                 .findFirst()
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.TABLE_NOT_MAINTAINABLE,
-                        "An equality delete names the field ids " + ids + ", which are plain columns in none of the table's schemas"));
+                        "An equality delete names the field ids " + ids
+                                + ", which are plain columns in none of the table's schemas"));
         schema = TypeUtil.select(whole, Set.copyOf(ids));
         layout = new ParquetLayout(table, schema);
     }
@@ -109,12 +114,14 @@ final class KeyColumns {
         return stored.getPrimitiveTypeName() == name
                 && name != PrimitiveTypeName.FLOAT
                 && name != PrimitiveTypeName.DOUBLE
-                && (name != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY || stored.getTypeLength() == expected.getTypeLength())
+                && (name != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
+                        || stored.getTypeLength() == expected.getTypeLength())
                 && Objects.equals(stored.getLogicalTypeAnnotation(), expected.getLogicalTypeAnnotation());
     }
 
     private Consumer<Record> rowsAsKeys(ObjIntConsumer<Key> keys) {
-        List<Accessor<StructLike>> accessors = ids.stream().map(schema::accessorForField).toList();
+        List<Accessor<StructLike>> accessors =
+                ids.stream().map(schema::accessorForField).toList();
         InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
         Key key = new Key(ids.size());
         int[] position = {0};

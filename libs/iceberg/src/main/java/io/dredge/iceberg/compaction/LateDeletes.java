@@ -54,13 +54,17 @@ final class LateDeletes {
                 if (spec.isPartitioned() && entry.sequence() > plannedSequence) {
                     equalityPartitions.add(partition);
                 }
-            } else if (entry.dataFile() == null ? partitions.contains(partition) : inputs.containsKey(entry.dataFile())) {
+            } else if (entry.dataFile() == null
+                    ? partitions.contains(partition)
+                    : inputs.containsKey(entry.dataFile())) {
                 byPosition.add(entry);
             }
         }
         PositionDeletes reader = new PositionDeletes(table, storage);
         Parallel.forEach(
-                byPosition.stream().filter(entry -> !known.containsKey(entry.id())).toList(),
+                byPosition.stream()
+                        .filter(entry -> !known.containsKey(entry.id()))
+                        .toList(),
                 entry -> known.put(entry.id(), reader.read(entry, dataFile -> true)));
         for (DeleteEntry entry : byPosition) {
             known.getOrDefault(entry.id(), Map.of())

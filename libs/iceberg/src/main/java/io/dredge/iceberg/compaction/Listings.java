@@ -73,7 +73,9 @@ final class Listings {
 
     List<ContentFile<?>> files(TableMetadata table, List<ManifestFile> manifests) {
         Parallel.forEach(
-                manifests.stream().filter(manifest -> !byManifest.containsKey(Version.of(manifest))).toList(),
+                manifests.stream()
+                        .filter(manifest -> !byManifest.containsKey(Version.of(manifest)))
+                        .toList(),
                 manifest -> byManifest.put(Version.of(manifest), read(table, manifest)));
         List<ContentFile<?>> files = new ArrayList<>();
         manifests.forEach(manifest -> files.addAll(of(manifest).files()));

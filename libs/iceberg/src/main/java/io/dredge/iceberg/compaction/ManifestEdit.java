@@ -2,6 +2,7 @@ package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.Parallel;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +20,6 @@ import org.apache.iceberg.ReplaceSnapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
-import java.util.HashMap;
 
 /**
  * Writes the manifests of a snapshot that removes and adds files. Removed files are listed together and without their
@@ -92,7 +92,8 @@ record ManifestEdit(
             List<? extends ContentFile<?>> files,
             BiConsumer<ReplaceSnapshot.Entries, ContentFile<?>> entry) {
         Map<Integer, List<ContentFile<?>>> bySpec = new TreeMap<>();
-        files.forEach(file -> bySpec.computeIfAbsent(file.specId(), key -> new ArrayList<>()).add(file));
+        files.forEach(file ->
+                bySpec.computeIfAbsent(file.specId(), key -> new ArrayList<>()).add(file));
         List<ManifestFile> manifests = new ArrayList<>();
         bySpec.forEach((spec, members) -> manifests.addAll(snapshot.once(
                 List.of(purpose, idsOf(members), table.formatVersion()),

@@ -1,11 +1,11 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.evolution.SortField;
-import io.dredge.core.evolution.Term;
 import io.dredge.core.compaction.Strategy;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.evolution.SortField;
+import io.dredge.core.evolution.Term;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.StoredValues;
 import io.dredge.rewrite.model.RowOrder;
@@ -56,7 +56,9 @@ record Ordering(List<Key> keys, boolean interleaved, int sortOrderId) {
                 .toList();
         List<Key> keys = options.columns().isEmpty()
                 ? tableKeys
-                : options.sortFields().stream().map(field -> key(table.schema(), field)).toList();
+                : options.sortFields().stream()
+                        .map(field -> key(table.schema(), field))
+                        .toList();
         if (keys.isEmpty()) {
             throw invalid("strategy " + options.strategy().label() + " needs it, as the table has no sort order");
         }
@@ -71,12 +73,13 @@ record Ordering(List<Key> keys, boolean interleaved, int sortOrderId) {
     /** Rows of one partition follow each other. Within it they are sorted as before, but a z-order is given up. */
     Ordering within(PartitionSpec spec) {
         Ordering inner = interleaved ? NONE : this;
-        Stream<Key> partition =
-                spec.fields().stream().map(field -> new Key(field.sourceId(), field.transform().toString(), false, true));
+        Stream<Key> partition = spec.fields().stream()
+                .map(field -> new Key(field.sourceId(), field.transform().toString(), false, true));
         return new Ordering(Stream.concat(partition, inner.keys().stream()).toList(), false, inner.sortOrderId());
     }
 
-    @Nullable RowOrder rowOrder(ParquetLayout layout) {
+    @Nullable
+    RowOrder rowOrder(ParquetLayout layout) {
         List<RowOrder.Key> columns = keys.stream()
                 .filter(key -> !key.transform().equals("void"))
                 .map(key -> new RowOrder.Key(

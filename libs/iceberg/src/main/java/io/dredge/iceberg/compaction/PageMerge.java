@@ -71,7 +71,9 @@ final class PageMerge {
 
     /** The size of the files that were copied row by row. */
     long rowPathBytes() {
-        return copies.keySet().stream().mapToLong(input -> files.get(input).size()).sum();
+        return copies.keySet().stream()
+                .mapToLong(input -> files.get(input).size())
+                .sum();
     }
 
     private RewriteResult merge(WriteOptions options, @Nullable RowOrder order, IntFunction<String> outputs) {
@@ -79,10 +81,14 @@ final class PageMerge {
         for (int input = 0; input < files.size(); input++) {
             DataEntry file = files.get(input);
             Input copy = copies.get(input);
-            inputs.add(copy != null ? copy : new Input(file.location(), file.size(), removed.get(input), layout.fills(file)));
+            inputs.add(
+                    copy != null
+                            ? copy
+                            : new Input(file.location(), file.size(), removed.get(input), layout.fills(file)));
         }
         Merge merge = Merge.of(inputs, layout.messageType(), options, outputs).withNameMapping(layout::withIds);
-        RewriteResult result = engine.merge(order == null ? merge : merge.orderedBy(order).spillingTo(spill));
+        RewriteResult result =
+                engine.merge(order == null ? merge : merge.orderedBy(order).spillingTo(spill));
         for (int input = 0; input < files.size(); input++) {
             files.get(input).requireRows(result.inputRows().get(input));
         }

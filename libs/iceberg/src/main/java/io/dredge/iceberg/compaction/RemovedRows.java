@@ -46,7 +46,8 @@ final class RemovedRows {
 
     /** One bitmap for each of the group's files. */
     List<RoaringBitmap> find() {
-        applyPositions(group.deletes().stream().filter(file -> !file.byEquality()).toList());
+        applyPositions(
+                group.deletes().stream().filter(file -> !file.byEquality()).toList());
         group.deletes().stream()
                 .filter(DeleteEntry::byEquality)
                 .collect(groupingBy(file -> file.equalityIds().stream().sorted().toList()))
@@ -66,22 +67,29 @@ final class RemovedRows {
                 .map(DeleteEntry::dataFile)
                 .collect(Collectors.toSet());
         PositionDeletes reader = new PositionDeletes(table, storage);
-        Parallel.forEach(deletes, file -> reader.read(file, inputs::containsKey).forEach((location, positions) -> {
-            int input = inputs.getOrDefault(location, -1);
-            if (file.sequence() >= group.files().get(input).sequence()
-                    && (file.vector() || !withVector.contains(location))) {
-                synchronized (removed) {
-                    removed.get(input).or(positions);
-                }
-            }
-        }));
+        Parallel.forEach(
+                deletes,
+                file -> reader.read(file, inputs::containsKey).forEach((location, positions) -> {
+                    int input = inputs.getOrDefault(location, -1);
+                    if (file.sequence() >= group.files().get(input).sequence()
+                            && (file.vector() || !withVector.contains(location))) {
+                        synchronized (removed) {
+                            removed.get(input).or(positions);
+                        }
+                    }
+                }));
     }
 
     private void applyEqualities(List<Integer> ids, List<DeleteEntry> deletes) {
         KeyColumns columns =
                 new KeyColumns(table, ids, new RewriteEngine(storage), new RowFiles(table, new StorageFileIO(storage)));
-        long[] sequences = deletes.stream().mapToLong(DeleteEntry::sequence).distinct().sorted().toArray();
-        KeyTable keys = new KeyTable(deletes.stream().mapToLong(DeleteEntry::rows).sum(), keyBytes);
+        long[] sequences = deletes.stream()
+                .mapToLong(DeleteEntry::sequence)
+                .distinct()
+                .sorted()
+                .toArray();
+        KeyTable keys =
+                new KeyTable(deletes.stream().mapToLong(DeleteEntry::rows).sum(), keyBytes);
         Parallel.forEach(deletes, file -> {
             int age = Arrays.binarySearch(sequences, file.sequence());
             columns.read(file, (key, row) -> {

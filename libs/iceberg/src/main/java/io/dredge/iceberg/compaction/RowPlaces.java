@@ -23,7 +23,10 @@ import org.roaringbitmap.RoaringBitmap;
  * @param reordered the rows did not keep the order of the inputs
  * @param mapFile for reordered rows, a file that holds each input row's place as an int, if one was written
  */
-record RowPlaces(Map<Integer, byte[]> removed, boolean reordered, @Nullable String mapFile) {
+record RowPlaces(
+        Map<Integer, byte[]> removed,
+        boolean reordered,
+        @Nullable String mapFile) {
     private static final int WINDOW_ROWS = 1 << 18;
 
     static RowPlaces of(List<RoaringBitmap> removed, boolean reordered, @Nullable String mapFile) {
@@ -43,14 +46,19 @@ record RowPlaces(Map<Integer, byte[]> removed, boolean reordered, @Nullable Stri
     static void writeMap(Storage storage, String location, RewriteResult result, RowMap map) {
         int[] firstPlace = new int[result.files().size() + 1];
         for (int file = 0; file < result.files().size(); file++) {
-            firstPlace[file + 1] = Math.toIntExact(firstPlace[file] + result.files().get(file).rows());
+            firstPlace[file + 1] =
+                    Math.toIntExact(firstPlace[file] + result.files().get(file).rows());
         }
         ByteBuffer window = ByteBuffer.allocate(WINDOW_ROWS * Integer.BYTES);
         try (Upload upload = storage.create(location)) {
             for (int input = 0; input < result.inputRows().size(); input++) {
                 for (long row = 0, rows = result.inputRows().get(input); row < rows; row++) {
                     Optional<RowMap.Place> place = map.find(input, row);
-                    window.putInt(place.isEmpty() ? -1 : firstPlace[place.get().file()] + (int) place.get().position());
+                    window.putInt(
+                            place.isEmpty()
+                                    ? -1
+                                    : firstPlace[place.get().file()]
+                                            + (int) place.get().position());
                     if (!window.hasRemaining()) {
                         upload.write(window.array(), 0, window.position());
                         window.clear();
@@ -91,7 +99,8 @@ record RowPlaces(Map<Integer, byte[]> removed, boolean reordered, @Nullable Stri
         return true;
     }
 
-    private static void readMap(Storage storage, String location, long firstRow, RoaringBitmap wanted, LongConsumer places) {
+    private static void readMap(
+            Storage storage, String location, long firstRow, RoaringBitmap wanted, LongConsumer places) {
         ByteBuffer window = ByteBuffer.allocate(0);
         int start = 0;
         for (int position : wanted) {

@@ -49,7 +49,8 @@ final class RowSink implements AutoCloseable {
     void write(Record row, PartitionId partition) {
         if (open != null
                 && (!open.partition().equals(partition)
-                        || (++rows % ROWS_BETWEEN_SIZE_CHECKS == 0 && open.writer().length() >= plan.targetSize()))) {
+                        || (++rows % ROWS_BETWEEN_SIZE_CHECKS == 0
+                                && open.writer().length() >= plan.targetSize()))) {
             close();
         }
         if (open == null) {

@@ -20,9 +20,15 @@ final class Scans {
     private Scans() {}
 
     static void forEachFile(
-            IcebergContext context, TableMetadata table, String branch, Expression filter, Consumer<FileScanTask> files) {
+            IcebergContext context,
+            TableMetadata table,
+            String branch,
+            Expression filter,
+            Consumer<FileScanTask> files) {
         BaseTable frozen = new BaseTable(
-                new StaticTableOperations(table, context.home().io(), null), context.ref().id(), report -> {});
+                new StaticTableOperations(table, context.home().io(), null),
+                context.ref().id(),
+                report -> {});
         // Unless residuals are ignored, the filter also hides deletes of the rows that it does not match.
         try (CloseableIterable<FileScanTask> tasks =
                 frozen.newScan().useRef(branch).filter(filter).ignoreResiduals().planFiles()) {

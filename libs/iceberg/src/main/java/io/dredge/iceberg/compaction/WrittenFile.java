@@ -55,7 +55,8 @@ record WrittenFile(
                 .withFileSizeInBytes(size)
                 .withSplitOffsets(splitOffsets)
                 .withSortOrder(table.sortOrdersById().get(sortOrderId))
-                .withMetrics(new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds));
+                .withMetrics(
+                        new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds));
         return (spec.isPartitioned() ? file.withPartition(partition.tuple(spec)) : file).build();
     }
 }

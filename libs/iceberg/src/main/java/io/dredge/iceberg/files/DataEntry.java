@@ -1,5 +1,7 @@
 package io.dredge.iceberg.files;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
@@ -9,8 +11,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 
 /**
  * What it takes to read a data file, in a form that survives JSON.

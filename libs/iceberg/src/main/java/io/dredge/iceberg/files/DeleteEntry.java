@@ -2,10 +2,10 @@ package io.dredge.iceberg.files;
 
 import java.util.List;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.FileContent;
 
 /**
  * What it takes to read a delete file or deletion vector, in a form that survives JSON.

@@ -29,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -45,7 +46,6 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
 
 /** An Iceberg schema and a table's properties, in the terms of the Parquet engine. */
 public final class ParquetLayout {
@@ -102,7 +102,8 @@ public final class ParquetLayout {
     }
 
     public boolean hasVariant() {
-        return TypeUtil.indexById(schema.asStruct()).values().stream().anyMatch(field -> field.type().isVariantType());
+        return TypeUtil.indexById(schema.asStruct()).values().stream()
+                .anyMatch(field -> field.type().isVariantType());
     }
 
     /** Empty for a field that is not a leaf. */

@@ -8,12 +8,12 @@ import java.util.List;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.transforms.Transforms;
 
 /**
  * One partition of one spec, as a key that survives JSON. Iceberg's own JSON cannot hold a NaN or a void field.
@@ -50,12 +50,14 @@ public record PartitionId(int spec, List<@Nullable String> values) {
     }
 
     /** The internal value of one field. */
-    @Nullable Object value(int position, Type type) {
+    @Nullable
+    Object value(int position, Type type) {
         String encoded = values.get(position);
         if (encoded == null) {
             return null;
         }
-        Object value = Conversions.fromByteBuffer(type, ByteBuffer.wrap(Base64.getDecoder().decode(encoded)));
+        Object value = Conversions.fromByteBuffer(
+                type, ByteBuffer.wrap(Base64.getDecoder().decode(encoded)));
         return value instanceof CharSequence text ? text.toString() : value;
     }
 }

@@ -34,8 +34,8 @@ import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.roaringbitmap.RoaringBitmap;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Reads and writes position delete files and deletion vectors. Safe for many threads. */
 public final class PositionDeletes {
@@ -80,7 +80,8 @@ public final class PositionDeletes {
             if (format == FileFormat.PUFFIN) {
                 DVFileWriter writer = Deletes.writeDVs(output, path -> null);
                 try (writer) {
-                    positions.forEach((int position) -> writer.delete(target.location(), position, spec, target.partition()));
+                    positions.forEach(
+                            (int position) -> writer.delete(target.location(), position, spec, target.partition()));
                 }
                 return writer.result().deleteFiles().get(0);
             }
@@ -107,7 +108,8 @@ public final class PositionDeletes {
     private PositionDeleteIndex readVector(DeleteEntry file) {
         if (file.length() < 0 || file.length() > LARGEST_VECTOR) {
             throw new DredgeException(
-                    ErrorCode.CORRUPT_FILE, file.location() + " is listed with a vector of " + file.length() + " bytes");
+                    ErrorCode.CORRUPT_FILE,
+                    file.location() + " is listed with a vector of " + file.length() + " bytes");
         }
         byte[] bytes = new byte[(int) file.length()];
         storage.read(file.location(), file.offset(), bytes, 0, bytes.length);

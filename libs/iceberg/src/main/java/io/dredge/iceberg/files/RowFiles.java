@@ -15,6 +15,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
@@ -26,7 +27,6 @@ import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.mapping.NameMapping;
 import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.TableProperties;
 
 /** Reads and writes Parquet, Avro and ORC files row by row, with Iceberg's own readers and writers. */
 public final class RowFiles {
@@ -46,7 +46,8 @@ public final class RowFiles {
     public void read(DataEntry file, Schema schema, Consumer<Record> rows) {
         Map<Integer, @Nullable Object> constants = new HashMap<>();
         file.identityValues(table.spec(file.partition().spec()), schema)
-                .forEach((id, value) -> constants.put(id, GenericDataUtil.internalToGeneric(schema.findType(id), value)));
+                .forEach((id, value) ->
+                        constants.put(id, GenericDataUtil.internalToGeneric(schema.findType(id), value)));
         if (file.firstRowId() != null) {
             constants.putAll(lineage(file.firstRowId(), file.sequence()));
         }
@@ -56,7 +57,10 @@ public final class RowFiles {
     /** The constants from which a reader makes the lineage of rows that store none. */
     public static Map<Integer, Long> lineage(long firstRowId, long sequence) {
         return Map.of(
-                MetadataColumns.ROW_ID.fieldId(), firstRowId, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), sequence);
+                MetadataColumns.ROW_ID.fieldId(),
+                firstRowId,
+                MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(),
+                sequence);
     }
 
     public void read(DeleteEntry file, Schema schema, Consumer<Record> rows) {
@@ -144,7 +148,9 @@ public final class RowFiles {
                 }
             }
             throw new DredgeException(
-                    ErrorCode.CORRUPT_FILE, "Cannot decode " + location + ": " + e.getClass().getSimpleName(), e);
+                    ErrorCode.CORRUPT_FILE,
+                    "Cannot decode " + location + ": " + e.getClass().getSimpleName(),
+                    e);
         }
     }
 }

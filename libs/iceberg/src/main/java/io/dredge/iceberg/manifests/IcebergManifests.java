@@ -5,12 +5,14 @@ import io.dredge.core.manifests.Manifest;
 import io.dredge.core.manifests.Reindexable;
 import io.dredge.iceberg.Commits;
 import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.files.PartitionId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -26,8 +28,6 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.TypeUtil;
-import io.dredge.iceberg.files.PartitionId;
-import java.util.Objects;
 
 public record IcebergManifests(IcebergContext context) implements Reindexable {
     private static final int BYTES_FOR_AN_ENTRY = 1_000;
@@ -36,7 +36,8 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
     @Override
     public long targetBytes() {
         return context.metadata()
-                .propertyAsLong(TableProperties.MANIFEST_TARGET_SIZE_BYTES, TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
+                .propertyAsLong(
+                        TableProperties.MANIFEST_TARGET_SIZE_BYTES, TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
     }
 
     /** Leaves out those of a spec whose partition column was dropped, as their values cannot be written again. */
@@ -56,27 +57,39 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
     @Override
     public int rewrite(List<List<Manifest>> groups) {
         TableMetadata table = context.metadata();
-        Map<String, ManifestFile> byLocation =
-                manifests(table).stream().collect(Collectors.toMap(ManifestFile::path, Function.identity(), (one, same) -> one));
+        Map<String, ManifestFile> byLocation = manifests(table).stream()
+                .collect(Collectors.toMap(ManifestFile::path, Function.identity(), (one, same) -> one));
         Set<String> replaced = new HashSet<>();
         groups.forEach(group -> group.forEach(manifest -> replaced.add(manifest.location())));
         List<ManifestFile> joined = new ArrayList<>();
-        ReplaceSnapshot snapshot = new ReplaceSnapshot(context.home(), SnapshotRef.MAIN_BRANCH, (base, head, summary) -> {
-            List<ManifestFile> next = new ArrayList<>(head.allManifests(context.home().io()));
-            int before = next.size();
-            // After an upgrade to format version 3, a writer's first commit gives the old manifests their row ids.
-            next.removeIf(manifest -> replaced.contains(manifest.path())
-                    && Objects.equals(manifest.firstRowId(), byLocation.get(manifest.path()).firstRowId()));
-            ValidationException.check(before - next.size() == replaced.size(), "a writer replaced one of the manifests");
-            ValidationException.check(base.formatVersion() == table.formatVersion(), "its format version was raised");
-            next.addAll(joined);
-            summary.set("dredge.job", "rewrite-manifests");
-            return next;
-        });
+        ReplaceSnapshot snapshot =
+                new ReplaceSnapshot(context.home(), SnapshotRef.MAIN_BRANCH, (base, head, summary) -> {
+                    List<ManifestFile> next =
+                            new ArrayList<>(head.allManifests(context.home().io()));
+                    int before = next.size();
+                    // After an upgrade to format version 3, a writer's first commit gives the old manifests their row
+                    // ids.
+                    next.removeIf(manifest -> replaced.contains(manifest.path())
+                            && Objects.equals(
+                                    manifest.firstRowId(),
+                                    byLocation.get(manifest.path()).firstRowId()));
+                    ValidationException.check(
+                            before - next.size() == replaced.size(), "a writer replaced one of the manifests");
+                    ValidationException.check(
+                            base.formatVersion() == table.formatVersion(), "its format version was raised");
+                    next.addAll(joined);
+                    summary.set("dredge.job", "rewrite-manifests");
+                    return next;
+                });
         Commits.run(() -> snapshot.draftThenCommit(
                 () -> {
                     for (List<Manifest> group : groups) {
-                        joined.addAll(join(snapshot, table, group.stream().map(manifest -> byLocation.get(manifest.location())).toList()));
+                        joined.addAll(join(
+                                snapshot,
+                                table,
+                                group.stream()
+                                        .map(manifest -> byLocation.get(manifest.location()))
+                                        .toList()));
                     }
                 },
                 context.home()::held));
@@ -86,7 +99,9 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
     /** Entries are ordered by partition in runs that fit an eighth of the heap, which for most tables is one run. */
     private List<ManifestFile> join(ReplaceSnapshot snapshot, TableMetadata table, List<ManifestFile> manifests) {
         ManifestFile first = manifests.get(0);
-        long entryBytes = BYTES_FOR_AN_ENTRY + (long) BYTES_FOR_A_COLUMN * TypeUtil.getProjectedIds(table.schema()).size();
+        long entryBytes = BYTES_FOR_AN_ENTRY
+                + (long) BYTES_FOR_A_COLUMN
+                        * TypeUtil.getProjectedIds(table.schema()).size();
         long mostEntries = Runtime.getRuntime().maxMemory() / 8 / entryBytes;
         return snapshot.write(first.content(), first.partitionSpecId(), output -> {
             List<ManifestFile> run = new ArrayList<>();
@@ -109,9 +124,13 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
         Parallel.forEach(
                 manifests,
                 manifest -> LiveEntries.read(
-                        manifest, context.home().io(), table.specsById(), List.of("*"), entry -> entries.add(entry.copy())));
-        Comparator<StructLike> partitions =
-                Comparators.forType(table.spec(manifests.get(0).partitionSpecId()).partitionType());
+                        manifest,
+                        context.home().io(),
+                        table.specsById(),
+                        List.of("*"),
+                        entry -> entries.add(entry.copy())));
+        Comparator<StructLike> partitions = Comparators.forType(
+                table.spec(manifests.get(0).partitionSpecId()).partitionType());
         entries.sort(Comparator.comparing((Entry entry) -> entry.file().partition(), partitions)
                 .thenComparing(entry -> entry.file().dataSequenceNumber())
                 .thenComparing(entry -> entry.file().location()));

@@ -36,7 +36,8 @@ final class Compaction {
         for (FileGroup group : new CompactionPlanner(options(options), Instant.now()).plan(survey.partitions())) {
             String description = survey.describe(group);
             Rewritten rewritten = facet().rewrite(plan, description, workspace());
-            rewritten.requireRows(group.files().stream().mapToLong(Candidate::rows).sum());
+            rewritten.requireRows(
+                    group.files().stream().mapToLong(Candidate::rows).sum());
             batch.add(new Replacement(description, rewritten));
         }
     }

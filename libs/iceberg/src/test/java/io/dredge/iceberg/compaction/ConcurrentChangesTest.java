@@ -32,7 +32,8 @@ class ConcurrentChangesTest {
     @ParameterizedTest
     @CsvSource({"2,parquet", "2,avro", "3,parquet"})
     void positionDeletesAreCarriedOverOnEveryRetry(int version, String format) {
-        StockTable table = new StockTable(folder, version, "write.format.default", format, "commit.retry.min-wait-ms", "1");
+        StockTable table =
+                new StockTable(folder, version, "write.format.default", format, "commit.retry.min-wait-ms", "1");
         DataFile first = table.append("eu", 0, 5);
         DataFile second = table.append("eu", 5, 10);
         table.deleteAt(first, 0);
@@ -61,7 +62,8 @@ class ConcurrentChangesTest {
         DataFile first = table.append("eu", 0, 4);
         DataFile second = table.append("us", 4, 8);
         table.deleteAt(second, 0);
-        Compaction compaction = new Compaction(table, "strategy", strategy, "columns", List.of("region desc", "id desc"));
+        Compaction compaction =
+                new Compaction(table, "strategy", strategy, "columns", List.of("region desc", "id desc"));
         table.deleteAt(List.of(first, second), 1);
         List<String> before = table.rows();
 
@@ -204,7 +206,10 @@ class ConcurrentChangesTest {
 
         Compaction.run(table);
 
-        assertThat(locations(table)).hasSize(3).filteredOn(twice.location()::equals).hasSize(2);
+        assertThat(locations(table))
+                .hasSize(3)
+                .filteredOn(twice.location()::equals)
+                .hasSize(2);
     }
 
     @Test
@@ -254,6 +259,7 @@ class ConcurrentChangesTest {
     static void assertFails(ThrowingCallable call, ErrorCode code, String message) {
         assertThatThrownBy(call)
                 .hasMessageContaining(message)
-                .isInstanceOfSatisfying(DredgeException.class, e -> assertThat(e.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        DredgeException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 }

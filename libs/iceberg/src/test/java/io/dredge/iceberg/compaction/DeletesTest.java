@@ -39,7 +39,9 @@ class DeletesTest {
 
         assertThat(table.rows()).isEqualTo(before);
         assertThat(table.ids()).containsExactly(2L, 3L, 5L, 7L, 8L, 9L, 10L, 11L);
-        assertThat(table.files()).singleElement().matches(file -> file.location().endsWith(format));
+        assertThat(table.files())
+                .singleElement()
+                .matches(file -> file.location().endsWith(format));
         assertThat(table.deleteFiles()).isEmpty();
         assertThat(compaction.sum(Rewritten::deletedRows)).isEqualTo(4);
         assertThat(compaction.sum(format.equals("parquet") ? Rewritten::rowPathBytes : Rewritten::pagePathBytes))
@@ -79,7 +81,10 @@ class DeletesTest {
 
         assertThat(compaction.batch).hasSize(3);
         assertThat(table.rows()).hasSize(14).isEqualTo(before);
-        assertThat(table.files()).hasSize(3).filteredOn(file -> file.specId() == 0).hasSize(move ? 0 : 1);
+        assertThat(table.files())
+                .hasSize(3)
+                .filteredOn(file -> file.specId() == 0)
+                .hasSize(move ? 0 : 1);
         assertThat(table.deleteFiles()).isEmpty();
     }
 
@@ -101,7 +106,10 @@ class DeletesTest {
     void aNullKeyHitsNullsAndColumnsThatAFileLacks() {
         StockTable table = new StockTable(folder, 2);
         table.append("eu", 0, 2);
-        table.iceberg().updateSchema().addColumn("tier", Types.IntegerType.get()).commit();
+        table.iceberg()
+                .updateSchema()
+                .addColumn("tier", Types.IntegerType.get())
+                .commit();
         table.append(List.of(table.row(2L, "eu", "", 0), table.row(3L, "eu", "", null)));
         table.deleteEqual(null, "tier", (Object) null);
 
@@ -120,7 +128,10 @@ class DeletesTest {
         Compaction.run(table, "where", "region = 'eu' and id < 2");
 
         assertThat(table.ids()).hasSize(19).doesNotContain(9L);
-        assertThat(table.files()).extracting(DataFile::location).contains(other.location()).doesNotContain(file.location());
+        assertThat(table.files())
+                .extracting(DataFile::location)
+                .contains(other.location())
+                .doesNotContain(file.location());
     }
 
     @Test
@@ -151,16 +162,23 @@ class DeletesTest {
     void moreKeysThanFitInMemoryAreMatchedInSeveralPasses() {
         StockTable table = new StockTable(folder, 2);
         table.append("eu", 0, 3_000);
-        table.deleteEqual(null, "note", LongStream.range(0, 3_000).mapToObj(id -> "note " + 2 * id).toArray());
+        table.deleteEqual(
+                null,
+                "note",
+                LongStream.range(0, 3_000).mapToObj(id -> "note " + 2 * id).toArray());
         table.append("eu", 3_000, 6_000);
         table.deleteEqual(null, "note", "note 3001", "note 2");
         Survey survey = survey(table);
         GroupInputs group = Json.read(
                 survey.describe(new FileGroup("", survey.partitions().get(0).files())), GroupInputs.class);
 
-        List<RoaringBitmap> removed = new RemovedRows(table.context(STORAGE).metadata(), STORAGE, group, 16 << 10).find();
+        List<RoaringBitmap> removed =
+                new RemovedRows(table.context(STORAGE).metadata(), STORAGE, group, 16 << 10).find();
 
-        assertThat(removed.get(0).toArray()).hasSize(1_500).doesNotContain(1, 2_999).contains(0, 2_998);
+        assertThat(removed.get(0).toArray())
+                .hasSize(1_500)
+                .doesNotContain(1, 2_999)
+                .contains(0, 2_998);
         assertThat(removed.get(1).toArray()).containsExactly(1);
     }
 

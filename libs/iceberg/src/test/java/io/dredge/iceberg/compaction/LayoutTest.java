@@ -69,7 +69,11 @@ class LayoutTest {
     @Test
     void onlyAFileInTheTablesOrderClaimsIt() {
         StockTable table = new StockTable(folder, 2);
-        table.iceberg().replaceSortOrder().asc(Expressions.truncate("id", 4)).desc("note").commit();
+        table.iceberg()
+                .replaceSortOrder()
+                .asc(Expressions.truncate("id", 4))
+                .desc("note")
+                .commit();
         table.append("eu", 0, 6);
         table.append("eu", 2, 8);
 
@@ -93,7 +97,11 @@ class LayoutTest {
         StockTable table = new StockTable(folder, SCHEMA, BY_REGION, version);
         table.append("eu", 0, 10);
         table.append("eu", 10, 20);
-        table.iceberg().updateSpec().removeField("region").addField(Expressions.bucket("id", 3)).commit();
+        table.iceberg()
+                .updateSpec()
+                .removeField("region")
+                .addField(Expressions.bucket("id", 3))
+                .commit();
         List<String> before = table.rows();
 
         Compaction.run(table);
@@ -102,14 +110,19 @@ class LayoutTest {
         Compaction.run(table, "rewriteOldSpecs", true);
         assertThat(table.files()).extracting(DataFile::specId).containsExactly(1, 1, 1);
         assertThat(table.rows()).isEqualTo(before);
-        assertThat(StockTable.all(table.iceberg().newScan().filter(Expressions.equal("id", 7L)).planFiles())).hasSize(1);
+        assertThat(StockTable.all(table.iceberg()
+                        .newScan()
+                        .filter(Expressions.equal("id", 7L))
+                        .planFiles()))
+                .hasSize(1);
     }
 
     @Test
     void lineageSurvivesInRewrittenAndUntouchedFiles() {
         StockTable table = new StockTable(folder, SCHEMA, BY_REGION, 3, "commit.manifest.min-count-to-merge", "2");
         for (String region : List.of("eu", "us", "eu")) {
-            DataFile file = table.write(FileFormat.PARQUET, List.of(table.row(1L, region, "a"), table.row(2L, region, "b")));
+            DataFile file =
+                    table.write(FileFormat.PARQUET, List.of(table.row(1L, region, "a"), table.row(2L, region, "b")));
             table.iceberg().newAppend().appendFile(file).commit();
         }
         List<String> before = table.rows();
@@ -134,7 +147,9 @@ class LayoutTest {
         Compaction.run(table, "branch", "audit");
 
         assertThat(table.files()).hasSize(2);
-        assertThat(table.iceberg().snapshot("audit").summary()).containsEntry("total-data-files", "1").containsEntry("total-records", "2");
+        assertThat(table.iceberg().snapshot("audit").summary())
+                .containsEntry("total-data-files", "1")
+                .containsEntry("total-records", "2");
     }
 
     @Test
@@ -156,7 +171,9 @@ class LayoutTest {
         try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
             List<ColumnChunkMetaData> chunks = reader.getRowGroups().get(0).getColumns();
             assertThat(chunks).allMatch(chunk -> chunk.getCodec() == CompressionCodecName.SNAPPY);
-            assertThat(chunks).extracting(chunk -> chunk.getBloomFilterOffset() > 0).containsExactly(true, false, false);
+            assertThat(chunks)
+                    .extracting(chunk -> chunk.getBloomFilterOffset() > 0)
+                    .containsExactly(true, false, false);
         }
     }
 
@@ -169,7 +186,9 @@ class LayoutTest {
         new Compaction(table).commit(table.context(storage));
 
         assertThat(storage.locations(Operation.READ)).noneMatch(file -> file.endsWith(".parquet"));
-        assertThat(storage.locations(Operation.READ)).filteredOn(file -> file.endsWith("-m0.avro")).hasSize(6);
+        assertThat(storage.locations(Operation.READ))
+                .filteredOn(file -> file.endsWith("-m0.avro"))
+                .hasSize(6);
     }
 
     @ParameterizedTest
@@ -192,7 +211,10 @@ class LayoutTest {
         StockTable table = new StockTable(folder, 2);
         table.append("eu", 0, 1);
         DataFile file = table.write(FileFormat.PARQUET, List.of(table.row(1L)));
-        table.append(DataFiles.builder(table.iceberg().spec()).copy(file).withRecordCount(2).build());
+        table.append(DataFiles.builder(table.iceberg().spec())
+                .copy(file)
+                .withRecordCount(2)
+                .build());
 
         assertFails(() -> new Compaction(table), ErrorCode.CHECK_FAILED, file.location());
     }
@@ -202,9 +224,17 @@ class LayoutTest {
             delimiter = '|',
             quoteCharacter = '"',
             value = {
-                "id = 3 | 1", "id >= 10 and region is not null | 2", "NOT (ID < 10) | 2", "15 < id | 2",
-                "id in (1, 25) | 2", "id between 9 and 10 | 2", "region like 'u%' or `id` = -1 | 1",
-                "region <> 'eu' | 1", "region = 'it''s' | 0", "true | 3", "id > 99999999999 | 0"
+                "id = 3 | 1",
+                "id >= 10 and region is not null | 2",
+                "NOT (ID < 10) | 2",
+                "15 < id | 2",
+                "id in (1, 25) | 2",
+                "id between 9 and 10 | 2",
+                "region like 'u%' or `id` = -1 | 1",
+                "region <> 'eu' | 1",
+                "region = 'it''s' | 0",
+                "true | 3",
+                "id > 99999999999 | 0"
             })
     void whereChoosesFiles(String where, int files) {
         StockTable table = new StockTable(folder, SCHEMA, BY_REGION, 2);
@@ -214,7 +244,8 @@ class LayoutTest {
 
         var survey = new IcebergCompaction(table.context(STORAGE)).survey(Compaction.options("where", where));
 
-        assertThat(survey.partitions().stream().flatMap(partition -> partition.files().stream())).hasSize(files);
+        assertThat(survey.partitions().stream().flatMap(partition -> partition.files().stream()))
+                .hasSize(files);
     }
 
     @ParameterizedTest

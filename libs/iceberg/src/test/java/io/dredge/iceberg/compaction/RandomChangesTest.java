@@ -106,11 +106,14 @@ class RandomChangesTest {
 
     private static void delete(StockTable table, DataFile file, Map<Long, Long> idByPosition, int kind) {
         if (kind < 7) {
-            table.deleteAt(file, idByPosition.keySet().stream().mapToLong(Long::longValue).toArray());
+            table.deleteAt(
+                    file,
+                    idByPosition.keySet().stream().mapToLong(Long::longValue).toArray());
         } else if (kind == 7) {
             table.deleteEqual(file, "id", idByPosition.values().toArray());
         } else {
-            Set<Long> kept = Set.copyOf(table.positions(file, id -> !idByPosition.containsValue(id)).values());
+            Set<Long> kept = Set.copyOf(
+                    table.positions(file, id -> !idByPosition.containsValue(id)).values());
             var overwrite = table.iceberg().newOverwrite().deleteFile(file);
             for (Record row : table.read(StockTable.SCHEMA)) {
                 if (kept.contains(row.get(0, Long.class))) {

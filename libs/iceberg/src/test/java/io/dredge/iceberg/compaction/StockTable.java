@@ -112,7 +112,9 @@ public final class StockTable {
 
     /** Commits one file with the ids from {@code from} up to {@code to}. */
     public DataFile append(@Nullable String region, long from, long to) {
-        return append(LongStream.range(from, to).mapToObj(id -> row(id, region, "note " + id)).toList());
+        return append(LongStream.range(from, to)
+                .mapToObj(id -> row(id, region, "note " + id))
+                .toList());
     }
 
     DataFile append(List<Record> rows) {
@@ -144,7 +146,9 @@ public final class StockTable {
 
     /** Deletes the same positions in files of one partition: in one delete file, or with a vector for each. */
     void deleteAt(List<DataFile> files, long... positions) {
-        RowDelta delta = iceberg().newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
+        RowDelta delta = iceberg()
+                .newRowDelta()
+                .validateFromSnapshot(table.currentSnapshot().snapshotId());
         try {
             if (formatVersion() < 3) {
                 delta.addDeletes(positionDeletes(files, positions));
@@ -182,7 +186,11 @@ public final class StockTable {
     /** In the order of the files, and without the columns that the reader adds to apply deletes. */
     List<Record> read(Schema columns) {
         return all(IcebergGenerics.read(iceberg()).project(columns).build()).stream()
-                .map(row -> record(columns.asStruct(), columns.columns().stream().map(column -> row.getField(column.name())).toArray()))
+                .map(row -> record(
+                        columns.asStruct(),
+                        columns.columns().stream()
+                                .map(column -> row.getField(column.name()))
+                                .toArray()))
                 .toList();
     }
 
@@ -196,7 +204,10 @@ public final class StockTable {
     }
 
     List<Long> ids() {
-        return read(table.schema()).stream().map(row -> row.get(0, Long.class)).sorted().toList();
+        return read(table.schema()).stream()
+                .map(row -> row.get(0, Long.class))
+                .sorted()
+                .toList();
     }
 
     /** The ids of one file's live rows that pass a test, by their positions. */
@@ -243,9 +254,13 @@ public final class StockTable {
                 .build()
                 .newPositionDeleteWriter(newFile(format()), table.specs().get(first.specId()), first.partition());
         try (writer) {
-            files.stream().map(DataFile::location).sorted().forEach(file -> LongStream.of(positions)
+            files.stream()
+                    .map(DataFile::location)
                     .sorted()
-                    .forEach(position -> writer.write(PositionDelete.<Record>create().set(file, position))));
+                    .forEach(file -> LongStream.of(positions)
+                            .sorted()
+                            .forEach(position ->
+                                    writer.write(PositionDelete.<Record>create().set(file, position))));
         }
         return writer.toDeleteFile();
     }
@@ -258,7 +273,8 @@ public final class StockTable {
                 .toList();
         BaseDeleteLoader loader = new BaseDeleteLoader(table.io()::newInputFile);
         DVFileWriter writer = Deletes.writeDVs(
-                newFile(FileFormat.PUFFIN), path -> earlier.isEmpty() ? null : loader.loadPositionDeletes(earlier, path));
+                newFile(FileFormat.PUFFIN),
+                path -> earlier.isEmpty() ? null : loader.loadPositionDeletes(earlier, path));
         try (writer) {
             for (long position : positions) {
                 writer.delete(file.location(), position, table.specs().get(file.specId()), file.partition());
@@ -269,15 +285,19 @@ public final class StockTable {
     }
 
     private GenericFileWriterFactory.Builder writers() {
-        return new GenericFileWriterFactory.Builder(table).dataFileFormat(format()).deleteFileFormat(format());
+        return new GenericFileWriterFactory.Builder(table)
+                .dataFileFormat(format())
+                .deleteFileFormat(format());
     }
 
     private FileFormat format() {
-        return FileFormat.fromString(Objects.requireNonNullElse(table.properties().get("write.format.default"), "parquet"));
+        return FileFormat.fromString(
+                Objects.requireNonNullElse(table.properties().get("write.format.default"), "parquet"));
     }
 
     private EncryptedOutputFile newFile(FileFormat format) {
-        String location = table.locationProvider().newDataLocation(format.addExtension(UUID.randomUUID().toString()));
+        String location = table.locationProvider()
+                .newDataLocation(format.addExtension(UUID.randomUUID().toString()));
         return EncryptedFiles.plainAsEncryptedOutput(table.io().newOutputFile(location));
     }
 }

@@ -70,7 +70,10 @@ class ValuesTest {
                 typed("date", LocalDate.of(1500, 1, 1), LocalDate.of(2024, 2, 29)),
                 typed("time", LocalTime.MIDNIGHT, LocalTime.NOON),
                 typed("timestamp", LocalDateTime.parse("1900-01-01T00:00"), LocalDateTime.parse("2024-01-01T10:00")),
-                typed("timestamptz_ns", OffsetDateTime.parse("1969-01-01T00:00Z"), OffsetDateTime.parse("2024-01-01T00:00:00.000000001Z")),
+                typed(
+                        "timestamptz_ns",
+                        OffsetDateTime.parse("1969-01-01T00:00Z"),
+                        OffsetDateTime.parse("2024-01-01T00:00:00.000000001Z")),
                 typed("string", "", "a/b=ü"),
                 typed("uuid", new UUID(5, 5), new UUID(9, -1)),
                 typed("binary", ByteBuffer.wrap(new byte[] {1}), ByteBuffer.wrap(new byte[] {-1, 0})));
@@ -109,7 +112,8 @@ class ValuesTest {
     @MethodSource("types")
     void statisticsAreThoseOfIcebergsOwnWriter(Type type, Object low, Object high) {
         Schema schema = new Schema(optional(1, "id", LONG), optional(2, "value", type));
-        StockTable table = new StockTable(folder, schema, PartitionSpec.unpartitioned(), 3, "write.metadata.metrics.column.id", "counts");
+        StockTable table = new StockTable(
+                folder, schema, PartitionSpec.unpartitioned(), 3, "write.metadata.metrics.column.id", "counts");
         List<Record> rows = List.of(table.row(0L, high), table.row(1L, null), table.row(2L, low));
         rows.forEach(row -> table.append(List.of(row)));
         DataFile stock = table.write(FileFormat.PARQUET, rows);
@@ -128,7 +132,8 @@ class ValuesTest {
 
     @Test
     void boundsEncloseAwkwardValues() throws IOException {
-        Schema schema = new Schema(optional(1, "number", Types.DoubleType.get()), optional(2, "text", Types.StringType.get()));
+        Schema schema =
+                new Schema(optional(1, "number", Types.DoubleType.get()), optional(2, "text", Types.StringType.get()));
         StockTable table = new StockTable(folder, schema, PartitionSpec.unpartitioned(), 2);
         List<Double> numbers = List.of(Double.NaN, -0.0, 0.0);
         List<String> texts = List.of("a".repeat(15) + "😀😀", "z".repeat(15) + "\uD7FFtail", "m".repeat(5_000));
@@ -138,9 +143,16 @@ class ValuesTest {
 
         DataFile file = table.files().get(0);
         assertThat(file.nanValueCounts()).containsEntry(1, 1L);
-        assertThat(Double.valueOf(file.lowerBounds().get(1).order(ByteOrder.LITTLE_ENDIAN).getDouble(0))).isEqualTo(Double.valueOf(-0.0));
-        assertThat(file.upperBounds().get(1).order(ByteOrder.LITTLE_ENDIAN).getDouble(0)).isZero();
-        assertThat(StandardCharsets.UTF_8.newDecoder().decode(file.upperBounds().get(2)).toString()).isGreaterThan(texts.get(1));
+        assertThat(Double.valueOf(
+                        file.lowerBounds().get(1).order(ByteOrder.LITTLE_ENDIAN).getDouble(0)))
+                .isEqualTo(Double.valueOf(-0.0));
+        assertThat(file.upperBounds().get(1).order(ByteOrder.LITTLE_ENDIAN).getDouble(0))
+                .isZero();
+        assertThat(StandardCharsets.UTF_8
+                        .newDecoder()
+                        .decode(file.upperBounds().get(2))
+                        .toString())
+                .isGreaterThan(texts.get(1));
         assertThat(count(table, Expressions.isNaN("number"))).isEqualTo(1);
         assertThat(count(table, Expressions.equal("number", -0.0))).isEqualTo(1);
         assertThat(texts).allMatch(text -> count(table, Expressions.equal("text", text)) == 1);
@@ -150,7 +162,9 @@ class ValuesTest {
     void nullAndEmptyStayDistinct() {
         Types.StructType point = Types.StructType.of(optional(4, "x", Types.DoubleType.get()));
         Schema schema = new Schema(
-                optional(1, "id", LONG), optional(2, "point", point), optional(3, "tags", Types.ListType.ofOptional(5, LONG)));
+                optional(1, "id", LONG),
+                optional(2, "point", point),
+                optional(3, "tags", Types.ListType.ofOptional(5, LONG)));
         StockTable table = new StockTable(folder, schema, PartitionSpec.unpartitioned(), 2);
         table.append(List.of(table.row(0L, null, null), table.row(1L, record(point), List.of())));
         table.append(List.of(table.row(2L, record(point, 1.5), List.of(7L))));
@@ -168,7 +182,11 @@ class ValuesTest {
         StockTable table = new StockTable(folder, StockTable.SCHEMA, StockTable.BY_REGION, 3);
         mapNames(table);
         for (long id : new long[] {1, 2}) {
-            imported(table, "optional binary note (STRING); optional int64 id;", 1, row -> row.append("note", "n" + id).append("id", id));
+            imported(
+                    table,
+                    "optional binary note (STRING); optional int64 id;",
+                    1,
+                    row -> row.append("note", "n" + id).append("id", id));
         }
         table.iceberg()
                 .updateSchema()
@@ -189,17 +207,24 @@ class ValuesTest {
         Schema schema = new Schema(optional(1, "at", Types.TimestampType.withZone()));
         StockTable table = new StockTable(folder, schema, PartitionSpec.unpartitioned(), 2);
         mapNames(table);
-        List<OffsetDateTime> times = List.of(OffsetDateTime.parse("1960-05-06T07:08:09.000001Z"), OffsetDateTime.parse("3000-01-01T12:00Z"));
+        List<OffsetDateTime> times =
+                List.of(OffsetDateTime.parse("1960-05-06T07:08:09.000001Z"), OffsetDateTime.parse("3000-01-01T12:00Z"));
         for (OffsetDateTime time : times) {
-            NanoTime stored = new NanoTime((int) time.toLocalDate().toEpochDay() + 2_440_588, time.toLocalTime().toNanoOfDay());
+            NanoTime stored = new NanoTime(
+                    (int) time.toLocalDate().toEpochDay() + 2_440_588,
+                    time.toLocalTime().toNanoOfDay());
             imported(table, "optional int96 at;", 50, row -> row.append("at", stored));
         }
 
         Compaction.run(table, "where", "at > '1950-01-01'");
 
         assertThat(table.files()).hasSize(1);
-        assertThat(table.read(schema).stream().map(row -> row.get(0, OffsetDateTime.class)).distinct()).containsExactlyElementsOf(times);
-        assertThat(count(table, Expressions.greaterThan("at", "2999-01-01T00:00:00+00:00"))).isEqualTo(50);
+        assertThat(table.read(schema).stream()
+                        .map(row -> row.get(0, OffsetDateTime.class))
+                        .distinct())
+                .containsExactlyElementsOf(times);
+        assertThat(count(table, Expressions.greaterThan("at", "2999-01-01T00:00:00+00:00")))
+                .isEqualTo(50);
     }
 
     @ParameterizedTest
@@ -212,7 +237,8 @@ class ValuesTest {
                 optional(4, "sizes", Types.MapType.ofOptional(5, 6, LONG, Types.FloatType.get())));
         StockTable table = new StockTable(folder, schema, PartitionSpec.unpartitioned(), version);
         for (FileFormat format : List.of(FileFormat.PARQUET, FileFormat.AVRO, FileFormat.ORC)) {
-            table.append(table.write(format, List.of(table.row(format.ordinal(), new BigDecimal("-1.5"), 9L, Map.of(1L, 0.5f)))));
+            table.append(table.write(
+                    format, List.of(table.row(format.ordinal(), new BigDecimal("-1.5"), 9L, Map.of(1L, 0.5f)))));
         }
         table.iceberg()
                 .updateSchema()
@@ -233,8 +259,12 @@ class ValuesTest {
     }
 
     private static void mapNames(StockTable table) {
-        String mapping = NameMappingParser.toJson(MappingUtil.create(table.iceberg().schema()));
-        table.iceberg().updateProperties().set("schema.name-mapping.default", mapping).commit();
+        String mapping =
+                NameMappingParser.toJson(MappingUtil.create(table.iceberg().schema()));
+        table.iceberg()
+                .updateProperties()
+                .set("schema.name-mapping.default", mapping)
+                .commit();
     }
 
     /** Adds a file without field ids or statistics, which repeats one row. */
@@ -243,7 +273,9 @@ class ValuesTest {
         Path file = folder.resolve(UUID.randomUUID() + ".parquet");
         Group row = new SimpleGroup(type);
         fill.accept(row);
-        try (var writer = ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(type).build()) {
+        try (var writer = ExampleParquetWriter.builder(new LocalOutputFile(file))
+                .withType(type)
+                .build()) {
             for (int written = 0; written < rows; written++) {
                 writer.write(row);
             }
@@ -257,6 +289,8 @@ class ValuesTest {
     }
 
     private static int count(StockTable table, Expression filter) {
-        return StockTable.all(IcebergGenerics.read(table.iceberg()).where(filter).build()).size();
+        return StockTable.all(
+                        IcebergGenerics.read(table.iceberg()).where(filter).build())
+                .size();
     }
 }

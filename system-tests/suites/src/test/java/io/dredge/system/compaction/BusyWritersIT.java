@@ -84,7 +84,9 @@ class BusyWritersIT {
 
         compactBeside(step -> append(appender, 1), () -> append(own, 2));
 
-        assertThat(Rows.read(own)).extracting(row -> row.get(0, Long.class)).containsExactlyInAnyOrderElementsOf(model.keySet());
+        assertThat(Rows.read(own))
+                .extracting(row -> row.get(0, Long.class))
+                .containsExactlyInAnyOrderElementsOf(model.keySet());
     }
 
     /** Gives the number of deletes that were carried over. */
@@ -92,7 +94,8 @@ class BusyWritersIT {
         AtomicBoolean done = new AtomicBoolean();
         statement.accept(0);
         CompletableFuture<Void> writer = CompletableFuture.runAsync(
-                () -> LongStream.iterate(1, step -> !done.get(), step -> step + 1).forEach(statement),
+                () -> LongStream.iterate(1, step -> !done.get(), step -> step + 1)
+                        .forEach(statement),
                 task -> new Thread(task, "writer").start());
         long carried = 0;
         try {
@@ -106,7 +109,9 @@ class BusyWritersIT {
             done.set(true);
             writer.join();
         }
-        assertThat(load().snapshots()).filteredOn(snapshot -> snapshot.operation().equals("replace")).hasSize(COMPACTIONS);
+        assertThat(load().snapshots())
+                .filteredOn(snapshot -> snapshot.operation().equals("replace"))
+                .hasSize(COMPACTIONS);
         return carried;
     }
 

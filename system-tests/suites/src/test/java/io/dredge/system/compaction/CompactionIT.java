@@ -21,8 +21,7 @@ import tools.jackson.databind.JsonNode;
 class CompactionIT {
     private static final String MERGE_ON_READ =
             "'write.delete.mode'='merge-on-read', 'write.update.mode'='merge-on-read'";
-    private static final String EVERY_TYPE =
-            """
+    private static final String EVERY_TYPE = """
             select id, cast(id %% 2 as int) part, if(id %% 7 = 0, null, concat('né', id)) name, id %% 3 = 0 flag,
               if(id %% 11 = 0, double('nan'), id / 7) ratio, cast(id / 3 as decimal(30, 4)) price,
               date_add(date '1999-12-30', cast(id as int)) day, timestamp_micros(id * 1000001) at, binary(string(id)) raw,
@@ -44,7 +43,8 @@ class CompactionIT {
         spark.sql("insert into %s %s", table, EVERY_TYPE.formatted(500, 1_000));
         spark.sql("update %s set name = 'changed' where id in (3, 4)", table);
         spark.sql("delete from %s where id %% 100 = 9", table);
-        String rows = version < 3 ? table : "(select *, _row_id, _last_updated_sequence_number from %s)".formatted(table);
+        String rows =
+                version < 3 ? table : "(select *, _row_id, _last_updated_sequence_number from %s)".formatted(table);
         List<String> before = spark.fingerprint(rows);
         JsonNode planned = api.dryRun(table, "compact", Map.of("rewriteAll", true));
 
@@ -52,7 +52,8 @@ class CompactionIT {
 
         assertThat(spark.fingerprint(rows)).isEqualTo(before);
         assertThat(spark.column("select content from %s.files", table)).containsExactly("0", "0");
-        assertThat(spark.column("select id from %s where name = 'né998' and point.x is not null", table)).containsExactly("998");
+        assertThat(spark.column("select id from %s where name = 'né998' and point.x is not null", table))
+                .containsExactly("998");
         assertThat(result.get("filesRewritten")).isEqualTo(planned.get("filesRewritten"));
         assertThat(result.get("rowsWritten").asLong()).isEqualTo(990);
         assertThat(result.get(format.equals("parquet") ? "pagePathBytes" : "rowPathBytes"))
@@ -63,7 +64,9 @@ class CompactionIT {
     @ParameterizedTest
     @ValueSource(strings = {"sort", "zorder"})
     void orderedFilesLetQueriesSkipMost(String strategy) {
-        spark.sql("create table %s as select id, pmod(hash(id), 1000) x, pmod(hash(id, 1), 1000) y from range(0, 100000, 1, 4)", table);
+        spark.sql(
+                "create table %s as select id, pmod(hash(id), 1000) x, pmod(hash(id, 1), 1000) y from range(0, 100000, 1, 4)",
+                table);
         List<String> before = spark.fingerprint(table);
 
         api.run(table, "compact", Map.of("strategy", strategy, "columns", List.of("x", "y"), "targetFileSize", "24KB"));
@@ -88,7 +91,8 @@ class CompactionIT {
                 table, shredded);
         List<String> before = spark.fingerprint(table);
 
-        assertThat(api.run(table, "compact", ANY_TWO).get("filesRewritten").asInt()).isEqualTo(3);
+        assertThat(api.run(table, "compact", ANY_TWO).get("filesRewritten").asInt())
+                .isEqualTo(3);
 
         assertThat(spark.fingerprint(table)).isEqualTo(before);
     }
@@ -105,9 +109,11 @@ class CompactionIT {
 
         assertThat(spark.fingerprint(table)).isEqualTo(before);
         assertThat(spark.column("select distinct spec_id from %s.files", table)).containsExactly("1");
-        assertThat(spark.number("select count(*) from %s where day < date '2000-01-01'", table)).isEqualTo(2);
+        assertThat(spark.number("select count(*) from %s where day < date '2000-01-01'", table))
+                .isEqualTo(2);
         assertThat(manifests.get("manifestsRewritten").asInt()).isEqualTo(2);
-        assertThat(spark.number("select count(*) from %s.manifests where existing_data_files_count > 0", table)).isEqualTo(1);
+        assertThat(spark.number("select count(*) from %s.manifests where existing_data_files_count > 0", table))
+                .isEqualTo(1);
     }
 
     @Test
@@ -122,7 +128,9 @@ class CompactionIT {
 
         assertThat(job.get("status").asString()).isEqualTo("failed");
         assertThat(job.toString()).contains("corrupt_file", damaged);
-        assertThat(spark.column("select file_path from %s.files", table)).hasSize(3).containsAll(files);
+        assertThat(spark.column("select file_path from %s.files", table))
+                .hasSize(3)
+                .containsAll(files);
         try (Stream<StoredFile> stored = dredge.storage().list(damaged.substring(0, damaged.lastIndexOf('/')))) {
             assertThat(stored.map(StoredFile::location)).containsExactlyInAnyOrderElementsOf(files);
         }
@@ -133,14 +141,19 @@ class CompactionIT {
         spark.sql("create table %s (id bigint)", table);
 
         assertThat(api.run(table, "compact", Map.of()).get("groups").asInt()).isZero();
-        assertThat(api.run(table, "rewrite-manifests", Map.of()).get("manifestsRewritten").asInt()).isZero();
-        Api.Answer refused =
-                api.send("POST", "/tables/" + table + "/jobs", Map.of("type", "compact", "options", Map.of("where", "di > 1")));
+        assertThat(api.run(table, "rewrite-manifests", Map.of())
+                        .get("manifestsRewritten")
+                        .asInt())
+                .isZero();
+        Api.Answer refused = api.send(
+                "POST", "/tables/" + table + "/jobs", Map.of("type", "compact", "options", Map.of("where", "di > 1")));
         assertThat(refused.code()).isEqualTo("unknown_column");
         assertThat(refused.detail()).contains("'di'");
     }
 
     private void create(String properties) {
-        spark.sql("create table %s partitioned by (part) tblproperties (%s) as %s", table, properties, EVERY_TYPE.formatted(0, 500));
+        spark.sql(
+                "create table %s partitioned by (part) tblproperties (%s) as %s",
+                table, properties, EVERY_TYPE.formatted(0, 500));
     }
 }
