@@ -107,6 +107,16 @@ class HealthApiTest {
     }
 
     @Test
+    void flagsAColumnThatLooksLikeAnIdentityUntilItIsDeclared() {
+        table.updateSchema().addColumn("billing_email", Types.StringType.get()).commit();
+        assertThat(texts(health().get("findings"), "problem")).singleElement().asString().contains("billing_email");
+
+        api.put("/tables/" + id + "/identities", Map.of(namespace.replace('.', '_'), List.of("billing_email")));
+
+        assertThat(health().get("findings")).isEmpty();
+    }
+
+    @Test
     void pollsATableWhoseWritersSendNoEvents() {
         String location = table.location().replace("orders", "elsewhere");
         Table outside = new org.apache.iceberg.BaseTable(

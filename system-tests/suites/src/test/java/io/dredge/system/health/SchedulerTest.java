@@ -169,6 +169,14 @@ class SchedulerTest {
     }
 
     @Test
+    void everySeriesThatGrafanaAndTheAlertsUseIsThereFromTheStart() {
+        List<String> exported = metricsAtStart.lines().map(line -> line.split("[ {]", 2)[0]).toList();
+
+        assertThat(Monitoring.seriesInUse().filter(name -> !name.startsWith("dredge_table_"))).isNotEmpty().isSubsetOf(exported);
+        assertThat(metricsAtStart.lines().filter(line -> line.matches("dredge_\\w+_total\\b.*"))).allMatch(line -> line.endsWith(" 0.0"));
+    }
+
+    @Test
     void onlyTheWorstTablesAndMonitoredOnesHaveSeriesOfTheirOwn() {
         api.put("/policies/" + id, Map.of("monitored", true));
         Stream.of(id, id + "2", id + "3", id + "4").forEach(table -> SampleTables.create(dredge, table, Map.of()));
