@@ -1,0 +1,110 @@
+package io.dredge.system.delta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.harness.Checkout;
+import io.dredge.harness.DeltaSpark;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.Shared;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+
+/** Every place in which a Delta table that Spark wrote keeps a person. */
+class DeltaErasureIT {
+    private static final String PERSON = "a.person@example.com";
+    private static final String ROWS = "select id, if(id = 4, '" + PERSON + "', concat('p', id, '@example.com')) email from range(0, 10, 1, 2)";
+
+    private final Erasures erasures = new Erasures(Shared.dredge().api());
+
+    @Test
+    void clearsStatisticsConditionsChangeDataCheckpointsAndChecksumsOnS3() {
+        SparkTable table = SparkTable.at(DeltaSpark.newLocation(), """
+                using delta tblproperties ('delta.enableChangeDataFeed' = true, 'delta.enableDeletionVectors' = true,
+                'delta.checkpointInterval' = 1) as\s""" + ROWS);
+        table.sql("delete from $t where email = '" + PERSON + "'");
+        List<String> rows = table.rows();
+        assertThat(String.join(" ", table.filesHolding(PERSON))).contains("0.json", "1.json", ".checkpoint.parquet", ".crc", "_change_data", "part-");
+        String type = table.declare("email", "email");
+
+        assertThat(erasures.dryRun(type, PERSON).toString()).contains("Versions 0 to 1 leave", "stream");
+        assertThat(table.version()).isEqualTo(1);
+        assertThat(erasures.erase(type, PERSON).toString()).contains("Versions 0 to 1 leave").doesNotContain(PERSON);
+
+        assertThat(table.filesHolding(PERSON)).isEmpty();
+        assertThat(table.rows()).isEqualTo(rows);
+        table.sql("update $t set email = 'new' where id = 3");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', 2)")).isEqualTo("2");
+    }
+
+    @Test
+    void dropsTheDeleteItselfWhenAPathNamesThePerson() {
+        SparkTable table = SparkTable.local("using delta partitioned by (email) tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
+
+        assertThat(erasures.erase(table.declare("email", "email"), PERSON).toString()).contains("Versions 0 to 1 leave", "the delete itself");
+
+        assertThat(table.filesHolding("a.person")).isEmpty();
+        assertThat(table.folder().resolve("email=" + PERSON)).doesNotExist();
+        table.sql("insert into $t values (10, 'new')");
+        assertThat(table.value("select count(distinct id) from $t")).isEqualTo("10");
+    }
+
+    @Test
+    void findsANumberInADroppedColumnAndInACondition() {
+        SparkTable table = SparkTable.local("using delta tblproperties ('delta.columnMapping.mode' = 'name') as select id, 987654320 + id customer from range(0, 10, 1, 1)");
+        table.sql("update $t set id = 100 where customer = 987654325");
+        table.sql("alter table $t drop column customer");
+        assertThat(table.filesHolding("987654325")).isNotEmpty();
+
+        erasures.erase(table.declare("customer", "customer"), "987654325");
+
+        assertThat(table.filesHolding("987654325")).isEmpty();
+        assertThat(table.sql("select count(id), max(id) from $t")).containsExactly(List.of("9", "9"));
+    }
+
+    @Test
+    void deletesAtOnceAndKeepsHistoryForLaggingConsumers() {
+        SparkTable table = SparkTable.local("using delta tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
+        Map<String, ?> stream = Map.of("location", table.location(), "checkpoint", Checkout.scratch("stream").toString(), "skipChangeCommits", true);
+        DeltaSpark.shared().call("DeltaStream", stream);
+        String type = table.declare("email", "email");
+
+        String request = erasures.submit(Map.of("deadline", Instant.now().plus(Duration.ofMinutes(10)).toString()), type, PERSON);
+        Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> table.version() == 1);
+
+        assertThat(table.value("select count(email) from $t")).isEqualTo("9");
+        assertThat(table.value("select count(email) from $t version as of 0")).isEqualTo("10");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', 1)")).isEqualTo("0");
+        assertThat(DeltaSpark.shared().call("DeltaStream", stream).asLong()).isZero();
+        assertThat(table.filesHolding(PERSON)).noneMatch(file -> file.contains("1.json") || file.contains("_change_data"));
+        assertThat(Shared.dredge().api().get("/erasures/" + request).get("status").asString()).isEqualTo("in_progress");
+        assertThat(Shared.dredge().api().send("POST", "/tables/" + table.id() + "/rollback", Map.of("version", "0")).detail()).contains("erasure");
+    }
+
+    @Test
+    void refusesATransactionThatWasOpenAcrossAnErasure() throws IOException {
+        SparkTable table = SparkTable.at(DeltaSpark.newLocation(), "using delta partitioned by (email) as " + ROWS);
+        Path gate = Checkout.scratch("gate");
+        DeltaSpark.shared().call("DeltaGate", Map.of());
+        CompletableFuture<?> open = CompletableFuture.runAsync(() -> table.sql("insert into $t select gate(concat('" + gate + "', left('', id))), 'late' from range(0, 1, 1, 1)"));
+        try {
+            Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(gate.resolve("reached")));
+            erasures.erase(table.declare("email", "email"), PERSON);
+        } finally {
+            Files.createFile(gate.resolve("open"));
+        }
+
+        // Its version's file is gone, so a plain put would succeed, below the checkpoint where no reader looks.
+        assertThatThrownBy(open::join).hasMessageContaining("Version 1").hasMessageContaining("run the statement again");
+        table.sql("insert into $t values (-1, 'late')");
+        assertThat(table.value("select count(distinct id) from $t")).isEqualTo("10");
+    }
+}

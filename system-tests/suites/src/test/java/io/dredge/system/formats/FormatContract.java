@@ -1,0 +1,165 @@
+package io.dredge.system.formats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.ByteScanner;
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.Shared;
+import io.dredge.harness.Spark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What every job does on a table of any format, as stock Spark sees it. A format adds only how a table is made. */
+public abstract class FormatContract {
+    /** {@code id} is the key, {@code ts} orders updates, and {@code region} partitions. */
+    protected static final String COLUMNS = "id bigint, email string, ts timestamp, region string";
+
+    private static final Map<String, Object> EVERYTHING_OLD = Map.of("olderThan", "0s", "retainLast", 1);
+
+    /** @param sql what Spark calls the table */
+    protected record Subject(String id, String sql) {}
+
+    protected final Api api = Shared.dredge().api();
+    private final Path folder = Checkout.scratch("contract");
+
+    protected abstract Spark spark();
+
+    /** Makes an empty table of {@link #COLUMNS} that Dredge may change. Each insert must add files of its own. */
+    protected abstract Subject create(String location);
+
+    /** Has Spark forget what it has cached of a table. */
+    protected void refresh(Subject table) {}
+
+    @Test
+    void compactsAndExpiresWithoutChangingARow() {
+        Subject table = filled(3);
+        spark().sql("delete from %s where id = 4", table.sql());
+        List<String> rows = rowsOf(table);
+        long files = dataFiles(table);
+        String version = versionOf(table);
+        assertThat(files).isGreaterThanOrEqualTo(6);
+
+        api.dryRun(table.id(), "compact", Map.of("minInputFiles", 2));
+        assertThat(versionOf(table)).isEqualTo(version);
+        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "where", "region = 'r0'"));
+        assertThat(dataFiles(table)).isEqualTo(files / 2 + 1);
+        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "strategy", "sort", "columns", List.of("email")));
+        assertThat(dataFiles(table)).isEqualTo(2);
+        assertThat(rowsOf(table)).isEqualTo(rows);
+
+        List<Path> before = parquetFiles();
+        api.dryRun(table.id(), "expire-snapshots", EVERYTHING_OLD);
+        assertThat(parquetFiles()).isEqualTo(before);
+        api.run(table.id(), "rewrite-manifests", Map.of());
+        api.run(table.id(), "expire-snapshots", EVERYTHING_OLD);
+        assertThat(parquetFiles()).hasSize(2);
+        assertThat(rowsOf(table)).isEqualTo(rows);
+        assertTakesWrites(table);
+    }
+
+    @Test
+    void movesOldOrphansToTheTrashAndNothingElse() throws IOException {
+        Subject table = filled(2);
+        List<String> rows = rowsOf(table);
+        Path live = parquetFiles().get(0);
+        Path orphan = Files.writeString(live.resolveSibling("left-behind.tmp"), "x");
+        Path hidden = Files.writeString(Files.createDirectory(folder.resolve("_checkpoints")).resolve("offsets"), "x");
+        for (Path file : List.of(live, orphan, hidden)) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(10))));
+        }
+        Path young = Files.writeString(live.resolveSibling("being-written.tmp"), "x");
+
+        api.run(table.id(), "remove-orphans", Map.of("confirm", true));
+
+        assertThat(orphan).doesNotExist();
+        assertThat(List.of(live, hidden, young)).allMatch(Files::exists);
+        assertThat(api.get("/tables/" + table.id() + "/trash").toString()).contains("left-behind.tmp");
+        assertThat(rowsOf(table)).isEqualTo(rows);
+    }
+
+    @Test
+    void erasesAPersonFromEveryFile() {
+        Subject table = filled(2);
+        String person = "a0@example.com";
+        spark().sql("update %s set ts = timestamp'2026-06-01' where email = '%s'", table.sql(), person);
+        List<String> others = spark().fingerprint("(select id, email, ts, region from %s where email <> '%s')".formatted(table.sql(), person));
+        ByteScanner scanner = new ByteScanner(person);
+        assertThat(scanner.inFolder(folder)).isNotEmpty();
+        Erasures erasures = new Erasures(api);
+        String type = "c" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + "_email";
+        erasures.declare(table.id(), type, "email");
+
+        erasures.erase(type, person);
+
+        assertThat(scanner.inFolder(folder)).isEmpty();
+        assertThat(rowsOf(table)).isEqualTo(others);
+        assertTakesWrites(table);
+    }
+
+    @Test
+    void showsHistoryAndRowsAndRefusesBadOptionsByName() {
+        Subject table = filled(2);
+        String path = "/tables/" + table.id();
+
+        assertThat(api.get(path + "/versions").get("items").size()).isGreaterThanOrEqualTo(2);
+        assertThat(api.post(path + "/preview", Map.of("columns", List.of("id", "email", "region"), "where", "id = 13")).get("rows").toString())
+                .isEqualTo("[[13,\"a13@example.com\",\"r1\"]]");
+        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong()).isEqualTo(20);
+        Api.Answer refused = api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
+        assertThat(refused.status()).isEqualTo(400);
+        assertThat(refused.detail()).contains("nobody");
+    }
+
+    /** Each commit adds ten rows, in two partitions. */
+    private Subject filled(int commits) {
+        Subject table = create("file://" + folder);
+        IntStream.range(0, commits).forEach(commit -> insert(table, 10 * commit));
+        return table;
+    }
+
+    private void insert(Subject table, int first) {
+        spark().sql("insert into %s select id, concat('a', id, '@example.com'), timestamp'2026-01-01', concat('r', id %% 2) from range(%d, %d, 1, 1)", table.sql(), first, first + 10);
+    }
+
+    private void assertTakesWrites(Subject table) {
+        long rows = Long.parseLong(rowsOf(table).get(0));
+        insert(table, 1_000);
+        spark().sql("delete from %s where id = 1", table.sql());
+        assertThat(spark().number("select count(email) from %s", table.sql())).isEqualTo(rows + 9);
+    }
+
+    private List<String> rowsOf(Subject table) {
+        refresh(table);
+        return spark().fingerprint("(select id, email, ts, region from " + table.sql() + ")");
+    }
+
+    private long dataFiles(Subject table) {
+        return api.get("/tables/" + table.id() + "/health?fresh=true").at("/counts/dataFiles").asLong();
+    }
+
+    private String versionOf(Subject table) {
+        return api.get("/tables/" + table.id() + "/versions").at("/items/0/version").asString();
+    }
+
+    /** Outside the formats' hidden folders. */
+    private List<Path> parquetFiles() {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> folder.relativize(file).toString().matches("([^._][^/]*/)*[^._][^/]*\\.parquet")).sorted().toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
