@@ -129,7 +129,7 @@ public class RemoteSigning implements Routes {
 
     private void requireWithin(Call call, S3Request touched) {
         TableIdentifier name = call.identifier();
-        if (registry.find(name).filter(table -> touched.isWithin(Folders.of(table.location()))).isPresent()) {
+        if (registry.find(name).or(() -> registry.findMirrored(name).filter(table -> !touched.writes())).filter(table -> touched.isWithin(Folders.of(table.location()))).isPresent()) {
             return;
         }
         String staged = jdbc.sql("select folder from staged_table where id = ? and expires_at > now()")

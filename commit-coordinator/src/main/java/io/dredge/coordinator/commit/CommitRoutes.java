@@ -1,6 +1,5 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.core.job.Fence;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.TableRow;
@@ -12,13 +11,13 @@ import io.dredge.coordinator.rest.Routes;
 import io.dredge.coordinator.table.NewTables;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.Fence;
 import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +62,7 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
     private RuntimeException gone(Call call, Proposal proposal) {
         return publisher.isRecorded(Stream.ofNullable(proposal.receipt()).toList())
                 ? new DredgeException(ErrorCode.COMMIT_UNKNOWN, "The commit has landed, and the table has since lost this name")
-                : new NoSuchTableException("Table does not exist: %s", call.identifier());
+                : publisher.registry().missing(call.identifier());
     }
 
     private CompletableFuture<Reply> commitByKey(Call call) {

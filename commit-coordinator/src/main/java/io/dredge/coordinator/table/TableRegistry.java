@@ -26,6 +26,7 @@ import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -59,14 +60,26 @@ public class TableRegistry {
     }
 
     public TableRow require(TableIdentifier name) {
-        return find(name).orElseThrow(() -> new NoSuchTableException("Table does not exist: %s", name));
+        return find(name).orElseThrow(() -> missing(name));
+    }
+
+    /** A connected table of another format, which the catalog shows to readers. */
+    public Optional<TableRow> findMirrored(TableIdentifier name) {
+        return rows.where("namespace = ? and name = ? and dropped_at is null and format <> 'ICEBERG'", Names.levels(name.namespace()), name.name()).findFirst();
+    }
+
+    /** The refusal of a change to a table that is not the catalog's own. */
+    public RuntimeException missing(TableIdentifier name) {
+        return findMirrored(name).isPresent()
+                ? new ForbiddenException("%s is read-only in this catalog: change it in its own format", name)
+                : new NoSuchTableException("Table does not exist: %s", name);
     }
 
     List<String> list(Namespace namespace, Page page) {
         namespaces.require(namespace);
         return jdbc.sql("""
                         select name from managed_table
-                        where namespace = ? and name > ? and dropped_at is null and not by_location
+                        where namespace = ? and name > ? and dropped_at is null and (not by_location or format <> 'ICEBERG')
                         order by name limit ?""")
                 .params(Names.levels(namespace), page.after(), page.limit())
                 .query((row, number) -> row.getString(1))
@@ -101,6 +114,9 @@ public class TableRegistry {
         borrowings.discover(table.key(), table.format(), table.location());
         names.lock();
         insert(by, table.key(), parse(table.name()), table.format(), table.location(), table.writers(), null);
+        if (table.format() != Format.ICEBERG) {
+            namespaces.ensure(parse(table.name()).namespace());
+        }
         takeOver(by, table.location());
     }
 

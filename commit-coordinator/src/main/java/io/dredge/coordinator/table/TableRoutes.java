@@ -1,7 +1,5 @@
 package io.dredge.coordinator.table;
 
-import java.util.Objects;
-import org.apache.iceberg.exceptions.NotFoundException;
 import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
@@ -14,8 +12,10 @@ import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.RegisterTableRequest;
@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 /** Everything about tables but their commits. */
 @Component
-record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing) implements Routes {
+record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing, Mirrors mirrors) implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
 
     @Override
@@ -34,10 +34,11 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
                     Page page = Page.of(call);
                     return page.identifiers(call.namespace(), registry.list(call.namespace(), page));
                 })
-                .plain(Endpoint.V1_TABLE_EXISTS, Reply.after(call -> registry.require(call.identifier())))
+                .plain(Endpoint.V1_TABLE_EXISTS, Reply.after(call -> readable(call.identifier())))
                 .plain(Endpoint.V1_LOAD_TABLE, call -> {
-                    TableRow table = registry.require(call.identifier());
-                    return load(call, table, signing.config(call, call.identifier(), table.location()));
+                    TableRow table = readable(call.identifier());
+                    Map<String, String> config = signing.config(call, call.identifier(), table.location());
+                    return table.metadataLocation() == null ? mirrors.load(table).reply(false, config) : load(call, table, config);
                 })
                 .once(Endpoint.V1_CREATE_TABLE, this::create)
                 .once(Endpoint.V1_REGISTER_TABLE, this::register)
@@ -50,6 +51,10 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
                 .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
                 .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.caller(), call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
                 .once(Endpoint.create("DELETE", BY_KEY), Reply.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
+    }
+
+    private TableRow readable(TableIdentifier name) {
+        return registry.find(name).or(() -> registry.findMirrored(name)).orElseThrow(() -> registry.missing(name));
     }
 
     private Reply load(Call call, TableRow table, Map<String, String> config) {

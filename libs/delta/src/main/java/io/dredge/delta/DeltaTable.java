@@ -7,6 +7,7 @@ import io.dredge.core.evolution.Evolvable;
 import io.dredge.core.health.Inspectable;
 import io.dredge.core.history.Versioned;
 import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.retention.Retainable;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
@@ -17,6 +18,7 @@ import io.dredge.delta.erasure.DeltaErasure;
 import io.dredge.delta.evolution.DeltaEvolution;
 import io.dredge.delta.health.DeltaHealth;
 import io.dredge.delta.history.DeltaHistory;
+import io.dredge.delta.mirror.DeltaMirror;
 import io.dredge.delta.retention.DeltaRetention;
 import java.util.Optional;
 
@@ -68,6 +70,11 @@ record DeltaTable(DeltaContext context, Erasable erasure) implements Table {
     @Override
     public Evolvable evolution() {
         return new DeltaEvolution(context);
+    }
+
+    @Override
+    public Mirrorable mirror() {
+        return new DeltaMirror(context.log().head());
     }
 
     @Override

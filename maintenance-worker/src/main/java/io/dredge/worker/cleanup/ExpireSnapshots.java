@@ -89,8 +89,10 @@ class ExpireSnapshots implements JobDefinition<Expiry, Void, Void> {
         }
         job.stage("deleting");
         Deletions deletions = deleter.run(job, owner, Reason.EXPIRED, survey.kept()).orThrow();
+        Map<String, Object> files = new LinkedHashMap<>(Tally.report(deletions));
+        files.putAll(table.cleanup().settle());
         History after = (planned.removesNothing() ? table : job.reload()).cleanup().history();
-        return report(achieved(planned, after), after.versions().size(), survey, Tally.report(deletions));
+        return report(achieved(planned, after), after.versions().size(), survey, files);
     }
 
     private Survey survey(Table table, ExpiryOptions options, Expiry expiry, Consumer<TableFile> action) {

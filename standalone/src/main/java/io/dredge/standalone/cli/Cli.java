@@ -43,6 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             RefCommands.class,
             SchemaCommands.class,
             ConnectCommands.Connect.class,
+            ConnectCommands.Discover.class,
             ConnectCommands.Disconnect.class,
             ConnectCommands.Dropped.class,
             TrashCommands.class,

@@ -31,6 +31,26 @@ final class ConnectCommands {
         }
     }
 
+    @Command(name = "discover", description = "Connect every table under a prefix.")
+    static final class Discover extends ClientCommand implements Runnable {
+        @Parameters(index = "0", paramLabel = "PREFIX", description = "s3://bucket/prefix or file:///path.")
+        String prefix = "";
+
+        @Parameters(index = "1", paramLabel = "NAMESPACE", description = "The tables' ids become lake.NAMESPACE.<folder>.")
+        String namespace = "";
+
+        @Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
+        String writers = "unknown";
+
+        @Option(names = "--dry-run", description = "Only list them.")
+        boolean dryRun;
+
+        @Override
+        public void run() {
+            printList(api().post(new Route("/discoveries"), Map.of("prefix", prefix, "namespace", namespace, "writers", writers, "dryRun", dryRun)), "id", "format", "status", "detail");
+        }
+    }
+
     @Command(name = "disconnect", description = "Stop managing a table that was connected by location. Its files stay.")
     static final class Disconnect extends ClientCommand implements Runnable {
         @Parameters(paramLabel = "TABLE")

@@ -1,5 +1,6 @@
 package io.dredge.core.cleanup;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -34,4 +35,9 @@ public interface Cleanable {
 
     /** Commits the removal of what {@code choice} picks from the history as it stands at the commit. */
     void expire(Function<History, Expiry> choice);
+
+    /** Ends an expiry once its files are deleted, in a format that records that too. It says what else it tidied. */
+    default Map<String, Long> settle() {
+        return Map.of();
+    }
 }

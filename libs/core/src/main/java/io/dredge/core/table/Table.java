@@ -5,10 +5,11 @@ import io.dredge.core.compaction.Compactable;
 import io.dredge.core.erasure.Erasable;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.health.Inspectable;
-import io.dredge.core.manifests.Reindexable;
 import io.dredge.core.evolution.Evolvable;
+import io.dredge.core.health.Inspectable;
 import io.dredge.core.history.Versioned;
+import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.refs.Branchable;
 import io.dredge.core.retention.Retainable;
 import java.util.Locale;
@@ -53,6 +54,10 @@ public interface Table {
 
     default Retainable retention() {
         throw unsupported("Dropping old rows");
+    }
+
+    default Mirrorable mirror() {
+        throw unsupported("Reading as another format");
     }
 
     /** Refuses, by name, what this table's format does not have. */

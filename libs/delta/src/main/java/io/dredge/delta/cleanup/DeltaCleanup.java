@@ -16,6 +16,7 @@ import io.dredge.delta.log.LocalChecksums;
 import io.dredge.storage.Storage;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -85,5 +86,11 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
                 .forEach(start -> new Checkpoints(log).write(start, removed -> true));
         log.writeBeside(Horizon.NAME, new Horizon(log.head().metadata().id(), retained, log.horizon().logFrom(), log.horizon().withdrawn()));
         context.refreshToWrite();
+    }
+
+    @Override
+    public Map<String, Long> settle() {
+        new Checkpoints(context.log()).writeIfDue();
+        return Map.of();
     }
 }

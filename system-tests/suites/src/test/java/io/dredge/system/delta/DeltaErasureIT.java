@@ -11,12 +11,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** Every place in which a Delta table that Spark wrote keeps a person. */
 class DeltaErasureIT {
@@ -77,7 +77,9 @@ class DeltaErasureIT {
         DeltaSpark.shared().call("DeltaStream", stream);
         String type = table.declare("email", "email");
 
-        String request = erasures.submit(Map.of("deadline", Instant.now().plus(Duration.ofMinutes(10)).toString()), type, PERSON);
+        String request = erasures.submit(Map.of(), type, PERSON);
+        Shared.get().standalone().context().getBean(JdbcClient.class)
+                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = ?").param(request).update();
         Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> table.version() == 1);
 
         assertThat(table.value("select count(email) from $t")).isEqualTo("9");

@@ -1,0 +1,125 @@
+package io.dredge.benchmarks.delta;
+
+import io.dredge.harness.DeltaSpark;
+import io.dredge.harness.HandwrittenLog;
+import io.dredge.harness.Lineitem;
+import io.dredge.harness.Spark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
+
+/** The benchmark's tables. Each is written once and kept, and every run gets a copy made of hard links. */
+record Templates(Supplier<Spark> spark) {
+    static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"), "dredge-bench-delta");
+    static final String PERSON = "a.person@example.com";
+    private static final long LINEITEM_ROWS = 6_001_215;
+    private static final int EVENTS_PER_FILE = 60_000;
+    private static final int FILES_PER_COMMIT = 1_000;
+
+    Path of(String work, int files) {
+        Path folder = FOLDER.resolve(work + "-" + files);
+        Path done = FOLDER.resolve(work + "-" + files + ".done");
+        try {
+            if (!Files.exists(done)) {
+                FileSystemUtils.deleteRecursively(folder);
+                Files.createDirectories(folder);
+                switch (work) {
+                    case "compact" -> lineitem(folder, files);
+                    case "erase" -> events(folder, files);
+                    case "clean" -> overwritten(folder, files);
+                    case "health" -> listed(folder, files);
+                    default -> throw new IllegalArgumentException("The work is compact, erase, clean or health, not " + work);
+                }
+                Files.createFile(done);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return folder;
+    }
+
+    static Path copy(Path template, Path scratch) {
+        Path copy = scratch.resolve("t" + UUID.randomUUID());
+        try (Stream<Path> paths = Files.walk(template)) {
+            for (Path path : paths.toList()) {
+                Path target = copy.resolve(template.relativize(path));
+                if (Files.isDirectory(path)) {
+                    Files.createDirectories(target);
+                } else if (path.toString().contains("_last_checkpoint")) {
+                    Files.copy(path, target);
+                } else {
+                    Files.createLink(target, path);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return copy;
+    }
+
+    /** TPC-H at scale 1, as Spark writes it by default. */
+    private void lineitem(Path folder, int files) throws IOException {
+        Path text = Files.createTempDirectory(FOLDER, "text-");
+        Lineitem.view(spark.get(), "lineitem", 1, text);
+        write(folder, LINEITEM_ROWS / files + 1, "as select /*+ coalesce(2) */ * from lineitem");
+        FileSystemUtils.deleteRecursively(text);
+    }
+
+    /** The person has a row in every tenth file. */
+    private void events(Path folder, int files) {
+        write(folder, EVENTS_PER_FILE, """
+                tblproperties ('delta.enableDeletionVectors' = true) as select id,
+                if(id %% %d = 7, '%s', concat('user', pmod(xxhash64(id), 500000), '@example.com')) email,
+                timestamp_seconds(1767225600 + id) at, concat('kind', id %% 12) kind, cast(pmod(xxhash64(id, 1), 100000) / 100 as decimal(9,2)) amount,
+                md5(string(id)) session from range(0, %d, 1, 2)""".formatted(10 * EVENTS_PER_FILE, PERSON, (long) files * EVENTS_PER_FILE));
+    }
+
+    private void write(Path folder, long rowsPerFile, String definition) {
+        spark.get().sql("set spark.sql.files.maxRecordsPerFile = " + rowsPerFile);
+        spark.get().sql("create table " + DeltaSpark.nameOf(folder.toString()) + " using delta " + definition);
+        spark.get().sql("reset spark.sql.files.maxRecordsPerFile");
+    }
+
+    /** Half of the files were removed ten days ago. */
+    private static void overwritten(Path folder, int files) throws IOException {
+        Duration age = Duration.ofDays(10);
+        HandwrittenLog log = new HandwrittenLog(folder, Map.of());
+        log.write("0.parquet", 1);
+        byte[] content = Files.readAllBytes(folder.resolve("0.parquet"));
+        for (int file = 0; file < files; file++) {
+            HandwrittenLog.backdate(Files.write(folder.resolve(file + ".parquet"), content), age);
+        }
+        int commits = inCommits(log, files, file -> HandwrittenLog.add(file + ".parquet", content.length, "{\"numRecords\":1}"))
+                + inCommits(log, files / 2, file -> HandwrittenLog.remove(file + ".parquet", Instant.now().minus(age)));
+        log.age(0, commits, age);
+    }
+
+    /** A log alone, with statistics for 32 columns on each file, which Spark then checkpoints. */
+    private void listed(Path folder, int files) {
+        HandwrittenLog log = new HandwrittenLog(folder, Map.of("delta.checkpointInterval", "1"));
+        inCommits(log, files, file -> {
+            IntFunction<String> bounds = side -> IntStream.range(0, 32).mapToObj(column -> "\"column_%d\":\"%016x\"".formatted(column, (file * 64L + column + side) * 0x9E3779B97F4A7C15L)).collect(Collectors.joining(",", "{", "}"));
+            return HandwrittenLog.add("part-" + UUID.randomUUID() + ".parquet", 1 << 20, "{\"numRecords\":1000,\"minValues\":" + bounds.apply(0) + ",\"maxValues\":" + bounds.apply(32) + "}");
+        });
+        spark.get().sql("alter table " + DeltaSpark.nameOf(folder.toString()) + " set tblproperties ('delta.checkpointInterval' = 1, 'note' = 'checkpointed')");
+    }
+
+    private static int inCommits(HandwrittenLog log, int files, IntFunction<String> action) {
+        int commits = 0;
+        for (int from = 0; from < files; from += FILES_PER_COMMIT, commits++) {
+            log.commit(IntStream.range(from, Math.min(files, from + FILES_PER_COMMIT)).mapToObj(action).toArray(String[]::new));
+        }
+        return commits;
+    }
+}
