@@ -1,5 +1,6 @@
 package io.dredge.benchmarks;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +17,10 @@ public final class Timings {
 
     public void time(Runnable work) {
         seconds.add(secondsOf(work));
+    }
+
+    public void add(Duration time) {
+        seconds.add(time.toNanos() / 1e9);
     }
 
     public double first() {

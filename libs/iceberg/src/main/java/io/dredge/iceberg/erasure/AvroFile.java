@@ -4,6 +4,9 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import io.dredge.storage.Storage;
+import java.io.InputStream;
+import org.apache.avro.file.DataFileStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +29,7 @@ import org.apache.avro.generic.GenericRecord;
  * A manifest or manifest list as plain Avro. Iceberg's writers assign statuses, snapshot ids and sequence numbers
  * anew, while an edit of history must keep them, and any field that it does not know.
  */
-record AvroFile(Schema schema, Map<String, byte[]> header, List<GenericRecord> records) {
+record AvroFile(Schema schema, Map<String, String> header, List<GenericRecord> records) {
     // The fast reader builds and caches a program for each schema object, and every file brings a new one.
     private static final GenericData MODEL = new GenericData().setFastReaderEnabled(false);
 
@@ -40,23 +43,33 @@ record AvroFile(Schema schema, Map<String, byte[]> header, List<GenericRecord> r
         try (DataFileReader<GenericRecord> file = new DataFileReader<>(new SeekableByteArrayInput(content), decoder)) {
             Schema schema = readAs.apply(file.getSchema());
             decoder.setExpected(schema);
-            Map<String, byte[]> header = new LinkedHashMap<>();
-            file.getMetaKeys().stream()
-                    .filter(key -> !DataFileWriter.isReservedMeta(key))
-                    .forEach(key -> header.put(key, file.getMeta(key)));
             List<GenericRecord> records = new ArrayList<>();
             file.forEach(records::add);
             if (file.previousSync() != content.length) {
                 throw new IOException("it ends within a block");
             }
-            return new AvroFile(schema, header, records);
+            return new AvroFile(schema, headerOf(file), records);
         } catch (IOException | AvroRuntimeException | IndexOutOfBoundsException e) {
             throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is damaged: " + e.getMessage(), e);
         }
     }
 
-    AvroFile with(List<GenericRecord> others) {
-        return new AvroFile(schema, header, others);
+    /** The schema and header of a file that may be large, without its records. */
+    static AvroFile headOf(Storage storage, String location) {
+        try (InputStream content = storage.open(location, 0);
+                DataFileStream<Object> file = new DataFileStream<>(content, new GenericDatumReader<>())) {
+            return new AvroFile(file.getSchema(), headerOf(file), List.of());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Map<String, String> headerOf(DataFileStream<?> file) {
+        Map<String, String> header = new LinkedHashMap<>();
+        file.getMetaKeys().stream()
+                .filter(key -> !DataFileWriter.isReservedMeta(key))
+                .forEach(key -> header.put(key, file.getMetaString(key)));
+        return header;
     }
 
     byte[] toBytes() {

@@ -34,10 +34,12 @@ record FileSearch(Site site, Tally tally, boolean thorough) {
         Map<Integer, FileMatches> byColumn = new HashMap<>();
         FileMatches all = new FileMatches();
         all.addEveryRow(file.owner(), file.rows());
+        boolean inHeader = false;
         if (file.format() != FileFormat.PUFFIN && (thorough || file.mayHold() || file.owner() != NONE)) {
             StoredColumns stored = site.open(file.location(), file.format(), file.size());
             wanted.columns().forEach((column, matcher) -> byColumn.put(column, find(file, stored, column, matcher)));
             byColumn.values().forEach(all::addAll);
+            inHeader = new Headers(wanted).showSomeone(stored.header());
             if (file.isData()) {
                 wanted.search().links().forEach(link -> follow(link, file, stored, byColumn));
             }
@@ -45,7 +47,7 @@ record FileSearch(Site site, Tally tally, boolean thorough) {
         if (file.isData()) {
             tally.count(file.rows(), current, all.countsByIdentity());
         }
-        if (!all.isEmpty() || wanted.mentions().in(file.location()) || refersToSomeone(file)) {
+        if (!all.isEmpty() || inHeader || wanted.mentions().in(file.location()) || refersToSomeone(file)) {
             Map<UUID, Long> rows = all.countsByRequest(wanted.search().subjects());
             rows.replaceAll((request, count) -> file.isData() ? count : 0);
             RoaringBitmap removed = removed(file, all, byColumn);

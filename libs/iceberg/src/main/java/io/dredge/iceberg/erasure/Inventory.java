@@ -29,7 +29,7 @@ final class Inventory {
     /**
      * @param removed the keys of the files that the manifest records as removed
      * @param doubtful those of them whose entries may show someone
-     * @param traces a live entry's bounds show someone
+     * @param traces its header, or a live entry's bounds, show someone
      */
     record Contents(List<Tracked> live, List<String> removed, List<String> doubtful, boolean traces) {
         boolean names(Set<String> locations) {
@@ -140,8 +140,9 @@ final class Inventory {
         List<Tracked> live = new ArrayList<>();
         List<String> removed = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
-        boolean traces = manifest.traces();
-        for (Entry entry : entries(manifest, open(manifest))) {
+        AvroFile file = open(manifest);
+        boolean traces = manifest.traces() || new Headers(wanted).showSomeone(file.header());
+        for (Entry entry : entries(manifest, file)) {
             if (entry.isLive()) {
                 live.add(share(Tracked.of(entry, manifest, wanted), Tracked.class));
                 traces |= entry.hasBound((id, bound) -> wanted.isInBound(id, bound, Wanted.Bounds.EXACT));

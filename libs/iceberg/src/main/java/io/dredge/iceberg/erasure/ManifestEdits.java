@@ -93,7 +93,7 @@ final class ManifestEdits {
             });
         }
         List<GenericRecord> records = kept.stream().map(entry -> entry.entry().record()).toList();
-        byte[] content = file.with(records).toBytes();
+        byte[] content = new AvroFile(file.schema(), new Headers(site.wanted()).clean(file.header()), records).toBytes();
         String location = store(Search.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro", content);
         return new Twin(
                 Listed.Description.of(

@@ -38,7 +38,7 @@ record MetadataEdit(Site site, TableMetadata base) {
         }
         json.withObjectProperty("properties").remove(traces.keysIn(base.properties()));
         json.remove(List.of("statistics", "partition-statistics"));
-        json.path("schemas").forEach(schema -> clearDefaults(schema, base.schemasById().get(schema.get("schema-id").asInt())));
+        json.path("schemas").forEach(schema -> new Headers(site.wanted()).clearDefaults(schema, base.schemasById().get(schema.get("schema-id").asInt())));
         json.put("last-updated-ms", Math.max(base.lastUpdatedMillis(), System.currentTimeMillis()));
         return TableMetadataParser.fromJson(json);
     }
@@ -51,23 +51,5 @@ record MetadataEdit(Site site, TableMetadata base) {
             }
         });
         summary.remove(names);
-    }
-
-    /** Every row that took its value from such a default is the person's, so no other row reads differently. */
-    private void clearDefaults(JsonNode node, Schema schema) {
-        NestedField field = node.has("id") ? schema.findField(node.get("id").asInt()) : null;
-        if (field != null && node instanceof ObjectNode object) {
-            for (String kind : List.of("initial-default", "write-default")) {
-                Object value = kind.equals("write-default") ? field.writeDefault() : field.initialDefault();
-                if (site.wanted().isWanted(field.fieldId(), value)) {
-                    object.remove(kind);
-                    if (field.isRequired()) {
-                        String zero = SingleValueParser.toJson(field.type(), Values.zero(field.type()));
-                        object.set(kind, JsonUtil.parse(zero, Objects::requireNonNull));
-                    }
-                }
-            }
-        }
-        node.forEach(child -> clearDefaults(child, schema));
     }
 }

@@ -102,7 +102,12 @@ final class ParquetColumns implements StoredColumns {
     }
 
     @Override
-    public NewFile copy(Edit edit, String output) {
+    public Map<String, String> header() {
+        return file.metadata();
+    }
+
+    @Override
+    public NewFile copy(Edit edit, Map<String, String> header, String output) {
         NewFile.requireRows(location, file.rows(), edit.rows());
         if (edit.remaining() == 0) {
             return writeEmpty(output);
@@ -122,7 +127,7 @@ final class ParquetColumns implements StoredColumns {
                 edit.columns().stream().filter(this::has).map(paths::get).collect(Collectors.toSet());
         List<Redaction.Blank> blanks =
                 edit.blanked().isEmpty() ? List.of() : List.of(new Redaction.Blank(fields, edit.blanked()));
-        RewriteResult result = new RewriteEngine(storage).redact(new Redaction(input, blanks, added, output));
+        RewriteResult result = new RewriteEngine(storage).redact(new Redaction(input, blanks, added, output, header));
         NewFile.requireRows(output, result.rows(), edit.remaining());
         OutputFile written = result.files().get(0);
         return NewFile.of(output, FileFormat.PARQUET, written.size(), written.rows(), written.splitOffsets(), metrics(written));

@@ -43,6 +43,7 @@ final class RowColumns implements StoredColumns {
     private final FileFormat format;
     private final long size;
     private final Schema schema;
+    private final Map<String, String> header;
 
     RowColumns(Storage storage, TableMetadata table, String location, FileFormat format, long size) {
         StorageFileIO io = new StorageFileIO(storage);
@@ -52,20 +53,13 @@ final class RowColumns implements StoredColumns {
         this.size = size;
         String mapped = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
         NameMapping mapping = mapped == null ? MappingUtil.create(table.schema()) : NameMappingParser.fromJson(mapped);
+        AvroFile avro = format == FileFormat.ORC ? null : RowFiles.reading(location, () -> AvroFile.headOf(storage, location));
+        header = avro == null ? Map.of() : avro.header();
         schema = RowFiles.reading(
                 location,
-                () -> format == FileFormat.ORC
+                () -> avro == null
                         ? OrcSchemas.of(io.newInputFile(location, size), mapping)
-                        : withIds(avroSchema(storage, location), mapping));
-    }
-
-    static org.apache.avro.Schema avroSchema(Storage storage, String location) {
-        try (InputStream content = storage.open(location, 0);
-                DataFileStream<Object> file = new DataFileStream<>(content, new GenericDatumReader<>())) {
-            return file.getSchema();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+                        : withIds(avro.schema(), mapping));
     }
 
     Schema schema() {
@@ -100,7 +94,12 @@ final class RowColumns implements StoredColumns {
     }
 
     @Override
-    public NewFile copy(Edit edit, String output) {
+    public Map<String, String> header() {
+        return header;
+    }
+
+    @Override
+    public NewFile copy(Edit edit, Map<String, String> pairs, String output) {
         Long firstRowId = edit.firstRowId();
         Schema wider = firstRowId == null || has(MetadataColumns.ROW_ID.fieldId())
                 ? schema

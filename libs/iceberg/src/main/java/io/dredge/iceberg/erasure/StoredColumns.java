@@ -2,6 +2,7 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.rewrite.erasure.FileMatches;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.ObjLongConsumer;
@@ -20,8 +21,10 @@ interface StoredColumns {
 
     Set<Integer> leaves();
 
-    /** Writes a copy, which may have no rows. */
-    NewFile copy(Edit edit, String location);
+    Map<String, String> header();
+
+    /** Writes a copy, which may have no rows, with no more in its header than the given pairs. */
+    NewFile copy(Edit edit, Map<String, String> header, String location);
 
     /**
      * @param rows how many the table lists the file with

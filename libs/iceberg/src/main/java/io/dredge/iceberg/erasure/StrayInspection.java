@@ -85,11 +85,16 @@ final class StrayInspection {
     private boolean inParquet() {
         ParquetFile file = new RewriteEngine(storage).open(stray.location(), stray.size());
         return search.findsSomeone(file)
+                || new Headers(site.wanted()).showSomeone(file.metadata())
                 || inMetadataColumns(new ParquetColumns(storage, site.metadata(), stray.location(), stray.size()));
     }
 
     private boolean inAvro() {
-        Schema schema = RowColumns.avroSchema(storage, stray.location());
+        AvroFile head = AvroFile.headOf(storage, stray.location());
+        if (new Headers(site.wanted()).showSomeone(head.header())) {
+            return true;
+        }
+        Schema schema = head.schema();
         if (!Entry.isManifest(schema) && !Listed.isList(schema)) {
             return inRows(FileFormat.AVRO);
         }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
@@ -24,7 +25,7 @@ public final class Redactions {
         request.addedColumns().stream()
                 .filter(added -> own.getFields().stream().noneMatch(field -> isSame(field, added)))
                 .forEach(fields::add);
-        WriteOptions.Builder options = WriteOptions.builder().fileSize(Long.MAX_VALUE).metadata(footer.metadata());
+        WriteOptions.Builder options = WriteOptions.builder().fileSize(Long.MAX_VALUE).metadata(Objects.requireNonNullElse(request.metadata(), footer.metadata()));
         Map<ColumnPath, WriteOptions.Bloom> blooms = new HashMap<>();
         for (Group group : footer.groups()) {
             for (int leaf = 0; leaf < group.chunks().size(); leaf++) {

@@ -1,9 +1,11 @@
 package io.dredge.rewrite.model;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -13,12 +15,17 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param input its fills may name only leaves that the file has, or that {@code addedColumns} adds
  * @param addedColumns top-level columns to append unless the file has one of that id or name, such as row ids
+ * @param metadata the footer's key-values, in place of the input's
  */
 public record Redaction(
-        Input input, List<Blank> blanks, List<Type> addedColumns, String output) {
+        Input input, List<Blank> blanks, List<Type> addedColumns, String output, @Nullable Map<String, String> metadata) {
     public Redaction {
         blanks = List.copyOf(blanks);
         addedColumns = List.copyOf(addedColumns);
+    }
+
+    public Redaction(Input input, List<Blank> blanks, List<Type> addedColumns, String output) {
+        this(input, blanks, addedColumns, output, null);
     }
 
     public static Redaction of(Input input, String output) {

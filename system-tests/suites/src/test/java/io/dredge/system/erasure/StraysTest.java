@@ -124,7 +124,7 @@ class StraysTest {
         String id = people.erasures.submit(people.type, person);
 
         var blocked = people.erasures.await(id, now -> now.get("rowsRemoved").asLong() == 1 && now.get("status").asString().equals("blocked"));
-        assertThat(blocked.toString()).contains(people.id("t"), "email=***").doesNotContain(people.mark);
+        assertThat(blocked.toString()).contains(people.id("t"), "/data/***/").doesNotContain(people.mark);
         assertThat(people.api.get("/jobs?table=" + people.id("t")).toString()).contains("corrupt_file").doesNotContain(people.mark);
         Files.write(file, whole);
 

@@ -1,0 +1,143 @@
+package io.dredge.benchmarks.erasure;
+
+import io.dredge.benchmarks.Timings;
+import io.dredge.harness.Api;
+import io.dredge.harness.DredgeProcess;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Spark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.FileSystemUtils;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Times erasure through the REST API. An argument is a case and the table's size in megabytes: {@code person-1000} is
+ * one person beside Spark, {@code batch-1000} is 10,000 people beside a bin-pack, and {@code files-1000} only writes
+ * the input.
+ *
+ * <p>{@code -Dbench.runs=N} sets the timed runs, {@code -Dbench.alone=true} leaves Spark out, and {@code
+ * -Dbench.jvm=OPTION} is for Dredge's JVM, as for a profile.
+ */
+public final class ErasureBenchmark {
+    private static final int RUNS = Integer.getInteger("bench.runs", 3);
+    private static final int WARM_UP_MEGABYTES = 100;
+    private static final int BATCH = 10_000;
+
+    private final Installation dredge;
+    private final Api api;
+    private final @Nullable Spark spark;
+    private final Timings erasing = new Timings();
+    private final Timings lastPass = new Timings();
+    /** The count and the sum of the ids of what each contender left. */
+    private final List<List<String>> results = new ArrayList<>();
+
+    private ErasureBenchmark(Installation dredge, @Nullable Spark spark) {
+        this.dredge = dredge;
+        this.spark = spark;
+        api = dredge.api();
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        List<String[]> cases = List.of(arguments.length == 0 ? new String[] {"person-1000"} : arguments).stream()
+                .map(name -> name.split("-", 2))
+                .toList();
+        cases.forEach(each -> Orders.files(Integer.parseInt(each[1])));
+        if (cases.stream().allMatch(each -> each[0].equals("files"))) {
+            return;
+        }
+        Path scratch = Files.createTempDirectory(Orders.FOLDER, "run-");
+        List<String> jvm = new ArrayList<>(List.of("-Xmx1g", "-Ddredge.erasure.watch-period=0s"));
+        Optional.ofNullable(System.getProperty("bench.jvm")).ifPresent(jvm::add);
+        try (DredgeProcess process = new DredgeProcess(scratch.resolve("data"), jvm, "--paused", "--warehouse", "file://" + scratch.resolve("warehouse"));
+                Spark spark = Boolean.getBoolean("bench.alone") ? null : new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2")) {
+            Installation dredge = process.installation();
+            if (spark != null) {
+                spark.catalog("lake", dredge.catalogProperties());
+            }
+            for (String[] each : cases) {
+                new ErasureBenchmark(dredge, spark).run(each[0], WARM_UP_MEGABYTES, 2, "warm-up");
+                new ErasureBenchmark(dredge, spark).run(each[0], Integer.parseInt(each[1]), RUNS, String.join("-", each));
+            }
+        }
+        FileSystemUtils.deleteRecursively(scratch);
+    }
+
+    private void run(String kind, int megabytes, int runs, String name) {
+        boolean one = kind.equals("person");
+        String[] people = one
+                ? new String[] {Orders.PERSON}
+                : IntStream.range(0, BATCH).mapToObj(n -> Orders.address(n * (Orders.CUSTOMERS / BATCH))).toArray(String[]::new);
+        Timings peer = new Timings();
+        for (int run = 0; run < runs; run++) {
+            withTable(megabytes, orders -> erase(orders, people));
+            if (!one) {
+                withTable(megabytes, orders -> peer.time(() -> api.run(orders.id(), "compact", Map.of())));
+            } else if (spark != null) {
+                withTable(megabytes, orders -> deleteWithSpark(spark, orders, peer));
+            }
+        }
+        if (results.stream().distinct().count() > 1) {
+            throw new IllegalStateException("The results differ: " + results);
+        }
+        System.out.printf(Locale.ROOT, "%s: erasure %s, last pass %s", name, erasing, lastPass);
+        if (!one) {
+            System.out.printf(Locale.ROOT, ", bin-pack %s: %.1fx its cost", peer, erasing.median() / peer.median());
+        } else if (spark != null) {
+            System.out.printf(Locale.ROOT, ", Spark %s: %.1fx faster", peer, peer.median() / erasing.median());
+        }
+        System.out.println();
+    }
+
+    /** The erasure ends when the old files are gone, as Spark's does. */
+    private void erase(Orders orders, String[] people) {
+        Instant start = Instant.now();
+        JsonNode request = new Erasures(api).erase(orders.type(), people);
+        Instant destroyed = Instant.parse(request.at("/tables/0/destroyedAt").asString());
+        erasing.add(Duration.between(start, destroyed));
+        lastPass.add(Duration.between(destroyed, Instant.parse(request.get("finishedAt").asString())));
+        orders.table().refresh();
+        if (request.get("rowsRemoved").asLong() == 0 || orders.table().history().size() < 50) {
+            throw new IllegalStateException("Nobody was erased, or history was lost: " + request);
+        }
+        note(orders);
+    }
+
+    private void deleteWithSpark(Spark engine, Orders orders, Timings times) {
+        String name = orders.id().substring("lake.".length());
+        times.time(() -> {
+            engine.sql("delete from %s where email = '%s'", orders.id(), Orders.PERSON);
+            engine.sql("call lake.system.rewrite_manifests('%s')", name);
+            engine.sql("call lake.system.expire_snapshots('%s', timestamp '2999-01-01 00:00:00', 1)", name);
+        });
+        note(orders);
+    }
+
+    private void note(Orders orders) {
+        if (spark != null) {
+            results.add(spark.sql("select count(*), sum(id) from %s", orders.id()).get(0));
+        }
+    }
+
+    private void withTable(int megabytes, Consumer<Orders> work) {
+        Orders orders = Orders.create(dredge, megabytes);
+        work.accept(orders);
+        try {
+            FileSystemUtils.deleteRecursively(orders.folder().resolve("data"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
