@@ -7,6 +7,7 @@ import io.dredge.standalone.Connection;
 import io.dredge.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -42,7 +43,7 @@ final class SampleWriter implements Closeable {
     /** Creates the demo's namespace, unless an earlier run has. One of the user's own is refused. */
     void claimNamespace() {
         if (!catalog.namespaceExists(session, SampleTable.NAMESPACE)) {
-            catalog.createNamespace(session, SampleTable.NAMESPACE, Map.of(MARK, "true"));
+            catalog.createNamespace(session, SampleTable.NAMESPACE, Collections.singletonMap(MARK, "true"));
         } else if (!catalog.loadNamespaceMetadata(session, SampleTable.NAMESPACE).containsKey(MARK)) {
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
