@@ -45,12 +45,14 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         print("%s: %.0f MB in, rows and hash %s", name, bytes(subject.inputs) / 1e6, rows);
         print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
         print("  output: %.3fx Spark's bytes", bytes(all(ours)) / bytes(all(theirs)));
-        if (work == Work.BINPACK) {
+        if (work == Work.BINPACK || work == Work.READS) {
             print("  byte copy %s", timed(1, this::copyBytes));
             if (subject.isLocal()) {
                 besideDuckDb(rows, dredgeTimes);
-                reads(ours, theirs);
             }
+        }
+        if (work == Work.READS) {
+            reads(ours, theirs);
         }
         for (Expression filter : work.orders() ? work.filters() : List.<Expression>of()) {
             print(

@@ -11,9 +11,11 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 
-/** What a compaction is asked to do, in Dredge's words and in Spark's. All but the first are for {@code lineitem}. */
+/** What a compaction is asked to do, in Dredge's words and in Spark's. The last four are for {@code lineitem}. */
 enum Work {
     BINPACK,
+    /** The same, and then queries on the output are timed. */
+    READS,
     POSITION,
     EQUALITY,
     SORT,
