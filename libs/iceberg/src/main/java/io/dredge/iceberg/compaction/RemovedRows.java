@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.TableMetadata;
 import org.roaringbitmap.RoaringBitmap;
@@ -24,6 +25,8 @@ import org.roaringbitmap.RoaringBitmap;
  * table of keys is full, the data files' key columns are read against it, and it starts again.
  */
 final class RemovedRows {
+    private static final int MANY_KEYS = 100_000;
+
     private final TableMetadata table;
     private final Storage storage;
     private final GroupInputs group;
@@ -90,7 +93,7 @@ final class RemovedRows {
                 .toArray();
         KeyTable keys =
                 new KeyTable(deletes.stream().mapToLong(DeleteEntry::rows).sum(), keyBytes);
-        Parallel.forEach(deletes, file -> {
+        Consumer<DeleteEntry> load = file -> {
             int age = Arrays.binarySearch(sequences, file.sequence());
             columns.read(file, (key, row) -> {
                 synchronized (keys) {
@@ -100,7 +103,10 @@ final class RemovedRows {
                     }
                 }
             });
-        });
+        };
+        // Small files spend their time on requests. Large ones would spend it fighting over the lock.
+        Parallel.forEach(deletes.stream().filter(file -> file.rows() < MANY_KEYS).toList(), load);
+        deletes.stream().filter(file -> file.rows() >= MANY_KEYS).forEach(load);
         match(columns, keys, sequences);
     }
 
