@@ -81,6 +81,8 @@ create table scheduled_run (
 );
 create index scheduled_run_open on scheduled_run (job_id) where finished_at is null;
 
+alter table job add deadline timestamptz; -- of the erasure that it serves
+
 create table budget_charge (
     scope text        not null,
     at    timestamptz not null,

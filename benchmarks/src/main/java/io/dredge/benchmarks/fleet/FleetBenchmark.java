@@ -24,8 +24,8 @@ import java.util.function.Supplier;
  * again.
  */
 public final class FleetBenchmark {
-    private static final int REQUESTS = 1_000;
-    private static final int COMMITS = 10;
+    private static final int REQUESTS = 500;
+    private static final int COMMITS = 6;
 
     private final Random random = new Random(1);
     private final Api api;
@@ -69,7 +69,7 @@ public final class FleetBenchmark {
         System.out.println(size + " tables");
         for (int request = 0; request < 2 * REQUESTS; request++) {
             api.get(health());
-            api.get(request % 4 == 0 ? anyPage() : "/scheduler");
+            api.get(request % 4 == 0 ? anyPage() : health());
         }
         double measurements = metric("dredge_health_measurement_seconds_count");
         phase("idle");

@@ -8,6 +8,7 @@ import io.dredge.platform.erasure.TableProgress;
 import io.dredge.platform.security.Secrets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -37,6 +38,15 @@ class BatchTables {
     BatchTables(JdbcClient jdbc, Secrets secrets) {
         this.jdbc = jdbc;
         this.secrets = secrets;
+    }
+
+    /** The nearest deadline of the requests in the row's batch. */
+    @Nullable Instant deadlineOf(Row row) {
+        return jdbc.sql("select deadline from erasure where batch_id = ? order by deadline limit 1")
+                .param(row.batch())
+                .query(Instant.class)
+                .optional()
+                .orElse(null);
     }
 
     /** The rows stay as they are until the transaction ends, so a job that is seen to have ended has left its work here. */

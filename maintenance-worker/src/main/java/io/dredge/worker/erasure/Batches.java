@@ -40,7 +40,7 @@ class Batches {
         Timestamp now = Timestamp.from(clock.instant());
         Optional<Due> first = jdbc.sql("select id, immediate, dry_run from erasure"
                         + " where finished_at is null and status = 'PENDING' and start_by <= ?"
-                        + " order by created_at limit 1 for no key update skip locked")
+                        + " order by deadline, created_at limit 1 for no key update skip locked")
                 .param(now)
                 .query(Due.class)
                 .optional();

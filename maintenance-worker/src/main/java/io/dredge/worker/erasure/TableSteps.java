@@ -117,7 +117,7 @@ record TableSteps(
     }
 
     private void submit(Row row, String type, boolean dryRun) {
-        tables.store(row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE)));
+        tables.store(row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE, tables.deadlineOf(row))));
     }
 
     private Row takeIn(Row row) {

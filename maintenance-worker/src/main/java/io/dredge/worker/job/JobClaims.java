@@ -65,7 +65,7 @@ class JobClaims {
                                     and (status = 'RUNNING' or dry_run or not exists (
                                         select from job
                                         where table_key = j.table_key and status = 'RUNNING' and not dry_run))
-                                order by status desc, origin, created_at
+                                order by status desc, origin, deadline, created_at
                                 limit 1 for no key update skip locked)
                             returning *""")
                     .params(workers.self(), properties.leaseSeconds(), runningHere.toArray(UUID[]::new))

@@ -2,6 +2,7 @@ package io.dredge.worker.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+import static org.awaitility.Awaitility.await;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -18,6 +19,7 @@ import io.dredge.worker.job.ScriptedJob.Script;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,6 +44,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Two workers on one PostgreSQL and one Kafka. */
 class JobLifecycleTest {
@@ -91,6 +94,23 @@ class JobLifecycleTest {
         assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(30));
         assertThat(script.commits).hasSizeGreaterThan(1);
         assertThat(job.progress()).isEqualTo(new JobView.Progress("succeeded", 30, 30, 300, 300));
+    }
+
+    @Test
+    void erasuresStartByDeadlineThenRequestsThenScheduledJobs() {
+        workers.get("b").frozen = true;
+        UUID table = newTable();
+        SCRIPTS.put("nothing", new Script(0));
+        Map<String, Object> options = Map.of("script", "nothing");
+        JobQueue queue = workers.get("a").bean(JobQueue.class);
+
+        List<UUID> lastFirst = workers.get("a").bean(TransactionTemplate.class).execute(together -> List.of(
+                queue.submit(table, "scripted", options, false, JobOrigin.SCHEDULER),
+                queue.submit(table, "scripted", options, false, JobOrigin.REQUEST),
+                queue.submit(table, "scripted", options, false, JobOrigin.ERASURE, Instant.now().plusSeconds(900)),
+                queue.submit(table, "scripted", options, false, JobOrigin.ERASURE, Instant.now().plusSeconds(60))));
+
+        assertThat(lastFirst.stream().map(job -> ended(job).startedAt()).toList()).isSortedAccordingTo(Comparator.reverseOrder());
     }
 
     @Test

@@ -36,6 +36,36 @@ class MonitoringIT {
         });
     }
 
+    @Test
+    void everyPanelHasDataOnAPrometheusThatScrapesTheDemo() throws IOException {
+        Path folder = Checkout.scratch("monitoring");
+        String prometheus = "127.0.0.1:" + DredgeProcess.freePort();
+        try (DredgeProcess demo = new DredgeProcess(folder.resolve("data"), List.of("-XX:TieredStopAtLevel=1"), "--demo")) {
+            Installation dredge = demo.installation();
+            Process scraper = startPrometheus(folder, prometheus, URI.create(dredge.setting("api")).getAuthority());
+            try {
+                eventually(() -> assertThat(Monitoring.read(folder.resolve("prometheus.log"))).contains("Server is ready"));
+                eventually(() -> assertThat(query(prometheus, "dredge_table_data_files > 0")).isNotEmpty());
+                String table = query(prometheus, "dredge_table_data_files > 0").at("/0/metric/table").asString();
+                Table busy = SampleTables.create(dredge, "lake." + dredge.newNamespace() + ".busy", Map.of());
+
+                eventually(() -> {
+                    // A latency has no value over a time without commits.
+                    SampleTables.append(busy, "north", 1);
+                    assertThat(Monitoring.panelQueries()).isNotEmpty().allSatisfy(panel -> assertThat(query(
+                                    prometheus,
+                                    panel.expression().replace("$__rate_interval", "1m").replace("$__range", "1h").replace("$table", table)))
+                            .as(panel.toString())
+                            .isNotEmpty()
+                            .allMatch(series -> series.at("/value/1").asString().matches("-?\\d.*")));
+                });
+                eventually(() -> assertThat(query(prometheus, "dredge_compaction_files_total{change=\"removed\"} > 0")).isNotEmpty());
+            } finally {
+                DredgeProcess.stop(scraper);
+            }
+        }
+    }
+
     private static Process startPrometheus(Path folder, String address, String target) throws IOException {
         Path config = Files.writeString(
                 folder.resolve("prometheus.yml"),
