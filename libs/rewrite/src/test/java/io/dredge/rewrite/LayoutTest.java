@@ -3,8 +3,11 @@ package io.dredge.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.github.luben.zstd.Zstd;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.encoding.ByteSink;
+import io.dredge.rewrite.format.Codecs;
 import io.dredge.rewrite.model.Input;
 import io.dredge.rewrite.model.Merge;
 import io.dredge.rewrite.model.OutputFile;
@@ -21,6 +24,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -75,6 +79,34 @@ class LayoutTest {
         assertThat(whole.copiedBytes()).isGreaterThan(3 * whole.decodedBytes());
         assertThat(whole.remappedBytes()).isPositive();
         assertThat(shorter.decodedBytes() - whole.decodedBytes()).isBetween(input.size() / 12, input.size() / 9);
+    }
+
+    @Test
+    void copiesPagesOfValuesThatAreTooLongForStatistics() {
+        Random random = new Random(1);
+        List<Row> rows = LongStream.range(0, 600).mapToObj(id -> Row.of(id, random.nextLong() + "x".repeat(9_000))).toList();
+        Input input = folder.write(SCHEMA, rows, writer -> writer.withStatisticsTruncateLength(Integer.MAX_VALUE));
+
+        RewriteResult result = folder.merge(SCHEMA, input);
+
+        assertThat(result.copiedBytes()).isPositive();
+        assertThat(Reference.read(result)).isEqualTo(rows);
+        result.files().forEach(Audit::checkMetadata);
+    }
+
+    @Test
+    void storesIdsThatDoNotShrinkInFramesThatZstandardReads() {
+        for (int size : new int[] {1, 128 << 10, 300_000}) {
+            byte[] content = new byte[size];
+            new Random(size).nextBytes(content);
+            ByteSink raw = new ByteSink();
+            raw.write(content, 0, size);
+            ByteSink frame = new ByteSink();
+
+            Codecs.frameAsZstd(raw, frame);
+
+            assertThat(Zstd.decompress(frame.toBytes(), size)).isEqualTo(content);
+        }
     }
 
     @ParameterizedTest

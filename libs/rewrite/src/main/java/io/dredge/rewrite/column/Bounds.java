@@ -28,12 +28,14 @@ public record Bounds(byte @Nullable [] lower, byte @Nullable [] upper, long nans
         long min = Long.MAX_VALUE;
         long max = Long.MIN_VALUE;
         int nans = 0;
+        boolean asStored = order == Order.SIGNED;
         for (int i = 0; i < count; i++) {
             long bits = values.getLong(picks == null ? i : picks[i]);
+            long key = asStored ? bits : order.key(bits);
+            // New extremes are rare or else regular, so these branches cost less than a chain of minimums.
             if (floating && Order.isNaN(bits, width)) {
                 nans++;
-            } else {
-                long key = order.key(bits);
+            } else if (key < min || key > max) {
                 min = Math.min(min, key);
                 max = Math.max(max, key);
             }

@@ -55,9 +55,13 @@ public final class ChunkWriter implements BatchSink {
         }
     }
 
-    /** Whether an input page that has no dictionary should be copied. Ask once for each page. */
-    public boolean prefersCopy(Page candidate) {
-        return policy.shouldCopy(candidate) && open == null && type != PrimitiveTypeName.BOOLEAN;
+    /**
+     * Whether an input page that has no dictionary should be copied. Ask once for each page.
+     *
+     * @param plainShare the part of its row group's bytes that lies in such pages
+     */
+    public boolean prefersCopy(Page candidate, double plainShare) {
+        return policy.shouldCopy(candidate, plainShare) && open == null && type != PrimitiveTypeName.BOOLEAN;
     }
 
     /** Whether a copy needs no more than a page index tells: not the values themselves, nor their NaNs. */
@@ -159,8 +163,8 @@ public final class ChunkWriter implements BatchSink {
         Levels.write(page, raw);
         DictionaryBuilder builder = open;
         Supplier<Stored> written = builder != null && writeIds(builder.values(), raw)
-                ? store.add(raw, Encoding.PLAIN_DICTIONARY, contentOf(page, boundsOfIds(builder.values())))
-                : store.add(writePlain(raw), Encoding.PLAIN, contentOf(page, boundsOfPlain(page.values)));
+                ? store.addIds(raw, contentOf(page, boundsOfIds(builder.values())))
+                : store.addPlain(writePlain(raw), contentOf(page, boundsOfPlain(page.values)));
         if (builder != null && builder.room() < 0) {
             open = null;
         }

@@ -8,8 +8,10 @@ import io.dredge.rewrite.model.WriteOptions;
  * dearest step there is, so middling pages are joined only where that has been seen to save space.
  */
 final class CopyPolicy {
-    /** How much larger than joined pages the copies may be. */
-    private static final double TOLERANCE = 1.04;
+    /** By how much copies may enlarge the file, and by how much any one column. */
+    private static final double FILE_EXCESS = 0.035;
+
+    private static final double COLUMN_EXCESS = 0.08;
     /** A page's entries in the two indexes. */
     private static final int INDEX_BYTES = 32;
     /** Pages with less than this part of both limits slow a scan however well they compress. */
@@ -24,7 +26,7 @@ final class CopyPolicy {
         this.options = options;
     }
 
-    boolean shouldCopy(Page page) {
+    boolean shouldCopy(Page page, double plainShare) {
         if (holdsAtLeast(page, 2)) {
             return true;
         }
@@ -33,7 +35,7 @@ final class CopyPolicy {
         }
         seenStored += page.storedSize() + INDEX_BYTES;
         seenRaw += page.uncompressedSize();
-        return seenStored <= TOLERANCE * joinedRatio * seenRaw;
+        return seenStored <= (1 + Math.min(COLUMN_EXCESS, FILE_EXCESS / plainShare)) * joinedRatio * seenRaw;
     }
 
     private boolean holdsAtLeast(Page page, int part) {

@@ -14,9 +14,13 @@ public final class DictionaryBuilder {
     private final int limit;
     /** Whether every value fits its tag, as numbers do. */
     private final boolean narrow;
-    // An open-addressed table. A tag is a short value itself, or a long value's hash; an id of zero marks a free slot.
-    private long[] tags = new long[256];
-    private int[] idsPlusOne = new int[256];
+    /**
+     * An open-addressed table of pairs, side by side so that a probe misses the cache once: a tag, which is a short
+     * value itself or a long value's hash, and the id plus one, or zero in a free slot.
+     */
+    private long[] slots = new long[2 * 256];
+
+    private final long[] tags = new long[256];
     private int shift = Long.SIZE - 8;
 
     private @Nullable Dictionary source;
@@ -48,9 +52,7 @@ public final class DictionaryBuilder {
     public void encode(Batch batch, int from, int to, int[] out, int at, boolean wholesale) {
         Dictionary dictionary = batch.dictionary;
         if (dictionary == null) {
-            for (int i = from; i < to; i++) {
-                out[at + i - from] = idOf(batch.values, i);
-            }
+            idsOf(batch.values, from, to, out, at - from);
             return;
         }
         Values entries = dictionary.values();
@@ -58,8 +60,10 @@ public final class DictionaryBuilder {
             source = dictionary;
             translation = Bytes.grow(translation, entries.count());
             translatedAll = wholesale && dictionary.clean() && entries.size() <= room();
-            for (int i = 0; i < entries.count(); i++) {
-                translation[i] = translatedAll ? idOf(entries, i) : -1;
+            if (translatedAll) {
+                idsOf(entries, 0, entries.count(), translation, 0);
+            } else {
+                Arrays.fill(translation, 0, entries.count(), -1);
             }
         }
         if (translatedAll) {
@@ -88,33 +92,67 @@ public final class DictionaryBuilder {
         for (int i = from; i < to; i++) {
             int id = table[ids[i]];
             if (id < 0) {
-                id = table[ids[i]] = idOf(entries, ids[i]);
+                id = table[ids[i]] = idOf(entries, ids[i], tagOf(entries, ids[i]));
             }
             out[i + shiftBy] = id;
         }
     }
 
-    private int idOf(Values from, int index) {
-        byte[] data = from.data();
+    private void idsOf(Values pool, int from, int to, int[] out, int shiftBy) {
+        for (int start = from; start < to; start += tags.length) {
+            int count = Math.min(tags.length, to - start);
+            for (int i = 0; i < count; i++) {
+                tags[i] = tagOf(pool, start + i);
+            }
+            probeOnce(count, out, start + shiftBy);
+            for (int i = 0; i < count; i++) {
+                int id = out[start + shiftBy + i];
+                if (id < 0 || !(isWhole(tags[i]) || holds(id, pool, start + i))) {
+                    out[start + shiftBy + i] = idOf(pool, start + i, tags[i]);
+                }
+            }
+        }
+    }
+
+    /** Writes the id that each tag has in its first slot, or -1. Without a branch, the cache misses overlap. */
+    private void probeOnce(int count, int[] out, int at) {
+        long[] table = slots;
+        for (int i = 0; i < count; i++) {
+            int slot = slotOf(tags[i]);
+            long differing = table[slot] ^ tags[i];
+            out[at + i] = ((int) table[slot + 1] - 1) | (int) ((differing | -differing) >> 63);
+        }
+    }
+
+    private long tagOf(Values from, int index) {
         int offset = from.offset(index);
         int length = from.length(index);
-        boolean whole = narrow || length <= SHORT;
-        long tag = whole
-                ? Bytes.word(data, offset, length) | (narrow ? 0 : (long) length << 56)
-                : hash(data, offset, length) | Long.MIN_VALUE;
-        for (int slot = slotOf(tag); ; slot = (slot + 1) & (tags.length - 1)) {
-            int id = idsPlusOne[slot] - 1;
+        if (narrow) {
+            return Bytes.word(from.data(), offset, length);
+        }
+        return length <= SHORT
+                ? Bytes.word(from.data(), offset, length) | (long) length << 56
+                : hash(from.data(), offset, length) | Long.MIN_VALUE;
+    }
+
+    private boolean isWhole(long tag) {
+        return narrow || tag >= 0;
+    }
+
+    private int idOf(Values from, int index, long tag) {
+        for (int slot = slotOf(tag); ; slot = (slot + 2) & (slots.length - 1)) {
+            int id = (int) slots[slot + 1] - 1;
             if (id < 0) {
                 return add(from, index, tag, slot);
             }
-            if (tags[slot] == tag && (whole || holds(id, data, offset, length))) {
+            if (slots[slot] == tag && (isWhole(tag) || holds(id, from, index))) {
                 return id;
             }
         }
     }
 
     private int slotOf(long tag) {
-        return (int) ((tag ^ tag >>> 32) * MIX >>> shift);
+        return (int) ((tag ^ tag >>> 32) * MIX >>> shift) << 1;
     }
 
     private static long hash(byte[] data, int offset, int length) {
@@ -126,37 +164,46 @@ public final class DictionaryBuilder {
         return Long.rotateLeft((hash ^ Bytes.getLong(data, last)) * MIX, 29);
     }
 
-    private boolean holds(int id, byte[] data, int offset, int length) {
+    private boolean holds(int id, Values from, int index) {
+        int length = from.length(index);
+        int offset = from.offset(index);
         int mine = values.offset(id);
-        return Arrays.equals(values.data(), mine, mine + values.length(id), data, offset, offset + length);
+        if (length != values.length(id)) {
+            return false;
+        }
+        if (length > 2 * Long.BYTES) {
+            return Arrays.equals(values.data(), mine, mine + length, from.data(), offset, offset + length);
+        }
+        int last = length - Long.BYTES;
+        return Bytes.getLong(values.data(), mine) == Bytes.getLong(from.data(), offset)
+                && Bytes.getLong(values.data(), mine + last) == Bytes.getLong(from.data(), offset + last);
     }
 
     private int add(Values from, int index, long tag, int slot) {
         values.add(from, index);
-        tags[slot] = tag;
-        idsPlusOne[slot] = values.count();
+        slots[slot] = tag;
+        slots[slot + 1] = values.count();
         // A small table is kept sparse: it stays in the cache, and a second probe is a mispredicted branch.
-        if (values.count() * (tags.length < 1 << 16 ? 8 : 2) > tags.length) {
+        if (values.count() * (slots.length < 1 << 16 ? 8 : 2) > slots.length / 2) {
             grow();
         }
         return values.count() - 1;
     }
 
     private void grow() {
-        long[] oldTags = tags;
-        int[] oldIds = idsPlusOne;
-        tags = new long[2 * oldTags.length];
-        idsPlusOne = new int[tags.length];
+        long[] old = slots;
+        slots = new long[2 * old.length];
         shift--;
-        for (int old = 0; old < oldTags.length; old++) {
-            if (oldIds[old] != 0) {
-                int slot = slotOf(oldTags[old]);
-                while (idsPlusOne[slot] != 0) {
-                    slot = (slot + 1) & (tags.length - 1);
+        for (int from = 0; from < old.length; from += 2) {
+            if (old[from + 1] != 0) {
+                int slot = slotOf(old[from]);
+                while (slots[slot + 1] != 0) {
+                    slot = (slot + 2) & (slots.length - 1);
                 }
-                tags[slot] = oldTags[old];
-                idsPlusOne[slot] = oldIds[old];
+                slots[slot] = old[from];
+                slots[slot + 1] = old[from + 1];
             }
         }
     }
 }
+

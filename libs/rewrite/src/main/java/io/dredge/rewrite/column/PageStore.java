@@ -20,6 +20,7 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
@@ -36,6 +37,7 @@ final class PageStore {
     private final PrimitiveType type;
     private final WriteOptions options;
     private final Workspace workspace;
+    private final IdPagePolicy idPolicy = new IdPagePolicy();
     private final List<Supplier<Stored>> pages = new ArrayList<>();
     private final List<Content> contents = new ArrayList<>();
     private final Deque<ByteSink> spareBuffers = new ConcurrentLinkedDeque<>();
@@ -46,7 +48,7 @@ final class PageStore {
         this.workspace = workspace;
     }
 
-    /** An empty buffer for a page's content, to be handed back to {@link #add}. */
+    /** An empty buffer for a page's content, to be handed back to {@link #addPlain} or {@link #addIds}. */
     ByteSink buffer() {
         ByteSink buffer = Objects.requireNonNullElseGet(spareBuffers.poll(), ByteSink::new);
         buffer.resize(0);
@@ -54,12 +56,31 @@ final class PageStore {
     }
 
     /** Returns a way to wait for the compressed page. */
-    Supplier<Stored> add(ByteSink raw, Encoding encoding, Content content) {
-        PageHeader header = new PageHeader(PageType.DATA_PAGE, raw.size(), 0)
-                .setData_page_header(new DataPageHeader(content.entries(), encoding, Encoding.RLE, Encoding.RLE));
-        Supplier<Stored> page = workspace.crew().share(() -> compress(raw, header, encoding));
+    Supplier<Stored> addPlain(ByteSink raw, Content content) {
+        PageHeader header = header(raw, Encoding.PLAIN, content);
+        Supplier<Stored> page = workspace.crew().share(() -> compress(raw, header, Encoding.PLAIN));
         keep(page, content);
         return page;
+    }
+
+    /** Such pages are small, and each decides about the next, so no other core helps. */
+    Supplier<Stored> addIds(ByteSink raw, Content content) {
+        PageHeader header = header(raw, Encoding.PLAIN_DICTIONARY, content);
+        Stored page;
+        if (options.codec() != CompressionCodecName.ZSTD || idPolicy.shouldTry(raw.size())) {
+            page = compress(raw, header, Encoding.PLAIN_DICTIONARY);
+            idPolicy.tried(page.uncompressedSize(), page.body().length());
+        } else {
+            Codecs.frameAsZstd(raw, COMPRESSED.get());
+            page = store(raw, COMPRESSED.get(), header, Encoding.PLAIN_DICTIONARY);
+        }
+        keep(() -> page, content);
+        return () -> page;
+    }
+
+    private static PageHeader header(ByteSink raw, Encoding encoding, Content content) {
+        return new PageHeader(PageType.DATA_PAGE, raw.size(), 0)
+                .setData_page_header(new DataPageHeader(content.entries(), encoding, Encoding.RLE, Encoding.RLE));
     }
 
     void addCopy(Page page, Content content) {
@@ -86,6 +107,10 @@ final class PageStore {
     private Stored compress(ByteSink raw, PageHeader header, Encoding encoding) {
         ByteSink compressed = COMPRESSED.get();
         Codecs.compress(options.codec(), options.level(), raw, compressed);
+        return store(raw, compressed, header, encoding);
+    }
+
+    private Stored store(ByteSink raw, ByteSink compressed, PageHeader header, Encoding encoding) {
         spareBuffers.push(raw);
         Slice body = workspace.arena().allocate(compressed.size());
         System.arraycopy(compressed.array(), 0, body.array(), body.offset(), body.length());

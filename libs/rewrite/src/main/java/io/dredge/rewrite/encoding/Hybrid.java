@@ -72,20 +72,13 @@ public final class Hybrid {
     public static void encode(int[] values, int count, int width, ByteSink out) {
         Arrays.fill(values, count, count + 8, 0);
         // A shorter run would cost more in headers than it saves.
-        int shortestRun = Math.max(8, 32 / width);
+        int leastGroups = Math.max(1, 4 / width);
         int packedFrom = 0;
-        int at = 0;
-        while (at + shortestRun <= count) {
+        for (int at = findRun(values, 0, count, leastGroups); at < count; at = findRun(values, at, count, leastGroups)) {
             int value = values[at];
-            int end = at + 1;
-            if (((values[at + 7] ^ value) | (values[at + 4] ^ value) | (values[at + 2] ^ value)) == 0) {
-                while (end < count && values[end] == value) {
-                    end++;
-                }
-            }
-            if (end - at < shortestRun) {
-                at += 8;
-                continue;
+            int end = at + 8 * leastGroups;
+            while (end < count && values[end] == value) {
+                end++;
             }
             writePacked(values, packedFrom, at, width, out);
             writeRun(value, end - at, width, out);
@@ -93,6 +86,27 @@ public final class Hybrid {
             packedFrom = end;
         }
         writePacked(values, packedFrom, count, width, out);
+    }
+
+    /** The first of so many groups of eight in a row that hold one value, or {@code to}. */
+    private static int findRun(int[] values, int from, int to, int groups) {
+        int streak = 0;
+        for (int at = from; at <= to - 8; at += 8) {
+            int value = values[at];
+            int differing = (values[at + 7] ^ value) | (values[at + 4] ^ value) | (values[at + 2] ^ value);
+            if (groups == 1 && differing != 0) {
+                continue;
+            }
+            // Narrow values often agree by chance, so for them nothing branches until the whole run is found.
+            differing |= (values[at + 6] ^ value) | (values[at + 5] ^ value);
+            differing |= (values[at + 3] ^ value) | (values[at + 1] ^ value);
+            int continues = ((values[at - 8 * streak] ^ value) - 1) >> 31;
+            streak = ((streak & continues) + 1) & ((differing - 1) >> 31);
+            if (streak == groups) {
+                return at - 8 * (groups - 1);
+            }
+        }
+        return to;
     }
 
     public static void writeRun(int value, int count, int width, ByteSink out) {

@@ -50,8 +50,11 @@ public final class ValueDecoder {
 
     private void unpackBooleans(ByteSource in, int count) {
         int start = in.take((count + 7L) >>> 3);
-        for (int i = 0; i < count; i++) {
-            decoded.addLong(in.array()[start + (i >>> 3)] >>> (i & 7) & 1);
+        int at = decoded.extendFixed(count);
+        for (int i = 0; i < count; i += 8) {
+            // Each of eight copies of the byte keeps one bit, which the addition carries to its top.
+            long bits = (in.array()[start + (i >>> 3)] & 0xffL) * 0x0101010101010101L & 0x8040201008040201L;
+            Bytes.putLong(decoded.data(), at + i, (bits + 0x7f7f7f7f7f7f7f7fL) >>> 7 & 0x0101010101010101L);
         }
     }
 
@@ -66,10 +69,12 @@ public final class ValueDecoder {
     private void joinStreams(ByteSource in, int count, int width) {
         Malformed.unless(in.remaining() == (long) count * width, "a split page's size does not match its levels");
         int start = in.take(in.remaining());
-        for (int i = 0; i < count; i++) {
-            int at = decoded.extend(width);
-            for (int stream = 0; stream < width; stream++) {
-                decoded.data()[at + stream] = in.array()[start + stream * count + i];
+        int at = decoded.extendFixed(count);
+        byte[] from = in.array();
+        byte[] to = decoded.data();
+        for (int stream = 0; stream < width; stream++) {
+            for (int i = 0; i < count; i++) {
+                to[at + i * width + stream] = from[start + stream * count + i];
             }
         }
     }

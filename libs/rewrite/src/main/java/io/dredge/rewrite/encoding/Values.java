@@ -140,6 +140,15 @@ public final class Values {
         return at;
     }
 
+    /** Like {@link #extend}, for many values of a fixed width. */
+    public int extendFixed(int more) {
+        int at = end;
+        end = Math.addExact(at, Math.multiplyExact(more, width));
+        data = Bytes.grow(data, end);
+        count += more;
+        return at;
+    }
+
     /** Adds a value of a fixed width of up to eight bytes. */
     public void addLong(long value) {
         int at = extend(width);
@@ -178,21 +187,43 @@ public final class Values {
 
     /** Adds the values at {@code picks[first]} up to {@code picks[last]}. */
     public void addPicked(Values from, int[] picks, int first, int last) {
-        if (width == VARIABLE || width > Long.BYTES) {
-            for (int i = first; i < last; i++) {
-                add(from, picks[i]);
-            }
+        if (width == VARIABLE) {
+            addPickedBinaries(from, picks, first, last);
             return;
         }
-        byte[] out = data = Bytes.grow(data, end + (last - first) * width);
+        int at = extendFixed(last - first);
+        byte[] out = data;
         byte[] in = from.data;
         int base = from.start;
         int step = width;
-        int at = end;
-        for (int i = first; i < last; i++, at += step) {
-            Bytes.putLong(out, at, Bytes.getLong(in, base + picks[i] * step));
+        if (step > Long.BYTES) {
+            for (int i = first; i < last; i++, at += step) {
+                Bytes.copyForward(in, base + picks[i] * step, out, at, step);
+            }
+        } else {
+            for (int i = first; i < last; i++, at += step) {
+                Bytes.putLong(out, at, Bytes.getLong(in, base + picks[i] * step));
+            }
         }
-        end = at;
+    }
+
+    /** The places are found first, in a loop whose cache misses overlap. Each value is then copied with its length. */
+    private void addPickedBinaries(Values from, int[] picks, int first, int last) {
+        int[] mine = offsets = Bytes.grow(offsets, count + last - first);
+        int[] theirs = from.offsets;
+        int shift = count - first;
+        long at = end;
+        for (int i = first; i < last; i++) {
+            mine[i + shift] = (int) at;
+            at += theirs[picks[i] + 1] - theirs[picks[i]];
+        }
+        end = Math.toIntExact(at);
         count += last - first;
+        mine[count] = end;
+        byte[] out = data = Bytes.grow(data, end);
+        for (int i = first; i < last; i++) {
+            Bytes.copyForward(from.data, theirs[picks[i]], out, mine[i + shift], mine[i + shift + 1] - mine[i + shift]);
+        }
     }
 }
+

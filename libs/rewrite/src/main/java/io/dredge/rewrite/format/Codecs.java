@@ -34,6 +34,11 @@ import org.xerial.snappy.Snappy;
  * contexts kept, because setting up a stream costs more than a small page does.
  */
 public final class Codecs {
+    private static final int ZSTD_BLOCK = 128 << 10;
+
+    /** A frame's descriptor: no window size, no checksum, and the content's size in four bytes. */
+    private static final int ZSTD_ONE_SEGMENT_WITH_SIZE = 0xa0;
+
     private static final Deque<ZstdCompressCtx> COMPRESSORS = new ConcurrentLinkedDeque<>();
     private static final Deque<ZstdDecompressCtx> DECOMPRESSORS = new ConcurrentLinkedDeque<>();
     private static final Map<CompressionCodec, CompressionCodecName> NAMES = new EnumMap<>(CompressionCodec.class);
@@ -136,6 +141,22 @@ public final class Codecs {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Replaces the content of {@code out} with a frame of raw blocks, as Zstandard writes for what does not shrink. */
+    public static void frameAsZstd(ByteSink in, ByteSink out) {
+        out.resize(0);
+        out.writeInt(Zstd.magicNumber());
+        out.write(ZSTD_ONE_SEGMENT_WITH_SIZE);
+        out.writeInt(in.size());
+        int done = 0;
+        do {
+            int length = Math.min(ZSTD_BLOCK, in.size() - done);
+            int last = done + length == in.size() ? 1 : 0;
+            out.writeWord(length << 3 | last, 3);
+            out.write(in.array(), done, length);
+            done += length;
+        } while (done < in.size());
     }
 
     private static int compressZstd(int level, ByteSink in, ByteSink out) {

@@ -40,6 +40,7 @@ public record Footer(FileSchema schema, List<Group> groups, Map<String, String> 
             long uncompressedSize,
             Span columnIndex,
             Span offsetIndex,
+            boolean hasDictionary,
             boolean hasBloom,
             @Nullable Slice statistics) {
 

@@ -138,6 +138,7 @@ final class FooterParser {
                 chunk.uncompressedSize,
                 span(chunk.columnIndex, chunk.columnIndexSize),
                 span(chunk.offsetIndex, chunk.offsetIndexSize),
+                dictionaryFirst,
                 chunk.hasBloom,
                 chunk.statistics);
     }

@@ -115,7 +115,7 @@ public final class LeafReader {
             int rows = facts.rows(page, chunk.pageNumber());
             if (rows >= 0 && (first + rows <= segment.from() || first >= segment.to())) {
                 chunk.skip(rows);
-            } else if (writer != null && isCopyable(page, first, rows, segment) && writer.prefersCopy(page)) {
+            } else if (writer != null && isCopyable(page, first, rows, segment) && writer.prefersCopy(page, part.plainShare())) {
                 copy(chunk, page, rows, facts, writer);
             } else {
                 Batch batch = decode(chunk, page, rows);

@@ -73,11 +73,12 @@ final class PageFacts {
         return part.file().read(span);
     }
 
-    /** No checksum covers an index either. It is used only if it agrees with the chunk's own statistics. */
+    /** No checksum covers an index either. It is used only if it agrees with such statistics as the chunk has. */
     private PageIndex checked(PageIndex parsed) {
         Statistics stated = chunk.parsedStatistics();
         int pages = parsed.lowers().size();
-        if (parsed.nulls().length != pages || Arrays.stream(parsed.nulls()).sum() != stated.getNull_count()) {
+        long nulls = stated.getNull_count();
+        if (parsed.nulls().length != pages || (nulls >= 0 && Arrays.stream(parsed.nulls()).sum() != nulls)) {
             return UNUSABLE;
         }
         Order order = Order.of(column.getPrimitiveType());
@@ -90,7 +91,7 @@ final class PageFacts {
             }
             all = all.with(new Bounds(lower, upper, 0, false), order);
         }
-        if (!stated.isSetMin_value() || !stated.isSetMax_value()) {
+        if (nulls < 0 || !stated.isSetMin_value() || !stated.isSetMax_value()) {
             // Writers leave out the statistics of very long values.
             return order == Order.BYTES ? parsed : UNUSABLE;
         }

@@ -22,6 +22,8 @@ public final class Part {
     private final Group group;
     private final List<LeafMapping> mappings;
     private final int kept;
+    private final long size;
+    private final long plainSize;
     /** For each target leaf, where reads have stopped short of the end, by row. */
     private final Map<Integer, NavigableMap<Integer, ChunkReader.Mark>> marks = new ConcurrentHashMap<>();
 
@@ -31,6 +33,17 @@ public final class Part {
         this.group = group;
         this.mappings = mappings;
         this.kept = keptBetween(group.firstRow(), group.endRow());
+        this.size = group.size();
+        long plain = 0;
+        for (Chunk chunk : group.chunks()) {
+            plain += chunk.hasDictionary() ? 0 : chunk.pages().length();
+        }
+        this.plainSize = plain;
+    }
+
+    /** The part of its bytes that lies in columns without a dictionary. */
+    double plainShare() {
+        return (double) plainSize / Math.max(1, size);
     }
 
     Input input() {
@@ -94,12 +107,10 @@ public final class Part {
 
     /** A first guess at the bytes that the remaining rows take in the output. */
     double weight(CompressionCodecName codec) {
-        double size = 1;
-        for (Chunk chunk : group.chunks()) {
-            size += codec == CompressionCodecName.UNCOMPRESSED
-                    ? Math.max(chunk.uncompressedSize(), chunk.pages().length())
-                    : chunk.pages().length();
+        double bytes = size;
+        if (codec == CompressionCodecName.UNCOMPRESSED) {
+            bytes = Math.max(size, group.chunks().stream().mapToDouble(Chunk::uncompressedSize).sum());
         }
-        return size * kept / group.rows();
+        return (bytes + 1) * kept / group.rows();
     }
 }
