@@ -24,6 +24,7 @@
     <module>libs/formats</module>
     <module>libs/iceberg</module>
     <module>libs/delta</module>
+    <module>libs/hudi</module>
     <module>libs/platform</module>
     <module>commit-coordinator</module>
     <module>maintenance-worker</module>
@@ -31,6 +32,8 @@
     <module>writer-plugins/delta</module>
     <module>standalone</module>
     <module>system-tests/spark</module>
+    <module>writer-plugins/hudi</module>
+    <module>system-tests/spark-hudi</module>
     <module>system-tests/suites</module>
     <module>benchmarks</module>
   </modules>
@@ -42,6 +45,7 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <delta.version>4.4.1</delta.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <hudi.version>1.2.0</hudi.version>
     <maven.test.skip>false</maven.test.skip>
     <skipQuickTests>${maven.test.skip}</skipQuickTests>
     <!-- Tests are short-lived: the quick compiler, the serial collector and no bytecode checks finish them sooner. -->

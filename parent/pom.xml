@@ -96,6 +96,11 @@
       </dependency>
       <dependency>
         <groupId>io.dredge</groupId>
+        <artifactId>dredge-hudi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dredge</groupId>
         <artifactId>dredge-platform</artifactId>
         <version>${project.version}</version>
       </dependency>

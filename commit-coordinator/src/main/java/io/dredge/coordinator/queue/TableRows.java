@@ -135,7 +135,7 @@ public class TableRows {
         outbox.add(events);
     }
 
-    private void requireRunning(@Nullable Fence fence) {
+    public void requireRunning(@Nullable Fence fence) {
         // The lock keeps the next attempt from starting until this transaction has ended.
         if (fence != null && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING' for share")
                 .params(fence.job(), fence.attempt())

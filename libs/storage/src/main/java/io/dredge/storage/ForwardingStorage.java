@@ -61,11 +61,6 @@ public abstract class ForwardingStorage implements Storage {
     }
 
     @Override
-    public List<String> listChildFolders(String folder) {
-        return target(Operation.LIST, folder).listChildFolders(folder);
-    }
-
-    @Override
     public void move(String from, String to) {
         target(Operation.MOVE, from).move(from, to);
     }
@@ -73,6 +68,11 @@ public abstract class ForwardingStorage implements Storage {
     @Override
     public Map<String, String> delete(Collection<String> locations) {
         return deleteOnEachTarget(locations, Function.identity(), Storage::delete);
+    }
+
+    @Override
+    public List<StoredFile> listChildren(String folder) {
+        return target(Operation.LIST, folder).listChildren(folder);
     }
 
     @Override

@@ -13,9 +13,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -104,6 +102,17 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public List<StoredFile> listChildren(String folder) {
+        try (Stream<LocalWalk.Entry> entries = io(folder, () -> LocalWalk.within(path(folder)))) {
+            return entries.filter(entry -> entry.attributes().isRegularFile() || entry.attributes().isDirectory())
+                    .map(entry -> stored(
+                            SCHEME + "//" + entry.path() + (entry.attributes().isDirectory() ? "/" : ""),
+                            entry.attributes()))
+                    .toList();
+        }
+    }
+
+    @Override
     public List<String> listFolders(String folder) {
         try (Stream<LocalWalk.Entry> entries = io(folder, () -> LocalWalk.below(path(folder)))) {
             return entries.filter(entry -> entry.attributes().isDirectory())
@@ -111,19 +120,6 @@ public final class LocalStorage implements Storage {
                     .sorted(Comparator.reverseOrder())
                     .toList();
         }
-    }
-
-    @Override
-    public List<String> listChildFolders(String folder) {
-        return io(folder, () -> {
-            try (Stream<Path> entries = Files.list(path(folder))) {
-                return entries.filter(entry -> Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS))
-                        .map(entry -> SCHEME + "//" + entry)
-                        .toList();
-            } catch (NoSuchFileException | NotDirectoryException nothingBelow) {
-                return List.of();
-            }
-        });
     }
 
     @Override

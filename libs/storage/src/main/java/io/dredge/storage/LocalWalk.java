@@ -25,16 +25,25 @@ final class LocalWalk extends Spliterators.AbstractSpliterator<LocalWalk.Entry> 
     private record OpenFolder(DirectoryStream<Path> stream, Iterator<Path> entries) {}
 
     private final Path root;
+    private final boolean deep;
     private final Deque<OpenFolder> open = new ArrayDeque<>();
 
-    private LocalWalk(Path root) {
+    private LocalWalk(Path root, boolean deep) {
         super(Long.MAX_VALUE, Spliterator.NONNULL);
         this.root = root;
+        this.deep = deep;
     }
 
     static Stream<Entry> below(Path root) throws IOException {
-        LocalWalk walk = new LocalWalk(root);
-        walk.enter(root);
+        return start(new LocalWalk(root, true));
+    }
+
+    static Stream<Entry> within(Path root) throws IOException {
+        return start(new LocalWalk(root, false));
+    }
+
+    private static Stream<Entry> start(LocalWalk walk) throws IOException {
+        walk.enter(walk.root);
         return StreamSupport.stream(walk, false).onClose(walk::close);
     }
 
@@ -62,7 +71,7 @@ final class LocalWalk extends Spliterators.AbstractSpliterator<LocalWalk.Entry> 
         } catch (NoSuchFileException vanished) {
             return false;
         }
-        if (attributes.isDirectory()) {
+        if (deep && attributes.isDirectory()) {
             enter(path);
         }
         action.accept(new Entry(path, attributes));

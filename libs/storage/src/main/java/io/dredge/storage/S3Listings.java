@@ -1,5 +1,6 @@
 package io.dredge.storage;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -25,15 +26,16 @@ final class S3Listings {
     }
 
     Stream<StoredFile> objects(S3Location prefix) {
-        return objectPages(prefix, null)
-                .flatMap(page -> page.contents().stream())
-                .map(object -> new StoredFile(location(prefix, object.key()), object.size(), object.lastModified()));
+        return objectPages(prefix, null).flatMap(page -> files(prefix, page));
     }
 
-    List<String> childFolders(S3Location prefix) {
+    List<StoredFile> children(S3Location prefix) {
         return objectPages(prefix, "/")
-                .flatMap(page -> page.commonPrefixes().stream())
-                .map(child -> location(prefix, child.prefix().replaceFirst("/$", "")))
+                .flatMap(page -> Stream.concat(
+                        files(prefix, page),
+                        page.commonPrefixes().stream()
+                                .map(folder -> new StoredFile(location(prefix, folder.prefix()), 0, Instant.EPOCH))))
+                .filter(child -> !child.location().equals(prefix.toString()))
                 .toList();
     }
 
@@ -51,6 +53,11 @@ final class S3Listings {
                 page -> Boolean.TRUE.equals(page.isTruncated()) || isSet(page.nextContinuationToken()),
                 page -> client.listObjectsV2(
                         request.copy(next -> next.continuationToken(marker(prefix, page.nextContinuationToken())))));
+    }
+
+    private static Stream<StoredFile> files(S3Location prefix, ListObjectsV2Response page) {
+        return page.contents().stream()
+                .map(object -> new StoredFile(location(prefix, object.key()), object.size(), object.lastModified()));
     }
 
     /** Versions and delete markers, with or without those that are a key's present content. */

@@ -106,8 +106,8 @@ final class S3Storage implements Storage, AutoCloseable {
     }
 
     @Override
-    public List<String> listChildFolders(String folder) {
-        return listings.childFolders(S3Location.folder(folder));
+    public List<StoredFile> listChildren(String folder) {
+        return listings.children(S3Location.folder(folder));
     }
 
     @Override

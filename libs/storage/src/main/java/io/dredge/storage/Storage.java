@@ -39,8 +39,17 @@ public interface Storage {
     /** Every file below a folder, lazily and in no fixed order. Links are skipped. The caller closes the stream. */
     Stream<StoredFile> list(String folder);
 
+    /** What lies directly in a folder. A folder within it has a location that ends in a slash. */
+    List<StoredFile> listChildren(String folder);
+
     /** The folders directly below a folder, without a final slash. On S3, one exists while it holds a key. */
-    List<String> listChildFolders(String folder);
+    default List<String> listChildFolders(String folder) {
+        return listChildren(folder).stream()
+                .map(StoredFile::location)
+                .filter(child -> child.endsWith("/"))
+                .map(child -> child.substring(0, child.length() - 1))
+                .toList();
+    }
 
     /** Replaces {@code to} if it exists. Not atomic on S3, where it also resets the file's modification time. */
     void move(String from, String to);

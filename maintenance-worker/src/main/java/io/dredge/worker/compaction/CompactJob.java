@@ -79,14 +79,30 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         }
         CompactionOptions options = CompactionOptions.parse(job.options());
         Survey survey = table.compaction().survey(options);
-        List<FileGroup> groups = new CompactionPlanner(options, clock.instant()).plan(survey.partitions());
-        Shared shared = new Shared(survey.plan(), groups.isEmpty() && survey.hasDeadDeletes());
-        List<Group<Inputs>> work = job.dryRun()
-                ? List.of()
-                : groups.stream()
-                        .map(group -> new Group<>(inputs(survey, group), group.bytes()))
-                        .toList();
-        return new Plan<>(shared, work, Preview.of(options, groups, shared.onlyDeadDeletes()));
+        List<FileGroup> groups = new ArrayList<>(survey.scheduled());
+        groups.addAll(new CompactionPlanner(options, clock.instant()).plan(survey.partitions()));
+        boolean onlyDeadDeletes = groups.isEmpty() && survey.hasDeadDeletes();
+        Map<String, Object> preview = Preview.of(options, groups, onlyDeadDeletes);
+        if (job.dryRun()) {
+            return new Plan<>(new Shared(survey.plan(), onlyDeadDeletes), List.of(), preview);
+        }
+        Compactable.Work started = table.compaction()
+                .start(new Compactable.Work(survey.plan(), groups.stream().map(survey::describe).toList()));
+        List<Group<Inputs>> work = new ArrayList<>();
+        for (FileGroup group : groups) {
+            work.add(new Group<>(inputs(started.groups().get(work.size()), group), group.bytes()));
+        }
+        return new Plan<>(new Shared(started.plan(), onlyDeadDeletes), work, preview);
+    }
+
+    @Override
+    public boolean commitsEarly(JobContext job) {
+        return !job.table().compaction().commitsOnce();
+    }
+
+    @Override
+    public void withdraw(JobContext job, Shared shared) {
+        job.table().compaction().withdraw(shared.plan());
     }
 
     @Override
@@ -170,9 +186,9 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
         }
     }
 
-    private static Inputs inputs(Survey survey, FileGroup group) {
+    private static Inputs inputs(String description, FileGroup group) {
         return new Inputs(
-                survey.describe(group),
+                description,
                 group.files().size(),
                 group.bytes(),
                 group.files().stream().mapToLong(Candidate::rows).sum());

@@ -89,7 +89,9 @@ class GroupManager {
         void commitIfDue(GroupStore.Counts counts) {
             if (counts.done() >= properties.commitGroups()
                     || (counts.done() > 0 && clock.instant().isAfter(lastCommit.plus(properties.commitInterval())))) {
-                work.commitFinishedGroups();
+                if (work.commitsEarly()) {
+                    work.commitFinishedGroups();
+                }
                 lastCommit = clock.instant();
             }
         }

@@ -19,7 +19,7 @@ public interface JobDefinition<P, G, O> {
 
     Shapes<P, G, O> shapes();
 
-    /** Decides what to do. It changes nothing in the table. */
+    /** Decides what to do. It changes none of the table's rows or files. */
     Plan<P, G> plan(JobContext job);
 
     /**
@@ -41,6 +41,14 @@ public interface JobDefinition<P, G, O> {
 
     /** Offers groups that no commit will take, so that their files can go. One may have landed all the same. */
     default void abandon(JobContext job, P plan, List<Finished<G, O>> uncommitted) {}
+
+    /** Whether groups may be committed while others still run. */
+    default boolean commitsEarly(JobContext job) {
+        return true;
+    }
+
+    /** Is told that a plan is given up, after its groups have been offered to {@link #abandon}. */
+    default void withdraw(JobContext job, P plan) {}
 
     /** The classes to read the stored JSON as. */
     record Shapes<P, G, O>(Class<P> plan, Class<G> group, Class<O> output) {}

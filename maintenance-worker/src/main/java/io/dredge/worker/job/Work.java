@@ -70,6 +70,10 @@ final class Work<P, G, O> {
         }
     }
 
+    boolean commitsEarly() {
+        return definition.commitsEarly(attempt);
+    }
+
     void commitFinishedGroups() {
         List<Numbered<Finished<G, O>>> batch = groups.uncommitted(job, definition.shapes());
         if (!batch.isEmpty()) {
@@ -95,9 +99,10 @@ final class Work<P, G, O> {
     }
 
     void abandon() {
-        storedPlan()
-                .ifPresent(stored ->
-                        definition.abandon(attempt, stored, values(groups.uncommitted(job, definition.shapes()))));
+        storedPlan().ifPresent(stored -> {
+            definition.abandon(attempt, stored, values(groups.uncommitted(job, definition.shapes())));
+            definition.withdraw(attempt, stored);
+        });
     }
 
     private Optional<P> storedPlan() {

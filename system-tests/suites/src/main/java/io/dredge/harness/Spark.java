@@ -2,6 +2,7 @@ package io.dredge.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.storage.S3Settings;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -49,7 +50,12 @@ public final class Spark implements AutoCloseable {
 
     /** Starts Spark with JVM options, which may set {@code -Dspark.*} properties. It ends when this JVM does. */
     public Spark(String... jvmOptions) {
-        Path module = Checkout.ROOT.resolve("system-tests/spark/target");
+        this(Checkout.ROOT.resolve("system-tests/spark"), List.of(jvmOptions));
+    }
+
+    /** Starts it on the class path of a module. */
+    Spark(Path source, List<String> jvmOptions) {
+        Path module = source.resolve("target");
         Path scratch = Checkout.scratch("spark");
         log = scratch.resolve("spark.log");
         try {
@@ -67,19 +73,38 @@ public final class Spark implements AutoCloseable {
                     .forEach(name -> command.add("--add-opens=java.base/java." + name + "=ALL-UNNAMED"));
             Stream.of("nio.ch", "nio.cs", "util.calendar")
                     .forEach(name -> command.add("--add-opens=java.base/sun." + name + "=ALL-UNNAMED"));
-            command.addAll(List.of(jvmOptions));
+            command.addAll(jvmOptions);
             command.add("io.dredge.spark.SparkServer");
             ProcessBuilder builder =
                     new ProcessBuilder(command).directory(scratch.toFile()).redirectError(log.toFile());
             builder.environment().putAll(Map.of("SPARK_LOCAL_IP", "127.0.0.1", "AWS_EC2_METADATA_DISABLED", "true"));
             process = builder.start();
         } catch (IOException e) {
-            throw new UncheckedIOException("Build Spark's module first: mvn -pl system-tests/spark compile", e);
+            throw new UncheckedIOException("Build Spark's module first: mvn -pl " + Checkout.ROOT.relativize(source) + " -am compile", e);
         }
         requests = new PrintStream(process.getOutputStream(), true, UTF_8);
         Thread reader = new Thread(this::readAnswers, "spark-answers");
         reader.setDaemon(true);
         reader.start();
+    }
+
+    /** What Hadoop's S3 file system needs to reach an installation's server. */
+    static List<String> s3aOptions(Installation dredge) {
+        S3Settings s3 = dredge.s3();
+        if (s3 == null) {
+            return List.of();
+        }
+        return Stream.of(
+                        "endpoint=" + s3.endpoint(),
+                        "endpoint.region=" + s3.region(),
+                        "access.key=" + s3.accessKeyId(),
+                        "secret.key=" + s3.secretAccessKey(),
+                        "path.style.access=true",
+                        "connection.ssl.enabled=false",
+                        "change.detection.mode=none",
+                        "aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
+                .map(setting -> "-Dspark.hadoop.fs.s3a." + setting)
+                .toList();
     }
 
     /** Adds an Iceberg catalog with Iceberg's own properties. Its cache is off unless they turn it on. */

@@ -14,6 +14,19 @@ public interface Compactable {
     /** Lists the live files that {@code where} picks on the branch. */
     Survey survey(CompactionOptions options);
 
+    /** Announces the work, in a format whose writers must know of it first. The answer replaces the work. */
+    default Work start(Work planned) {
+        return planned;
+    }
+
+    /** Takes back what {@link #start} announced, when no commit will follow. It can be repeated. */
+    default void withdraw(String plan) {}
+
+    /** Whether all the groups of a plan must come in one batch. */
+    default boolean commitsOnce() {
+        return false;
+    }
+
     /** Writes the files that replace one group, and commits nothing. An interrupt stops it. */
     Rewritten rewrite(String plan, String group, Workspace workspace);
 
@@ -32,6 +45,11 @@ public interface Compactable {
     interface Survey {
         List<Partition> partitions();
 
+        /** Groups that the table itself has scheduled. Their files are not in {@link #partitions}. */
+        default List<FileGroup> scheduled() {
+            return List.of();
+        }
+
         /** What all groups share, such as the version that they start from. It is small. */
         String plan();
 
@@ -43,6 +61,8 @@ public interface Compactable {
             return false;
         }
     }
+
+    record Work(String plan, List<String> groups) {}
 
     record Replacement(String group, Rewritten rewritten) {}
 

@@ -2,9 +2,11 @@ package io.dredge.rewrite.scan;
 
 import io.dredge.rewrite.model.Value;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 
 /**
@@ -16,6 +18,9 @@ public interface ParquetFile {
     MessageType schema();
 
     long rows();
+
+    /** How its first column is compressed, unless it has no rows. */
+    Optional<CompressionCodecName> codec();
 
     /** The footer's key-value pairs. */
     Map<String, String> metadata();

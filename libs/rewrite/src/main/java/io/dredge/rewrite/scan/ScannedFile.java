@@ -6,9 +6,11 @@ import io.dredge.rewrite.format.SourceFile;
 import io.dredge.rewrite.model.Value;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 
 /** A {@link ParquetFile} in storage. */
@@ -27,6 +29,14 @@ public final class ScannedFile implements ParquetFile {
     @Override
     public long rows() {
         return file.footer().rows();
+    }
+
+    @Override
+    public Optional<CompressionCodecName> codec() {
+        return file.footer().groups().stream()
+                .flatMap(group -> group.chunks().stream())
+                .map(chunk -> chunk.codec())
+                .findFirst();
     }
 
     @Override

@@ -1,0 +1,87 @@
+package io.dredge.coordinator.hudi;
+
+import io.dredge.coordinator.namespace.Folders;
+import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Call;
+import io.dredge.coordinator.rest.Reply;
+import io.dredge.coordinator.rest.Router;
+import io.dredge.coordinator.rest.Routes;
+import io.dredge.core.access.Caller;
+import io.dredge.core.access.Permission;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.rest.Endpoint;
+import org.springframework.stereotype.Component;
+
+/** The lock on a Hudi table: for writers by the table's location, and for workers by its key. */
+@Component
+record HudiRoutes(HudiLocks locks, CommitQueues queues, TableRows rows) implements Routes {
+    private static final String WRITERS = "/v1/hudi/locks/{holder}";
+    private static final String WORKERS = CoordinatorProtocol.TABLES + "/{key}/hudi/locks/{holder}";
+    private static final String METADATA_TABLE = "/\\.hoodie/metadata/*$";
+    private static final int SHORTEST_LEASE = 3;
+    private static final int LONGEST_LEASE = 600;
+
+    @Override
+    public void addTo(Router router) {
+        router.waiting(Endpoint.create("PUT", WRITERS), call -> lock(call, byLocation(call)))
+                .plain(Endpoint.create("DELETE", WRITERS), Reply.after(this::releaseForWriter))
+                .waiting(Endpoint.create("PUT", WORKERS), call -> lock(call, call.uuid("key")))
+                .plain(Endpoint.create("DELETE", WORKERS), Reply.after(this::releaseForWorker));
+    }
+
+    private CompletableFuture<Reply> lock(Call call, UUID table) {
+        Duration lease = Duration.ofSeconds(number(call, "leaseSeconds", SHORTEST_LEASE, LONGEST_LEASE));
+        if (call.flag("renew")) {
+            locks.renew(table, holder(call), lease, call.fence());
+            return CompletableFuture.completedFuture(Reply.DONE);
+        }
+        return locks.lock(table, call.caller(), holder(call), lease, call.fence()).thenApply(held -> Reply.DONE);
+    }
+
+    /** A lock provider is not told what its writer did with the lock. */
+    private void releaseForWriter(Call call) {
+        UUID table = byLocation(call);
+        queues.release(table, holder(call));
+        locks.announce(table, call.caller(), null, null);
+    }
+
+    private void releaseForWorker(Call call) {
+        UUID table = call.uuid("key");
+        queues.releaseAfter(table, holder(call), Duration.ofMillis(number(call, "afterMillis", 0, 10_000)));
+        call.request().param("committed").ifPresent(version -> locks.announce(table, call.caller(), version.isEmpty() ? null : version, call.fence()));
+    }
+
+    private UUID byLocation(Call call) {
+        String location = call.parameter("location")
+                .orElseThrow(() -> new DredgeException(ErrorCode.INVALID_REQUEST, "Give the table's location"))
+                .replaceFirst(METADATA_TABLE, "");
+        TableRow table = rows.where("folder = ? and format = 'HUDI' and dropped_at is null", Folders.of(location))
+                .filter(row -> call.caller().sees(Caller.scopeOf(row.id())))
+                .findFirst()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.TABLE_NOT_FOUND,
+                        "No Hudi table is connected at " + location + ". Connect it with POST /api/v1/tables"));
+        call.caller().requireOnTable(Permission.WRITE, table.id());
+        return table.key();
+    }
+
+    private static String holder(Call call) {
+        return call.uuid("holder").toString();
+    }
+
+    private static int number(Call call, String name, int least, int most) {
+        return call.parameter(name)
+                .filter(text -> text.matches("\\d{1,6}"))
+                .map(Integer::valueOf)
+                .filter(value -> value >= least && value <= most)
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.INVALID_REQUEST, "Give " + name + " as a number from " + least + " to " + most));
+    }
+}

@@ -1,0 +1,87 @@
+package io.dredge.hudi;
+
+import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.erasure.Erasable;
+import io.dredge.core.health.Inspectable;
+import io.dredge.core.history.Versioned;
+import io.dredge.core.job.Fence;
+import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.refs.Branchable;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.hudi.cleanup.HudiCleanup;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.compaction.HudiCompaction;
+import io.dredge.hudi.erasure.HudiErasure;
+import io.dredge.hudi.health.HudiHealth;
+import io.dredge.hudi.history.HudiHistory;
+import io.dredge.hudi.history.Savepoints;
+import io.dredge.hudi.state.Safety;
+import io.dredge.hudi.state.TableState;
+import java.util.Optional;
+import org.apache.hudi.util.Lazy;
+import org.jspecify.annotations.Nullable;
+
+/** A Hudi table as it was when loaded. Its versions are the instants of its commits. */
+final class HudiTable implements Table {
+    private final TableState state;
+    private final TableLock lock;
+    private final Lazy<Optional<String>> unsafe;
+
+    HudiTable(TableState state, @Nullable Fence fence) {
+        this.state = state;
+        lock = new TableLock(state, fence);
+        unsafe = Lazy.lazily(() -> Safety.readOnlyReason(state));
+    }
+
+    @Override
+    public TableRef ref() {
+        return state.ref();
+    }
+
+    @Override
+    public Optional<String> version() {
+        return state.head();
+    }
+
+    @Override
+    public Optional<String> readOnlyReason() {
+        return unsafe.get().or(() -> Safety.uncoordinated(state));
+    }
+
+    @Override
+    public Inspectable health() {
+        return new HudiHealth(state);
+    }
+
+    @Override
+    public Compactable compaction() {
+        return new HudiCompaction(state, lock);
+    }
+
+    @Override
+    public Reindexable manifests() {
+        return Reindexable.NONE;
+    }
+
+    @Override
+    public Cleanable cleanup() {
+        return new HudiCleanup(state, lock);
+    }
+
+    @Override
+    public Erasable erasure() {
+        return new HudiErasure(state, lock);
+    }
+
+    @Override
+    public Versioned history() {
+        return new HudiHistory(state);
+    }
+
+    @Override
+    public Branchable refs() {
+        return new Savepoints(state, lock);
+    }
+}

@@ -1,0 +1,62 @@
+package io.dredge.hudi;
+
+import io.dredge.core.job.Fence;
+import io.dredge.core.table.Format;
+import io.dredge.core.table.Table;
+import io.dredge.core.table.TableRef;
+import io.dredge.formats.Adapter;
+import io.dredge.formats.Coordinator;
+import io.dredge.hudi.client.HudiClient;
+import io.dredge.hudi.state.Host;
+import io.dredge.hudi.state.Memory;
+import io.dredge.hudi.state.TableState;
+import io.dredge.storage.Storage;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Opens Hudi tables. None of Hudi's classes is loaded until the first one is opened. */
+public final class HudiTables implements Adapter {
+    public static final Duration DEFAULT_SILENCE = Duration.ofMinutes(10);
+
+    private static final String MARKER = "/.hoodie/hoodie.properties";
+
+    private final Storage storage;
+    private final Coordinator coordinator;
+    private final Path scratch;
+    private final Duration silence;
+    private @Nullable Host host;
+
+    /** The last two are as in {@link Host}. */
+    public HudiTables(Storage storage, Coordinator coordinator, Path scratch, Duration silence) {
+        this.storage = storage;
+        this.coordinator = coordinator;
+        this.scratch = scratch;
+        this.silence = silence;
+    }
+
+    @Override
+    public Format format() {
+        return Format.HUDI;
+    }
+
+    @Override
+    public Optional<String> tableMarkedBy(String file) {
+        return file.endsWith(MARKER) && !file.endsWith("/.hoodie/metadata" + MARKER)
+                ? Optional.of(file.substring(0, file.length() - MARKER.length()))
+                : Optional.empty();
+    }
+
+    @Override
+    public Table load(TableRef ref, @Nullable Fence fence) {
+        return new HudiTable(new TableState(host(), ref), fence);
+    }
+
+    private synchronized Host host() {
+        if (host == null) {
+            host = new Host(new HudiClient(storage), coordinator, scratch, silence, new Memory());
+        }
+        return host;
+    }
+}

@@ -1,0 +1,137 @@
+package io.dredge.hudi.cleanup;
+
+import io.dredge.core.cleanup.Locations;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.client.HudiFiles;
+import io.dredge.hudi.commit.MetadataTable;
+import io.dredge.hudi.commit.Pending;
+import io.dredge.hudi.commit.Staging;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.state.Instants;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.hudi.state.Versions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieActionInstant;
+import org.apache.hudi.avro.model.HoodieCleanFileInfo;
+import org.apache.hudi.avro.model.HoodieCleanMetadata;
+import org.apache.hudi.avro.model.HoodieCleanPartitionMetadata;
+import org.apache.hudi.avro.model.HoodieCleanerPlan;
+import org.apache.hudi.common.model.HoodieCleaningPolicy;
+import org.apache.hudi.common.model.HoodiePartitionMetadata;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.CleanerUtils;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.table.action.clean.CleanPlanner;
+
+/** Plans and completes cleans on a table that Dredge holds. */
+public final class Cleans {
+    private final TableLock.Hold hold;
+
+    public Cleans(TableLock.Hold hold) {
+        this.hold = hold;
+    }
+
+    /** The slices that none of these versions needs. */
+    public static List<Slice> unneeded(TableState table, Set<String> kept) {
+        Versions versions = table.versions();
+        return versions.spans().stream().filter(span -> span.until() != null).filter(versions.neededBy(kept).negate()).map(Versions.Span::slice).toList();
+    }
+
+    /**
+     * Gives up every version but the kept ones. Readers refuse to travel to before the oldest that the plan retains.
+     *
+     * @param emptied partitions that go as well
+     */
+    public void plan(Set<String> kept, Collection<Slice> doomed, Set<String> emptied) {
+        TableState table = hold.table();
+        Map<String, List<HoodieCleanFileInfo>> files = new TreeMap<>();
+        emptied.forEach(partition -> files.put(partition, new ArrayList<>()));
+        for (Slice slice : doomed) {
+            slice.parts().forEach(part -> files.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
+                    .add(new HoodieCleanFileInfo(asWritersSpellIt(table, Slice.path(slice.partition(), part.name())), false)));
+        }
+        String lastGone = table.versions().ids().stream().filter(id -> !kept.contains(id)).reduce("", (earlier, later) -> later);
+        HoodieInstant earliest = table.commits().tailMap(table.plans().earliestRetained(), true).values().stream()
+                .filter(commit -> Instants.isBefore(lastGone, commit.requestedTime()))
+                .findFirst()
+                .orElse(table.commits().lastEntry().getValue());
+        HoodieCleanerPlan plan = new HoodieCleanerPlan(
+                new HoodieActionInstant(earliest.requestedTime(), earliest.getAction(), earliest.getState().name()),
+                table.head().orElseThrow(),
+                HoodieCleaningPolicy.KEEP_LATEST_COMMITS.name(),
+                Map.of(),
+                CleanPlanner.LATEST_CLEAN_PLAN_VERSION,
+                files,
+                List.copyOf(emptied),
+                // A writer's archiver and cleaner learn from this which replaced files a savepoint has kept.
+                Map.of(CleanerUtils.SAVEPOINTED_TIMESTAMPS, String.join(",", table.versions().savepoints())));
+        String instant = hold.newInstant();
+        new Staging(table, instant).claim();
+        hold.confirm();
+        Calls.run(table.location(), () -> table.timeline()
+                .saveToCleanRequested(table.meta().createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant), Option.of(plan)));
+        hold.refresh();
+    }
+
+    /** Completes Dredge's own cleans, and those that a writer gave up on. */
+    public void completePending() {
+        Pending pending = new Pending(hold.table());
+        hold.table().plans().cleans().forEach((instant, plan) -> hold.table().pending(instant)
+                .filter(clean -> pending.isOwn(clean) || pending.isSilent(clean))
+                .ifPresent(clean -> complete(clean, plan)));
+    }
+
+    private void complete(HoodieInstant clean, HoodieCleanerPlan plan) {
+        TableState table = hold.table();
+        hold.confirm();
+        HoodieInstant running = clean.isInflight() ? clean : Calls.get(table.location(), () -> table.timeline().transitionCleanRequestedToInflight(clean));
+        List<String> emptied = Objects.requireNonNullElse(plan.getPartitionsToBeDeleted(), List.of());
+        Map<String, HoodieCleanPartitionMetadata> partitions = new HashMap<>();
+        List<String> gone = new ArrayList<>();
+        Stream.concat(plan.getFilePathsToBeDeletedPerPartition().keySet().stream(), emptied.stream()).distinct().forEach(partition -> {
+            List<String> names = plan.getFilePathsToBeDeletedPerPartition().getOrDefault(partition, List.of()).stream()
+                    .map(file -> Locations.name(file.getFilePath()))
+                    .toList();
+            names.forEach(name -> gone.add(table.location(partition, name)));
+            // A writer may have returned to a partition since a plan found it empty.
+            boolean goes = emptied.contains(partition) && table.groups().values().stream().noneMatch(group -> group.newest().partition().equals(partition));
+            if (goes) {
+                gone.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+            }
+            partitions.put(partition, new HoodieCleanPartitionMetadata(partition, plan.getPolicy(), names, names, List.of(), goes));
+        });
+        HudiFiles.delete(table.storage(), gone);
+        HoodieCleanMetadata done = HoodieCleanMetadata.newBuilder()
+                .setStartCleanTime(clean.requestedTime())
+                .setTimeTakenInMillis(0)
+                .setTotalFilesDeleted(gone.size())
+                .setEarliestCommitToRetain(plan.getEarliestInstantToRetain() == null ? "" : plan.getEarliestInstantToRetain().getTimestamp())
+                .setLastCompletedCommitTimestamp(Objects.toString(plan.getLastCompletedCommitTimestamp(), ""))
+                .setPartitionMetadata(partitions)
+                .setVersion(CleanerUtils.LATEST_CLEAN_METADATA_VERSION)
+                .setBootstrapPartitionMetadata(Map.of())
+                .setExtraMetadata(plan.getExtraMetadata())
+                .build();
+        MetadataTable.with(table, Map.of(), index -> index.update(done, clean.requestedTime()));
+        hold.confirm();
+        Calls.run(table.location(), () -> table.timeline().transitionCleanInflightToComplete(false, running, Option.of(done)));
+        new Staging(table, clean.requestedTime()).clear();
+        hold.refresh();
+    }
+
+    /** A writer that finishes the plan opens these paths, and Hadoop's S3 scheme is not {@code s3}. */
+    private static String asWritersSpellIt(TableState table, String path) {
+        String own = table.ref().location().replaceFirst("/+$", "");
+        return (Locations.isLocal(table.location()) ? table.location() : own) + "/" + path;
+    }
+}

@@ -1,0 +1,47 @@
+package io.dredge.hudi.cleanup;
+
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.cleanup.Layout;
+import io.dredge.hudi.commit.Staging;
+import io.dredge.hudi.state.FileNames;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+
+/** A Hudi table keeps everything in its own folder. */
+record HudiLayout(String location, List<String> partitionFields) implements Layout {
+    private static final Pattern MARKER = Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties|[^/]*\\.metadata\\.json)");
+
+    @Override
+    public List<Folder> folders() {
+        return List.of(Folder.of(location));
+    }
+
+    /** Log files begin with a dot, but are the table's. So are the files that Dredge stages. */
+    @Override
+    public boolean isHidden(String relativePath) {
+        if (relativePath.startsWith(Staging.FOLDER + "/")) {
+            return false;
+        }
+        return Stream.of(relativePath.split("/"))
+                .anyMatch(name -> (name.startsWith(".") || name.startsWith("_"))
+                        && !FileNames.isLog(name)
+                        && !name.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
+                        && partitionFields.stream().noneMatch(field -> name.startsWith(field + "=")));
+    }
+
+    @Override
+    public boolean marksAnotherTable(String file) {
+        return (file.endsWith(".json") || file.endsWith(".properties"))
+                && !file.startsWith(location + "/.hoodie/")
+                && !file.startsWith(location + "/_dredge")
+                && MARKER.matcher(file).matches();
+    }
+
+    @Override
+    public FileKind kindOfUnnamed(String file) {
+        return FileKind.OTHER;
+    }
+}

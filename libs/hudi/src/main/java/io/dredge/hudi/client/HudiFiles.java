@@ -1,0 +1,64 @@
+package io.dredge.hudi.client;
+
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Changes files in a table's folder. On a local disk Hadoop keeps a checksum beside each file, and refuses to read a
+ * file that no longer matches it.
+ */
+public final class HudiFiles {
+    private HudiFiles() {}
+
+    public static boolean isChecksum(String location) {
+        return location.endsWith(".crc") && Locations.name(location).startsWith(".");
+    }
+
+    public static void overwrite(Storage storage, String location, byte[] content) {
+        forgetChecksum(storage, location);
+        storage.write(location, content);
+    }
+
+    public static void delete(Storage storage, Collection<String> locations) {
+        List<String> all = new ArrayList<>(locations);
+        locations.forEach(location -> checksumOf(location).ifPresent(all::add));
+        storage.delete(all).forEach((location, cause) -> {
+            throw new DredgeException(ErrorCode.STORAGE_FAILED, "Cannot delete " + location + ": " + cause);
+        });
+    }
+
+    /** Says whether the folder held a file. */
+    public static boolean deleteFolder(Storage storage, String folder) {
+        List<String> files = list(storage, folder).stream().map(StoredFile::location).toList();
+        delete(storage, files);
+        List<String> folders = new ArrayList<>(storage.listFolders(folder));
+        folders.add(folder + "/");
+        // One that another process has just written to stays.
+        storage.delete(folders);
+        return !files.isEmpty();
+    }
+
+    public static List<StoredFile> list(Storage storage, String folder) {
+        try (Stream<StoredFile> files = storage.list(folder)) {
+            return files.toList();
+        }
+    }
+
+    static void forgetChecksum(Storage storage, String location) {
+        checksumOf(location).ifPresent(checksum -> delete(storage, List.of(checksum)));
+    }
+
+    private static Optional<String> checksumOf(String location) {
+        return Locations.isLocal(Locations.canonical(location)) && !isChecksum(location)
+                ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc")
+                : Optional.empty();
+    }
+}

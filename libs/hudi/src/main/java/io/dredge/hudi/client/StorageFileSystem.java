@@ -1,0 +1,191 @@
+package io.dredge.hudi.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.core.cleanup.Locations;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import io.dredge.storage.Upload;
+import java.io.BufferedOutputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
+
+/** Dredge's storage as the Hadoop file system that Hudi's client insists on. Folders exist only through their files. */
+public final class StorageFileSystem extends FileSystem {
+    private static final String STORAGE = "dredge.storage";
+    private static final long BLOCK = 128L << 20;
+    private static final int BUFFER = 64 << 10;
+
+    /** Hadoop makes file systems by reflection, and hands them nothing but text. */
+    private static final Cache<String, Storage> STORAGES = Caffeine.newBuilder().weakValues().build();
+
+    private URI root = URI.create("file:///");
+    private @Nullable Storage storage;
+
+    /** A configuration that reads no resource, and knows no file system but this one. */
+    public static Configuration configuration(Storage storage) {
+        String name = UUID.randomUUID().toString();
+        STORAGES.put(name, storage);
+        Configuration configuration = new Configuration(false);
+        configuration.set(STORAGE, name);
+        for (String scheme : List.of("file", "s3", "s3a", "s3n")) {
+            configuration.set("fs." + scheme + ".impl", StorageFileSystem.class.getName());
+            configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
+        }
+        return configuration;
+    }
+
+    @Override
+    public void initialize(URI name, Configuration configuration) throws IOException {
+        super.initialize(name, configuration);
+        setConf(configuration);
+        root = URI.create(name.getScheme() + "://" + Objects.toString(name.getAuthority(), "/"));
+        storage = STORAGES.getIfPresent(configuration.get(STORAGE));
+    }
+
+    @Override
+    public URI getUri() {
+        return root;
+    }
+
+    @Override
+    public String getScheme() {
+        return root.getScheme();
+    }
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        StoredFile file = storage().stat(location(path)).orElseThrow(() -> missing(path));
+        return new FSDataInputStream(new StoredInput(storage(), file));
+    }
+
+    @Override
+    public FSDataOutputStream create(
+            Path path, FsPermission permission, boolean overwrite, int bufferSize, short copies, long block, Progressable progress)
+            throws IOException {
+        String location = location(path);
+        if (!overwrite && storage().stat(location).isPresent()) {
+            throw new FileAlreadyExistsException(location);
+        }
+        Upload upload = storage().create(location);
+        OutputStream finishing = new BufferedOutputStream(upload, BUFFER) {
+            private boolean closed;
+
+            @Override
+            public void close() throws IOException {
+                if (!closed) {
+                    closed = true;
+                    try (upload) {
+                        flush();
+                        HudiFiles.forgetChecksum(storage(), location);
+                        upload.finish();
+                    }
+                }
+            }
+        };
+        return new FSDataOutputStream(finishing, null);
+    }
+
+    @Override
+    public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) throws IOException {
+        throw new IOException("Files cannot be appended to: " + path);
+    }
+
+    @Override
+    public boolean rename(Path from, Path to) {
+        if (storage().stat(location(from)).isEmpty() || storage().stat(location(to)).isPresent()) {
+            return false;
+        }
+        HudiFiles.forgetChecksum(storage(), location(from));
+        HudiFiles.forgetChecksum(storage(), location(to));
+        storage().move(location(from), location(to));
+        return true;
+    }
+
+    @Override
+    public boolean delete(Path path, boolean recursive) {
+        String location = location(path);
+        if (storage().stat(location).isPresent()) {
+            HudiFiles.delete(storage(), List.of(location));
+            return true;
+        }
+        return recursive && HudiFiles.deleteFolder(storage(), location);
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path path) {
+        Path folder = makeQualified(path);
+        return storage().listChildren(location(path)).stream()
+                .filter(child -> !HudiFiles.isChecksum(child.location()) && !child.location().endsWith(".partial"))
+                .map(child -> {
+                    String name = Locations.name(child.location().replaceFirst("/$", ""));
+                    return status(new Path(folder, new Path(null, null, "./" + name)), child);
+                })
+                .toArray(FileStatus[]::new);
+    }
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+        String location = location(path);
+        Optional<StoredFile> file = storage().stat(location);
+        if (file.isEmpty()) {
+            try (Stream<StoredFile> within = storage().list(location)) {
+                if (!within.iterator().hasNext()) {
+                    throw missing(path);
+                }
+            }
+        }
+        return status(makeQualified(path), file.orElse(new StoredFile(location + "/", 0, Instant.EPOCH)));
+    }
+
+    @Override
+    public boolean mkdirs(Path path, FsPermission permission) {
+        return true;
+    }
+
+    @Override
+    public Path getWorkingDirectory() {
+        return new Path(root.getScheme(), root.getAuthority(), "/");
+    }
+
+    @Override
+    public void setWorkingDirectory(Path path) {
+        throw new UnsupportedOperationException("Every location is absolute");
+    }
+
+    private Storage storage() {
+        return requireNonNull(storage);
+    }
+
+    private String location(Path path) {
+        return root.getScheme() + "://" + Objects.toString(root.getAuthority(), "") + path.toUri().getPath();
+    }
+
+    private static FileStatus status(Path path, StoredFile file) {
+        return new FileStatus(file.size(), file.location().endsWith("/"), 1, BLOCK, file.modified().toEpochMilli(), path);
+    }
+
+    private static FileNotFoundException missing(Path path) {
+        return new FileNotFoundException(path + " does not exist");
+    }
+}

@@ -1,0 +1,118 @@
+package io.dredge.hudi.commit;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.client.WriteSettings;
+import io.dredge.hudi.state.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.common.data.HoodieData;
+import org.apache.hudi.common.data.HoodieListData;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.model.HoodieCleaningPolicy;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieFailedWritesCleaningPolicy;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieCleanConfig;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
+import org.apache.hudi.metadata.JavaHoodieBackedTableMetadataWriter;
+
+/** Writes to a table's metadata table. Only the holder of the table's lock may. */
+@SuppressWarnings("rawtypes") // Hudi's own signatures are raw.
+public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
+    private final TableState table;
+    private Map<String, List<HoodieRecord>> instead = Map.of();
+
+    private MetadataTable(TableState table, Map<String, String> settings) {
+        super(
+                table.host().client().configuration(),
+                Services.settings(table, settings),
+                HoodieFailedWritesCleaningPolicy.EAGER,
+                Services.context(table),
+                Option.empty());
+        this.table = table;
+    }
+
+    /** Does nothing if the table has none. */
+    public static void with(TableState table, Map<String, String> settings, Consumer<MetadataTable> action) {
+        if (table.config().isMetadataTableAvailable()) {
+            Calls.run(table.metadataLocation(), () -> {
+                try (MetadataTable writer = new MetadataTable(table, settings)) {
+                    // The client would go on without it, and readers would never see the commit's files.
+                    if (!writer.isInitialized()) {
+                        throw new DredgeException(ErrorCode.STORAGE_FAILED, "The metadata table in " + table.metadataLocation() + " cannot be opened");
+                    }
+                    action.accept(writer);
+                }
+            });
+        }
+    }
+
+    /**
+     * Records a commit that removes these keys and adds none. The client would compare base files to find them, and so
+     * also drop a key that a log file had deleted here and that now lives in another file group.
+     *
+     * @param keys by partition
+     */
+    void updateRemoving(HoodieCommitMetadata commit, String instant, Map<String, Set<String>> keys) {
+        boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
+        List<HoodieRecord> deletes = new ArrayList<>();
+        keys.forEach((partition, within) -> within.forEach(key -> deletes.add(HoodieMetadataPayload.createRecordIndexDelete(key, partition, partitioned))));
+        instead = Map.of(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, deletes);
+        update(commit, instant);
+    }
+
+    /** Commits records of its own, by index, under an instant that the table's timeline does not have. */
+    public void write(String instant, Map<String, List<HoodieRecord>> records) {
+        Map<String, HoodieData<HoodieRecord>> data = new HashMap<>();
+        records.forEach((index, within) -> data.put(index, HoodieListData.eager(within)));
+        commit(instant, data);
+    }
+
+    /** Whether a compaction now would leave out nothing that a pending instant has yet to add. */
+    public static boolean mayCompact(TableState table) {
+        if (!table.isModern()) {
+            return table.pending().isEmpty();
+        }
+        HoodieTimeline indexed = table.host().client().open(table.metadataLocation()).getActiveTimeline().filterCompletedInstants();
+        return table.pending().stream().noneMatch(pending -> indexed.containsInstant(pending.requestedTime()));
+    }
+
+    /** Merges its logs if enough have gathered, cleans it to so many slices of each file group, and archives. */
+    public void tidy(int slicesKept) {
+        Properties own = new Properties();
+        own.putAll(metadataWriteConfig.getProps());
+        own.put(HoodieCleanConfig.CLEANER_POLICY.key(), HoodieCleaningPolicy.KEEP_LATEST_FILE_VERSIONS.name());
+        own.put(HoodieCleanConfig.CLEANER_FILE_VERSIONS_RETAINED.key(), Integer.toString(slicesKept));
+        HoodieWriteConfig settings = HoodieWriteConfig.newBuilder().withEngineType(EngineType.JAVA).withProperties(own).build();
+        try (HoodieJavaWriteClient<?> client = new HoodieJavaWriteClient<>(Services.context(table), settings)) {
+            for (HoodieInstant plan : metadataMetaClient.reloadActiveTimeline().filterPendingCompactionTimeline().getInstants()) {
+                client.compact(plan.requestedTime(), true);
+            }
+            client.scheduleCompaction(Option.empty()).ifPresent(instant -> client.compact(instant, true));
+            client.clean();
+            client.archive();
+        }
+    }
+
+    @Override
+    protected void commit(String instant, Map<String, HoodieData<HoodieRecord>> records) {
+        Map<String, HoodieData<HoodieRecord>> all = new HashMap<>(records);
+        instead.forEach((index, own) -> all.replace(index, HoodieListData.eager(own)));
+        // The client finds each record's file group lazily, and reads the records more than once.
+        all.replaceAll((index, data) -> HoodieListData.eager(data.collectAsList()));
+        super.commit(instant, all);
+    }
+}

@@ -1,0 +1,92 @@
+package io.dredge.hudi.commit;
+
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+
+/** Tells apart a table's pending instants: a writer at work, a failed write, a plan that waits, or Dredge's own. */
+public final class Pending {
+    private static final Set<String> WRITES =
+            Set.of(HoodieTimeline.COMMIT_ACTION, HoodieTimeline.DELTA_COMMIT_ACTION, HoodieTimeline.REPLACE_COMMIT_ACTION);
+
+    private final TableState table;
+    private final Set<String> own;
+
+    public Pending(TableState table) {
+        this.table = table;
+        own = table.pending().isEmpty() ? Set.of() : Staging.instants(table);
+    }
+
+    public boolean isOwn(HoodieInstant instant) {
+        return own.contains(instant.requestedTime());
+    }
+
+    public List<HoodieInstant> runningWrites() {
+        return writes().filter(write -> !isOwn(write) && !isSilent(write)).toList();
+    }
+
+    public List<HoodieInstant> failedWrites() {
+        return writes().filter(this::isSilent).toList();
+    }
+
+    /** One job holds a table at a time, so before a job has started its own, these are left from an earlier one. */
+    public List<HoodieInstant> ownWrites() {
+        return writes().filter(this::isOwn).toList();
+    }
+
+    /** Whether nobody is running this compaction, clustering, clean or rollback. */
+    public boolean isUnattended(HoodieInstant plan) {
+        if (isOwn(plan)) {
+            return true;
+        }
+        return isSilent(plan) || (plan.isRequested() && table.storage().stat(Staging.heartbeat(table, plan.requestedTime())).isEmpty());
+    }
+
+    public boolean isSilent(HoodieInstant instant) {
+        Instant limit = Instant.now().minus(table.host().silence());
+        return Stream.of(Staging.heartbeat(table, instant.requestedTime()), table.instantFile(instant))
+                .flatMap(file -> table.storage().stat(file).stream())
+                .allMatch(file -> file.modified().isBefore(limit));
+    }
+
+    /** The file groups that a running write has said it will change. Empty if it has not said so yet. */
+    public Optional<Set<String>> targets(HoodieInstant write) {
+        if (write.isRequested() || write.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION)) {
+            return Optional.empty();
+        }
+        if (table.timeline().isEmpty(write)) {
+            // Only a bulk insert makes no profile of its work, and it writes new file groups.
+            return Optional.of(Set.of());
+        }
+        Set<String> groups = new HashSet<>();
+        Calls.get(table.location(), () -> table.timeline().readCommitMetadata(write))
+                .getPartitionToWriteStats()
+                .forEach((partition, stats) -> stats.forEach(stat -> groups.add(Slice.idOf(partition, String.valueOf(stat.getFileId())))));
+        return Optional.of(groups);
+    }
+
+    /** Whether every running write has said what it will change. */
+    public boolean targetsAreKnown() {
+        return runningWrites().stream().allMatch(write -> targets(write).isPresent());
+    }
+
+    /** Picks the file groups that a running write changes, or may. */
+    public Predicate<String> contested() {
+        List<Optional<Set<String>>> targets = runningWrites().stream().map(this::targets).toList();
+        return group -> targets.stream().anyMatch(known -> known.map(groups -> groups.contains(group)).orElse(true));
+    }
+
+    private Stream<HoodieInstant> writes() {
+        return table.pending().stream()
+                .filter(instant -> WRITES.contains(instant.getAction()) && !table.plans().clusterings().containsKey(instant.requestedTime()));
+    }
+}

@@ -1,0 +1,124 @@
+package io.dredge.hudi.compaction;
+
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.compaction.Rewritten;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.files.Rewriter;
+import io.dredge.hudi.files.Rows;
+import io.dredge.hudi.state.Json;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.rewrite.model.RowOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Writes the files of one group to their instants' staging folders. */
+final class GroupRewrite {
+    /** A file is cut in two only if leaving it whole would put an output this far off its size. */
+    private static final double SLACK = 0.1;
+
+    private final TableState table;
+    private final GroupWork group;
+    private final Rewriter rewriter;
+
+    GroupRewrite(TableState table, GroupWork group, Rewriter rewriter) {
+        this.table = table;
+        this.group = group;
+        this.rewriter = rewriter;
+    }
+
+    Rewritten run() {
+        List<BaseFile> compacted = new ArrayList<>();
+        List<BaseFile> result = new ArrayList<>();
+        List<Rows> toJoin = new ArrayList<>();
+        long untouched = group.stale() ? group.rows() : 0;
+        Map<Slice, List<Rows>> plain = new ConcurrentHashMap<>();
+        Parallel.forEach(
+                group.members().stream().map(GroupWork.Member::slice).filter(slice -> slice.logs().isEmpty() && rewriter.readsInPlace()).toList(),
+                slice -> plain.put(slice, rewriter.read(slice)));
+        for (GroupWork.Member member : group.members()) {
+            List<Rows> rows = plain.computeIfAbsent(member.slice(), rewriter::read);
+            if (member.compaction() != null) {
+                BaseFile file = rewriter.write(Rewriter.Target.following(member.slice(), member.compaction()), rows, null);
+                compacted.add(file);
+                if (member.joined()) {
+                    toJoin.add(rewriter.open(file));
+                } else {
+                    result.add(file);
+                }
+            } else if (member.joined()) {
+                toJoin.addAll(rows);
+            } else {
+                untouched += Rewriter.count(rows);
+            }
+        }
+        List<BaseFile> joined = group.join() == null ? List.of() : join(toJoin, group.join());
+        result.addAll(joined);
+        long rows = untouched + result.stream().mapToLong(BaseFile::rows).sum();
+        long bytes = group.members().stream().mapToLong(member -> member.slice().bytes()).sum();
+        return new Rewritten(
+                Json.write(new GroupWork.Output(compacted, joined)),
+                result.size(),
+                result.stream().mapToLong(BaseFile::size).sum(),
+                rows,
+                // Each file was checked against the rows that were read for it.
+                group.counted() ? 0 : group.rows() - rows,
+                bytes - rewriter.rowPathBytes(),
+                rewriter.rowPathBytes());
+    }
+
+    private List<BaseFile> join(List<Rows> inputs, String instant) {
+        List<Rows> rows = inputs.stream().filter(some -> some.count() > 0).toList();
+        long target = group.arrangement().targetBytes();
+        long bytes = rows.stream().mapToLong(Rows::bytes).sum();
+        RowOrder order = group.arrangement().order(table);
+        List<BaseFile> files;
+        if (rows.isEmpty()) {
+            files = List.of();
+        } else if (bytes <= target) {
+            files = List.of(rewriter.write(next(instant), rows, order));
+        } else {
+            // A row holds its file's name, so the rows must be shared out before the files are written. The size of a
+            // small file is mostly its footer, and says little of what it adds.
+            boolean predictable = order == null && bytes / rows.size() > Rewriter.MOSTLY_ROWS;
+            List<List<Rows>> shares = predictable ? share(rows, bytes, target) : rewriter.spill(rows, order, target).stream().map(List::of).toList();
+            files = shares.stream().map(share -> rewriter.write(next(instant), share, null)).toList();
+        }
+        if (files.stream().mapToLong(BaseFile::rows).sum() != Rewriter.count(rows)) {
+            throw new DredgeException(ErrorCode.CHECK_FAILED, "A clustering of " + Rewriter.count(rows) + " rows did not write them all");
+        }
+        return files;
+    }
+
+    private Rewriter.Target next(String instant) {
+        return new Rewriter.Target(group.members().get(0).slice().partition(), UUID.randomUUID() + "-0", group.arrangement().token(), instant, null);
+    }
+
+    /** Cuts whole files, in their order, into the fewest equal shares that stay within the target. */
+    static List<List<Rows>> share(List<Rows> files, long bytes, long target) {
+        long count = (bytes + target - 1) / target;
+        double each = (double) bytes / count;
+        List<List<Rows>> shares = new ArrayList<>();
+        Stream.generate(ArrayList<Rows>::new).limit(count).forEach(shares::add);
+        double start = 0;
+        for (Rows file : files) {
+            double end = start + file.bytes();
+            int first = (int) Math.min(count - 1, (start + SLACK * each) / each);
+            int last = (int) Math.max(first, Math.min(count - 1, (end - SLACK * each) / each));
+            long from = 0;
+            for (int share = first; share <= last; share++) {
+                long to = share == last ? file.file().rows() : Math.round(((share + 1) * each - start) / file.bytes() * file.file().rows());
+                shares.get(share).add(file.between(from, to));
+                from = to;
+            }
+            start = end;
+        }
+        return shares.stream().filter(share -> Rewriter.count(share) > 0).toList();
+    }
+}

@@ -1,0 +1,137 @@
+package io.dredge.hudi.compaction;
+
+import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.compaction.Partition;
+import io.dredge.core.compaction.Strategy;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.commit.Pending;
+import io.dredge.hudi.files.Predicates;
+import io.dredge.hudi.state.FileNames;
+import io.dredge.hudi.state.Json;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieClusteringGroup;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.jspecify.annotations.Nullable;
+
+/** The file groups that a job may rewrite, and the plans that writers have scheduled and nobody runs. */
+final class HudiSurvey implements Compactable.Survey {
+    private static final String SORT_COLUMNS = "hoodie.clustering.plan.strategy.sort.columns";
+
+    private final TableState table;
+    private final CompactionOptions options;
+    private final Candidates free;
+    private final List<Partition> partitions;
+    private final Map<FileGroup, GroupWork> scheduled = new IdentityHashMap<>();
+
+    HudiSurvey(TableState table, CompactionOptions options, Set<String> contested) {
+        this.table = table;
+        this.options = options;
+        Predicates where = Predicates.parse(table, options.where());
+        Set<String> claimed = table.plans().claimed();
+        List<Slice> slices = table.currentSlices().stream()
+                .filter(slice -> !claimed.contains(slice.groupId()) && !contested.contains(slice.groupId()) && where.mayMatch(slice.partition()))
+                .toList();
+        if (options.strategy() != Strategy.BINPACK && slices.stream().anyMatch(slice -> FileNames.isBucket(slice.fileId()))) {
+            throw new DredgeException(ErrorCode.UNSUPPORTED, table.ref().id() + " has a bucket index, so its rows cannot be sorted across files");
+        }
+        free = new Candidates(table, options, slices);
+        partitions = free.partitions(free.beyondMemory());
+        Pending pending = new Pending(table);
+        table.pending().stream().filter(pending::isUnattended).map(HoodieInstant::requestedTime).forEach(this::adopt);
+    }
+
+    @Override
+    public List<Partition> partitions() {
+        return partitions;
+    }
+
+    @Override
+    public List<FileGroup> scheduled() {
+        return List.copyOf(scheduled.keySet());
+    }
+
+    @Override
+    public String plan() {
+        return Json.write(new GroupWork.Plan(null, null));
+    }
+
+    @Override
+    public String describe(FileGroup group) {
+        return Json.write(scheduled.containsKey(group) ? scheduled.get(group) : work(group));
+    }
+
+    private GroupWork work(FileGroup group) {
+        boolean apart = !group.partition().equals(free.slice(group.files().get(0)).partition());
+        List<Candidate> small = group.files().stream().filter(file -> file.bytes() < options.smallFileBytes()).toList();
+        // A file without logs is only here to be joined.
+        boolean joinsSmall = small.size() >= Math.max(2, options.minInputFiles()) || small.stream().anyMatch(file -> file.deleteFiles() == 0);
+        List<GroupWork.Member> members = group.files().stream()
+                .map(file -> new GroupWork.Member(
+                        free.slice(file),
+                        file.deleteFiles() > 0 ? GroupWork.UNSTARTED : null,
+                        !apart
+                                && (options.strategy() != Strategy.BINPACK
+                                        || options.rewriteAll()
+                                        || file.deleteFiles() == 0
+                                        || file.bytes() > options.largeFileBytes()
+                                        || (joinsSmall && file.bytes() < options.smallFileBytes()))))
+                .toList();
+        String join = members.stream().anyMatch(GroupWork.Member::joined) ? GroupWork.UNSTARTED : null;
+        return GroupWork.of(members, join, Arrangement.of(options), group.files());
+    }
+
+    private void adopt(String instant) {
+        HoodieCompactionPlan compaction = table.plans().compactions().get(instant);
+        if (compaction != null) {
+            for (Slice slice : table.slicesOf(instant, compaction)) {
+                schedule(List.of(new GroupWork.Member(slice, instant, false)), null, Arrangement.of(options));
+            }
+        }
+        HoodieClusteringPlan clustering = table.plans().clusterings().get(instant);
+        if (clustering != null && !isResizing(clustering)) {
+            clustering.getInputGroups().forEach(group -> adopt(instant, clustering, group));
+        }
+    }
+
+    private void adopt(String instant, HoodieClusteringPlan plan, HoodieClusteringGroup group) {
+        Map<String, String> settings = plan.getStrategy() == null ? null : plan.getStrategy().getStrategyParams();
+        List<String> columns = Stream.of((settings == null ? "" : settings.getOrDefault(SORT_COLUMNS, "")).split(","))
+                .filter(column -> !column.isBlank())
+                .toList();
+        Map<String, List<Slice>> byPartition = group.getSlices().stream()
+                .flatMap(slice -> table.current(Slice.idOf(slice.getPartitionPath(), slice.getFileId())).stream())
+                .collect(Collectors.groupingBy(Slice::partition));
+        for (List<Slice> slices : byPartition.values()) {
+            long target = slices.stream().mapToLong(Slice::bytes).sum() / Math.max(1, group.getNumOutputFileGroups()) + 1;
+            schedule(
+                    slices.stream().map(slice -> new GroupWork.Member(slice, null, true)).toList(),
+                    instant,
+                    new Arrangement(columns.isEmpty() ? Strategy.BINPACK : Strategy.SORT, columns, target));
+        }
+    }
+
+    private void schedule(List<GroupWork.Member> members, @Nullable String join, Arrangement arrangement) {
+        List<Candidate> files = new Candidates(table, options, members.stream().map(GroupWork.Member::slice).toList()).all();
+        scheduled.put(new FileGroup(members.get(0).slice().partition(), files), GroupWork.of(members, join, arrangement, files));
+    }
+
+    /** A plan that splits or merges buckets needs the writer's hash ring. */
+    private static boolean isResizing(HoodieClusteringPlan plan) {
+        return plan.getInputGroups().stream()
+                .anyMatch(group -> (group.getExtraMetadata() != null && group.getExtraMetadata().containsKey("consistent.hashing.child.node"))
+                        || group.getSlices().stream().anyMatch(slice -> FileNames.isBucket(slice.getFileId())));
+    }
+}

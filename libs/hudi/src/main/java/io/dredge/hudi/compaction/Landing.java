@@ -1,0 +1,131 @@
+package io.dredge.hudi.compaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dredge.core.compaction.Compactable;
+import io.dredge.hudi.commit.Commits;
+import io.dredge.hudi.commit.Pending;
+import io.dredge.hudi.commit.Staging;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.state.CommitSummary;
+import io.dredge.hudi.state.Json;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.jspecify.annotations.Nullable;
+
+/** Completes a job's instants with the groups that writers have left alone. It can be repeated. */
+final class Landing {
+    private final List<GroupWork> groups = new ArrayList<>();
+    private final List<GroupWork.Output> outputs = new ArrayList<>();
+    private final NavigableSet<Integer> refused = new TreeSet<>();
+    private final Set<String> contested;
+    private final @Nullable String replacement;
+
+    Landing(GroupWork.Plan plan, List<Compactable.Replacement> batch, Set<String> contested) {
+        this.contested = contested;
+        replacement = plan.replacement();
+        for (Compactable.Replacement finished : batch) {
+            groups.add(Json.read(finished.group(), GroupWork.class));
+            outputs.add(Json.read(finished.rewritten().description(), GroupWork.Output.class));
+        }
+        refused.addAll(where(GroupWork::stale));
+    }
+
+    Set<String> instants() {
+        return Stream.concat(groups.stream().flatMap(GroupWork::instants), Stream.ofNullable(replacement)).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    List<BaseFile> filesOf(String instant) {
+        return outputs.stream()
+                .flatMap(output -> Stream.concat(output.compacted().stream(), output.joined().stream()))
+                .filter(file -> file.asSlice().instant().equals(instant))
+                .toList();
+    }
+
+    /** A join must wait until every running write has said which file groups it changes. */
+    boolean isReady(TableState table) {
+        return replacement == null || new Pending(table).targetsAreKnown();
+    }
+
+    Compactable.Committed complete(TableLock.Hold hold) {
+        groups.stream().flatMap(group -> group.compactions().stream()).distinct().sorted().forEach(instant -> compaction(hold, instant));
+        Stream.concat(groups.stream().map(GroupWork::join), Stream.of(replacement)).filter(Objects::nonNull).distinct().forEach(instant -> clustering(hold, instant));
+        return new Compactable.Committed(0, 0, List.copyOf(refused), List.of());
+    }
+
+    /** Writers have built on the whole plan, so it completes whole or stays pending for the next job. */
+    private void compaction(TableLock.Hold hold, String instant) {
+        TableState table = hold.table();
+        if (table.commits().containsKey(instant)) {
+            return;
+        }
+        List<BaseFile> files = filesOf(instant);
+        Map<String, Slice> merged = new HashMap<>();
+        files.forEach(file -> merged.put(Slice.idOf(file.partition(), file.fileId()), requireNonNull(file.previous())));
+        HoodieCompactionPlan plan = table.plans().compactions().get(instant);
+        if (plan != null && table.slicesOf(instant, plan).stream().allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))) {
+            new Commits(hold).completeCompaction(instant, files);
+        } else {
+            new Staging(table, instant).retractAllBut(List.of());
+            refused.addAll(where(group -> group.compactions().contains(instant)));
+        }
+    }
+
+    private void clustering(TableLock.Hold hold, String instant) {
+        TableState table = hold.table();
+        List<Integer> own = where(group -> instant.equals(group.join()));
+        Optional<CommitSummary> done = table.commit(instant);
+        if (done.isPresent() || table.pending(instant).isEmpty()) {
+            Set<String> replaced = done.map(CommitSummary::replaced).orElse(Set.of());
+            own.stream().filter(index -> !replaced.contains(groups.get(index).joined().get(0).slice().groupId())).forEach(refused::add);
+            if (done.isEmpty()) {
+                new Staging(table, instant).retractAllBut(List.of());
+            }
+            return;
+        }
+        boolean scheduled = table.plans().clusterings().containsKey(instant);
+        Predicate<String> taken = scheduled ? group -> false : new Pending(table).contested().or(table.plans().claimed()::contains);
+        List<Slice> replaced = new ArrayList<>();
+        List<BaseFile> files = new ArrayList<>();
+        for (int index : own) {
+            List<Slice> inputs = inputs(index);
+            List<String> lost = inputs.stream()
+                    .filter(slice -> taken.test(slice.groupId()) || !slice.sameAs(table.current(slice.groupId()).orElse(null)))
+                    .map(Slice::groupId)
+                    .toList();
+            if (lost.isEmpty()) {
+                replaced.addAll(inputs);
+                files.addAll(outputs.get(index).joined());
+            } else if (refused.add(index)) {
+                contested.addAll(lost);
+            }
+        }
+        // With nothing left it still completes: a running writer may be about to read the instant's files.
+        new Commits(hold).completeClustering(instant, replaced, files);
+    }
+
+    /** The slices that the group's join read, as they are once its compaction has completed. */
+    private List<Slice> inputs(int index) {
+        Map<String, Slice> compacted = outputs.get(index).compacted().stream().collect(Collectors.toMap(BaseFile::fileId, BaseFile::asSlice));
+        return groups.get(index).joined().stream().map(member -> compacted.getOrDefault(member.slice().fileId(), member.slice())).toList();
+    }
+
+    private List<Integer> where(Predicate<GroupWork> test) {
+        return IntStream.range(0, groups.size()).filter(index -> test.test(groups.get(index))).boxed().toList();
+    }
+}

@@ -1,0 +1,167 @@
+package io.dredge.hudi.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.core.erasure.Tally;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.files.AvroBlock;
+import io.dredge.hudi.files.LogFiles;
+import io.dredge.hudi.files.Rows;
+import io.dredge.hudi.files.Schemas;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.rewrite.erasure.ColumnSearch;
+import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.rewrite.scan.ParquetFile;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
+import org.apache.hudi.common.model.DeleteRecord;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.log.block.HoodieAvroDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieCorruptBlock;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Searches one base or log file. It decodes every value, and trusts no statistics. */
+final class FileSearch {
+    private final TableState table;
+    private final Wanted wanted;
+    private final Tally links;
+    private final FileMatches matches = new FileMatches();
+    private final Map<Long, String> keys = new HashMap<>();
+    private long rows;
+
+    /** @param links is told of the identities that share a row with a wanted one */
+    FileSearch(TableState table, Wanted wanted, Tally links) {
+        this.table = table;
+        this.wanted = wanted;
+        this.links = links;
+    }
+
+    FileMatches matches() {
+        return matches;
+    }
+
+    /** The record key of each row that matched. */
+    Map<Long, String> keys() {
+        return keys;
+    }
+
+    long rows() {
+        return rows;
+    }
+
+    FileSearch of(Slice slice, Slice.Part part) {
+        String location = table.location(slice.partition(), part.name());
+        matches.trace(wanted.inPartition(slice.partition()));
+        return part.equals(slice.base())
+                ? ofBase(table.host().engine().open(location, part.size()))
+                : ofLog(table.meta().getStorage(), location, part.size());
+    }
+
+    FileSearch ofBase(ParquetFile file) {
+        rows = file.rows();
+        Map<String, ColumnPath> leaves = Columns.leaves(file.schema());
+        wanted.matchers().forEach((column, matcher) -> {
+            if (leaves.containsKey(column)) {
+                FileMatches found = new FileMatches();
+                new ColumnSearch(file, leaves.get(column)).find(matcher, true, found);
+                matches.addAll(found);
+                linksFrom(column).filter(link -> !found.isEmpty() && leaves.containsKey(link.toColumn())).forEach(link -> {
+                    Map<Long, Integer> identities = found.identityByRow();
+                    new ColumnSearch(file, requireNonNull(leaves.get(link.toColumn()))).forEachValue(
+                            identities::containsKey,
+                            (value, row) -> links.link(requireNonNull(identities.get(row)), Identity.found(link.to(), value)));
+                });
+            }
+        });
+        // A writer that drops a row can leave its key as the file's least or greatest.
+        Stream.of(HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER, HoodieBloomFilterWriteSupport.HOODIE_MAX_RECORD_KEY_FOOTER)
+                .flatMap(name -> Stream.ofNullable(file.metadata().get(name)))
+                .forEach(key -> matches.trace(wanted.inKey(key)));
+        RoaringBitmap matched = matches.rows();
+        if (!matched.isEmpty() && leaves.containsKey(HoodieRecord.RECORD_KEY_METADATA_FIELD)) {
+            new ColumnSearch(file, Rows.KEY).forEachValue(row -> matched.contains((int) row), (key, row) -> keys.put(row, key));
+        }
+        return this;
+    }
+
+    /** Blocks that were rolled back count too, and so does a damaged one whose bytes show someone. */
+    FileSearch ofLog(HoodieStorage storage, String location, long size) {
+        for (HoodieLogBlock block : LogFiles.blocks(storage, location, size)) {
+            Calls.run(location, () -> {
+                if (block instanceof HoodieAvroDataBlock data) {
+                    searchColumns(storage, data);
+                } else if (block instanceof HoodieDataBlock data) {
+                    LogFiles.forEachRow(data, this::searchRow);
+                } else if (block instanceof HoodieDeleteBlock deletes) {
+                    Stream.of(deletes.getRecordsToDelete()).forEach(this::searchDelete);
+                } else if (block instanceof HoodieCorruptBlock damaged) {
+                    searchText(new String(damaged.getContentBytes(storage).toByteArray(), UTF_8));
+                }
+            });
+        }
+        return this;
+    }
+
+    private void searchColumns(HoodieStorage storage, HoodieAvroDataBlock block) throws IOException {
+        Set<String> needed = Stream.of(wanted.matchers().keySet().stream(), wanted.search().links().stream().map(Declaration.Link::toColumn), Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD))
+                .flatMap(Function.identity())
+                .map(column -> column.replaceFirst("\\..*", ""))
+                .collect(Collectors.toSet());
+        Schema narrow = Schemas.only(block.getSchema().toAvroSchema(), name -> needed.contains(Columns.id(name)));
+        try (AvroBlock content = new AvroBlock(storage, block, narrow)) {
+            while (content.next()) {
+                searchRow(content.row());
+            }
+        }
+    }
+
+    private void searchRow(GenericRecord row) {
+        long position = rows++;
+        wanted.matchers().forEach((column, matcher) -> Columns.forEachValue(row, column, value -> {
+            int identity = matcher.ofText(value);
+            if (identity != IdentityMatcher.NONE) {
+                matches.add(identity, position);
+                Columns.forEachValue(row, HoodieRecord.RECORD_KEY_METADATA_FIELD, key -> keys.put(position, key));
+                linksFrom(column).forEach(link ->
+                        Columns.forEachValue(row, link.toColumn(), other -> links.link(identity, Identity.found(link.to(), other))));
+            }
+        }));
+    }
+
+    private void searchDelete(DeleteRecord delete) {
+        matches.trace(wanted.inKey(delete.getRecordKey()));
+        table.config().getOrderingFields().forEach(field -> matches.trace(wanted.inColumn(field, String.valueOf(delete.getOrderingValue()))));
+    }
+
+    /** Avro puts a length before each text, which may itself be a letter, so every ending of a word is tried. */
+    private void searchText(String text) {
+        for (String word : text.split("[^\\p{L}\\p{N}@._+-]+", -1)) {
+            for (int from = word.contains("@") ? Math.max(0, word.length() - Identity.LONGEST_VALUE) : word.length(); from < word.length(); from++) {
+                String ending = word.substring(from);
+                wanted.matchers().values().stream().filter(IdentityMatcher::isEmail).forEach(matcher -> matches.trace(matcher.ofText(ending)));
+            }
+        }
+    }
+
+    private Stream<Declaration.Link> linksFrom(String column) {
+        return wanted.search().links().stream().filter(link -> link.fromColumn().equals(column));
+    }
+}

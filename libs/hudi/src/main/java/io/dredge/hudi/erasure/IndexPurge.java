@@ -1,0 +1,87 @@
+package io.dredge.hudi.erasure;
+
+import io.dredge.core.erasure.Search;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.WriteSettings;
+import io.dredge.hudi.commit.MetadataTable;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hudi.common.model.EmptyHoodieRecordPayload;
+import org.apache.hudi.common.model.HoodieAvroRecord;
+import org.apache.hudi.common.model.HoodieKey;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
+import org.apache.hudi.metadata.HoodieTableMetadata;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Takes people out of the metadata table, once no file of the table holds them. */
+@SuppressWarnings("rawtypes") // Hudi's own signatures are raw.
+record IndexPurge(TableLock.Hold hold, Search search) {
+    private static final Map<String, String> AT_ONCE = Map.of("hoodie.metadata.compact.max.delta.commits", "1");
+    private static final String PARTITION_STATS = HoodieTableMetadataUtil.PARTITION_NAME_PARTITION_STATS;
+
+    void run() {
+        compact();
+        Set<IndexSearch.Trace> left = new IndexSearch(hold.table(), new Wanted(hold.table(), search)).traces();
+        // If a writer has added the person again, the indexes must describe that row until the next round.
+        if (!left.isEmpty() && new SliceSearch(hold.table(), new Wanted(hold.table(), search), hold.table().versions().spans(), part -> true).holding().isEmpty()) {
+            remove(left);
+            compact();
+        }
+    }
+
+    private void compact() {
+        if (!MetadataTable.mayCompact(hold.table())) {
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "The metadata table holds the person, and a pending instant keeps it from being compacted");
+        }
+        hold.confirm();
+        MetadataTable.with(hold.table(), AT_ONCE, index -> index.tidy(1));
+    }
+
+    /**
+     * Deletes the records that no commit has. A partition that has rows must keep statistics, or readers would skip it,
+     * so there one file is written again, which makes the client work them out afresh.
+     */
+    private void remove(Set<IndexSearch.Trace> traces) {
+        TableState table = hold.table();
+        Map<String, List<HoodieRecord>> deletes = new HashMap<>();
+        Set<String> rewritten = new HashSet<>();
+        boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
+        for (IndexSearch.Trace trace : traces) {
+            Optional<Slice> smallest = trace.index().equals(PARTITION_STATS) ? smallestWithRows(table, trace.partition()) : Optional.empty();
+            if (smallest.isPresent()) {
+                rewritten.add(smallest.get().groupId());
+            } else if (!trace.key().equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST)) {
+                HoodieRecord delete = trace.index().equals(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX) && trace.partition() != null
+                        ? HoodieMetadataPayload.createRecordIndexDelete(trace.key(), trace.partition(), partitioned)
+                        : new HoodieAvroRecord<>(new HoodieKey(trace.key(), trace.index()), new EmptyHoodieRecordPayload());
+                deletes.computeIfAbsent(trace.index(), first -> new ArrayList<>()).add(delete);
+            }
+        }
+        if (!deletes.isEmpty()) {
+            String instant = hold.newInstant();
+            MetadataTable.with(table, Map.of(), index -> index.write(instant, deletes));
+        }
+        if (!rewritten.isEmpty() && !Removal.runHolding(hold, search, rewritten)) {
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "A partition's statistics hold the person, and a writer is changing that partition");
+        }
+    }
+
+    private static Optional<Slice> smallestWithRows(TableState table, @Nullable String partition) {
+        return table.currentSlices().stream()
+                .filter(slice -> slice.partition().equals(partition))
+                .filter(slice -> slice.base() == null || !slice.logs().isEmpty() || table.written(slice, slice.base()).rows() > 0)
+                .min(Comparator.comparingLong(Slice::bytes));
+    }
+}

@@ -1,0 +1,177 @@
+package io.dredge.hudi.erasure;
+
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.Parallel;
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.client.HudiFiles;
+import io.dredge.hudi.files.AvroValues;
+import io.dredge.hudi.files.LogFiles;
+import io.dredge.hudi.state.TableState;
+import io.dredge.storage.StoredFile;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.model.DeleteRecord;
+import org.apache.hudi.common.model.HoodieFileFormat;
+import org.apache.hudi.common.model.HoodieIndexDefinition;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.util.ConfigUtils;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.common.util.collection.Pair;
+import org.apache.hudi.io.storage.HoodieFileReader;
+import org.apache.hudi.io.storage.HoodieIOFactory;
+import org.apache.hudi.metadata.HoodieTableMetadata;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
+import org.apache.hudi.metadata.MetadataPartitionType;
+import org.apache.hudi.metadata.SecondaryIndexKeyUtils;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
+import org.jspecify.annotations.Nullable;
+
+/** Searches a metadata table: the bounds of columns, the keys of its indexes and the names of partitions. */
+final class IndexSearch {
+    private static final String FILES = HoodieTableMetadataUtil.PARTITION_NAME_FILES;
+    private static final String RECORDS = HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX;
+    private static final String SECONDARY = HoodieTableMetadataUtil.PARTITION_NAME_SECONDARY_INDEX_PREFIX;
+
+    private final TableState table;
+    private final Wanted wanted;
+
+    /** @param partition of the table, if the record says which it is about */
+    record Trace(String index, String key, @Nullable String partition) {}
+
+    IndexSearch(TableState table, Wanted wanted) {
+        this.table = table;
+        this.wanted = wanted;
+    }
+
+    /** Reads every slice of every index that could hold someone, superseded or not. */
+    Set<Trace> traces() {
+        Set<Trace> traces = ConcurrentHashMap.newKeySet();
+        List<StoredFile> files = table.storage().listChildFolders(table.metadataLocation()).stream()
+                .filter(folder -> mayHold(Locations.name(folder)))
+                .flatMap(folder -> HudiFiles.list(table.storage(), folder).stream())
+                .toList();
+        Parallel.forEach(files, file -> search(table.meta().getStorage(), file.location(), file.size(), traces::add));
+        return traces;
+    }
+
+    void search(HoodieStorage storage, String location, long size, Consumer<Trace> found) {
+        String index = Locations.name(Locations.parent(location));
+        String name = Locations.name(location);
+        Consumer<GenericRecord> judge = record -> {
+            if (inRecord(index, record)) {
+                found.accept(new Trace(index, record.get("key").toString(), partitionOf(record)));
+            }
+        };
+        if (!mayHold(index) || HudiFiles.isChecksum(location)) {
+            return;
+        }
+        if (name.endsWith(".hfile")) {
+            Calls.run(location, () -> forEachInBase(storage, location, judge));
+        } else if (name.contains(".log.")) {
+            for (HoodieLogBlock block : LogFiles.blocks(storage, location, size)) {
+                if (block instanceof HoodieDataBlock data) {
+                    Calls.run(location, () -> LogFiles.forEachRow(data, judge));
+                } else if (block instanceof HoodieDeleteBlock deletes) {
+                    Stream.of(Calls.get(location, deletes::getRecordsToDelete))
+                            .map(DeleteRecord::getRecordKey)
+                            .filter(key -> inKey(index, key))
+                            .forEach(key -> found.accept(new Trace(index, key, null)));
+                }
+            }
+        }
+    }
+
+    private boolean mayHold(String index) {
+        if (index.equals(FILES)) {
+            return wanted.mayBeInPaths();
+        }
+        if (index.equals(RECORDS)) {
+            return wanted.mayBeInKeys() || wanted.mayBeInPaths();
+        }
+        return index.startsWith(SECONDARY)
+                ? wanted.mayBeInKeys() || indexed(index).stream().map(Columns::id).anyMatch(wanted.matchers()::containsKey)
+                : index.endsWith("_stats");
+    }
+
+    private boolean inKey(String index, String key) {
+        if (index.startsWith(SECONDARY)) {
+            Pair<String, String> keys = SecondaryIndexKeyUtils.getSecondaryKeyRecordKeyPair(key);
+            return isFound(wanted.inKey(keys.getRight()))
+                    || (keys.getLeft() != null && indexed(index).stream().anyMatch(column -> isFound(wanted.inColumn(column, keys.getLeft()))));
+        }
+        return index.equals(RECORDS) ? isFound(wanted.inKey(key)) : index.equals(FILES) && isFound(wanted.inPartition(key));
+    }
+
+    private boolean inRecord(String index, GenericRecord record) {
+        String key = record.get("key").toString();
+        String partition = partitionOf(record);
+        if (inKey(index, key) || (partition != null && isFound(wanted.inPartition(partition)))) {
+            return true;
+        }
+        if (key.equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST) && field(record, "filesystemMetadata") instanceof Map<?, ?> partitions) {
+            return partitions.keySet().stream().anyMatch(name -> isFound(wanted.inPartition(name.toString())));
+        }
+        return field(record, "ColumnStatsMetadata") instanceof GenericRecord statistics
+                && Stream.of("minValue", "maxValue").anyMatch(bound -> statistics.get(bound) instanceof GenericRecord wrapper
+                        && isFound(wanted.inColumn(String.valueOf(statistics.get("columnName")), text(wrapper.get(0)))));
+    }
+
+    private static @Nullable String partitionOf(GenericRecord record) {
+        if (field(record, "recordIndexMetadata") instanceof GenericRecord place) {
+            return Objects.toString(place.get("partitionName"), null);
+        }
+        // A partition's statistics have its name where a file's have the file's.
+        return Objects.equals(record.get("type"), MetadataPartitionType.PARTITION_STATS.getRecordType())
+                        && field(record, "ColumnStatsMetadata") instanceof GenericRecord statistics
+                ? Objects.toString(statistics.get("fileName"), null)
+                : null;
+    }
+
+    private List<String> indexed(String index) {
+        return table.meta().getIndexMetadata().toJavaOptional()
+                .map(all -> all.getIndexDefinitions().get(index))
+                .map(HoodieIndexDefinition::getSourceFields)
+                .orElse(List.of());
+    }
+
+    /** The only bytes that are identifiers are decimals without a fraction. */
+    private static String text(@Nullable Object bound) {
+        return bound instanceof ByteBuffer bytes && bytes.hasRemaining() ? new BigInteger(AvroValues.bytes(bytes)).toString() : String.valueOf(bound);
+    }
+
+    private static @Nullable Object field(GenericRecord record, String name) {
+        return record.hasField(name) ? record.get(name) : null;
+    }
+
+    private static boolean isFound(int identity) {
+        return identity != IdentityMatcher.NONE;
+    }
+
+    @SuppressWarnings("unchecked") // An Avro reader gives Avro records.
+    private static void forEachInBase(HoodieStorage storage, String location, Consumer<GenericRecord> action) throws IOException {
+        try (HoodieFileReader<IndexedRecord> reader = HoodieIOFactory.getIOFactory(storage)
+                .getReaderFactory(HoodieRecord.HoodieRecordType.AVRO)
+                .getFileReader(ConfigUtils.DEFAULT_HUDI_CONFIG_FOR_READER, new StoragePath(location), HoodieFileFormat.HFILE)) {
+            if (reader.getTotalRecords() > 0) {
+                try (ClosableIterator<HoodieRecord<IndexedRecord>> records = reader.getRecordIterator()) {
+                    records.forEachRemaining(record -> action.accept((GenericRecord) record.getData()));
+                }
+            }
+        }
+    }
+}

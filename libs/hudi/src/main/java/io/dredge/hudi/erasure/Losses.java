@@ -1,0 +1,54 @@
+package io.dredge.hudi.erasure;
+
+import io.dredge.core.erasure.Search;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.state.TableState;
+import io.dredge.hudi.state.Versions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The history that an erasure takes. Hudi's old slices cannot be rewritten, so every version goes that needs one that
+ * holds someone. So do those before it, since a table can only say from where on it may be read.
+ *
+ * @param savepoints those that need such a slice
+ * @param versions the others that go, oldest first
+ */
+record Losses(List<String> savepoints, List<String> versions) {
+    static Losses of(TableState table, Collection<Versions.Span> holding) {
+        Versions all = table.versions();
+        Predicate<String> holds = version -> holding.stream().anyMatch(all.neededBy(List.of(version)));
+        String last = all.ids().descendingSet().stream().filter(id -> !all.savepoints().contains(id)).filter(holds).findFirst().orElse("");
+        return new Losses(
+                all.savepoints().stream().filter(holds).toList(),
+                all.ids().headSet(last, true).stream().filter(id -> !all.savepoints().contains(id)).toList());
+    }
+
+    @Nullable String obstacle(Search search) {
+        return savepoints.isEmpty() || search.mayDropPins()
+                ? null
+                : "The savepoint " + String.join(", ", savepoints) + " holds the person. Remove it, or let erasure do so with the policy erasure.dropSavepoints";
+    }
+
+    void requireAllowed(Search search) {
+        String obstacle = obstacle(search);
+        if (obstacle != null) {
+            throw new DredgeException(ErrorCode.UNSUPPORTED, obstacle);
+        }
+    }
+
+    List<String> inWords(Search search) {
+        List<String> words = new ArrayList<>();
+        if (!versions.isEmpty()) {
+            words.add("Time travel to, and incremental reads from, the " + versions.size() + " versions up to " + versions.get(versions.size() - 1));
+        }
+        if (search.mayDropPins()) {
+            savepoints.forEach(savepoint -> words.add("The savepoint " + savepoint));
+        }
+        return words;
+    }
+}

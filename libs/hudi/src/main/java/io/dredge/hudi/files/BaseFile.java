@@ -1,0 +1,41 @@
+package io.dredge.hudi.files;
+
+import io.dredge.hudi.state.FileNames;
+import io.dredge.hudi.state.Slice;
+import java.util.List;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A base file that Dredge has written.
+ *
+ * @param staged where it waits for its commit
+ * @param previous the slice of the same file group that it follows, if there is one
+ * @param deleted how many of that slice's rows it leaves out on purpose
+ */
+public record BaseFile(String partition, String fileId, String name, String staged, long size, long rows, @Nullable Slice previous, long deleted) {
+    public Slice asSlice() {
+        return new Slice(partition, fileId, FileNames.instant(name).orElseThrow(), new Slice.Part(name, size), List.of());
+    }
+
+    public HoodieWriteStat stat() {
+        HoodieWriteStat stat = new HoodieWriteStat();
+        stat.setPartitionPath(partition);
+        stat.setFileId(fileId);
+        stat.setPath(Slice.path(partition, name));
+        stat.setNumWrites(rows);
+        stat.setNumDeletes(deleted);
+        stat.setTotalWriteBytes(size);
+        stat.setFileSizeInBytes(size);
+        if (previous == null) {
+            stat.setPrevCommit(HoodieWriteStat.NULL_COMMIT);
+            stat.setNumInserts(rows);
+        } else {
+            stat.setPrevCommit(previous.instant());
+            stat.setPrevBaseFile(previous.base() == null ? null : previous.base().name());
+            stat.setTotalLogFilesCompacted(previous.logs().size());
+            stat.setTotalLogSizeCompacted(previous.logs().stream().mapToLong(Slice.Part::size).sum());
+        }
+        return stat;
+    }
+}

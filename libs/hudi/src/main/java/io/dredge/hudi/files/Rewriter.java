@@ -1,0 +1,212 @@
+package io.dredge.hudi.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.compaction.Workspace;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.commit.Staging;
+import io.dredge.hudi.state.FileNames;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.Fill;
+import io.dredge.rewrite.model.Input;
+import io.dredge.rewrite.model.Merge;
+import io.dredge.rewrite.model.OutputFile;
+import io.dredge.rewrite.model.Redaction;
+import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.model.RowOrder;
+import io.dredge.rewrite.model.WriteOptions;
+import io.dredge.rewrite.scan.ParquetFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads slices and writes base files through the engine, with the name column and the footer that Hudi expects. */
+public final class Rewriter {
+    /** Below this size, much of a base file is the filter in its footer. */
+    public static final long MOSTLY_ROWS = 4 << 20;
+
+    private static final ColumnPath FILE_NAME = ColumnPath.get(HoodieRecord.FILENAME_METADATA_FIELD);
+    private static final String AVRO_SCHEMA = "parquet.avro.schema";
+    private static final Set<CompressionCodecName> WRITABLE = Set.of(
+            CompressionCodecName.UNCOMPRESSED, CompressionCodecName.SNAPPY, CompressionCodecName.GZIP, CompressionCodecName.ZSTD);
+
+    private final TableState table;
+    private final RewriteEngine engine;
+    private final Path spill;
+    private final Consumer<String> creating;
+    private final boolean byRows;
+    private final MessageType schema;
+    private final AtomicLong rowPathBytes = new AtomicLong();
+
+    /** The base file that was read last shows how the table's writers like theirs. */
+    private volatile @Nullable ParquetFile model;
+
+    /** A file to write. */
+    public record Target(String partition, String fileId, String token, String instant, @Nullable Slice previous) {
+        public static Target following(Slice slice, String instant) {
+            return new Target(slice.partition(), slice.fileId(), "0-0-0", instant, slice);
+        }
+
+        String name() {
+            return FileNames.base(fileId, token, instant);
+        }
+    }
+
+    private Rewriter(TableState table, Workspace workspace, boolean byRows) {
+        this.table = table;
+        this.byRows = byRows;
+        engine = table.host().engine();
+        spill = workspace.spill();
+        creating = workspace.creating();
+        schema = RowFile.parquetSchema(table.requireSchema());
+    }
+
+    /** Does the work page by page, or again row by row if the engine cannot take a file as it is stored. */
+    public static <T> T run(TableState table, Workspace workspace, Function<Rewriter, T> work) {
+        try {
+            return work.apply(new Rewriter(table, workspace, false));
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.UNSUPPORTED) {
+                throw e;
+            }
+            return work.apply(new Rewriter(table, workspace, true));
+        }
+    }
+
+    /** Whether reading a slice without logs costs no more than its footer. */
+    public boolean readsInPlace() {
+        return !byRows;
+    }
+
+    public long rowPathBytes() {
+        return rowPathBytes.get();
+    }
+
+    /** The rows that a reader of the slice sees. */
+    public List<Rows> read(Slice slice) {
+        Slice.Part part = slice.base();
+        Rows base = part == null ? null : Rows.of(engine, table.location(slice.partition(), part.name()), part.size());
+        if (base != null && (model == null || base.file().rows() > 0)) {
+            model = base.file();
+        }
+        return Calls.get(table.location(slice.partition(), slice.fileId()), () -> {
+            List<HoodieLogBlock> blocks = LogFiles.committedBlocks(table, slice);
+            if (!byRows && base != null && blocks.isEmpty()) {
+                return List.of(base);
+            }
+            Optional<List<Rows>> merged = byRows ? Optional.empty() : LogMerge.attempt(table, blocks, base, spill);
+            if (merged.isPresent()) {
+                return merged.get();
+            }
+            rowPathBytes.addAndGet(slice.bytes());
+            return List.of(RowMerge.write(table, slice, spill));
+        });
+    }
+
+    public Rows open(BaseFile file) {
+        return Rows.of(engine, file.staged(), file.size());
+    }
+
+    /** Writes all the rows to one file, in their order unless another is given. */
+    public BaseFile write(Target target, List<Rows> rows, @Nullable RowOrder order) {
+        List<Rows> filled = rows.stream().filter(some -> some.count() > 0).toList();
+        if (filled.isEmpty()) {
+            return writeEmpty(target, 0);
+        }
+        String staged = stage(target);
+        List<Input> inputs = filled.stream().map(some -> named(some, target)).toList();
+        WriteOptions options = WriteOptions.builder().codec(codec()).fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
+        return checked(target, merge(Merge.of(inputs, schema, options, number -> staged), order), count(filled), 0);
+    }
+
+    /** Orders the rows, or only joins them, into local files of about this size. */
+    public List<Rows> spill(List<Rows> rows, @Nullable RowOrder order, long fileSize) {
+        String prefix = spill.resolve(UUID.randomUUID().toString()).toString();
+        WriteOptions options = WriteOptions.builder().codec(codec()).fileSize(fileSize).build();
+        return merge(Merge.of(rows.stream().map(Rows::input).toList(), schema, options, number -> prefix + "-" + number), order).files().stream()
+                .map(file -> Rows.of(engine, file.location(), file.size()))
+                .toList();
+    }
+
+    /** Writes a file again so that no dictionary, bound or filter keeps anything of its removed rows and blanked values. */
+    public BaseFile redact(Target target, Rows rows, List<Redaction.Blank> blanks) {
+        long removed = rows.removed().getLongCardinality();
+        if (rows.count() == 0) {
+            return writeEmpty(target, removed);
+        }
+        Map<String, String> footer = footer(List.of(rows));
+        // The file keeps its own schema, so it keeps its own word on that too.
+        footer.compute(AVRO_SCHEMA, (key, current) -> rows.file().metadata().get(key));
+        return checked(target, engine.redact(new Redaction(named(rows, target), blanks, List.of(), stage(target), footer)), rows.count(), removed);
+    }
+
+    public static long count(List<Rows> rows) {
+        return rows.stream().mapToLong(Rows::count).sum();
+    }
+
+    private RewriteResult merge(Merge request, @Nullable RowOrder order) {
+        Merge byName = request.matchingByName().spillingTo(spill);
+        return engine.merge(order == null ? byName : byName.orderedBy(order));
+    }
+
+    /** A file group keeps a base file even when no row is left, or its older slice would be read again. */
+    private BaseFile writeEmpty(Target target, long removed) {
+        byte[] content = Calls.get(table.location(), () -> {
+            try (RowFile file = new RowFile(spill, table.requireSchema(), codec(), KeyFooter.of(List.of()))) {
+                return Files.readAllBytes(file.finish());
+            }
+        });
+        String staged = stage(target);
+        table.storage().write(staged, content);
+        return new BaseFile(target.partition(), target.fileId(), target.name(), staged, content.length, 0, target.previous(), removed);
+    }
+
+    private BaseFile checked(Target target, RewriteResult result, long expected, long removed) {
+        if (result.files().size() != 1 || result.rows() != expected) {
+            throw new DredgeException(ErrorCode.CHECK_FAILED, "A rewrite of " + expected + " rows wrote " + result.rows() + " in " + result.files().size() + " files");
+        }
+        OutputFile file = result.files().get(0);
+        return new BaseFile(target.partition(), target.fileId(), target.name(), file.location(), file.size(), expected, target.previous(), removed);
+    }
+
+    private String stage(Target target) {
+        String staged = new Staging(table, target.instant()).newLocation();
+        creating.accept(staged);
+        return staged;
+    }
+
+    private Map<String, String> footer(List<Rows> rows) {
+        ParquetFile like = model;
+        boolean filtered = like == null || like.metadata().containsKey(HoodieBloomFilterWriteSupport.HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY);
+        Map<String, String> footer = new HashMap<>(filtered ? KeyFooter.of(rows) : Map.of());
+        footer.put(AVRO_SCHEMA, table.requireSchema().toString());
+        return footer;
+    }
+
+    private CompressionCodecName codec() {
+        return Optional.ofNullable(model).flatMap(ParquetFile::codec).filter(WRITABLE::contains).orElse(CompressionCodecName.GZIP);
+    }
+
+    private static Input named(Rows rows, Target target) {
+        return rows.input().filling(Map.of(FILE_NAME, new Fill.Always(target.name().getBytes(UTF_8))));
+    }
+}

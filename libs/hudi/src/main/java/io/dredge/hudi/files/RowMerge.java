@@ -1,0 +1,88 @@
+package io.dredge.hudi.files;
+
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.avro.HoodieAvroReaderContext;
+import org.apache.hudi.common.config.HoodieCommonConfig;
+import org.apache.hudi.common.config.HoodieMemoryConfig;
+import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.model.FileSlice;
+import org.apache.hudi.common.model.HoodieBaseFile;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.model.HoodieRecordMerger;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.read.HoodieFileGroupReader;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathInfo;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+
+/** Reads a slice through Hudi's own reader, which knows every merge mode and spills to disk. */
+public final class RowMerge {
+    private static final long MEMORY = Runtime.getRuntime().maxMemory() / 10;
+
+    private RowMerge() {}
+
+    /** Gives the slice's rows as of an instant, under the table's schema, for as long as {@code more} wants them. */
+    public static void read(TableState table, Slice slice, String asOf, Path spill, Predicate<IndexedRecord> more) {
+        HoodieSchema schema = HoodieSchema.fromAvroSchema(table.requireSchema());
+        TypedProperties settings = TypedProperties.copy(table.config().getProps());
+        settings.put(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(MEMORY));
+        settings.put(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spill.toString());
+        settings.put(HoodieCommonConfig.SPILLABLE_DISK_MAP_TYPE.key(), "BITCASK");
+        HoodieAvroReaderContext context = new HoodieAvroReaderContext(table.meta().getStorageConf(), table.config(), Option.empty(), Option.empty(), settings) {
+            @Override
+            public Option<HoodieRecordMerger> getRecordMerger(RecordMergeMode mode, String strategy, String classes) {
+                return mode == RecordMergeMode.CUSTOM
+                        ? super.getRecordMerger(mode, strategy, classes)
+                        : Option.of(new PartialMerger(mode == RecordMergeMode.EVENT_TIME_ORDERING));
+            }
+        };
+        FileSlice files = new FileSlice(slice.partition(), slice.instant(), slice.fileId());
+        Stream.ofNullable(slice.base()).forEach(base -> files.setBaseFile(new HoodieBaseFile(describe(table, slice, base))));
+        slice.logs().forEach(log -> files.addLogFile(new HoodieLogFile(describe(table, slice, log))));
+        Calls.run(table.location(slice.partition(), slice.fileId()), () -> {
+            try (ClosableIterator<IndexedRecord> rows = HoodieFileGroupReader.<IndexedRecord>newBuilder()
+                    .withReaderContext(context)
+                    .withHoodieTableMetaClient(table.meta())
+                    .withLatestCommitTime(asOf)
+                    .withFileSlice(files)
+                    .withDataSchema(schema)
+                    .withRequestedSchema(schema)
+                    .withProps(settings)
+                    .build()
+                    .getClosableIterator()) {
+                boolean wanted = true;
+                while (wanted && rows.hasNext()) {
+                    if (Thread.interrupted()) {
+                        throw new InterruptedException();
+                    }
+                    wanted = more.test(rows.next());
+                }
+            }
+        });
+    }
+
+    static Rows write(TableState table, Slice slice, Path spill) throws IOException {
+        try (RowFile file = new RowFile(spill, table.requireSchema(), CompressionCodecName.ZSTD, Map.of())) {
+            read(table, slice, table.head().orElseThrow(), spill, row -> {
+                Calls.run(table.location(), () -> file.add(row));
+                return true;
+            });
+            return file.finish(table.host().engine());
+        }
+    }
+
+    private static StoragePathInfo describe(TableState table, Slice slice, Slice.Part part) {
+        return new StoragePathInfo(new StoragePath(table.location(slice.partition(), part.name())), part.size(), false, (short) 1, 0, 0);
+    }
+}

@@ -1,0 +1,119 @@
+package io.dredge.hudi.health;
+
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.health.Finding;
+import io.dredge.core.health.Inspectable;
+import io.dredge.core.health.Inspection;
+import io.dredge.core.job.JobTypes;
+import io.dredge.core.policy.OwnSetting;
+import io.dredge.hudi.commit.Pending;
+import io.dredge.hudi.compaction.Candidates;
+import io.dredge.hudi.state.Instants;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.hudi.state.Versions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a Hudi table's timeline and list of files say of it. */
+public record HudiHealth(TableState table) implements Inspectable {
+    private static final int LONG_TIMELINE = 1_000;
+
+    @Override
+    public String state() {
+        return table.fingerprint();
+    }
+
+    @Override
+    public List<OwnSetting> settings() {
+        List<OwnSetting> settings = new ArrayList<>();
+        own("hoodie.parquet.max.file.size").ifPresent(own -> settings.add(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, own.getValue(), own.getKey())));
+        own("hoodie.clean.commits.retained", "hoodie.cleaner.commits.retained")
+                .ifPresent(own -> settings.add(OwnSetting.ofCount(OwnSetting.RETAIN_LAST, own.getValue(), own.getKey())));
+        own("hoodie.clean.hours.retained", "hoodie.cleaner.hours.retained")
+                .ifPresent(own -> settings.add(new OwnSetting(OwnSetting.OLDER_THAN, own.getValue().strip() + "h", own.getKey())));
+        return settings;
+    }
+
+    @Override
+    public Inspection inspect(CompactionOptions options, Inspection.@Nullable Memo earlier) {
+        Candidates files = new Candidates(table, options, table.currentSlices());
+        List<Inspection.Part> parts = files.partitions(file -> false).stream()
+                .map(partition -> {
+                    List<Slice.Part> logs = partition.files().stream().flatMap(file -> files.slice(file).logs().stream()).toList();
+                    return new Inspection.Part(partition, logs.size(), bytes(logs.stream()), null);
+                })
+                .toList();
+        Map<String, Long> removed = new HashMap<>();
+        for (Versions.Span span : table.versions().spans()) {
+            String version = span.until() == null ? null : table.versions().ids().ceiling(span.until());
+            if (version != null) {
+                removed.merge(version, span.slice().bytes(), Long::sum);
+            }
+        }
+        return new Inspection(
+                parts,
+                new Inspection.Arrangement(table.partitionFields(), options.sortFields().stream().map(field -> field.term().column()).toList()),
+                Inspection.Index.NONE,
+                removed,
+                table.commits().keySet().stream().filter(instant -> table.commit(instant).orElseThrow().changesRows()).map(Instants::time).toList(),
+                extras(),
+                null);
+    }
+
+    private Inspection.Extras extras() {
+        List<Slice> slices = table.currentSlices();
+        long baseBytes = bytes(slices.stream().flatMap(slice -> Stream.ofNullable(slice.base())));
+        long logBytes = bytes(slices.stream().flatMap(slice -> slice.logs().stream()));
+        Pending pending = new Pending(table);
+        Set<String> planned = new HashSet<>(table.plans().compactions().keySet());
+        planned.addAll(table.plans().clusterings().keySet());
+        long plans = table.pending().stream().filter(instant -> planned.contains(instant.requestedTime())).filter(pending::isUnattended).count();
+        long stuck = table.pending().stream().filter(instant -> !planned.contains(instant.requestedTime())).filter(pending::isSilent).count();
+        long length = table.timeline().countInstants();
+        Map<String, Long> counts = Map.of(
+                "tableVersion", (long) table.config().getTableVersion().versionCode(),
+                "fileGroups", (long) slices.size(),
+                "baseBytes", baseBytes,
+                "logFiles", slices.stream().mapToLong(slice -> slice.logs().size()).sum(),
+                "logToBasePercent", Math.round(100.0 * logBytes / Math.max(1, baseBytes == 0 ? logBytes : baseBytes)),
+                "pendingInstants", (long) table.pending().size(),
+                "stuckInstants", stuck,
+                "scheduledPlans", plans,
+                "savepoints", (long) table.versions().savepoints().size(),
+                "timelineLength", length);
+        List<Finding> findings = new ArrayList<>();
+        if (stuck > 0) {
+            findings.add(finding("stuck_instants", "Pending instants that show no sign of life hold back cleaning and archiving: " + stuck,
+                    "Roll them back", JobTypes.EXPIRE_SNAPSHOTS, 10));
+        }
+        if (plans > 0) {
+            findings.add(finding("scheduled_plans", "Compactions or clusterings are scheduled and have not completed: " + plans,
+                    "Run them", JobTypes.COMPACT, 3));
+        }
+        if (length > LONG_TIMELINE) {
+            findings.add(finding("long_timeline", "Every reader and writer lists an active timeline of " + length + " instants",
+                    "Keep fewer versions with expire-snapshots.olderThan, and remove savepoints that are no longer needed", null, 5));
+        }
+        return new Inspection.Extras(counts, findings);
+    }
+
+    private Optional<Map.Entry<String, String>> own(String... names) {
+        return Stream.of(names).filter(table.config()::contains).findFirst().map(name -> Map.entry(name, table.config().getString(name)));
+    }
+
+    private static Finding finding(String code, String problem, String remedy, @Nullable String job, int points) {
+        return Finding.scored(code, problem, remedy, job, new Finding.Estimate(points, 0, 0, 0));
+    }
+
+    private static long bytes(Stream<Slice.Part> parts) {
+        return parts.mapToLong(Slice.Part::size).sum();
+    }
+}

@@ -1,0 +1,157 @@
+package io.dredge.hudi.history;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.history.FileChange;
+import io.dredge.core.history.Preview;
+import io.dredge.core.history.PreviewValues;
+import io.dredge.core.history.Shape;
+import io.dredge.core.history.Version;
+import io.dredge.core.history.VersionFile;
+import io.dredge.core.history.Versioned;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.files.AvroValues;
+import io.dredge.hudi.files.Predicates;
+import io.dredge.hudi.files.RowMerge;
+import io.dredge.hudi.files.Schemas;
+import io.dredge.hudi.files.Scratch;
+import io.dredge.hudi.state.CommitSummary;
+import io.dredge.hudi.state.Instants;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import io.dredge.hudi.state.Versions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.avro.Schema;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.jspecify.annotations.Nullable;
+
+/** The commits of a Hudi table that can still be read. */
+public record HudiHistory(TableState table) implements Versioned {
+    @Override
+    public Optional<Version> find(String idOrRef) {
+        return (idOrRef.equals("main") ? table.head() : Optional.of(idOrRef)).filter(this::isReadable).map(this::describe);
+    }
+
+    @Override
+    public Optional<Version> asOf(Instant time) {
+        return table.commits().descendingKeySet().stream().filter(instant -> !Instants.time(instant).isAfter(time)).findFirst().flatMap(this::find);
+    }
+
+    @Override
+    public Iterable<Version> lineage(String version) {
+        return () -> table.commits().headMap(version, true).descendingKeySet().stream().takeWhile(this::isReadable).map(this::describe).iterator();
+    }
+
+    @Override
+    public Shape shape(String version) {
+        HoodieInstant commit = requireNonNull(table.commits().get(version));
+        Schema schema = Calls.get(table.location(), () -> new TableSchemaResolver(table.meta()).getTableSchema(commit, false).toAvroSchema());
+        return new Shape(Schemas.ownFields(schema).stream().map(field -> column(field.name(), field)).toList(), table.partitionFields(), List.of());
+    }
+
+    @Override
+    public void files(String version, Consumer<VersionFile> visitor) {
+        slices(version).forEach(slice -> slice.parts().forEach(part -> visitor.accept(file(slice, part))));
+    }
+
+    @Override
+    public List<FileChange> changes(String version) {
+        Set<String> written = table.commit(version).orElseThrow().files().keySet();
+        List<FileChange> changes = new ArrayList<>();
+        for (Versions.Span span : table.versions().spans()) {
+            for (Slice.Part part : span.slice().parts()) {
+                if (written.contains(part.name()) || version.equals(span.until())) {
+                    changes.add(new FileChange(written.contains(part.name()), file(span.slice(), part)));
+                }
+            }
+        }
+        return changes;
+    }
+
+    @Override
+    public Preview.Rows preview(String version, Preview request) {
+        Schema schema = table.requireSchema();
+        List<String> names = request.columns().isEmpty() ? shape(version).columns().stream().map(Shape.Column::name).toList() : request.columns();
+        List<List<Schema.Field>> paths = names.stream().map(name -> Schemas.path(schema, name)).toList();
+        Predicates where = Predicates.parse(table, request.where());
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        try (Scratch scratch = Scratch.open(table)) {
+            for (Slice slice : slices(version)) {
+                if (rows.size() < request.limit() && where.mayMatch(slice.partition())) {
+                    RowMerge.read(table, slice, version, scratch.path(), row -> {
+                        if (where.matches(row)) {
+                            rows.add(paths.stream().<@Nullable Object>map(path -> PreviewValues.json(AvroValues.at(row, path), same -> same)).toList());
+                        }
+                        return rows.size() < request.limit();
+                    });
+                }
+            }
+        }
+        return request.take(IntStream.range(0, names.size()).mapToObj(at -> column(names.get(at), paths.get(at).get(paths.get(at).size() - 1))).toList(), rows.iterator());
+    }
+
+    @Override
+    public void rollBackTo(String version, boolean dryRun) {
+        throw noWayBack();
+    }
+
+    @Override
+    public void undo(String compaction, boolean dryRun) {
+        throw noWayBack();
+    }
+
+    boolean isReadable(String instant) {
+        return table.commits().containsKey(instant)
+                && (!Instants.isBefore(instant, table.plans().earliestRetained()) || table.timeline().getSavePointTimeline().containsInstant(instant));
+    }
+
+    private List<Slice> slices(String version) {
+        return table.versions().asOf(version).stream()
+                .map(slice -> new Slice(slice.partition(), slice.fileId(), slice.instant(), slice.base(),
+                        slice.logs().stream().filter(log -> !Instants.isBefore(version, table.writerOf(log))).toList()))
+                .toList();
+    }
+
+    private Version describe(String instant) {
+        CommitSummary commit = table.commit(instant).orElseThrow();
+        Collection<CommitSummary.Written> files = commit.files().values();
+        boolean changesRows = commit.changesRows();
+        return new Version(
+                instant,
+                table.commits().lowerKey(instant),
+                Instants.time(instant),
+                commit.operation().value(),
+                changesRows,
+                null,
+                null,
+                (long) files.size(),
+                table.versions().spans().stream().filter(span -> instant.equals(span.until())).mapToLong(span -> span.slice().parts().size()).sum(),
+                changesRows ? files.stream().mapToLong(CommitSummary.Written::inserts).sum() : 0,
+                changesRows ? files.stream().mapToLong(CommitSummary.Written::deletes).sum() : 0);
+    }
+
+    private VersionFile file(Slice slice, Slice.Part part) {
+        VersionFile.Content content = part.equals(slice.base()) ? VersionFile.Content.DATA : VersionFile.Content.LOG;
+        return new VersionFile(table.location(slice.partition(), part.name()), content, slice.partition(), part.size(), table.written(slice, part).rows());
+    }
+
+    private static Shape.Column column(String name, Schema.Field field) {
+        return new Shape.Column(name, Schemas.typeName(field.schema()), !field.schema().isNullable(), field.doc());
+    }
+
+    private DredgeException noWayBack() {
+        return new DredgeException(
+                ErrorCode.UNSUPPORTED,
+                "Dredge does not roll back " + table.ref().id() + ": Hudi's restore deletes every later commit for good, and needs all writers stopped");
+    }
+}

@@ -1,0 +1,62 @@
+package io.dredge.hudi.history;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.refs.Branchable;
+import io.dredge.core.refs.Ref;
+import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.commit.Services;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.state.TableState;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hudi.table.action.savepoint.SavepointHelpers;
+
+/** Savepoints as tags. One has no name but its instant, so that is what a tag must be called. */
+public record Savepoints(TableState table, TableLock lock) implements Branchable {
+    @Override
+    public List<Ref> refs() {
+        Stream<Ref> main = table.head().stream().map(head -> new Ref("main", Ref.Type.BRANCH, head, null, null, null));
+        Stream<Ref> saved = table.versions().savepoints().stream().map(instant -> new Ref(instant, Ref.Type.TAG, instant, null, null, null));
+        return Stream.concat(main, saved).toList();
+    }
+
+    @Override
+    public void put(Ref ref) {
+        if (ref.type() != Ref.Type.TAG || !ref.name().equals(ref.version()) || ref.keepFor() != null) {
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED, "A Hudi table has savepoints only: a tag that is named after its version, " + ref.version() + ", and never expires");
+        }
+        lock.run(hold -> {
+            TableState now = hold.table();
+            if (!now.versions().savepoints().contains(ref.version())) {
+                if (!new HudiHistory(now).isReadable(ref.version())) {
+                    throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + ref.version() + " has been cleaned");
+                }
+                hold.confirm();
+                Calls.run(now.location(), () -> Services.table(now, Map.of()).savepoint(Services.context(now), ref.version(), "dredge", ""));
+                hold.refresh();
+            }
+        });
+    }
+
+    @Override
+    public void remove(String name) {
+        lock.run(hold -> drop(hold, name));
+    }
+
+    @Override
+    public void fastForward(String branch, String version) {
+        throw new DredgeException(ErrorCode.UNSUPPORTED, "A Hudi table has no branches");
+    }
+
+    public static void drop(TableLock.Hold hold, String savepoint) {
+        TableState table = hold.table();
+        if (table.versions().savepoints().contains(savepoint)) {
+            hold.confirm();
+            Calls.run(table.location(), () -> SavepointHelpers.deleteSavepoint(Services.table(table, Map.of()), savepoint));
+            hold.refresh();
+        }
+    }
+}

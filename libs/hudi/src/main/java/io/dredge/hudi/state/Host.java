@@ -1,0 +1,24 @@
+package io.dredge.hudi.state;
+
+import io.dredge.formats.Coordinator;
+import io.dredge.hudi.client.HudiClient;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.storage.Storage;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * What a service lends to every Hudi table that it opens.
+ *
+ * @param scratch a local folder for files that do not outlive a call
+ * @param silence a pending instant that shows no sign of life for this long has failed
+ */
+public record Host(HudiClient client, Coordinator coordinator, Path scratch, Duration silence, Memory memory) {
+    public Storage storage() {
+        return client.storage();
+    }
+
+    public RewriteEngine engine() {
+        return new RewriteEngine(storage());
+    }
+}

@@ -1,0 +1,25 @@
+package io.dredge.hudi.state;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file group: the slices that follow each other under one file id.
+ *
+ * @param slices newest first, without one that a pending compaction has begun
+ * @param sinceScheduled the log files written since a pending compaction was scheduled
+ * @param replacedBy the instant that replaced the whole group, if one did
+ */
+public record Lineage(List<Slice> slices, List<Slice.Part> sinceScheduled, @Nullable String replacedBy) {
+    public Slice newest() {
+        return slices.get(0);
+    }
+
+    /** What a reader merges now. */
+    public Slice current() {
+        Slice newest = newest();
+        List<Slice.Part> logs = Stream.concat(newest.logs().stream(), sinceScheduled.stream()).toList();
+        return new Slice(newest.partition(), newest.fileId(), newest.instant(), newest.base(), logs);
+    }
+}

@@ -1,0 +1,35 @@
+package io.dredge.hudi.state;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.core.job.Fence;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What never changes once it is written, kept between loads. */
+public final class Memory {
+    private final Cache<String, CommitSummary> commits = Caffeine.newBuilder()
+            .maximumWeight(200_000)
+            .weigher((String name, CommitSummary commit) -> 1 + commit.files().size())
+            .build();
+    private final Cache<String, Long> rows = Caffeine.newBuilder().maximumSize(100_000).build();
+    private final Cache<UUID, Set<String>> contested = Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(12)).build();
+
+    CommitSummary commit(String name, Supplier<CommitSummary> read) {
+        return commits.get(name, absent -> read.get());
+    }
+
+    long rows(String location, Supplier<Long> read) {
+        return rows.get(location, absent -> read.get());
+    }
+
+    /** The file groups that a job has lost to writers, and leaves alone when it plans again. */
+    public Set<String> contested(@Nullable Fence fence) {
+        return fence == null ? new HashSet<>() : contested.get(fence.job(), job -> ConcurrentHashMap.newKeySet());
+    }
+}

@@ -1,0 +1,220 @@
+package io.dredge.hudi.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.cleanup.Folder;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableRef;
+import io.dredge.hudi.client.Calls;
+import io.dredge.storage.Storage;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.storage.StoragePathInfo;
+import org.apache.hudi.util.Lazy;
+
+/** A table's timeline at one moment. Its files and schema are read on first use. Safe for many threads. */
+public final class TableState {
+    private final Host host;
+    private final TableRef ref;
+    private final String location;
+    private final HoodieTableMetaClient meta;
+    private final HoodieActiveTimeline timeline;
+    private final NavigableMap<String, HoodieInstant> commits = new TreeMap<>();
+    private final Lazy<Optional<Schema>> schema = Lazy.lazily(this::readSchema);
+    private final Lazy<Plans> plans = Lazy.lazily(() -> Plans.read(this));
+    private final Lazy<Map<String, List<StoragePathInfo>>> files = Lazy.lazily(() -> FileGroups.files(this));
+    private final Lazy<Map<String, Lineage>> groups = Lazy.lazily(() -> FileGroups.read(this, files.get()));
+    private final Lazy<Map<String, String>> logWriters = Lazy.lazily(this::readLogWriters);
+    private final Lazy<Versions> versions = Lazy.lazily(() -> new Versions(this));
+
+    public TableState(Host host, TableRef ref) {
+        this.host = host;
+        this.ref = ref;
+        location = Folder.of(ref.location()).path();
+        if (host.storage().stat(location + "/.hoodie/hoodie.properties").isEmpty()
+                && host.storage().stat(location + "/.hoodie/hoodie.properties.backup").isEmpty()) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_LOCATION, "There is no Hudi table at " + location + ": it has no .hoodie/hoodie.properties");
+        }
+        meta = host.client().open(location);
+        timeline = Calls.get(location, meta::getActiveTimeline);
+        timeline.getCommitsTimeline().filterCompletedInstants().getInstants().forEach(commit -> commits.put(commit.requestedTime(), commit));
+    }
+
+    public TableState reload() {
+        return new TableState(host, ref);
+    }
+
+    public Host host() {
+        return host;
+    }
+
+    public TableRef ref() {
+        return ref;
+    }
+
+    public Storage storage() {
+        return host.storage();
+    }
+
+    public String location() {
+        return location;
+    }
+
+    public String location(String partition, String name) {
+        return location + "/" + Slice.path(partition, name);
+    }
+
+    public String metadataLocation() {
+        return location + "/.hoodie/metadata";
+    }
+
+    public HoodieTableMetaClient meta() {
+        return meta;
+    }
+
+    public HoodieTableConfig config() {
+        return meta.getTableConfig();
+    }
+
+    /** From table version 8 on, a log file belongs to one commit, and instants record when they completed. */
+    public boolean isModern() {
+        return config().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
+    }
+
+    public HoodieActiveTimeline timeline() {
+        return timeline;
+    }
+
+    /** The completed commits of the active timeline, by their instants. */
+    public NavigableMap<String, HoodieInstant> commits() {
+        return commits;
+    }
+
+    public Optional<String> head() {
+        return Optional.ofNullable(commits.lastEntry()).map(Map.Entry::getKey);
+    }
+
+    public List<HoodieInstant> pending() {
+        return timeline.filterInflightsAndRequested().getInstants();
+    }
+
+    public Optional<HoodieInstant> pending(String instant) {
+        return pending().stream().filter(pending -> pending.requestedTime().equals(instant)).findFirst();
+    }
+
+    /** Whether the instant has completed. One from before the active timeline has, or it would not be archived. */
+    public boolean isCommitted(String instant) {
+        return commits.containsKey(instant) || (timeline.getWriteTimeline().isBeforeTimelineStarts(instant) && pending(instant).isEmpty());
+    }
+
+    /** Changes with every instant that starts, advances or ends. */
+    public String fingerprint() {
+        return UUID.nameUUIDFromBytes(timeline.getInstants().toString().getBytes(UTF_8)).toString();
+    }
+
+    public Optional<CommitSummary> commit(String instant) {
+        return Optional.ofNullable(commits.get(instant)).map(commit -> host.memory()
+                .commit(ref.key() + "/" + commit, () -> CommitSummary.of(Calls.get(location, () -> TimelineUtils.getCommitMetadata(commit, timeline)))));
+    }
+
+    public String instantFile(HoodieInstant instant) {
+        String folder = isModern() ? "/.hoodie/" + config().getTimelinePath() + "/" : "/.hoodie/";
+        return location + folder + meta.getInstantFileNameGenerator().getFileName(instant);
+    }
+
+    /** With Hudi's own columns. Empty until a table that was created without one is first written. */
+    public Optional<Schema> schema() {
+        return schema.get();
+    }
+
+    public Schema requireSchema() {
+        return schema().orElseThrow(() -> new DredgeException(ErrorCode.WRONG_STATE, ref.id() + " has no schema yet"));
+    }
+
+    public List<String> keyFields() {
+        return List.of(config().getRecordKeyFields().orElse(new String[0]));
+    }
+
+    public List<String> partitionFields() {
+        return List.of(config().getPartitionFields().orElse(new String[0]));
+    }
+
+    public Plans plans() {
+        return plans.get();
+    }
+
+    /** Every file group that has a file, replaced or not, by {@link Slice#groupId()}. */
+    public Map<String, Lineage> groups() {
+        return groups.get();
+    }
+
+    /** Even those that have no file left. */
+    public Set<String> partitions() {
+        return files.get().keySet();
+    }
+
+    public List<Slice> currentSlices() {
+        return groups().values().stream().filter(group -> group.replacedBy() == null).map(Lineage::current).toList();
+    }
+
+    public Optional<Slice> current(String groupId) {
+        return Optional.ofNullable(groups().get(groupId)).filter(group -> group.replacedBy() == null).map(Lineage::current);
+    }
+
+    public Versions versions() {
+        return versions.get();
+    }
+
+    /** What the commit that wrote a file says of it. For an archived commit, a base file's footer is read instead. */
+    public CommitSummary.Written written(Slice slice, Slice.Part part) {
+        String file = location(slice.partition(), part.name());
+        return commit(writerOf(part)).map(commit -> commit.files().get(part.name())).orElseGet(() -> {
+            boolean parquet = part.name().endsWith(".parquet");
+            long rows = parquet ? host.memory().rows(file, () -> host.engine().open(file, part.size()).rows()) : 0;
+            return new CommitSummary.Written(rows, 0, 0, 0);
+        });
+    }
+
+    /** The instant that wrote a file, as far as the active timeline knows. */
+    public String writerOf(Slice.Part part) {
+        String named = FileNames.instant(part.name()).orElseThrow();
+        return isModern() || !FileNames.isLog(part.name()) ? named : logWriters.get().getOrDefault(part.name(), named);
+    }
+
+    /** The slices that a pending compaction's files will take the place of. */
+    public List<Slice> slicesOf(String instant, HoodieCompactionPlan plan) {
+        return plan.getOperations().stream()
+                .flatMap(operation -> Stream.ofNullable(groups().get(Slice.idOf(operation.getPartitionPath(), operation.getFileId()))))
+                .flatMap(group -> group.slices().stream().filter(slice -> Instants.isBefore(slice.instant(), instant)).limit(1))
+                .toList();
+    }
+
+    private Map<String, String> readLogWriters() {
+        Map<String, String> writers = new HashMap<>();
+        commits.keySet().forEach(instant -> commit(instant).orElseThrow().files().keySet().forEach(name -> writers.putIfAbsent(name, instant)));
+        return writers;
+    }
+
+    private Optional<Schema> readSchema() {
+        return Calls.get(location, () -> new TableSchemaResolver(meta).getTableSchemaIfPresent(true).toJavaOptional().map(HoodieSchema::toAvroSchema));
+    }
+}
