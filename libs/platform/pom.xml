@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>io.dredge</groupId>
+      <artifactId>dredge-hudi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.dredge</groupId>
       <artifactId>dredge-iceberg</artifactId>
     </dependency>
     <dependency>

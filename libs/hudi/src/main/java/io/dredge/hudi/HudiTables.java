@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens Hudi tables. None of Hudi's classes is loaded until the first one is opened. */
 public final class HudiTables implements Adapter {
-    public static final Duration DEFAULT_SILENCE = Duration.ofMinutes(10);
-
     private static final String MARKER = "/.hoodie/hoodie.properties";
 
     private final Storage storage;

@@ -1,6 +1,5 @@
 package io.dredge.harness;
 
-import io.dredge.storage.S3Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,13 +43,7 @@ public final class DeltaSpark {
                 "-Dspark.delta.logStore.s3a.impl=" + PLUG_IN,
                 "-Dspark.hadoop.dredge.catalog=" + dredge.setting("catalog"),
                 "-Dspark.hadoop.dredge.token=" + dredge.setting("token")));
-        S3Settings s3 = dredge.s3();
-        if (s3 != null) {
-            Map.of("endpoint", s3.endpoint(), "endpoint.region", s3.region(), "access.key", s3.accessKeyId(), "secret.key", s3.secretAccessKey(),
-                            "path.style.access", "true", "connection.ssl.enabled", "false", "change.detection.mode", "none",
-                            "aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider")
-                    .forEach((key, value) -> options.add("-Dspark.hadoop.fs.s3a." + key + "=" + value));
-        }
+        options.addAll(Spark.s3aOptions(dredge));
         options.addAll(List.of(jvmOptions));
         return new Spark(options.toArray(String[]::new));
     }
