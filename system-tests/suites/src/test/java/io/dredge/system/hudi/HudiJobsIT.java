@@ -50,8 +50,7 @@ class HudiJobsIT {
         // The first row is every bound's least value, and has an ordering value that a plain delete would lose to.
         people.upsert(0, 2, 200, "fourth");
         assertThat(people.filesHolding(0)).anyMatch(file -> file.contains("record_index")).anyMatch(file -> file.contains("column_stats"));
-        JsonNode erasure = people.erase(0);
-        assertThat(erasure.get("status").asString()).as(erasure.toString()).isEqualTo("completed");
+        people.erase(0);
         assertThat(people.filesHolding(0)).isEmpty();
         people.upsert(1, 4, 201, "fifth");
         people.verify();

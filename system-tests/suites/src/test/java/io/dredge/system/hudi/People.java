@@ -2,8 +2,8 @@ package io.dredge.system.hudi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import io.dredge.harness.Erasures;
 import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Shared;
@@ -13,7 +13,6 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,6 +28,7 @@ import tools.jackson.databind.JsonNode;
 final class People {
     final Installation dredge = Shared.dredge();
     final Spark spark = HudiSpark.shared();
+    final Erasures erasures = new Erasures(dredge.api());
     final HudiSpark.Connected table;
 
     /** By id: the ordering value, then the name. */
@@ -94,17 +94,19 @@ final class People {
         return health().get("version").asString();
     }
 
-    /** Asks for an erasure, and waits until it has completed or is blocked. */
-    JsonNode erase(int id) {
-        dredge.api().put("/tables/" + table.id() + "/identities", Map.of("email", List.of("email")));
-        String request = dredge.api().post("/erasures", Map.of("identities", List.of(Map.of("type", "email", "value", email(id))), "immediate", true)).get("id").asString();
+    /** Asks for an erasure by address, and gives the request's id. */
+    String requestErasure(int id) {
+        erasures.declare(table.id(), identityType(), "email");
         model.remove(id);
-        return awaitErasure(request, "completed", "blocked");
+        return erasures.submit(identityType(), email(id));
     }
 
-    JsonNode awaitErasure(String request, String... statuses) {
-        return await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(200))
-                .until(() -> dredge.api().get("/erasures/" + request), answer -> List.of(statuses).contains(answer.get("status").asString()));
+    JsonNode erase(int id) {
+        return erasures.expect(requestErasure(id), "completed");
+    }
+
+    String identityType() {
+        return table.sql() + "_email";
     }
 
     /**
