@@ -1,0 +1,117 @@
+package io.dredge.hudi;
+
+import static io.dredge.hudi.TestTable.people;
+import static org.apache.hudi.common.model.HoodieTableType.COPY_ON_WRITE;
+import static org.apache.hudi.common.model.HoodieTableType.MERGE_ON_READ;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.cleanup.TableFile;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.history.FileChange;
+import io.dredge.core.history.Preview;
+import io.dredge.core.history.Versioned;
+import io.dredge.hudi.TestTable.Person;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CleanupTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"version=6, false", "version=9, false", "version=9, true"})
+    void aReplacementStaysOnTheTimelineUntilTheFilesThatASavepointKeptAreCleaned(String version, boolean indexed) {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, version, "hoodie.metadata.enable=" + indexed);
+        table.upsert(people(0, 10, 1, "first"));
+        String saved = table.upsert(people(10, 20, 1, "second"));
+        table.savepoint(saved);
+        List<String> replaced = table.dataFiles();
+        table.compact(Map.of("minInputFiles", 2));
+        String replacement = table.state().head().orElseThrow();
+        IntStream.range(2, 15).forEach(ts -> table.upsert(people(0, 1, ts, "later")));
+        List<Person> expected = table.rows();
+
+        table.expire(1);
+        assertThat(table.dataFiles()).containsAll(replaced).hasSize(replaced.size() + 2);
+        table.load().refs().remove(saved);
+        // A writer's own archiver must not take it either.
+        try (var writer = table.writer("hoodie.keep.min.commits=2", "hoodie.keep.max.commits=3")) {
+            writer.archive();
+        }
+        assertThat(table.load().cleanup().settle()).containsEntry("instantsRolledBack", 0L);
+        assertThat(table.state().commits()).containsKey(replacement);
+        assertThat(table.rows()).isEqualTo(expected);
+
+        assertThat(table.expire(1).get("instantsArchived")).isPositive();
+        assertThat(table.dataFiles()).hasSize(2).doesNotContainAnyElementsOf(replaced);
+        assertThat(table.state().commits()).doesNotContainKey(replacement);
+        assertThat(table.rows()).isEqualTo(expected);
+        assertThat(table.load().readOnlyReason()).isEmpty();
+    }
+
+    @Test
+    void keptVersionsReadAsBeforeAndTheOthersAreRefused() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE);
+        List<String> versions = IntStream.range(0, 4).mapToObj(ts -> table.upsert(people(0, 1, ts, "v" + ts))).toList();
+        table.expire(2);
+
+        Versioned history = table.load().history();
+        assertThat(table.dataFiles()).hasSize(2);
+        assertThat(history.find(versions.get(1))).isEmpty();
+        assertThat(history.lineage(versions.get(3))).extracting(version -> version.version()).containsExactly(versions.get(3), versions.get(2));
+        assertThat(history.preview(versions.get(2), new Preview(List.of("NAME"), "id = 0", 5)).rows()).containsExactly(List.of("v2"));
+        assertThat(history.changes(versions.get(3))).extracting(FileChange::added).containsExactly(true, false);
+    }
+
+    @Test
+    void aWritersCleanerFinishesAPlanThatDredgeLeft() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, "hoodie.metadata.enable=true");
+        String old = table.upsert(people(0, 1, 1, "old"));
+        table.upsert(people(0, 1, 2, "new"));
+        table.load().cleanup().expire(history -> new Expiry(Set.of(old), Set.of(), List.of()));
+        List<TableFile> reachable = new ArrayList<>();
+        table.load().cleanup().walk(reachable::add);
+        assertThat(reachable).filteredOn(file -> file.kind() == FileKind.DATA).hasSize(1);
+
+        try (var writer = table.writer("hoodie.clean.commits.retained=10")) {
+            writer.clean();
+        }
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(table.dataFiles()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"version=6", "version=9"})
+    void aFailedWriteIsRolledBackAndARunningOneIsNot(String version) {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, version, "hoodie.metadata.enable=true");
+        table.upsert(people(0, 4, 1, "first"));
+        String failed = table.failWrite(people(2, 6, 9, "failed"));
+        assertThat(table.load().health().inspect(CompactionOptions.DEFAULTS, null).extras().counts()).containsEntry("stuckInstants", 1L);
+
+        table.write(people(0, 4, 2, "running"), List.of(), () -> assertThat(table.expire(1)).containsEntry("instantsRolledBack", 1L));
+
+        assertThat(table.files(".*" + failed + ".*")).isEmpty();
+        table.compact(Map.of());
+        assertThat(table.rows()).isEqualTo(people(0, 4, 2, "running"));
+    }
+
+    @Test
+    void theFilesOfAPendingWriteAreNoOrphans() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE);
+        table.failWrite(people(0, 2, 1, "pending"));
+        List<String> awaited = new ArrayList<>();
+        table.load().cleanup().unnamedMetadata().walkAwaited(file -> awaited.add(file.location().substring(table.ref.location().length() + 1)));
+        assertThat(awaited).hasSize(2).containsExactlyInAnyOrderElementsOf(table.dataFiles());
+    }
+}

@@ -1,0 +1,161 @@
+package io.dredge.hudi;
+
+import static io.dredge.hudi.TestTable.address;
+import static io.dredge.hudi.TestTable.people;
+import static org.apache.hudi.common.model.HoodieTableType.COPY_ON_WRITE;
+import static org.apache.hudi.common.model.HoodieTableType.MERGE_ON_READ;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.Erasable;
+import io.dredge.core.erasure.Findings;
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.Replacement;
+import io.dredge.core.erasure.Search;
+import io.dredge.core.erasure.Stray;
+import io.dredge.core.erasure.Subjects;
+import io.dredge.core.erasure.Verdict;
+import io.dredge.hudi.TestTable.Person;
+import io.dredge.storage.StoredFile;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ErasureTest {
+    private static final String INDEXED = "hoodie.metadata.enable=true";
+    private static final String STATISTICS = "hoodie.metadata.index.column.stats.enable=true";
+    private static final Declaration BY_EMAIL = new Declaration(Map.of("email", List.of("email")), List.of(), List.of());
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"key=id", "key=email", "key=id,email"})
+    void aRowGoesWhateverItsOrderingValueAndWhereverItsKeyIs(String key) {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, key, INDEXED, STATISTICS);
+        table.upsert(people(0, 10, 101, "first"));
+        table.upsert(people(0, 4, 101, "logged"));
+        table.delete(people(0, 1, 97, ""));
+        assertThat(table.rows()).contains(Person.of(0, 101, "logged"));
+
+        Findings findings = erase(table, search(0, BY_EMAIL, false));
+
+        assertThat(findings.current().byIdentity()).containsEntry(0, 1L);
+        assertThat(findings.holders()).hasSize(key.contains("email") ? 3 : 2);
+        assertThat(findings.losses()).singleElement().asString().contains("3 versions");
+        assertThat(table.rows()).hasSize(9).noneMatch(person -> person.id() == 0).contains(Person.of(2, 101, "logged"));
+        assertThat(holding(table, address(0))).isEmpty();
+    }
+
+    @Test
+    void anAddressThatARowOnceHadGoesAndTheRowStays() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, "version=6", INDEXED, STATISTICS);
+        table.upsert(people(0, 4, 1, "first"));
+        Person moved = new Person(0, "z@example.com", 2, "moved", "eu");
+        table.upsert(List.of(moved));
+        erase(table, search(0, BY_EMAIL, false));
+        assertThat(table.rows()).hasSize(4).contains(moved);
+        assertThat(holding(table, address(0))).isEmpty();
+    }
+
+    @Test
+    void aSavepointBlocksByNameUnlessPolicyLetsItGo() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, INDEXED);
+        String clean = table.upsert(people(1, 2, 1, "other"));
+        table.savepoint(clean);
+        String saved = table.upsert(people(0, 1, 1, "wanted"));
+        table.savepoint(saved);
+        table.delete(people(0, 1, 2, ""));
+
+        assertThat(table.load().erasure().search(search(0, BY_EMAIL, false)).obstacle()).contains(saved).doesNotContain(clean);
+        assertThatThrownBy(() -> table.load().erasure().dropHistory(search(0, BY_EMAIL, false), files -> {})).hasMessageContaining(saved);
+        assertThat(holding(table, address(0))).isNotEmpty();
+
+        assertThat(erase(table, search(0, BY_EMAIL, true)).losses()).contains("The savepoint " + saved);
+        assertThat(table.state().versions().savepoints()).containsExactly(clean);
+        assertThat(holding(table, address(0))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"version=6", "version=9"})
+    void aPartitionThatIsNamedAfterThePersonLeavesTheTimelineToo(String version) {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, version, "partition=email", INDEXED, STATISTICS);
+        IntStream.range(0, 13).forEach(ts -> table.upsert(people(0, 2, ts, "n")));
+        assertThat(table.expire(1).get("instantsArchived")).isPositive();
+
+        erase(table, search(0, BY_EMAIL, false));
+
+        assertThat(holding(table, address(0))).isEmpty();
+        assertThat(table.state().meta().getArchivedTimeline().countInstants()).isPositive();
+        table.upsert(people(1, 3, 20, "later"));
+        assertThat(table.rows()).isEqualTo(people(1, 3, 20, "later"));
+    }
+
+    @Test
+    void blankingKeepsTheRow() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, INDEXED, STATISTICS);
+        table.upsert(people(0, 4, 1, "first"));
+        table.upsert(people(0, 4, 2, "logged"));
+        erase(table, search(0, new Declaration(BY_EMAIL.identities(), List.of(), List.of("name")), false));
+        assertThat(table.rows()).hasSize(4).contains(new Person(0, null, 2, null, "eu"), Person.of(2, 2, "logged"));
+        assertThat(holding(table, address(0))).isEmpty();
+    }
+
+    @Test
+    void aPendingCompactionIsRunAndAFailedWriteRolledBack() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, INDEXED, STATISTICS);
+        table.upsert(people(0, 1, 1, "first"));
+        table.upsert(people(0, 1, 2, "logged"));
+        table.prepare(Map.of());
+        table.failWrite(people(0, 1, 3, "failed"));
+
+        erase(table, search(0, BY_EMAIL, false));
+
+        assertThat(table.rows()).isEmpty();
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(holding(table, address(0))).isEmpty();
+    }
+
+    @Test
+    void aRunningWritersFileIsFoundButNotRetired() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ);
+        table.upsert(people(0, 1, 1, "first"));
+        Search search = search(0, BY_EMAIL, false);
+        long mark = table.load().erasure().search(search).coverage().mark();
+        table.write(people(0, 1, 2, "running"), List.of(), () -> {
+            StoredFile log = table.storage.stat(table.ref.location() + "/" + table.files("eu/.*\\.log\\..*").get(0)).orElseThrow();
+            Stray stray = new Stray(log.location(), log.location(), null, log.size(), log.modified(), Stray.Kind.UNREFERENCED);
+            assertThat(table.load().erasure().inspect(search, stray)).isEqualTo(Verdict.HOLDS_SOMEONE);
+            assertThat(table.load().erasure().inspect(search(1, BY_EMAIL, false), stray)).isEqualTo(Verdict.CLEAN);
+            assertThat(table.load().erasure().retire(List.of(log.location()))).isFalse();
+        });
+        assertThat(table.load().erasure().searchSince(search, mark).holders()).singleElement().matches(holder -> holder.location().contains(".log."));
+    }
+
+    private static Search search(int id, Declaration declaration, boolean dropSavepoints) {
+        return new Search(new Subjects(Map.of(UUID.randomUUID(), List.of(Identity.parse("email", address(id), null))), same -> same), declaration, dropSavepoints);
+    }
+
+    private static Findings erase(TestTable table, Search search) {
+        Erasable erasable = table.load().erasure();
+        Findings findings = erasable.search(search);
+        List<Replacement> replacements = findings.holders().stream().map(holder -> erasable.rewrite(search, holder)).toList();
+        table.load().erasure().commit(search, findings.coverage().mark(), replacements, files -> {});
+        table.load().erasure().dropHistory(search, files -> {});
+        assertThat(table.load().erasure().searchThoroughly(search).foundAnyone()).isFalse();
+        return findings;
+    }
+
+    private static List<String> holding(TestTable table, String address) {
+        return table.files(".*").stream()
+                .filter(file -> file.contains(address) || RawText.holds(table.storage.readAll(table.ref.location() + "/" + file), address))
+                .toList();
+    }
+}
