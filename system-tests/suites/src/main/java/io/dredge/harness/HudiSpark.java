@@ -1,6 +1,6 @@
 package io.dredge.harness;
 
-import io.dredge.embedded.EmbeddedS3;
+import io.dredge.embedded.Backends;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class HudiSpark {
 
     /** A new folder in the installation's warehouse. */
     public static String onS3() {
-        return "s3a://" + EmbeddedS3.BUCKET + "/" + newName();
+        return "s3a://" + Backends.BUCKET + "/" + newName();
     }
 
     public static String onDisk() {
