@@ -1,6 +1,5 @@
 package io.dredge.harness;
 
-import io.dredge.embedded.Backends;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ public final class HudiSpark {
 
     /** A new folder in the installation's warehouse. */
     public static String onS3() {
-        return "s3a://" + Backends.BUCKET + "/" + newName();
+        return "s3a://warehouse/" + newName();
     }
 
     public static String onDisk() {
