@@ -94,6 +94,12 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- The same classes as Hudi's org.lz4, in the artifact that Kafka's client brings. -->
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.11.2</version>
+    </dependency>
+    <dependency>
       <groupId>com.esotericsoftware</groupId>
       <artifactId>kryo-shaded</artifactId>
       <version>4.0.2</version>

@@ -47,6 +47,7 @@ public final class StorageFileSystem extends FileSystem {
         String name = UUID.randomUUID().toString();
         STORAGES.put(name, storage);
         Configuration configuration = new Configuration(false);
+        configuration.setClassLoader(StorageFileSystem.class.getClassLoader());
         configuration.set(STORAGE, name);
         for (String scheme : List.of("file", "s3", "s3a", "s3n")) {
             configuration.set("fs." + scheme + ".impl", StorageFileSystem.class.getName());
