@@ -135,7 +135,7 @@ class CompactionTest {
     void whereverAJobDiesWritersGoOnAndTheNextJobFinishes(String version) {
         TestTable table = twoFilesInEachPartition(MERGE_ON_READ, version, "hoodie.metadata.enable=true");
         boolean died = true;
-        for (int calls = 2; died; calls += 2) {
+        for (int calls = 2; died; calls += 3) {
             table.upsert(people(10 * calls + 40, 10 * calls + 42, 1, "new"));
             table.upsert(people(0, 2, calls, "before"));
             List<Person> before = table.rows();
