@@ -1,6 +1,7 @@
 package io.dredge.worker.compaction;
 
 import io.dredge.core.compaction.Candidate;
+import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.Compactable.Committed;
 import io.dredge.core.compaction.Compactable.Replacement;
 import io.dredge.core.compaction.Compactable.Survey;

@@ -33,17 +33,25 @@ public final class HudiSpark {
 
     public static Spark start(Installation dredge, String... jvmOptions) {
         List<String> options = new ArrayList<>(List.of(
-                "-Dspark.sql.extensions=org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
-                "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.hudi.catalog.HoodieCatalog",
-                "-Duser.timezone=" + ZoneId.systemDefault().getId(),
-                "-Dspark.serializer=org.apache.spark.serializer.KryoSerializer",
-                "-Dspark.kryo.registrator=org.apache.spark.HoodieSparkKryoRegistrar",
                 "-Dspark.hadoop.hoodie.write.lock.dredge.uri=" + dredge.setting("catalog"),
                 "-Dspark.hadoop.hoodie.write.lock.dredge.token=" + dredge.setting("token"),
                 "-Dspark.hoodie.write.concurrency.mode=optimistic_concurrency_control",
                 "-Dspark.hoodie.write.lock.provider=io.dredge.writer.hudi.DredgeLockProvider",
                 "-Dspark.hoodie.write.lock.conflict.resolution.strategy=io.dredge.writer.hudi.DredgeConflictStrategy",
-                "-Dspark.hoodie.clean.failed.writes.policy=LAZY",
+                "-Dspark.hoodie.clean.failed.writes.policy=LAZY"));
+        options.addAll(Spark.s3aOptions(dredge));
+        options.addAll(List.of(jvmOptions));
+        return alone(options.toArray(String[]::new));
+    }
+
+    /** As the only writer of local tables, with no lock. */
+    public static Spark alone(String... jvmOptions) {
+        List<String> options = new ArrayList<>(List.of(
+                "-Dspark.sql.extensions=org.apache.spark.sql.hudi.HoodieSparkSessionExtension",
+                "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.hudi.catalog.HoodieCatalog",
+                "-Duser.timezone=" + ZoneId.systemDefault().getId(),
+                "-Dspark.serializer=org.apache.spark.serializer.KryoSerializer",
+                "-Dspark.kryo.registrator=org.apache.spark.HoodieSparkKryoRegistrar",
                 "-Dspark.hoodie.clean.automatic=false",
                 "-Dspark.hoodie.archive.automatic=false",
                 "-Dspark.hoodie.compact.inline=false",
@@ -51,7 +59,6 @@ public final class HudiSpark {
                 // Its timeline server would listen on every interface.
                 "-Dspark.hoodie.embed.timeline.server=false",
                 "-Dspark.hoodie.write.markers.type=DIRECT"));
-        options.addAll(Spark.s3aOptions(dredge));
         options.addAll(List.of(jvmOptions));
         return new Spark(Checkout.ROOT.resolve("system-tests/spark-hudi"), options);
     }

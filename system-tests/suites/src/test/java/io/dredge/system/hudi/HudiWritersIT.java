@@ -1,0 +1,66 @@
+package io.dredge.system.hudi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.HudiSpark;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Stock Spark, in another JVM, writes through the lock while Dredge maintains the table. */
+class HudiWritersIT {
+    @Test
+    void aWriterLosesNothingAndNeverFailsWhileMaintenanceRuns() {
+        People people = new People(HudiSpark.onDisk(), "mor", ", primaryKey = 'id'");
+        people.upsert(0, 20, 0, "first");
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            for (int round = 1; round <= 4; round++) {
+                people.upsert(20 * round - 5, 20 * round + 20, round, "round " + round);
+            }
+        });
+        long rewritten = 0;
+        while (!writer.isDone()) {
+            rewritten += people.run("compact", Map.of("minInputFiles", 2)).get("filesRewritten").asLong();
+            people.expire();
+        }
+        writer.join();
+
+        assertThat(rewritten).isPositive();
+        people.verify();
+        assertThat(people.health().toString()).contains("\"pendingInstants\":0");
+    }
+
+    @Test
+    void partialUpdatesAreMergedAndASecondaryIndexForgetsThePerson() {
+        People people = new People(HudiSpark.onDisk(), "mor", """
+                , primaryKey = 'id', 'hoodie.metadata.record.index.enable' = 'true',
+                'hoodie.metadata.record.index.min.filegroup.count' = '1', 'hoodie.metadata.record.index.max.filegroup.count' = '1'""");
+        people.upsert(0, 20, 5, "first");
+        people.sql("create index by_email on %s (email)");
+        people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged") + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
+        people.expect(0, 6, 6, "merged");
+
+        people.run("compact", Map.of());
+        people.verifyBaseFiles();
+        assertThat(people.filesHolding(3)).anyMatch(file -> file.contains("secondary_index"));
+        people.erase(3);
+
+        assertThat(people.filesHolding(3)).isEmpty();
+        people.verify();
+    }
+
+    @Test
+    void bucketsAreCompactedAndNeverJoined() {
+        People people = new People(HudiSpark.onDisk(), "mor", ", primaryKey = 'id', 'hoodie.index.type' = 'BUCKET', 'hoodie.bucket.index.num.buckets' = '2'");
+        people.upsert(0, 20, 1, "first");
+        people.upsert(10, 30, 2, "second");
+        int groups = people.health().at("/counts/dataFiles").asInt();
+
+        people.run("compact", Map.of("minInputFiles", 2));
+
+        assertThat(people.health().at("/counts/dataFiles").asInt()).isEqualTo(groups).isGreaterThan(2);
+        people.verifyBaseFiles();
+        people.upsert(0, 30, 3, "third");
+        people.verify();
+    }
+}
