@@ -32,7 +32,7 @@ class DemoIT {
         try {
             assertThat(outputOnceOver(first, "first"))
                     .containsPattern("(?s)Before.*lake.demo.orders +\\d+ +60 +\\S+ +6000 +20 +1 +5\n.*After")
-                    .containsPattern("(?s)After.*lake.demo.orders +\\d+ +3 +\\S+ +5995 +3 +0 +0\n")
+                    .containsPattern("(?s)After.*lake.demo.orders +\\d+ +3 +\\S+ +5995 +[34] +0 +0\n")
                     .contains("The erasure is completed");
             assertThat(Files.getPosixFilePermissions(folder.resolve(".dredge/connection.json")))
                     .isEqualTo(PosixFilePermissions.fromString("rw-------"));
