@@ -63,6 +63,7 @@ class Orphans {
             requireNoStranger(table, unnamed);
             unnamed.walkAwaited(scan::spareLive);
         }
+        unnamed.walkRecentlyRemoved(scan::spareLive);
         deleter.forEachAwaitingDestruction(job, scan::spare);
         FileVisitor live = new FileVisitor() {
             @Override

@@ -18,6 +18,9 @@ public interface UnnamedMetadata {
     /** Visits the files of commits that may still land, or that may have been acknowledged and then lost. */
     void walkAwaited(FileVisitor visitor);
 
+    /** Visits the files that left the table with versions that it has forgotten. They are no orphans: expiry takes them. */
+    default void walkRecentlyRemoved(FileVisitor visitor) {}
+
     /** The files that describe commits which may have been acknowledged and then lost. */
     default List<String> possiblyLost() {
         return List.of();

@@ -64,6 +64,11 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
 
     @Override
     public void walkAwaited(FileVisitor visitor) {
+        // A commit is in the log or it is not, so none can be awaited.
+    }
+
+    @Override
+    public void walkRecentlyRemoved(FileVisitor visitor) {
         long expired = Instant.now().minus(log.head().metadata().fileRetention()).toEpochMilli();
         forEachTombstone(time -> time > expired, visitor::visit);
     }

@@ -29,20 +29,21 @@ class DeltaErasureIT {
     void clearsStatisticsConditionsChangeDataCheckpointsAndChecksumsOnS3() {
         SparkTable table = SparkTable.at(DeltaSpark.newLocation(), """
                 using delta tblproperties ('delta.enableChangeDataFeed' = true, 'delta.enableDeletionVectors' = true,
-                'delta.checkpointInterval' = 1) as\s""" + ROWS);
+                'delta.checkpointInterval' = 2) as\s""" + ROWS);
+        table.sql("update $t set id = 40 where id = 4");
         table.sql("delete from $t where email = '" + PERSON + "'");
         List<String> rows = table.rows();
-        assertThat(String.join(" ", table.filesHolding(PERSON))).contains("0.json", "1.json", ".checkpoint.parquet", ".crc", "_change_data", "part-");
+        assertThat(String.join(" ", table.filesHolding(PERSON))).contains("0.json", "2.json", ".checkpoint.parquet", ".crc", "_change_data", "part-");
         String type = table.declare("email", "email");
 
-        assertThat(erasures.dryRun(type, PERSON).toString()).contains("Versions 0 to 1 leave", "stream");
-        assertThat(table.version()).isEqualTo(1);
-        assertThat(erasures.erase(type, PERSON).toString()).contains("Versions 0 to 1 leave").doesNotContain(PERSON);
+        assertThat(erasures.dryRun(type, PERSON).toString()).contains("Versions 0 to 2 leave", "stream");
+        assertThat(table.version()).isEqualTo(2);
+        assertThat(erasures.erase(type, PERSON).toString()).contains("Versions 0 to 2 leave").doesNotContain(PERSON);
 
         assertThat(table.filesHolding(PERSON)).isEmpty();
         assertThat(table.rows()).isEqualTo(rows);
         table.sql("update $t set email = 'new' where id = 3");
-        assertThat(table.value("select count(*) from table_changes_by_path('$path', 2)")).isEqualTo("2");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', 3)")).isEqualTo("2");
     }
 
     @Test

@@ -32,7 +32,7 @@ class DeltaFeaturesIT {
                 using delta tblproperties ('delta.enableDeletionVectors' = true, 'delta.enableRowTracking' = true,
                 'delta.enableChangeDataFeed' = true, 'delta.enableInCommitTimestamps' = true, 'delta.checkpointPolicy' = 'v2',
                 'delta.checkpointInterval' = 3, 'delta.enableTypeWidening' = true, 'delta.columnMapping.mode' = 'id',
-                'delta.logRetentionDuration' = 'interval 0 days')""");
+                'delta.logRetentionDuration' = 'interval 0 days', 'delta.deletedFileRetentionDuration' = 'interval 0 days')""");
         String insert = "insert into $t select id, concat('p', id, '@example.com'), id / 4, map('k', array(1, null)), struct('c', timestamp'2026-01-01 10:00:00.123456') from range(%d, %d, 1, 2)";
         table.sql(insert.formatted(0, 20));
         table.sql("alter table $t add constraint positive check (amount >= 0)");
@@ -88,7 +88,7 @@ class DeltaFeaturesIT {
     @Test
     void ordersByTheClusteringColumnsAndKeepsGeneratedAndIdentityColumns() {
         String location = "file://" + Checkout.scratch("delta");
-        DeltaSpark.shared().call("GeneratedDeltaTable", Map.of("location", location));
+        DeltaSpark.shared().call("GeneratedDeltaTable", Map.of("location", location.replace("file://", "file:")));
         SparkTable table = new SparkTable(DeltaSpark.connect(Shared.dredge(), location).id(), location);
         table.sql("insert into $t (n) select (id * 7) % 20 from range(0, 20, 1, 3)");
         List<String> rows = table.rows();

@@ -7,33 +7,26 @@ import static io.dredge.system.delta.SparkTable.EVERYTHING_OLD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.api.OpenTables;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
-import io.dredge.core.table.Format;
-import io.dredge.core.table.TableRef;
-import io.dredge.core.table.Writers;
-import io.dredge.delta.DeltaTables;
 import io.dredge.delta.log.Metadata;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DeltaSpark;
 import io.dredge.harness.Erasures;
 import io.dredge.harness.HandwrittenLog;
-import io.dredge.harness.Installation;
 import io.dredge.harness.Shared;
-import io.dredge.iceberg.catalog.TableHomes;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -72,7 +65,7 @@ class DeltaLogTest {
     }
 
     private int rowsAt(String table, long version) {
-        return api.post("/tables/" + table + "/preview", Map.of("version", Long.toString(version))).get("rows").size();
+        return api.post("/tables/" + table + "/preview", Map.of("at", Long.toString(version))).get("rows").size();
     }
 
     @Test
@@ -201,9 +194,7 @@ class DeltaLogTest {
     void refusesACompactionWhoseFileADeleteTookFirst() {
         HandwrittenLog log = table(2, Map.of());
         String id = connect(log);
-        Installation dredge = Shared.dredge();
-        TableRef ref = new TableRef(UUID.fromString(api.get("/tables/" + id).get("key").asString()), id, Format.DELTA, log.location(), Writers.COORDINATED, true, false);
-        Compactable table = new DeltaTables(dredge.storage(), new TableHomes(dredge.storage(), URI.create(dredge.setting("catalog")), dredge.setting("token"))).load(ref).compaction();
+        Compactable table = Shared.get().standalone().context().getBean(OpenTables.class).toChange(id).compaction();
         Compactable.Survey survey = table.survey(CompactionOptions.DEFAULTS);
         String group = survey.describe(new FileGroup("", survey.partitions().get(0).files()));
         Rewritten rewritten = table.rewrite(survey.plan(), group, new Workspace(log.folder(), created -> {}));
