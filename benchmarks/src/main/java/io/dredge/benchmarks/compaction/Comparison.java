@@ -40,7 +40,7 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         String rows = duckDb.fingerprint(local(ours));
         requireSame(rows, duckDb.fingerprint(local(theirs)));
 
-        repeat(dredgeTimes, SECONDS_FOR_EACH / 2, this::byDredge);
+        repeat(dredgeTimes, SECONDS_FOR_EACH, this::byDredge);
         repeat(sparkTimes, SECONDS_FOR_EACH, this::bySpark);
         print("%s: %.0f MB in, rows and hash %s", name, bytes(subject.inputs) / 1e6, rows);
         print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
