@@ -4,6 +4,7 @@ import io.dredge.harness.Checkout;
 import io.dredge.harness.Cluster;
 import io.dredge.harness.DeltaSpark;
 import io.dredge.harness.Erasures;
+import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Service;
 import io.dredge.harness.ServiceProcess;
@@ -43,8 +44,8 @@ public final class Soak {
                     .set("dredge.worker.commit-groups", "1");
             List<ServiceProcess> workers = List.of(cluster.add(Service.WORKER), cluster.add(Service.WORKER));
             Installation dredge = cluster.start();
-            try (Spark spark = DeltaSpark.quick(dredge)) {
-                List<SoakTable> tables = createTables(dredge, spark);
+            try (Spark spark = DeltaSpark.quick(dredge); Spark hudiSpark = HudiSpark.quick(dredge)) {
+                List<SoakTable> tables = createTables(dredge, spark, hudiSpark);
                 Upkeep upkeep = new Upkeep(dredge.api(), cluster.s3(), tables);
                 upkeep.requestErasure(random);
                 tables.forEach(table -> act("writes to " + table.id, 1_500, table::write));
@@ -61,7 +62,7 @@ public final class Soak {
         }
     }
 
-    private List<SoakTable> createTables(Installation dredge, Spark spark) {
+    private List<SoakTable> createTables(Installation dredge, Spark spark, Spark hudiSpark) {
         String layout = SoakTable.COLUMNS + " using %s partitioned by (part) tblproperties (%s)";
         List<SoakTable> tables = new ArrayList<>();
         spark.catalog("lake", dredge.catalogProperties()).sql("create namespace lake.soak");
@@ -73,6 +74,9 @@ public final class Soak {
         DeltaSpark.Connected delta = DeltaSpark.create(
                 dredge, spark, DeltaSpark.newLocation(), layout.formatted("delta", "'delta.enableDeletionVectors'='true'"));
         tables.add(new SoakTable(delta.id(), spark, delta.sql()));
+        var hudi = HudiSpark.create(
+                dredge, hudiSpark, HudiSpark.onS3(), layout.formatted("hudi", "type='mor', primaryKey='id', orderingFields='visits'"));
+        tables.add(new SoakTable(hudi.id(), hudiSpark, hudi.sql()));
         for (SoakTable table : tables) {
             table.insert();
             new Erasures(dredge.api()).declare(table.id, Upkeep.IDENTITY, "email");
