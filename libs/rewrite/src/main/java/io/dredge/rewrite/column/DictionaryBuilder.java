@@ -184,7 +184,7 @@ public final class DictionaryBuilder {
         slots[slot] = tag;
         slots[slot + 1] = values.count();
         // A small table is kept sparse: it stays in the cache, and a second probe is a mispredicted branch.
-        if (values.count() * (slots.length < 1 << 16 ? 8 : 2) > slots.length / 2) {
+        if (values.count() * (slots.length < Math.min(1 << 16, limit) ? 8 : 2) > slots.length / 2) {
             grow();
         }
         return values.count() - 1;

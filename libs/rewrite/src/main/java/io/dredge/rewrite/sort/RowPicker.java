@@ -42,6 +42,21 @@ final class RowPicker {
         values[row] = value;
     }
 
+    /** Adds each row's decoded bytes to its sum, which stops at the largest int. */
+    void addSizes(int[] sums) {
+        int width = source.pool().width();
+        if (simple && width != Values.VARIABLE) {
+            for (int row = 0; row < sums.length; row++) {
+                int sum = sums[row] + width;
+                sums[row] = (sum | sum >> 31) & Integer.MAX_VALUE;
+            }
+        } else {
+            for (int row = 0; row < sums.length; row++) {
+                sums[row] = (int) Math.min(Integer.MAX_VALUE, (long) sums[row] + size(row, false));
+            }
+        }
+    }
+
     /** The bytes that a row takes once it is decoded, if its values are held as they are or else as ids. */
     int size(int row, boolean asIds) {
         int first = simple ? row : valueStarts[row];

@@ -60,9 +60,7 @@ final class SpilledColumn {
     Tape write(Batch run, int[] order, int blockSize, int[] sizes) {
         RowPicker picker = new RowPicker(column);
         picker.index(run);
-        for (int row = 0; row < run.rows; row++) {
-            sizes[row] = (int) Math.min(Integer.MAX_VALUE, (long) sizes[row] + picker.size(row, false));
-        }
+        picker.addSizes(sizes);
         int idWidth = translate(run);
         boolean asIds = idWidth > 0;
         boolean uniform = !run.isRepeated() && (asIds || width != Values.VARIABLE);
