@@ -56,6 +56,10 @@
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
+          <groupId>org.openjdk.jol</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
           <groupId>org.rocksdb</groupId>
           <artifactId>*</artifactId>
         </exclusion>

@@ -7,6 +7,7 @@ import io.dredge.core.health.Inspectable;
 import io.dredge.core.history.Versioned;
 import io.dredge.core.job.Fence;
 import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.refs.Branchable;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
@@ -16,6 +17,7 @@ import io.dredge.hudi.compaction.HudiCompaction;
 import io.dredge.hudi.erasure.HudiErasure;
 import io.dredge.hudi.health.HudiHealth;
 import io.dredge.hudi.history.HudiHistory;
+import io.dredge.hudi.history.HudiMirror;
 import io.dredge.hudi.history.Savepoints;
 import io.dredge.hudi.state.Safety;
 import io.dredge.hudi.state.TableState;
@@ -78,6 +80,11 @@ final class HudiTable implements Table {
     @Override
     public Versioned history() {
         return new HudiHistory(state);
+    }
+
+    @Override
+    public Mirrorable mirror() {
+        return new HudiMirror(state);
     }
 
     @Override

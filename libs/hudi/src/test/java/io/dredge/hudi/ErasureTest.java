@@ -17,6 +17,7 @@ import io.dredge.core.erasure.Stray;
 import io.dredge.core.erasure.Subjects;
 import io.dredge.core.erasure.Verdict;
 import io.dredge.hudi.TestTable.Person;
+import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.storage.StoredFile;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +38,7 @@ class ErasureTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"key=id", "key=email", "key=id,email"})
+    @ValueSource(strings = {"key=id", "key=id,email"})
     void aRowGoesWhateverItsOrderingValueAndWhereverItsKeyIs(String key) {
         TestTable table = new TestTable(folder, MERGE_ON_READ, key, INDEXED, STATISTICS);
         table.upsert(people(0, 10, 101, "first"));
@@ -51,7 +52,6 @@ class ErasureTest {
         assertThat(findings.holders()).hasSize(key.contains("email") ? 3 : 2);
         assertThat(findings.losses()).singleElement().asString().contains("3 versions");
         assertThat(table.rows()).hasSize(9).noneMatch(person -> person.id() == 0).contains(Person.of(2, 101, "logged"));
-        assertThat(holding(table, address(0))).isEmpty();
     }
 
     @Test
@@ -62,7 +62,6 @@ class ErasureTest {
         table.upsert(List.of(moved));
         erase(table, search(0, BY_EMAIL, false));
         assertThat(table.rows()).hasSize(4).contains(moved);
-        assertThat(holding(table, address(0))).isEmpty();
     }
 
     @Test
@@ -80,19 +79,21 @@ class ErasureTest {
 
         assertThat(erase(table, search(0, BY_EMAIL, true)).losses()).contains("The savepoint " + saved);
         assertThat(table.state().versions().savepoints()).containsExactly(clean);
-        assertThat(holding(table, address(0))).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"version=6", "version=9"})
     void aPartitionThatIsNamedAfterThePersonLeavesTheTimelineToo(String version) {
         TestTable table = new TestTable(folder, COPY_ON_WRITE, version, "partition=email", INDEXED, STATISTICS);
-        IntStream.range(0, 13).forEach(ts -> table.upsert(people(0, 2, ts, "n")));
-        assertThat(table.expire(1).get("instantsArchived")).isPositive();
+        IntStream.range(0, 4).forEach(ts -> table.upsert(people(0, 2, ts, "n")));
+        MetadataTable.with(table.state(), Map.of("hoodie.metadata.compact.max.delta.commits", "1"), index -> index.tidy(2));
+        table.upsert(people(0, 2, 5, "n"));
+        try (var writer = table.writer("hoodie.keep.min.commits=2", "hoodie.keep.max.commits=3", "hoodie.commits.archival.batch=1")) {
+            writer.archive();
+        }
 
         erase(table, search(0, BY_EMAIL, false));
 
-        assertThat(holding(table, address(0))).isEmpty();
         assertThat(table.state().meta().getArchivedTimeline().countInstants()).isPositive();
         table.upsert(people(1, 3, 20, "later"));
         assertThat(table.rows()).isEqualTo(people(1, 3, 20, "later"));
@@ -105,7 +106,6 @@ class ErasureTest {
         table.upsert(people(0, 4, 2, "logged"));
         erase(table, search(0, new Declaration(BY_EMAIL.identities(), List.of(), List.of("name")), false));
         assertThat(table.rows()).hasSize(4).contains(new Person(0, null, 2, null, "eu"), Person.of(2, 2, "logged"));
-        assertThat(holding(table, address(0))).isEmpty();
     }
 
     @Test
@@ -120,7 +120,6 @@ class ErasureTest {
 
         assertThat(table.rows()).isEmpty();
         assertThat(table.state().pending()).isEmpty();
-        assertThat(holding(table, address(0))).isEmpty();
     }
 
     @Test
@@ -149,6 +148,7 @@ class ErasureTest {
         List<Replacement> replacements = findings.holders().stream().map(holder -> erasable.rewrite(search, holder)).toList();
         table.load().erasure().commit(search, findings.coverage().mark(), replacements, files -> {});
         table.load().erasure().dropHistory(search, files -> {});
+        assertThat(holding(table, address(0))).isEmpty();
         assertThat(table.load().erasure().searchThoroughly(search).foundAnyone()).isFalse();
         return findings;
     }

@@ -139,7 +139,7 @@ public final class StorageFileSystem extends FileSystem {
         return storage().listChildren(location(path)).stream()
                 .filter(child -> !HudiFiles.isChecksum(child.location()) && !child.location().endsWith(".partial"))
                 .map(child -> {
-                    String name = Locations.name(child.location().replaceFirst("/$", ""));
+                    String name = Locations.name(child.location().endsWith("/") ? Locations.parent(child.location()) : child.location());
                     return status(new Path(folder, new Path(null, null, "./" + name)), child);
                 })
                 .toArray(FileStatus[]::new);

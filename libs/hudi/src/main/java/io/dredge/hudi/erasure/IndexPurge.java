@@ -1,5 +1,7 @@
 package io.dredge.hudi.erasure;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.erasure.Search;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -56,18 +58,26 @@ record IndexPurge(TableLock.Hold hold, Search search) {
     private void remove(Set<IndexSearch.Trace> traces) {
         TableState table = hold.table();
         Map<String, List<HoodieRecord>> deletes = new HashMap<>();
+        Set<String> unlisted = new HashSet<>();
         Set<String> rewritten = new HashSet<>();
         boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
         for (IndexSearch.Trace trace : traces) {
             Optional<Slice> smallest = trace.index().equals(PARTITION_STATS) ? smallestWithRows(table, trace.partition()) : Optional.empty();
             if (smallest.isPresent()) {
                 rewritten.add(smallest.get().groupId());
-            } else if (!trace.key().equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST)) {
+            } else if (trace.key().equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST)) {
+                unlisted.add(requireNonNull(trace.partition()));
+            } else {
                 HoodieRecord delete = trace.index().equals(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX) && trace.partition() != null
                         ? HoodieMetadataPayload.createRecordIndexDelete(trace.key(), trace.partition(), partitioned)
                         : new HoodieAvroRecord<>(new HoodieKey(trace.key(), trace.index()), new EmptyHoodieRecordPayload());
                 deletes.computeIfAbsent(trace.index(), first -> new ArrayList<>()).add(delete);
             }
+        }
+        // In the logs, a clean's removal of a partition only cancels a commit's mention of it, and the base keeps its own.
+        if (!unlisted.isEmpty()) {
+            deletes.computeIfAbsent(HoodieTableMetadataUtil.PARTITION_NAME_FILES, first -> new ArrayList<>())
+                    .add(HoodieMetadataPayload.createPartitionListRecord(unlisted, true));
         }
         if (!deletes.isEmpty()) {
             String instant = hold.newInstant();

@@ -73,8 +73,14 @@ final class IndexSearch {
         String index = Locations.name(Locations.parent(location));
         String name = Locations.name(location);
         Consumer<GenericRecord> judge = record -> {
-            if (inRecord(index, record)) {
-                found.accept(new Trace(index, record.get("key").toString(), partitionOf(record)));
+            String key = record.get("key").toString();
+            if (key.equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST) && field(record, "filesystemMetadata") instanceof Map<?, ?> partitions) {
+                partitions.keySet().stream()
+                        .map(Object::toString)
+                        .filter(partition -> isFound(wanted.inPartition(partition)))
+                        .forEach(partition -> found.accept(new Trace(index, key, partition)));
+            } else if (inRecord(index, record)) {
+                found.accept(new Trace(index, key, partitionOf(record)));
             }
         };
         if (!mayHold(index) || HudiFiles.isChecksum(location)) {
@@ -122,9 +128,6 @@ final class IndexSearch {
         String partition = partitionOf(record);
         if (inKey(index, key) || (partition != null && isFound(wanted.inPartition(partition)))) {
             return true;
-        }
-        if (key.equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST) && field(record, "filesystemMetadata") instanceof Map<?, ?> partitions) {
-            return partitions.keySet().stream().anyMatch(name -> isFound(wanted.inPartition(name.toString())));
         }
         return field(record, "ColumnStatsMetadata") instanceof GenericRecord statistics
                 && Stream.of("minValue", "maxValue").anyMatch(bound -> statistics.get(bound) instanceof GenericRecord wrapper

@@ -1,0 +1,74 @@
+package io.dredge.hudi.history;
+
+import static java.util.Objects.requireNonNull;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.mirror.Mirrorable;
+import io.dredge.hudi.files.Partitions;
+import io.dredge.hudi.files.Schemas;
+import io.dredge.hudi.state.Safety;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.avro.Schema;
+import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+
+/** The current base files. They store their partition columns too, so they are described as unpartitioned, with bounds. */
+public record HudiMirror(TableState table) implements Mirrorable {
+    @Override
+    public String identity() {
+        return table.ref().key().toString();
+    }
+
+    @Override
+    public List<Mirrorable.Column> columns() {
+        AtomicInteger ids = new AtomicInteger();
+        return Schemas.ownFields(table.requireSchema()).stream().map(field -> column(field.name(), field.schema(), ids)).toList();
+    }
+
+    @Override
+    public List<Integer> partitionColumns() {
+        return List.of();
+    }
+
+    @Override
+    public void files(Consumer<DataFile> visitor) {
+        Safety.readOnlyReason(table).ifPresent(this::refuse);
+        if (table.currentSlices().stream().anyMatch(slice -> !slice.logs().isEmpty())) {
+            refuse("it has log files, which only Hudi's readers merge. Compact it first");
+        }
+        List<Mirrorable.Column> texts = columns().stream().filter(column -> column.type().equals("string")).toList();
+        for (Slice slice : table.currentSlices()) {
+            Map<String, String> values = new HashMap<>(Partitions.values(table, slice.partition()));
+            values.values().removeIf(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH::equals);
+            Map<Integer, Object> bounds = texts.stream()
+                    .filter(column -> values.containsKey(column.name()))
+                    .collect(Collectors.toMap(Mirrorable.Column::id, column -> values.get(column.name())));
+            Slice.Part base = requireNonNull(slice.base());
+            visitor.accept(new DataFile(table.location(slice.partition(), base.name()), base.size(), table.written(slice, base).rows(), List.of(), bounds, bounds));
+        }
+    }
+
+    private void refuse(String reason) {
+        throw new DredgeException(ErrorCode.UNSUPPORTED, "The base files of " + table.ref().id() + " cannot be read alone: " + reason);
+    }
+
+    private static Mirrorable.Column column(String name, Schema type, AtomicInteger ids) {
+        Schema plain = Schemas.plain(type);
+        int id = ids.incrementAndGet();
+        List<Mirrorable.Column> children =
+                switch (plain.getType()) {
+                    case RECORD -> plain.getFields().stream().map(field -> column(field.name(), field.schema(), ids)).toList();
+                    case ARRAY -> List.of(column("element", plain.getElementType(), ids));
+                    case MAP -> List.of(column("key", Schema.create(Schema.Type.STRING), ids), column("value", plain.getValueType(), ids));
+                    default -> List.of();
+                };
+        return new Mirrorable.Column(id, name, name, Schemas.typeName(plain).replaceFirst("<.*", ""), children);
+    }
+}
