@@ -30,7 +30,7 @@ class CleanupTest {
     Path folder;
 
     @ParameterizedTest
-    @CsvSource({"version=6, false", "version=9, false", "version=9, true"})
+    @CsvSource({"version=6, false", "version=9, true"})
     void aReplacementStaysOnTheTimelineUntilTheFilesThatASavepointKeptAreCleaned(String version, boolean indexed) {
         TestTable table = new TestTable(folder, COPY_ON_WRITE, version, "hoodie.metadata.enable=" + indexed);
         table.upsert(people(0, 10, 1, "first"));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.cleanup.Expiry;
 import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.cleanup.Retention;
 import io.dredge.core.compaction.Candidate;
@@ -42,10 +43,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -234,7 +237,14 @@ final class TestTable {
 
     Map<String, Long> expire(int retainLast) {
         Cleanable cleanup = load().cleanup();
-        cleanup.expire(history -> Retention.plan(history, new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false), Instant.now().plusSeconds(1)));
+        Expiry expiry = Retention.plan(cleanup.history(), new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false), Instant.now().plusSeconds(1));
+        Set<String> dead = new HashSet<>();
+        cleanup.walk(expiry.versions()::contains, file -> dead.add(file.location()));
+        cleanup.walk(version -> !expiry.versions().contains(version), file -> dead.remove(file.location()));
+        cleanup.unnamedMetadata().walkAwaited(file -> dead.remove(file.location()));
+        cleanup.expire(history -> expiry);
+        load().cleanup().walk(file -> dead.remove(file.location()));
+        storage.delete(dead);
         return cleanup.settle();
     }
 

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieActionInstant;
 import org.apache.hudi.avro.model.HoodieCleanFileInfo;
@@ -83,12 +84,24 @@ public final class Cleans {
         hold.refresh();
     }
 
-    /** Completes Dredge's own cleans, and those that a writer gave up on. */
-    public void completePending() {
+    /**
+     * Completes the cleans that were given up on, and Dredge's own.
+     *
+     * @param deleting otherwise one of Dredge's own waits until the deleter has removed all its files
+     */
+    public void completePending(boolean deleting) {
         Pending pending = new Pending(hold.table());
         hold.table().plans().cleans().forEach((instant, plan) -> hold.table().pending(instant)
-                .filter(clean -> pending.isOwn(clean) || pending.isSilent(clean))
+                .filter(clean -> pending.isSilent(clean) || (pending.isOwn(clean) && (deleting || isCarriedOut(plan))))
                 .ifPresent(clean -> complete(clean, plan)));
+    }
+
+    private boolean isCarriedOut(HoodieCleanerPlan plan) {
+        TableState table = hold.table();
+        return plan.getFilePathsToBeDeletedPerPartition().entrySet().stream().allMatch(partition -> {
+            Set<String> planned = partition.getValue().stream().map(file -> Locations.name(file.getFilePath())).collect(Collectors.toSet());
+            return table.storage().listChildren(table.location(partition.getKey(), "")).stream().noneMatch(file -> planned.contains(Locations.name(file.location())));
+        });
     }
 
     private void complete(HoodieInstant clean, HoodieCleanerPlan plan) {

@@ -86,7 +86,7 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
     public Map<String, Long> settle() {
         return lock.holding(hold -> {
             long rolledBack = Rollbacks.recover(hold);
-            new Cleans(hold).completePending();
+            new Cleans(hold).completePending(false);
             return Map.of("instantsRolledBack", rolledBack, "instantsArchived", new Archival(hold).run());
         });
     }
@@ -116,9 +116,11 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
         Set<String> named = table.commits().tailMap(table.plans().earliestRetained(), true).keySet().stream()
                 .flatMap(instant -> table.commit(instant).orElseThrow().files().keySet().stream())
                 .collect(Collectors.toSet());
+        Set<String> listed = table.versions().spans().stream().flatMap(span -> span.slice().names().stream()).collect(Collectors.toSet());
         String staging = table.location() + "/" + Staging.FOLDER + "/";
         try (Stream<StoredFile> files = table.storage().list(table.location())) {
-            files.filter(file -> {
+            files.filter(file -> !listed.contains(Locations.name(file.location())))
+                    .filter(file -> {
                         String name = Locations.name(file.location());
                         return named.contains(name)
                                 || FileNames.instant(name).filter(pending::contains).isPresent()

@@ -154,7 +154,7 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
             retiring.accept(locations(now, doomed.stream()));
             new Cleans(hold).plan(kept, doomed, emptied);
         }
-        new Cleans(hold).completePending();
+        new Cleans(hold).completePending(true);
     }
 
     /** A partition that is named after someone has only empty files left. Returns those that have no file group now. */
