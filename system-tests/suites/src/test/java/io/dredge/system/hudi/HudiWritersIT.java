@@ -36,6 +36,8 @@ class HudiWritersIT {
                 , primaryKey = 'id', 'hoodie.metadata.record.index.enable' = 'true',
                 'hoodie.metadata.record.index.min.filegroup.count' = '1', 'hoodie.metadata.record.index.max.filegroup.count' = '1'""");
         people.upsert(0, 20, 5, "first");
+        // This statement does not read the settings that start with "spark.".
+        people.sql("set hoodie.write.lock.provider = io.dredge.writer.hudi.DredgeLockProvider");
         people.sql("create index by_email on %s (email)");
         people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged") + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
         people.expect(0, 6, 6, "merged");
