@@ -74,7 +74,17 @@ record Mover(
         } catch (RuntimeException e) {
             failure = e;
         }
-        if (!settle(by, catalog, attached.find(key).orElseThrow())) {
+        boolean moved;
+        try {
+            moved = settle(by, catalog, attached.find(key).orElseThrow());
+        } catch (DredgeException e) {
+            jdbc.sql("update attached_table set moving_since = 'epoch' where table_key = ?").param(key).update();
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE,
+                    "The move of " + table.id() + " was cut off, and the next poll will finish or undo it: " + e.getMessage(),
+                    e);
+        }
+        if (!moved) {
             throw refusal(table, failure == null ? "its catalog kept the entry" : String.valueOf(failure.getMessage()));
         }
     }

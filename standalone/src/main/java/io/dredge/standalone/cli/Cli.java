@@ -52,6 +52,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ErasureCommands.class,
             ProofCommands.Receipt.class,
             ProofCommands.Audit.class,
+            CatalogCommands.class,
             AccessCommands.Me.class,
             AccessCommands.Tokens.class,
             AccessCommands.Grants.class,

@@ -1,0 +1,105 @@
+package io.dredge.system.attached;
+
+import static io.dredge.system.attached.Attached.EXPIRE_ALL;
+import static io.dredge.system.attached.Attached.append;
+import static io.dredge.system.attached.Attached.eventually;
+import static io.dredge.system.attached.Attached.ids;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Api;
+import io.dredge.harness.Disk;
+import io.dredge.harness.Shared;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What holds for every kind of attached catalog. Their tables lie on the local disk. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class CatalogContract {
+    final Api api = Shared.dredge().api();
+    Attached catalog;
+
+    abstract Attached attach() throws Exception;
+
+    @BeforeAll
+    void attachOnce() throws Exception {
+        catalog = attach();
+    }
+
+    @AfterAll
+    void detach() {
+        catalog.close();
+    }
+
+    @Test
+    void followsATableFromItsCreationThroughACommitToItsDrop() {
+        TableIdentifier name = catalog.newName();
+        Table table = catalog.create(name, 1);
+        String id = catalog.discover(name);
+        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(1));
+
+        append(table, 1);
+        catalog.poll();
+        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
+
+        catalog.create(catalog.newName(), 0);
+        catalog.client.dropTable(name, false);
+        assertThat(catalog.poll().get("status").asString()).isEqualTo("ok");
+        assertThat(api.send("GET", "/tables/" + id, null).code()).isEqualTo("table_not_found");
+    }
+
+    @Test
+    void everyJobWorksAndWritersGoOn() {
+        TableIdentifier name = catalog.newName();
+        Table table = catalog.create(name, 5);
+        String id = catalog.discover(name);
+
+        api.run(id, "rewrite-manifests", Map.of());
+        api.run(id, "compact", Map.of());
+        append(table, 5);
+        api.run(id, "expire-snapshots", EXPIRE_ALL);
+        Path orphan = Disk.put(table.location() + "/data/orphan.parquet");
+        Disk.age(table.location());
+        api.run(id, "remove-orphans", Map.of());
+
+        assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4, 5);
+        assertThat(table.snapshots()).hasSize(1);
+        assertThat(Disk.files(table.location() + "/data")).filteredOn(file -> file.toString().endsWith(".parquet")).hasSize(2);
+        assertThat(orphan).doesNotExist();
+
+        api.resultOf(api.post("/tables/" + id + "/trash/restore", Map.of()).get("id").asString());
+        assertThat(orphan).exists();
+
+        String before = Long.toString(table.currentSnapshot().snapshotId());
+        append(table, 6);
+        api.post("/tables/" + id + "/rollback", Map.of("version", before));
+        assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4, 5);
+    }
+
+    @Test
+    void aTableMovesIntoDredgesCatalogWithTheSameFiles() {
+        TableIdentifier name = catalog.newName();
+        String location = catalog.create(name, 2).location();
+        String id = catalog.discover(name);
+        List<Path> files = Disk.files(location);
+
+        String moved = api.post("/tables/" + id + "/move", Map.of("confirm", true)).get("id").asString();
+
+        assertThat(moved).isEqualTo("lake." + name);
+        assertThat(Disk.files(location)).isEqualTo(files);
+        assertThat(catalog.client.listTables(name.namespace())).isEmpty();
+        Table table = Shared.dredge().catalog().loadTable(name);
+        append(table, 2);
+        api.run(moved, "expire-snapshots", EXPIRE_ALL);
+        assertThat(ids(table)).containsExactly(0, 1, 2);
+        catalog.poll();
+        assertThat(catalog.isKnown(id)).isFalse();
+        assertThat(catalog.isKnown(moved)).isTrue();
+    }
+}
