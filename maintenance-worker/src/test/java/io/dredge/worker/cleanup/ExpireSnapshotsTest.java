@@ -5,13 +5,19 @@ import static io.dredge.worker.cleanup.Site.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.list;
 
+import io.dredge.core.cleanup.Copies;
 import io.dredge.core.cleanup.Expiry;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.SharedServers;
 import io.dredge.storage.ForwardingStorage.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -201,6 +207,27 @@ class ExpireSnapshotsTest {
     }
 
     @Test
+    void aCopyOfTheMetadataGoesWithItsVersionOrADayAfterTheNextCopy() throws IOException {
+        table.commit(4);
+        List<String> copies = table.snapshots().stream()
+                .map(id -> TestTable.write(Copies.folderFor(table.ref.location(), id.toString()) + "/metadata/v1.metadata.json"))
+                .toList();
+        for (int i = 0; i < copies.size(); i++) {
+            Instant written = Instant.now().minus(Duration.ofHours(copies.size() - i));
+            Files.setLastModifiedTime(Path.of(Locations.path(copies.get(i))), FileTime.from(written));
+        }
+
+        site.job(table, Map.of("olderThan", "0s", "retainLast", 3)).run(site.expiry);
+        assertThat(table.stored()).doesNotContain(copies.get(0)).containsAll(copies.subList(1, 4));
+
+        site.passDays(4);
+        site.removeOrphans(table);
+        assertThat(table.stored()).containsAll(copies.subList(1, 4));
+        site.job(table).run(site.expiry);
+        assertThat(table.stored()).filteredOn(copies::contains).containsExactly(copies.get(3));
+    }
+
+    @Test
     void aListWhoseCommitNeverLandedDeletesNothing() {
         table.delete(table.append());
         Set<String> before = table.stored();
@@ -367,4 +394,6 @@ class ExpireSnapshotsTest {
         }
         return end;
     }
+
+
 }

@@ -125,6 +125,18 @@ class RemoveOrphansTest {
     }
 
     @Test
+    void aTableThatWritesItsDataIntoThisOnesFolderStopsTheRun() {
+        TestTable other = site.table(warehouse + "/other");
+        Site.JDBC.sql("update managed_table set extra_folders = jsonb_build_array(jsonb_build_object("
+                        + "'path', ?, 'marker', '', 'exclusive', false)) where key = ?")
+                .params(warehouse + "/orders/guest", other.ref.key())
+                .update();
+        other.append(List.of(TestTable.describe(table.put("guest/file.parquet"))));
+
+        assertStops(table, ErrorCode.LOCATION_OVERLAP, other.ref.id());
+    }
+
+    @Test
     void aManagedTableBelowOrAboveStopsTheRun() {
         TestTable inner = site.table(warehouse + "/orders/inner");
         inner.append();

@@ -24,8 +24,8 @@ public final class MetastoreServer {
         System.setProperty("hive.metastore.schema.verification", "false");
         System.setProperty("hive.metastore.try.direct.sql", "false");
         System.setProperty("hive.metastore.warehouse.dir", "file:" + System.getProperty("user.dir") + "/warehouse");
-        TxnDbUtil.prepDb();
         HiveConf settings = new HiveConf();
+        TxnDbUtil.prepDb(settings);
         IHMSHandler handler = RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("test", settings, false), false);
         TServerSocket socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0])));
         System.out.println("Listening");

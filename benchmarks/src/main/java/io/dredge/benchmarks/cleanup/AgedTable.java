@@ -1,0 +1,157 @@
+package io.dredge.benchmarks.cleanup;
+
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import io.dredge.harness.Checkout;
+import io.dredge.harness.Disk;
+import io.dredge.harness.LocalIO;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * A table on the local disk that nobody has cleaned. Every second commit replaces the files of the one before, so half of
+ * its files are dead, and there is one orphan for every ten files. Neither tool opens a data file, so each holds a byte.
+ */
+final class AgedTable {
+    private static final int COLUMNS = 10;
+    private static final int COMMITS_IN_A_PARTITION = 10;
+    private static final Schema SCHEMA = new Schema(IntStream.rangeClosed(1, COLUMNS)
+            .mapToObj(id -> required(id, id == 1 ? "day" : "c" + id, Types.LongType.get()))
+            .toList());
+    private static final PartitionSpec SPEC = PartitionSpec.builderFor(SCHEMA).identity("day").build();
+
+    final int files;
+    final int snapshots;
+    final String name;
+    private final Path folder;
+    private final Path template;
+
+    /** The metadata is written once, and kept under {@code target} for later runs. */
+    AgedTable(int files, int snapshots) throws IOException {
+        this.files = files;
+        this.snapshots = snapshots;
+        name = "t" + files + "_" + snapshots;
+        folder = warehouse().resolve("db").resolve(name);
+        template = warehouse().resolveSibling(name + "-metadata");
+        if (!Files.exists(template)) {
+            FileSystemUtils.deleteRecursively(folder);
+            writeMetadata();
+            Files.move(folder.resolve("metadata"), template);
+        }
+    }
+
+    static Path warehouse() {
+        return Checkout.ROOT.resolve("target/cleanup-benchmark/warehouse");
+    }
+
+    String metadataFile() {
+        return location() + "/metadata/v1.metadata.json";
+    }
+
+    /** Puts every file in place, a month old. */
+    void reset() throws IOException {
+        remove();
+        FileSystemUtils.copyRecursively(template, Files.createDirectories(folder.resolve("metadata")));
+        int perCommit = files / snapshots;
+        IntStream.range(0, snapshots).parallel().forEach(commit -> IntStream.range(0, perCommit + perCommit / 10)
+                .forEach(number -> Disk.put(dataFile(commit, number))));
+        Disk.age(location());
+    }
+
+    void remove() throws IOException {
+        FileSystemUtils.deleteRecursively(folder);
+    }
+
+    /** The count and a hash of what is left, but for what each catalog writes of its own at a commit. */
+    String contents() {
+        List<Path> left = Disk.files(location()).stream()
+                .filter(file -> !file.toString().matches(".*(\\.metadata\\.json|\\.crc|version-hint\\.text)"))
+                .toList();
+        return left.size() + " files, " + Integer.toHexString(left.hashCode());
+    }
+
+    private String location() {
+        return "file:" + folder;
+    }
+
+    private String dataFile(int commit, int number) {
+        UUID task = new UUID(commit * 0x9E3779B97F4A7C15L, (commit * 100_003L + number) * 0xC2B2AE3D27D4EB4FL);
+        return location() + "/data/day=" + commit / COMMITS_IN_A_PARTITION + "/00000-" + number + "-" + task + "-0-00001.parquet";
+    }
+
+    private void writeMetadata() {
+        TableMetadata empty = TableMetadata.newTableMetadata(SCHEMA, SPEC, location(), Map.of());
+        StaticTableOperations inMemory = new StaticTableOperations(empty, new LocalIO()) {
+            private TableMetadata current = empty;
+
+            @Override
+            public TableMetadata current() {
+                return current;
+            }
+
+            @Override
+            public void commit(TableMetadata base, TableMetadata next) {
+                current = TableMetadata.buildFrom(next).discardChanges().build();
+            }
+
+            @Override
+            public String metadataFileLocation(String file) {
+                return location() + "/metadata/" + file;
+            }
+        };
+        BaseTable table = new BaseTable(inMemory, name, report -> {});
+        for (int commit = 0; commit < snapshots; commit += 2) {
+            List<DataFile> first = filesOf(commit);
+            AppendFiles append = table.newAppend();
+            first.forEach(append::appendFile);
+            append.commit();
+            OverwriteFiles overwrite = table.newOverwrite();
+            first.forEach(overwrite::deleteFile);
+            filesOf(commit + 1).forEach(overwrite::addFile);
+            overwrite.commit();
+        }
+        TableMetadataParser.write(inMemory.current(), inMemory.io().newOutputFile(metadataFile()));
+    }
+
+    private List<DataFile> filesOf(int commit) {
+        return IntStream.range(0, files / snapshots)
+                .mapToObj(number -> DataFiles.builder(SPEC)
+                        .withPath(dataFile(commit, number))
+                        .withPartitionPath("day=" + commit / COMMITS_IN_A_PARTITION)
+                        .withFileSizeInBytes(1)
+                        .withMetrics(metrics(commit * 1_000_003L + number))
+                        .build())
+                .toList();
+    }
+
+    private static Metrics metrics(long seed) {
+        Map<Integer, Long> counts = new HashMap<>();
+        Map<Integer, ByteBuffer> bounds = new HashMap<>();
+        for (int id = 2; id <= COLUMNS; id++) {
+            counts.put(id, 1L);
+            bounds.put(id, Conversions.toByteBuffer(Types.LongType.get(), seed * id));
+        }
+        return new Metrics(1L, counts, counts, Map.of(), Map.of(), bounds, bounds);
+    }
+}
