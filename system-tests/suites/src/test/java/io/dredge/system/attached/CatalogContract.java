@@ -7,13 +7,16 @@ import static io.dredge.system.attached.Attached.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Api;
+import io.dredge.harness.ByteScanner;
 import io.dredge.harness.Disk;
+import io.dredge.harness.Erasures;
 import io.dredge.harness.Shared;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -80,6 +83,30 @@ abstract class CatalogContract {
         append(table, 6);
         api.post("/tables/" + id + "/rollback", Map.of("version", before));
         assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4, 5);
+    }
+
+    @Test
+    void erasureSaysWhatHistoryGoesAndMovesTagsAndBranchesToCleanSnapshots() {
+        TableIdentifier name = catalog.newName();
+        Table table = catalog.create(name, 3);
+        long head = table.currentSnapshot().snapshotId();
+        table.manageSnapshots().createTag("audit", head).createBranch("dev", head).commit();
+        append(table, 3);
+        String type = name.namespace() + "_email";
+        Erasures erasures = new Erasures(api);
+        erasures.declare(catalog.discover(name), type, "email");
+
+        assertThat(erasures.dryRun(type, "p1@example.com").at("/tables/0/losses")).isNotEmpty();
+        assertThat(ids(table)).containsExactly(0, 1, 2, 3);
+        erasures.erase(type, "p1@example.com");
+
+        assertThat(ids(table)).containsExactly(0, 2, 3);
+        for (String ref : List.of("audit", "dev")) {
+            assertThat(IcebergGenerics.read(table).useSnapshot(table.snapshot(ref).snapshotId()).build())
+                    .extracting(row -> row.get(0))
+                    .containsExactlyInAnyOrder(0, 2);
+        }
+        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location()))).isEmpty();
     }
 
     @Test

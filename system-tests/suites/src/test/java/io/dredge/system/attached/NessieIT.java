@@ -5,8 +5,10 @@ import static io.dredge.system.attached.Attached.append;
 import static io.dredge.system.attached.Attached.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.harness.ByteScanner;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Disk;
+import io.dredge.harness.Erasures;
 import io.dredge.harness.LocalIO;
 import io.dredge.harness.Shared;
 import java.io.IOException;
@@ -76,6 +78,26 @@ class NessieIT extends CatalogContract {
 
         assertThat(Disk.files(table.location() + "/data")).hasSize(1);
         assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4);
+    }
+
+    @Test
+    void anErasureIsBlockedWhileAnotherBranchHoldsThePerson() throws IOException {
+        TableIdentifier name = catalog.newName();
+        Table table = catalog.create(name, 2);
+        nessie.createReference().sourceRefName("main").reference(Branch.of("old", nessie.getDefaultBranch().getHash())).create();
+        Disk.age(table.location());
+        String type = name.namespace() + "_email";
+        Erasures erasures = new Erasures(api);
+        erasures.declare(catalog.discover(name), type, "email");
+
+        String request = erasures.submit(type, "p1@example.com");
+
+        assertThat(erasures.expect(request, "blocked").get("reason").asString()).contains("still reads it");
+        assertThat(ids(table)).containsExactly(0);
+        assertThat(ids(client("old").loadTable(name))).containsExactly(0, 1);
+        nessie.deleteReference().reference(nessie.getReference().refName("old").get()).delete();
+        erasures.awaitCompleted(request);
+        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location()))).isEmpty();
     }
 
     @Test
