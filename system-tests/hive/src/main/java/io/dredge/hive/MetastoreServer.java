@@ -20,6 +20,7 @@ public final class MetastoreServer {
 
     public static void main(String[] args) throws Exception {
         System.setProperty("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");
+        System.setProperty("datanucleus.connectionPoolingType", "DBCP");
         System.setProperty("datanucleus.schema.autoCreateAll", "true");
         System.setProperty("hive.metastore.schema.verification", "false");
         System.setProperty("hive.metastore.try.direct.sql", "false");
