@@ -8,8 +8,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -27,7 +29,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * Adds a {@code replace} snapshot to each branch that an erasure changes, so that running writers and caches notice. It
- * drops the empty stand-ins, which only history needs.
+ * drops the empty stand-ins, which only history needs. Where history cannot be rewritten, tags get one too.
  *
  * @param twin the metadata with its history rewritten
  * @param replaced the keys of the files that have left
@@ -48,20 +50,36 @@ record Heads(
         Draft draft = new Draft(site.home(), inPlace() ? twin : base);
         Map<Long, Long> successors = new HashMap<>();
         new TreeMap<>(base.refs()).forEach((name, ref) -> {
-            if (!ref.isBranch() || !needsSnapshot(ref)) {
+            if ((ref.isTag() && inPlace()) || !needsSnapshot(ref)) {
                 return;
             }
-            Long shared = successors.get(ref.snapshotId());
-            if (shared != null) {
-                draft.commit(draft.current(), TableMetadata.buildFrom(draft.current()).setBranchSnapshot(shared, name).build());
-                return;
+            long successor = successors.computeIfAbsent(ref.snapshotId(), head -> succeed(draft, name, ref));
+            SnapshotRef moved = SnapshotRef.builderFrom(ref, successor).build();
+            if (!moved.equals(draft.current().ref(name))) {
+                edit(draft, metadata -> metadata.setRef(name, moved));
             }
-            AtomicReference<ReplaceSnapshot> snapshot = new AtomicReference<>();
-            snapshot.set(new ReplaceSnapshot(draft, name, (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
-            Objects.requireNonNull(snapshot.get()).commit();
-            successors.put(ref.snapshotId(), draft.current().ref(name).snapshotId());
         });
         return draft.current();
+    }
+
+    /** Only a branch takes a commit, so a tag's is made on one that lasts as long as that takes. */
+    private long succeed(Draft draft, String name, SnapshotRef ref) {
+        String branch = ref.isBranch() ? name : "dredge-" + UUID.randomUUID();
+        if (ref.isTag()) {
+            edit(draft, metadata -> metadata.setRef(branch, SnapshotRef.branchBuilder(ref.snapshotId()).build()));
+        }
+        AtomicReference<ReplaceSnapshot> snapshot = new AtomicReference<>();
+        snapshot.set(new ReplaceSnapshot(draft, branch, (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
+        Objects.requireNonNull(snapshot.get()).commit();
+        long successor = draft.current().ref(branch).snapshotId();
+        if (ref.isTag()) {
+            edit(draft, metadata -> metadata.removeRef(branch));
+        }
+        return successor;
+    }
+
+    private static void edit(Draft draft, UnaryOperator<TableMetadata.Builder> change) {
+        draft.commit(draft.current(), change.apply(TableMetadata.buildFrom(draft.current())).build());
     }
 
     private boolean inPlace() {

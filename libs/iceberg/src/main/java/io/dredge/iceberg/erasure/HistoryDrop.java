@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
-/** Expires the snapshots that hold someone, with their tags, in a catalog that does not let them be rewritten. */
+/** Expires the snapshots that hold someone, in a catalog that does not let them be rewritten. */
 record HistoryDrop(Site site) {
 
     void run(Consumer<Set<String>> retiring) {
@@ -38,18 +38,10 @@ record HistoryDrop(Site site) {
         cleanup.expire(history -> expiry(versions, site.metadata().refs()));
     }
 
-    /** A version that a branch has been set back to meanwhile stays, and is found by the next search. */
+    /** A version that a branch or a tag has been set to meanwhile stays, and is found by the next search. */
     private static Expiry expiry(Set<String> chosen, Map<String, SnapshotRef> refs) {
         Set<String> versions = new HashSet<>(chosen);
-        refs.values().stream()
-                .filter(SnapshotRef::isBranch)
-                .forEach(branch -> versions.remove(Long.toString(branch.snapshotId())));
-        Set<String> tags = new HashSet<>();
-        refs.forEach((name, ref) -> {
-            if (versions.contains(Long.toString(ref.snapshotId()))) {
-                tags.add(name);
-            }
-        });
-        return new Expiry(versions, tags, List.of());
+        refs.values().forEach(ref -> versions.remove(Long.toString(ref.snapshotId())));
+        return new Expiry(versions, Set.of(), List.of());
     }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
 /** One table and one search in it, as all parts of an erasure share them. */
@@ -44,16 +43,14 @@ record Site(IcebergContext context, Wanted wanted, Inventory inventory, List<Fol
                 : new RowColumns(storage(), metadata(), location, format, size);
     }
 
-    /** The snapshots that outlive the erasure whoever they hold: all, or else the branches' heads. */
+    /** The snapshots that outlive the erasure whoever they hold: all, or else those that branches and tags point at. */
     Inventory.View keptVersions(TableMetadata metadata) {
         return inventory.read(
                 metadata, snapshot -> home().rewritesHistory() || isHead(metadata, snapshot), manifest -> true);
     }
 
     static boolean isHead(TableMetadata metadata, Snapshot snapshot) {
-        return metadata.refs().values().stream()
-                .filter(SnapshotRef::isBranch)
-                .anyMatch(branch -> branch.snapshotId() == snapshot.snapshotId());
+        return metadata.refs().values().stream().anyMatch(ref -> ref.snapshotId() == snapshot.snapshotId());
     }
 
     /** A new file lies beside the one that it replaces, unless that folder is not the table's or names someone. */

@@ -113,7 +113,7 @@ record TableSearch(Site site) {
                     + " versions, as the table's catalog does not let history be rewritten");
             metadata.refs().forEach((name, ref) -> {
                 if (ref.isTag() && lost.contains(ref.snapshotId())) {
-                    losses.add("The tag '" + name + "' is removed");
+                    losses.add("The tag '" + name + "' moves to a new snapshot without the person");
                 }
             });
         }
