@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
@@ -34,6 +35,7 @@ import tools.jackson.databind.JsonNode;
 public final class ErasureBenchmark {
     private static final int RUNS = Integer.getInteger("bench.runs", 3);
     private static final int WARM_UP_MEGABYTES = 100;
+    private static final int WARM_UP_ROUNDS = 5;
     private static final int BATCH = 10_000;
 
     private final Installation dredge;
@@ -67,26 +69,41 @@ public final class ErasureBenchmark {
             if (spark != null) {
                 spark.catalog("lake", dredge.catalogProperties());
             }
+            new ErasureBenchmark(dredge, spark).warmUp();
             for (String[] each : cases) {
-                new ErasureBenchmark(dredge, spark).run(each[0], WARM_UP_MEGABYTES, 2, "warm-up");
-                new ErasureBenchmark(dredge, spark).run(each[0], Integer.parseInt(each[1]), RUNS, String.join("-", each));
+                new ErasureBenchmark(dredge, spark).run(each[0], Integer.parseInt(each[1]), String.join("-", each));
             }
         }
         FileSystemUtils.deleteRecursively(scratch);
     }
 
-    private void run(String kind, int megabytes, int runs, String name) {
+    /** Each contender erases the same few customers from a small table, one by one. */
+    private void warmUp() {
+        List<String> people = IntStream.range(0, WARM_UP_ROUNDS).mapToObj(Orders::address).toList();
+        withTable(WARM_UP_MEGABYTES, orders -> {
+            people.forEach(person -> new Erasures(api).erase(orders.type(), person));
+            api.run(orders.id(), "compact", Map.of());
+        });
+        if (spark != null) {
+            withTable(WARM_UP_MEGABYTES, orders -> people.forEach(person -> deleteWithSpark(spark, orders, person)));
+        }
+    }
+
+    private void run(String kind, int megabytes, String name) {
         boolean one = kind.equals("person");
         String[] people = one
                 ? new String[] {Orders.PERSON}
                 : IntStream.range(0, BATCH).mapToObj(n -> Orders.address(n * (Orders.CUSTOMERS / BATCH))).toArray(String[]::new);
         Timings peer = new Timings();
-        for (int run = 0; run < runs; run++) {
+        for (int run = 0; run < RUNS; run++) {
             withTable(megabytes, orders -> erase(orders, people));
             if (!one) {
                 withTable(megabytes, orders -> peer.time(() -> api.run(orders.id(), "compact", Map.of())));
             } else if (spark != null) {
-                withTable(megabytes, orders -> deleteWithSpark(spark, orders, peer));
+                withTable(megabytes, orders -> {
+                    peer.time(() -> deleteWithSpark(spark, orders, Orders.PERSON));
+                    note(orders);
+                });
             }
         }
         if (results.stream().distinct().count() > 1) {
@@ -104,7 +121,10 @@ public final class ErasureBenchmark {
     /** The erasure ends when the old files are gone, as Spark's does. */
     private void erase(Orders orders, String[] people) {
         Instant start = Instant.now();
-        JsonNode request = new Erasures(api).erase(orders.type(), people);
+        String id = new Erasures(api).submit(orders.type(), people);
+        // The server's clock gives the times, so asking often would only take CPU from the work.
+        Awaitility.await().atMost(Duration.ofMinutes(10)).pollInterval(Duration.ofMillis(250)).until(() -> api.get("/erasures/" + id).hasNonNull("finishedAt"));
+        JsonNode request = api.get("/erasures/" + id);
         Instant destroyed = Instant.parse(request.at("/tables/0/destroyedAt").asString());
         erasing.add(Duration.between(start, destroyed));
         lastPass.add(Duration.between(destroyed, Instant.parse(request.get("finishedAt").asString())));
@@ -115,14 +135,11 @@ public final class ErasureBenchmark {
         note(orders);
     }
 
-    private void deleteWithSpark(Spark engine, Orders orders, Timings times) {
+    private static void deleteWithSpark(Spark engine, Orders orders, String person) {
         String name = orders.id().substring("lake.".length());
-        times.time(() -> {
-            engine.sql("delete from %s where email = '%s'", orders.id(), Orders.PERSON);
-            engine.sql("call lake.system.rewrite_manifests('%s')", name);
-            engine.sql("call lake.system.expire_snapshots('%s', timestamp '2999-01-01 00:00:00', 1)", name);
-        });
-        note(orders);
+        engine.sql("delete from %s where email = '%s'", orders.id(), person);
+        engine.sql("call lake.system.rewrite_manifests('%s')", name);
+        engine.sql("call lake.system.expire_snapshots('%s', timestamp '2999-01-01 00:00:00', 1)", name);
     }
 
     private void note(Orders orders) {
@@ -133,6 +150,8 @@ public final class ErasureBenchmark {
 
     private void withTable(int megabytes, Consumer<Orders> work) {
         Orders orders = Orders.create(dredge, megabytes);
+        // Otherwise the first measurement of the new table's health would fall into the timed work.
+        api.get("/tables/" + orders.id() + "/health");
         work.accept(orders);
         try {
             FileSystemUtils.deleteRecursively(orders.folder().resolve("data"));

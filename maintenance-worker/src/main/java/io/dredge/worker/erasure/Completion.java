@@ -104,7 +104,7 @@ record Completion(
                                 doubts = '{}', report = ?, receipt = ?, hashes = ?, finished_at = ?, watch_until = ?
                             where id = ?""")
                     .params(JSON.writeValueAsString(tables), Receipts.sign(receipt, signer))
-                    .param(watched ? vault.seal(vault.hashes(request.identities())) : null)
+                    .param(watched ? vault.sealHashes(request.identities()) : null)
                     .params(Timestamp.from(now), Timestamp.from(now.plus(properties.watchPeriod())), request.id())
                     .update();
         }

@@ -1,5 +1,9 @@
 package io.dredge.worker.erasure;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.core.erasure.Declaration;
+import io.dredge.core.erasure.Erasable;
 import io.dredge.core.erasure.Findings;
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.Search;
@@ -17,11 +21,11 @@ import io.dredge.platform.errors.Failures;
 import io.dredge.platform.tables.TableDirectory;
 import java.sql.Timestamp;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Supplier;
 import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,12 +33,12 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Checks new files against the keyed hashes of completed requests, since a backfill or replay can bring a person back. */
 @Component
 public class Watch {
     private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+    private static final int HASHES_AT_ONCE = 500_000;
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transaction;
@@ -44,6 +48,9 @@ public class Watch {
     private final AuditTrail audit;
     private final ErasureProperties properties;
     private final Clock clock;
+
+    private final Cache<List<UUID>, Subjects> known =
+            Caffeine.newBuilder().softValues().expireAfterAccess(Duration.ofMinutes(5)).build();
 
     private record Due(TableRef table, long commits, long mark, Timestamp markedAt) {}
 
@@ -71,10 +78,9 @@ public class Watch {
     public void tick() {
         jdbc.sql("update erasure set hashes = null where hashes is not null and watch_until < now()").update();
         enrol();
-        Supplier<Subjects> erased = SingletonSupplier.of(this::erased);
         for (Due due : due()) {
             try {
-                look(due, erased.get());
+                look(due);
             } catch (RuntimeException e) {
                 LOG.warn("Table {} could not be checked for erased people", due.table().key(), Failures.forLog(e));
             }
@@ -131,30 +137,51 @@ public class Watch {
                 .list();
     }
 
-    /** A request that has been repeated leaves the watch to its successor, from the moment that one is made. */
-    private Subjects erased() {
+    /**
+     * The watched requests, in groups that fit in memory. One that has been repeated leaves the watch to its successor,
+     * from the moment that one is made.
+     */
+    private List<List<UUID>> watched() {
+        return jdbc.sql(
+                        """
+                        select array_agg(id order by id) from (
+                            select id, (sum(size + linked_count) over (order by finished_at, id) - 1) / ? as part
+                            from erasure e where hashes is not null and not exists (
+                                select from erasure_repeat join erasure r using (id)
+                                where original = e.id and r.status <> 'CANCELLED')
+                        ) parts group by part""")
+                .param(HASHES_AT_ONCE)
+                .query((row, number) -> List.of((UUID[]) row.getArray(1).getArray()))
+                .list();
+    }
+
+    private Subjects hashesOf(List<UUID> requests) {
         Map<UUID, List<Identity>> hashes = new LinkedHashMap<>();
-        jdbc.sql("select id, hashes from erasure e where hashes is not null and not exists ("
-                        + "select from erasure_repeat join erasure r using (id) where original = e.id and r.status <> 'CANCELLED')")
+        jdbc.sql("select id, hashes from erasure where id = any (:ids)")
+                .param("ids", requests.toArray(UUID[]::new))
                 .query(row -> {
                     hashes.put(row.getObject(1, UUID.class), vault.open(row.getBytes(2)).stream().map(Named::identity).toList());
                 });
         return new Subjects(hashes, vault.keyedHash());
     }
 
-    private void look(Due due, Subjects erased) {
+    private void look(Due due) {
         UUID table = due.table().key();
         Timestamp now = Timestamp.from(clock.instant());
         jdbc.sql("update erasure_watch set looked_at = ? where table_key = ?").params(now, table).update();
-        Search search = new Search(erased, declarations.of(table).withoutLinks());
-        Findings findings = tables.load(due.table()).erasure().searchSince(search, due.mark());
+        Declaration declaration = declarations.of(table).withoutLinks();
+        Erasable erasable = tables.load(due.table()).erasure();
+        List<Findings> findings = watched().stream()
+                .map(requests -> erasable.searchSince(new Search(known.get(requests, this::hashesOf), declaration), due.mark()))
+                .toList();
+        long mark = findings.isEmpty() ? due.mark() : findings.get(0).coverage().mark();
         transaction.executeWithoutResult(status -> {
             // A request that completed meanwhile has moved the mark, and was not among those looked for.
             int current = jdbc.sql("update erasure_watch set mark = ?, marked_at = ?, commits = ? where table_key = ? and marked_at = ?")
-                    .params(findings.coverage().mark(), now, due.commits(), table, due.markedAt())
+                    .params(mark, now, due.commits(), table, due.markedAt())
                     .update();
             if (current > 0) {
-                Share.byRequest(findings.holders()).forEach((request, share) -> raise(request, due.table(), share.rows()));
+                Share.byRequest(findings.stream().flatMap(found -> found.holders().stream()).toList()).forEach((request, share) -> raise(request, due.table(), share.rows()));
             }
         });
     }

@@ -63,6 +63,10 @@ public record Identity(String type, String value, IdentityFormat format, boolean
 
     /** What is kept of this identity once its request has completed. */
     public Identity toKeyed(UnaryOperator<String> keyedHash) {
+        if (format == IdentityFormat.RAW && !keyed) {
+            // By way of its digest, it is recognised in a column of digests too.
+            return new Identity(type, IdentityFormat.SHA256.apply(value), IdentityFormat.SHA256, false).toKeyed(keyedHash);
+        }
         return keyed ? this : new Identity(type, keyedHash.apply(value), format, true);
     }
 

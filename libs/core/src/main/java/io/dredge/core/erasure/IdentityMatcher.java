@@ -50,10 +50,11 @@ public final class IdentityMatcher {
                 .mapToLong(BigInteger::longValue)
                 .sorted()
                 .toArray();
-        prefilter = new Prefilter(sortedPlain.length + sortedNumbers.length);
+        prefilter = new Prefilter(2 * sortedPlain.length + sortedNumbers.length);
         for (String value : sortedPlain) {
             byte[] bytes = value.getBytes(UTF_8);
             prefilter.add(Prefilter.hash(bytes, 0, bytes.length));
+            prefilter.add(Prefilter.opening(bytes, 0, bytes.length));
         }
         Arrays.stream(sortedNumbers).forEach(prefilter::add);
     }
@@ -79,7 +80,7 @@ public final class IdentityMatcher {
         return !hashed.isEmpty();
     }
 
-    /** Matches UTF-8 text. Nearly every value is turned away by its hash alone. */
+    /** Matches UTF-8 text. Nearly every value is turned away by its first bytes, or else by its hash. */
     public int ofText(byte[] bytes, int offset, int length) {
         if (hashed.isEmpty()) {
             int start = offset;
@@ -90,8 +91,7 @@ public final class IdentityMatcher {
             while (email && end > start && (bytes[end - 1] & 0xFF) <= ' ') {
                 end--;
             }
-            long hash = Prefilter.hash(bytes, start, end);
-            if (hash >= 0 && !prefilter.mayHold(hash) && !mayBeDigest(bytes, start, end)) {
+            if (isTurnedAway(bytes, start, end) && !mayBeDigest(bytes, start, end)) {
                 return NONE;
             }
         }
@@ -141,6 +141,15 @@ public final class IdentityMatcher {
         int at = Arrays.binarySearch(sortedPlain, stem);
         int next = at >= 0 ? at : -at - 1;
         return next < sortedPlain.length && sortedPlain[next].startsWith(stem);
+    }
+
+    private boolean isTurnedAway(byte[] bytes, int start, int end) {
+        int opening = Prefilter.opening(bytes, start, end);
+        if (opening >= 0 && !prefilter.mayHold(opening)) {
+            return true;
+        }
+        long hash = Prefilter.hash(bytes, start, end);
+        return hash >= 0 && !prefilter.mayHold(hash);
     }
 
     private int amongHashed(String value) {

@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 /** A bit for each key's hash. It turns away nearly every other value without making a string of it. */
 final class Prefilter {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle HALF_WORDS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long MIX = 0x9E3779B97F4A7C15L;
     /** Setting this bit in every byte gives an ASCII letter the same hash in both cases. */
     private static final long CASE_BITS = 0x2020202020202020L;
@@ -31,6 +32,20 @@ final class Prefilter {
     boolean mayHold(long hash) {
         long bit = (hash * MIX) >>> shift;
         return (bits[(int) (bit >>> 6)] & (1L << bit)) != 0;
+    }
+
+    /**
+     * The first four bytes without their case. It is negative if normalising could change them: the text is shorter,
+     * or they are not all ASCII, or the last may be a trailing space.
+     */
+    static int opening(byte[] text, int start, int end) {
+        return end - start < Integer.BYTES || text[start + Integer.BYTES - 1] <= ' '
+                ? -1
+                : openingOf((int) HALF_WORDS.get(text, start));
+    }
+
+    private static int openingOf(int bytes) {
+        return (bytes & (int) HIGH_BITS) == 0 ? bytes | (int) CASE_BITS : -1;
     }
 
     /** A hash that ignores ASCII case. It is negative if the text is not all ASCII. */

@@ -37,31 +37,27 @@ public class IdentityVault {
         return value -> HexFormat.of().formatHex(macs.get().doFinal(value.getBytes(UTF_8)), 0, HASH_BYTES);
     }
 
-    /** A plain identifier's SHA-256 is hashed too, so that it is recognised in a column of digests. */
-    public List<Named> hashes(List<Named> identities) {
+    /** Seals the keyed hashes of identities, which are made one at a time: there may be a million. */
+    public byte[] sealHashes(List<Named> identities) {
         UnaryOperator<String> keyedHash = keyedHash();
-        List<Named> hashes = new ArrayList<>();
-        for (Named named : identities) {
-            Identity identity = named.identity();
-            hashes.add(new Named(named.place(), identity.toKeyed(keyedHash)));
-            if (identity.format() == IdentityFormat.RAW && !identity.keyed()) {
-                String digest = keyedHash.apply(IdentityFormat.SHA256.apply(identity.value()));
-                hashes.add(new Named(named.place(), new Identity(identity.type(), digest, IdentityFormat.SHA256, true)));
-            }
-        }
-        return hashes;
+        return seal(identities, identity -> identity.toKeyed(keyedHash));
     }
 
     public byte[] seal(List<Named> identities) {
+        return seal(identities, UnaryOperator.identity());
+    }
+
+    private byte[] seal(List<Named> identities, UnaryOperator<Identity> form) {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(packed))) {
             out.writeInt(identities.size());
             for (Named named : identities) {
+                Identity identity = form.apply(named.identity());
                 out.writeInt(named.place());
-                out.writeUTF(named.identity().type());
-                out.writeUTF(named.identity().value());
-                out.writeUTF(named.identity().format().name());
-                out.writeBoolean(named.identity().keyed());
+                out.writeUTF(identity.type());
+                out.writeUTF(identity.value());
+                out.writeUTF(identity.format().name());
+                out.writeBoolean(identity.keyed());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -64,6 +64,13 @@ public final class ChunkWriter implements BatchSink {
         return policy.shouldCopy(candidate, plainShare) && open == null && type != PrimitiveTypeName.BOOLEAN;
     }
 
+    /** Spares a chunk that has taken nothing yet its trial of a dictionary, so that its first page can be copied too. */
+    public void startPlain() {
+        if (rows() == 0 && page.entries == 0) {
+            open = null;
+        }
+    }
+
     /** Whether a copy needs no more than a page index tells: not the values themselves, nor their NaNs. */
     public boolean copiesUnread() {
         return bloom == null && order != Order.FLOATING && order != Order.NONE;

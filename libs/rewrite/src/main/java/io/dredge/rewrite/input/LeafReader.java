@@ -111,6 +111,9 @@ public final class LeafReader {
         long copiedBefore = copied;
         for (Page page = chunk.next(); page != null; page = chunk.next()) {
             Crew.checkInterrupt();
+            if (writer != null && task.scrubbing() && chunk.dictionary() == null) {
+                writer.startPlain();
+            }
             int first = chunk.nextRow();
             int rows = facts.rows(page, chunk.pageNumber());
             if (rows >= 0 && (first + rows <= segment.from() || first >= segment.to())) {

@@ -26,6 +26,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.FileSystemUtils;
 
 /** What lies in a table's folders without being part of the table. */
 class StraysTest {
@@ -130,6 +131,31 @@ class StraysTest {
 
         people.erasures.awaitCompleted(id);
         assertThat(people.traces(table)).isEmpty();
+    }
+
+    @Test
+    void aTableThatItsEnginePurgedBlocksNothing() throws IOException {
+        Table table = people.table("t");
+        append(table, 1, person);
+        people.dredge.catalog().dropTable(TableIdentifier.of(people.namespace, "t"), false);
+        FileSystemUtils.deleteRecursively(path(table.location()));
+
+        assertThat(people.erase().at("/tables/0/notes").toString()).contains("its folder is empty");
+    }
+
+    @Test
+    void whatARunningCompactionWritesIsErasedToo() {
+        Table table = people.table("t");
+        for (int file = 0; file < 3; file++) {
+            append(table, 2L * file, person, "b@example.com");
+        }
+        String compaction = people.api.submit(people.id("t"), "compact", Map.of("minInputFiles", 2), false);
+
+        people.erase();
+
+        people.api.resultOf(compaction);
+        assertThat(people.traces(table)).isEmpty();
+        assertThat(ids(table)).containsExactly(1L, 3L, 5L);
     }
 
     private static Path path(String location) {
