@@ -78,6 +78,8 @@ public final class Cluster implements AutoCloseable {
         set("dredge.s3.secret-access-key", s3.secretAccessKey());
         new JsonMapper().writeValue(folder.resolve(Connection.FILE), connection);
         installation = new Installation(folder);
+        // PostgreSQL is a process of its own, which would outlive an interrupted run.
+        Runtime.getRuntime().addShutdownHook(new Thread(postgres::stop));
     }
 
     /** Sets a Spring property for every process that starts from now on. */

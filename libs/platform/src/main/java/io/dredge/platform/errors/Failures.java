@@ -7,6 +7,7 @@ import java.sql.SQLTransientException;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.springframework.dao.OptimisticLockingFailureException;
 
 /** Classes a failure for the user, and strips it for the log. */
 public final class Failures {
@@ -34,6 +35,10 @@ public final class Failures {
         }
         if (cause instanceof NotFoundException) {
             return Stream.of(new DredgeException(ErrorCode.FILE_NOT_FOUND, String.valueOf(cause.getMessage()), cause));
+        }
+        if (cause instanceof OptimisticLockingFailureException) {
+            // As when a job is taken over from a worker that still updates its steps.
+            return Stream.of(new DredgeException(ErrorCode.UNAVAILABLE, "Another process changed the same record", cause));
         }
         if (cause instanceof SQLException sql) {
             String state = String.valueOf(sql.getSQLState());
