@@ -1,5 +1,6 @@
 package io.dredge.benchmarks.commits;
 
+import io.dredge.embedded.EmbeddedServer;
 import io.dredge.benchmarks.Timings;
 import io.dredge.embedded.Database;
 import io.dredge.harness.Checkout;
@@ -37,8 +38,9 @@ public final class CommitBenchmark {
             if (!onS3) {
                 cluster.set("dredge.warehouse", "file://" + Files.createDirectory(folder.resolve("lake")));
             }
-            Installation dredge = cluster.start();
-            cluster.api().kill();
+            Stream.of(cluster.postgres(), cluster.kafka(), cluster.s3()).parallel().forEach(EmbeddedServer::start);
+            cluster.coordinator().start().awaitReady();
+            Installation dredge = new Installation(folder);
             Map<String, String> files = Map.of("io-impl", (onS3 ? S3FileIO.class : PlainFiles.class).getName());
             Database database = cluster.postgres().createDatabase("reference");
             Map<String, String> jdbcCatalog = new HashMap<>(dredge.catalogProperties());

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.core.cleanup.Locations;
 import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.iceberg.catalog.MetadataFolder;
 import java.util.List;
@@ -35,11 +36,13 @@ final class Append {
 
     private final Snapshot snapshot;
     private final String branch;
+    private final List<String> progressKeys;
     private final Supplier<SnapshotChanges> changes;
 
     private Append(Snapshot snapshot, String branch, Table table) {
         this.snapshot = snapshot;
         this.branch = branch;
+        progressKeys = snapshot.summary().keySet().stream().filter(PROGRESS.asPredicate()).toList();
         changes = SingletonSupplier.of(() -> changesOf(table, snapshot));
     }
 
@@ -64,7 +67,8 @@ final class Append {
     /** A rebase reads with the coordinator's credentials, so it follows no path that the writer merely names. */
     private static boolean isInMetadataFolder(Snapshot snapshot, TableMetadata table) {
         String list = snapshot.manifestListLocation();
-        return list != null && list.substring(0, list.lastIndexOf('/') + 1).equals(MetadataFolder.of(table.location(), table.properties()));
+        return list != null && Locations.canonical(list).equals(Locations.canonical(
+                MetadataFolder.of(table.location(), table.properties()) + list.substring(list.lastIndexOf('/') + 1)));
     }
 
     /** A snapshot keeps every manifest that it has listed, so those of cached metadata are only read through copies. */
@@ -114,9 +118,7 @@ final class Append {
 
     /** Whether {@code other} may be this writer's own work, which only the writer's validation can tell. */
     boolean mayRepeat(Snapshot other) {
-        return other.summary() != null
-                && snapshot.summary().keySet().stream()
-                        .anyMatch(key -> other.summary().containsKey(key) && PROGRESS.matcher(key).find());
+        return other.summary() != null && progressKeys.stream().anyMatch(other.summary()::containsKey);
     }
 
     void copySummaryTo(AppendFiles again) {

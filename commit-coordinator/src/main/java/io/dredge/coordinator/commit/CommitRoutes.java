@@ -1,5 +1,6 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.TableRow;
@@ -25,7 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** Commits to Iceberg tables, from clients by name and from workers by key, and the workers' turns. */
 @Component
-record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTables, Idempotency idempotency) implements Routes {
+record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTables, Idempotency idempotency, Audit audit) implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
     private static final String TURN = BY_KEY + "/turns/{turn}";
 
@@ -47,7 +48,7 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
         Proposal proposal = proposal(call, null);
         if (proposal.createsTable()) {
             return CompletableFuture.completedFuture(
-                    idempotency.once(call, same -> newTables.complete(call.caller(), call.identifier(), proposal.request()).reply()));
+                    idempotency.once(call, same -> create(call, proposal)));
         }
         TableRow table = publisher.registry().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
         TableMetadata metadata = publisher.files().of(table).metadata();
@@ -56,6 +57,12 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
             append.readAhead();
         }
         return submit(call, table.key(), proposal.receipt(), new IcebergCommit(publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false));
+    }
+
+    private Reply create(Call call, Proposal proposal) {
+        Reply created = newTables.complete(call.caller(), call.identifier(), proposal.request()).reply();
+        audit.record(call, "table.created", call.identifier());
+        return created;
     }
 
     /** The first copy of a repeated request may have landed before the table was renamed or dropped. */

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.namespace;
 
+import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.rest.Call;
 import io.dredge.coordinator.rest.Page;
 import io.dredge.coordinator.rest.Reply;
@@ -21,7 +22,7 @@ import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 import org.springframework.stereotype.Component;
 
 @Component
-record NamespaceRoutes(Namespaces namespaces) implements Routes {
+record NamespaceRoutes(Namespaces namespaces, Audit audit) implements Routes {
     @Override
     public void addTo(Router router) {
         router.plain(Endpoint.V1_LIST_NAMESPACES, this::list)
@@ -32,7 +33,12 @@ record NamespaceRoutes(Namespaces namespaces) implements Routes {
                         .build()))
                 .once(Endpoint.V1_CREATE_NAMESPACE, this::create)
                 .once(Endpoint.V1_UPDATE_NAMESPACE, this::update)
-                .once(Endpoint.V1_DELETE_NAMESPACE, Reply.after(call -> namespaces.drop(call.namespace())));
+                .once(Endpoint.V1_DELETE_NAMESPACE, Reply.after(this::drop));
+    }
+
+    private void drop(Call call) {
+        namespaces.drop(call.namespace());
+        audit.record(call, "namespace.dropped", call.namespace());
     }
 
     private Reply list(Call call) {
@@ -51,6 +57,7 @@ record NamespaceRoutes(Namespaces namespaces) implements Routes {
         CreateNamespaceRequest request = call.body(CreateNamespaceRequest.class);
         call.require(Permission.WRITE, request.namespace());
         namespaces.create(request.namespace(), request.properties());
+        audit.record(call, "namespace.created", request.namespace());
         return Reply.of(CreateNamespaceResponse.builder()
                 .withNamespace(request.namespace())
                 .setProperties(request.properties())
@@ -60,6 +67,7 @@ record NamespaceRoutes(Namespaces namespaces) implements Routes {
     private Reply update(Call call) {
         UpdateNamespacePropertiesRequest request = call.body(UpdateNamespacePropertiesRequest.class);
         Map<String, String> before = namespaces.update(call.namespace(), request.updates(), request.removals());
+        audit.record(call, "namespace.updated", call.namespace());
         var response = UpdateNamespacePropertiesResponse.builder().addUpdated(request.updates().keySet());
         for (String key : request.removals()) {
             if (before.containsKey(key)) {

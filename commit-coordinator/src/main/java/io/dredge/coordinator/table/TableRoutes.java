@@ -1,5 +1,6 @@
 package io.dredge.coordinator.table;
 
+import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
@@ -25,7 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** Everything about tables but their commits. */
 @Component
-record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing, Mirrors mirrors) implements Routes {
+record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing, Mirrors mirrors, Audit audit) implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
 
     @Override
@@ -42,11 +43,8 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
                 })
                 .once(Endpoint.V1_CREATE_TABLE, this::create)
                 .once(Endpoint.V1_REGISTER_TABLE, this::register)
-                .once(Endpoint.V1_RENAME_TABLE, Reply.after(call -> {
-                    RenameTableRequest request = call.rename();
-                    registry.rename(call.caller(), request.source(), request.destination());
-                }))
-                .once(Endpoint.V1_DELETE_TABLE, Reply.after(call -> registry.drop(call.caller(), call.identifier(), call.flag("purgeRequested"))))
+                .once(Endpoint.V1_RENAME_TABLE, Reply.after(this::rename))
+                .once(Endpoint.V1_DELETE_TABLE, Reply.after(this::drop))
                 .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
                 .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
                 .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.caller(), call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
@@ -83,16 +81,31 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
         MetadataFile file = newTables.create(call.caller(), name, request);
         Map<String, String> config = signing.config(call, name, file.metadata().location());
-        if (request.stageCreate() && !config.isEmpty()) {
+        if (!request.stageCreate()) {
+            audit.record(call, "table.created", name);
+        } else if (!config.isEmpty()) {
             signing.staged(name, file.metadata().location());
         }
         return file.reply(false, config);
+    }
+
+    private void rename(Call call) {
+        RenameTableRequest request = call.rename();
+        registry.rename(call.caller(), request.source(), request.destination());
+        audit.record(call, "table.renamed", request);
+    }
+
+    private void drop(Call call) {
+        boolean purge = call.flag("purgeRequested");
+        registry.drop(call.caller(), call.identifier(), purge);
+        audit.record(call, "table.dropped", call.identifier(), Map.of("purge", purge));
     }
 
     private Reply register(Call call) {
         RegisterTableRequest request = call.body(RegisterTableRequest.class);
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
         MetadataFile file = newTables.register(call.caller(), name, request);
+        audit.record(call, "table.registered", name, Map.of("overwrite", request.overwrite()));
         return file.reply(false, signing.config(call, name, file.metadata().location()));
     }
 }

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.view;
 
+import io.dredge.coordinator.rest.Audit;
+import io.dredge.coordinator.rest.Call;
 import io.dredge.coordinator.rest.Page;
 import io.dredge.coordinator.rest.Reply;
 import io.dredge.coordinator.rest.Router;
@@ -15,30 +17,55 @@ import org.apache.iceberg.view.ViewMetadata;
 import org.springframework.stereotype.Component;
 
 @Component
-record ViewRoutes(Views views) implements Routes {
+record ViewRoutes(Views views, Audit audit) implements Routes {
     @Override
     public void addTo(Router router) {
-        router.plain(Endpoint.V1_LIST_VIEWS, call -> {
-                    Page page = Page.of(call);
-                    return page.identifiers(call.namespace(), views.list(call.namespace(), page));
-                })
+        router.plain(Endpoint.V1_LIST_VIEWS, this::list)
                 .plain(Endpoint.V1_VIEW_EXISTS, Reply.after(call -> views.locationOf(call.identifier())))
                 .plain(Endpoint.V1_LOAD_VIEW, call -> reply(views.load(call.identifier())))
-                .once(Endpoint.V1_CREATE_VIEW, call -> {
-                    CreateViewRequest request = call.body(CreateViewRequest.class);
-                    return reply(views.create(call.caller(), TableIdentifier.of(call.namespace(), request.name()), request));
-                })
-                .once(Endpoint.V1_REGISTER_VIEW, call -> {
-                    RegisterViewRequest request = call.body(RegisterViewRequest.class);
-                    TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
-                    return reply(views.register(call.caller(), name, request.metadataLocation()));
-                })
-                .once(Endpoint.V1_UPDATE_VIEW, call -> reply(views.update(call.caller(), call.identifier(), call.body(UpdateTableRequest.class))))
-                .once(Endpoint.V1_RENAME_VIEW, Reply.after(call -> {
-                    RenameTableRequest request = call.rename();
-                    views.rename(request.source(), request.destination());
-                }))
-                .once(Endpoint.V1_DELETE_VIEW, Reply.after(call -> views.drop(call.identifier())));
+                .once(Endpoint.V1_CREATE_VIEW, this::create)
+                .once(Endpoint.V1_REGISTER_VIEW, this::register)
+                .once(Endpoint.V1_UPDATE_VIEW, this::update)
+                .once(Endpoint.V1_RENAME_VIEW, Reply.after(this::rename))
+                .once(Endpoint.V1_DELETE_VIEW, Reply.after(this::drop));
+    }
+
+    private Reply list(Call call) {
+        Page page = Page.of(call);
+        return page.identifiers(call.namespace(), views.list(call.namespace(), page));
+    }
+
+    private Reply create(Call call) {
+        CreateViewRequest request = call.body(CreateViewRequest.class);
+        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
+        ViewMetadata view = views.create(call.caller(), name, request);
+        audit.record(call, "view.created", name);
+        return reply(view);
+    }
+
+    private Reply register(Call call) {
+        RegisterViewRequest request = call.body(RegisterViewRequest.class);
+        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
+        ViewMetadata view = views.register(call.caller(), name, request.metadataLocation());
+        audit.record(call, "view.registered", name);
+        return reply(view);
+    }
+
+    private Reply update(Call call) {
+        ViewMetadata view = views.update(call.caller(), call.identifier(), call.body(UpdateTableRequest.class));
+        audit.record(call, "view.updated", call.identifier());
+        return reply(view);
+    }
+
+    private void rename(Call call) {
+        RenameTableRequest request = call.rename();
+        views.rename(request.source(), request.destination());
+        audit.record(call, "view.renamed", request);
+    }
+
+    private void drop(Call call) {
+        views.drop(call.identifier());
+        audit.record(call, "view.dropped", call.identifier());
     }
 
     private static Reply reply(ViewMetadata metadata) {
