@@ -1,5 +1,6 @@
 package io.dredge.coordinator.table;
 
+import com.github.benmanes.caffeine.cache.Expiry;
 import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -40,7 +41,7 @@ public class MetadataFiles {
     private final Cache<String, MetadataFile> cache = Caffeine.newBuilder()
             .maximumWeight(Runtime.getRuntime().maxMemory() / 4 / PARSED_BYTES_PER_JSON_BYTE)
             .weigher((String location, MetadataFile file) -> file.json().length)
-            .expireAfterAccess(Duration.ofMinutes(10))
+            .expireAfter(Expiry.accessing((String location, MetadataFile file) -> Duration.ofMinutes(10)))
             .executor(Runnable::run)
             .build();
 
@@ -66,7 +67,7 @@ public class MetadataFiles {
             if ((file.location().startsWith("s3") && !file.takeCheck()) || storage.stat(file.location()).isPresent()) {
                 return Optional.of(file);
             }
-            superseded(file);
+            cache.invalidate(file.location());
         } catch (DredgeException e) {
             if (e.code() != ErrorCode.FILE_NOT_FOUND) {
                 throw e;
@@ -112,9 +113,9 @@ public class MetadataFiles {
         storage.delete(List.of(file.location()));
     }
 
-    /** Frees the memory of a file that is no longer current. */
+    /** Frees the memory of a file that is no longer current, once the loads that have just read its name are served. */
     public void superseded(MetadataFile file) {
-        cache.invalidate(file.location());
+        cache.policy().expireVariably().orElseThrow().setExpiresAfter(file.location(), Duration.ofSeconds(1));
     }
 
     /** For views too. */

@@ -5,7 +5,7 @@ import static io.dredge.coordinator.TestCoordinator.first;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.Map;
+import java.util.Collections;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -20,7 +20,7 @@ class AuditTest {
         Namespace namespace = name.namespace();
         TableIdentifier other = TableIdentifier.of(namespace, "other");
 
-        catalog.setProperties(namespace, Map.of("owner", "sales"));
+        catalog.setProperties(namespace, Collections.singletonMap("owner", "sales"));
         catalog.buildTable(name, SCHEMA).createTransaction().commitTransaction();
         assertThatThrownBy(() -> catalog.createTable(name, SCHEMA)).isInstanceOf(AlreadyExistsException.class);
         String metadata = first().load(name).operations().current().metadataFileLocation();
