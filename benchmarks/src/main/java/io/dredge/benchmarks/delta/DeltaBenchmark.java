@@ -31,7 +31,7 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class DeltaBenchmark {
     private static final int PEER_RUNS = Integer.getInteger("bench.runs", 3);
-    private static final int OWN_RUNS = 6;
+    private static final int OWN_RUNS = 4;
 
     private final Installation dredge;
     private final Supplier<Spark> spark;
@@ -68,8 +68,10 @@ public final class DeltaBenchmark {
             case "compact" -> compare(name, template, table -> () -> api.run(table, "compact", Map.of("targetFileSize", "1GB")), "optimize $t");
             case "erase" -> compare(name, template, table -> {
                 Erasures erasures = new Erasures(api);
-                erasures.declare(table, "email", "email");
-                return () -> erasures.erase("email", Templates.PERSON);
+                // With the last run's type, Dredge would meanwhile search this table for that run's person.
+                String type = table.split("\\.", -1)[1] + "_email";
+                erasures.declare(table, type, "email");
+                return () -> erasures.erase(type, Templates.PERSON);
             }, "delete from $t where email = '" + Templates.PERSON + "'", "reorg table $t apply (purge)", "vacuum $t retain 0 hours");
             // VACUUM also looks for files that the log never named, so both of Dredge's jobs are timed.
             case "clean" -> compare(name, template, table -> () -> {
