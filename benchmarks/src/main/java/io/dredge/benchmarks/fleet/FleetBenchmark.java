@@ -75,7 +75,6 @@ public final class FleetBenchmark {
         phase("idle");
         System.out.printf(Locale.ROOT, "  tables read meanwhile: %.0f%n", metric("dredge_health_measurement_seconds_count") - measurements);
         commits();
-        largeTable();
 
         api.put("/policies/lake", Map.of("budget.bytesPerDay", "1TB"));
         await().atMost(Duration.ofMinutes(2)).until(() -> api.get("/scheduler").at("/jobs/ready").asInt(0) > 0);
@@ -91,6 +90,7 @@ public final class FleetBenchmark {
                 metric("dredge_scheduler_pass_seconds_max"),
                 metric("jvm_memory_used_bytes{area=\"heap\",id=\"G1 Old") / (1 << 20),
                 api.metrics().lines().filter(line -> line.startsWith("dredge_")).count());
+        largeTable();
     }
 
     private void phase(String name) {
