@@ -36,6 +36,8 @@ create table table_health (
     reclaimable_bytes bigint,
     findings          text[]
 ) with (fillfactor = 70);
+create index table_health_worst on table_health ((error_code is null), score, table_id collate "C");
+create index managed_table_dropped_key on managed_table (key) where dropped_at is not null;
 
 create table health_detail (
     table_key   uuid primary key references managed_table on delete cascade,

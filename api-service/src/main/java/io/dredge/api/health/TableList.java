@@ -2,6 +2,8 @@ package io.dredge.api.health;
 
 import io.dredge.api.Page;
 import io.dredge.core.access.Caller;
+import io.dredge.core.access.Grant;
+import io.dredge.core.access.Permission;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
@@ -22,6 +24,14 @@ import org.springframework.stereotype.Component;
 @Component
 public class TableList {
     private static final String FROM = " from managed_table t left join table_health h on h.table_key = t.key ";
+
+    /** Read from an index, with no join and no sort. */
+    private static final String MEASURED_WORST_FIRST =
+            """
+            select table_key from table_health
+            where table_key not in (select key from managed_table where dropped_at is not null)
+            order by error_code is null, score, table_id collate "C"
+            """;
 
     private final JdbcClient jdbc;
 
@@ -71,15 +81,28 @@ public class TableList {
     }
 
     public Page<Item> page(Caller caller, Filter filter, Order order, Page.Request page) {
-        String ordered = " order by " + order.sql + ", t.id collate \"C\"";
-        // Only keys are sorted, which keeps a late page as quick as the first.
-        return page.of(jdbc.sql("select *" + FROM + "where t.key = any (array(select t.key" + FROM + where(filter) + ordered
-                        + " limit :limit offset :offset))" + ordered)
-                .params(parameters(caller, filter))
+        if (order == Order.SCORE && filter.equals(Filter.NONE) && caller.may(Permission.VIEW, Grant.EVERYWHERE)) {
+            // Tables that were never measured come last, so a full page of measured ones is the answer.
+            List<Item> measured = select(MEASURED_WORST_FIRST, order, Map.of(), page);
+            if (measured.size() == page.limit()) {
+                return page.of(measured);
+            }
+        }
+        return page.of(select("select t.key" + FROM + where(filter) + ordered(order), order, parameters(caller, filter), page));
+    }
+
+    /** Only keys are sorted, which keeps a late page nearly as quick as the first. */
+    private List<Item> select(String keys, Order order, Map<String, ?> parameters, Page.Request page) {
+        return jdbc.sql("select *" + FROM + "where t.key = any (array(" + keys + " limit :limit offset :offset))" + ordered(order))
+                .params(parameters)
                 .param("limit", page.limit())
                 .param("offset", page.offset())
                 .query(TableList::item)
-                .list());
+                .list();
+    }
+
+    private static String ordered(Order order) {
+        return " order by " + order.sql + ", t.id collate \"C\"";
     }
 
     public long count(Caller caller, Filter filter) {

@@ -12,8 +12,10 @@ import io.dredge.harness.Shared;
 import io.dredge.iceberg.catalog.FolderHome;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
@@ -65,6 +67,24 @@ class HealthApiTest {
         assertThat(api.get(list + "&format=hudi").get("items")).isEmpty();
         assertThat(api.send("GET", list + "&sort=colour", null).status()).isEqualTo(400);
         assertThat(api.send("GET", "/tables/" + namespace + ".none/health", null).code()).isEqualTo("table_not_found");
+    }
+
+    @Test
+    void theUnfilteredListIsInTheSameOrderAndLeavesOutDroppedTables() {
+        append(SampleTables.create(dredge, namespace + ".poor", Map.of()), "north", 8);
+        append(table, "north", 9);
+        eventually(() -> assertThat(api.get("/tables?finding=small_files&namespace=" + namespace).get("items")).hasSize(2));
+
+        dredge.catalog().dropTable(TableIdentifier.parse(id.substring("lake.".length())), false);
+
+        eventually(() -> {
+            List<String> all = texts(api.get("/tables?size=1000&search=.").get("items"), "id");
+            assertThat(IntStream.rangeClosed(0, all.indexOf(namespace + ".poor"))
+                            .mapToObj(page -> api.get("/tables?size=1&page=" + page).at("/items/0/id").asString()))
+                    .endsWith(namespace + ".poor")
+                    .doesNotContain(id)
+                    .isEqualTo(all.subList(0, all.indexOf(namespace + ".poor") + 1));
+        });
     }
 
     @Test
