@@ -68,18 +68,18 @@ public final class CleanupBenchmark {
         List<String> left = List.of();
         for (int round = 0; round < rounds; round++) {
             left = withDredge(table, dredge, ours);
+            System.out.println("  Dredge: orphans " + ours.orphans() + ", expiry " + ours.expiry());
             if (spark != null) {
                 List<String> expected = withSpark(table, spark, theirs);
                 if (!left.equals(expected)) {
                     throw new AssertionError("Dredge left " + left + " and Spark " + expected);
                 }
+                System.out.println("  Spark:  orphans " + theirs.orphans() + ", expiry " + theirs.expiry());
             }
         }
         table.remove();
         System.out.printf(Locale.ROOT, "%,d files, %,d snapshots; left after each step: %s%n", table.files, table.snapshots, left);
-        System.out.println("  Dredge: orphans " + ours.orphans() + ", expiry " + ours.expiry());
         if (spark != null) {
-            System.out.println("  Spark:  orphans " + theirs.orphans() + ", expiry " + theirs.expiry());
             System.out.printf(
                     Locale.ROOT,
                     "  Best against best: orphans %.1fx, expiry %.1fx%n",

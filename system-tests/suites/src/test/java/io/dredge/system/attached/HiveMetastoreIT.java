@@ -20,7 +20,7 @@ class HiveMetastoreIT extends CatalogContract {
         Path module = Checkout.ROOT.resolve("system-tests/hive/target");
         String classpath = module.resolve("classes") + File.pathSeparator + Files.readString(module.resolve("classpath.txt"));
         String port = Integer.toString(Loopback.freePort());
-        metastore = new JavaServer("hive", "-cp", classpath, "io.dredge.hive.MetastoreServer", port);
+        metastore = new JavaServer("hive", Checkout.JAVA, "-cp", classpath, "io.dredge.hive.MetastoreServer", port);
         String uri = "thrift://" + Loopback.HOST + ":" + port;
         HiveCatalog client = new HiveCatalog();
         client.setConf(new Configuration(false));

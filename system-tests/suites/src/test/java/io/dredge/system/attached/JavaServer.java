@@ -14,10 +14,10 @@ import org.awaitility.Awaitility;
 final class JavaServer implements AutoCloseable {
     private final Process process;
 
-    JavaServer(String name, String... arguments) throws IOException {
+    JavaServer(String name, String java, String... arguments) throws IOException {
         Path folder = Checkout.scratch(name);
         Path log = folder.resolve("server.log");
-        List<String> command = new ArrayList<>(List.of(Checkout.JAVA));
+        List<String> command = new ArrayList<>(List.of(java));
         command.addAll(ServiceProcess.QUICK_JVM);
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command)

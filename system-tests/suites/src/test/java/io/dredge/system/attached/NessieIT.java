@@ -21,11 +21,13 @@ import org.apache.iceberg.nessie.NessieCatalog;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.projectnessie.client.NessieClientBuilder;
 import org.projectnessie.client.api.NessieApiV2;
 import org.projectnessie.model.Branch;
 import org.projectnessie.model.Tag;
 
+@EnabledIfEnvironmentVariable(named = NessieServer.JDK, matches = ".+", disabledReason = "Nessie needs a newer JDK: set JAVA25_HOME")
 class NessieIT extends CatalogContract {
     private final String warehouse = "file://" + Checkout.scratch("nessie-tables");
     private NessieServer server;

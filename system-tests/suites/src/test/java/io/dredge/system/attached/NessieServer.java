@@ -8,6 +8,9 @@ import java.util.stream.Stream;
 
 /** The Nessie server that the profile {@code slow} fetches, in memory and on the loopback address. */
 final class NessieServer implements AutoCloseable {
+    /** Its classes need Java 21 or later. */
+    static final String JDK = "JAVA25_HOME";
+
     private final int port = Loopback.freePort();
     private final JavaServer server;
 
@@ -31,7 +34,7 @@ final class NessieServer implements AutoCloseable {
                         "keys.secret=" + s3.secretAccessKey())
                 .map(setting -> "-D" + setting);
         String jar = Checkout.ROOT.resolve("system-tests/suites/target/nessie.jar").toString();
-        server = new JavaServer("nessie", Stream.concat(settings, Stream.of("-jar", jar)).toArray(String[]::new));
+        server = new JavaServer("nessie", System.getenv(JDK) + "/bin/java", Stream.concat(settings, Stream.of("-jar", jar)).toArray(String[]::new));
     }
 
     String url(String path) {
