@@ -38,22 +38,27 @@ final class GroupRewrite {
         List<BaseFile> result = new ArrayList<>();
         List<Rows> toJoin = new ArrayList<>();
         long untouched = group.stale() ? group.rows() : 0;
-        Map<Slice, List<Rows>> plain = new ConcurrentHashMap<>();
-        Parallel.forEach(
-                group.members().stream().map(GroupWork.Member::slice).filter(slice -> slice.logs().isEmpty() && rewriter.readsInPlace()).toList(),
-                slice -> plain.put(slice, rewriter.read(slice)));
+        Map<Slice, BaseFile> merged = new ConcurrentHashMap<>();
+        Map<Slice, List<Rows>> read = new ConcurrentHashMap<>();
+        Parallel.forEach(group.members(), member -> {
+            Slice slice = member.slice();
+            String compaction = member.compaction();
+            if (compaction == null) {
+                read.put(slice, rewriter.read(slice));
+            } else {
+                merged.put(slice, rewriter.write(Rewriter.Target.following(slice, compaction), rewriter.read(slice), null));
+            }
+        });
         for (GroupWork.Member member : group.members()) {
-            List<Rows> rows = plain.computeIfAbsent(member.slice(), rewriter::read);
-            if (member.compaction() != null) {
-                BaseFile file = rewriter.write(Rewriter.Target.following(member.slice(), member.compaction()), rows, null);
+            BaseFile file = merged.get(member.slice());
+            List<Rows> rows = read.getOrDefault(member.slice(), List.of());
+            if (file != null) {
                 compacted.add(file);
-                if (member.joined()) {
-                    toJoin.add(rewriter.open(file));
-                } else {
-                    result.add(file);
-                }
-            } else if (member.joined()) {
-                toJoin.addAll(rows);
+            }
+            if (member.joined()) {
+                toJoin.addAll(file == null ? rows : List.of(rewriter.open(file)));
+            } else if (file != null) {
+                result.add(file);
             } else {
                 untouched += Rewriter.count(rows);
             }

@@ -44,8 +44,8 @@ final class LogMerge {
     private static final String DELETED = HoodieRecord.HOODIE_IS_DELETED_FIELD;
     private static final Set<Schema.Type> ORDERED = Set.of(Schema.Type.INT, Schema.Type.LONG, Schema.Type.STRING);
 
-    /** At about 200 bytes each, a fifth of the heap. Hudi's reader spills to disk instead. */
-    private static final long MOST_KEYS = Runtime.getRuntime().maxMemory() / 1_000;
+    /** At about 200 bytes each, a tenth of the heap. Hudi's reader spills to disk instead. */
+    private static final long MOST_KEYS = Runtime.getRuntime().maxMemory() / 2_000;
 
     private final TableState table;
     private final Schema schema;

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,6 +49,12 @@ public final class Rewriter {
     private static final String AVRO_SCHEMA = "parquet.avro.schema";
     private static final Set<CompressionCodecName> WRITABLE = Set.of(
             CompressionCodecName.UNCOMPRESSED, CompressionCodecName.SNAPPY, CompressionCodecName.GZIP, CompressionCodecName.ZSTD);
+
+    /** Each merge of logs may take a tenth of the heap. */
+    private static final Semaphore MERGES = new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()));
+
+    /** Hudi's usual codec is slow, and its higher levels gain little on Parquet's pages. */
+    private static final int GZIP_LEVEL = 4;
 
     private final TableState table;
     private final RewriteEngine engine;
@@ -92,11 +99,6 @@ public final class Rewriter {
         }
     }
 
-    /** Whether reading a slice without logs costs no more than its footer. */
-    public boolean readsInPlace() {
-        return !byRows;
-    }
-
     public long rowPathBytes() {
         return rowPathBytes.get();
     }
@@ -113,12 +115,17 @@ public final class Rewriter {
             if (!byRows && base != null && blocks.isEmpty()) {
                 return List.of(base);
             }
-            Optional<List<Rows>> merged = byRows ? Optional.empty() : LogMerge.attempt(table, blocks, base, spill);
-            if (merged.isPresent()) {
-                return merged.get();
+            MERGES.acquire();
+            try {
+                Optional<List<Rows>> merged = byRows ? Optional.empty() : LogMerge.attempt(table, blocks, base, spill);
+                if (merged.isPresent()) {
+                    return merged.get();
+                }
+                rowPathBytes.addAndGet(slice.bytes());
+                return List.of(RowMerge.write(table, slice, spill));
+            } finally {
+                MERGES.release();
             }
-            rowPathBytes.addAndGet(slice.bytes());
-            return List.of(RowMerge.write(table, slice, spill));
         });
     }
 
@@ -134,14 +141,14 @@ public final class Rewriter {
         }
         String staged = stage(target);
         List<Input> inputs = filled.stream().map(some -> named(some, target)).toList();
-        WriteOptions options = WriteOptions.builder().codec(codec()).fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
+        WriteOptions options = options().fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
         return checked(target, merge(Merge.of(inputs, schema, options, number -> staged), order), count(filled), 0);
     }
 
     /** Orders the rows, or only joins them, into local files of about this size. */
     public List<Rows> spill(List<Rows> rows, @Nullable RowOrder order, long fileSize) {
         String prefix = spill.resolve(UUID.randomUUID().toString()).toString();
-        WriteOptions options = WriteOptions.builder().codec(codec()).fileSize(fileSize).build();
+        WriteOptions options = options().fileSize(fileSize).build();
         return merge(Merge.of(rows.stream().map(Rows::input).toList(), schema, options, number -> prefix + "-" + number), order).files().stream()
                 .map(file -> Rows.of(engine, file.location(), file.size()))
                 .toList();
@@ -200,6 +207,12 @@ public final class Rewriter {
         Map<String, String> footer = new HashMap<>(filtered ? KeyFooter.of(rows) : Map.of());
         footer.put(AVRO_SCHEMA, table.requireSchema().toString());
         return footer;
+    }
+
+    private WriteOptions.Builder options() {
+        CompressionCodecName codec = codec();
+        WriteOptions.Builder options = WriteOptions.builder().codec(codec);
+        return codec == CompressionCodecName.GZIP ? options.level(GZIP_LEVEL) : options;
     }
 
     private CompressionCodecName codec() {
