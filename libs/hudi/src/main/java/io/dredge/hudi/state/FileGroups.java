@@ -1,5 +1,6 @@
 package io.dredge.hudi.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.cleanup.Locations;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
@@ -34,7 +36,11 @@ final class FileGroups {
 
     /** By partition, committed or not. */
     static Map<String, List<StoragePathInfo>> files(TableState table) {
-        return table.config().isMetadataTableAvailable() ? Calls.get(table.metadataLocation(), () -> indexed(table)) : listed(table);
+        if (!table.config().isMetadataTableAvailable()) {
+            return listed(table);
+        }
+        String completed = table.ref().key() + table.timeline().filterCompletedInstants().getInstants().toString();
+        return table.host().memory().listing(UUID.nameUUIDFromBytes(completed.getBytes(UTF_8)).toString(), () -> Calls.get(table.metadataLocation(), () -> indexed(table)));
     }
 
     static Map<String, Lineage> read(TableState table, Map<String, List<StoragePathInfo>> all) {

@@ -5,10 +5,13 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.core.job.Fence;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.apache.hudi.storage.StoragePathInfo;
 import org.jspecify.annotations.Nullable;
 
 /** What never changes once it is written, kept between loads. */
@@ -19,6 +22,17 @@ public final class Memory {
             .build();
     private final Cache<String, Long> rows = Caffeine.newBuilder().maximumSize(100_000).build();
     private final Cache<UUID, Set<String>> contested = Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(12)).build();
+
+    /** A job loads its table many times, and the metadata table lists the same files until another instant completes. */
+    private final Cache<String, Map<String, List<StoragePathInfo>>> listings = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofSeconds(30))
+            .maximumWeight(200_000)
+            .weigher((String state, Map<String, List<StoragePathInfo>> files) -> files.values().stream().mapToInt(List::size).sum())
+            .build();
+
+    Map<String, List<StoragePathInfo>> listing(String state, Supplier<Map<String, List<StoragePathInfo>>> read) {
+        return listings.get(state, absent -> read.get());
+    }
 
     CommitSummary commit(String name, Supplier<CommitSummary> read) {
         return commits.get(name, absent -> read.get());
