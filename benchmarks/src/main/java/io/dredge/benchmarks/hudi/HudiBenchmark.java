@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Clustering, log compaction and erasure through Dredge's API in a 1 GB heap, beside Hudi's procedures in Spark.
  *
  * <p>Arguments: a folder for the tables, TPC-H's scale, the number of files, and the number of runs, of which the first
- * warms up. With no runs it only makes the tables. A pattern after those picks tasks by name.
+ * warms up. With no runs it only makes the tables. Any further ones name the tasks to run.
  */
 public final class HudiBenchmark {
     private static final String PERSON = "customer4711@example.com";
@@ -50,7 +50,7 @@ public final class HudiBenchmark {
             }
             if (runs > 0) {
                 try (DredgeProcess dredge = new DredgeProcess(Checkout.scratch("hudi").resolve("data"), List.of("-Xmx1g"), "--paused", "--warehouse", "file://" + tables)) {
-                    benchmark.measure(dredge.installation().api(), runs, args.length > 4 ? args[4] : ".*");
+                    benchmark.measure(dredge.installation().api(), runs, List.of(args).subList(4, args.length));
                 }
             }
         }
@@ -75,7 +75,7 @@ public final class HudiBenchmark {
         Files.createFile(tables.resolve("ready"));
     }
 
-    private void measure(Api api, int runs, String chosen) throws IOException {
+    private void measure(Api api, int runs, List<String> chosen) throws IOException {
         Erasures erasures = new Erasures(api);
         List<Task> tasks = List.of(
                 new Task("clustering", "cow",
@@ -94,7 +94,8 @@ public final class HudiBenchmark {
                             erasures.declare(id, type, "email");
                             erasures.erase(type, PERSON);
                         }));
-        for (Task task : tasks.stream().filter(task -> task.name().matches(chosen)).toList()) {
+        List<Task> named = chosen.stream().flatMap(name -> tasks.stream().filter(task -> task.name().equals(name))).toList();
+        for (Task task : chosen.isEmpty() ? tasks : named) {
             Timings theirs = new Timings();
             Timings ours = new Timings();
             for (int run = 0; run < runs; run++) {
