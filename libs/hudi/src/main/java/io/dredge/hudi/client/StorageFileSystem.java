@@ -53,6 +53,8 @@ public final class StorageFileSystem extends FileSystem {
             configuration.set("fs." + scheme + ".impl", StorageFileSystem.class.getName());
             configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
         }
+        // Hudi reads blocks within log files through a file system that would keep the first storage it met.
+        configuration.setBoolean("fs.inlinefs.impl.disable.cache", true);
         return configuration;
     }
 
