@@ -38,6 +38,9 @@ class HudiWritersIT {
         people.upsert(0, 20, 5, "first");
         // This statement does not read the settings that start with "spark.".
         people.sql("set hoodie.write.lock.provider = io.dredge.writer.hudi.DredgeLockProvider");
+        people.sql("set hoodie.write.concurrency.mode = optimistic_concurrency_control");
+        people.sql("set hoodie.clean.failed.writes.policy = LAZY");
+        people.sql("set hoodie.write.lock.conflict.resolution.strategy = io.dredge.writer.hudi.DredgeConflictStrategy");
         people.sql("create index by_email on %s (email)");
         people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged") + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
         people.expect(0, 6, 6, "merged");
