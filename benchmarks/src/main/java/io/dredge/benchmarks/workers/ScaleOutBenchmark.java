@@ -1,5 +1,6 @@
 package io.dredge.benchmarks.workers;
 
+import java.util.Objects;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
@@ -52,7 +53,7 @@ public final class ScaleOutBenchmark {
     private static Timings time(Api api, Table table) {
         table.refresh();
         long written = table.currentSnapshot().snapshotId();
-        String rows = table.currentSnapshot().summary().get("total-records");
+        String rows = Objects.requireNonNull(table.currentSnapshot().summary().get("total-records"));
         Timings times = new Timings();
         for (int run = 0; run < RUNS; run++) {
             times.time(() -> api.run(table.name(), "compact", SORT));

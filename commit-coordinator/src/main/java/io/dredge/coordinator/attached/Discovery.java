@@ -1,5 +1,6 @@
 package io.dredge.coordinator.attached;
 
+import java.util.Objects;
 import io.dredge.coordinator.attached.AttachedRows.Reading;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.core.access.Caller;
@@ -58,7 +59,7 @@ record Discovery(
                     }
                 });
         renameAndForget(attachment, by, survey);
-        inBatches(attachment, survey.changed.keySet().stream().toList(), table -> rows.committed(by, table, survey.changed.get(table), null));
+        inBatches(attachment, survey.changed.keySet().stream().toList(), table -> rows.committed(by, table, Objects.requireNonNull(survey.changed.get(table)), null));
         inBatches(
                 attachment,
                 survey.found.entrySet().stream().toList(),

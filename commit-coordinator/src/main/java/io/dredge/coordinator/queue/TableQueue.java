@@ -101,7 +101,7 @@ final class TableQueue {
     private Next serve(TableRow row) {
         for (String turn : List.copyOf(keptBack.keySet())) {
             if (!row.turns().isHeldFor(turn)) {
-                keptBack.remove(turn).forEach(waiter -> waiter.answer().complete(row));
+                Objects.requireNonNull(keptBack.remove(turn)).forEach(waiter -> waiter.answer().complete(row));
             }
         }
         waiting.removeIf(waiter -> waiter.isOverdue() && !mayGoNow(waiter, row) && sendBackOverdue(waiter));

@@ -1,5 +1,6 @@
 package io.dredge.embedded;
 
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class PrivateFiles {
 
     /** Replaces a file in one step, so that neither a reader nor a crash sees half of it. */
     public static void write(Path file, String content) throws IOException {
-        Path folder = createFolder(file.toAbsolutePath().getParent());
+        Path folder = createFolder(Objects.requireNonNull(file.toAbsolutePath().getParent()));
         Path draft = Files.createTempFile(folder, ".", ".draft");
         Files.writeString(draft, content, UTF_8);
         flush(draft);

@@ -53,7 +53,7 @@ class SortTest {
         RandomData data = new RandomData(seed);
         List<Type> fields = new ArrayList<>();
         List<RowOrder.Key> keys = new ArrayList<>();
-        Comparator<Row> order = (a, b) -> 0;
+        Comparator<Row> order = (unusedLeft, unusedRight) -> 0;
         for (int i = data.random().nextInt(3); i >= 0; i--) {
             Type field = data.leaf(data.pick(List.of(Repetition.REQUIRED, Repetition.OPTIONAL)));
             RowOrder.Key key = new RowOrder.Key(

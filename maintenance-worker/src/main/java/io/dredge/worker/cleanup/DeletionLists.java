@@ -42,7 +42,7 @@ class DeletionLists {
                         insert into deletion_batch (list, table_key, owner, reason, trash_seconds, kind, files, waiting)
                         values (?, ?, ?, ?, ?, ?, ?, ?)""")
                 .params(heading.list(), heading.table(), heading.owner(), heading.reason().name())
-                .params(heading.trashFor().toSeconds(), kind.name(), seal(files), files.size())
+                .params(heading.trashFor().toSeconds(), kind.name()).param(seal(files)).param(files.size())
                 .update();
     }
 
@@ -110,7 +110,7 @@ class DeletionLists {
 
     void shorten(Batch batch, List<Doomed> left) {
         jdbc.sql("update deletion_batch set files = ?, waiting = ? where id = ?")
-                .params(seal(left), left.size(), batch.id())
+                .param(seal(left)).params(left.size(), batch.id())
                 .update();
     }
 

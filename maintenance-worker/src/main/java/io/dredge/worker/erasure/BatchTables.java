@@ -60,7 +60,7 @@ class BatchTables {
     void store(Row row) {
         jdbc.sql("insert into erasure_table (" + COLUMNS + ") values (?, ?, ?, ?) on conflict (batch_id, table_key)"
                         + " do update set job_id = excluded.job_id, progress = excluded.progress")
-                .params(row.batch(), row.table(), row.job(), secrets.sealJson(row.progress()))
+                .params(row.batch(), row.table()).param(row.job()).param(secrets.sealJson(row.progress()))
                 .update();
     }
 

@@ -44,7 +44,7 @@ class BatchJobs {
     }
 
     static UUID jobId(StepExecution step) {
-        return UUID.fromString(Objects.requireNonNull(step.getJobParameters().getString(JOB)));
+        return UUID.fromString(Objects.requireNonNull(step.getJobExecution().getJobParameters().getString(JOB)));
     }
 
     /** Returns once the job has ended, or throws what stopped this attempt. */

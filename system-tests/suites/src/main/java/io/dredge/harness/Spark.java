@@ -1,5 +1,6 @@
 package io.dredge.harness;
 
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.storage.S3Settings;
@@ -163,7 +164,7 @@ public final class Spark implements AutoCloseable {
             lines.lines()
                     .filter(line -> line.startsWith("{"))
                     .map(JSON::readTree)
-                    .forEach(answer -> waiting.remove(answer.get("id").asLong()).complete(answer));
+                    .forEach(answer -> Objects.requireNonNull(waiting.remove(answer.get("id").asLong())).complete(answer));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -50,7 +50,7 @@ final class Prefilter {
 
     /** A hash that ignores ASCII case. It is negative if the text is not all ASCII. */
     static long hash(byte[] text, int start, int end) {
-        long hash = end - start;
+        long hash = (long) end - start;
         long seen = 0;
         if (end - start >= Long.BYTES) {
             for (int at = start; at < end; at += Long.BYTES) {

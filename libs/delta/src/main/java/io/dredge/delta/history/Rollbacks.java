@@ -56,7 +56,7 @@ record Rollbacks(DeltaContext context) {
 
     private void run(boolean dryRun, Function<DeltaLog, Change> drafter) {
         if (dryRun) {
-            drafter.apply(context.log());
+            Change unused = drafter.apply(context.log());
         } else {
             context.commit(false, log -> Optional.of(drafter.apply(log)).filter(Change::touchesFiles));
         }
@@ -99,8 +99,11 @@ record Rollbacks(DeltaContext context) {
     private static Collection<FileAction> present(DeltaLog log, Collection<FileAction> files) {
         Set<String> locations = new HashSet<>();
         files.forEach(new Walk(log, file -> locations.add(file.location()))::visit);
-        Parallel.forEach(List.copyOf(locations), location -> log.reader().storage().stat(location)
-                .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, "That version needs " + location + ", which has been deleted")));
+        Parallel.forEach(List.copyOf(locations), location -> {
+            if (log.reader().storage().stat(location).isEmpty()) {
+                throw new DredgeException(ErrorCode.FILE_NOT_FOUND, "That version needs " + location + ", which has been deleted");
+            }
+        });
         return files;
     }
 }

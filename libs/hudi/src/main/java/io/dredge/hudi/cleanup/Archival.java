@@ -38,7 +38,7 @@ record Archival(TableLock.Hold hold) {
             HoodieJavaTable<?> client = Services.table(table, settings);
             TimelineArchivers.getInstance(table.meta().getTimelineLayoutVersion(), client.getConfig(), (HoodieTable) client).archiveIfRequired(client.getContext(), false);
         });
-        return table.timeline().countInstants() - hold.refresh().timeline().countInstants();
+        return (long) table.timeline().countInstants() - hold.refresh().timeline().countInstants();
     }
 
     /** Were a replacement archived before the files that it replaced are gone, their rows would show twice. */

@@ -38,7 +38,7 @@ record MetadataEdit(Site site, TableMetadata base) {
         }
         json.withObjectProperty("properties").remove(traces.keysIn(base.properties()));
         json.remove(List.of("statistics", "partition-statistics"));
-        json.path("schemas").forEach(schema -> new Headers(site.wanted()).clearDefaults(schema, base.schemasById().get(schema.get("schema-id").asInt())));
+        json.path("schemas").forEach(schema -> new Headers(site.wanted()).clearDefaults(schema, Objects.requireNonNull(base.schemasById().get(schema.get("schema-id").asInt()))));
         json.put("last-updated-ms", Math.max(base.lastUpdatedMillis(), System.currentTimeMillis()));
         return TableMetadataParser.fromJson(json);
     }

@@ -54,7 +54,7 @@ record ReadManifests(Types.@Nullable NestedField leading, String specs, Map<Read
 
     @Override
     public long bytes() {
-        long forAFile = BYTES_FOR_A_FILE + (leading == null ? 0 : BYTES_FOR_BOUNDS);
+        long forAFile = (long) BYTES_FOR_A_FILE + (leading == null ? 0 : BYTES_FOR_BOUNDS);
         return contents.values().stream()
                 .mapToLong(read -> BYTES_FOR_A_MANIFEST + forAFile * (read.data().size() + read.deletes().size()))
                 .sum();

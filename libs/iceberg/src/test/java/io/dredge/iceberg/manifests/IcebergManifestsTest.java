@@ -28,7 +28,7 @@ class IcebergManifestsTest {
     void joinsEachKindInPartitionOrderBesideAnAppender(int version) {
         StockTable table = new StockTable(folder, SCHEMA, BY_REGION, version, "commit.manifest-merge.enabled", "false");
         for (int file = 0; file < 4; file++) {
-            DataFile added = table.append(file % 2 == 0 ? "us" : "eu", 10 * file, 10 * file + 3);
+            DataFile added = table.append(file % 2 == 0 ? "us" : "eu", 10L * file, 10L * file + 3);
             if (version > 1) {
                 table.deleteAt(added, 1);
             }

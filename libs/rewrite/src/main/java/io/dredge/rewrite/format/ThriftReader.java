@@ -14,7 +14,6 @@ final class ThriftReader extends ByteSource {
     private static final int FALSE = 2;
     private static final int BYTE = 3;
     private static final int I16 = 4;
-    private static final int I32 = 5;
     private static final int I64 = 6;
     private static final int DOUBLE = 7;
     private static final int BINARY = 8;

@@ -40,7 +40,7 @@ public record SortMemory(long share) {
     /** A block is read again for each row group that takes rows from it, so it should be small beside what one takes. */
     int block(double runs, double chunkSize) {
         double affordable = Math.min(share / 16.0 / (Crew.CORES + 1), chunkSize) / runs;
-        return (int) Math.min(runBytes() / 8, Math.max(LEAST_BLOCK, Math.min(MOST_BLOCK, affordable)));
+        return (int) Math.min(runBytes() / 8.0, Math.max(LEAST_BLOCK, Math.min(MOST_BLOCK, affordable)));
     }
 
     /** The limit of each column's dictionary. Its hash table is several times larger. */

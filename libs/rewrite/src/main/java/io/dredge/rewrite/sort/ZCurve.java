@@ -29,7 +29,7 @@ final class ZCurve {
         for (int bit = 0; bit < Ranks.BITS; bit++) {
             int place = bit * columns.size();
             for (int rank = 0; rank < 1 << Ranks.BITS; rank++) {
-                long set = (rank >>> (Ranks.BITS - 1 - bit)) & 1;
+                long set = ((long) rank >>> (Ranks.BITS - 1 - bit)) & 1;
                 spread[place / Long.SIZE][rank] |= set << (Long.SIZE - 1 - place % Long.SIZE);
             }
         }
