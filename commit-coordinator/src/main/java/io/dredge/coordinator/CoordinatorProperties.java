@@ -35,7 +35,8 @@ public record CoordinatorProperties(
                 || Stream.of(keepDropped, keepChanges, longestWait, shortestTurn, maintenanceTurn, firstStatement)
                         .anyMatch(Duration::isNegative)) {
             throw new DredgeException(
-                    ErrorCode.INVALID_CONFIGURATION, "The counts and durations under dredge.coordinator must be positive");
+                    ErrorCode.INVALID_CONFIGURATION,
+                    "The counts and durations under dredge.coordinator must be positive");
         }
     }
 }

@@ -20,19 +20,25 @@ class CompatibilityKitTest {
     @Test
     void passesWithNoMoreSkipsThanTheReferenceServer() {
         Map<String, String> settings = Map.of(
-                "rck.local", "false",
-                "rck.requires-namespace-create", "true",
-                "uri", TestCoordinator.first().uri(),
-                "token", TestCoordinator.TOKEN);
+                "rck.local",
+                "false",
+                "rck.requires-namespace-create",
+                "true",
+                "uri",
+                TestCoordinator.first().uri(),
+                "token",
+                TestCoordinator.TOKEN);
         settings.forEach(System::setProperty);
         SummaryGeneratingListener listener = new SummaryGeneratingListener();
         try {
-            LauncherFactory.create().execute(
-                    LauncherDiscoveryRequestBuilder.request()
-                            .selectors(DiscoverySelectors.selectClasses(
-                                    RESTCompatibilityKitCatalogTests.class, RESTCompatibilityKitViewCatalogTests.class))
-                            .build(),
-                    listener);
+            LauncherFactory.create()
+                    .execute(
+                            LauncherDiscoveryRequestBuilder.request()
+                                    .selectors(DiscoverySelectors.selectClasses(
+                                            RESTCompatibilityKitCatalogTests.class,
+                                            RESTCompatibilityKitViewCatalogTests.class))
+                                    .build(),
+                            listener);
         } finally {
             settings.keySet().forEach(System::clearProperty);
         }
@@ -40,8 +46,16 @@ class CompatibilityKitTest {
         TestExecutionSummary summary = listener.getSummary();
         long skipped = summary.getTestsSkippedCount() + summary.getTestsAbortedCount();
         System.out.printf("The kit: %d passed, %d skipped%n", summary.getTestsSucceededCount(), skipped);
-        assertThat(summary.getFailures().stream().map(failure -> failure.getTestIdentifier().getUniqueId().replaceAll(".*?\\[(method|test-template):", "")
-                        + " " + failure.getException().toString().replaceAll("(?s)\\s+at .*", "").replaceAll("\\s+", " ") + "\n"))
+        assertThat(summary.getFailures().stream()
+                        .map(failure -> failure.getTestIdentifier()
+                                        .getUniqueId()
+                                        .replaceAll(".*?\\[(method|test-template):", "")
+                                + " "
+                                + failure.getException()
+                                        .toString()
+                                        .replaceAll("(?s)\\s+at .*", "")
+                                        .replaceAll("\\s+", " ")
+                                + "\n"))
                 .isEmpty();
         assertThat(skipped).isLessThanOrEqualTo(REFERENCE_SKIPS);
         assertThat(summary.getTestsSucceededCount()).isGreaterThanOrEqualTo(REFERENCE_PASSES);

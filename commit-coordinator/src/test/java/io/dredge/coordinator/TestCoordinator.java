@@ -1,19 +1,15 @@
 package io.dredge.coordinator;
 
-import io.dredge.core.access.Role;
-import io.dredge.platform.security.AccessStore;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import io.dredge.coordinator.queue.CommitQueues;
-import java.time.Duration;
-import java.util.concurrent.Callable;
-import org.awaitility.Awaitility;
-import io.dredge.embedded.EmbeddedS3;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.core.access.Role;
 import io.dredge.core.table.TableRef;
 import io.dredge.embedded.Database;
+import io.dredge.embedded.EmbeddedS3;
 import io.dredge.embedded.SharedServers;
 import io.dredge.iceberg.catalog.TableHome;
 import io.dredge.iceberg.catalog.TableHomes;
+import io.dredge.platform.security.AccessStore;
 import io.dredge.platform.security.Secrets;
 import io.dredge.platform.tables.TableDirectory;
 import io.dredge.storage.S3Settings;
@@ -24,11 +20,13 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
@@ -42,8 +40,10 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
+import org.awaitility.Awaitility;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.util.function.SingletonSupplier;
 
 /** A real coordinator in this JVM. All of them share one database, one bucket and one folder, as replicas do. */
@@ -55,12 +55,16 @@ public final class TestCoordinator implements AutoCloseable {
 
     private static final Supplier<Database> DATABASE = SingletonSupplier.of(SharedServers::newDatabase);
     private static final Supplier<TestCoordinator> FIRST = SingletonSupplier.of(TestCoordinator::new);
-    private static final Supplier<TestCoordinator> SECOND = SingletonSupplier.of(() -> new TestCoordinator(
-            "--dredge.coordinator.shortest-turn=20s", "--dredge.coordinator.keep-dropped=0s"));
+    private static final Supplier<TestCoordinator> SECOND = SingletonSupplier.of(() ->
+            new TestCoordinator("--dredge.coordinator.shortest-turn=20s", "--dredge.coordinator.keep-dropped=0s"));
     private static final Supplier<TestCoordinator> IMPATIENT = SingletonSupplier.of(() -> new TestCoordinator(
-            "--dredge.coordinator.longest-wait=1s", "--dredge.coordinator.waiting-per-token=3", "--dredge.roots=s3://allowed/lake"));
-    private static final Path WAREHOUSE = Path.of("target", "warehouse", UUID.randomUUID().toString()).toAbsolutePath();
-    private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+            "--dredge.coordinator.longest-wait=1s",
+            "--dredge.coordinator.waiting-per-token=3",
+            "--dredge.roots=s3://allowed/lake"));
+    private static final Path WAREHOUSE =
+            Path.of("target", "warehouse", UUID.randomUUID().toString()).toAbsolutePath();
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private final ConfigurableApplicationContext context;
     private final RESTCatalog catalog;
@@ -90,7 +94,8 @@ public final class TestCoordinator implements AutoCloseable {
                 "--dredge.s3.secret-access-key=" + s3.secretAccessKey()));
         arguments.addAll(List.of(settings));
         context = new SpringApplicationBuilder(CommitCoordinator.class).run(arguments.toArray(String[]::new));
-        catalog = new RESTCatalog(properties -> HTTPClient.builder(properties).uri(uri()).build());
+        catalog = new RESTCatalog(
+                properties -> HTTPClient.builder(properties).uri(uri()).build());
         catalog.initialize("lake", Map.of("uri", uri(), "token", TOKEN, "io-impl", LocalFiles.class.getName()));
     }
 
@@ -158,7 +163,8 @@ public final class TestCoordinator implements AutoCloseable {
 
     /** The coordinator as the other services call it. */
     public TableHomes homes() {
-        return new TableHomes(bean(Storage.class), URI.create(uri()), bean(Secrets.class).serviceToken());
+        return new TableHomes(
+                bean(Storage.class), URI.create(uri()), bean(Secrets.class).serviceToken());
     }
 
     public TableHome home(TableIdentifier name) {
@@ -167,7 +173,8 @@ public final class TestCoordinator implements AutoCloseable {
 
     /** Sends a request below {@code /v1/}, or below the root if the path starts with a slash, as the admin unless a header says otherwise. */
     public CompletableFuture<Answer> send(String method, String path, String body, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(uri() + (path.startsWith("/") ? "" : "/v1/") + path))
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create(uri() + (path.startsWith("/") ? "" : "/v1/") + path))
                 .method(method, HttpRequest.BodyPublishers.ofString(body))
                 .header("Authorization", "Bearer " + TOKEN)
                 .header("Content-Type", "application/json");
@@ -190,8 +197,12 @@ public final class TestCoordinator implements AutoCloseable {
     public String newToken(Role role, String scope) {
         String name = UUID.randomUUID().toString();
         String token = AccessStore.PREFIX + name;
-        jdbc().sql("insert into api_token (name, hash, created_by) values (?, ?, 'admin')").params(name, AccessStore.hash(token)).update();
-        jdbc().sql("insert into access_grant values (?, ?, ?)").params("token:" + name, role.name(), scope).update();
+        jdbc().sql("insert into api_token (name, hash, created_by) values (?, ?, 'admin')")
+                .params(name, AccessStore.hash(token))
+                .update();
+        jdbc().sql("insert into access_grant values (?, ?, ?)")
+                .params("token:" + name, role.name(), scope)
+                .update();
         return token;
     }
 
@@ -202,7 +213,9 @@ public final class TestCoordinator implements AutoCloseable {
     /** Keeps every writer of the table waiting, until the result is run. */
     public Runnable hold(TableIdentifier name) {
         UUID key = ref(name).key();
-        bean(CommitQueues.class).lock(key, "test", "test", Duration.ofMinutes(5)).join();
+        bean(CommitQueues.class)
+                .lock(key, "test", "test", Duration.ofMinutes(5))
+                .join();
         return () -> bean(CommitQueues.class).release(key, "test");
     }
 
@@ -215,12 +228,18 @@ public final class TestCoordinator implements AutoCloseable {
     }
 
     public static void eventually(Callable<Boolean> condition) {
-        Awaitility.await().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(2)).until(condition);
+        Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofMinutes(2))
+                .until(condition);
     }
 
     /** How many commits wait in this coordinator's queues. */
     public int waiting() {
-        return (int) bean(MeterRegistry.class).get("dredge.commits.waiting").gauge().value();
+        return (int)
+                bean(MeterRegistry.class).get("dredge.commits.waiting").gauge().value();
     }
 
     @Override

@@ -16,7 +16,8 @@ public final class Threads {
     /** The results of {@code count} threads that run at once. */
     public static <T> List<T> atOnce(int count, IntFunction<T> work) {
         return IntStream.range(0, count)
-                .mapToObj(number -> CompletableFuture.supplyAsync(() -> work.apply(number), task -> new Thread(task).start()))
+                .mapToObj(number ->
+                        CompletableFuture.supplyAsync(() -> work.apply(number), task -> new Thread(task).start()))
                 .toList()
                 .stream()
                 .map(CompletableFuture::join)

@@ -50,7 +50,10 @@ public final class Writes {
 
     /** The same writer's next attempt. */
     public static UpdateTableRequest retry(BaseTable table, UpdateTableRequest earlier) {
-        return request(table, snapshotOf(earlier).snapshotId(), draft -> draft.newAppend().appendFile(file(table)).commit());
+        return request(
+                table,
+                snapshotOf(earlier).snapshotId(),
+                draft -> draft.newAppend().appendFile(file(table)).commit());
     }
 
     /** What {@code change} would send, on the state that {@code table} last saw. */
@@ -64,7 +67,8 @@ public final class Writes {
 
     public static List<FileScanTask> tasks(Table table) {
         table.refresh();
-        return StreamSupport.stream(table.newScan().planFiles().spliterator(), false).toList();
+        return StreamSupport.stream(table.newScan().planFiles().spliterator(), false)
+                .toList();
     }
 
     public static List<String> livePaths(Table table) {
@@ -82,11 +86,13 @@ public final class Writes {
     }
 
     /** An unknown outcome makes the client keep the files that it wrote. */
-    private record Unsent(TableOperations real, TableMetadata current, long newSnapshotId, List<UpdateTableRequest> requests)
+    private record Unsent(
+            TableOperations real, TableMetadata current, long newSnapshotId, List<UpdateTableRequest> requests)
             implements TableOperations {
         @Override
         public void commit(TableMetadata base, TableMetadata next) {
-            requests.add(new UpdateTableRequest(UpdateRequirements.forUpdateTable(base, next.changes()), next.changes()));
+            requests.add(
+                    new UpdateTableRequest(UpdateRequirements.forUpdateTable(base, next.changes()), next.changes()));
             throw new CommitStateUnknownException(new IllegalStateException("Not sent yet"));
         }
 

@@ -29,7 +29,8 @@ final class Backends implements AutoCloseable {
 
     Backends(StandaloneOptions options) {
         this.options = options;
-        postgres = options.jdbcUrl() == null ? new EmbeddedPostgres(options.data().resolve("postgres")) : null;
+        postgres =
+                options.jdbcUrl() == null ? new EmbeddedPostgres(options.data().resolve("postgres")) : null;
         kafka = new EmbeddedKafka(options.data().resolve("kafka"));
         if (options.warehouse() != null && options.warehouse().startsWith("s3")) {
             s3 = null;
@@ -82,7 +83,8 @@ final class Backends implements AutoCloseable {
         return properties;
     }
 
-    @Nullable EmbeddedPostgres postgres() {
+    @Nullable
+    EmbeddedPostgres postgres() {
         return postgres;
     }
 
@@ -90,7 +92,8 @@ final class Backends implements AutoCloseable {
         return kafka;
     }
 
-    @Nullable EmbeddedS3 s3() {
+    @Nullable
+    EmbeddedS3 s3() {
         return s3;
     }
 

@@ -37,7 +37,11 @@ public final class Standalone implements AutoCloseable {
         backends = new Backends(options);
         String api = "http://" + Loopback.HOST + ":" + port;
         connection = new Connection(
-                api, api + "/catalog", kept.secret("token"), backends.kafka().bootstrapServers(), backends.s3Settings());
+                api,
+                api + "/catalog",
+                kept.secret("token"),
+                backends.kafka().bootstrapServers(),
+                backends.s3Settings());
         Map<String, String> properties = properties(options, port, kept.secret("secret-key"));
         try {
             context = startServices(properties);
@@ -100,7 +104,8 @@ public final class Standalone implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            try (folder; backends) {
+            try (folder;
+                    backends) {
                 context.close();
             }
         }
@@ -154,7 +159,9 @@ public final class Standalone implements AutoCloseable {
         String message = known.code() == ErrorCode.INTERNAL ? "Dredge did not start" : known.getMessage();
         return new DredgeException(
                 known.code(),
-                message.contains(String.valueOf(cause)) ? message : message + ": " + cause + "\nSee " + data.resolve(LOG),
+                message.contains(String.valueOf(cause))
+                        ? message
+                        : message + ": " + cause + "\nSee " + data.resolve(LOG),
                 failure);
     }
 }

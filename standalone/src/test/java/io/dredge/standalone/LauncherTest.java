@@ -33,7 +33,8 @@ class LauncherTest {
         }
         Files.createDirectories(checkout.resolve("standalone/target"));
         Files.writeString(checkout.resolve("pom.xml"), "");
-        source = Files.createDirectories(checkout.resolve("libs/core/src/main/java")).resolve("A.java");
+        source = Files.createDirectories(checkout.resolve("libs/core/src/main/java"))
+                .resolve("A.java");
         Files.writeString(source, "first");
         Files.copy(Path.of(System.getProperty("dredge.checkout"), "dredge"), checkout.resolve("dredge"));
         try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(folder.resolve("dredge.zip")))) {
@@ -48,7 +49,8 @@ class LauncherTest {
         assertThat(launch()).contains(BUILDING, "ran with two words");
 
         Files.writeString(source, "first");
-        Files.writeString(Files.createDirectories(checkout.resolve("libs/core/src/test")).resolve("T.java"), "");
+        Files.writeString(
+                Files.createDirectories(checkout.resolve("libs/core/src/test")).resolve("T.java"), "");
         assertThat(launch()).isEqualTo("ran with two words\n");
 
         Files.writeString(source, "other");

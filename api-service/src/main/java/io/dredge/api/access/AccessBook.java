@@ -22,7 +22,11 @@ import org.springframework.transaction.annotation.Transactional;
 class AccessBook {
     private static final String TOKEN = "token:";
 
-    record ApiToken(String name, String createdBy, Instant createdAt, @Nullable Instant expiresAt) {}
+    record ApiToken(
+            String name,
+            String createdBy,
+            Instant createdAt,
+            @Nullable Instant expiresAt) {}
 
     record Granted(String subject, Role role, String scope) {}
 
@@ -37,8 +41,7 @@ class AccessBook {
         byte[] secret = new byte[32];
         random.nextBytes(secret);
         String token = AccessStore.PREFIX + HexFormat.of().formatHex(secret);
-        int stored = jdbc.sql(
-                        """
+        int stored = jdbc.sql("""
                         insert into api_token (name, hash, created_by, expires_at)
                         values (?, ?, ?, now() + make_interval(secs => ?::float8)) on conflict do nothing""")
                 .params(name, AccessStore.hash(token), issuer.name())
@@ -83,7 +86,11 @@ class AccessBook {
     }
 
     private void requireToken(String name) {
-        if (jdbc.sql("select name from api_token where name = ?").param(name).query().listOfRows().isEmpty()) {
+        if (jdbc.sql("select name from api_token where name = ?")
+                .param(name)
+                .query()
+                .listOfRows()
+                .isEmpty()) {
             throw new DredgeException(ErrorCode.NOT_FOUND, "There is no token named '" + name + "'");
         }
     }

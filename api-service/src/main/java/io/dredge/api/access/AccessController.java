@@ -35,7 +35,10 @@ import org.springframework.web.bind.annotation.RestController;
 class AccessController {
     private static final int MOST_GRANTS = 1_000;
 
-    record NewToken(@Nullable String name, @Nullable List<Grant> grants, @Nullable String expiresIn) {}
+    record NewToken(
+            @Nullable String name,
+            @Nullable List<Grant> grants,
+            @Nullable String expiresIn) {}
 
     record IssuedToken(String name, String token) {}
 

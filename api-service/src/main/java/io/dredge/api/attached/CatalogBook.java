@@ -40,7 +40,8 @@ record CatalogBook(
         if (!name.matches("[A-Za-z][A-Za-z0-9_-]{0,62}") || name.equalsIgnoreCase(TableRef.OWN_CATALOG)) {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST,
-                    "A catalog needs a 'name' of up to 63 letters, digits, '_' and '-', other than " + TableRef.OWN_CATALOG);
+                    "A catalog needs a 'name' of up to 63 letters, digits, '_' and '-', other than "
+                            + TableRef.OWN_CATALOG);
         }
         requireNameFree(name);
         probe(caller, name, settings);
@@ -79,20 +80,20 @@ record CatalogBook(
             jdbc.sql("""
                             select t.id from attached_table a join managed_table t on t.key = a.table_key
                             where a.catalog_key = ? and (a.moving_to is not null
-                                or exists (select from job where table_key = t.key and status = 'RUNNING')) limit 1""")
+                                or exists (select from job where table_key = t.key and status = 'RUNNING')) limit 1""").param(catalog.key()).query(String.class).optional().ifPresent(table -> {
+                throw new DredgeException(ErrorCode.RESOURCE_IN_USE, "A job or a move is under way on " + table);
+            });
+            jdbc.sql("delete from attached_catalog where key = ?")
                     .param(catalog.key())
-                    .query(String.class)
-                    .optional()
-                    .ifPresent(table -> {
-                        throw new DredgeException(ErrorCode.RESOURCE_IN_USE, "A job or a move is under way on " + table);
-                    });
-            jdbc.sql("delete from attached_catalog where key = ?").param(catalog.key()).update();
+                    .update();
         });
     }
 
     private void change(Runnable change) {
         transactions.executeWithoutResult(status -> {
-            jdbc.sql("select pg_advisory_xact_lock(hashtext('dredge.attached'))").query().listOfRows();
+            jdbc.sql("select pg_advisory_xact_lock(hashtext('dredge.attached'))")
+                    .query()
+                    .listOfRows();
             change.run();
         });
     }
@@ -106,15 +107,19 @@ record CatalogBook(
     private void probe(Caller caller, String name, CatalogSettings settings) {
         if (settings.lacksSecrets()) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "Send each secret again in full: " + CatalogSettings.HIDDEN + " only stands for it");
+                    ErrorCode.INVALID_REQUEST,
+                    "Send each secret again in full: " + CatalogSettings.HIDDEN + " only stands for it");
         }
         List<CatalogStorage> claims = Stream.concat(
                         Stream.ofNullable(settings.storage()),
                         attachments.all().stream()
                                 .filter(other -> !other.name().equals(name))
-                                .flatMap(other -> Stream.ofNullable(other.settings().storage())))
+                                .flatMap(other ->
+                                        Stream.ofNullable(other.settings().storage())))
                 .toList();
-        List<String> locations = Stream.ofNullable(settings.storage()).flatMap(claim -> claim.locations().stream()).toList();
+        List<String> locations = Stream.ofNullable(settings.storage())
+                .flatMap(claim -> claim.locations().stream())
+                .toList();
         locations.forEach(location -> roots.require(caller, location));
         try (RoutedStorage storage = new RoutedStorage(properties.s3(), () -> claims);
                 ForeignCatalog catalog = new ForeignCatalog(name, settings, storage)) {
@@ -131,13 +136,18 @@ record CatalogBook(
         }
         List<CatalogStorage> agreeing = Stream.concat(
                         Stream.ofNullable(before),
-                        attachments.all().stream().filter(other -> !other.name().equals(name)).flatMap(other -> {
-                            CatalogStorage theirs = other.settings().storage();
-                            if (theirs != null && overlap(claim, theirs.folders()) && !isSameStore(claim, theirs)) {
-                                throw overlap("the storage of the catalog " + other.name() + ", which is at another endpoint");
-                            }
-                            return Stream.ofNullable(theirs);
-                        }))
+                        attachments.all().stream()
+                                .filter(other -> !other.name().equals(name))
+                                .flatMap(other -> {
+                                    CatalogStorage theirs = other.settings().storage();
+                                    if (theirs != null
+                                            && overlap(claim, theirs.folders())
+                                            && !isSameStore(claim, theirs)) {
+                                        throw overlap("the storage of the catalog " + other.name()
+                                                + ", which is at another endpoint");
+                                    }
+                                    return Stream.ofNullable(theirs);
+                                }))
                 .toList();
         if (!roots.warehouse().isEmpty() && overlap(claim, List.of(Folder.of(roots.warehouse())))) {
             throw overlap("Dredge's own warehouse");
@@ -152,7 +162,8 @@ record CatalogBook(
     }
 
     /** Refuses to take away the settings with which a table is reached. */
-    private void requireNoneStranded(String name, @Nullable CatalogStorage before, @Nullable CatalogStorage after, boolean leaving) {
+    private void requireNoneStranded(
+            String name, @Nullable CatalogStorage before, @Nullable CatalogStorage after, boolean leaving) {
         if (before == null) {
             return;
         }
@@ -160,17 +171,20 @@ record CatalogBook(
                         Stream.ofNullable(after),
                         attachments.all().stream()
                                 .filter(other -> !other.name().equals(name))
-                                .flatMap(other -> Stream.ofNullable(other.settings().storage())))
+                                .flatMap(other ->
+                                        Stream.ofNullable(other.settings().storage())))
                 .toList();
         Optional<TableRef> stranded = directory.all().stream()
                 .filter(table -> !(leaving && table.catalog().equals(name)) && before.serves(table.location()))
                 .filter(table -> left.stream().noneMatch(claim -> claim.serves(table.location())))
                 .findFirst();
         // With the same endpoint Dredge's own settings reach the same files, as far as its keys allow.
-        boolean ownStore = properties.s3() != null && Objects.equals(properties.s3().endpoint(), before.endpoint());
+        boolean ownStore =
+                properties.s3() != null && Objects.equals(properties.s3().endpoint(), before.endpoint());
         if (stranded.isPresent() && !ownStore) {
             throw new DredgeException(
-                    ErrorCode.RESOURCE_IN_USE, stranded.get().id() + " is reached with the storage settings of " + name);
+                    ErrorCode.RESOURCE_IN_USE,
+                    stranded.get().id() + " is reached with the storage settings of " + name);
         }
     }
 

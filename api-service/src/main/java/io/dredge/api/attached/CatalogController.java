@@ -68,7 +68,11 @@ class CatalogController {
     private final Coordinator coordinator;
 
     CatalogController(
-            Attachments attachments, CatalogBook book, CatalogViews views, TableDirectory directory, Coordinator coordinator) {
+            Attachments attachments,
+            CatalogBook book,
+            CatalogViews views,
+            TableDirectory directory,
+            Coordinator coordinator) {
         this.attachments = attachments;
         this.book = book;
         this.views = views;
@@ -109,7 +113,8 @@ class CatalogController {
     @PutMapping("/catalogs/{name}")
     CatalogView replace(@RequestAttribute Caller caller, @PathVariable String name, @RequestBody NewCatalog request) {
         if (request.name() != null && !request.name().equals(name)) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A catalog cannot be renamed: detach it and attach it again");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A catalog cannot be renamed: detach it and attach it again");
         }
         book.replace(caller, name, request.settings());
         return get(caller, name);
@@ -134,12 +139,17 @@ class CatalogController {
 
     @Operation(summary = "Move an attached table into Dredge's catalog, without copying a file")
     @PostMapping("/tables/{id}/move")
-    Moved move(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody(required = false) @Nullable Move body) {
+    Moved move(
+            @RequestAttribute Caller caller,
+            @PathVariable String id,
+            @RequestBody(required = false) @Nullable Move body) {
         TableRef table = directory.require(id);
         if (!table.attached()) {
             throw new DredgeException(ErrorCode.WRONG_STATE, id + " is not in an attached catalog");
         }
-        String name = body != null && body.name() != null ? body.name() : id.substring(table.catalog().length() + 1);
+        String name = body != null && body.name() != null
+                ? body.name()
+                : id.substring(table.catalog().length() + 1);
         caller.requireOnTable(Permission.ADMINISTER, TableRef.OWN_CATALOG + "." + name);
         Move move = new Move(name, body != null && body.confirm());
         coordinator.call("POST", "/" + table.key() + "/move", null, JSON.writeValueAsString(move));

@@ -35,7 +35,8 @@ class AuditFilter extends OncePerRequestFilter {
             "/console/sign-.*|/api/v1/(erasures|opendsr|tables/[^/]+/(identities|identity-links|blanking|holds))(/.*)?");
 
     /** The trail is never erased, so it takes only fields that cannot hold a person's values. */
-    private static final List<String> SAFE_FIELDS = List.of("type", "dryRun", "format", "writers", "grants", "expiresIn");
+    private static final List<String> SAFE_FIELDS =
+            List.of("type", "dryRun", "format", "writers", "grants", "expiresIn");
 
     private static final int LONGEST_BODY = 64 << 10;
 
@@ -82,7 +83,8 @@ class AuditFilter extends OncePerRequestFilter {
         Map<?, ?> named = (Map<?, ?>) request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE);
         return Stream.concat(
                         named.values().stream(),
-                        Stream.of("name", "subject").map(field -> body.path(field).asString(null)))
+                        Stream.of("name", "subject")
+                                .map(field -> body.path(field).asString(null)))
                 .filter(Objects::nonNull)
                 .map(Object::toString)
                 .findFirst()

@@ -21,13 +21,20 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = "Audit")
 record CommitLogController(TableDirectory directory, JdbcClient jdbc) {
     /** @param versions those that it added; none for a change of schema, properties or refs */
-    record Logged(long sequence, Instant at, String by, CommitEvent.Kind kind, List<String> versions, @Nullable UUID job) {}
+    record Logged(
+            long sequence,
+            Instant at,
+            String by,
+            CommitEvent.Kind kind,
+            List<String> versions,
+            @Nullable UUID job) {}
 
     @Operation(summary = "Who committed to a table through the coordinator, newest first. It outlasts expiry")
     @GetMapping("/api/v1/tables/{id}/commits")
     @Requires(Permission.VIEW)
     Page<Logged> commits(@PathVariable String id, @ParameterObject Page.Request page) {
-        return page.of(jdbc.sql("select * from table_change where table_key = ? order by sequence desc limit ? offset ?")
+        return page.of(jdbc.sql(
+                        "select * from table_change where table_key = ? order by sequence desc limit ? offset ?")
                 .params(directory.require(id).key(), page.limit(), page.offset())
                 .query((row, number) -> new Logged(
                         row.getLong("sequence"),

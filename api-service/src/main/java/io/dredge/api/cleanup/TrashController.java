@@ -1,6 +1,7 @@
 package io.dredge.api.cleanup;
 
 import io.dredge.api.jobs.JobRequests;
+import io.dredge.core.access.Permission;
 import io.dredge.core.cleanup.RestoreOptions;
 import io.dredge.core.cleanup.Trash;
 import io.dredge.core.error.DredgeException;
@@ -11,7 +12,6 @@ import io.dredge.core.table.Tables;
 import io.dredge.platform.cleanup.TrashContents;
 import io.dredge.platform.jobs.JobView;
 import io.dredge.platform.jobs.JobViews;
-import io.dredge.core.access.Permission;
 import io.dredge.platform.security.Requires;
 import io.dredge.platform.tables.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
@@ -51,7 +51,11 @@ class TrashController {
      * @param files how many the whole trash holds
      * @param next the {@code after} of the next page, if there is one
      */
-    record TrashPage(long files, long bytes, List<TrashedFile> items, @Nullable String next) {}
+    record TrashPage(
+            long files,
+            long bytes,
+            List<TrashedFile> items,
+            @Nullable String next) {}
 
     record TrashRestore(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
 
@@ -63,7 +67,8 @@ class TrashController {
     private final JobRequests requests;
     private final JobViews views;
 
-    TrashController(TableDirectory directory, Tables tables, TrashContents contents, JobRequests requests, JobViews views) {
+    TrashController(
+            TableDirectory directory, Tables tables, TrashContents contents, JobRequests requests, JobViews views) {
         this.directory = directory;
         this.tables = tables;
         this.contents = contents;
@@ -82,7 +87,8 @@ class TrashController {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "'size' is from 1 to " + LARGEST_PAGE);
         }
         LongSummaryStatistics all = new LongSummaryStatistics();
-        NavigableSet<Found> page = new TreeSet<>(Comparator.comparing(found -> found.entry().location()));
+        NavigableSet<Found> page =
+                new TreeSet<>(Comparator.comparing(found -> found.entry().location()));
         contents.forEach(tables.load(directory.require(id)).cleanup().layout(), (entry, bytes) -> {
             all.accept(bytes);
             if (entry.location().compareTo(after) > 0 && page.add(new Found(entry, bytes)) && page.size() > size + 1) {
@@ -95,16 +101,21 @@ class TrashController {
         }
         List<TrashedFile> items = page.stream()
                 .map(found -> new TrashedFile(
-                        found.entry().original(), found.bytes(), found.entry().job(), found.entry().until()))
+                        found.entry().original(),
+                        found.bytes(),
+                        found.entry().job(),
+                        found.entry().until()))
                 .toList();
-        return new TrashPage(all.getCount(), all.getSum(), items, more ? page.last().entry().location() : null);
+        return new TrashPage(
+                all.getCount(), all.getSum(), items, more ? page.last().entry().location() : null);
     }
 
     @Operation(summary = "Put the whole trash back, or one job's files, or named files")
     @PostMapping("/restore")
     @Requires(Permission.OPERATE)
     @ResponseStatus(HttpStatus.ACCEPTED)
-    ResponseEntity<JobView> restore(@PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
+    ResponseEntity<JobView> restore(
+            @PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
         TrashRestore request = body == null ? new TrashRestore(null, null, false) : body;
         Table table = tables.load(directory.require(id));
         Map<String, Object> options = new HashMap<>();

@@ -27,7 +27,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables")
 @Tag(name = "Tables")
 class ConnectController {
-    record ConnectRequest(@Nullable String name, @Nullable Format format, @Nullable String location, @Nullable Writers writers) {}
+    record ConnectRequest(
+            @Nullable String name,
+            @Nullable Format format,
+            @Nullable String location,
+            @Nullable Writers writers) {}
 
     private final Connector connector;
     private final TableDirectory directory;
@@ -48,7 +52,10 @@ class ConnectController {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "A table needs a 'name', a 'format' and a 'location'");
         }
         return connector.connect(
-                caller, request.name(), request.format(), request.location(),
+                caller,
+                request.name(),
+                request.format(),
+                request.location(),
                 Objects.requireNonNullElse(request.writers(), Writers.UNKNOWN));
     }
 

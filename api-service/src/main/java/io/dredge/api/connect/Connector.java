@@ -21,7 +21,12 @@ import org.springframework.stereotype.Component;
 public record Connector(Tables tables, TableHomes homes, Roots roots, TableDirectory directory) {
     /** @param readOnlyReason why Dredge will only report its health, if that is so */
     public record Connected(
-            String id, Format format, String location, Writers writers, @Nullable String version, @Nullable String readOnlyReason) {}
+            String id,
+            Format format,
+            String location,
+            Writers writers,
+            @Nullable String version,
+            @Nullable String readOnlyReason) {}
 
     public Connected connect(Caller caller, String name, Format format, String givenLocation, Writers writers) {
         String id = "lake." + name;
@@ -30,13 +35,19 @@ public record Connector(Tables tables, TableHomes homes, Roots roots, TableDirec
         roots.require(caller, location);
         if (!caller.may(Permission.OPERATE, "lake")) {
             directory.all().stream()
-                    .filter(other -> other.dropped() && Folder.of(other.location()).overlaps(Folder.of(location)))
+                    .filter(other ->
+                            other.dropped() && Folder.of(other.location()).overlaps(Folder.of(location)))
                     .forEach(other -> caller.requireOnTable(Permission.OPERATE, other.id()));
         }
         TableRef ref = new TableRef(UUID.randomUUID(), id, format, location, writers, true, false);
         Table table = tables.load(ref);
         Connected connected = new Connected(
-                id, format, location, writers, table.version().orElse(null), table.readOnlyReason().orElse(null));
+                id,
+                format,
+                location,
+                writers,
+                table.version().orElse(null),
+                table.readOnlyReason().orElse(null));
         homes.connect(new Connect(ref.key(), name, format, location, writers));
         return connected;
     }

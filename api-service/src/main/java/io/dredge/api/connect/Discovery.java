@@ -24,18 +24,31 @@ import org.springframework.stereotype.Component;
 record Discovery(Adapters adapters, Connector connector, Roots roots, TableDirectory directory) {
     private static final int MOST_TABLES = 10_000;
 
-    enum Status { CONNECTED, WOULD_CONNECT, ALREADY_CONNECTED, FAILED }
+    enum Status {
+        CONNECTED,
+        WOULD_CONNECT,
+        ALREADY_CONNECTED,
+        FAILED
+    }
 
     /** @param detail why it failed, or why Dredge will only report its health */
-    record Found(String id, Format format, String location, Status status, @Nullable String detail) {}
+    record Found(
+            String id,
+            Format format,
+            String location,
+            Status status,
+            @Nullable String detail) {}
 
     /** One table that cannot be connected does not stop the others. */
-    List<Found> run(Caller caller, String prefix, String namespace, @Nullable Format only, Writers writers, boolean dryRun) {
+    List<Found> run(
+            Caller caller, String prefix, String namespace, @Nullable Format only, Writers writers, boolean dryRun) {
         caller.require(Permission.OPERATE, "lake." + namespace);
         roots.require(caller, prefix);
         String root = Folder.of(prefix).path();
         Map<String, String> known = new HashMap<>();
-        directory.all().stream().filter(table -> !table.dropped()).forEach(table -> known.put(Folder.of(table.location()).path(), table.id()));
+        directory.all().stream()
+                .filter(table -> !table.dropped())
+                .forEach(table -> known.put(Folder.of(table.location()).path(), table.id()));
         List<Found> found = new ArrayList<>();
         adapters.discover(root, MOST_TABLES).forEach((location, format) -> {
             if (only != null && only != format) {
@@ -44,7 +57,12 @@ record Discovery(Adapters adapters, Connector connector, Roots roots, TableDirec
             String name = namespace + "." + nameOf(root, location);
             String id = known.get(location);
             if (id != null || dryRun) {
-                found.add(new Found(requireNonNullElse(id, "lake." + name), format, location, id == null ? Status.WOULD_CONNECT : Status.ALREADY_CONNECTED, null));
+                found.add(new Found(
+                        requireNonNullElse(id, "lake." + name),
+                        format,
+                        location,
+                        id == null ? Status.WOULD_CONNECT : Status.ALREADY_CONNECTED,
+                        null));
             } else {
                 found.add(connect(caller, name, format, location, writers));
             }
@@ -63,6 +81,7 @@ record Discovery(Adapters adapters, Connector connector, Roots roots, TableDirec
 
     /** {@code sales.db/orders} below the prefix becomes {@code sales_db_orders}. */
     private static String nameOf(String root, String location) {
-        return (location.equals(root) ? Locations.name(root) : location.substring(root.length() + 1)).replaceAll("[^\\p{L}\\p{N}_-]", "_");
+        return (location.equals(root) ? Locations.name(root) : location.substring(root.length() + 1))
+                .replaceAll("[^\\p{L}\\p{N}_-]", "_");
     }
 }

@@ -21,7 +21,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @Tag(name = "Tables")
 class DiscoveryController {
-    record DiscoveryRequest(@Nullable String prefix, @Nullable String namespace, @Nullable Format format, @Nullable Writers writers, @Nullable Boolean dryRun) {}
+    record DiscoveryRequest(
+            @Nullable String prefix,
+            @Nullable String namespace,
+            @Nullable Format format,
+            @Nullable Writers writers,
+            @Nullable Boolean dryRun) {}
 
     record Discovered(List<Discovery.Found> items) {}
 
@@ -35,10 +40,20 @@ class DiscoveryController {
     @PostMapping("/api/v1/discoveries")
     @Requires(value = Permission.OPERATE, anywhere = true)
     Discovered discover(@RequestAttribute Caller caller, @RequestBody DiscoveryRequest request) {
-        if (request.prefix() == null || request.prefix().isBlank() || request.namespace() == null || !request.namespace().matches("[^.]++(\\.[^.]++)*+")) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A discovery needs a 'prefix', and the 'namespace' that the tables are named in");
+        if (request.prefix() == null
+                || request.prefix().isBlank()
+                || request.namespace() == null
+                || !request.namespace().matches("[^.]++(\\.[^.]++)*+")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST,
+                    "A discovery needs a 'prefix', and the 'namespace' that the tables are named in");
         }
-        return new Discovered(discovery.run(caller, request.prefix().strip(), request.namespace(), request.format(),
-                requireNonNullElse(request.writers(), Writers.UNKNOWN), Boolean.TRUE.equals(request.dryRun())));
+        return new Discovered(discovery.run(
+                caller,
+                request.prefix().strip(),
+                request.namespace(),
+                request.format(),
+                requireNonNullElse(request.writers(), Writers.UNKNOWN),
+                Boolean.TRUE.equals(request.dryRun())));
     }
 }

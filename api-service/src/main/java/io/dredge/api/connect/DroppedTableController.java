@@ -28,7 +28,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/dropped-tables")
 @Tag(name = "Tables")
 class DroppedTableController {
-    record DroppedTable(UUID key, String id, String location, Instant droppedAt, Instant keptUntil, boolean purgeRequested) {}
+    record DroppedTable(
+            UUID key, String id, String location, Instant droppedAt, Instant keptUntil, boolean purgeRequested) {}
 
     record DroppedTableList(List<DroppedTable> items) {}
 
@@ -51,8 +52,8 @@ class DroppedTableController {
     @GetMapping
     @Requires(value = Permission.VIEW, anywhere = true)
     DroppedTableList list(@RequestAttribute Caller caller) {
-        return new DroppedTableList(jdbc.sql(
-                        "select * from managed_table where kept_until > now() and " + Visible.table("id") + " order by dropped_at desc")
+        return new DroppedTableList(jdbc.sql("select * from managed_table where kept_until > now() and "
+                        + Visible.table("id") + " order by dropped_at desc")
                 .params(Visible.to(caller))
                 .query((row, number) -> new DroppedTable(
                         row.getObject("key", UUID.class),
@@ -67,7 +68,10 @@ class DroppedTableController {
     @Operation(summary = "Undo a drop")
     @PostMapping("/{key}/restore")
     @Requires(value = Permission.OPERATE, anywhere = true)
-    Undropped restore(@RequestAttribute Caller caller, @PathVariable UUID key, @RequestBody(required = false) @Nullable Undrop request) {
+    Undropped restore(
+            @RequestAttribute Caller caller,
+            @PathVariable UUID key,
+            @RequestBody(required = false) @Nullable Undrop request) {
         String name = request == null ? null : request.name();
         caller.requireOnTable(Permission.OPERATE, find(key).id());
         if (name != null) {
@@ -78,7 +82,9 @@ class DroppedTableController {
     }
 
     private TableRef find(UUID key) {
-        return directory.find(key)
-                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no dropped table with key " + key));
+        return directory
+                .find(key)
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no dropped table with key " + key));
     }
 }

@@ -27,7 +27,9 @@ import org.springframework.web.bind.annotation.RequestParam;
 record ErasurePages(ErasureViews views) {
     @GetMapping
     String list(
-            @RequestParam(required = false) @Nullable ErasureStatus status, @RequestParam(defaultValue = "0") int page, Model model) {
+            @RequestParam(required = false) @Nullable ErasureStatus status,
+            @RequestParam(defaultValue = "0") int page,
+            Model model) {
         Page.Request request = new Page.Request(page, null);
         model.addAttribute("page", request.of(views.newest(status, request.limit(), request.offset())))
                 .addAttribute("status", status)
@@ -46,6 +48,7 @@ record ErasurePages(ErasureViews views) {
         return ResponseEntity.ok()
                 .contentType(MediaType.APPLICATION_JSON)
                 .header(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=receipt-" + id + ".json")
-                .body(views.receipt(id).orElseThrow(() -> new DredgeException(ErrorCode.NOT_FOUND, "There is no such receipt")));
+                .body(views.receipt(id)
+                        .orElseThrow(() -> new DredgeException(ErrorCode.NOT_FOUND, "There is no such receipt")));
     }
 }

@@ -41,7 +41,8 @@ record JobPages(JobController jobs) {
     String job(@RequestAttribute Caller caller, @PathVariable String id, Model model) {
         JobView job = jobs.get(caller, id);
         model.addAttribute("job", job)
-                .addAttribute("mayRun", job.table() != null && caller.may(Permission.OPERATE, Caller.scopeOf(job.table())));
+                .addAttribute(
+                        "mayRun", job.table() != null && caller.may(Permission.OPERATE, Caller.scopeOf(job.table())));
         return "console/job";
     }
 

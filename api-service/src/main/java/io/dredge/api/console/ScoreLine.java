@@ -14,7 +14,9 @@ public record ScoreLine(Instant from, String path) {
     private static final int WIDTH = 1_000;
 
     static ScoreLine of(List<Sample> newestFirst, int score, Instant now) {
-        Instant from = newestFirst.isEmpty() ? now : newestFirst.get(newestFirst.size() - 1).at();
+        Instant from = newestFirst.isEmpty()
+                ? now
+                : newestFirst.get(newestFirst.size() - 1).at();
         long span = Math.max(1, Duration.between(from, now).toMillis());
         StringBuilder path = new StringBuilder("M" + WIDTH + " " + (100 - score));
         for (Sample sample : newestFirst) {

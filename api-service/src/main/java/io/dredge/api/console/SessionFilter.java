@@ -35,7 +35,8 @@ class SessionFilter extends OncePerRequestFilter {
     @Override
     protected boolean shouldNotFilter(HttpServletRequest request) {
         String path = request.getServletPath();
-        return !(path.equals("/") || (path + "/").startsWith(ConsoleWeb.ROOT + "/")) || path.startsWith(ConsoleWeb.ASSETS);
+        return !(path.equals("/") || (path + "/").startsWith(ConsoleWeb.ROOT + "/"))
+                || path.startsWith(ConsoleWeb.ASSETS);
     }
 
     @Override
@@ -61,7 +62,9 @@ class SessionFilter extends OncePerRequestFilter {
         }
         String key = sessions.formKey(authorization.get());
         if (request.getMethod().equals("POST")
-                && !MessageDigest.isEqual(key.getBytes(UTF_8), String.valueOf(request.getParameter(FORM_KEY)).getBytes(UTF_8))) {
+                && !MessageDigest.isEqual(
+                        key.getBytes(UTF_8),
+                        String.valueOf(request.getParameter(FORM_KEY)).getBytes(UTF_8))) {
             response.setStatus(HttpServletResponse.SC_FORBIDDEN);
             response.setContentType("text/plain");
             response.getWriter().println("The form is not from this session. Load its page again.");

@@ -39,7 +39,9 @@ public record Show(Instant now) {
         Duration gap = Duration.between(time, now).abs();
         String length = gap.toDays() > 1
                 ? gap.toDays() + " days"
-                : gap.toHours() > 1 ? gap.toHours() + " h" : gap.toMinutes() > 1 ? gap.toMinutes() + " min" : gap.toSeconds() + " s";
+                : gap.toHours() > 1
+                        ? gap.toHours() + " h"
+                        : gap.toMinutes() > 1 ? gap.toMinutes() + " min" : gap.toSeconds() + " s";
         return time.isAfter(now) ? "in " + length : length + " ago";
     }
 
@@ -55,7 +57,9 @@ public record Show(Instant now) {
 
     public String value(String name, @Nullable Object value) {
         if (value instanceof Collection<?> items) {
-            return items.isEmpty() ? NOTHING : items.stream().map(item -> value(name, item)).collect(Collectors.joining(", "));
+            return items.isEmpty()
+                    ? NOTHING
+                    : items.stream().map(item -> value(name, item)).collect(Collectors.joining(", "));
         }
         if (value instanceof Integer || value instanceof Long) {
             return words(name).contains("bytes") ? size((Number) value) : count((Number) value);

@@ -28,7 +28,8 @@ record SignInPages(Sessions sessions, Tokens tokens) {
         if (tokens.identify(token.strip()).isEmpty()) {
             return new ModelAndView(PAGE, Map.of("refused", true), HttpStatus.UNAUTHORIZED);
         }
-        response.addHeader(HttpHeaders.SET_COOKIE, sessions.open(request, token.strip()).toString());
+        response.addHeader(
+                HttpHeaders.SET_COOKIE, sessions.open(request, token.strip()).toString());
         return Pages.seeOther(ConsoleWeb.ROOT);
     }
 

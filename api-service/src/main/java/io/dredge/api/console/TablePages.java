@@ -62,12 +62,18 @@ record TablePages(
 
     @GetMapping("/tables/{id}")
     @Requires(Permission.VIEW)
-    String table(@RequestAttribute Caller caller, @PathVariable String id, @ModelAttribute(name = "show", binding = false) Show show, Model model) {
+    String table(
+            @RequestAttribute Caller caller,
+            @PathVariable String id,
+            @ModelAttribute(name = "show", binding = false) Show show,
+            Model model) {
         TableRef table = directory.require(id);
         HealthView health = healths.of(table, false);
         model.addAttribute("table", table)
                 .addAttribute("health", health)
-                .addAttribute("mostFiles", health.fileSizes().stream().mapToLong(SizeClass::files).reduce(1, Math::max))
+                .addAttribute(
+                        "mostFiles",
+                        health.fileSizes().stream().mapToLong(SizeClass::files).reduce(1, Math::max))
                 .addAttribute(
                         "scoreLine",
                         ScoreLine.of(
@@ -78,7 +84,8 @@ record TablePages(
                 .addAttribute("mayRun", caller.may(Permission.OPERATE, Caller.scopeOf(id)));
         try {
             model.addAttribute("policy", policies.of(caller, id).effective());
-            model.addAttribute("commits", history.history(id, Timeline.CURRENT, LATEST).items());
+            model.addAttribute(
+                    "commits", history.history(id, Timeline.CURRENT, LATEST).items());
         } catch (RuntimeException unreadable) {
             // The page of a broken table is the one that is needed most.
             model.addAttribute("noHistory", Failures.classify(unreadable).getMessage());

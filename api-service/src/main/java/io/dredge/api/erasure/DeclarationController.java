@@ -98,8 +98,11 @@ public class DeclarationController {
     @Operation(summary = "Declare the columns of each identity type")
     @PutMapping("/identities")
     Map<String, List<String>> declare(
-            @RequestAttribute Caller caller, @PathVariable String id, @RequestBody Map<String, List<String>> identities) {
-        return change(caller, id, declarer -> declarer.withIdentities(identities)).identities();
+            @RequestAttribute Caller caller,
+            @PathVariable String id,
+            @RequestBody Map<String, List<String>> identities) {
+        return change(caller, id, declarer -> declarer.withIdentities(identities))
+                .identities();
     }
 
     @Operation(summary = "Say which identity types a row links. A request follows each link one step")
@@ -113,7 +116,8 @@ public class DeclarationController {
     Privacy blank(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody Blanking blanking) {
         List<String> columns = blanking.columns();
         if (columns == null) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "Give 'columns': those to blank, or [] to delete rows");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Give 'columns': those to blank, or [] to delete rows");
         }
         return change(caller, id, declarer -> declarer.withBlanked(columns));
     }
@@ -171,11 +175,15 @@ public class DeclarationController {
         Declaration declaration = declarations.of(table.ref().key());
         Declarer names = new Declarer(table.erasure().columns(), declaration);
         Map<String, List<String>> identities = new TreeMap<>();
-        declaration.identities().forEach((type, ids) -> identities.put(type, ids.stream().map(names::nameOf).distinct().toList()));
+        declaration
+                .identities()
+                .forEach((type, ids) -> identities.put(
+                        type, ids.stream().map(names::nameOf).distinct().toList()));
         return new Privacy(
                 identities,
                 declaration.links().stream()
-                        .map(link -> new NamedLink(link.from(), names.nameOf(link.fromColumn()), link.to(), names.nameOf(link.toColumn())))
+                        .map(link -> new NamedLink(
+                                link.from(), names.nameOf(link.fromColumn()), link.to(), names.nameOf(link.toColumn())))
                         .toList(),
                 declaration.blanked().stream().map(names::nameOf).toList(),
                 holds.on(table.ref().key()),

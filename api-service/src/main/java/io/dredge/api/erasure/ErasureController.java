@@ -62,11 +62,17 @@ class ErasureController {
      * @param value text, or a whole number
      * @param format {@code raw}, or the digest that the value is: {@code md5}, {@code sha1} or {@code sha256}
      */
-    record Subject(@Nullable String type, @Nullable JsonNode value, @Nullable String format) {}
+    record Subject(
+            @Nullable String type,
+            @Nullable JsonNode value,
+            @Nullable String format) {}
 
     /** @param deadline a time with a zone, or a duration from now */
     record ErasureRequest(
-            @Nullable List<@Nullable Subject> identities, boolean immediate, boolean dryRun, @Nullable String deadline) {}
+            @Nullable List<@Nullable Subject> identities,
+            boolean immediate,
+            boolean dryRun,
+            @Nullable String deadline) {}
 
     record RepeatRequest(boolean immediate, boolean dryRun) {}
 
@@ -102,7 +108,8 @@ class ErasureController {
         for (Subject subject : Objects.requireNonNullElse(request.identities(), List.<@Nullable Subject>of())) {
             identities.add(parse(identities.size() + 1, subject));
         }
-        Erasures.Terms terms = new Erasures.Terms(Source.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
+        Erasures.Terms terms =
+                new Erasures.Terms(Source.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
         UUID id = erasures.request(caller, identities, terms, stored -> {});
         return accepted(id, views.require(id));
     }
@@ -126,17 +133,20 @@ class ErasureController {
         // A misspelled dryRun must not erase anyone.
         if (!UPLOAD_PARAMETERS.containsAll(http.getParameterMap().keySet())) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "Unknown query parameter: choose from type, immediate, dryRun and deadline");
+                    ErrorCode.INVALID_REQUEST,
+                    "Unknown query parameter: choose from type, immediate, dryRun and deadline");
         }
         Erasures.Terms terms = new Erasures.Terms(Source.CSV, immediate, dryRun, deadline(deadline));
-        IdentityCsv.Content content = IdentityCsv.read(http.getInputStream().readAllBytes(), type, declarations.types());
+        IdentityCsv.Content content =
+                IdentityCsv.read(http.getInputStream().readAllBytes(), type, declarations.types());
         UUID id = erasures.request(caller, content.identities(), terms, stored -> {});
         return accepted(id, new Uploaded(views.require(id), content.ignored()));
     }
 
     @Operation(summary = "Erasures, newest first")
     @GetMapping("/erasures")
-    Page<ErasureView> list(@RequestParam(required = false) @Nullable ErasureStatus status, @ParameterObject Page.Request page) {
+    Page<ErasureView> list(
+            @RequestParam(required = false) @Nullable ErasureStatus status, @ParameterObject Page.Request page) {
         return page.of(views.newest(status, page.limit(), page.offset()));
     }
 
@@ -164,10 +174,14 @@ class ErasureController {
     @PostMapping("/erasures/{id}/repeat")
     @ResponseStatus(HttpStatus.ACCEPTED)
     ResponseEntity<ErasureView> repeat(
-            @RequestAttribute Caller caller, @PathVariable String id, @RequestBody(required = false) @Nullable RepeatRequest body) {
+            @RequestAttribute Caller caller,
+            @PathVariable String id,
+            @RequestBody(required = false) @Nullable RepeatRequest body) {
         RepeatRequest request = body == null ? new RepeatRequest(false, false) : body;
         UUID repeated = erasures.repeat(
-                caller, views.require(id).id(), new Erasures.Terms(Source.REPEAT, request.immediate(), request.dryRun(), null));
+                caller,
+                views.require(id).id(),
+                new Erasures.Terms(Source.REPEAT, request.immediate(), request.dryRun(), null));
         return accepted(repeated, views.require(repeated));
     }
 
@@ -192,7 +206,8 @@ class ErasureController {
         try {
             JsonNode value = subject == null ? null : subject.value();
             if (subject == null || value == null || !(value.isString() || value.isIntegralNumber())) {
-                throw new DredgeException(ErrorCode.INVALID_IDENTITY, "it needs a 'value' that is text or a whole number");
+                throw new DredgeException(
+                        ErrorCode.INVALID_IDENTITY, "it needs a 'value' that is text or a whole number");
             }
             return new Named(place, Identity.parse(subject.type(), value.asString(), subject.format()));
         } catch (DredgeException e) {
@@ -214,11 +229,15 @@ class ErasureController {
             return deadline;
         } catch (DateTimeParseException | DredgeException e) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "'deadline' is a duration such as 14d, or a time such as 2030-01-31T12:00:00Z", e);
+                    ErrorCode.INVALID_REQUEST,
+                    "'deadline' is a duration such as 14d, or a time such as 2030-01-31T12:00:00Z",
+                    e);
         }
     }
 
     private static <T> ResponseEntity<T> accepted(UUID id, T body) {
-        return ResponseEntity.accepted().location(URI.create("/api/v1/erasures/" + id)).body(body);
+        return ResponseEntity.accepted()
+                .location(URI.create("/api/v1/erasures/" + id))
+                .body(body);
     }
 }

@@ -33,8 +33,7 @@ import tools.jackson.databind.json.JsonMapper;
 @Component
 public class ErasureViews {
     private static final JsonMapper JSON = new JsonMapper();
-    private static final String REQUESTS =
-            """
+    private static final String REQUESTS = """
             select id, status, doubts, dry_run, immediate, source, requested_by, counts, types, linked_count, batch_id,
                 report, created_at, not_before, start_by, deadline, finished_at, watch_until,
                 exists (select from erasure_return where erasure_id = e.id) as returned,
@@ -67,7 +66,8 @@ public class ErasureViews {
     public ErasureView require(UUID id) {
         return read("where id = :id", Map.of("id", id), true).stream()
                 .findFirst()
-                .orElseThrow(() -> new DredgeException(ErrorCode.ERASURE_NOT_FOUND, "There is no erasure '" + id + "'"));
+                .orElseThrow(
+                        () -> new DredgeException(ErrorCode.ERASURE_NOT_FOUND, "There is no erasure '" + id + "'"));
     }
 
     public List<ErasureView> newest(@Nullable ErasureStatus status, int limit, long offset) {
@@ -93,7 +93,8 @@ public class ErasureViews {
                 .orElseThrow();
     }
 
-    private ErasureView view(ResultSet row, Map<UUID, List<TableProgress>> batches, boolean withTables) throws SQLException {
+    private ErasureView view(ResultSet row, Map<UUID, List<TableProgress>> batches, boolean withTables)
+            throws SQLException {
         UUID id = row.getObject("id", UUID.class);
         ErasureStatus status = ErasureStatus.valueOf(row.getString("status"));
         List<String> doubts = texts(row, "doubts");
@@ -153,8 +154,9 @@ public class ErasureViews {
     }
 
     private List<ErasureView.Return> returns(UUID id) {
-        return jdbc.sql("select t.id as table, rows, found_at from erasure_return join managed_table t on key = table_key"
-                        + " where erasure_id = ? order by found_at")
+        return jdbc.sql(
+                        "select t.id as table, rows, found_at from erasure_return join managed_table t on key = table_key"
+                                + " where erasure_id = ? order by found_at")
                 .param(id)
                 .query(ErasureView.Return.class)
                 .list();

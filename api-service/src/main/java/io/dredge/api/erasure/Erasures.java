@@ -47,7 +47,11 @@ public record Erasures(
     private static final JsonMapper JSON = new JsonMapper();
 
     /** @param deadline one month from now if null */
-    public record Terms(Source source, boolean immediate, boolean dryRun, @Nullable Instant deadline) {}
+    public record Terms(
+            Source source,
+            boolean immediate,
+            boolean dryRun,
+            @Nullable Instant deadline) {}
 
     /** @param alongside stores what else belongs to the request, in the same transaction */
     public UUID request(Caller caller, List<Named> identities, Terms terms, Consumer<UUID> alongside) {
@@ -59,7 +63,10 @@ public record Erasures(
         Set<String> declared = declarations.types();
         for (Named named : identities) {
             if (!declared.contains(named.identity().type()) && terms.source() != Source.REPEAT) {
-                throw unknownType(terms.source().describe(named.place()) + " has the type '" + named.identity().type() + "'", declared);
+                throw unknownType(
+                        terms.source().describe(named.place()) + " has the type '"
+                                + named.identity().type() + "'",
+                        declared);
             }
         }
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
@@ -67,19 +74,25 @@ public record Erasures(
         boolean atOnce = terms.immediate() || terms.dryRun();
         Instant notBefore = atOnce ? now : now.plus(properties.cancelWindow());
         // Half the time to the deadline is kept for the work and the readers' grace.
-        Duration wait = Collections.min(List.of(properties.batchWindow(), Duration.between(now, deadline).dividedBy(2)));
+        Duration wait = Collections.min(List.of(
+                properties.batchWindow(), Duration.between(now, deadline).dividedBy(2)));
         Instant startBy = atOnce ? now : Collections.max(List.of(notBefore, now.plus(wait)));
         byte[] sealed = vault.seal(identities);
         UUID id = UUID.randomUUID();
         transaction.executeWithoutResult(status -> {
-            jdbc.sql(
-                            """
+            jdbc.sql("""
                             insert into erasure (id, source, requested_by, immediate, dry_run, counts, size, types,
                                 identities, created_at, not_before, start_by, deadline)
                             values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
                     .params(id, terms.source().name(), caller.name(), terms.immediate(), terms.dryRun())
-                    .params(JSON.writeValueAsString(counts), identities.size(), counts.keySet().toArray(String[]::new), sealed)
-                    .params(List.of(now, notBefore, startBy, deadline).stream().map(Timestamp::from).toList())
+                    .params(
+                            JSON.writeValueAsString(counts),
+                            identities.size(),
+                            counts.keySet().toArray(String[]::new),
+                            sealed)
+                    .params(List.of(now, notBefore, startBy, deadline).stream()
+                            .map(Timestamp::from)
+                            .toList())
                     .update();
             alongside.accept(id);
             audit.record(
@@ -112,7 +125,10 @@ public record Erasures(
                     .update();
             if (cancelled > 0) {
                 audit.record(caller.name(), "erasure.cancelled", id.toString(), Map.of());
-            } else if (!jdbc.sql("select status = 'CANCELLED' from erasure where id = ?").param(id).query(Boolean.class).single()) {
+            } else if (!jdbc.sql("select status = 'CANCELLED' from erasure where id = ?")
+                    .param(id)
+                    .query(Boolean.class)
+                    .single()) {
                 throw new DredgeException(ErrorCode.WRONG_STATE, "The erasure has begun, and cannot be cancelled");
             }
         });
@@ -120,13 +136,10 @@ public record Erasures(
 
     void confirm(Caller caller, UUID id) {
         transaction.executeWithoutResult(status -> {
-            int confirmed = jdbc.sql(
-                            """
+            int confirmed = jdbc.sql("""
                             update erasure set confirmed = true, doubts = '{}', start_by = least(start_by, now()),
                                 status = case when batch_id is null then 'PENDING' else status end
-                            where id = ? and status = 'BLOCKED' and doubts <> '{}'""")
-                    .param(id)
-                    .update();
+                            where id = ? and status = 'BLOCKED' and doubts <> '{}'""").param(id).update();
             if (confirmed == 0) {
                 throw new DredgeException(ErrorCode.WRONG_STATE, "The erasure is not waiting for a confirmation");
             }
@@ -145,7 +158,9 @@ public record Erasures(
                         ErrorCode.WRONG_STATE, "Only a completed erasure can be repeated, until its watch ends"));
         return request(caller, hashes, terms, id -> {
             if (!terms.dryRun()) {
-                jdbc.sql("insert into erasure_repeat values (?, ?)").params(id, original).update();
+                jdbc.sql("insert into erasure_repeat values (?, ?)")
+                        .params(id, original)
+                        .update();
             }
         });
     }

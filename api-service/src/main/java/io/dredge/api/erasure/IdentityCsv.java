@@ -58,7 +58,11 @@ final class IdentityCsv {
     }
 
     private Content read(@Nullable String given) {
-        CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(sheet.delimiter()).setIgnoreSurroundingSpaces(true).get();
+        CSVFormat format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(sheet.delimiter())
+                .setIgnoreSurroundingSpaces(true)
+                .get();
         int line = 1;
         try (CSVParser parser = CSVParser.parse(sheet.text(), format)) {
             for (CSVRecord record : parser) {
@@ -76,7 +80,8 @@ final class IdentityCsv {
             throw new DredgeException(
                     ErrorCode.INVALID_CSV,
                     "Nothing was requested, as " + faultCount + (faultCount == 1 ? " row is" : " rows are") + " bad"
-                            + (faultCount > faults.size() ? ". The first " + faults.size() : "") + ":\n" + String.join("\n", faults));
+                            + (faultCount > faults.size() ? ". The first " + faults.size() : "") + ":\n"
+                            + String.join("\n", faults));
         }
         if (identities.isEmpty()) {
             throw new DredgeException(ErrorCode.INVALID_CSV, "The file has no identities");
@@ -97,7 +102,8 @@ final class IdentityCsv {
             return;
         }
         opening.put(line, cells);
-        if (opening.size() > MOST_TITLE_ROWS || cells.stream().anyMatch(cell -> cell.contains("@"))
+        if (opening.size() > MOST_TITLE_ROWS
+                || cells.stream().anyMatch(cell -> cell.contains("@"))
                 || SheetColumns.resemblesIdentifier(cells.get(0))) {
             readWithoutHeader(given);
         }
@@ -105,7 +111,8 @@ final class IdentityCsv {
 
     private void readWithoutHeader(@Nullable String given) {
         if (columns == null && !opening.isEmpty()) {
-            SheetColumns implied = SheetColumns.implied(opening.values().iterator().next(), given, declared);
+            SheetColumns implied =
+                    SheetColumns.implied(opening.values().iterator().next(), given, declared);
             columns = implied;
             opening.forEach((line, cells) -> take(line, cells, implied));
         }
@@ -141,7 +148,8 @@ final class IdentityCsv {
         }
         if (identities.size() + faultCount > Erasures.MOST_IDENTITIES) {
             throw new DredgeException(
-                    ErrorCode.TOO_LARGE, "The file has more than " + Erasures.MOST_IDENTITIES + " identities: split it");
+                    ErrorCode.TOO_LARGE,
+                    "The file has more than " + Erasures.MOST_IDENTITIES + " identities: split it");
         }
     }
 
@@ -157,7 +165,8 @@ final class IdentityCsv {
             throw bad("it has a value in a column with no identity type");
         }
         if (REFORMATTED.matcher(value).matches() || ERROR.matcher(value).matches()) {
-            throw bad("the spreadsheet has turned the value into a formatted number or an error: format the column as text");
+            throw bad(
+                    "the spreadsheet has turned the value into a formatted number or an error: format the column as text");
         }
         if (value.indexOf(0xFFFD) >= 0 || (sheet.guessed() && !value.chars().allMatch(IdentityCsv::isWestern))) {
             throw bad("the value has a character that the file's encoding leaves in doubt: save it as CSV in UTF-8");

@@ -73,7 +73,9 @@ record SheetColumns(int width, Map<Integer, String> values, int type, int format
         return declared.stream()
                 .filter(text::equalsIgnoreCase)
                 .findFirst()
-                .or(() -> declared.stream().filter(type -> plain(type).equals(name)).findFirst())
+                .or(() -> declared.stream()
+                        .filter(type -> plain(type).equals(name))
+                        .findFirst())
                 .or(() -> Optional.of("email").filter(email -> address && declared.contains(email)));
     }
 
@@ -91,7 +93,8 @@ record SheetColumns(int width, Map<Integer, String> values, int type, int format
             } else if (name.isEmpty() || VALUE.contains(plain(name))) {
                 values.put(at, "?");
             } else if (IdentityHints.looksIdentifying(name)) {
-                throw Erasures.unknownType("Column " + (at + 1) + " looks like an identity of the type '" + name + "'", declared);
+                throw Erasures.unknownType(
+                        "Column " + (at + 1) + " looks like an identity of the type '" + name + "'", declared);
             } else {
                 ignored.add("column '" + name + "'");
             }
@@ -100,7 +103,11 @@ record SheetColumns(int width, Map<Integer, String> values, int type, int format
     }
 
     private static int indexOf(List<String> names, Set<String> wanted) {
-        return names.stream().filter(wanted::contains).findFirst().map(names::indexOf).orElse(-1);
+        return names.stream()
+                .filter(wanted::contains)
+                .findFirst()
+                .map(names::indexOf)
+                .orElse(-1);
     }
 
     private static String plain(String heading) {

@@ -34,7 +34,10 @@ record SheetText(String text, char delimiter, boolean guessed) {
         String text;
         boolean guessed = false;
         try {
-            text = charset(content).newDecoder().decode(ByteBuffer.wrap(content)).toString();
+            text = charset(content)
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(content))
+                    .toString();
         } catch (CharacterCodingException notUnicode) {
             text = new String(content, Charset.forName("windows-1252"));
             guessed = true;
@@ -45,7 +48,8 @@ record SheetText(String text, char delimiter, boolean guessed) {
         text = text.startsWith(String.valueOf(BYTE_ORDER_MARK)) ? text.substring(1) : text;
         Matcher declared = DECLARED_DELIMITER.matcher(text);
         return declared.lookingAt()
-                ? new SheetText(text.substring(declared.end()), declared.group(1).charAt(0), guessed)
+                ? new SheetText(
+                        text.substring(declared.end()), declared.group(1).charAt(0), guessed)
                 : new SheetText(text, delimiter(text), guessed);
     }
 
@@ -57,7 +61,8 @@ record SheetText(String text, char delimiter, boolean guessed) {
     }
 
     private static char delimiter(String text) {
-        String sample = QUOTED.matcher(text.substring(0, Math.min(text.length(), SAMPLE))).replaceAll("x");
+        String sample = QUOTED.matcher(text.substring(0, Math.min(text.length(), SAMPLE)))
+                .replaceAll("x");
         char best = ',';
         for (char candidate : DELIMITERS.toCharArray()) {
             best = count(sample, candidate) > count(sample, best) ? candidate : best;

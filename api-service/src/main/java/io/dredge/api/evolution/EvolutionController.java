@@ -55,21 +55,24 @@ class EvolutionController {
     @Operation(summary = "Set the partitioning of new files")
     @PutMapping("/partitioning")
     Shape partitionBy(@PathVariable String id, @RequestBody Fields request) {
-        List<Term> fields = list("fields", request.fields()).stream().map(Term::parse).toList();
+        List<Term> fields =
+                list("fields", request.fields()).stream().map(Term::parse).toList();
         return tables.toChange(id).evolution().partitionBy(fields, request.dryRun());
     }
 
     @Operation(summary = "Set the sort order of new files")
     @PutMapping("/sort-order")
     Shape sortBy(@PathVariable String id, @RequestBody Fields request) {
-        List<SortField> fields = list("fields", request.fields()).stream().map(SortField::parse).toList();
+        List<SortField> fields =
+                list("fields", request.fields()).stream().map(SortField::parse).toList();
         return tables.toChange(id).evolution().sortBy(fields, request.dryRun());
     }
 
     private static <T> List<T> list(String name, @Nullable List<T> items) {
         if (items == null || items.size() > MOST_ITEMS || items.stream().anyMatch(Objects::isNull)) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "'" + name + "' must be a list of up to " + MOST_ITEMS + ", none of them null");
+                    ErrorCode.INVALID_REQUEST,
+                    "'" + name + "' must be a list of up to " + MOST_ITEMS + ", none of them null");
         }
         return items;
     }

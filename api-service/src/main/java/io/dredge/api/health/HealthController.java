@@ -27,7 +27,8 @@ class HealthController {
     private final HealthHistory history;
     private final Schedules schedules;
 
-    HealthController(TableDirectory directory, TableList list, Healths healths, HealthHistory history, Schedules schedules) {
+    HealthController(
+            TableDirectory directory, TableList list, Healths healths, HealthHistory history, Schedules schedules) {
         this.directory = directory;
         this.list = list;
         this.healths = healths;

@@ -31,7 +31,8 @@ public class HealthHistory {
 
     /** Newest first. */
     public Page<Sample> of(TableRef table, Page.Request page) {
-        return page.of(jdbc.sql("select * from health_sample where table_key = ? order by period desc, at desc limit ? offset ?")
+        return page.of(jdbc.sql(
+                        "select * from health_sample where table_key = ? order by period desc, at desc limit ? offset ?")
                 .params(table.key(), page.limit(), page.offset())
                 .query(Sample.class)
                 .list());

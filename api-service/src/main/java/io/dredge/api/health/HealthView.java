@@ -31,5 +31,9 @@ public record HealthView(
         @Nullable String readOnlyReason,
         List<Decision> maintenance) {
 
-    public record Activity(long commitsLastHour, long commitsLastDay, long conflictsLastDay, @Nullable Instant lastCommitAt) {}
+    public record Activity(
+            long commitsLastHour,
+            long commitsLastDay,
+            long conflictsLastDay,
+            @Nullable Instant lastCommitAt) {}
 }

@@ -44,9 +44,19 @@ public class Healths {
     private final Schedules schedules;
     private final Semaphore measuring = new Semaphore(4, true);
 
-    private record Reading(@Nullable Measurement measurement, @Nullable Instant at, boolean current, JobView.@Nullable Failure failure) {}
+    private record Reading(
+            @Nullable Measurement measurement,
+            @Nullable Instant at,
+            boolean current,
+            JobView.@Nullable Failure failure) {}
 
-    Healths(HealthRows rows, Tables tables, Inspector inspector, Policies policies, Usages usages, Schedules schedules) {
+    Healths(
+            HealthRows rows,
+            Tables tables,
+            Inspector inspector,
+            Policies policies,
+            Usages usages,
+            Schedules schedules) {
         this.rows = rows;
         this.tables = tables;
         this.inspector = inspector;
@@ -58,7 +68,8 @@ public class Healths {
     /** @param fresh measure it now, whatever its size */
     public HealthView of(TableRef table, boolean fresh) {
         Row row = rows.find(table.key())
-                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, table.id() + " has just been dropped"));
+                .orElseThrow(
+                        () -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, table.id() + " has just been dropped"));
         PolicySet current = policies.current().policies();
         Reading reading = read(row, current, fresh);
         Measurement measurement = reading.measurement();
@@ -76,8 +87,19 @@ public class Healths {
         }
         if (measurement == null) {
             return new HealthView(
-                    table.id(), null, null, null, false, null, findings, List.of(), null,
-                    new HealthView.Activity(0, 0, 0, null), Map.of(), null, maintenance);
+                    table.id(),
+                    null,
+                    null,
+                    null,
+                    false,
+                    null,
+                    findings,
+                    List.of(),
+                    null,
+                    new HealthView.Activity(0, 0, 0, null),
+                    Map.of(),
+                    null,
+                    maintenance);
         }
         HealthReport report = measurement.report();
         Usage usage = usages.of(table, measurement);
@@ -95,7 +117,11 @@ public class Healths {
                 findings,
                 report.fileSizes(),
                 report.layout(),
-                new HealthView.Activity(writes.commitsLastHour(), writes.commitsLastDay(), usage.conflictsLastDay(), writes.lastCommitAt()),
+                new HealthView.Activity(
+                        writes.commitsLastHour(),
+                        writes.commitsLastDay(),
+                        usage.conflictsLastDay(),
+                        writes.lastCommitAt()),
                 report.formatCounts(),
                 report.readOnlyReason(),
                 maintenance);
@@ -105,7 +131,8 @@ public class Healths {
     public List<PartitionHealth> partitions(TableRef ref) {
         Table table = tables.load(ref);
         return limited(() -> inspector.survey(table, policies.of(table))).partitions().stream()
-                .sorted(Comparator.comparingLong((PartitionHealth partition) -> partition.excessFiles() + partition.deleteReads())
+                .sorted(Comparator.comparingLong(
+                                (PartitionHealth partition) -> partition.excessFiles() + partition.deleteReads())
                         .thenComparingLong(PartitionHealth::dataBytes)
                         .reversed()
                         .thenComparing(PartitionHealth::partition))
@@ -124,14 +151,17 @@ public class Healths {
         }
         try {
             Table table = tables.load(row.ref());
-            boolean unchanged = holds && known != null && known.state().equals(table.health().state());
+            boolean unchanged = holds
+                    && known != null
+                    && known.state().equals(table.health().state());
             if (unchanged || leftToWorkers) {
                 return new Reading(known, unchanged ? row.now() : row.measuredAt(), unchanged, null);
             }
             return new Reading(limited(() -> inspector.measure(table, current, row)), row.now(), true, null);
         } catch (RuntimeException e) {
             DredgeException failure = Failures.classify(e);
-            return new Reading(known, null, false, new JobView.Failure(failure.code().code(), failure.getMessage()));
+            return new Reading(
+                    known, null, false, new JobView.Failure(failure.code().code(), failure.getMessage()));
         }
     }
 

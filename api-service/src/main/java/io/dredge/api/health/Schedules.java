@@ -33,7 +33,8 @@ public class Schedules {
      * @param jobs how many of the tables' jobs the last pass found in each state
      * @param longestWaitSeconds of the jobs that lack only a worker
      */
-    public record Status(boolean running, @Nullable Instant lastPassAt, Map<String, Integer> jobs, long longestWaitSeconds) {}
+    public record Status(
+            boolean running, @Nullable Instant lastPassAt, Map<String, Integer> jobs, long longestWaitSeconds) {}
 
     Schedules(Standings standings, Cron cron, Clock clock) {
         this.standings = standings;
@@ -46,7 +47,8 @@ public class Schedules {
         Map<String, Integer> jobs = new TreeMap<>();
         pass.states().forEach((state, count) -> jobs.put(state.name().toLowerCase(Locale.ROOT), count));
         Instant at = pass.at();
-        return new Status(at != null && at.plus(LONGEST_SILENCE).isAfter(clock.instant()), at, jobs, pass.longestWaitSeconds());
+        return new Status(
+                at != null && at.plus(LONGEST_SILENCE).isAfter(clock.instant()), at, jobs, pass.longestWaitSeconds());
     }
 
     List<Decision> of(TableRef ref, PolicySet policies, @Nullable Measurement measurement, @Nullable String errorCode) {
@@ -57,11 +59,17 @@ public class Schedules {
         return PolicyKeys.JOBS.stream()
                 .map(job -> gate.decide(table, job))
                 .map(decision -> decision.state() == Decision.State.READY
-                        ? allowances.refusal(table, table.need(decision.job()).orElseThrow()).orElse(decision)
+                        ? allowances
+                                .refusal(table, table.need(decision.job()).orElseThrow())
+                                .orElse(decision)
                         : decision)
                 .map(decision -> running || decision.at() == null
                         ? decision
-                        : new Decision(decision.job(), Decision.State.PAUSED, "The scheduler is off, or no worker is running", null))
+                        : new Decision(
+                                decision.job(),
+                                Decision.State.PAUSED,
+                                "The scheduler is off, or no worker is running",
+                                null))
                 .toList();
     }
 }

@@ -26,8 +26,7 @@ public class TableList {
     private static final String FROM = " from managed_table t left join table_health h on h.table_key = t.key ";
 
     /** Read from an index, with no join and no sort. */
-    private static final String MEASURED_WORST_FIRST =
-            """
+    private static final String MEASURED_WORST_FIRST = """
             select table_key from table_health
             where table_key not in (select key from managed_table where dropped_at is not null)
             order by error_code is null, score, table_id collate "C"
@@ -50,7 +49,11 @@ public class TableList {
     }
 
     /** Each part that is null lets every table through. */
-    public record Filter(@Nullable String namespace, @Nullable String search, @Nullable Format format, @Nullable String finding) {
+    public record Filter(
+            @Nullable String namespace,
+            @Nullable String search,
+            @Nullable Format format,
+            @Nullable String finding) {
         public static final Filter NONE = new Filter(null, null, null, null);
     }
 
@@ -88,12 +91,14 @@ public class TableList {
                 return page.of(measured);
             }
         }
-        return page.of(select("select t.key" + FROM + where(filter) + ordered(order), order, parameters(caller, filter), page));
+        return page.of(select(
+                "select t.key" + FROM + where(filter) + ordered(order), order, parameters(caller, filter), page));
     }
 
     /** Only keys are sorted, which keeps a late page nearly as quick as the first. */
     private List<Item> select(String keys, Order order, Map<String, ?> parameters, Page.Request page) {
-        return jdbc.sql("select *" + FROM + "where t.key = any (array(" + keys + " limit :limit offset :offset))" + ordered(order))
+        return jdbc.sql("select *" + FROM + "where t.key = any (array(" + keys + " limit :limit offset :offset))"
+                        + ordered(order))
                 .params(parameters)
                 .param("limit", page.limit())
                 .param("offset", page.offset())
@@ -106,11 +111,17 @@ public class TableList {
     }
 
     public long count(Caller caller, Filter filter) {
-        return jdbc.sql("select count(*)" + FROM + where(filter)).params(parameters(caller, filter)).query(Long.class).single();
+        return jdbc.sql("select count(*)" + FROM + where(filter))
+                .params(parameters(caller, filter))
+                .query(Long.class)
+                .single();
     }
 
     public Item of(TableRef table) {
-        return jdbc.sql("select *" + FROM + "where t.key = ?").param(table.key()).query(TableList::item).single();
+        return jdbc.sql("select *" + FROM + "where t.key = ?")
+                .param(table.key())
+                .query(TableList::item)
+                .single();
     }
 
     private static String where(Filter filter) {
@@ -125,7 +136,8 @@ public class TableList {
         Map<String, @Nullable Object> parameters = new HashMap<>(Visible.to(caller));
         parameters.put("namespace", filter.namespace());
         parameters.put("search", filter.search());
-        parameters.put("format", filter.format() == null ? null : filter.format().name());
+        parameters.put(
+                "format", filter.format() == null ? null : filter.format().name());
         parameters.put("finding", filter.finding());
         return parameters;
     }

@@ -24,19 +24,21 @@ class Usages {
 
     Usage of(TableRef table, Measurement measurement) {
         Map<String, Long> filters = new HashMap<>();
-        jdbc.sql("select column_name, scans from table_filter where table_key = ?").param(table.key()).query(row -> {
-            filters.put(row.getString(1), row.getLong(2));
-        });
+        jdbc.sql("select column_name, scans from table_filter where table_key = ?")
+                .param(table.key())
+                .query(row -> {
+                    filters.put(row.getString(1), row.getLong(2));
+                });
         List<String> undeclared = IdentityHints.undeclared(measurement.identityLike(), declarations.of(table.key()));
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         select waiting_for_writers, conflicts - coalesce((
                             select s.conflicts from health_sample s
                             where s.table_key = a.table_key and period < now() - interval '1 day'
                             order by period desc, at desc limit 1), 0) as recent
                         from table_activity a where table_key = ?""")
                 .param(table.key())
-                .query((row, number) -> new Usage(filters, row.getLong("recent"), row.getBoolean("waiting_for_writers"), undeclared))
+                .query((row, number) ->
+                        new Usage(filters, row.getLong("recent"), row.getBoolean("waiting_for_writers"), undeclared))
                 .single();
     }
 }

@@ -13,7 +13,8 @@ import org.springframework.stereotype.Component;
 record Authors(JdbcClient jdbc) {
     Map<String, String> of(UUID table, List<Version> versions) {
         Map<String, String> authors = new HashMap<>();
-        jdbc.sql("select unnest(added), author from table_change where table_key = ? and added && ?::text[] order by sequence")
+        jdbc.sql(
+                        "select unnest(added), author from table_change where table_key = ? and added && ?::text[] order by sequence")
                 .param(table)
                 .param(versions.stream().map(Version::version).toArray(String[]::new))
                 .query(row -> {

@@ -35,9 +35,11 @@ public class HistoryController {
     private static final int USUAL_ROWS = 100;
 
     /** @param by whose token made the commit, if it went through the coordinator */
-    public record Commit(@JsonUnwrapped Version commit, @Nullable String by) {}
+    public record Commit(
+            @JsonUnwrapped Version commit, @Nullable String by) {}
 
-    record State(@JsonUnwrapped Version commit, @JsonUnwrapped Shape shape) {}
+    record State(
+            @JsonUnwrapped Version commit, @JsonUnwrapped Shape shape) {}
 
     record Change(@JsonUnwrapped Version commit, List<VersionFile> added, List<VersionFile> removed) {}
 
@@ -45,7 +47,10 @@ public class HistoryController {
     record Changes(List<Change> items, String next, boolean more) {}
 
     record PreviewRequest(
-            @Nullable String at, @Nullable List<String> columns, @Nullable String where, @Nullable Integer limit) {}
+            @Nullable String at,
+            @Nullable List<String> columns,
+            @Nullable String where,
+            @Nullable Integer limit) {}
 
     record Previewed(String version, @JsonUnwrapped Preview.Rows rows) {}
 
@@ -68,9 +73,12 @@ public class HistoryController {
             return page.of(List.of());
         }
         Timeline timeline = new Timeline(table);
-        List<Version> versions = page.cut(timeline.lineage(timeline.resolve(at))).items();
+        List<Version> versions =
+                page.cut(timeline.lineage(timeline.resolve(at))).items();
         Map<String, String> by = authors.of(table.ref().key(), versions);
-        return page.of(versions.stream().map(version -> new Commit(version, by.get(version.version()))).toList());
+        return page.of(versions.stream()
+                .map(version -> new Commit(version, by.get(version.version())))
+                .toList());
     }
 
     @Operation(summary = "A version's schema, partitioning and sort order")
@@ -83,7 +91,8 @@ public class HistoryController {
 
     @Operation(summary = "A version's partitions")
     @GetMapping("/versions/{at}/partitions")
-    Page<Timeline.Partition> partitions(@PathVariable String id, @PathVariable String at, @ParameterObject Page.Request page) {
+    Page<Timeline.Partition> partitions(
+            @PathVariable String id, @PathVariable String at, @ParameterObject Page.Request page) {
         Timeline timeline = new Timeline(tables.toRead(id));
         return page.cut(timeline.partitions(timeline.resolve(at)).stream());
     }
@@ -111,7 +120,9 @@ public class HistoryController {
                 .map(commit -> change(commit, table.history().changes(commit.version())))
                 .toList();
         return new Changes(
-                items, items.isEmpty() ? start : items.get(items.size() - 1).commit().version(), items.size() < all.size());
+                items,
+                items.isEmpty() ? start : items.get(items.size() - 1).commit().version(),
+                items.size() < all.size());
     }
 
     /** A POST, so that the values in a filter reach no proxy's log. */
@@ -134,6 +145,9 @@ public class HistoryController {
         return new Change(
                 commit,
                 files.stream().filter(FileChange::added).map(FileChange::file).toList(),
-                files.stream().filter(file -> !file.added()).map(FileChange::file).toList());
+                files.stream()
+                        .filter(file -> !file.added())
+                        .map(FileChange::file)
+                        .toList());
     }
 }

@@ -60,7 +60,9 @@ class RollbackController {
         Version previous = timeline.resolve(Timeline.CURRENT);
         Timeline.Difference difference = timeline.difference(previous, target);
         table.history().rollBackTo(target.version(), request.dryRun());
-        String current = request.dryRun() ? target.version() : tables.toRead(id).version().orElseThrow();
+        String current = request.dryRun()
+                ? target.version()
+                : tables.toRead(id).version().orElseThrow();
         return new RolledBack(id, current, previous.version(), request.dryRun(), difference);
     }
 
@@ -77,10 +79,14 @@ class RollbackController {
                         .orElseThrow(() -> new DredgeException(
                                 ErrorCode.VERSION_NOT_FOUND, "The retained history of " + id + " has no compaction"));
         if (!compaction.compacts()) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "Version " + compaction.version() + " is not a compaction");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Version " + compaction.version() + " is not a compaction");
         }
         table.history().undo(compaction.version(), request.dryRun());
         return new Undone(
-                id, compaction, request.dryRun() ? null : tables.toRead(id).version().orElseThrow(), request.dryRun());
+                id,
+                compaction,
+                request.dryRun() ? null : tables.toRead(id).version().orElseThrow(),
+                request.dryRun());
     }
 }

@@ -45,7 +45,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Jobs")
 public class JobController {
-    public record JobRequest(@Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
+    public record JobRequest(
+            @Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
 
     private final Map<String, JobCheck> checks = new TreeMap<>();
     private final TableDirectory directory;
@@ -77,7 +78,8 @@ public class JobController {
         TableRef ref = directory.require(id);
         JobCheck check = request.type() == null ? null : checks.get(request.type());
         if (check == null) {
-            String problem = request.type() == null ? "A job needs a 'type'" : "Unknown job type '" + request.type() + "'";
+            String problem =
+                    request.type() == null ? "A job needs a 'type'" : "Unknown job type '" + request.type() + "'";
             throw new DredgeException(ErrorCode.INVALID_REQUEST, problem + ": choose from " + checks.keySet());
         }
         Map<String, Object> options = new HashMap<>(Objects.requireNonNullElse(request.options(), Map.of()));
@@ -88,7 +90,9 @@ public class JobController {
             table.requireWritable();
         }
         UUID job = requests.request(ref.key(), check.type(), options, request.dryRun());
-        return ResponseEntity.accepted().location(URI.create("/api/v1/jobs/" + job)).body(find(job));
+        return ResponseEntity.accepted()
+                .location(URI.create("/api/v1/jobs/" + job))
+                .body(find(job));
     }
 
     @Operation(summary = "A job's status, progress and result")
@@ -121,13 +125,15 @@ public class JobController {
     public JobView cancel(@RequestAttribute Caller caller, @PathVariable String id) {
         JobView job = find(caller, Permission.OPERATE, id);
         if (job.origin() == JobOrigin.ERASURE) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, "The job is part of an erasure, which must run to its end");
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE, "The job is part of an erasure, which must run to its end");
         }
         if (!job.status().isFinished()) {
             requests.cancel(job.id());
         } else if (job.status() != JobStatus.CANCELLED) {
             throw new DredgeException(
-                    ErrorCode.WRONG_STATE, "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
+                    ErrorCode.WRONG_STATE,
+                    "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
         }
         return job;
     }

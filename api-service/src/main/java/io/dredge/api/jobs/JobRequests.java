@@ -29,8 +29,7 @@ public class JobRequests {
     /** Requests a job whose options the caller has checked. */
     public UUID request(UUID tableKey, String type, Map<String, Object> options, boolean dryRun) {
         UUID id = UUID.randomUUID();
-        int stored = jdbc.sql(
-                        """
+        int stored = jdbc.sql("""
                         insert into job_request (id, table_key, type, options, dry_run)
                         select :id, :table, :type, :options, :dryRun
                         where :most > (select count(*) from (
@@ -46,7 +45,8 @@ public class JobRequests {
                 .update();
         if (stored == 0) {
             throw new DredgeException(
-                    ErrorCode.TOO_MANY_REQUESTS, "The table has reached its limit of " + MOST_WAITING_FOR_A_TABLE + " queued jobs");
+                    ErrorCode.TOO_MANY_REQUESTS,
+                    "The table has reached its limit of " + MOST_WAITING_FOR_A_TABLE + " queued jobs");
         }
         announce(id);
         return id;
@@ -63,7 +63,8 @@ public class JobRequests {
     void removeHandled() {
         jdbc.sql("delete from job_request r where exists (select from job where id = r.id)")
                 .update();
-        jdbc.sql("delete from job_cancellation c where exists (select from job where id = c.id and finished_at is not null)")
+        jdbc.sql(
+                        "delete from job_cancellation c where exists (select from job where id = c.id and finished_at is not null)")
                 .update();
     }
 

@@ -34,10 +34,13 @@ class Callbacks {
     private final Signer signer;
     private final Secrets secrets;
     private final OpenDsrProperties properties;
-    private final Supplier<HttpClient> http = SingletonSupplier.of(() ->
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build());
+    private final Supplier<HttpClient> http = SingletonSupplier.of(() -> HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .build());
 
-    private record Due(long id, UUID request, String url, @Nullable String told, int failures) {}
+    private record Due(
+            long id, UUID request, String url, @Nullable String told, int failures) {}
 
     Callbacks(JdbcClient jdbc, SubjectRequests requests, Signer signer, Secrets secrets, OpenDsrProperties properties) {
         this.jdbc = jdbc;
@@ -56,8 +59,7 @@ class Callbacks {
 
     /** A claim lapses, so another replica sends what this one could not. */
     private List<Due> claim() {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         update opendsr_callback set not_before = now() + interval '2 minutes' where id in (
                             select c.id from opendsr_callback c join opendsr_request using (subject_request_id)
                                 join erasure e on e.id = erasure_id
@@ -84,14 +86,21 @@ class Callbacks {
         byte[] body = SubjectRequest.JSON.writeValueAsBytes(
                 Statuses.status(due.request(), erasure, status).put("status_callback_url", due.url()));
         boolean accepted = properties.allowsCallbackTo(due.url()) && post(due.url(), body);
-        if (accepted ? List.of(Statuses.COMPLETED, Statuses.CANCELLED).contains(status) : due.failures() >= MOST_FAILURES) {
-            jdbc.sql("delete from opendsr_callback where id = ?").param(due.id()).update();
+        if (accepted
+                ? List.of(Statuses.COMPLETED, Statuses.CANCELLED).contains(status)
+                : due.failures() >= MOST_FAILURES) {
+            jdbc.sql("delete from opendsr_callback where id = ?")
+                    .param(due.id())
+                    .update();
         } else if (accepted) {
             jdbc.sql("update opendsr_callback set told = ?, failures = 0, not_before = now() where id = ?")
                     .params(status, due.id())
                     .update();
         } else {
-            LOG.warn("A callback for the OpenDSR request {} failed, for the time number {}", due.request(), due.failures() + 1);
+            LOG.warn(
+                    "A callback for the OpenDSR request {} failed, for the time number {}",
+                    due.request(),
+                    due.failures() + 1);
             jdbc.sql("update opendsr_callback set failures = failures + 1,"
                             + " not_before = now() + make_interval(secs => least(3600, 2 ^ failures)) where id = ?")
                     .param(due.id())
@@ -106,7 +115,8 @@ class Callbacks {
                 .POST(HttpRequest.BodyPublishers.ofByteArray(body));
         signer.headersFor(body).forEach(request::header);
         try {
-            HttpResponse<InputStream> answer = http.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+            HttpResponse<InputStream> answer =
+                    http.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
             answer.body().close();
             return answer.statusCode() / 100 == 2;
         } catch (IOException e) {

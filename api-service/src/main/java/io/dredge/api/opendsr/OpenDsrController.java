@@ -55,7 +55,11 @@ class OpenDsrController {
     private final OpenDsrProperties properties;
 
     OpenDsrController(
-            SubjectRequests requests, Erasures erasures, Declarations declarations, Signer signer, OpenDsrProperties properties) {
+            SubjectRequests requests,
+            Erasures erasures,
+            Declarations declarations,
+            Signer signer,
+            OpenDsrProperties properties) {
         this.requests = requests;
         this.erasures = erasures;
         this.declarations = declarations;
@@ -71,11 +75,16 @@ class OpenDsrController {
                 .put("processor_certificate", url("/opendsr/v2/certificate"));
         answer.putArray("supported_subject_request_types").add("erasure");
         ArrayNode identities = answer.putArray("supported_identities");
-        declarations.types().stream().filter(type -> type.matches(STANDARD_TYPES)).forEach(type -> {
-            for (IdentityFormat format : IdentityFormat.values()) {
-                identities.addObject().put("identity_type", type).put("identity_format", format.name().toLowerCase(Locale.ROOT));
-            }
-        });
+        declarations.types().stream()
+                .filter(type -> type.matches(STANDARD_TYPES))
+                .forEach(type -> {
+                    for (IdentityFormat format : IdentityFormat.values()) {
+                        identities
+                                .addObject()
+                                .put("identity_type", type)
+                                .put("identity_format", format.name().toLowerCase(Locale.ROOT));
+                    }
+                });
         return signed(HttpStatus.OK.value(), answer);
     }
 
@@ -129,7 +138,9 @@ class OpenDsrController {
         if (internal) {
             LOG.error("An OpenDSR request failed", Failures.forLog(failure));
         }
-        int status = known.code() == ErrorCode.WRONG_STATE ? HttpStatus.BAD_REQUEST.value() : known.code().status();
+        int status = known.code() == ErrorCode.WRONG_STATE
+                ? HttpStatus.BAD_REQUEST.value()
+                : known.code().status();
         String message = internal ? "The processor failed" : known.getMessage();
         ObjectNode answer = SubjectRequest.JSON.createObjectNode();
         answer.putObject("error")

@@ -26,12 +26,14 @@ record OpenDsrProperties(
     OpenDsrProperties {
         if (certificate.isEmpty() != privateKey.isEmpty()) {
             throw new DredgeException(
-                    ErrorCode.INVALID_CONFIGURATION, "Set both dredge.opendsr.certificate and dredge.opendsr.private-key");
+                    ErrorCode.INVALID_CONFIGURATION,
+                    "Set both dredge.opendsr.certificate and dredge.opendsr.private-key");
         }
         for (String host : callbackHosts) {
             if (origin(host).isEmpty()) {
                 throw new DredgeException(
-                        ErrorCode.INVALID_CONFIGURATION, "'" + host + "' in dredge.opendsr.callback-hosts is not a host");
+                        ErrorCode.INVALID_CONFIGURATION,
+                        "'" + host + "' in dredge.opendsr.callback-hosts is not a host");
             }
         }
     }
@@ -58,7 +60,8 @@ record OpenDsrProperties(
     private static Optional<URI> parse(String url) {
         try {
             return Optional.of(new URI(url))
-                    .filter(uri -> uri.getHost() != null && uri.getUserInfo() == null && url.matches("(?i)https?://.*"));
+                    .filter(uri ->
+                            uri.getHost() != null && uri.getUserInfo() == null && url.matches("(?i)https?://.*"));
         } catch (URISyntaxException e) {
             return Optional.empty();
         }

@@ -60,13 +60,16 @@ class Signer {
     }
 
     private static Credentials own(KeyPair pair) {
-        return new Credentials(pair.getPrivate(), pem("PUBLIC KEY", pair.getPublic().getEncoded()));
+        return new Credentials(
+                pair.getPrivate(), pem("PUBLIC KEY", pair.getPublic().getEncoded()));
     }
 
     private static Credentials configured(OpenDsrProperties properties) {
         try {
-            List<X509Certificate> chain = PemContent.load(Path.of(properties.certificate())).getCertificates();
-            PrivateKey key = Objects.requireNonNull(PemContent.load(Path.of(properties.privateKey())).getPrivateKey());
+            List<X509Certificate> chain =
+                    PemContent.load(Path.of(properties.certificate())).getCertificates();
+            PrivateKey key = Objects.requireNonNull(
+                    PemContent.load(Path.of(properties.privateKey())).getPrivateKey());
             Signature check = algorithmFor(key);
             check.initVerify(chain.get(0).getPublicKey());
             if (!check.verify(sign(key, new byte[0]))) {

@@ -27,7 +27,8 @@ final class Statuses {
 
     static ObjectNode heading(UUID id, ErasureView erasure) {
         // A request can arrive after its deadline.
-        Instant expected = Collections.max(List.of(erasure.deadline(), erasure.startsBy().plus(Duration.ofDays(1))));
+        Instant expected =
+                Collections.max(List.of(erasure.deadline(), erasure.startsBy().plus(Duration.ofDays(1))));
         return SubjectRequest.JSON
                 .createObjectNode()
                 .put("controller_id", erasure.requestedBy())

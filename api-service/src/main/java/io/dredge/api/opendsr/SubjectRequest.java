@@ -19,8 +19,9 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** An OpenDSR erasure request that has been checked. No message about one quotes a value from it. */
 record SubjectRequest(UUID id, Instant submitted, List<Named> identities, List<String> callbacks) {
-    static final JsonMapper JSON =
-            JsonMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+    static final JsonMapper JSON = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .build();
 
     private static final int MOST_CALLBACKS = 10;
 
@@ -52,7 +53,8 @@ record SubjectRequest(UUID id, Instant submitted, List<Named> identities, List<S
     private static Instant submitted(JsonNode request) {
         try {
             String text = text(request, "submitted_time");
-            return OffsetDateTime.parse(text.matches("[12]\\d{3}-.*") ? text : "").toInstant();
+            return OffsetDateTime.parse(text.matches("[12]\\d{3}-.*") ? text : "")
+                    .toInstant();
         } catch (DateTimeParseException e) {
             throw invalid("'submitted_time' must be a time such as 2030-01-31T12:00:00Z");
         }
@@ -65,9 +67,13 @@ record SubjectRequest(UUID id, Instant submitted, List<Named> identities, List<S
             try {
                 identities.add(new Named(
                         place,
-                        Identity.parse(text(subject, "identity_type"), text(subject, "identity_value"), text(subject, "identity_format"))));
+                        Identity.parse(
+                                text(subject, "identity_type"),
+                                text(subject, "identity_value"),
+                                text(subject, "identity_format"))));
             } catch (DredgeException e) {
-                throw new DredgeException(e.code(), Source.OPENDSR.describe(place) + " is refused: " + e.getMessage(), e);
+                throw new DredgeException(
+                        e.code(), Source.OPENDSR.describe(place) + " is refused: " + e.getMessage(), e);
             }
         }
         if (identities.isEmpty()) {
@@ -77,12 +83,16 @@ record SubjectRequest(UUID id, Instant submitted, List<Named> identities, List<S
     }
 
     private static List<String> callbacks(JsonNode request, OpenDsrProperties properties) {
-        List<String> urls = list(request, "status_callback_urls").stream().map(url -> url.asString("")).distinct().toList();
+        List<String> urls = list(request, "status_callback_urls").stream()
+                .map(url -> url.asString(""))
+                .distinct()
+                .toList();
         if (urls.size() > MOST_CALLBACKS) {
             throw invalid("'status_callback_urls' takes up to " + MOST_CALLBACKS + " addresses");
         }
         if (!urls.stream().allMatch(properties::allowsCallbackTo)) {
-            throw invalid("'status_callback_urls' has an address that is not on this processor's list, dredge.opendsr.callback-hosts");
+            throw invalid(
+                    "'status_callback_urls' has an address that is not on this processor's list, dredge.opendsr.callback-hosts");
         }
         return urls;
     }

@@ -30,12 +30,18 @@ record SubjectRequests(JdbcClient jdbc, Erasures erasures, ErasureViews views, S
     /** The same request again gets the same erasure, since a controller resends one whose answer it lost. */
     ErasureView accept(Caller caller, SubjectRequest request) {
         StringBuilder content = new StringBuilder();
-        request.identities().forEach(named -> content.append(named.identity().type()).append('\n').append(named.identity().value()).append('\n'));
+        request.identities()
+                .forEach(named -> content.append(named.identity().type())
+                        .append('\n')
+                        .append(named.identity().value())
+                        .append('\n'));
         String fingerprint = HexFormat.of()
-                .formatHex(secrets.keyedHash("opendsr").doFinal(content.toString().getBytes(UTF_8)));
+                .formatHex(
+                        secrets.keyedHash("opendsr").doFinal(content.toString().getBytes(UTF_8)));
         Known known = find(request.id()).orElseGet(() -> store(caller, request, fingerprint));
         if (!known.fingerprint().equals(fingerprint)) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A request for other identities has this 'subject_request_id'");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A request for other identities has this 'subject_request_id'");
         }
         return views.require(known.erasureId());
     }
@@ -48,12 +54,17 @@ record SubjectRequests(JdbcClient jdbc, Erasures erasures, ErasureViews views, S
     private Known store(Caller caller, SubjectRequest request, String fingerprint) {
         Instant deadline = Erasures.monthAfter(Collections.min(List.of(request.submitted(), clock.instant())));
         try {
-            UUID erasure = erasures.request(caller, request.identities(), new Erasures.Terms(Source.OPENDSR, false, false, deadline), id -> {
-                jdbc.sql("insert into opendsr_request values (?, ?, ?)").params(request.id(), id, fingerprint).update();
-                request.callbacks().forEach(url -> jdbc.sql("insert into opendsr_callback (subject_request_id, url) values (?, ?)")
-                        .params(request.id(), secrets.sealJson(url))
-                        .update());
-            });
+            UUID erasure = erasures.request(
+                    caller, request.identities(), new Erasures.Terms(Source.OPENDSR, false, false, deadline), id -> {
+                        jdbc.sql("insert into opendsr_request values (?, ?, ?)")
+                                .params(request.id(), id, fingerprint)
+                                .update();
+                        request.callbacks()
+                                .forEach(url -> jdbc.sql(
+                                                "insert into opendsr_callback (subject_request_id, url) values (?, ?)")
+                                        .params(request.id(), secrets.sealJson(url))
+                                        .update());
+                    });
             return new Known(erasure, fingerprint);
         } catch (DuplicateKeyException sentTwiceAtOnce) {
             return find(request.id()).orElseThrow();

@@ -64,9 +64,13 @@ public class PolicyBook {
 
     /** @param documents by scope; a null is an empty one */
     public Outcome change(Caller caller, Map<?, ?> documents, Mode mode, boolean dryRun) {
-        List<String> named = documents.keySet().stream().map(scope -> checked(String.valueOf(scope))).toList();
+        List<String> named = documents.keySet().stream()
+                .map(scope -> checked(String.valueOf(scope)))
+                .toList();
         return transactions.execute(transaction -> {
-            jdbc.sql("select revision from policy_revision for update").query(UUID.class).single();
+            jdbc.sql("select revision from policy_revision for update")
+                    .query(UUID.class)
+                    .single();
             PolicySet before = policies.current().policies();
             Set<String> touched = new HashSet<>(named);
             if (mode == Mode.PRUNE) {
@@ -78,7 +82,10 @@ public class PolicyBook {
             Map<String, ScopePolicy> next = new HashMap<>(before.scopes());
             for (String scope : touched) {
                 Map<String, Object> values = PolicyDocument.read(
-                        scope, document(scope, documents.get(scope)), mode == Mode.MERGE ? before.valuesOf(scope) : Map.of(), cron);
+                        scope,
+                        document(scope, documents.get(scope)),
+                        mode == Mode.MERGE ? before.valuesOf(scope) : Map.of(),
+                        cron);
                 next.compute(scope, (same, old) -> successor(scope, old, values, tables.get(scope)));
             }
             PolicySet after = new PolicySet(next.values());
@@ -122,14 +129,17 @@ public class PolicyBook {
         if (scope.length() > LONGEST_SCOPE || !Stream.of(scope.split("\\.", -1)).allMatch(PART.asMatchPredicate())) {
             throw new DredgeException(
                     ErrorCode.INVALID_POLICY,
-                    "'" + scope.substring(0, Math.min(100, scope.length())) + "' is not a scope: write a catalog, a namespace or a"
-                            + " table, as in lake.sales, in up to " + LONGEST_SCOPE + " characters. It covers all that lies below it");
+                    "'" + scope.substring(0, Math.min(100, scope.length()))
+                            + "' is not a scope: write a catalog, a namespace or a"
+                            + " table, as in lake.sales, in up to " + LONGEST_SCOPE
+                            + " characters. It covers all that lies below it");
         }
         return scope;
     }
 
     /** A policy that does not change keeps its time, from which its cron schedules count. */
-    private @Nullable ScopePolicy successor(String scope, @Nullable ScopePolicy old, Map<String, Object> values, @Nullable UUID table) {
+    private @Nullable ScopePolicy successor(
+            String scope, @Nullable ScopePolicy old, Map<String, Object> values, @Nullable UUID table) {
         if (values.isEmpty()) {
             return null;
         }
@@ -142,36 +152,44 @@ public class PolicyBook {
 
     private void store(PolicySet before, PolicySet after, Set<String> touched) {
         List<String> changed = touched.stream()
-                .filter(scope -> !Objects.equals(before.scopes().get(scope), after.scopes().get(scope)))
+                .filter(scope -> !Objects.equals(
+                        before.scopes().get(scope), after.scopes().get(scope)))
                 .toList();
         if (changed.isEmpty()) {
             return;
         }
-        jdbc.sql("delete from policy where scope = any (?)").param(changed.toArray(String[]::new)).update();
-        changed.stream().flatMap(scope -> Stream.ofNullable(after.scopes().get(scope))).forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
-                .param(policy.scope())
-                .param(StoredJson.write(policy.values()))
-                .param(policy.tableKey())
-                .param(Timestamp.from(policy.changedAt()))
-                .update());
+        jdbc.sql("delete from policy where scope = any (?)")
+                .param(changed.toArray(String[]::new))
+                .update();
+        changed.stream()
+                .flatMap(scope -> Stream.ofNullable(after.scopes().get(scope)))
+                .forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
+                        .param(policy.scope())
+                        .param(StoredJson.write(policy.values()))
+                        .param(policy.tableKey())
+                        .param(Timestamp.from(policy.changedAt()))
+                        .update());
         jdbc.sql("update policy_revision set revision = gen_random_uuid()").update();
     }
 
     /** A policy may come before its tables, so a scope that covers none is let through, but it may be a slip. */
     private List<String> warnings(List<String> named, PolicySet after) {
-        NavigableSet<String> ids = new TreeSet<>(jdbc.sql("select id || '.' from managed_table where dropped_at is null")
-                .query((row, number) -> row.getString(1))
-                .list());
+        NavigableSet<String> ids =
+                new TreeSet<>(jdbc.sql("select id || '.' from managed_table where dropped_at is null")
+                        .query((row, number) -> row.getString(1))
+                        .list());
         return named.stream()
                 .filter(after.scopes()::containsKey)
-                .filter(scope -> !Objects.requireNonNullElse(ids.ceiling(scope + "."), "").startsWith(scope + "."))
+                .filter(scope -> !Objects.requireNonNullElse(ids.ceiling(scope + "."), "")
+                        .startsWith(scope + "."))
                 .map(scope -> "No table's id is " + scope + " or starts with it")
                 .toList();
     }
 
     private static Map<?, ?> document(String scope, @Nullable Object value) {
         if (value != null && !(value instanceof Map)) {
-            throw new DredgeException(ErrorCode.INVALID_POLICY, "The policy of " + scope + " must be a map of keys to values");
+            throw new DredgeException(
+                    ErrorCode.INVALID_POLICY, "The policy of " + scope + " must be a map of keys to values");
         }
         return value == null ? Map.of() : (Map<?, ?>) value;
     }

@@ -54,7 +54,9 @@ class PolicyController {
     @GetMapping("/policies.yaml")
     @Requires(value = Permission.VIEW, anywhere = true)
     ResponseEntity<byte[]> file(@RequestAttribute Caller caller) {
-        return ResponseEntity.ok().contentType(MediaType.APPLICATION_YAML).body(PolicyText.yaml(all(caller)).getBytes(UTF_8));
+        return ResponseEntity.ok()
+                .contentType(MediaType.APPLICATION_YAML)
+                .body(PolicyText.yaml(all(caller)).getBytes(UTF_8));
     }
 
     @Operation(summary = "Replace the policies of the scopes that the body names, and show the difference")
@@ -66,7 +68,8 @@ class PolicyController {
             @RequestParam(defaultValue = "false") boolean dryRun) {
         Map<?, ?> file = read(body);
         file.keySet().stream().filter(key -> !POLICIES.equals(key)).findFirst().ifPresent(key -> {
-            throw new DredgeException(ErrorCode.INVALID_POLICY, "Unknown key '" + key + "': scopes go under 'policies'");
+            throw new DredgeException(
+                    ErrorCode.INVALID_POLICY, "Unknown key '" + key + "': scopes go under 'policies'");
         });
         if (!(file.get(POLICIES) instanceof Map<?, ?> documents)) {
             throw new DredgeException(ErrorCode.INVALID_POLICY, "'policies' must be a map of scopes to their policies");
@@ -92,7 +95,9 @@ class PolicyController {
     }
 
     @Operation(summary = "Set some keys of a scope's policy. A null removes one")
-    @RequestMapping(path = "/policies/{scope}", method = {RequestMethod.PATCH, RequestMethod.POST})
+    @RequestMapping(
+            path = "/policies/{scope}",
+            method = {RequestMethod.PATCH, RequestMethod.POST})
     Outcome merge(
             @RequestAttribute Caller caller,
             @PathVariable String scope,
@@ -103,7 +108,10 @@ class PolicyController {
 
     @Operation(summary = "Remove a scope's policy")
     @DeleteMapping("/policies/{scope}")
-    Outcome remove(@RequestAttribute Caller caller, @PathVariable String scope, @RequestParam(defaultValue = "false") boolean dryRun) {
+    Outcome remove(
+            @RequestAttribute Caller caller,
+            @PathVariable String scope,
+            @RequestParam(defaultValue = "false") boolean dryRun) {
         return book.change(caller, Map.of(scope, Map.of()), Mode.REPLACE, dryRun);
     }
 
@@ -118,7 +126,8 @@ class PolicyController {
         MediaType type = body.getHeaders().getContentType();
         String subtype = type == null ? "yaml" : type.getSubtype();
         if (!subtype.endsWith("json") && !subtype.endsWith("yaml")) {
-            throw new DredgeException(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Send application/yaml or application/json, not " + type);
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Send application/yaml or application/json, not " + type);
         }
         return PolicyText.read(body.getBody(), subtype.endsWith("json"));
     }

@@ -62,8 +62,10 @@ final class PolicyText {
         try {
             return JSON.readValue(body, Object.class);
         } catch (JacksonException e) {
-            String line = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-            throw new DredgeException(ErrorCode.MALFORMED_JSON, "Malformed JSON" + line + ": " + e.getOriginalMessage(), e);
+            String line =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            throw new DredgeException(
+                    ErrorCode.MALFORMED_JSON, "Malformed JSON" + line + ": " + e.getOriginalMessage(), e);
         }
     }
 
@@ -84,16 +86,18 @@ final class PolicyText {
             throw invalid("Malformed YAML at line " + (e.getProblemMark().getLine() + 1) + ": "
                     + (e.getContext() == null ? "" : e.getContext() + ", ") + e.getProblem());
         } catch (YAMLException e) {
-            throw invalid(e.getCause() instanceof java.nio.charset.CharacterCodingException
-                    ? "The text is not UTF-8, nor UTF-16 with a byte order mark"
-                    : "Malformed YAML: " + e.getMessage());
+            throw invalid(
+                    e.getCause() instanceof java.nio.charset.CharacterCodingException
+                            ? "The text is not UTF-8, nor UTF-16 with a byte order mark"
+                            : "Malformed YAML: " + e.getMessage());
         }
     }
 
     private @Nullable Object value(Node node, int depth) {
         // Aliases can make a short text endless.
         if (depth > DEEPEST || ++values > MOST_VALUES) {
-            throw invalid(node, "the document passes the limit of " + DEEPEST + " levels or " + MOST_VALUES + " values");
+            throw invalid(
+                    node, "the document passes the limit of " + DEEPEST + " levels or " + MOST_VALUES + " values");
         }
         if (node instanceof SequenceNode list) {
             List<@Nullable Object> items = new ArrayList<>();

@@ -36,7 +36,8 @@ public class PolicyViews {
         Map<String, UUID> named = book.tablesNamed(List.of(PolicyBook.checked(scope)));
         caller.require(Permission.VIEW, PolicyBook.guardOf(scope, named));
         PolicySet current = policies.current().policies();
-        Policy policy = named.isEmpty() ? current.resolve(scope, null, List.of()) : Policies.of(tables.toRead(scope), current);
+        Policy policy =
+                named.isEmpty() ? current.resolve(scope, null, List.of()) : Policies.of(tables.toRead(scope), current);
         return new View(scope, PolicyDocument.write(current.valuesOf(scope)), policy.settings());
     }
 }

@@ -51,7 +51,12 @@ class RefController {
             @Nullable Integer retainLast) {
         static RefView of(Ref ref) {
             return new RefView(
-                    ref.name(), ref.type(), ref.version(), text(ref.keepFor()), text(ref.olderThan()), ref.retainLast());
+                    ref.name(),
+                    ref.type(),
+                    ref.version(),
+                    text(ref.keepFor()),
+                    text(ref.olderThan()),
+                    ref.retainLast());
         }
     }
 
@@ -67,7 +72,8 @@ class RefController {
     @GetMapping
     @Requires(Permission.VIEW)
     RefList list(@PathVariable String id) {
-        return new RefList(tables.toRead(id).refs().refs().stream().map(RefView::of).toList());
+        return new RefList(
+                tables.toRead(id).refs().refs().stream().map(RefView::of).toList());
     }
 
     @Operation(summary = "Create a tag or a branch, or set its retention")
@@ -113,7 +119,9 @@ class RefController {
     }
 
     private static Optional<Ref> find(Table table, String name) {
-        return table.refs().refs().stream().filter(ref -> ref.name().equals(name)).findFirst();
+        return table.refs().refs().stream()
+                .filter(ref -> ref.name().equals(name))
+                .findFirst();
     }
 
     private static @Nullable Duration duration(@Nullable String text) {

@@ -35,18 +35,21 @@ class IdentityCsvTest {
     @ParameterizedTest
     @ValueSource(strings = {"UTF-16", "x-UTF-16LE-BOM", "UTF-16LE", "windows-1252"})
     void theEncodingsThatSpreadsheetsUseAreRead(String encoding) {
-        assertThat(read("email\r\nzoë@example.com\r\n".getBytes(Charset.forName(encoding)))).containsExactly("email zoë@example.com");
+        assertThat(read("email\r\nzoë@example.com\r\n".getBytes(Charset.forName(encoding))))
+                .containsExactly("email zoë@example.com");
     }
 
     @Test
     void whatIsNotReadIsNamed() {
         byte[] sheet = "Open requests\nName,Email\nA,a@example.com\n".getBytes(UTF_8);
-        assertThat(IdentityCsv.read(sheet, null, DECLARED).ignored()).containsExactly("line 1, above the header", "column 'Name'");
+        assertThat(IdentityCsv.read(sheet, null, DECLARED).ignored())
+                .containsExactly("line 1, above the header", "column 'Name'");
     }
 
     @Test
     void aBareListTakesTheGivenTypeAndLosesNoRow() {
-        List<Named> identities = IdentityCsv.read("c-a\nc-b\n17\n18".getBytes(UTF_8), "customer_id", DECLARED).identities();
+        List<Named> identities = IdentityCsv.read("c-a\nc-b\n17\n18".getBytes(UTF_8), "customer_id", DECLARED)
+                .identities();
         assertThat(identities).extracting(Named::place).containsExactly(1, 2, 3, 4);
     }
 
@@ -54,7 +57,12 @@ class IdentityCsvTest {
     void aColumnGivesTheFormatOfDigests() {
         String digest = IdentityFormat.SHA256.apply("a@example.com");
         byte[] sheet = ("type,value,format\nemail," + digest + ",SHA-256\n").getBytes(UTF_8);
-        assertThat(IdentityCsv.read(sheet, null, DECLARED).identities().get(0).identity().format()).isEqualTo(IdentityFormat.SHA256);
+        assertThat(IdentityCsv.read(sheet, null, DECLARED)
+                        .identities()
+                        .get(0)
+                        .identity()
+                        .format())
+                .isEqualTo(IdentityFormat.SHA256);
     }
 
     @Test
@@ -72,7 +80,15 @@ class IdentityCsvTest {
                 email,"secret
                 """;
         assertThatThrownBy(() -> read(sheet.getBytes(UTF_8)))
-                .hasMessageContainingAll("7 rows are bad", "line 4: the value is blank", "line 5: its type", "line 6: the spreadsheet", "line 7:", "line 8: it has 4 cells", "line 9:", "line 10: a quotation mark")
+                .hasMessageContainingAll(
+                        "7 rows are bad",
+                        "line 4: the value is blank",
+                        "line 5: its type",
+                        "line 6: the spreadsheet",
+                        "line 7:",
+                        "line 8: it has 4 cells",
+                        "line 9:",
+                        "line 10: a quotation mark")
                 .hasMessageNotContaining("line 2")
                 .hasMessageNotContaining("secret");
     }
@@ -88,7 +104,9 @@ class IdentityCsvTest {
                 "PK\u0003\u0004sheet|workbook"
             })
     void aFileThatCannotBeMeantThisWayIsRefused(String sheet, String cause) {
-        assertThatThrownBy(() -> read(sheet.replace("\\n", "\n").getBytes(UTF_8))).hasMessageContaining(cause).hasMessageNotContaining("secret");
+        assertThatThrownBy(() -> read(sheet.replace("\\n", "\n").getBytes(UTF_8)))
+                .hasMessageContaining(cause)
+                .hasMessageNotContaining("secret");
     }
 
     @Test
@@ -100,7 +118,8 @@ class IdentityCsvTest {
     @Test
     void aMillionIdentitiesAreTakenAndOneMoreIsNot() {
         String sheet = "customer_id\n" + "7\n".repeat(Erasures.MOST_IDENTITIES);
-        assertThat(IdentityCsv.read(sheet.getBytes(UTF_8), null, DECLARED).identities()).hasSize(Erasures.MOST_IDENTITIES);
+        assertThat(IdentityCsv.read(sheet.getBytes(UTF_8), null, DECLARED).identities())
+                .hasSize(Erasures.MOST_IDENTITIES);
         assertThatThrownBy(() -> read((sheet + "8\n").getBytes(UTF_8))).hasMessageContaining("split it");
     }
 

@@ -33,37 +33,65 @@ class OpenDsrSettingsTest {
         "not an address, false"
     })
     void theListNamesWholeHosts(String url, boolean allowed) {
-        var properties = new OpenDsrProperties("d", "", "", List.of("controller.example", "http://inside.example:9000"));
+        var properties =
+                new OpenDsrProperties("d", "", "", List.of("controller.example", "http://inside.example:9000"));
         assertThat(properties.allowsCallbackTo(url)).isEqualTo(allowed);
     }
 
     @Test
     void aConfiguredCertificateVerifiesWhatIsSignedAndMustFitItsKey(@TempDir Path folder) throws Exception {
         Path store = folder.resolve("keys.p12");
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-dname", "CN=processor.example", "-alias", "a", "-keystore", store.toString(), "-storepass", PASSWORD)
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        new ProcessBuilder(
+                        keytool,
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-dname",
+                        "CN=processor.example",
+                        "-alias",
+                        "a",
+                        "-keystore",
+                        store.toString(),
+                        "-storepass",
+                        PASSWORD)
                 .start()
                 .waitFor();
         KeyStore keys = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
         String both = Files.writeString(
                         folder.resolve("both.pem"),
-                        pem("CERTIFICATE", keys.getCertificate("a").getEncoded()) + pem("PRIVATE KEY", keys.getKey("a", PASSWORD.toCharArray()).getEncoded()))
+                        pem("CERTIFICATE", keys.getCertificate("a").getEncoded())
+                                + pem(
+                                        "PRIVATE KEY",
+                                        keys.getKey("a", PASSWORD.toCharArray()).getEncoded()))
                 .toString();
         String other = Files.writeString(
-                        folder.resolve("other.pem"), pem("PRIVATE KEY", KeyPairGenerator.getInstance("EC").generateKeyPair().getPrivate().getEncoded()))
+                        folder.resolve("other.pem"),
+                        pem(
+                                "PRIVATE KEY",
+                                KeyPairGenerator.getInstance("EC")
+                                        .generateKeyPair()
+                                        .getPrivate()
+                                        .getEncoded()))
                 .toString();
 
         Signer signer = new Signer(new OpenDsrProperties("d", both, both, List.of()), null);
 
         Signature check = Signature.getInstance("SHA256withECDSA");
-        check.initVerify(CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(signer.certificate().getBytes(UTF_8))));
+        check.initVerify(CertificateFactory.getInstance("X.509")
+                .generateCertificate(
+                        new ByteArrayInputStream(signer.certificate().getBytes(UTF_8))));
         check.update(new byte[] {1});
-        assertThat(check.verify(Base64.getDecoder().decode(signer.sign(new byte[] {1})))).isTrue();
+        assertThat(check.verify(Base64.getDecoder().decode(signer.sign(new byte[] {1}))))
+                .isTrue();
         assertThat(signer.certificate()).doesNotContain("PRIVATE");
-        assertThatThrownBy(() -> new Signer(new OpenDsrProperties("d", both, other, List.of()), null)).hasMessageContaining("not the certificate's");
+        assertThatThrownBy(() -> new Signer(new OpenDsrProperties("d", both, other, List.of()), null))
+                .hasMessageContaining("not the certificate's");
     }
 
     private static String pem(String label, byte[] encoded) {
-        return "-----BEGIN %s-----\n%s\n-----END %1$s-----\n".formatted(label, Base64.getEncoder().encodeToString(encoded));
+        return "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
+                .formatted(label, Base64.getEncoder().encodeToString(encoded));
     }
 }

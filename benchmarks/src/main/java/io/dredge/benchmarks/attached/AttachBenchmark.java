@@ -38,7 +38,8 @@ public final class AttachBenchmark {
         try (JdbcLake lake = JdbcLake.onDisk()) {
             IntStream.range(0, tables)
                     .parallel()
-                    .forEach(n -> lake.client().createTable(TableIdentifier.of("n" + n / TABLES_IN_A_NAMESPACE, "t" + n), SCHEMA));
+                    .forEach(n -> lake.client()
+                            .createTable(TableIdentifier.of("n" + n / TABLES_IN_A_NAMESPACE, "t" + n), SCHEMA));
             double attach = Timings.secondsOf(() -> {
                 api.post("/catalogs", Map.of("name", name, "type", "jdbc", "properties", lake.properties()));
                 awaitPoll(api, name, tables);
@@ -47,7 +48,8 @@ public final class AttachBenchmark {
                 api.post("/catalogs/" + name + "/refresh", Map.of());
                 awaitPoll(api, name, tables);
             });
-            System.out.printf(Locale.ROOT, "%,d tables: attached in %.1f s, polled again in %.1f s%n", tables, attach, poll);
+            System.out.printf(
+                    Locale.ROOT, "%,d tables: attached in %.1f s, polled again in %.1f s%n", tables, attach, poll);
         }
     }
 
@@ -56,6 +58,7 @@ public final class AttachBenchmark {
                 .atMost(Duration.ofMinutes(10))
                 .until(
                         () -> api.get("/catalogs/" + name),
-                        state -> state.get("status").asString().equals("ok") && state.get("tables").asInt() == tables);
+                        state -> state.get("status").asString().equals("ok")
+                                && state.get("tables").asInt() == tables);
     }
 }

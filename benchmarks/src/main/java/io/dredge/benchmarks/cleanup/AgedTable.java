@@ -39,7 +39,8 @@ final class AgedTable {
     private static final Schema SCHEMA = new Schema(IntStream.rangeClosed(1, COLUMNS)
             .mapToObj(id -> required(id, id == 1 ? "day" : "c" + id, Types.LongType.get()))
             .toList());
-    private static final PartitionSpec SPEC = PartitionSpec.builderFor(SCHEMA).identity("day").build();
+    private static final PartitionSpec SPEC =
+            PartitionSpec.builderFor(SCHEMA).identity("day").build();
 
     final int files;
     final int snapshots;
@@ -74,8 +75,10 @@ final class AgedTable {
         remove();
         FileSystemUtils.copyRecursively(template, Files.createDirectories(folder.resolve("metadata")));
         int perCommit = files / snapshots;
-        IntStream.range(0, snapshots).parallel().forEach(commit -> IntStream.range(0, perCommit + perCommit / 10)
-                .forEach(number -> Disk.put(dataFile(commit, number))));
+        IntStream.range(0, snapshots)
+                .parallel()
+                .forEach(commit -> IntStream.range(0, perCommit + perCommit / 10)
+                        .forEach(number -> Disk.put(dataFile(commit, number))));
         Disk.age(location());
     }
 
@@ -97,7 +100,8 @@ final class AgedTable {
 
     private String dataFile(int commit, int number) {
         UUID task = new UUID(commit * 0x9E3779B97F4A7C15L, (commit * 100_003L + number) * 0xC2B2AE3D27D4EB4FL);
-        return location() + "/data/day=" + commit / COMMITS_IN_A_PARTITION + "/00000-" + number + "-" + task + "-0-00001.parquet";
+        return location() + "/data/day=" + commit / COMMITS_IN_A_PARTITION + "/00000-" + number + "-" + task
+                + "-0-00001.parquet";
     }
 
     private void writeMetadata() {

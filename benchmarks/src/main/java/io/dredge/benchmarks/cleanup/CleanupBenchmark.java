@@ -50,9 +50,14 @@ public final class CleanupBenchmark {
             rounds.add(Integer.parseInt(parts[2]));
         }
         if (!words.get(0).equals("prepare")) {
-            List<String> jvm = List.of(("-Xmx512m -XX:+ExitOnOutOfMemoryError " + System.getProperty("dredge.jvm", "")).strip().split(" "));
-            try (Spark spark = words.get(0).equals("both") ? new Spark("-Xmx4g", "-Dspark.sql.shuffle.partitions=4") : null;
-                    DredgeProcess dredge = new DredgeProcess(Checkout.scratch("cleanup").resolve("data"), jvm, "--paused")) {
+            List<String> jvm = List.of(("-Xmx512m -XX:+ExitOnOutOfMemoryError " + System.getProperty("dredge.jvm", ""))
+                    .strip()
+                    .split(" "));
+            try (Spark spark = words.get(0).equals("both")
+                            ? new Spark("-Xmx4g", "-Dspark.sql.shuffle.partitions=4")
+                            : null;
+                    DredgeProcess dredge =
+                            new DredgeProcess(Checkout.scratch("cleanup").resolve("data"), jvm, "--paused")) {
                 for (int i = 0; i < tables.size(); i++) {
                     measure(tables.get(i), rounds.get(i), dredge.installation(), spark);
                 }
@@ -78,7 +83,12 @@ public final class CleanupBenchmark {
             }
         }
         table.remove();
-        System.out.printf(Locale.ROOT, "%,d files, %,d snapshots; left after each step: %s%n", table.files, table.snapshots, left);
+        System.out.printf(
+                Locale.ROOT,
+                "%,d files, %,d snapshots; left after each step: %s%n",
+                table.files,
+                table.snapshots,
+                left);
         if (spark != null) {
             System.out.printf(
                     Locale.ROOT,
@@ -109,7 +119,8 @@ public final class CleanupBenchmark {
         spark.catalog("peer", Map.of("type", "hadoop", "warehouse", "file:" + AgedTable.warehouse()));
         return times.time(
                 table,
-                () -> spark.sql("call peer.system.remove_orphan_files(table => 'db.%s', stream_results => true)", table.name),
+                () -> spark.sql(
+                        "call peer.system.remove_orphan_files(table => 'db.%s', stream_results => true)", table.name),
                 () -> spark.sql(
                         "call peer.system.expire_snapshots(table => 'db.%s', older_than => timestamp '%s', retain_last => %d)",
                         table.name, Instant.now(), RETAINED));

@@ -1,8 +1,8 @@
 package io.dredge.benchmarks.commits;
 
-import io.dredge.embedded.EmbeddedServer;
 import io.dredge.benchmarks.Timings;
 import io.dredge.embedded.Database;
+import io.dredge.embedded.EmbeddedServer;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Cluster;
 import io.dredge.harness.Installation;
@@ -38,7 +38,9 @@ public final class CommitBenchmark {
             if (!onS3) {
                 cluster.set("dredge.warehouse", "file://" + Files.createDirectory(folder.resolve("lake")));
             }
-            Stream.of(cluster.postgres(), cluster.kafka(), cluster.s3()).parallel().forEach(EmbeddedServer::start);
+            Stream.of(cluster.postgres(), cluster.kafka(), cluster.s3())
+                    .parallel()
+                    .forEach(EmbeddedServer::start);
             cluster.coordinator().start().awaitReady();
             Installation dredge = new Installation(folder);
             Map<String, String> files = Map.of("io-impl", (onS3 ? S3FileIO.class : PlainFiles.class).getName());
@@ -46,13 +48,26 @@ public final class CommitBenchmark {
             Map<String, String> jdbcCatalog = new HashMap<>(dredge.catalogProperties());
             jdbcCatalog.putAll(files);
             jdbcCatalog.putAll(Map.of(
-                    "uri", database.url(), "jdbc.user", database.user(), "jdbc.password", database.password(), "clients", "20",
-                    "warehouse", onS3 ? cluster.s3().createBucket("reference") : folder.resolve("reference").toString()));
+                    "uri",
+                    database.url(),
+                    "jdbc.user",
+                    database.user(),
+                    "jdbc.password",
+                    database.password(),
+                    "clients",
+                    "20",
+                    "warehouse",
+                    onS3
+                            ? cluster.s3().createBucket("reference")
+                            : folder.resolve("reference").toString()));
             try (ReferenceServer server = new ReferenceServer(folder, HEAP, jdbcCatalog)) {
                 Contender ours = new Contender(() -> dredge.newCatalog(files));
-                Contender reference = new Contender(() -> dredge.newCatalog(Map.of("uri", server.uri(), "io-impl", files.get("io-impl"))));
+                Contender reference = new Contender(
+                        () -> dredge.newCatalog(Map.of("uri", server.uri(), "io-impl", files.get("io-impl"))));
                 for (String step : args.length < 2 ? STEPS : List.of(args).subList(1, args.length)) {
-                    List<Integer> numbers = Stream.of(step.split("[x:]", 2)).map(Integer::valueOf).toList();
+                    List<Integer> numbers = Stream.of(step.split("[x:]", 2))
+                            .map(Integer::valueOf)
+                            .toList();
                     if (step.contains("x")) {
                         manyWriters(ours, reference, numbers.get(0), numbers.get(1));
                     } else {
@@ -74,8 +89,15 @@ public final class CommitBenchmark {
     }
 
     private static void print(String name, Contender.Rush rush, Contender.Rush base) {
-        System.out.printf(Locale.ROOT, "  %-9s %4d landed, %4d failed, %5.1f s, %5.1f commits/s, %.1fx%n",
-                name, rush.landed(), rush.failed(), rush.seconds(), rush.rate(), rush.rate() / base.rate());
+        System.out.printf(
+                Locale.ROOT,
+                "  %-9s %4d landed, %4d failed, %5.1f s, %5.1f commits/s, %.1fx%n",
+                name,
+                rush.landed(),
+                rush.failed(),
+                rush.seconds(),
+                rush.rate(),
+                rush.rate() / base.rate());
     }
 
     /** The servers take turns commit by commit, so that whatever else the machine does falls on both. */
@@ -88,10 +110,19 @@ public final class CommitBenchmark {
             ourTimes.time(() -> Contender.append(ourTable));
             theirTimes.time(() -> Contender.append(theirTable));
         }
-        if (Stream.of(ourTable, theirTable).anyMatch(table -> Contender.livePaths(table).size() != commits + 1)) {
+        if (Stream.of(ourTable, theirTable)
+                .anyMatch(table -> Contender.livePaths(table).size() != commits + 1)) {
             throw new IllegalStateException("A table lacks a commit's file");
         }
-        System.out.printf(Locale.ROOT, "One writer from %d snapshots, median (90th percentile) of %d commits: Dredge %.1f (%.1f) ms, reference %.1f (%.1f) ms, %.2fx%n",
-                snapshots, commits, ourTimes.median() * 1e3, ourTimes.percentile(90) * 1e3, theirTimes.median() * 1e3, theirTimes.percentile(90) * 1e3, theirTimes.median() / ourTimes.median());
+        System.out.printf(
+                Locale.ROOT,
+                "One writer from %d snapshots, median (90th percentile) of %d commits: Dredge %.1f (%.1f) ms, reference %.1f (%.1f) ms, %.2fx%n",
+                snapshots,
+                commits,
+                ourTimes.median() * 1e3,
+                ourTimes.percentile(90) * 1e3,
+                theirTimes.median() * 1e3,
+                theirTimes.percentile(90) * 1e3,
+                theirTimes.median() / ourTimes.median());
     }
 }

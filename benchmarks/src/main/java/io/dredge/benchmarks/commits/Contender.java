@@ -1,5 +1,6 @@
 package io.dredge.benchmarks.commits;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.dredge.benchmarks.Timings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +12,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileScanTask;
@@ -28,7 +28,6 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** One catalog server, with stock clients. Their appends name files that are not written, so that only commits are timed. */
 final class Contender {
@@ -57,10 +56,14 @@ final class Contender {
         while (clients.size() < writers) {
             clients.add(newClient.get());
         }
-        List<Table> tables = clients.stream().limit(writers).map(client -> client.loadTable(name)).toList();
+        List<Table> tables = clients.stream()
+                .limit(writers)
+                .map(client -> client.loadTable(name))
+                .toList();
         Set<String> landed = ConcurrentHashMap.newKeySet();
         double seconds = Timings.secondsOf(() -> CompletableFuture.allOf(tables.stream()
-                        .map(table -> CompletableFuture.runAsync(() -> appendAll(table, appendsEach, landed), task -> new Thread(task).start()))
+                        .map(table -> CompletableFuture.runAsync(
+                                () -> appendAll(table, appendsEach, landed), task -> new Thread(task).start()))
                         .toArray(CompletableFuture[]::new))
                 .join());
         List<String> live = livePaths(catalog.loadTable(name));
@@ -83,7 +86,9 @@ final class Contender {
                 json.put("parent-snapshot-id", next.currentSnapshot().snapshotId())
                         .put("snapshot-id", table.operations().newSnapshotId())
                         .put("sequence-number", next.nextSequenceNumber());
-                next = TableMetadata.buildFrom(next).setBranchSnapshot(SnapshotParser.fromJson(json.toString()), "main").build();
+                next = TableMetadata.buildFrom(next)
+                        .setBranchSnapshot(SnapshotParser.fromJson(json.toString()), "main")
+                        .build();
             }
             table.operations().commit(base, next);
         }
@@ -92,7 +97,13 @@ final class Contender {
 
     static String append(Table table) {
         String path = table.location() + "/data/" + UUID.randomUUID() + ".parquet";
-        table.newAppend().appendFile(DataFiles.builder(table.spec()).withPath(path).withFileSizeInBytes(1_000).withRecordCount(10).build()).commit();
+        table.newAppend()
+                .appendFile(DataFiles.builder(table.spec())
+                        .withPath(path)
+                        .withFileSizeInBytes(1_000)
+                        .withRecordCount(10)
+                        .build())
+                .commit();
         return path;
     }
 
@@ -117,7 +128,8 @@ final class Contender {
     }
 
     private TableIdentifier create(Map<String, String> properties) {
-        TableIdentifier name = TableIdentifier.of(NAMESPACE, "t" + UUID.randomUUID().toString().substring(24));
+        TableIdentifier name =
+                TableIdentifier.of(NAMESPACE, "t" + UUID.randomUUID().toString().substring(24));
         catalog.createTable(name, SCHEMA, PartitionSpec.unpartitioned(), properties);
         return name;
     }

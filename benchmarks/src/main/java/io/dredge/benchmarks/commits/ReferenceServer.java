@@ -24,7 +24,12 @@ final class ReferenceServer implements AutoCloseable {
 
     ReferenceServer(Path folder, String heap, Map<String, String> catalog) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
-                        Checkout.JAVA, heap, "-cp", System.getProperty("java.class.path"), ReferenceServer.class.getName(), Integer.toString(port))
+                        Checkout.JAVA,
+                        heap,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        ReferenceServer.class.getName(),
+                        Integer.toString(port))
                 .redirectError(folder.resolve("reference.log").toFile());
         catalog.forEach((key, value) -> builder.environment().put(PREFIX + key, value));
         process = builder.start();

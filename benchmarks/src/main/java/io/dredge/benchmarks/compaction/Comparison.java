@@ -1,6 +1,5 @@
 package io.dredge.benchmarks.compaction;
 
-import java.util.Objects;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Spark;
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.expressions.Expression;
@@ -88,8 +88,16 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         slowdown("Spark's scan", ours, theirs, version -> spark.call("Scan", Map.of("sql", query + version)));
         slowdown("Spark's point query", ours, theirs, version -> spark.sql(query + version + " where " + point));
         Map<Long, List<Path>> files = Map.of(ours, local(ours), theirs, local(theirs));
-        slowdown("DuckDB's scan", ours, theirs, version -> duckDb.fingerprint(Objects.requireNonNull(files.get(version))));
-        slowdown("DuckDB's point query", ours, theirs, version -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point));
+        slowdown(
+                "DuckDB's scan",
+                ours,
+                theirs,
+                version -> duckDb.fingerprint(Objects.requireNonNull(files.get(version))));
+        slowdown(
+                "DuckDB's point query",
+                ours,
+                theirs,
+                version -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point));
     }
 
     private static void slowdown(String name, long ours, long theirs, LongConsumer read) {

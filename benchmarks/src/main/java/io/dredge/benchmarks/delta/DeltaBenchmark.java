@@ -48,8 +48,13 @@ public final class DeltaBenchmark {
         List<String> jvm = List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1));
         try (DredgeProcess process = new DredgeProcess(scratch.resolve("data"), jvm, "--paused")) {
             // Spark's defaults are for a cluster: 200 shuffle partitions, 50 for a snapshot and 10,000 for a listing.
-            Supplier<Spark> spark = SingletonSupplier.of(() -> DeltaSpark.start(process.installation(), "-Xmx4g", "-XX:+UseParallelGC",
-                    "-Dspark.sql.shuffle.partitions=2", "-Dspark.databricks.delta.snapshotPartitions=2", "-Dspark.sql.sources.parallelPartitionDiscovery.parallelism=2",
+            Supplier<Spark> spark = SingletonSupplier.of(() -> DeltaSpark.start(
+                    process.installation(),
+                    "-Xmx4g",
+                    "-XX:+UseParallelGC",
+                    "-Dspark.sql.shuffle.partitions=2",
+                    "-Dspark.databricks.delta.snapshotPartitions=2",
+                    "-Dspark.sql.sources.parallelPartitionDiscovery.parallelism=2",
                     "-Dspark.databricks.delta.retentionDurationCheck.enabled=false"));
             for (String name : cases) {
                 String work = name.substring(0, name.indexOf('-'));
@@ -65,19 +70,36 @@ public final class DeltaBenchmark {
     private void run(String name, String work, Path template) {
         Api api = dredge.api();
         switch (work) {
-            case "compact" -> compare(name, template, table -> () -> api.run(table, "compact", Map.of("targetFileSize", "1GB")), "optimize $t");
-            case "erase" -> compare(name, template, table -> {
-                Erasures erasures = new Erasures(api);
-                // With the last run's type, Dredge would meanwhile search this table for that run's person.
-                String type = table.split("\\.", -1)[1] + "_email";
-                erasures.declare(table, type, "email");
-                return () -> erasures.erase(type, Templates.PERSON);
-            }, "delete from $t where email = '" + Templates.PERSON + "'", "reorg table $t apply (purge)", "vacuum $t retain 0 hours");
+            case "compact" ->
+                compare(
+                        name,
+                        template,
+                        table -> () -> api.run(table, "compact", Map.of("targetFileSize", "1GB")),
+                        "optimize $t");
+            case "erase" ->
+                compare(
+                        name,
+                        template,
+                        table -> {
+                            Erasures erasures = new Erasures(api);
+                            // With the last run's type, Dredge would meanwhile search this table for that run's person.
+                            String type = table.split("\\.", -1)[1] + "_email";
+                            erasures.declare(table, type, "email");
+                            return () -> erasures.erase(type, Templates.PERSON);
+                        },
+                        "delete from $t where email = '" + Templates.PERSON + "'",
+                        "reorg table $t apply (purge)",
+                        "vacuum $t retain 0 hours");
             // VACUUM also looks for files that the log never named, so both of Dredge's jobs are timed.
-            case "clean" -> compare(name, template, table -> () -> {
-                api.run(table, "expire-snapshots", Map.of("retainLast", 1));
-                api.run(table, "remove-orphans", Map.of());
-            }, "vacuum $t");
+            case "clean" ->
+                compare(
+                        name,
+                        template,
+                        table -> () -> {
+                            api.run(table, "expire-snapshots", Map.of("retainLast", 1));
+                            api.run(table, "remove-orphans", Map.of());
+                        },
+                        "vacuum $t");
             default -> health(name, template);
         }
     }
@@ -99,7 +121,8 @@ public final class DeltaBenchmark {
             String table = DeltaSpark.nameOf(theirResult.toString());
             // Connecting has read the log for Dredge, so Spark gets to read it beforehand too.
             spark.get().sql("describe detail " + table);
-            theirs.time(() -> Stream.of(statements).forEach(statement -> spark.get().sql(statement.replace("$t", table))));
+            theirs.time(() ->
+                    Stream.of(statements).forEach(statement -> spark.get().sql(statement.replace("$t", table))));
         }
         if (PEER_RUNS == 0) {
             print("%s: Dredge %s", name, ours);
@@ -109,11 +132,18 @@ public final class DeltaBenchmark {
         if (!outcome(name, ourResult).equals(expected)) {
             throw new IllegalStateException(name + ": Dredge's result differs from Spark's");
         }
-        print("%s: Dredge %s, Spark %s: best %.1fx, median %.1fx", name, ours, theirs, theirs.best() / ours.best(), theirs.median() / ours.median());
-        print("  bytes of data: Dredge %d, Spark %d", newDataBytes(template, ourResult), newDataBytes(template, theirResult));
+        print(
+                "%s: Dredge %s, Spark %s: best %.1fx, median %.1fx",
+                name, ours, theirs, theirs.best() / ours.best(), theirs.median() / ours.median());
+        print(
+                "  bytes of data: Dredge %d, Spark %d",
+                newDataBytes(template, ourResult), newDataBytes(template, theirResult));
         if (name.startsWith("erase")) {
             ByteScanner scanner = new ByteScanner(Templates.PERSON);
-            print("  log files that still hold the address: Dredge %d, Spark %d", scanner.inFolder(ourResult.resolve("_delta_log")).size(), scanner.inFolder(theirResult.resolve("_delta_log")).size());
+            print(
+                    "  log files that still hold the address: Dredge %d, Spark %d",
+                    scanner.inFolder(ourResult.resolve("_delta_log")).size(),
+                    scanner.inFolder(theirResult.resolve("_delta_log")).size());
         }
     }
 
@@ -124,21 +154,30 @@ public final class DeltaBenchmark {
     }
 
     private static List<String> dataFiles(Path table) {
-        return HandwrittenLog.filesIn(table).stream().filter(file -> !file.startsWith("_")).toList();
+        return HandwrittenLog.filesIn(table).stream()
+                .filter(file -> !file.startsWith("_"))
+                .toList();
     }
 
     private static long newDataBytes(Path template, Path table) {
-        return dataFiles(table).stream().filter(file -> !Files.exists(template.resolve(file))).mapToLong(file -> table.resolve(file).toFile().length()).sum();
+        return dataFiles(table).stream()
+                .filter(file -> !Files.exists(template.resolve(file)))
+                .mapToLong(file -> table.resolve(file).toFile().length())
+                .sum();
     }
 
     private void health(String name, Path template) {
         Timings times = new Timings();
         Path folder = Templates.copy(template, scratch);
         AtomicReference<String> table = new AtomicReference<>();
-        double connecting = Timings.secondsOf(() -> table.set(DeltaSpark.connect(dredge, "file://" + folder).id()));
+        double connecting = Timings.secondsOf(
+                () -> table.set(DeltaSpark.connect(dredge, "file://" + folder).id()));
         for (int run = 0; run < 3; run++) {
             times.time(() -> {
-                String files = dredge.api().get("/tables/" + table.get() + "/health?fresh=true").at("/counts/dataFiles").asString();
+                String files = dredge.api()
+                        .get("/tables/" + table.get() + "/health?fresh=true")
+                        .at("/counts/dataFiles")
+                        .asString();
                 if (!name.endsWith("-" + files)) {
                     throw new IllegalStateException("Health counts " + files + " files");
                 }

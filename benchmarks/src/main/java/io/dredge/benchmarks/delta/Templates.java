@@ -39,7 +39,8 @@ record Templates(Supplier<Spark> spark) {
                     case "erase" -> events(folder, files);
                     case "clean" -> overwritten(folder, files);
                     case "health" -> listed(folder, files);
-                    default -> throw new IllegalArgumentException("The work is compact, erase, clean or health, not " + work);
+                    default ->
+                        throw new IllegalArgumentException("The work is compact, erase, clean or health, not " + work);
                 }
                 Files.createFile(done);
             }
@@ -100,8 +101,13 @@ record Templates(Supplier<Spark> spark) {
         for (int file = 0; file < files; file++) {
             HandwrittenLog.backdate(Files.write(folder.resolve(file + ".parquet"), content), age);
         }
-        int commits = inCommits(log, files, file -> HandwrittenLog.add(file + ".parquet", content.length, "{\"numRecords\":1}"))
-                + inCommits(log, files / 2, file -> HandwrittenLog.remove(file + ".parquet", Instant.now().minus(age)));
+        int commits = inCommits(
+                        log, files, file -> HandwrittenLog.add(file + ".parquet", content.length, "{\"numRecords\":1}"))
+                + inCommits(
+                        log,
+                        files / 2,
+                        file -> HandwrittenLog.remove(
+                                file + ".parquet", Instant.now().minus(age)));
         log.age(0, commits, age);
     }
 
@@ -109,16 +115,27 @@ record Templates(Supplier<Spark> spark) {
     private void listed(Path folder, int files) {
         HandwrittenLog log = new HandwrittenLog(folder, Map.of("delta.checkpointInterval", "1"));
         inCommits(log, files, file -> {
-            IntFunction<String> bounds = side -> IntStream.range(0, 32).mapToObj(column -> "\"column_%d\":\"%016x\"".formatted(column, (file * 64L + column + side) * 0x9E3779B97F4A7C15L)).collect(Collectors.joining(",", "{", "}"));
-            return HandwrittenLog.add("part-" + UUID.randomUUID() + ".parquet", 1 << 20, "{\"numRecords\":1000,\"minValues\":" + bounds.apply(0) + ",\"maxValues\":" + bounds.apply(32) + "}");
+            IntFunction<String> bounds = side -> IntStream.range(0, 32)
+                    .mapToObj(column -> "\"column_%d\":\"%016x\""
+                            .formatted(column, (file * 64L + column + side) * 0x9E3779B97F4A7C15L))
+                    .collect(Collectors.joining(",", "{", "}"));
+            return HandwrittenLog.add(
+                    "part-" + UUID.randomUUID() + ".parquet",
+                    1 << 20,
+                    "{\"numRecords\":1000,\"minValues\":" + bounds.apply(0) + ",\"maxValues\":" + bounds.apply(32)
+                            + "}");
         });
-        spark.get().sql("alter table " + DeltaSpark.nameOf(folder.toString()) + " set tblproperties ('delta.checkpointInterval' = 1, 'note' = 'checkpointed')");
+        spark.get()
+                .sql("alter table " + DeltaSpark.nameOf(folder.toString())
+                        + " set tblproperties ('delta.checkpointInterval' = 1, 'note' = 'checkpointed')");
     }
 
     private static int inCommits(HandwrittenLog log, int files, IntFunction<String> action) {
         int commits = 0;
         for (int from = 0; from < files; from += FILES_PER_COMMIT, commits++) {
-            log.commit(IntStream.range(from, Math.min(files, from + FILES_PER_COMMIT)).mapToObj(action).toArray(String[]::new));
+            log.commit(IntStream.range(from, Math.min(files, from + FILES_PER_COMMIT))
+                    .mapToObj(action)
+                    .toArray(String[]::new));
         }
         return commits;
     }

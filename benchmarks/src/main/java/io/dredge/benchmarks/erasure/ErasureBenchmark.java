@@ -63,8 +63,15 @@ public final class ErasureBenchmark {
         Path scratch = Files.createTempDirectory(Orders.FOLDER, "run-");
         List<String> jvm = new ArrayList<>(List.of("-Xmx1g", "-Ddredge.erasure.watch-period=0s"));
         Optional.ofNullable(System.getProperty("bench.jvm")).ifPresent(jvm::add);
-        try (DredgeProcess process = new DredgeProcess(scratch.resolve("data"), jvm, "--paused", "--warehouse", "file://" + scratch.resolve("warehouse"));
-                Spark spark = Boolean.getBoolean("bench.alone") ? null : new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2")) {
+        try (DredgeProcess process = new DredgeProcess(
+                        scratch.resolve("data"),
+                        jvm,
+                        "--paused",
+                        "--warehouse",
+                        "file://" + scratch.resolve("warehouse"));
+                Spark spark = Boolean.getBoolean("bench.alone")
+                        ? null
+                        : new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2")) {
             Installation dredge = process.installation();
             if (spark != null) {
                 spark.catalog("lake", dredge.catalogProperties());
@@ -79,7 +86,8 @@ public final class ErasureBenchmark {
 
     /** Each contender erases the same few customers from a small table, one by one. */
     private void warmUp() {
-        List<String> people = IntStream.range(0, WARM_UP_ROUNDS).mapToObj(Orders::address).toList();
+        List<String> people =
+                IntStream.range(0, WARM_UP_ROUNDS).mapToObj(Orders::address).toList();
         withTable(WARM_UP_MEGABYTES, orders -> {
             people.forEach(person -> new Erasures(api).erase(orders.type(), person));
             api.run(orders.id(), "compact", Map.of());
@@ -93,7 +101,9 @@ public final class ErasureBenchmark {
         boolean one = kind.equals("person");
         String[] people = one
                 ? new String[] {Orders.PERSON}
-                : IntStream.range(0, BATCH).mapToObj(n -> Orders.address(n * (Orders.CUSTOMERS / BATCH))).toArray(String[]::new);
+                : IntStream.range(0, BATCH)
+                        .mapToObj(n -> Orders.address(n * (Orders.CUSTOMERS / BATCH)))
+                        .toArray(String[]::new);
         Timings peer = new Timings();
         for (int run = 0; run < RUNS; run++) {
             withTable(megabytes, orders -> erase(orders, people));
@@ -123,11 +133,15 @@ public final class ErasureBenchmark {
         Instant start = Instant.now();
         String id = new Erasures(api).submit(orders.type(), people);
         // The server's clock gives the times, so asking often would only take CPU from the work.
-        Awaitility.await().atMost(Duration.ofMinutes(10)).pollInterval(Duration.ofMillis(250)).until(() -> api.get("/erasures/" + id).hasNonNull("finishedAt"));
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofMillis(250))
+                .until(() -> api.get("/erasures/" + id).hasNonNull("finishedAt"));
         JsonNode request = api.get("/erasures/" + id);
         Instant destroyed = Instant.parse(request.at("/tables/0/destroyedAt").asString());
         erasing.add(Duration.between(start, destroyed));
-        lastPass.add(Duration.between(destroyed, Instant.parse(request.get("finishedAt").asString())));
+        lastPass.add(Duration.between(
+                destroyed, Instant.parse(request.get("finishedAt").asString())));
         orders.table().refresh();
         if (request.get("rowsRemoved").asLong() == 0 || orders.table().history().size() < 50) {
             throw new IllegalStateException("Nobody was erased, or history was lost: " + request);
@@ -144,7 +158,8 @@ public final class ErasureBenchmark {
 
     private void note(Orders orders) {
         if (spark != null) {
-            results.add(spark.sql("select count(*), sum(id) from %s", orders.id()).get(0));
+            results.add(
+                    spark.sql("select count(*), sum(id) from %s", orders.id()).get(0));
         }
     }
 

@@ -74,11 +74,15 @@ record Orders(String id, Table table, String type) {
     }
 
     static List<Path> files(int megabytes) {
-        return IntStream.range(0, FILES).parallel().mapToObj(number -> file(megabytes, number)).toList();
+        return IntStream.range(0, FILES)
+                .parallel()
+                .mapToObj(number -> file(megabytes, number))
+                .toList();
     }
 
     static String address(int customer) {
-        return WORDS.get(customer % 997) + "." + WORDS.get(1_000 + customer / 997) + "@" + WORDS.get(customer % 23) + ".example";
+        return WORDS.get(customer % 997) + "." + WORDS.get(1_000 + customer / 997) + "@" + WORDS.get(customer % 23)
+                + ".example";
     }
 
     Path folder() {
@@ -97,7 +101,8 @@ record Orders(String id, Table table, String type) {
                     .withPath(table.location() + "/data/" + file.getFileName())
                     .withFormat(FileFormat.PARQUET)
                     .withFileSizeInBytes(Files.size(file))
-                    .withMetrics(ParquetUtil.fileMetrics(org.apache.iceberg.Files.localInput(file.toFile()), MetricsConfig.forTable(table)))
+                    .withMetrics(ParquetUtil.fileMetrics(
+                            org.apache.iceberg.Files.localInput(file.toFile()), MetricsConfig.forTable(table)))
                     .build());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -133,7 +138,10 @@ record Orders(String id, Table table, String type) {
             long id = (long) file * count + at;
             Record row = template.copy();
             row.set(0, id);
-            row.set(1, Instant.ofEpochMilli(1_700_000_000_000L + 100 * id + random.nextInt(1_000)).atOffset(ZoneOffset.UTC));
+            row.set(
+                    1,
+                    Instant.ofEpochMilli(1_700_000_000_000L + 100 * id + random.nextInt(1_000))
+                            .atOffset(ZoneOffset.UTC));
             row.set(2, at == personsRow ? PERSON : address(random.nextInt(CUSTOMERS)));
             row.set(3, WORDS.get(random.nextInt(5_000)));
             row.set(4, 1 + random.nextInt(9));
@@ -142,7 +150,8 @@ record Orders(String id, Table table, String type) {
             StringBuilder note = new StringBuilder();
             for (int words = 10 + random.nextInt(28); words > 0; words--) {
                 // As in real text, a few words are far commoner than the rest.
-                note.append(WORDS.get((int) Math.pow(WORDS.size(), random.nextDouble()))).append(' ');
+                note.append(WORDS.get((int) Math.pow(WORDS.size(), random.nextDouble())))
+                        .append(' ');
             }
             row.set(7, note.toString());
             return row;
@@ -151,7 +160,8 @@ record Orders(String id, Table table, String type) {
 
     private static List<String> words() {
         SplittableRandom random = new SplittableRandom(0);
-        return Stream.generate(() -> random.ints(4 + random.nextInt(5), 'a', 'z' + 1).toArray())
+        return Stream.generate(
+                        () -> random.ints(4 + random.nextInt(5), 'a', 'z' + 1).toArray())
                 .map(letters -> new String(letters, 0, letters.length))
                 .distinct()
                 .limit(20_000)

@@ -52,16 +52,18 @@ final class Fleet {
 
     /** Creates the tables that are missing. */
     void fill() {
-        IntStream.range(0, (size + PER_NAMESPACE - 1) / PER_NAMESPACE).parallel().forEach(group -> {
-            Namespace namespace = name(group * PER_NAMESPACE).namespace();
-            if (!dredge.catalog().namespaceExists(namespace)) {
-                dredge.catalog().createNamespace(namespace);
-            }
-            Set<TableIdentifier> existing = Set.copyOf(dredge.catalog().listTables(namespace));
-            IntStream.range(group * PER_NAMESPACE, Math.min(size, (group + 1) * PER_NAMESPACE))
-                    .filter(number -> !existing.contains(name(number)))
-                    .forEach(this::create);
-        });
+        IntStream.range(0, (size + PER_NAMESPACE - 1) / PER_NAMESPACE)
+                .parallel()
+                .forEach(group -> {
+                    Namespace namespace = name(group * PER_NAMESPACE).namespace();
+                    if (!dredge.catalog().namespaceExists(namespace)) {
+                        dredge.catalog().createNamespace(namespace);
+                    }
+                    Set<TableIdentifier> existing = Set.copyOf(dredge.catalog().listTables(namespace));
+                    IntStream.range(group * PER_NAMESPACE, Math.min(size, (group + 1) * PER_NAMESPACE))
+                            .filter(number -> !existing.contains(name(number)))
+                            .forEach(this::create);
+                });
     }
 
     /** Commits one more file to a table. */
@@ -73,7 +75,10 @@ final class Fleet {
     /** A table outside the numbered ones, whose files exist in its metadata alone. */
     Table createLarge(String namespace, int files) {
         dredge.catalog().createNamespace(Namespace.of(namespace));
-        Table table = catalog.createTable(TableIdentifier.of(namespace, "large"), SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("id").build());
+        Table table = catalog.createTable(
+                TableIdentifier.of(namespace, "large"),
+                SCHEMA,
+                PartitionSpec.builderFor(SCHEMA).identity("id").build());
         for (int listed = 0; listed < files; listed += FILES_PER_COMMIT) {
             list(table, FILES_PER_COMMIT);
         }
@@ -105,7 +110,10 @@ final class Fleet {
         for (int copy = 1; copy < (number % 10 == 0 ? 20 : 1); copy++) {
             String location = table.locationProvider().newDataLocation(copy + ".parquet");
             dredge.storage().write(location, dredge.storage().readAll(first.location()));
-            append.appendFile(DataFiles.builder(table.spec()).copy(first).withPath(location).build());
+            append.appendFile(DataFiles.builder(table.spec())
+                    .copy(first)
+                    .withPath(location)
+                    .build());
         }
         append.commit();
         creation.commitTransaction();

@@ -39,10 +39,11 @@ public final class FleetBenchmark {
     }
 
     public static void main(String[] arguments) throws IOException {
-        Path folder = Files.createDirectories(Path.of(arguments.length > 0 ? arguments[0] : "target/fleet")).toAbsolutePath();
+        Path folder = Files.createDirectories(Path.of(arguments.length > 0 ? arguments[0] : "target/fleet"))
+                .toAbsolutePath();
         int size = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 10_000;
-        try (DredgeProcess dredge =
-                new DredgeProcess(folder.resolve("data"), List.of("-Xmx1g"), "--warehouse", "file://" + folder.resolve("warehouse"))) {
+        try (DredgeProcess dredge = new DredgeProcess(
+                folder.resolve("data"), List.of("-Xmx1g"), "--warehouse", "file://" + folder.resolve("warehouse"))) {
             FleetBenchmark benchmark = new FleetBenchmark(dredge.installation(), size);
             benchmark.fill();
             if (arguments.length < 3) {
@@ -56,12 +57,16 @@ public final class FleetBenchmark {
         fleet.fill();
         await().pollInterval(Duration.ofSeconds(2))
                 .atMost(Duration.ofHours(1))
-                .until(() -> metric("dredge_tables{condition=\"unmeasured\"}") == 0 && metric("dredge_tables{") == size);
+                .until(() ->
+                        metric("dredge_tables{condition=\"unmeasured\"}") == 0 && metric("dredge_tables{") == size);
     }
 
     /** Every table's work is due and is weighed in each pass, but its window opens the day after tomorrow. */
     private void hold() {
-        String day = java.time.LocalDate.now(ZoneOffset.UTC).plusDays(2).getDayOfWeek().name();
+        String day = java.time.LocalDate.now(ZoneOffset.UTC)
+                .plusDays(2)
+                .getDayOfWeek()
+                .name();
         api.put("/policies/lake", Map.of("windows", List.of(day), "budget.bytesPerDay", "1TB"));
     }
 
@@ -73,20 +78,26 @@ public final class FleetBenchmark {
         }
         double measurements = metric("dredge_health_measurement_seconds_count");
         phase("idle");
-        System.out.printf(Locale.ROOT, "  tables read meanwhile: %.0f%n", metric("dredge_health_measurement_seconds_count") - measurements);
+        System.out.printf(
+                Locale.ROOT,
+                "  tables read meanwhile: %.0f%n",
+                metric("dredge_health_measurement_seconds_count") - measurements);
         commits();
 
         api.put("/policies/lake", Map.of("budget.bytesPerDay", "1TB"));
-        await().atMost(Duration.ofMinutes(2)).until(() -> api.get("/scheduler").at("/jobs/ready").asInt(0) > 0);
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> api.get("/scheduler").at("/jobs/ready").asInt(0) > 0);
         double jobs = metric("dredge_jobs_finished_total");
         double seconds = Timings.secondsOf(() -> {
             phase("all work due");
             commits();
         });
-        System.out.printf(Locale.ROOT, "  jobs ended: %.1f a second%n", (metric("dredge_jobs_finished_total") - jobs) / seconds);
+        System.out.printf(
+                Locale.ROOT, "  jobs ended: %.1f a second%n", (metric("dredge_jobs_finished_total") - jobs) / seconds);
         hold();
         System.out.printf(
-                Locale.ROOT, "longest pass %.2f s; live heap %.0f MB; %d series%n",
+                Locale.ROOT,
+                "longest pass %.2f s; live heap %.0f MB; %d series%n",
                 metric("dredge_scheduler_pass_seconds_max"),
                 metric("jvm_memory_used_bytes{area=\"heap\",id=\"G1 Old") / (1 << 20),
                 api.metrics().lines().filter(line -> line.startsWith("dredge_")).count());
@@ -103,7 +114,10 @@ public final class FleetBenchmark {
         await().atMost(Duration.ofMinutes(2)).until(() -> metric("dredge_scheduler_pass_seconds_count") > passes);
         double count = metric("dredge_scheduler_pass_seconds_count") - passes;
         System.out.printf(
-                Locale.ROOT, "  scheduling pass: mean %.2f s of %.0f%n", (metric("dredge_scheduler_pass_seconds_sum") - passSeconds) / count, count);
+                Locale.ROOT,
+                "  scheduling pass: mean %.2f s of %.0f%n",
+                (metric("dredge_scheduler_pass_seconds_sum") - passSeconds) / count,
+                count);
     }
 
     private void time(String name, Supplier<String> route) {
@@ -111,7 +125,12 @@ public final class FleetBenchmark {
         for (int request = 0; request < REQUESTS; request++) {
             timings.time(() -> api.get(route.get()));
         }
-        System.out.printf(Locale.ROOT, "  %s: median %.1f ms, p99 %.1f ms%n", name, 1e3 * timings.median(), 1e3 * timings.percentile(99));
+        System.out.printf(
+                Locale.ROOT,
+                "  %s: median %.1f ms, p99 %.1f ms%n",
+                name,
+                1e3 * timings.median(),
+                1e3 * timings.percentile(99));
     }
 
     /** Through the list's figures, which only the workers' own measurements change. */
@@ -131,7 +150,8 @@ public final class FleetBenchmark {
         String id = "lake." + namespace + ".large";
         System.out.println("one table of " + files + " files, committed to without a pause");
         org.apache.iceberg.Table table = fleet.createLarge(namespace, files);
-        await().atMost(Duration.ofMinutes(2)).until(() -> api.get("/tables/" + id).path("dataFiles").asInt(0) >= files);
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> api.get("/tables/" + id).path("dataFiles").asInt(0) >= files);
         Timings timings = new Timings();
         for (int commit = 0; commit < COMMITS / 2; commit++) {
             timeCommit(timings, id, () -> Fleet.list(table, 1));
@@ -149,7 +169,11 @@ public final class FleetBenchmark {
     }
 
     private static void printCommits(Timings timings) {
-        System.out.printf(Locale.ROOT, "  commit to stored health: median %.2f s, longest %.2f s%n", timings.median(), timings.percentile(100));
+        System.out.printf(
+                Locale.ROOT,
+                "  commit to stored health: median %.2f s, longest %.2f s%n",
+                timings.median(),
+                timings.percentile(100));
     }
 
     private String anyPage() {
@@ -161,7 +185,8 @@ public final class FleetBenchmark {
     }
 
     private double metric(String prefix) {
-        return api.metrics().lines()
+        return api.metrics()
+                .lines()
                 .filter(line -> line.startsWith(prefix))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
                 .sum();

@@ -34,11 +34,12 @@ public final class InterfacesBenchmark {
     }
 
     public static void main(String[] arguments) throws IOException {
-        Path folder = Files.createDirectories(Path.of(arguments.length > 0 ? arguments[0] : "target/fleet")).toAbsolutePath();
+        Path folder = Files.createDirectories(Path.of(arguments.length > 0 ? arguments[0] : "target/fleet"))
+                .toAbsolutePath();
         int size = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 10_000;
         Path data = folder.resolve("data");
-        try (DredgeProcess process =
-                new DredgeProcess(data, List.of("-Xmx1g"), "--paused", "--warehouse", "file://" + folder.resolve("warehouse"))) {
+        try (DredgeProcess process = new DredgeProcess(
+                data, List.of("-Xmx1g"), "--paused", "--warehouse", "file://" + folder.resolve("warehouse"))) {
             Installation dredge = process.installation();
             new Fleet(dredge, size).fill();
             InterfacesBenchmark benchmark = new InterfacesBenchmark(dredge.api());
@@ -68,7 +69,8 @@ public final class InterfacesBenchmark {
         erasures.declare(table, "customer", "id");
         String erasure = erasures.erase("customer", "987654321").get("id").asString();
         String job = api.submit(table, "compact", Map.of(), true);
-        String version = api.get("/tables/" + table + "/versions/current").get("version").asString();
+        String version =
+                api.get("/tables/" + table + "/versions/current").get("version").asString();
         api.get("/openapi").get("paths").forEachEntry((route, methods) -> {
             String path = route.replace("jobs/{id}", "jobs/" + job)
                     .replace("erasures/{id}", "erasures/" + erasure)
@@ -80,7 +82,14 @@ public final class InterfacesBenchmark {
             }
         });
         print("Reading routes");
-        for (String page : List.of("", "?search=table7&sort=size", "/tables/" + table, "/jobs", "/jobs/" + job, "/erasures", "/erasures/" + erasure)) {
+        for (String page : List.of(
+                "",
+                "?search=table7&sort=size",
+                "/tables/" + table,
+                "/jobs",
+                "/jobs/" + job,
+                "/erasures",
+                "/erasures/" + erasure)) {
             get("/console" + page);
         }
         print("Console");
@@ -93,7 +102,10 @@ public final class InterfacesBenchmark {
         send("PUT", route + "/refs/timed", "{\"type\": \"tag\"}");
         send("PUT", route + "/sort-order", "{\"fields\": []}");
         send("PUT", route + "/partitioning", "{\"fields\": []}");
-        send("PATCH", route + "/schema", "{\"changes\": [{\"action\": \"comment\", \"column\": \"id\", \"comment\": \"timed\"}]}");
+        send(
+                "PATCH",
+                route + "/schema",
+                "{\"changes\": [{\"action\": \"comment\", \"column\": \"id\", \"comment\": \"timed\"}]}");
         send("PUT", route + "/identities", "{\"customer\": [\"id\"]}");
         send("PUT", "/policies/" + table, "{\"priority\": 6}");
         send("PUT", "/grants", "{\"subject\": \"group:timed\", \"grants\": []}");
@@ -110,7 +122,9 @@ public final class InterfacesBenchmark {
             command.addAll(List.of(words.replace(" T", " " + table).split(" ")));
             time("dredge " + words, 3, () -> {
                 try {
-                    Process process = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+                    Process process = new ProcessBuilder(command)
+                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                            .start();
                     if (process.onExit().join().exitValue() != 0) {
                         throw new IllegalStateException("It failed: " + command);
                     }
@@ -132,7 +146,10 @@ public final class InterfacesBenchmark {
     }
 
     private void send(String method, String path, String body) {
-        time(method + " " + path + " " + body, 10, () -> api.send(method, path, body).ok());
+        time(
+                method + " " + path + " " + body,
+                10,
+                () -> api.send(method, path, body).ok());
     }
 
     private void time(String name, int runs, Runnable call) {
@@ -147,7 +164,11 @@ public final class InterfacesBenchmark {
         times.entrySet().stream()
                 .sorted(Comparator.comparingDouble(entry -> -entry.getValue().median()))
                 .forEach(entry -> System.out.printf(
-                        Locale.ROOT, "%7.0f %7.0f  %s%n", 1e3 * entry.getValue().median(), 1e3 * entry.getValue().first(), entry.getKey()));
+                        Locale.ROOT,
+                        "%7.0f %7.0f  %s%n",
+                        1e3 * entry.getValue().median(),
+                        1e3 * entry.getValue().first(),
+                        entry.getKey()));
         times.clear();
     }
 }

@@ -35,8 +35,10 @@ record LargeTables(Installation dredge) {
             Table table = create(name);
             Rows.append(table, Lineitem.rows(0.001, 0, 1).toList());
             Snapshot first = table.currentSnapshot();
-            ObjectNode next = new JsonMapper().readTree(SnapshotParser.toJson(first)).asObject();
-            TableMetadata.Builder longer = TableMetadata.buildFrom(((HasTableOperations) table).operations().current());
+            ObjectNode next =
+                    new JsonMapper().readTree(SnapshotParser.toJson(first)).asObject();
+            TableMetadata.Builder longer = TableMetadata.buildFrom(
+                    ((HasTableOperations) table).operations().current());
             for (int number = 1; number < count; number++) {
                 next.put("parent-snapshot-id", first.snapshotId() + number - 1)
                         .put("snapshot-id", first.snapshotId() + number)
@@ -55,15 +57,25 @@ record LargeTables(Installation dredge) {
         TableIdentifier name = TableIdentifier.of(NAMESPACE, "lineitem");
         if (!dredge.catalog().tableExists(name)) {
             Table table = create(name);
-            IntStream.range(0, PARTS).forEach(part -> Rows.append(table, Lineitem.rows(1, part, PARTS).toList()));
+            IntStream.range(0, PARTS)
+                    .forEach(part ->
+                            Rows.append(table, Lineitem.rows(1, part, PARTS).toList()));
             dredge.api().run("lake." + name, "compact", Map.of());
             table.refresh();
-            DataFile whole = table.newScan().includeColumnStats().planFiles().iterator().next().file();
+            DataFile whole = table.newScan()
+                    .includeColumnStats()
+                    .planFiles()
+                    .iterator()
+                    .next()
+                    .file();
             Path original = Path.of(whole.location().replaceFirst("file:/+", "/"));
             AppendFiles copies = table.newAppend();
             for (int copy = 0; copy * whole.fileSizeInBytes() < bytes; copy++) {
                 Path link = Files.createLink(original.resolveSibling(copy + ".parquet"), original);
-                copies.appendFile(DataFiles.builder(table.spec()).copy(whole).withPath("file://" + link).build());
+                copies.appendFile(DataFiles.builder(table.spec())
+                        .copy(whole)
+                        .withPath("file://" + link)
+                        .build());
             }
             copies.commit();
         }

@@ -49,8 +49,14 @@ public final class HudiBenchmark {
                 benchmark.prepare(Double.parseDouble(args[1]), Integer.parseInt(args[2]));
             }
             if (runs > 0) {
-                try (DredgeProcess dredge = new DredgeProcess(Checkout.scratch("hudi").resolve("data"), List.of("-Xmx1g"), "--paused", "--warehouse", "file://" + tables)) {
-                    benchmark.measure(dredge.installation().api(), runs, List.of(args).subList(4, args.length));
+                try (DredgeProcess dredge = new DredgeProcess(
+                        Checkout.scratch("hudi").resolve("data"),
+                        List.of("-Xmx1g"),
+                        "--paused",
+                        "--warehouse",
+                        "file://" + tables)) {
+                    benchmark.measure(
+                            dredge.installation().api(), runs, List.of(args).subList(4, args.length));
                 }
             }
         }
@@ -59,13 +65,20 @@ public final class HudiBenchmark {
     /** The same rows twice: as small base files, and as a tenth as many with logs that update one row in ten. */
     private void prepare(double scale, int files) throws IOException {
         Lineitem.view(spark, "lineitem", scale, Files.createDirectories(tables.resolve("text")));
-        String rows = "select l_orderkey * 8 + l_linenumber id, concat('customer', l_orderkey, '@example.com') email, %d ts, * from lineitem";
+        String rows =
+                "select l_orderkey * 8 + l_linenumber id, concat('customer', l_orderkey, '@example.com') email, %d ts, * from lineitem";
         for (String type : List.of("cow", "mor")) {
-            spark.sql("""
+            spark.sql(
+                    """
                     create table %s using hudi location 'file://%s'
                     tblproperties (type = '%s', primaryKey = 'id', orderingFields = 'ts', 'hoodie.datasource.write.operation' = 'bulk_insert',
                                    'hoodie.bulkinsert.sort.mode' = 'NONE')
-                    as select /*+ repartition(%d) */ * from (%s)""", type, tables.resolve(type), type, type.equals("cow") ? files : Math.max(2, files / 10), rows.formatted(0));
+                    as select /*+ repartition(%d) */ * from (%s)""",
+                    type,
+                    tables.resolve(type),
+                    type,
+                    type.equals("cow") ? files : Math.max(2, files / 10),
+                    rows.formatted(0));
         }
         for (int ts = 1; ts <= 2; ts++) {
             spark.sql("set hoodie.datasource.write.operation = upsert");
@@ -78,23 +91,35 @@ public final class HudiBenchmark {
     private void measure(Api api, int runs, List<String> chosen) throws IOException {
         Erasures erasures = new Erasures(api);
         List<Task> tasks = List.of(
-                new Task("clustering", "cow",
+                new Task(
+                        "clustering",
+                        "cow",
                         table -> spark.sql("call run_clustering(table => '%s')", table),
                         id -> api.run(id, "compact", Map.of())),
-                new Task("log compaction", "mor",
-                        table -> spark.sql("call run_compaction(op => 'scheduleAndExecute', table => '%s', options => 'hoodie.compact.inline.max.delta.commits=1')", table),
+                new Task(
+                        "log compaction",
+                        "mor",
+                        table -> spark.sql(
+                                "call run_compaction(op => 'scheduleAndExecute', table => '%s', options => 'hoodie.compact.inline.max.delta.commits=1')",
+                                table),
                         id -> api.run(id, "compact", Map.of("minInputFiles", 1_000_000))),
-                new Task("erasure", "cow",
+                new Task(
+                        "erasure",
+                        "cow",
                         table -> {
                             spark.sql("delete from %s where email = '%s'", table, PERSON);
-                            spark.sql("call run_clean(table => '%s', clean_policy => 'KEEP_LATEST_FILE_VERSIONS', file_versions_retained => 1)", table);
+                            spark.sql(
+                                    "call run_clean(table => '%s', clean_policy => 'KEEP_LATEST_FILE_VERSIONS', file_versions_retained => 1)",
+                                    table);
                         },
                         id -> {
                             String type = id.split("\\.", -1)[1] + "_email";
                             erasures.declare(id, type, "email");
                             erasures.erase(type, PERSON);
                         }));
-        List<Task> named = chosen.stream().flatMap(name -> tasks.stream().filter(task -> task.name().equals(name))).toList();
+        List<Task> named = chosen.stream()
+                .flatMap(name -> tasks.stream().filter(task -> task.name().equals(name)))
+                .toList();
         for (Task task : chosen.isEmpty() ? tasks : named) {
             Timings theirs = new Timings();
             Timings ours = new Timings();
@@ -103,7 +128,19 @@ public final class HudiBenchmark {
                 Path own = copy(task.table());
                 String name = String.valueOf(peer.getFileName());
                 spark.sql("create table %s using hudi location 'file://%s'", name, peer);
-                String id = api.post("/tables", Map.of("name", own.getFileName() + ".t", "format", "hudi", "location", "file://" + own, "writers", "coordinated")).get("id").asString();
+                String id = api.post(
+                                "/tables",
+                                Map.of(
+                                        "name",
+                                        own.getFileName() + ".t",
+                                        "format",
+                                        "hudi",
+                                        "location",
+                                        "file://" + own,
+                                        "writers",
+                                        "coordinated"))
+                        .get("id")
+                        .asString();
                 (run == 0 ? new Timings() : theirs).time(() -> task.inSpark().accept(name));
                 (run == 0 ? new Timings() : ours).time(() -> task.inDredge().accept(id));
                 if (run == 0) {
@@ -111,21 +148,35 @@ public final class HudiBenchmark {
                 }
             }
             if (runs > 1) {
-                System.out.printf(Locale.ROOT, "%s: Spark %s s, Dredge %s s, %.1fx%n", task.name(), theirs, ours, theirs.best() / ours.best());
+                System.out.printf(
+                        Locale.ROOT,
+                        "%s: Spark %s s, Dredge %s s, %.1fx%n",
+                        task.name(),
+                        theirs,
+                        ours,
+                        theirs.best() / ours.best());
             }
         }
     }
 
     /** Base files alone are read, so both sides must have merged the logs. */
     private void compare(Task task, Path peer, Path own) {
-        List<List<String>> results = Stream.of(peer, own).map(table -> {
-            spark.sql("create or replace temporary view result using hudi options (path 'file://%s', `hoodie.datasource.query.type` 'read_optimized')", table);
-            return spark.sql("select count(*), sum(cast(xxhash64(%s) as decimal(38))), sum(ts), count(distinct _hoodie_file_name) from result", COLUMNS).get(0);
-        }).toList();
+        List<List<String>> results = Stream.of(peer, own)
+                .map(table -> {
+                    spark.sql(
+                            "create or replace temporary view result using hudi options (path 'file://%s', `hoodie.datasource.query.type` 'read_optimized')",
+                            table);
+                    return spark.sql(
+                                    "select count(*), sum(cast(xxhash64(%s) as decimal(38))), sum(ts), count(distinct _hoodie_file_name) from result",
+                                    COLUMNS)
+                            .get(0);
+                })
+                .toList();
         if (!results.get(0).subList(0, 3).equals(results.get(1).subList(0, 3))) {
             throw new IllegalStateException(task.name() + " gave different rows: " + results);
         }
-        System.out.println(task.name() + " (rows, hash, updates, files): Spark " + results.get(0) + ", Dredge " + results.get(1));
+        System.out.println(
+                task.name() + " (rows, hash, updates, files): Spark " + results.get(0) + ", Dredge " + results.get(1));
     }
 
     private Path copy(String table) throws IOException {

@@ -12,7 +12,8 @@ public final class SoakBenchmark {
         Soak.Outcome outcome = new Soak(seed).run(faults);
         outcome.counts().forEach((what, count) -> System.out.printf("%7d  %s%n", count, what));
         outcome.violations().forEach(System.out::println);
-        System.out.println(outcome.violations().size() + " violations. The data and the logs are in " + outcome.folder());
+        System.out.println(
+                outcome.violations().size() + " violations. The data and the logs are in " + outcome.folder());
         System.exit(outcome.violations().isEmpty() ? 0 : 1);
     }
 }

@@ -1,6 +1,5 @@
 package io.dredge.benchmarks.workers;
 
-import java.util.Objects;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
@@ -13,6 +12,7 @@ import io.dredge.harness.ServiceProcess;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
@@ -23,8 +23,8 @@ import org.springframework.util.FileSystemUtils;
 public final class ScaleOutBenchmark {
     private static final int FILES = 120;
     private static final int RUNS = 3;
-    private static final Map<String, Object> SORT =
-            Map.of("strategy", "sort", "columns", List.of("l_shipdate"), "targetFileSize", "8MB", "maxGroupSize", "8MB");
+    private static final Map<String, Object> SORT = Map.of(
+            "strategy", "sort", "columns", List.of("l_shipdate"), "targetFileSize", "8MB", "maxGroupSize", "8MB");
 
     private ScaleOutBenchmark() {}
 
@@ -44,7 +44,8 @@ public final class ScaleOutBenchmark {
                 times[core] = time(dredge.api(), table);
             }
             System.out.printf(
-                    "One worker %s s, two workers %s s: %.2fx%n", times[0], times[1], times[0].best() / times[1].best());
+                    "One worker %s s, two workers %s s: %.2fx%n",
+                    times[0], times[1], times[0].best() / times[1].best());
         }
         FileSystemUtils.deleteRecursively(folder.toFile());
         System.exit(0);
@@ -73,7 +74,8 @@ public final class ScaleOutBenchmark {
         AppendFiles append = table.newAppend();
         IntStream.range(0, FILES)
                 .parallel()
-                .mapToObj(part -> Rows.write(table, Lineitem.rows(scale, part, FILES).toList()))
+                .mapToObj(part ->
+                        Rows.write(table, Lineitem.rows(scale, part, FILES).toList()))
                 .toList()
                 .forEach(append::appendFile);
         append.commit();

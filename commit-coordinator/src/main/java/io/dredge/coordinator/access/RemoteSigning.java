@@ -41,7 +41,8 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 @Component
 public class RemoteSigning implements Routes {
     private static final String DELEGATION = "X-Iceberg-Access-Delegation";
-    private static final Pattern NOT_SIGNED = Pattern.compile("(?i)host|authorization|range|amz-sdk-.*|x-amz-date|x-amz-content-sha256");
+    private static final Pattern NOT_SIGNED =
+            Pattern.compile("(?i)host|authorization|range|amz-sdk-.*|x-amz-date|x-amz-content-sha256");
 
     private final JdbcClient jdbc;
     private final TableRegistry registry;
@@ -69,14 +70,24 @@ public class RemoteSigning implements Routes {
 
     /** The table's configuration for a client that asks for remote signing; empty for any other. */
     public Map<String, String> config(Call call, TableIdentifier name, String location) {
-        if (s3 == null || !call.header(DELEGATION).orElse("").contains("remote-signing") || !Folders.of(location).startsWith("s3:")) {
+        if (s3 == null
+                || !call.header(DELEGATION).orElse("").contains("remote-signing")
+                || !Folders.of(location).startsWith("s3:")) {
             return Map.of();
         }
         String route = ResourcePaths.forCatalogProperties(Map.of()).remoteSign(name);
         Map<String, String> config = new TreeMap<>(Map.of(
-                "s3.remote-signing-enabled", "true", "client.region", s3.region(),
+                "s3.remote-signing-enabled",
+                "true",
+                "client.region",
+                s3.region(),
                 // Clients of different versions and languages each look for the route under one of these.
-                "signer.endpoint", route, "s3.signer.endpoint", route, "s3.signer", "S3V4RestSigner"));
+                "signer.endpoint",
+                route,
+                "s3.signer.endpoint",
+                route,
+                "s3.signer",
+                "S3V4RestSigner"));
         if (endpoint != null) {
             config.put("s3.endpoint", endpoint.toString());
             config.put("s3.path-style-access", "true");
@@ -102,7 +113,9 @@ public class RemoteSigning implements Routes {
             call.require(Permission.WRITE, call.namespace());
         }
         requireWithin(call, touched);
-        SdkHttpRequest.Builder unsigned = SdkHttpRequest.builder().method(SdkHttpMethod.fromValue(request.method())).uri(request.uri());
+        SdkHttpRequest.Builder unsigned = SdkHttpRequest.builder()
+                .method(SdkHttpMethod.fromValue(request.method()))
+                .uri(request.uri());
         request.headers().forEach((name, values) -> {
             if (!NOT_SIGNED.matcher(name).matches()) {
                 unsigned.putHeader(name, values);
@@ -111,28 +124,38 @@ public class RemoteSigning implements Routes {
         String body = request.body();
         if (body == null) {
             // The signer insists on hashing the payload of a plain HTTP request, and the payload is not here.
-            unsigned.putHeader("Host", request.uri().getAuthority()).protocol("https").port(request.uri().getPort());
+            unsigned.putHeader("Host", request.uri().getAuthority())
+                    .protocol("https")
+                    .port(request.uri().getPort());
         }
-        SdkHttpRequest signed = signer.sign(sign -> sign.identity(credentials.get().resolveCredentials())
-                        .request(unsigned.build())
-                        // A bulk delete's body is signed, so that other keys cannot be put in their place.
-                        .payload(body == null ? null : ContentStreamProvider.fromUtf8String(body))
-                        .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, body != null)
-                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
-                        .putProperty(AwsV4HttpSigner.REGION_NAME, request.region())
-                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
-                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false))
+        SdkHttpRequest signed = signer.sign(
+                        sign -> sign.identity(credentials.get().resolveCredentials())
+                                .request(unsigned.build())
+                                // A bulk delete's body is signed, so that other keys cannot be put in their place.
+                                .payload(body == null ? null : ContentStreamProvider.fromUtf8String(body))
+                                .putProperty(AwsV4HttpSigner.PAYLOAD_SIGNING_ENABLED, body != null)
+                                .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                                .putProperty(AwsV4HttpSigner.REGION_NAME, request.region())
+                                .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+                                .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false))
                 .request();
-        return Reply.of(ImmutableRemoteSignResponse.builder().uri(request.uri()).headers(signed.headers()).build())
+        return Reply.of(ImmutableRemoteSignResponse.builder()
+                        .uri(request.uri())
+                        .headers(signed.headers())
+                        .build())
                 .withHeader(HttpHeaders.CACHE_CONTROL, touched.writes() ? "no-cache" : "private");
     }
 
     private void requireWithin(Call call, S3Request touched) {
         TableIdentifier name = call.identifier();
-        if (registry.find(name).or(() -> registry.findMirrored(name).filter(table -> !touched.writes())).filter(table -> touched.isWithin(Folders.of(table.location()))).isPresent()) {
+        if (registry.find(name)
+                .or(() -> registry.findMirrored(name).filter(table -> !touched.writes()))
+                .filter(table -> touched.isWithin(Folders.of(table.location())))
+                .isPresent()) {
             return;
         }
-        String staged = jdbc.sql("select folder from staged_table where id = ? and expires_at > now()")
+        String staged = jdbc
+                .sql("select folder from staged_table where id = ? and expires_at > now()")
                 .param(Names.idOf(name))
                 .query((row, number) -> row.getString(1))
                 .list()

@@ -28,12 +28,20 @@ import org.springframework.web.util.UriUtils;
  * @param locations the objects, or the prefix that is listed, as {@code s3://bucket/key}
  */
 record S3Request(List<String> locations, boolean writes) {
-    private static final Pattern AMAZON =
-            Pattern.compile("(?:(.+)\\.)?s3(?:[.-](?:dualstack\\.)?[a-z]{2}(?:-[a-z]+)+-\\d)?\\.amazonaws\\.com(?:\\.cn)?");
+    private static final Pattern AMAZON = Pattern.compile(
+            "(?:(.+)\\.)?s3(?:[.-](?:dualstack\\.)?[a-z]{2}(?:-[a-z]+)+-\\d)?\\.amazonaws\\.com(?:\\.cn)?");
     private static final Set<String> OBJECT_PARAMETERS =
             Set.of("uploads", "uploadId", "partNumber", "max-parts", "part-number-marker", "tagging", "x-id");
     private static final Set<String> LIST_PARAMETERS = Set.of(
-            "list-type", "prefix", "delimiter", "max-keys", "continuation-token", "start-after", "encoding-type", "fetch-owner", "x-id");
+            "list-type",
+            "prefix",
+            "delimiter",
+            "max-keys",
+            "continuation-token",
+            "start-after",
+            "encoding-type",
+            "fetch-owner",
+            "x-id");
     private static final Pattern ALLOWED_AMAZON_HEADER = Pattern.compile(
             "x-amz-(?:date|te|content-sha256|user-agent|storage-class|tagging|trailer|decoded-content-length|mp-object-size"
                     + "|sdk-checksum-algorithm|(?:checksum|meta|server-side-encryption|copy-source).*)");
@@ -49,20 +57,26 @@ record S3Request(List<String> locations, boolean writes) {
             locations.add("s3://" + path);
         } else if (("s3://" + path).length() > bucket.length()) {
             throw refused("only objects are read, written and deleted");
-        } else if (method.equals("GET") && query.containsKey("list-type") && LIST_PARAMETERS.containsAll(query.keySet())) {
+        } else if (method.equals("GET")
+                && query.containsKey("list-type")
+                && LIST_PARAMETERS.containsAll(query.keySet())) {
             locations.add(bucket + query.getOrDefault("prefix", ""));
-        } else if (method.equals("POST") && query.containsKey("delete") && Set.of("delete", "x-id").containsAll(query.keySet())) {
+        } else if (method.equals("POST")
+                && query.containsKey("delete")
+                && Set.of("delete", "x-id").containsAll(query.keySet())) {
             deletedKeys(request.body()).forEach(key -> locations.add(bucket + key));
         } else {
             throw refused("it concerns the whole bucket");
         }
         request.headers().forEach((given, values) -> {
             String name = given.toLowerCase(Locale.ROOT);
-            if (name.startsWith("x-amz-") && !ALLOWED_AMAZON_HEADER.matcher(name).matches()) {
+            if (name.startsWith("x-amz-")
+                    && !ALLOWED_AMAZON_HEADER.matcher(name).matches()) {
                 throw refused("it has the header " + name);
             }
             if (name.equals("x-amz-copy-source")) {
-                values.forEach(source -> locations.add("s3://" + UriUtils.decode(source, UTF_8).replaceFirst("^/", "")));
+                values.forEach(source ->
+                        locations.add("s3://" + UriUtils.decode(source, UTF_8).replaceFirst("^/", "")));
             }
         });
         return new S3Request(locations, !method.equals("GET") && !method.equals("HEAD"));
@@ -71,14 +85,17 @@ record S3Request(List<String> locations, boolean writes) {
     boolean isWithin(String folder) {
         // Some stores resolve dot segments and backslashes, which would lead out of the folder.
         return locations.stream()
-                .allMatch(location -> location.startsWith(folder) && !(location + "/").replace('\\', '/').contains("/../"));
+                .allMatch(location -> location.startsWith(folder)
+                        && !(location + "/").replace('\\', '/').contains("/../"));
     }
 
     private static String bucketAndKey(URI uri, @Nullable URI endpoint) {
         String path = String.valueOf(uri.getPath());
         if (endpoint != null) {
             String root = endpoint.getPath().replaceAll("/$", "") + "/";
-            if (endpoint.getScheme().equals(uri.getScheme()) && endpoint.getAuthority().equals(uri.getAuthority()) && path.startsWith(root)) {
+            if (endpoint.getScheme().equals(uri.getScheme())
+                    && endpoint.getAuthority().equals(uri.getAuthority())
+                    && path.startsWith(root)) {
                 return path.substring(root.length());
             }
         } else {
@@ -92,9 +109,13 @@ record S3Request(List<String> locations, boolean writes) {
 
     static Map<String, String> query(URI uri) {
         Map<String, String> parameters = new LinkedHashMap<>();
-        for (String pair : uri.getRawQuery() == null ? new String[0] : uri.getRawQuery().split("&", -1)) {
+        for (String pair :
+                uri.getRawQuery() == null ? new String[0] : uri.getRawQuery().split("&", -1)) {
             String[] parts = pair.split("=", 2);
-            if (parameters.put(URLDecoder.decode(parts[0], UTF_8), parts.length == 1 ? "" : URLDecoder.decode(parts[1], UTF_8)) != null) {
+            if (parameters.put(
+                            URLDecoder.decode(parts[0], UTF_8),
+                            parts.length == 1 ? "" : URLDecoder.decode(parts[1], UTF_8))
+                    != null) {
                 throw refused("it repeats a parameter");
             }
         }
@@ -117,7 +138,8 @@ record S3Request(List<String> locations, boolean writes) {
                 }
             }
         } catch (XMLStreamException e) {
-            throw new IllegalArgumentException("A bulk delete is signed with its XML body, which is missing or malformed", e);
+            throw new IllegalArgumentException(
+                    "A bulk delete is signed with its XML body, which is missing or malformed", e);
         }
         return keys;
     }

@@ -48,7 +48,9 @@ record AttachedRows(JdbcClient jdbc, TableRows rows, TableRegistry registry) {
                     table.location(),
                     new String(Json.write(IcebergCleanup.extraFolders(table)), UTF_8),
                     table.lastUpdatedMillis(),
-                    table.currentSnapshot() == null ? null : Long.toString(table.currentSnapshot().snapshotId()),
+                    table.currentSnapshot() == null
+                            ? null
+                            : Long.toString(table.currentSnapshot().snapshotId()),
                     table.snapshots().stream()
                             .filter(snapshot -> snapshot.timestampMillis() > knownUntilMillis)
                             .map(snapshot -> Long.toString(snapshot.snapshotId()))
@@ -85,10 +87,14 @@ record AttachedRows(JdbcClient jdbc, TableRows rows, TableRegistry registry) {
         int changed = jdbc.sql("""
                         update attached_table set metadata_location = ?, updated_ms = ?, seen_at = ?
                         where table_key = ? and metadata_location = ? and moving_to is null""")
-                .params(table.seen().metadataLocation(), table.updatedMillis(), table.seen().at().atOffset(ZoneOffset.UTC))
+                .params(
+                        table.seen().metadataLocation(),
+                        table.updatedMillis(),
+                        table.seen().at().atOffset(ZoneOffset.UTC))
                 .params(before.key(), before.seen().metadataLocation())
                 .update();
-        if (changed == 1 && !table.seen().metadataLocation().equals(before.seen().metadataLocation())) {
+        if (changed == 1
+                && !table.seen().metadataLocation().equals(before.seen().metadataLocation())) {
             jdbc.sql("""
                             update managed_table set location = ?, folder = ?, extra_folders = ?::jsonb,
                                 committed_at = least(now(), to_timestamp(? / 1000.0))
@@ -105,7 +111,9 @@ record AttachedRows(JdbcClient jdbc, TableRows rows, TableRegistry registry) {
     /** Frees a table's id within the transaction, so that two tables can swap their names. */
     void unname(Known table) {
         if (holdUnlessMoving(table)) {
-            jdbc.sql("update managed_table set id = key::text where key = ?").param(table.key()).update();
+            jdbc.sql("update managed_table set id = key::text where key = ?")
+                    .param(table.key())
+                    .update();
         }
     }
 
@@ -155,7 +163,9 @@ record AttachedRows(JdbcClient jdbc, TableRows rows, TableRegistry registry) {
                         row.getString("id"),
                         AttachedTables.nameIn(row),
                         row.getString("identity"),
-                        new Seen(row.getString("metadata_location"), row.getObject("seen_at", OffsetDateTime.class).toInstant()),
+                        new Seen(
+                                row.getString("metadata_location"),
+                                row.getObject("seen_at", OffsetDateTime.class).toInstant()),
                         row.getLong("updated_ms"),
                         row.getString("moving_to"),
                         row.getBoolean("parked"),

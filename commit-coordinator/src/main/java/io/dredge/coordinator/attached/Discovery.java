@@ -1,6 +1,5 @@
 package io.dredge.coordinator.attached;
 
-import java.util.Objects;
 import io.dredge.coordinator.attached.AttachedRows.Reading;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.core.access.Caller;
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -59,35 +59,49 @@ record Discovery(
                     }
                 });
         renameAndForget(attachment, by, survey);
-        inBatches(attachment, survey.changed.keySet().stream().toList(), table -> rows.committed(by, table, Objects.requireNonNull(survey.changed.get(table)), null));
+        inBatches(
+                attachment,
+                survey.changed.keySet().stream().toList(),
+                table -> rows.committed(by, table, Objects.requireNonNull(survey.changed.get(table)), null));
         inBatches(
                 attachment,
                 survey.found.entrySet().stream().toList(),
-                table -> rows.add(by, attachment.key(), attachment.name(), table.getKey(), catalog.settings().writers(), table.getValue()));
-        whileAttached(attachment, () -> rows.setWriters(by, attachment.key(), catalog.settings().writers()));
+                table -> rows.add(
+                        by,
+                        attachment.key(),
+                        attachment.name(),
+                        table.getKey(),
+                        catalog.settings().writers(),
+                        table.getValue()));
+        whileAttached(
+                attachment,
+                () -> rows.setWriters(by, attachment.key(), catalog.settings().writers()));
         return survey.skipped;
     }
 
     /** Looks at one table, which Dredge has just committed to. */
     void observe(Caller by, UUID key, @Nullable Fence fence) {
-        rows.find(key).ifPresent(known -> attachments.find(known.catalogKey()).ifPresent(attachment -> {
-            ForeignCatalog catalog = clients.of(attachment.key(), attachment.revision());
-            Instant now = Instant.now();
-            catalog.readIfChanged(known.name(), known.seen())
-                    .filter(table -> ForeignCatalog.identity(table).equals(known.identity()))
-                    .ifPresent(table -> {
-                        Survey.requireWithinReach(catalog, roots, by, table);
-                        Reading reading = Reading.of(table, now, known.updatedMillis());
-                        transactions.executeWithoutResult(status -> rows.committed(by, known, reading, fence));
-                    });
-        }));
+        rows.find(key)
+                .ifPresent(known -> attachments.find(known.catalogKey()).ifPresent(attachment -> {
+                    ForeignCatalog catalog = clients.of(attachment.key(), attachment.revision());
+                    Instant now = Instant.now();
+                    catalog.readIfChanged(known.name(), known.seen())
+                            .filter(table -> ForeignCatalog.identity(table).equals(known.identity()))
+                            .ifPresent(table -> {
+                                Survey.requireWithinReach(catalog, roots, by, table);
+                                Reading reading = Reading.of(table, now, known.updatedMillis());
+                                transactions.executeWithoutResult(status -> rows.committed(by, known, reading, fence));
+                            });
+                }));
     }
 
     void forgetAll(UUID catalog) {
         transactions.executeWithoutResult(status -> {
             names.lock();
             rows.of(catalog).forEach(table -> rows.forget(Caller.admin("dredge"), table));
-            jdbc.sql("delete from catalog_discovery where catalog_key = ?").param(catalog).update();
+            jdbc.sql("delete from catalog_discovery where catalog_key = ?")
+                    .param(catalog)
+                    .update();
         });
     }
 
@@ -98,7 +112,8 @@ record Discovery(
     /** A table that is found under a new name keeps its key, and with it its jobs and its identity columns. */
     private void renameAndForget(Attachment attachment, Caller by, Survey survey) {
         Map<String, TableIdentifier> newNames = survey.found.entrySet().stream()
-                .collect(Collectors.toMap(table -> table.getValue().identity(), Map.Entry::getKey, (first, other) -> first));
+                .collect(Collectors.toMap(
+                        table -> table.getValue().identity(), Map.Entry::getKey, (first, other) -> first));
         Map<Known, TableIdentifier> renamed = new HashMap<>();
         List<Known> dropped = new ArrayList<>();
         for (Known table : survey.gone) {

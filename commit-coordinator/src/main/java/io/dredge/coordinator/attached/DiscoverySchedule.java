@@ -49,12 +49,15 @@ class DiscoverySchedule implements DisposableBean {
     /** @param name null once the catalog is detached */
     private record State(UUID key, @Nullable String name, boolean due, boolean up) {}
 
-    DiscoverySchedule(JdbcClient jdbc, Attachments attachments, Discovery discovery, Secrets secrets, MeterRegistry meters) {
+    DiscoverySchedule(
+            JdbcClient jdbc, Attachments attachments, Discovery discovery, Secrets secrets, MeterRegistry meters) {
         this.jdbc = jdbc;
         this.attachments = attachments;
         this.discovery = discovery;
         this.secrets = secrets;
-        up = MultiGauge.builder("dredge.catalog.up").description("Whether an attached catalog answers").register(meters);
+        up = MultiGauge.builder("dredge.catalog.up")
+                .description("Whether an attached catalog answers")
+                .register(meters);
         CustomizableThreadFactory factory = new CustomizableThreadFactory("discovery-");
         factory.setDaemon(true);
         threads = Executors.newCachedThreadPool(factory);
@@ -67,7 +70,8 @@ class DiscoverySchedule implements DisposableBean {
             up.register(
                     states.stream()
                             .filter(state -> state.name() != null)
-                            .<MultiGauge.Row<?>>map(state -> MultiGauge.Row.of(Tags.of("catalog", String.valueOf(state.name())), state.up() ? 1 : 0))
+                            .<MultiGauge.Row<?>>map(state -> MultiGauge.Row.of(
+                                    Tags.of("catalog", String.valueOf(state.name())), state.up() ? 1 : 0))
                             .toList(),
                     true);
             // First, because a catalog that is attached again under its name needs the same ids.
@@ -94,7 +98,8 @@ class DiscoverySchedule implements DisposableBean {
                         select coalesce(c.key, d.catalog_key), c.name, d.error_code is null,
                             c.key is not null and (d.catalog_key is null or d.revision < c.revision or d.next_at <= now())
                         from attached_catalog c full join catalog_discovery d on d.catalog_key = c.key""")
-                .query((row, number) -> new State(row.getObject(1, UUID.class), row.getString(2), row.getBoolean(4), row.getBoolean(3)))
+                .query((row, number) ->
+                        new State(row.getObject(1, UUID.class), row.getString(2), row.getBoolean(4), row.getBoolean(3)))
                 .list();
     }
 
@@ -124,7 +129,9 @@ class DiscoverySchedule implements DisposableBean {
         try {
             SortedMap<String, String> skipped = discovery.run(catalog);
             Map<String, String> shown = new TreeMap<>();
-            skipped.entrySet().stream().limit(MOST_SKIPPED_SHOWN).forEach(entry -> shown.put(entry.getKey(), entry.getValue()));
+            skipped.entrySet().stream()
+                    .limit(MOST_SKIPPED_SHOWN)
+                    .forEach(entry -> shown.put(entry.getKey(), entry.getValue()));
             store(catalog, null, new DiscoveryReport(null, skipped.size(), shown), interval);
         } catch (RuntimeException e) {
             if (threads.isShutdown()) {
@@ -134,7 +141,8 @@ class DiscoverySchedule implements DisposableBean {
             if (failure.code() == ErrorCode.INTERNAL) {
                 LOG.warn("The poll of catalog {} failed", catalog.name(), Failures.forLog(e));
             }
-            ErrorCode code = failure.code() == ErrorCode.CATALOG_REFUSED ? failure.code() : ErrorCode.CATALOG_UNAVAILABLE;
+            ErrorCode code =
+                    failure.code() == ErrorCode.CATALOG_REFUSED ? failure.code() : ErrorCode.CATALOG_UNAVAILABLE;
             Duration retry = Collections.min(List.of(interval, AFTER_A_FAILURE));
             store(catalog, code.name(), new DiscoveryReport(failure.getMessage(), 0, Map.of()), retry);
         }

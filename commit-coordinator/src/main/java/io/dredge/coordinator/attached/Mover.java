@@ -60,7 +60,8 @@ record Mover(
             rows.require(key);
             return;
         }
-        Attachment attachment = attachments.find(table.catalogKey())
+        Attachment attachment = attachments
+                .find(table.catalogKey())
                 .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached"));
         ForeignCatalog catalog = clients.of(attachment.key(), attachment.revision());
         String name = Objects.requireNonNull(request.name());
@@ -78,10 +79,13 @@ record Mover(
         try {
             moved = settle(by, catalog, attached.find(key).orElseThrow());
         } catch (DredgeException e) {
-            jdbc.sql("update attached_table set moving_since = 'epoch' where table_key = ?").param(key).update();
+            jdbc.sql("update attached_table set moving_since = 'epoch' where table_key = ?")
+                    .param(key)
+                    .update();
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
-                    "The move of " + table.id() + " was cut off, and the next poll will finish or undo it: " + e.getMessage(),
+                    "The move of " + table.id() + " was cut off, and the next poll will finish or undo it: "
+                            + e.getMessage(),
                     e);
         }
         if (!moved) {
@@ -105,7 +109,8 @@ record Mover(
 
     private TableMetadata requireMovable(ForeignCatalog catalog, Known table, boolean confirmed) {
         TableMetadata current = read(catalog, table.name(), table)
-                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, table.id() + " is no longer in its catalog"));
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.TABLE_NOT_FOUND, table.id() + " is no longer in its catalog"));
         catalog.unmovableReason(table.name(), current).ifPresent(reason -> {
             throw refusal(table, reason);
         });
@@ -123,13 +128,11 @@ record Mover(
             names.lock();
             names.requireFree(TableRegistry.parse(name), "Table");
             folders.requireFree(current.location(), table.key(), null);
-            int begun = jdbc.sql("""
+            int begun =
+                    jdbc.sql("""
                             update attached_table set moving_to = :name, moving_since = now()
                             where table_key = :key and moving_to is null
-                              and not exists (select from job where table_key = :key and status = 'RUNNING')""")
-                    .param("name", name)
-                    .param("key", table.key())
-                    .update();
+                              and not exists (select from job where table_key = :key and status = 'RUNNING')""").param("name", name).param("key", table.key()).update();
             if (begun == 0) {
                 throw new DredgeException(ErrorCode.RESOURCE_IN_USE, "A job or a move is under way on " + table.id());
             }
@@ -151,7 +154,10 @@ record Mover(
         TableMetadata metadata = stored(table.seen().metadataLocation());
         transactions.executeWithoutResult(status -> {
             names.lock();
-            if (jdbc.sql("delete from attached_table where table_key = ?").param(table.key()).update() == 0) {
+            if (jdbc.sql("delete from attached_table where table_key = ?")
+                            .param(table.key())
+                            .update()
+                    == 0) {
                 return;
             }
             TableIdentifier name = freeName(table);

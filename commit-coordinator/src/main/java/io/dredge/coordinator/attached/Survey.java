@@ -56,7 +56,8 @@ final class Survey {
         ForeignCatalog.Listing listing = catalog.list();
         if (listing.tables().size() > MOST_TABLES) {
             throw new DredgeException(
-                    ErrorCode.TOO_LARGE, "The catalog has more than " + MOST_TABLES + " tables: choose its 'namespaces'");
+                    ErrorCode.TOO_LARGE,
+                    "The catalog has more than " + MOST_TABLES + " tables: choose its 'namespaces'");
         }
         skipped.putAll(listing.unlisted());
         Map<TableIdentifier, Known> byName = new HashMap<>();
@@ -65,7 +66,9 @@ final class Survey {
         Set<TableIdentifier> names = new LinkedHashSet<>(listing.tables());
         names.addAll(byName.keySet());
         names.removeIf(Mover::isParkingName);
-        parked = known.stream().filter(table -> listing.tables().contains(Mover.parkingName(table))).toList();
+        parked = known.stream()
+                .filter(table -> listing.tables().contains(Mover.parkingName(table)))
+                .toList();
         parked.forEach(table -> names.remove(table.name()));
         Parallel.forEach(List.copyOf(names), name -> look(name, byName.get(name)));
         if (listing.tables().isEmpty() && gone.size() > 1 && gone.stream().anyMatch(table -> isChosen(table.name()))) {
@@ -104,7 +107,8 @@ final class Survey {
             if (known != null && (outOfReach || e.code() == ErrorCode.TABLE_NOT_FOUND)) {
                 gone.add(known);
             }
-            if (e.code() == ErrorCode.CATALOG_UNAVAILABLE && failuresInARow.incrementAndGet() >= FAILURES_OF_A_DOWN_CATALOG) {
+            if (e.code() == ErrorCode.CATALOG_UNAVAILABLE
+                    && failuresInARow.incrementAndGet() >= FAILURES_OF_A_DOWN_CATALOG) {
                 throw e;
             }
             if (e.code() != ErrorCode.TABLE_NOT_FOUND || known == null) {
@@ -129,7 +133,8 @@ final class Survey {
 
     private boolean isChosen(TableIdentifier name) {
         List<String> chosen = catalog.settings().namespaces();
-        return chosen.isEmpty() || chosen.stream().anyMatch(root -> name.toString().startsWith(root + "."));
+        return chosen.isEmpty()
+                || chosen.stream().anyMatch(root -> name.toString().startsWith(root + "."));
     }
 
     /** Grants and policies find a table's namespace by the dots in its id. */
@@ -141,7 +146,8 @@ final class Survey {
         }
         if (Stream.concat(Stream.of(name.namespace().levels()), Stream.of(name.name()))
                 .anyMatch(part -> !part.matches("[^./\\p{Cntrl}]+"))) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A name that holds a dot or a slash cannot be part of a table's id");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A name that holds a dot or a slash cannot be part of a table's id");
         }
     }
 }

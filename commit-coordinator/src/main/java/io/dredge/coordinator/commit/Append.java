@@ -1,7 +1,7 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.core.cleanup.Locations;
 import io.dredge.coordinator.table.AppendOnly;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.iceberg.catalog.MetadataFolder;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +42,9 @@ final class Append {
     private Append(Snapshot snapshot, String branch, Table table) {
         this.snapshot = snapshot;
         this.branch = branch;
-        progressKeys = snapshot.summary().keySet().stream().filter(PROGRESS.asPredicate()).toList();
+        progressKeys = snapshot.summary().keySet().stream()
+                .filter(PROGRESS.asPredicate())
+                .toList();
         changes = SingletonSupplier.of(() -> changesOf(table, snapshot));
     }
 
@@ -58,7 +60,8 @@ final class Append {
                 && isInMetadataFolder(add.snapshot(), table)
                 && ref.snapshotId() == add.snapshot().snapshotId()
                 && "branch".equals(ref.type())
-                && proposal.request().requirements().stream().anyMatch(requirement -> isParent(requirement, ref.name(), add.snapshot()))) {
+                && proposal.request().requirements().stream()
+                        .anyMatch(requirement -> isParent(requirement, ref.name(), add.snapshot()))) {
             return Optional.of(new Append(add.snapshot(), ref.name(), DraftOperations.table(table, io, 0)));
         }
         return Optional.empty();
@@ -67,8 +70,10 @@ final class Append {
     /** A rebase reads with the coordinator's credentials, so it follows no path that the writer merely names. */
     private static boolean isInMetadataFolder(Snapshot snapshot, TableMetadata table) {
         String list = snapshot.manifestListLocation();
-        return list != null && Locations.canonical(list).equals(Locations.canonical(
-                MetadataFolder.of(table.location(), table.properties()) + list.substring(list.lastIndexOf('/') + 1)));
+        return list != null
+                && Locations.canonical(list)
+                        .equals(Locations.canonical(MetadataFolder.of(table.location(), table.properties())
+                                + list.substring(list.lastIndexOf('/') + 1)));
     }
 
     /** A snapshot keeps every manifest that it has listed, so those of cached metadata are only read through copies. */
@@ -110,7 +115,8 @@ final class Append {
 
     /** Only the added entries: the writer may have merged older files into its manifests. */
     Iterable<DataFile> files() {
-        if (changes.get().removedDataFiles().iterator().hasNext() || changes.get().addedDeleteFiles().iterator().hasNext()) {
+        if (changes.get().removedDataFiles().iterator().hasNext()
+                || changes.get().addedDeleteFiles().iterator().hasNext()) {
             throw new CommitFailedException("The snapshot is labelled an append, but it deletes rows");
         }
         return changes.get().addedDataFiles();

@@ -1,9 +1,9 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.TableRow;
+import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.rest.Call;
 import io.dredge.coordinator.rest.Idempotency;
 import io.dredge.coordinator.rest.Reply;
@@ -26,7 +26,8 @@ import org.springframework.stereotype.Component;
 
 /** Commits to Iceberg tables, from clients by name and from workers by key, and the workers' turns. */
 @Component
-record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTables, Idempotency idempotency, Audit audit) implements Routes {
+record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTables, Idempotency idempotency, Audit audit)
+        implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
     private static final String TURN = BY_KEY + "/turns/{turn}";
 
@@ -35,32 +36,47 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
         router.waiting(Endpoint.V1_UPDATE_TABLE, this::commitByName)
                 .waiting(Endpoint.create("POST", BY_KEY), this::commitByKey)
                 .waiting(Endpoint.create("POST", BY_KEY + "/swap"), this::swap)
-                .plain(Endpoint.create("PUT", TURN), call -> Reply.of(
-                        queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
-                .plain(Endpoint.create("DELETE", TURN), Reply.after(call -> queues.release(call.uuid("key"), call.uuid("turn").toString())));
+                .plain(
+                        Endpoint.create("PUT", TURN),
+                        call -> Reply.of(
+                                queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
+                .plain(
+                        Endpoint.create("DELETE", TURN),
+                        Reply.after(call -> queues.release(
+                                call.uuid("key"), call.uuid("turn").toString())));
     }
 
     private Proposal proposal(Call call, @Nullable Fence fence) {
-        return new Proposal(call.body(UpdateTableRequest.class), call.caller(), idempotency.receiptId(call).orElse(null), fence);
+        return new Proposal(
+                call.body(UpdateTableRequest.class),
+                call.caller(),
+                idempotency.receiptId(call).orElse(null),
+                fence);
     }
 
     private CompletableFuture<Reply> commitByName(Call call) {
         Proposal proposal = proposal(call, null);
         if (proposal.createsTable()) {
-            return CompletableFuture.completedFuture(
-                    idempotency.once(call, same -> create(call, proposal)));
+            return CompletableFuture.completedFuture(idempotency.once(call, same -> create(call, proposal)));
         }
         TableRow table = publisher.registry().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
         TableMetadata metadata = publisher.files().of(table).metadata();
-        Append append = Append.of(proposal, metadata, new StorageFileIO(publisher.storage())).orElse(null);
+        Append append = Append.of(proposal, metadata, new StorageFileIO(publisher.storage()))
+                .orElse(null);
         if (append != null && append.isStaleOn(metadata)) {
             append.readAhead();
         }
-        return submit(call, table.key(), proposal.receipt(), new IcebergCommit(publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false));
+        return submit(
+                call,
+                table.key(),
+                proposal.receipt(),
+                new IcebergCommit(publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false));
     }
 
     private Reply create(Call call, Proposal proposal) {
-        Reply created = newTables.complete(call.caller(), call.identifier(), proposal.request()).reply();
+        Reply created = newTables
+                .complete(call.caller(), call.identifier(), proposal.request())
+                .reply();
         audit.record(call, "table.created", call.identifier());
         return created;
     }
@@ -68,21 +84,38 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
     /** The first copy of a repeated request may have landed before the table was renamed or dropped. */
     private RuntimeException gone(Call call, Proposal proposal) {
         return publisher.isRecorded(Stream.ofNullable(proposal.receipt()).toList())
-                ? new DredgeException(ErrorCode.COMMIT_UNKNOWN, "The commit has landed, and the table has since lost this name")
+                ? new DredgeException(
+                        ErrorCode.COMMIT_UNKNOWN, "The commit has landed, and the table has since lost this name")
                 : publisher.registry().missing(call.identifier());
     }
 
     private CompletableFuture<Reply> commitByKey(Call call) {
         Proposal proposal = proposal(call, call.fence());
         String writer = call.header(CoordinatorProtocol.TURN_HEADER).orElse(proposal.writer());
-        boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER).map(Boolean::parseBoolean).orElse(false);
-        return submit(call, call.uuid("key"), proposal.receipt(), new IcebergCommit(publisher, proposal, null, writer, proposal.rowLevelWriter(), onlyInTurn));
+        boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER)
+                .map(Boolean::parseBoolean)
+                .orElse(false);
+        return submit(
+                call,
+                call.uuid("key"),
+                proposal.receipt(),
+                new IcebergCommit(publisher, proposal, null, writer, proposal.rowLevelWriter(), onlyInTurn));
     }
 
     private CompletableFuture<Reply> swap(Call call) {
         UUID receipt = idempotency.receiptId(call).orElse(null);
         String turn = call.header(CoordinatorProtocol.TURN_HEADER).orElse(null);
-        return submit(call, call.uuid("key"), receipt, new MetadataSwap(publisher, call.body(CoordinatorProtocol.Swap.class), turn, receipt, call.fence(), call.caller().name()));
+        return submit(
+                call,
+                call.uuid("key"),
+                receipt,
+                new MetadataSwap(
+                        publisher,
+                        call.body(CoordinatorProtocol.Swap.class),
+                        turn,
+                        receipt,
+                        call.fence(),
+                        call.caller().name()));
     }
 
     private CompletableFuture<Reply> submit(Call call, UUID table, @Nullable UUID receipt, Commit commit) {

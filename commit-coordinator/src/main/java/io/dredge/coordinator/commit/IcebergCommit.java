@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param append the same commit, if it can be rebased
  */
 record IcebergCommit(
-        Publisher publisher, Proposal proposal, @Nullable Append append, @Nullable String writer, @Nullable String rowLevelWriter, boolean onlyInTurn)
+        Publisher publisher,
+        Proposal proposal,
+        @Nullable Append append,
+        @Nullable String writer,
+        @Nullable String rowLevelWriter,
+        boolean onlyInTurn)
         implements Commit {
     @Override
     public Optional<Draft> draft(TableRow table) {

@@ -1,10 +1,10 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.queue.Commit;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.Turns;
+import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.table.MetadataFile;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ final class IcebergDraft implements Commit.Draft {
     private final TableRow row;
     private final MetadataFile base;
     private final List<Proposal> proposals = new ArrayList<>();
-    
+
     private TableMetadata next;
     private @Nullable Rebase rebase;
 
@@ -53,7 +53,8 @@ final class IcebergDraft implements Commit.Draft {
             places.removeAll(Folders.named(next.location(), next.properties()));
             publisher.folders().requirePermitted(proposal.caller(), places);
             if (row.hasRetiredFiles()) {
-                new NamedFiles(publisher.storage()).visit(changed, proposal, files -> publisher.retired().requireNone(row.key(), files));
+                new NamedFiles(publisher.storage())
+                        .visit(changed, proposal, files -> publisher.retired().requireNone(row.key(), files));
             }
         }
         if (changed == next) {
@@ -66,8 +67,12 @@ final class IcebergDraft implements Commit.Draft {
     @Override
     public boolean absorb(Commit waiting) {
         // Anything but an append could be refused for a reason of its own, and would take the others with it.
-        if (!(waiting instanceof IcebergCommit commit) || commit.append() == null || !AppendOnly.isDeclared(next)
-                || !commit.append().isStaleOn(next) || proposals.get(0).fence() != null || proposals.get(0).request().updates().size() != 2
+        if (!(waiting instanceof IcebergCommit commit)
+                || commit.append() == null
+                || !AppendOnly.isDeclared(next)
+                || !commit.append().isStaleOn(next)
+                || proposals.get(0).fence() != null
+                || proposals.get(0).request().updates().size() != 2
                 || next.snapshot(commit.append().snapshot().snapshotId()) != null) {
             return false;
         }
@@ -93,7 +98,9 @@ final class IcebergDraft implements Commit.Draft {
                 base,
                 proposals.isEmpty() ? base : publisher.files().write(next, base.location()),
                 proposals.stream().map(Proposal::event).toList(),
-                proposals.stream().flatMap(proposal -> publisher.receiptsOf(row, proposal)).toList(),
+                proposals.stream()
+                        .flatMap(proposal -> publisher.receiptsOf(row, proposal))
+                        .toList(),
                 List.of());
     }
 

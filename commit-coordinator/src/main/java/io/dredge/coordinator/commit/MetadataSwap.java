@@ -20,7 +20,13 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /** An erasure's replacement of a table's whole metadata, which retires the files of the old history in the same step. */
-record MetadataSwap(Publisher publisher, CoordinatorProtocol.Swap swap, @Nullable String writer, @Nullable UUID receipt, @Nullable Fence fence, String by)
+record MetadataSwap(
+        Publisher publisher,
+        CoordinatorProtocol.Swap swap,
+        @Nullable String writer,
+        @Nullable UUID receipt,
+        @Nullable Fence fence,
+        String by)
         implements Commit {
     @Override
     public Optional<Draft> draft(TableRow table) {
@@ -44,7 +50,9 @@ record MetadataSwap(Publisher publisher, CoordinatorProtocol.Swap swap, @Nullabl
                 base,
                 next == null ? base : publisher.files().write(next, base.location()),
                 List.of(new TableRows.Change(kind, null, List.of(), fence, by)),
-                receipts.stream().map(id -> new Publisher.Receipt(id, Idempotency.KEPT)).toList(),
+                receipts.stream()
+                        .map(id -> new Publisher.Receipt(id, Idempotency.KEPT))
+                        .toList(),
                 Objects.requireNonNullElse(swap.retired(), List.of()))));
     }
 }

@@ -36,8 +36,10 @@ record NamedFiles(Storage storage) {
     /** Shows files to {@code check} before it opens them, as one that is refused may be gone. */
     void visit(TableMetadata table, Proposal proposal, Consumer<Collection<String>> check) {
         List<String> statistics = Stream.concat(
-                        proposal.updates(MetadataUpdate.SetStatistics.class).map(set -> set.statisticsFile().path()),
-                        proposal.updates(MetadataUpdate.SetPartitionStatistics.class).map(set -> set.partitionStatisticsFile().path()))
+                        proposal.updates(MetadataUpdate.SetStatistics.class)
+                                .map(set -> set.statisticsFile().path()),
+                        proposal.updates(MetadataUpdate.SetPartitionStatistics.class)
+                                .map(set -> set.partitionStatisticsFile().path()))
                 .toList();
         check.accept(statistics);
         for (Snapshot snapshot : proposal.added()) {
@@ -58,11 +60,14 @@ record NamedFiles(Storage storage) {
     private void visitManifest(TableMetadata table, String manifest, Consumer<Collection<String>> check) {
         Set<String> named = new HashSet<>();
         List<GenericRecord> unscopedDeletes = new ArrayList<>();
-        try (DataFileStream<GenericRecord> entries = new DataFileStream<>(new ByteArrayInputStream(storage.readAll(manifest)), new GenericDatumReader<>())) {
+        try (DataFileStream<GenericRecord> entries =
+                new DataFileStream<>(new ByteArrayInputStream(storage.readAll(manifest)), new GenericDatumReader<>())) {
             for (GenericRecord entry : entries) {
                 GenericRecord file = (GenericRecord) entry.get("data_file");
                 named.add(file.get("file_path").toString());
-                if (entry.get("status").equals(ADDED) && file.hasField("content") && file.get("content").equals(FileContent.POSITION_DELETES.id())) {
+                if (entry.get("status").equals(ADDED)
+                        && file.hasField("content")
+                        && file.get("content").equals(FileContent.POSITION_DELETES.id())) {
                     if (file.hasField("referenced_data_file") && file.get("referenced_data_file") != null) {
                         named.add(file.get("referenced_data_file").toString());
                     } else {
@@ -76,13 +81,14 @@ record NamedFiles(Storage storage) {
         check.accept(named);
         Set<String> targets = new HashSet<>();
         for (GenericRecord file : unscopedDeletes) {
-            new RowFiles(table, new StorageFileIO(storage)).read(
-                    file.get("file_path").toString(),
-                    FileFormat.fromString(file.get("file_format").toString()),
-                    (Long) file.get("file_size_in_bytes"),
-                    DELETED_FROM,
-                    Map.of(),
-                    row -> targets.add(row.get(0).toString()));
+            new RowFiles(table, new StorageFileIO(storage))
+                    .read(
+                            file.get("file_path").toString(),
+                            FileFormat.fromString(file.get("file_format").toString()),
+                            (Long) file.get("file_size_in_bytes"),
+                            DELETED_FROM,
+                            Map.of(),
+                            row -> targets.add(row.get(0).toString()));
         }
         check.accept(targets);
     }

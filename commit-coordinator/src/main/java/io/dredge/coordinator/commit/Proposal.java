@@ -1,7 +1,7 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.table.AppendOnly;
 import io.dredge.coordinator.table.Updates;
 import io.dredge.core.access.Caller;
 import io.dredge.core.job.Fence;
@@ -26,13 +26,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param receipt the id under which its idempotency key is recorded
  */
-record Proposal(UpdateTableRequest request, Caller caller, @Nullable UUID receipt, @Nullable Fence fence) {
+record Proposal(
+        UpdateTableRequest request,
+        Caller caller,
+        @Nullable UUID receipt,
+        @Nullable Fence fence) {
     <U extends MetadataUpdate> Stream<U> updates(Class<U> kind) {
         return request.updates().stream().filter(kind::isInstance).map(kind::cast);
     }
 
     List<Snapshot> added() {
-        return updates(MetadataUpdate.AddSnapshot.class).map(MetadataUpdate.AddSnapshot::snapshot).toList();
+        return updates(MetadataUpdate.AddSnapshot.class)
+                .map(MetadataUpdate.AddSnapshot::snapshot)
+                .toList();
     }
 
     boolean createsTable() {
@@ -40,15 +46,18 @@ record Proposal(UpdateTableRequest request, Caller caller, @Nullable UUID receip
     }
 
     /** What a retry of this commit has in common with it. Null unless it adds a snapshot or moves a ref. */
-    @Nullable String writer() {
+    @Nullable
+    String writer() {
         return Stream.concat(
                         added().stream().map(snapshot -> Long.toString(snapshot.snapshotId())),
-                        updates(MetadataUpdate.SetSnapshotRef.class).map(ref -> "ref " + ref.name().hashCode()))
+                        updates(MetadataUpdate.SetSnapshotRef.class)
+                                .map(ref -> "ref " + ref.name().hashCode()))
                 .findFirst()
                 .orElse(null);
     }
 
-    @Nullable String rowLevelWriter() {
+    @Nullable
+    String rowLevelWriter() {
         return added().stream()
                 .filter(snapshot -> fence == null && RowLevel.is(snapshot))
                 .map(snapshot -> RowLevel.application(snapshot.summary()))
@@ -94,7 +103,10 @@ record Proposal(UpdateTableRequest request, Caller caller, @Nullable UUID receip
                         .map(ref -> Long.toString(ref.snapshotId()))
                         .reduce((earlier, later) -> later)
                         .orElse(null),
-                added().stream().map(snapshot -> Long.toString(snapshot.snapshotId())).toList(),
- fence, caller.name());
+                added().stream()
+                        .map(snapshot -> Long.toString(snapshot.snapshotId()))
+                        .toList(),
+                fence,
+                caller.name());
     }
 }

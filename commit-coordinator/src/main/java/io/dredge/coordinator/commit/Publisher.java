@@ -1,6 +1,5 @@
 package io.dredge.coordinator.commit;
 
-import java.util.stream.Collectors;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Names;
 import io.dredge.coordinator.queue.TableRow;
@@ -22,6 +21,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -31,26 +31,42 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Makes new metadata files current: the one transaction in which a commit happens. */
 @Component
 record Publisher(
-        TableRows rows, TableRegistry registry, MetadataFiles files, Receipts receipts, RetiredFiles retired,
-        Names names, Folders folders, Storage storage, AddedFiles addedFiles, TransactionTemplate transactions) {
+        TableRows rows,
+        TableRegistry registry,
+        MetadataFiles files,
+        Receipts receipts,
+        RetiredFiles retired,
+        Names names,
+        Folders folders,
+        Storage storage,
+        AddedFiles addedFiles,
+        TransactionTemplate transactions) {
     /** How long a snapshot's id is remembered, so that a replay adds nothing even after the snapshot has expired. */
     private static final Duration SNAPSHOTS_KEPT = Duration.ofDays(7);
 
     record Receipt(UUID id, Duration kept) {}
 
     /** One table's part of a transaction. {@code next} is {@code base} where only files are retired. */
-    record Step(TableRow row, Turns turns, MetadataFile base, MetadataFile next, List<TableRows.Change> events,
-            List<Receipt> receipts, Collection<String> retired) {
+    record Step(
+            TableRow row,
+            Turns turns,
+            MetadataFile base,
+            MetadataFile next,
+            List<TableRows.Change> events,
+            List<Receipt> receipts,
+            Collection<String> retired) {
         boolean moves() {
             return !next.metadata().location().equals(base.metadata().location())
-                    || !IcebergCleanup.extraFolders(next.metadata()).equals(IcebergCleanup.extraFolders(base.metadata()));
+                    || !IcebergCleanup.extraFolders(next.metadata())
+                            .equals(IcebergCleanup.extraFolders(base.metadata()));
         }
     }
 
     /** A commit that has landed must never be refused: its writer would reset the branch or delete its files. */
     boolean hasLanded(TableRow row, TableMetadata metadata, Proposal proposal) {
         List<Snapshot> added = proposal.added();
-        return (!added.isEmpty() && added.stream().allMatch(snapshot -> metadata.snapshot(snapshot.snapshotId()) != null))
+        return (!added.isEmpty()
+                        && added.stream().allMatch(snapshot -> metadata.snapshot(snapshot.snapshotId()) != null))
                 || isRecorded(receiptsOf(row, proposal).map(Receipt::id).toList());
     }
 
@@ -66,7 +82,8 @@ record Publisher(
         return Stream.concat(
                 Stream.ofNullable(proposal.receipt()).map(id -> new Receipt(id, Idempotency.KEPT)),
                 proposal.added().stream()
-                        .map(snapshot -> new Receipt(receipts.idOf(row.key() + " " + snapshot.snapshotId()), SNAPSHOTS_KEPT)));
+                        .map(snapshot ->
+                                new Receipt(receipts.idOf(row.key() + " " + snapshot.snapshotId()), SNAPSHOTS_KEPT)));
     }
 
     Optional<TableRow> publish(Step step) {
@@ -113,8 +130,11 @@ record Publisher(
     }
 
     private Optional<TableRow> store(Step step) {
-        Optional<TableRow> row = rows.commit(step.row(), step.turns(), step.next().location(), step.events());
-        if (row.isEmpty() || !receipts.addAll(step.receipts().stream().collect(Collectors.toMap(Receipt::id, Receipt::kept, (one, same) -> one)))) {
+        Optional<TableRow> row =
+                rows.commit(step.row(), step.turns(), step.next().location(), step.events());
+        if (row.isEmpty()
+                || !receipts.addAll(step.receipts().stream()
+                        .collect(Collectors.toMap(Receipt::id, Receipt::kept, (one, same) -> one)))) {
             return Optional.empty();
         }
         if (step.moves()) {

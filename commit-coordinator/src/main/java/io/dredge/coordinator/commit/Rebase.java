@@ -29,7 +29,8 @@ final class Rebase {
         this.addedFiles = addedFiles;
         io = new PendingFiles(storage);
         // Merging a little sooner than the writers would saves each of them from merging the same manifests in vain.
-        int mergeAt = table.propertyAsInt(TableProperties.MANIFEST_MIN_MERGE_COUNT, TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
+        int mergeAt = table.propertyAsInt(
+                TableProperties.MANIFEST_MIN_MERGE_COUNT, TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
         heads = TableMetadataParser.fromJson(TableMetadataParser.toJson(TableMetadata.buildFrom(table)
                 .suppressHistoricalSnapshots()
                 .setProperties(Map.of(TableProperties.MANIFEST_MIN_MERGE_COUNT, Integer.toString(mergeAt / 2)))
@@ -40,7 +41,9 @@ final class Rebase {
     TableMetadata apply(Append append, TableMetadata table) {
         Snapshot sent = append.snapshot();
         Table draft = DraftOperations.table(heads, io, sent.snapshotId());
-        List<Set<String>> addedSince = between(append, table).stream().map(other -> addedFiles.of(draft, other)).toList();
+        List<Set<String>> addedSince = between(append, table).stream()
+                .map(other -> addedFiles.of(draft, other))
+                .toList();
         AppendFiles again = draft.newAppend().toBranch(append.branch());
         Set<String> paths = new HashSet<>();
         for (DataFile file : append.files()) {
@@ -74,7 +77,8 @@ final class Rebase {
         for (Long id = head.snapshotId(); !Objects.equals(id, parent); ) {
             Snapshot other = id == null ? null : table.snapshot(id);
             if (other == null || other.manifestListLocation() == null || append.mayRepeat(other)) {
-                throw new CommitFailedException("Branch %s has changed in a way that the writer must check", append.branch());
+                throw new CommitFailedException(
+                        "Branch %s has changed in a way that the writer must check", append.branch());
             }
             unseen.add(other);
             id = other.parentId();
@@ -83,6 +87,9 @@ final class Rebase {
     }
 
     private static TableMetadata with(TableMetadata table, Snapshot snapshot, String branch) {
-        return TableMetadata.buildFrom(table).setBranchSnapshot(snapshot, branch).discardChanges().build();
+        return TableMetadata.buildFrom(table)
+                .setBranchSnapshot(snapshot, branch)
+                .discardChanges()
+                .build();
     }
 }

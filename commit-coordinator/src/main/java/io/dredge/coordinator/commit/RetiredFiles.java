@@ -14,7 +14,8 @@ public record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
     /** No turn would help such a commit. */
     static final class Refusal extends CommitFailedException {
         Refusal() {
-            super("The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
+            super(
+                    "The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
         }
     }
 
@@ -23,20 +24,25 @@ public record RetiredFiles(JdbcClient jdbc, Receipts receipts) {
             jdbc.sql("insert into retired_file select ?, unnest(?::uuid[]) on conflict do nothing")
                     .params(table, hashes(files))
                     .update();
-            jdbc.sql("update managed_table set has_retired_files = true where key = ?").param(table).update();
+            jdbc.sql("update managed_table set has_retired_files = true where key = ?")
+                    .param(table)
+                    .update();
         }
     }
 
     public void requireNone(UUID table, Collection<String> files) {
-        if (!files.isEmpty() && jdbc.sql("select exists (select from retired_file where table_key = ? and hash = any(?::uuid[]))")
-                .params(table, hashes(files))
-                .query(Boolean.class)
-                .single()) {
+        if (!files.isEmpty()
+                && jdbc.sql("select exists (select from retired_file where table_key = ? and hash = any(?::uuid[]))")
+                        .params(table, hashes(files))
+                        .query(Boolean.class)
+                        .single()) {
             throw new Refusal();
         }
     }
 
     private Object hashes(Collection<String> files) {
-        return files.stream().map(file -> receipts.idOf(Locations.canonical(file)).toString()).toArray(String[]::new);
+        return files.stream()
+                .map(file -> receipts.idOf(Locations.canonical(file)).toString())
+                .toArray(String[]::new);
     }
 }

@@ -13,7 +13,8 @@ public final class RowLevel {
     /** Streams of equality deletes and overwrites of whole partitions name no file that they have read. */
     static boolean is(Snapshot snapshot) {
         Map<String, String> summary = snapshot.summary();
-        return (DataOperations.OVERWRITE.equals(snapshot.operation()) || DataOperations.DELETE.equals(snapshot.operation()))
+        return (DataOperations.OVERWRITE.equals(snapshot.operation())
+                        || DataOperations.DELETE.equals(snapshot.operation()))
                 && !summary.containsKey(SnapshotSummary.REPLACE_PARTITIONS_PROP)
                 && (summary.containsKey(SnapshotSummary.DELETED_FILES_PROP)
                         || !summary.containsKey(SnapshotSummary.ADD_EQ_DELETE_FILES_PROP));
@@ -21,6 +22,7 @@ public final class RowLevel {
 
     /** From a snapshot's summary or a scan's report. Clients that do not name themselves count as one application. */
     public static String application(Map<String, String> properties) {
-        return Integer.toHexString(properties.getOrDefault(CatalogProperties.APP_ID, "").hashCode());
+        return Integer.toHexString(
+                properties.getOrDefault(CatalogProperties.APP_ID, "").hashCode());
     }
 }

@@ -31,7 +31,9 @@ import org.springframework.stereotype.Component;
 
 /** Commits to several tables at once. It waits in each table's queue, in one order, so two can never wait for each other. */
 @Component
-record TransactionRoutes(CommitQueues queues, Publisher publisher, Idempotency idempotency, CoordinatorProperties settings) implements Routes {
+record TransactionRoutes(
+        CommitQueues queues, Publisher publisher, Idempotency idempotency, CoordinatorProperties settings)
+        implements Routes {
     private static final int MOST_TABLES = 100;
 
     @Override
@@ -42,14 +44,19 @@ record TransactionRoutes(CommitQueues queues, Publisher publisher, Idempotency i
     private CompletableFuture<Reply> commit(Call call) {
         UUID receipt = idempotency.receiptId(call).orElse(null);
         Map<UUID, Proposal> changes = changesOf(call);
-        String writer = changes.values().stream().map(Proposal::writer).filter(Objects::nonNull).findFirst().orElse(null);
+        String writer = changes.values().stream()
+                .map(Proposal::writer)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
         String caller = call.caller().name();
         CompletableFuture<?> held = CompletableFuture.completedFuture(changes);
         List<UUID> locked = new CopyOnWriteArrayList<>();
         if (writer != null) {
             long deadline = System.nanoTime() + settings.longestWait().toNanos();
             for (UUID table : changes.keySet()) {
-                held = held.thenCompose(before -> queues.lock(table, caller, writer, settings.maintenanceTurn(), deadline))
+                held = held.thenCompose(
+                                before -> queues.lock(table, caller, writer, settings.maintenanceTurn(), deadline))
                         .thenRun(() -> locked.add(table));
             }
         }
@@ -64,7 +71,8 @@ record TransactionRoutes(CommitQueues queues, Publisher publisher, Idempotency i
     }
 
     private Map<UUID, Proposal> changesOf(Call call) {
-        List<UpdateTableRequest> requests = call.body(CommitTransactionRequest.class).tableChanges();
+        List<UpdateTableRequest> requests =
+                call.body(CommitTransactionRequest.class).tableChanges();
         if (requests.size() > MOST_TABLES) {
             throw new IllegalArgumentException("A transaction can change at most " + MOST_TABLES + " tables");
         }
@@ -84,7 +92,9 @@ record TransactionRoutes(CommitQueues queues, Publisher publisher, Idempotency i
         while (!publisher.isRecorded(receipts)) {
             Map<TableRow, Proposal> tables = new LinkedHashMap<>();
             changes.forEach((key, proposal) -> tables.put(publisher.rows().require(key), proposal));
-            if (tables.entrySet().stream().anyMatch(table -> publisher.hasLanded(table.getKey(), publisher.files().of(table.getKey()).metadata(), table.getValue()))) {
+            if (tables.entrySet().stream()
+                    .anyMatch(table -> publisher.hasLanded(
+                            table.getKey(), publisher.files().of(table.getKey()).metadata(), table.getValue()))) {
                 return;
             }
             Map<TableRow, IcebergDraft> drafts = new LinkedHashMap<>();

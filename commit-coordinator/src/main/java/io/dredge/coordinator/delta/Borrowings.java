@@ -31,18 +31,27 @@ public record Borrowings(JdbcClient jdbc, Storage storage) {
 
     /** The folder of a file outside the table, above its partitions, whose names can hold a person's values. */
     static Optional<String> folderOf(String root, FileAction file) {
-        return Optional.of(file.path()).filter(LogPaths::isAbsolute).map(path -> LogPaths.resolve(root, path)).filter(location -> !location.startsWith(root + "/")).map(location -> {
-            String folder = Locations.parent(location);
-            for (int level = 0; level < file.partition().size() && Locations.name(folder).contains("="); level++) {
-                folder = Locations.parent(folder);
-            }
-            return folder;
-        });
+        return Optional.of(file.path())
+                .filter(LogPaths::isAbsolute)
+                .map(path -> LogPaths.resolve(root, path))
+                .filter(location -> !location.startsWith(root + "/"))
+                .map(location -> {
+                    String folder = Locations.parent(location);
+                    for (int level = 0;
+                            level < file.partition().size()
+                                    && Locations.name(folder).contains("=");
+                            level++) {
+                        folder = Locations.parent(folder);
+                    }
+                    return folder;
+                });
     }
 
     void add(UUID table, Set<String> folders) {
         if (!folders.isEmpty()) {
-            jdbc.sql("insert into borrowed_folder select ?, unnest(?::text[]) on conflict do nothing").params(table, folders.toArray(String[]::new)).update();
+            jdbc.sql("insert into borrowed_folder select ?, unnest(?::text[]) on conflict do nothing")
+                    .params(table, folders.toArray(String[]::new))
+                    .update();
         }
     }
 }

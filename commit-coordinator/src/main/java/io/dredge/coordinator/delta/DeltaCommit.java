@@ -7,7 +7,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One log entry in a table's queue. */
-record DeltaCommit(Logs logs, Entry entry, String writer, @Nullable String rowLevelWriter, boolean onlyInTurn, @Nullable Fence fence, String by) implements Commit {
+record DeltaCommit(
+        Logs logs,
+        Entry entry,
+        String writer,
+        @Nullable String rowLevelWriter,
+        boolean onlyInTurn,
+        @Nullable Fence fence,
+        String by)
+        implements Commit {
     @Override
     public Optional<Draft> draft(TableRow table) {
         logs.requireNext(table, entry.version(), entry.content());

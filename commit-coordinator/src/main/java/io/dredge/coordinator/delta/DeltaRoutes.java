@@ -43,23 +43,54 @@ record DeltaRoutes(CommitQueues queues, TableRows rows, Logs logs) implements Ro
         router.allowing(byLocation, call -> call.caller().requireSomewhere(Permission.WRITE))
                 .waiting(byLocation, this::fromWriter)
                 .waiting(Endpoint.create("POST", BY_KEY + "/commits/{version}"), this::fromWorker)
-                .waiting(Endpoint.create("POST", BY_KEY + "/retired/{version}"), call -> submit(call, call.uuid("key"),
-                        new Retirement(logs, version(call), List.of(call.body(String[].class)), call.fence(), call.caller().name())));
+                .waiting(
+                        Endpoint.create("POST", BY_KEY + "/retired/{version}"),
+                        call -> submit(
+                                call,
+                                call.uuid("key"),
+                                new Retirement(
+                                        logs,
+                                        version(call),
+                                        List.of(call.body(String[].class)),
+                                        call.fence(),
+                                        call.caller().name())));
     }
 
     private CompletableFuture<Reply> fromWriter(Call call) {
         String location = required(call, "location");
-        TableRow table = rows.where("folder = ? and format = 'DELTA' and dropped_at is null", Folders.of(location)).findFirst()
-                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "No Delta table is connected at " + location));
+        TableRow table = rows.where("folder = ? and format = 'DELTA' and dropped_at is null", Folders.of(location))
+                .findFirst()
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.TABLE_NOT_FOUND, "No Delta table is connected at " + location));
         call.caller().requireOnTable(Permission.WRITE, table.id());
         Entry entry = entry(call, table);
         String application = entry.readsFiles() ? digest(required(call, "application")) : null;
-        return submit(call, table.key(), new DeltaCommit(logs, entry, digest(required(call, "writer")), application, false, null, call.caller().name()));
+        return submit(
+                call,
+                table.key(),
+                new DeltaCommit(
+                        logs,
+                        entry,
+                        digest(required(call, "writer")),
+                        application,
+                        false,
+                        null,
+                        call.caller().name()));
     }
 
     private CompletableFuture<Reply> fromWorker(Call call) {
         TableRow table = rows.require(call.uuid("key"));
-        return submit(call, table.key(), new DeltaCommit(logs, entry(call, table), required(call, "turn"), null, call.flag("onlyInTurn"), call.fence(), call.caller().name()));
+        return submit(
+                call,
+                table.key(),
+                new DeltaCommit(
+                        logs,
+                        entry(call, table),
+                        required(call, "turn"),
+                        null,
+                        call.flag("onlyInTurn"),
+                        call.fence(),
+                        call.caller().name()));
     }
 
     private CompletableFuture<Reply> submit(Call call, UUID table, Commit commit) {
@@ -68,7 +99,10 @@ record DeltaRoutes(CommitQueues queues, TableRows rows, Logs logs) implements Ro
 
     private static Entry entry(Call call, TableRow table) {
         try {
-            return Entry.parse(Folder.of(table.location()).path(), version(call), call.request().servletRequest().getInputStream().readAllBytes());
+            return Entry.parse(
+                    Folder.of(table.location()).path(),
+                    version(call),
+                    call.request().servletRequest().getInputStream().readAllBytes());
         } catch (IOException e) {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "The request's body was cut short", e);
         }
@@ -83,7 +117,9 @@ record DeltaRoutes(CommitQueues queues, TableRows rows, Logs logs) implements Ro
     }
 
     private static String required(Call call, String name) {
-        return call.parameter(name).orElseThrow(() -> new DredgeException(ErrorCode.INVALID_REQUEST, "The request needs the parameter '" + name + "'"));
+        return call.parameter(name)
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.INVALID_REQUEST, "The request needs the parameter '" + name + "'"));
     }
 
     /** Names go into the table's row, so they are kept short. */

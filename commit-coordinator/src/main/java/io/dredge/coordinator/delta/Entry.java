@@ -31,7 +31,8 @@ record Entry(long version, byte[] content, List<String> added, Set<String> borro
                     Borrowings.folderOf(root, action.add()).ifPresent(borrowed::add);
                 } else if (action.remove() != null && action.remove().dataChange()) {
                     readsFiles.set(true);
-                } else if (action.commitInfo() != null && action.commitInfo().path("operation").asText().equals("MERGE")) {
+                } else if (action.commitInfo() != null
+                        && action.commitInfo().path("operation").asText().equals("MERGE")) {
                     readsFiles.set(true);
                 }
             });

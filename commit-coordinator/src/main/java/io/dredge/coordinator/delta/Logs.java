@@ -25,19 +25,29 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Appends to Delta logs. Storage holds the truth; the newest version is remembered so that a commit lists nothing. */
 @Component
-record Logs(Storage storage, JdbcClient jdbc, TransactionTemplate transactions, TableRows rows, RetiredFiles retired, Borrowings borrowings) {
+record Logs(
+        Storage storage,
+        JdbcClient jdbc,
+        TransactionTemplate transactions,
+        TableRows rows,
+        RetiredFiles retired,
+        Borrowings borrowings) {
     /** Throws unless the version is the table's next, or this very entry has been written as it. */
     void requireNext(TableRow table, long version, byte @Nullable [] content) {
         String root = Folder.of(table.location()).path();
         Optional<StoredFile> taken = storage.stat(Listing.commitLocation(root, version));
         if (taken.isPresent()) {
-            if (content == null || taken.get().size() != content.length || !Arrays.equals(storage.readAll(taken.get().location()), content)) {
+            if (content == null
+                    || taken.get().size() != content.length
+                    || !Arrays.equals(storage.readAll(taken.get().location()), content)) {
                 throw lost(version);
             }
             return;
         }
         long remembered = remembered(table);
-        if (remembered == version - 1 && storage.stat(Listing.commitLocation(root, Math.max(0, remembered))).isPresent()) {
+        if (remembered == version - 1
+                && storage.stat(Listing.commitLocation(root, Math.max(0, remembered)))
+                        .isPresent()) {
             return;
         }
         NavigableMap<Long, StoredFile> commits = new Listing(storage, root).commits();
@@ -47,24 +57,39 @@ record Logs(Storage storage, JdbcClient jdbc, TransactionTemplate transactions, 
         // An empty log is a table that is being made anew.
         long newest = commits.isEmpty() ? -1 : Math.max(remembered, commits.lastKey());
         if (version <= newest) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + version + " of " + table.id() + " was committed before, and its file is gone, so conflicts with it cannot be checked. The table is at version " + newest + ": run the statement again");
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE,
+                    "Version " + version + " of " + table.id()
+                            + " was committed before, and its file is gone, so conflicts with it cannot be checked. The table is at version "
+                            + newest + ": run the statement again");
         } else if (version > newest + 1) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + version + " would leave a gap in the log of " + table.id() + ", whose newest version is " + newest);
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE,
+                    "Version " + version + " would leave a gap in the log of " + table.id()
+                            + ", whose newest version is " + newest);
         }
     }
 
     /** Whether a repeated request has landed and been announced before. */
     boolean isRecorded(TableRow table, Entry entry) {
-        return remembered(table) >= entry.version() && storage.stat(locationOf(table, entry)).isPresent();
+        return remembered(table) >= entry.version()
+                && storage.stat(locationOf(table, entry)).isPresent();
     }
 
     /** The row stays locked while the file is written, so that a fenced job's commit cannot slip in afterwards. */
     Optional<TableRow> append(TableRow table, Turns turns, Entry entry, @Nullable Fence fence, String by) {
         String version = Long.toString(entry.version());
         return transactions.execute(status -> {
-            Optional<TableRow> stored = rows.commit(table, turns, null, List.of(new TableRows.Change(CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by)));
+            Optional<TableRow> stored = rows.commit(
+                    table,
+                    turns,
+                    null,
+                    List.of(new TableRows.Change(CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by)));
             if (stored.isPresent()) {
-                jdbc.sql("insert into delta_head values (?, ?) on conflict (table_key) do update set version = excluded.version").params(table.key(), entry.version()).update();
+                jdbc.sql(
+                                "insert into delta_head values (?, ?) on conflict (table_key) do update set version = excluded.version")
+                        .params(table.key(), entry.version())
+                        .update();
                 borrowings.add(table.key(), entry.borrowed());
                 if (!storage.writeIfAbsent(locationOf(table, entry), entry.content())) {
                     throw lost(entry.version());
@@ -76,7 +101,11 @@ record Logs(Storage storage, JdbcClient jdbc, TransactionTemplate transactions, 
 
     Optional<TableRow> retire(TableRow table, Turns turns, List<String> files, @Nullable Fence fence, String by) {
         return transactions.execute(status -> {
-            Optional<TableRow> stored = rows.commit(table, turns, null, List.of(new TableRows.Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by)));
+            Optional<TableRow> stored = rows.commit(
+                    table,
+                    turns,
+                    null,
+                    List.of(new TableRows.Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by)));
             stored.ifPresent(row -> retired.add(table.key(), files));
             return stored;
         });
@@ -94,7 +123,11 @@ record Logs(Storage storage, JdbcClient jdbc, TransactionTemplate transactions, 
     }
 
     private long remembered(TableRow table) {
-        return jdbc.sql("select version from delta_head where table_key = ?").param(table.key()).query(Long.class).optional().orElse(-1L);
+        return jdbc.sql("select version from delta_head where table_key = ?")
+                .param(table.key())
+                .query(Long.class)
+                .optional()
+                .orElse(-1L);
     }
 
     private static String locationOf(TableRow table, Entry entry) {

@@ -8,7 +8,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Bars files from all later commits, unless a commit has come since an erasure saw that none names them. */
-record Retirement(Logs logs, long nextVersion, List<String> files, @Nullable Fence fence, String by) implements Commit {
+record Retirement(
+        Logs logs,
+        long nextVersion,
+        List<String> files,
+        @Nullable Fence fence,
+        String by) implements Commit {
     @Override
     public @Nullable String writer() {
         return null;

@@ -1,10 +1,10 @@
 package io.dredge.coordinator.events;
 
-import java.time.Duration;
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.platform.events.CommitEvent;
 import io.dredge.platform.events.Topics;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +35,12 @@ public class Outbox {
 
     private record Entry(long id, String tableKey, String event) {}
 
-    Outbox(JdbcClient jdbc, TransactionTemplate transactions, KafkaTemplate<String, String> kafka, MeterRegistry metrics, CoordinatorProperties settings) {
+    Outbox(
+            JdbcClient jdbc,
+            TransactionTemplate transactions,
+            KafkaTemplate<String, String> kafka,
+            MeterRegistry metrics,
+            CoordinatorProperties settings) {
         keepChanges = settings.keepChanges();
         this.jdbc = jdbc;
         this.transactions = transactions;
@@ -79,20 +84,24 @@ public class Outbox {
     }
 
     private int sendBatch() {
-        if (!jdbc.sql("select exists (select from commit_outbox) and pg_try_advisory_xact_lock(hashtext('dredge.outbox'))")
+        if (!jdbc.sql(
+                        "select exists (select from commit_outbox) and pg_try_advisory_xact_lock(hashtext('dredge.outbox'))")
                 .query(Boolean.class)
                 .single()) {
             return 0;
         }
         List<Entry> left = new ArrayList<>(jdbc.sql("select * from commit_outbox order by id limit " + BATCH)
-                .query((row, number) -> new Entry(row.getLong("id"), row.getString("table_key"), row.getString("event")))
+                .query((row, number) ->
+                        new Entry(row.getLong("id"), row.getString("table_key"), row.getString("event")))
                 .list());
         List<Long> sent = new ArrayList<>();
         try {
             while (!left.isEmpty()) {
                 // One event for each table at a time, so that a failed send is never overtaken.
                 Set<String> tables = new HashSet<>();
-                List<Entry> round = left.stream().filter(entry -> tables.add(entry.tableKey())).toList();
+                List<Entry> round = left.stream()
+                        .filter(entry -> tables.add(entry.tableKey()))
+                        .toList();
                 CompletableFuture.allOf(round.stream()
                                 .map(entry -> kafka.send(Topics.COMMITS, entry.tableKey(), entry.event()))
                                 .toArray(CompletableFuture[]::new))

@@ -36,12 +36,14 @@ record HudiLocks(CommitQueues queues, TableRows rows, JdbcClient jdbc, Transacti
     /** Tells the workers that the table may have changed. */
     void announce(UUID table, Caller caller, @Nullable String version, @Nullable Fence fence) {
         List<String> added = version == null ? List.of() : List.of(version);
-        transactions.executeWithoutResult(status ->
-                rows.changed(table, new TableRows.Change(CommitEvent.Kind.COMMITTED, version, added, fence, caller.name())));
+        transactions.executeWithoutResult(status -> rows.changed(
+                table, new TableRows.Change(CommitEvent.Kind.COMMITTED, version, added, fence, caller.name())));
     }
 
     /** Turns are stored without waiting for the disk. A lock must outlive a crash, and this write does wait. */
     private void flush(UUID table) {
-        jdbc.sql("update managed_table set committed_at = now() where key = ?").param(table).update();
+        jdbc.sql("update managed_table set committed_at = now() where key = ?")
+                .param(table)
+                .update();
     }
 }

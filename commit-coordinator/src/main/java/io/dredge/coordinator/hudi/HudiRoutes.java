@@ -42,7 +42,8 @@ record HudiRoutes(HudiLocks locks, CommitQueues queues, TableRows rows) implemen
             locks.renew(table, holder(call), lease, call.fence());
             return CompletableFuture.completedFuture(Reply.DONE);
         }
-        return locks.lock(table, call.caller(), holder(call), lease, call.fence()).thenApply(held -> Reply.DONE);
+        return locks.lock(table, call.caller(), holder(call), lease, call.fence())
+                .thenApply(held -> Reply.DONE);
     }
 
     /** A lock provider is not told what its writer did with the lock. */
@@ -55,7 +56,10 @@ record HudiRoutes(HudiLocks locks, CommitQueues queues, TableRows rows) implemen
     private void releaseForWorker(Call call) {
         UUID table = call.uuid("key");
         queues.releaseAfter(table, holder(call), Duration.ofMillis(number(call, "afterMillis", 0, 10_000)));
-        call.request().param("committed").ifPresent(version -> locks.announce(table, call.caller(), version.isEmpty() ? null : version, call.fence()));
+        call.request()
+                .param("committed")
+                .ifPresent(version ->
+                        locks.announce(table, call.caller(), version.isEmpty() ? null : version, call.fence()));
     }
 
     private UUID byLocation(Call call) {

@@ -30,8 +30,10 @@ import org.springframework.stereotype.Component;
 public class Folders {
     private static final Pattern FORM = Pattern.compile("s3://[\\w.-]+/.*|file:///.+", Pattern.DOTALL);
     private static final List<String> PATH_PROPERTIES = List.of(
-            TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION,
-            "write.object-storage.path", "write.folder-storage.path");
+            TableProperties.WRITE_DATA_LOCATION,
+            TableProperties.WRITE_METADATA_LOCATION,
+            "write.object-storage.path",
+            "write.folder-storage.path");
     private static final int LONGEST = 900;
     private static final int LONGEST_PART = 48;
 
@@ -52,7 +54,8 @@ public class Folders {
         if (!FORM.matcher(folder).matches() || folder.contains("/../") || folder.contains("/./")) {
             throw new DredgeException(
                     ErrorCode.INVALID_LOCATION,
-                    "'" + location + "' is not a location: use s3://bucket/prefix or file:///path, without '.' or '..'");
+                    "'" + location
+                            + "' is not a location: use s3://bucket/prefix or file:///path, without '.' or '..'");
         }
         if (folder.getBytes(UTF_8).length > LONGEST) {
             throw new DredgeException(ErrorCode.INVALID_LOCATION, "A location can have at most " + LONGEST + " bytes");
@@ -62,7 +65,9 @@ public class Folders {
 
     /** The location, and the places that properties send files to. */
     public static Set<String> named(String location, Map<String, String> properties) {
-        return Stream.concat(Stream.of(location), PATH_PROPERTIES.stream().map(properties::get).filter(Objects::nonNull))
+        return Stream.concat(
+                        Stream.of(location),
+                        PATH_PROPERTIES.stream().map(properties::get).filter(Objects::nonNull))
                 .collect(Collectors.toSet());
     }
 
@@ -74,11 +79,14 @@ public class Folders {
         String parent = namespaceProperties.get("location");
         if (parent == null || parent.isEmpty()) {
             if (roots.warehouse().isEmpty()) {
-                throw new DredgeException(ErrorCode.INVALID_LOCATION, "Give a location, as this catalog has no dredge.warehouse");
+                throw new DredgeException(
+                        ErrorCode.INVALID_LOCATION, "Give a location, as this catalog has no dredge.warehouse");
             }
-            parent = LocationUtil.stripTrailingSlash(roots.warehouse()) + "/" + plain(name.namespace().toString());
+            parent = LocationUtil.stripTrailingSlash(roots.warehouse()) + "/"
+                    + plain(name.namespace().toString());
         }
-        return LocationUtil.stripTrailingSlash(parent) + "/" + plain(name.name()) + "-" + UUID.randomUUID().toString().substring(24);
+        return LocationUtil.stripTrailingSlash(parent) + "/" + plain(name.name()) + "-"
+                + UUID.randomUUID().toString().substring(24);
     }
 
     /** Refuses places outside the roots, and those that hold the files of a table that the caller may not change. */

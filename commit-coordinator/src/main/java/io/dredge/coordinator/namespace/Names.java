@@ -17,6 +17,7 @@ public class Names {
     static final String CATALOG = "lake";
     /** Keeps every name within what a PostgreSQL index entry can hold. */
     private static final int LONGEST = 1_024;
+
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
     private final JdbcClient jdbc;
@@ -50,13 +51,16 @@ public class Names {
 
     /** Held until the transaction ends. Commits to existing tables do not take it. */
     public void lock() {
-        jdbc.sql("select pg_advisory_xact_lock(hashtext('dredge.names'))").query().listOfRows();
+        jdbc.sql("select pg_advisory_xact_lock(hashtext('dredge.names'))")
+                .query()
+                .listOfRows();
     }
 
     /** Tables and views share their names. {@code kind} is "Table" or "View". */
     public void requireFree(TableIdentifier name, String kind) {
         holder(name).ifPresent(other -> {
-            throw new AlreadyExistsException("%s%s already exists: %s", other, other.equals(kind) ? "" : " with same name", name);
+            throw new AlreadyExistsException(
+                    "%s%s already exists: %s", other, other.equals(kind) ? "" : " with same name", name);
         });
     }
 

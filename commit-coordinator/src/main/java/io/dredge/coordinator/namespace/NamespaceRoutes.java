@@ -27,10 +27,12 @@ record NamespaceRoutes(Namespaces namespaces, Audit audit) implements Routes {
     public void addTo(Router router) {
         router.plain(Endpoint.V1_LIST_NAMESPACES, this::list)
                 .plain(Endpoint.V1_NAMESPACE_EXISTS, Reply.after(call -> namespaces.require(call.namespace())))
-                .plain(Endpoint.V1_LOAD_NAMESPACE, call -> Reply.of(GetNamespaceResponse.builder()
-                        .withNamespace(call.namespace())
-                        .setProperties(namespaces.require(call.namespace()))
-                        .build()))
+                .plain(
+                        Endpoint.V1_LOAD_NAMESPACE,
+                        call -> Reply.of(GetNamespaceResponse.builder()
+                                .withNamespace(call.namespace())
+                                .setProperties(namespaces.require(call.namespace()))
+                                .build()))
                 .once(Endpoint.V1_CREATE_NAMESPACE, this::create)
                 .once(Endpoint.V1_UPDATE_NAMESPACE, this::update)
                 .once(Endpoint.V1_DELETE_NAMESPACE, Reply.after(this::drop));
@@ -46,9 +48,14 @@ record NamespaceRoutes(Namespaces namespaces, Audit audit) implements Routes {
         Page page = Page.of(call);
         List<String> found = namespaces.children(parent, page);
         return Reply.of(ListNamespacesResponse.builder()
-                .addAll(page.items(found, name -> Namespace.of(
-                        Stream.concat(Arrays.stream(parent.levels()), Stream.of(name)).toArray(String[]::new)))
-                        .stream().filter(child -> call.caller().sees(Names.scopeOf(child))).toList())
+                .addAll(page
+                        .items(
+                                found,
+                                name -> Namespace.of(Stream.concat(Arrays.stream(parent.levels()), Stream.of(name))
+                                        .toArray(String[]::new)))
+                        .stream()
+                        .filter(child -> call.caller().sees(Names.scopeOf(child)))
+                        .toList())
                 .nextPageToken(page.nextToken(found))
                 .build());
     }
@@ -68,7 +75,8 @@ record NamespaceRoutes(Namespaces namespaces, Audit audit) implements Routes {
         UpdateNamespacePropertiesRequest request = call.body(UpdateNamespacePropertiesRequest.class);
         Map<String, String> before = namespaces.update(call.namespace(), request.updates(), request.removals());
         audit.record(call, "namespace.updated", call.namespace());
-        var response = UpdateNamespacePropertiesResponse.builder().addUpdated(request.updates().keySet());
+        var response = UpdateNamespacePropertiesResponse.builder()
+                .addUpdated(request.updates().keySet());
         for (String key : request.removals()) {
             if (before.containsKey(key)) {
                 response.addRemoved(key);

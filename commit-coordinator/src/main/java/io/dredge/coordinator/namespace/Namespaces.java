@@ -42,7 +42,8 @@ public class Namespaces {
     /** Creates missing parents too. */
     void create(Namespace namespace, Map<String, String> properties) {
         if (namespace.isEmpty() || namespace.length() > DEEPEST) {
-            throw new IllegalArgumentException("A namespace has 1 to " + DEEPEST + " levels, not " + namespace.length());
+            throw new IllegalArgumentException(
+                    "A namespace has 1 to " + DEEPEST + " levels, not " + namespace.length());
         }
         names.lock();
         for (int depth = 1; depth < namespace.length(); depth++) {
@@ -84,9 +85,7 @@ public class Namespaces {
                         and not exists (select from catalog_namespace where parent = n.levels)
                         and not exists (select from catalog_view where namespace = n.levels)
                         and not exists (select from managed_table
-                                        where namespace = n.levels and dropped_at is null and not by_location)""")
-                .param(Names.levels(namespace))
-                .update();
+                                        where namespace = n.levels and dropped_at is null and not by_location)""").param(Names.levels(namespace)).update();
         if (dropped == 0) {
             throw new NamespaceNotEmptyException("Namespace %s is not empty", namespace);
         }
@@ -104,8 +103,9 @@ public class Namespaces {
         String name = namespace.level(parent.length());
         Names.check(parent, name);
         return jdbc.sql("insert into catalog_namespace values (?, ?, ?, ?::jsonb) on conflict do nothing")
-                .params(Names.levels(namespace), Names.levels(parent), name, json(properties))
-                .update() == 1;
+                        .params(Names.levels(namespace), Names.levels(parent), name, json(properties))
+                        .update()
+                == 1;
     }
 
     private static String json(Map<String, String> properties) {

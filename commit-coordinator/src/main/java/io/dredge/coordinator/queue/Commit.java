@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** A request to change one table, in any format. */
 public interface Commit {
     /** What stays the same when the writer tries again. Null for a commit that takes no turns and waits for nobody. */
-    @Nullable String writer();
+    @Nullable
+    String writer();
 
     /** The application that sent it, if its statements fail when files that they read are rewritten. */
     default @Nullable String rowLevelWriter() {

@@ -41,8 +41,14 @@ public class CommitQueues implements SmartLifecycle {
         threads = new ScheduledThreadPoolExecutor(settings.threads(), factory);
         threads.setKeepAliveTime(1, TimeUnit.MINUTES);
         threads.allowCoreThreadTimeOut(true);
-        queues = Caffeine.newBuilder().expireAfterAccess(settings.longestWait().plusMinutes(10)).build();
-        metrics.registry().gauge("dredge.commits.waiting", waitingByCaller, counts -> counts.values().stream().mapToInt(n -> n).sum());
+        queues = Caffeine.newBuilder()
+                .expireAfterAccess(settings.longestWait().plusMinutes(10))
+                .build();
+        metrics.registry()
+                .gauge(
+                        "dredge.commits.waiting",
+                        waitingByCaller,
+                        counts -> counts.values().stream().mapToInt(n -> n).sum());
     }
 
     /**
@@ -51,7 +57,11 @@ public class CommitQueues implements SmartLifecycle {
      * @param caller the credentials that its wait is counted against
      */
     public CompletableFuture<TableRow> submit(UUID table, String caller, Commit commit) {
-        return submit(table, caller, commit, System.nanoTime() + settings.longestWait().toNanos());
+        return submit(
+                table,
+                caller,
+                commit,
+                System.nanoTime() + settings.longestWait().toNanos());
     }
 
     private CompletableFuture<TableRow> submit(UUID table, String caller, Commit commit, long deadline) {
@@ -60,15 +70,19 @@ public class CommitQueues implements SmartLifecycle {
             metrics.count(QueueMetrics.Outcome.THROTTLED, 1);
             throw new DredgeException(
                     ErrorCode.TOO_MANY_REQUESTS,
-                    running ? "This token has " + settings.waitingPerToken() + " commits waiting, which is the limit" : "This coordinator is stopping");
+                    running
+                            ? "This token has " + settings.waitingPerToken() + " commits waiting, which is the limit"
+                            : "This coordinator is stopping");
         }
         long start = System.nanoTime();
         long ticket = lastTicket.updateAndGet(last -> Math.max(last + 1, System.currentTimeMillis() * 1_000));
         Stepper stepper = queues.get(table, key -> new Stepper(new TableQueue(key, rows, settings, metrics), threads));
-        CompletableFuture<TableRow> answer = stepper.queue().add(commit, ticket, deadline).whenComplete((row, failure) -> {
-            leave(caller);
-            metrics.answered(System.nanoTime() - start);
-        });
+        CompletableFuture<TableRow> answer = stepper.queue()
+                .add(commit, ticket, deadline)
+                .whenComplete((row, failure) -> {
+                    leave(caller);
+                    metrics.answered(System.nanoTime() - start);
+                });
         stepper.wake();
         return answer;
     }
@@ -100,9 +114,11 @@ public class CommitQueues implements SmartLifecycle {
 
     /** Leaves the holder no more than {@code rest} of its lock. */
     public void releaseAfter(UUID table, String holder, Duration rest) {
-        change(table, row -> !rest.isZero() && row.turns().isHeldFor(holder)
-                ? row.turns().locked(holder, row.now() + rest.toMillis())
-                : row.turns().released(holder));
+        change(
+                table,
+                row -> !rest.isZero() && row.turns().isHeldFor(holder)
+                        ? row.turns().locked(holder, row.now() + rest.toMillis())
+                        : row.turns().released(holder));
         Optional.ofNullable(queues.getIfPresent(table)).ifPresent(Stepper::wake);
     }
 

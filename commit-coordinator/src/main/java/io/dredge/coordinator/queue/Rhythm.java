@@ -16,7 +16,8 @@ record Rhythm(String writer, long committedAt, long patience, long pause, boolea
     Rhythm committed(long now) {
         // It falls slowly, so that a few quick statements do not hide the slow ones.
         long next = Math.max(3 * (now - committedAt), patience * 3 / 4);
-        return new Rhythm(writer, now, Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, next)), reading ? pause : 0, false);
+        return new Rhythm(
+                writer, now, Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, next)), reading ? pause : 0, false);
     }
 
     Rhythm scanned(long now) {

@@ -92,7 +92,10 @@ final class TableQueue {
 
     /** Answers everybody. A writer that was kept back has committed, and finds that out by itself. */
     void fail(Throwable cause) {
-        Stream.of(arrivals.stream(), waiting.stream(), keptBack.values().stream().flatMap(List::stream))
+        Stream.of(
+                        arrivals.stream(),
+                        waiting.stream(),
+                        keptBack.values().stream().flatMap(List::stream))
                 .flatMap(Function.identity())
                 .forEach(waiter -> waiter.refuse(cause));
         keptBack.clear();
@@ -101,11 +104,15 @@ final class TableQueue {
     private Next serve(TableRow row) {
         for (String turn : List.copyOf(keptBack.keySet())) {
             if (!row.turns().isHeldFor(turn)) {
-                Objects.requireNonNull(keptBack.remove(turn)).forEach(waiter -> waiter.answer().complete(row));
+                Objects.requireNonNull(keptBack.remove(turn))
+                        .forEach(waiter -> waiter.answer().complete(row));
             }
         }
         waiting.removeIf(waiter -> waiter.isOverdue() && !mayGoNow(waiter, row) && sendBackOverdue(waiter));
-        Waiter next = waiting.stream().filter(waiter -> mayGoNow(waiter, row)).findFirst().orElse(null);
+        Waiter next = waiting.stream()
+                .filter(waiter -> mayGoNow(waiter, row))
+                .findFirst()
+                .orElse(null);
         if (next == null) {
             if (waiting.isEmpty()) {
                 return keptBack.isEmpty() ? Next.AT_ONCE : Next.AFTER_A_PAUSE;
@@ -135,13 +142,18 @@ final class TableQueue {
     private static boolean mayGoNow(Waiter waiter, TableRow row) {
         Commit commit = waiter.commit();
         boolean gone = row.dropped() && !(commit instanceof Waiter.Lock);
-        return gone || commit.writer() == null || commit.onlyInTurn() || row.turns().isHeldFor(commit.writer());
+        return gone
+                || commit.writer() == null
+                || commit.onlyInTurn()
+                || row.turns().isHeldFor(commit.writer());
     }
 
     private boolean sendBackOverdue(Waiter waiter) {
-        sentBack.put(requireNonNull(waiter.commit().writer()), new Waiter.SentBack(waiter.ticket(), waiter.strikes(), 0));
+        sentBack.put(
+                requireNonNull(waiter.commit().writer()), new Waiter.SentBack(waiter.ticket(), waiter.strikes(), 0));
         metrics.count(QueueMetrics.Outcome.OVERDUE, 1);
-        waiter.refuse(new LostRace("Other writers are ahead in the table's queue. Try again: the place is kept", false));
+        waiter.refuse(
+                new LostRace("Other writers are ahead in the table's queue. Try again: the place is kept", false));
         return true;
     }
 
@@ -149,7 +161,13 @@ final class TableQueue {
         Commit commit = waiter.commit();
         try {
             if (commit instanceof Waiter.Lock lock) {
-                rows.setTurns(row, row.turns().locked(lock.writer(), row.now() + lock.length().toMillis()), 0)
+                rows.setTurns(
+                                row,
+                                row.turns()
+                                        .locked(
+                                                lock.writer(),
+                                                row.now() + lock.length().toMillis()),
+                                0)
                         .ifPresent(waiter.answer()::complete);
                 return;
             }
@@ -197,7 +215,8 @@ final class TableQueue {
         Turns.Hold hold = row.turns().hold();
         if (hold != null && hold.writerWaits() && waiter.commit().rowLevelWriter() != null) {
             waiting.remove(waiter);
-            keptBack.computeIfAbsent(hold.holders().get(0), turn -> new ArrayList<>()).add(waiter);
+            keptBack.computeIfAbsent(hold.holders().get(0), turn -> new ArrayList<>())
+                    .add(waiter);
         } else {
             waiter.answer().complete(row);
         }
@@ -213,10 +232,13 @@ final class TableQueue {
         long length = settings.maintenanceTurn().toMillis();
         String application = commit.rowLevelWriter();
         if (application != null) {
-            if (waiting.stream().anyMatch(other -> other.commit().rowLevelWriter() != null && !Objects.equals(other.commit().writer(), commit.writer()))) {
+            if (waiting.stream()
+                    .anyMatch(other -> other.commit().rowLevelWriter() != null
+                            && !Objects.equals(other.commit().writer(), commit.writer()))) {
                 turns = turns.raced(row.now());
             }
-            turns = turns.statementEnded(application, row.now(), settings.firstStatement().toMillis(), length);
+            turns = turns.statementEnded(
+                    application, row.now(), settings.firstStatement().toMillis(), length);
         }
         return turns.offered(row.now(), length);
     }
@@ -249,7 +271,8 @@ final class TableQueue {
     private List<String> called(Waiter first) {
         return Stream.concat(
                         Stream.of(first),
-                        waiting.stream().filter(other -> other.strikes() == 0 && !(other.commit() instanceof Waiter.Lock)))
+                        waiting.stream()
+                                .filter(other -> other.strikes() == 0 && !(other.commit() instanceof Waiter.Lock)))
                 .flatMap(waiter -> Stream.ofNullable(waiter.commit().writer()))
                 .distinct()
                 .limit(first.strikes() == 0 ? pace.width() : 1)

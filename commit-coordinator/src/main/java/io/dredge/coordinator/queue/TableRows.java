@@ -1,6 +1,5 @@
 package io.dredge.coordinator.queue;
 
-import java.util.ArrayList;
 import io.dredge.coordinator.events.Outbox;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
@@ -10,6 +9,7 @@ import io.dredge.platform.events.CommitEvent;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -33,7 +33,12 @@ public class TableRows {
     private final Outbox outbox;
 
     /** An event, before it has its place in the table's sequence. */
-    public record Change(CommitEvent.Kind kind, @Nullable String version, List<String> added, @Nullable Fence fence, String by) {
+    public record Change(
+            CommitEvent.Kind kind,
+            @Nullable String version,
+            List<String> added,
+            @Nullable Fence fence,
+            String by) {
         public static Change of(CommitEvent.Kind kind, Caller by) {
             return new Change(kind, null, List.of(), null, by.name());
         }
@@ -49,11 +54,13 @@ public class TableRows {
     }
 
     public TableRow require(UUID key) {
-        return find(key).orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no table with key " + key));
+        return find(key)
+                .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no table with key " + key));
     }
 
     public Stream<TableRow> where(String condition, Object... values) {
-        return jdbc.sql("select " + COLUMNS + " from managed_table where " + condition)
+        return jdbc
+                .sql("select " + COLUMNS + " from managed_table where " + condition)
                 .params(values)
                 .query(TableRows::row)
                 .list()
@@ -64,7 +71,8 @@ public class TableRows {
      * Records commits and their events in the caller's transaction, unless the row has changed since it was read.
      * Throws {@code FENCED} for the commit of a job's attempt that is no longer the running one.
      */
-    public Optional<TableRow> commit(TableRow base, Turns turns, @Nullable String metadataLocation, List<Change> changes) {
+    public Optional<TableRow> commit(
+            TableRow base, Turns turns, @Nullable String metadataLocation, List<Change> changes) {
         Optional<TableRow> stored = jdbc.sql("""
                         update managed_table
                         set metadata_location = ?, turns = ?::jsonb, revision = revision + 1,
@@ -84,10 +92,7 @@ public class TableRows {
     public void changed(UUID key, Change change) {
         long sequence = jdbc.sql("""
                         update managed_table set revision = revision + 1, commit_count = commit_count + 1
-                        where key = ? returning commit_count""")
-                .param(key)
-                .query(Long.class)
-                .single();
+                        where key = ? returning commit_count""").param(key).query(Long.class).single();
         announce(key, sequence, List.of(change));
     }
 
@@ -118,10 +123,7 @@ public class TableRows {
     void withdraw(UUID key, long ticket) {
         jdbc.sql("""
                         update managed_table set claim_until = 0 where key = ? and claim_ticket = ?
-                        returning set_config('synchronous_commit', 'off', true)""")
-                .params(key, ticket)
-                .query()
-                .listOfRows();
+                        returning set_config('synchronous_commit', 'off', true)""").params(key, ticket).query().listOfRows();
     }
 
     private void announce(UUID key, long firstSequence, List<Change> changes) {
@@ -130,19 +132,28 @@ public class TableRows {
             Fence fence = change.fence();
             requireRunning(fence);
             events.add(new CommitEvent(
-                    key, firstSequence + events.size(), change.kind(), change.version(), change.added(), fence == null ? null : fence.job(), change.by(), Instant.now()));
+                    key,
+                    firstSequence + events.size(),
+                    change.kind(),
+                    change.version(),
+                    change.added(),
+                    fence == null ? null : fence.job(),
+                    change.by(),
+                    Instant.now()));
         }
         outbox.add(events);
     }
 
     public void requireRunning(@Nullable Fence fence) {
         // The lock keeps the next attempt from starting until this transaction has ended.
-        if (fence != null && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING' for share")
-                .params(fence.job(), fence.attempt())
-                .query()
-                .listOfRows()
-                .isEmpty()) {
-            throw new DredgeException(ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
+        if (fence != null
+                && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING' for share")
+                        .params(fence.job(), fence.attempt())
+                        .query()
+                        .listOfRows()
+                        .isEmpty()) {
+            throw new DredgeException(
+                    ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
         }
     }
 

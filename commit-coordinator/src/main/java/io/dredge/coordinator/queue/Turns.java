@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param racingUntil until when row-level writers count as overlapping, because two of them met in the queue
  * @param blockedUntil until when health says that maintenance waits for the writers
  */
-public record Turns(@Nullable Hold hold, @Nullable Request request, List<Rhythm> rhythms, long racingUntil, long blockedUntil) {
+public record Turns(
+        @Nullable Hold hold, @Nullable Request request, List<Rhythm> rhythms, long racingUntil, long blockedUntil) {
     private static final int MOST_RHYTHMS = 16;
     private static final long REQUEST_LIFE = 4_000;
     private static final long BLOCKED_LIFE = 3_600_000;
@@ -54,7 +55,8 @@ public record Turns(@Nullable Hold hold, @Nullable Request request, List<Rhythm>
     }
 
     Turns released(String holder) {
-        return with(isHeldFor(holder) ? null : hold, request != null && request.id().equals(holder) ? null : request);
+        return with(
+                isHeldFor(holder) ? null : hold, request != null && request.id().equals(holder) ? null : request);
     }
 
     /** Notes or renews a request, and grants it if that harms nobody. One request is served at a time. */
@@ -80,8 +82,12 @@ public record Turns(@Nullable Hold hold, @Nullable Request request, List<Rhythm>
                 .findFirst()
                 .map(rhythm -> rhythm.committed(now))
                 .orElse(new Rhythm(writer, now, firstPatience, 0, false));
-        List<Rhythm> others = rhythms.stream().filter(rhythm -> !rhythm.writer().equals(writer)).toList();
-        List<Rhythm> all = Stream.concat(Stream.of(own), others.stream()).limit(MOST_RHYTHMS).toList();
+        List<Rhythm> others = rhythms.stream()
+                .filter(rhythm -> !rhythm.writer().equals(writer))
+                .toList();
+        List<Rhythm> all = Stream.concat(Stream.of(own), others.stream())
+                .limit(MOST_RHYTHMS)
+                .toList();
         Turns next = new Turns(hold, request, all, racingUntil, blockedUntil);
         if (hold != null || request == null || !request.behindWriters()) {
             return next;
@@ -106,9 +112,14 @@ public record Turns(@Nullable Hold hold, @Nullable Request request, List<Rhythm>
 
     CoordinatorProtocol.TurnState stateOf(String id, long now) {
         if (hold != null && isHeldFor(id)) {
-            return hold.writerWaits() ? CoordinatorProtocol.TurnState.GRANTED_BEHIND_WRITER : CoordinatorProtocol.TurnState.GRANTED;
+            return hold.writerWaits()
+                    ? CoordinatorProtocol.TurnState.GRANTED_BEHIND_WRITER
+                    : CoordinatorProtocol.TurnState.GRANTED;
         }
-        boolean overlapping = request != null && request.behindWriters() && now < blockedUntil && (now < racingUntil || busyWriters(now) > 1);
+        boolean overlapping = request != null
+                && request.behindWriters()
+                && now < blockedUntil
+                && (now < racingUntil || busyWriters(now) > 1);
         return overlapping ? CoordinatorProtocol.TurnState.OVERLAPPING : CoordinatorProtocol.TurnState.WAITING;
     }
 
@@ -118,7 +129,11 @@ public record Turns(@Nullable Hold hold, @Nullable Request request, List<Rhythm>
 
     private Turns granted(Request served, long until, boolean writerWaits) {
         return new Turns(
-                new Hold(List.of(served.id()), until, false, writerWaits), null, rhythms, racingUntil, served.behindWriters() ? 0 : blockedUntil);
+                new Hold(List.of(served.id()), until, false, writerWaits),
+                null,
+                rhythms,
+                racingUntil,
+                served.behindWriters() ? 0 : blockedUntil);
     }
 
     private Turns with(@Nullable Hold nextHold, @Nullable Request nextRequest) {

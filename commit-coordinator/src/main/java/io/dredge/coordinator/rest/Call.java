@@ -76,7 +76,9 @@ public record Call(ServerRequest request) {
     }
 
     public @Nullable Fence fence() {
-        return header(CoordinatorProtocol.FENCE_HEADER).map(CoordinatorProtocol::fence).orElse(null);
+        return header(CoordinatorProtocol.FENCE_HEADER)
+                .map(CoordinatorProtocol::fence)
+                .orElse(null);
     }
 
     public <T> T body(Class<T> type) {

@@ -16,7 +16,8 @@ import org.springframework.web.servlet.function.ServerResponse;
 @Configuration(proxyBeanMethods = false)
 class CatalogWeb {
     @Bean
-    RouterFunction<ServerResponse> catalogRoutes(List<Routes> features, Idempotency idempotency, CoordinatorProperties settings) {
+    RouterFunction<ServerResponse> catalogRoutes(
+            List<Routes> features, Idempotency idempotency, CoordinatorProperties settings) {
         Router router = new Router(idempotency);
         features.forEach(feature -> feature.addTo(router));
         // Threads that share a client would fill its 100 connections with waits, and leave none for the one in turn.
@@ -27,7 +28,8 @@ class CatalogWeb {
                 .withEndpoints(router.advertised())
                 .withIdempotencyKeyLifetime(Idempotency.KEY_LIFETIME.toString())
                 .build());
-        return router.plain(Endpoint.create("GET", "/v1/config"), call -> config).build();
+        return router.plain(Endpoint.create("GET", "/v1/config"), call -> config)
+                .build();
     }
 
     /** Names of namespaces and tables can hold either slash. */

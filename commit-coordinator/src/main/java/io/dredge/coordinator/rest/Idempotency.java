@@ -27,14 +27,17 @@ public class Idempotency {
     /** The id of the call's receipt, if it has a key. A key that is used on another route is another key. */
     public Optional<UUID> receiptId(Call call) {
         return call.header(RESTUtil.IDEMPOTENCY_KEY_HEADER)
-                .map(key -> receipts.idOf(call.caller().name() + " " + call.request().method() + " " + call.request().path() + " " + key));
+                .map(key -> receipts.idOf(call.caller().name() + " "
+                        + call.request().method() + " " + call.request().path() + " " + key));
     }
 
     /** Records a refusal, so that no copy of the request can succeed later. Returns the answer that stands. */
     public Reply settle(@Nullable UUID id, Throwable failure) {
         Reply refusal = RestErrors.reply(failure);
         boolean isFinal = refusal.status() < 500 && refusal.status() != 429;
-        return id == null || !isFinal || receipts.add(id, refusal, KEPT) ? refusal : receipts.find(id).orElse(refusal);
+        return id == null || !isFinal || receipts.add(id, refusal, KEPT)
+                ? refusal
+                : receipts.find(id).orElse(refusal);
     }
 
     public Reply once(Call call, Function<Call, Reply> handler) {

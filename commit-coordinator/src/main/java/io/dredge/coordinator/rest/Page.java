@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Base64;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -48,7 +47,9 @@ public record Page(String after, long size) {
 
     public @Nullable String nextToken(List<String> found) {
         return found.size() > size
-                ? Base64.getUrlEncoder().withoutPadding().encodeToString(found.get((int) size - 1).getBytes(UTF_8))
+                ? Base64.getUrlEncoder()
+                        .withoutPadding()
+                        .encodeToString(found.get((int) size - 1).getBytes(UTF_8))
                 : null;
     }
 

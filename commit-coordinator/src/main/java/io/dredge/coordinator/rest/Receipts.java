@@ -39,19 +39,27 @@ public class Receipts {
         return jdbc.sql("""
                         insert into request_receipt values (?, ?, ?, now() + ? * interval '1 second')
                         on conflict do nothing""")
-                .params(id, reply.status(), sealed(reply), kept.toSeconds())
-                .update() == 1;
+                        .params(id, reply.status(), sealed(reply), kept.toSeconds())
+                        .update()
+                == 1;
     }
 
     /** Records successes, each for its own time. Returns false if one has a receipt already: roll back then. */
     public boolean addAll(Map<UUID, Duration> kept) {
-        return kept.isEmpty() || jdbc.sql("""
+        return kept.isEmpty()
+                || jdbc.sql("""
                         insert into request_receipt
                         select id, 204, '', now() + seconds * interval '1 second'
                         from unnest(?::uuid[], ?::bigint[]) kept (id, seconds) on conflict do nothing""")
-                .params(kept.keySet().stream().map(UUID::toString).toArray(String[]::new),
-                        kept.values().stream().mapToLong(Duration::toSeconds).toArray())
-                .update() == kept.size();
+                                .params(
+                                        kept.keySet().stream()
+                                                .map(UUID::toString)
+                                                .toArray(String[]::new),
+                                        kept.values().stream()
+                                                .mapToLong(Duration::toSeconds)
+                                                .toArray())
+                                .update()
+                        == kept.size();
     }
 
     void replace(UUID id, Reply reply) {
@@ -65,7 +73,8 @@ public class Receipts {
                 .param(id)
                 .query((row, number) -> {
                     byte[] body = row.getBytes("reply");
-                    return new Reply(row.getInt("status"), Map.of(), body.length == 0 ? List.of() : List.of(secrets.open(body)));
+                    return new Reply(
+                            row.getInt("status"), Map.of(), body.length == 0 ? List.of() : List.of(secrets.open(body)));
                 })
                 .optional();
     }

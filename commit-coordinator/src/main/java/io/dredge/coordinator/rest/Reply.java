@@ -46,7 +46,8 @@ public record Reply(int status, Map<String, String> headers, List<byte[]> body) 
         headers.forEach(response::setHeader);
         if (!body.isEmpty()) {
             response.setContentType(MediaType.APPLICATION_JSON_VALUE);
-            response.setContentLengthLong(body.stream().mapToLong(part -> part.length).sum());
+            response.setContentLengthLong(
+                    body.stream().mapToLong(part -> part.length).sum());
             for (byte[] part : body) {
                 response.getOutputStream().write(part);
             }

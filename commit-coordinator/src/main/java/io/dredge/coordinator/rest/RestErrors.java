@@ -1,6 +1,5 @@
 package io.dredge.coordinator.rest;
 
-import org.apache.iceberg.exceptions.NotFoundException;
 import io.dredge.coordinator.queue.LostRace;
 import io.dredge.coordinator.queue.TurnOver;
 import io.dredge.core.error.DredgeException;
@@ -16,6 +15,7 @@ import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.responses.ErrorResponse;
@@ -42,7 +42,8 @@ public final class RestErrors {
     private RestErrors() {}
 
     public static Reply reply(Throwable thrown) {
-        Throwable failure = thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable failure =
+                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         String message = String.valueOf(failure.getMessage());
         if (failure instanceof TurnOver) {
             return error(409, CoordinatorProtocol.TURN_OVER, message);
@@ -61,12 +62,19 @@ public final class RestErrors {
             LOG.error("A catalog request failed", Failures.forLog(failure));
         }
         // Clients read a 409 as "it exists already", which CREATE TABLE IF NOT EXISTS would swallow.
-        int status = known.code() == ErrorCode.LOCATION_OVERLAP ? 400 : known.code().status();
+        int status =
+                known.code() == ErrorCode.LOCATION_OVERLAP ? 400 : known.code().status();
         Reply reply = error(status, known.code().code(), known.getMessage());
         return known.code() == ErrorCode.TOO_MANY_REQUESTS ? reply.withHeader(HttpHeaders.RETRY_AFTER, "5") : reply;
     }
 
     private static Reply error(int status, String type, String message) {
-        return Reply.of(status, ErrorResponse.builder().responseCode(status).withType(type).withMessage(message).build());
+        return Reply.of(
+                status,
+                ErrorResponse.builder()
+                        .responseCode(status)
+                        .withType(type)
+                        .withMessage(message)
+                        .build());
     }
 }

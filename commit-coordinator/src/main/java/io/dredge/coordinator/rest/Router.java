@@ -58,7 +58,8 @@ public final class Router {
             advertised.add(endpoint);
         }
         Consumer<Call> rule = rules.getOrDefault(endpoint, usualRule(endpoint));
-        routes.route(RequestPredicates.method(HttpMethod.valueOf(endpoint.httpMethod()))
+        routes.route(
+                RequestPredicates.method(HttpMethod.valueOf(endpoint.httpMethod()))
                         .and(RequestPredicates.path(ROOT + endpoint.path().replace(PREFIX, ""))),
                 request -> serve(rule, handler, new Call(request)));
         return this;
@@ -87,7 +88,8 @@ public final class Router {
                 : call -> call.caller().requireSomewhere(needed);
     }
 
-    private static ServerResponse serve(Consumer<Call> rule, Function<Call, CompletableFuture<Reply>> handler, Call call) {
+    private static ServerResponse serve(
+            Consumer<Call> rule, Function<Call, CompletableFuture<Reply>> handler, Call call) {
         CompletableFuture<ServerResponse> response = CompletableFuture.completedFuture(call)
                 .thenAccept(rule)
                 .thenCompose(allowed -> handler.apply(call))

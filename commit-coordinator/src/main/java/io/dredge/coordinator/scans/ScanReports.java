@@ -28,7 +28,8 @@ import org.springframework.stereotype.Component;
 
 /** Takes engines' metrics reports. Of a scan's filter only the columns are kept, never the values. */
 @Component
-record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files, CommitQueues queues) implements Routes {
+record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files, CommitQueues queues)
+        implements Routes {
     @Override
     public void addTo(Router router) {
         router.allowing(Endpoint.V1_REPORT_METRICS, call -> call.require(Permission.VIEW, call.namespace()))
@@ -50,7 +51,8 @@ record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files,
         }
         Schema schema = files.of(table).metadata().schema();
         Object columns = named.stream()
-                .map(name -> Optional.ofNullable(schema.findField(name)).orElseGet(() -> schema.caseInsensitiveFindField(name)))
+                .map(name -> Optional.ofNullable(schema.findField(name))
+                        .orElseGet(() -> schema.caseInsensitiveFindField(name)))
                 .filter(Objects::nonNull)
                 .map(field -> schema.findColumnName(field.fieldId()))
                 .distinct()
@@ -58,9 +60,7 @@ record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files,
                 .toArray(String[]::new);
         jdbc.sql("""
                         insert into table_filter select ?, unnest(?::text[]), 1
-                        on conflict (table_key, column_name) do update set scans = table_filter.scans + 1""")
-                .params(table.key(), columns)
-                .update();
+                        on conflict (table_key, column_name) do update set scans = table_filter.scans + 1""").params(table.key(), columns).update();
     }
 
     private static Stream<String> columns(Expression filter) {
@@ -73,6 +73,8 @@ record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files,
         if (filter instanceof Not not) {
             return columns(not.child());
         }
-        return filter instanceof UnboundPredicate<?> predicate ? Stream.of(predicate.ref().name()) : Stream.empty();
+        return filter instanceof UnboundPredicate<?> predicate
+                ? Stream.of(predicate.ref().name())
+                : Stream.empty();
     }
 }

@@ -1,7 +1,5 @@
 package io.dredge.coordinator.table;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -15,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.JsonUtil;
@@ -74,7 +74,11 @@ public final class MetadataFile {
 
     Reply reply(boolean refsOnly, Map<String, String> config) {
         byte[] sent = refsOnly
-                ? of(TableMetadata.buildFrom(metadata).withMetadataLocation(location()).suppressHistoricalSnapshots().build()).json
+                ? of(TableMetadata.buildFrom(metadata)
+                                .withMetadataLocation(location())
+                                .suppressHistoricalSnapshots()
+                                .build())
+                        .json
                 : json;
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("metadata-location", location());

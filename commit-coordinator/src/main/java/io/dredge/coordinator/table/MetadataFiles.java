@@ -1,10 +1,9 @@
 package io.dredge.coordinator.table;
 
-import com.github.benmanes.caffeine.cache.Expiry;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -18,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
@@ -52,7 +52,8 @@ public class MetadataFiles {
     public MetadataFile of(TableRow table) {
         String location = table.metadataLocation();
         if (location == null) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, table.id() + " is connected by location, not in the catalog");
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE, table.id() + " is connected by location, not in the catalog");
         }
         return cache.get(location, this::read);
     }
@@ -64,7 +65,8 @@ public class MetadataFiles {
     Optional<MetadataFile> stored(TableRow table) {
         try {
             MetadataFile file = of(table);
-            if ((file.location().startsWith("s3") && !file.takeCheck()) || storage.stat(file.location()).isPresent()) {
+            if ((file.location().startsWith("s3") && !file.takeCheck())
+                    || storage.stat(file.location()).isPresent()) {
                 return Optional.of(file);
             }
             cache.invalidate(file.location());
@@ -87,7 +89,8 @@ public class MetadataFiles {
             byte[] json = zipped ? new GZIPInputStream(new ByteArrayInputStream(stored)).readAllBytes() : stored;
             return parser.apply(location, JsonUtil.mapper().readTree(json));
         } catch (IOException | RuntimeException e) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is not Iceberg " + kind + " metadata: " + e.getMessage(), e);
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE, location + " is not Iceberg " + kind + " metadata: " + e.getMessage(), e);
         }
     }
 
@@ -95,7 +98,8 @@ public class MetadataFiles {
     public MetadataFile write(TableMetadata metadata, @Nullable String previous) {
         TableMetadataParser.Codec codec = TableMetadataParser.Codec.fromName(
                 metadata.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
-        String location = nextLocation(metadata.location(), metadata.properties(), previous, TableMetadataParser.getFileExtension(codec));
+        String location = nextLocation(
+                metadata.location(), metadata.properties(), previous, TableMetadataParser.getFileExtension(codec));
         // The builder would otherwise log the metadata's own location, if it has one, as a previous file.
         MetadataFile file = MetadataFile.of(TableMetadata.buildFrom(metadata)
                 .discardChanges()
@@ -119,10 +123,17 @@ public class MetadataFiles {
     }
 
     /** For views too. */
-    public static String nextLocation(String location, Map<String, String> properties, @Nullable String previous, String extension) {
+    public static String nextLocation(
+            String location, Map<String, String> properties, @Nullable String previous, String extension) {
         Matcher number = NUMBERED.matcher(previous == null ? "" : previous);
         int next = number.find() ? Integer.parseInt(number.group(1)) + 1 : 0;
-        return String.format(Locale.ROOT, "%s%05d-%s%s", MetadataFolder.of(location, properties), next, UUID.randomUUID(), extension);
+        return String.format(
+                Locale.ROOT,
+                "%s%05d-%s%s",
+                MetadataFolder.of(location, properties),
+                next,
+                UUID.randomUUID(),
+                extension);
     }
 
     private static byte[] zip(byte[] json) {

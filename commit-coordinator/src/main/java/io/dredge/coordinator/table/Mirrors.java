@@ -19,7 +19,8 @@ record Mirrors(TableDirectory directory, Tables tables, Storage storage) {
             if (e.code() != ErrorCode.UNSUPPORTED && e.code() != ErrorCode.TABLE_NOT_MAINTAINABLE) {
                 throw e;
             }
-            throw new DredgeException(ErrorCode.UNSUPPORTED, table.id() + " cannot be read as an Iceberg table: " + e.getMessage(), e);
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED, table.id() + " cannot be read as an Iceberg table: " + e.getMessage(), e);
         }
     }
 }

@@ -1,8 +1,6 @@
 package io.dredge.coordinator.table;
 
 import io.dredge.coordinator.commit.RetiredFiles;
-import java.util.stream.Stream;
-import org.apache.iceberg.Snapshot;
 import io.dredge.coordinator.namespace.Folders;
 import io.dredge.coordinator.namespace.Namespaces;
 import io.dredge.coordinator.queue.TableRow;
@@ -12,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -26,7 +26,8 @@ import org.springframework.stereotype.Component;
 
 /** Creates, stages and registers Iceberg tables. A change needs a transaction. */
 @Component
-public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces namespaces, Folders folders, RetiredFiles retired) {
+public record NewTables(
+        TableRegistry registry, MetadataFiles files, Namespaces namespaces, Folders folders, RetiredFiles retired) {
     /** A writer is told to retry only when the table is held for it, so every moment that it sleeps is lost to all. */
     private static final Map<String, String> DEFAULTS = Map.of(TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "1");
 
@@ -57,7 +58,8 @@ public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces 
         TableMetadata.Builder builder = request.updates().stream()
                 .filter(MetadataUpdate.UpgradeFormatVersion.class::isInstance)
                 .findFirst()
-                .map(update -> TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
+                .map(update ->
+                        TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
                 .orElseGet(TableMetadata::buildFromEmpty);
         TableMetadata metadata = Updates.apply(request.updates(), update -> update.applyTo(builder), builder::build);
         if (metadata.location() == null) {
@@ -74,10 +76,13 @@ public record NewTables(TableRegistry registry, MetadataFiles files, Namespaces 
         folders.requirePermitted(caller, Folders.named(metadata.location(), metadata.properties()));
         Optional<TableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
         if (existing.isPresent()) {
-            retired.requireNone(existing.get().key(), Stream.concat(
-                            Stream.of(file.location()), metadata.snapshots().stream().map(Snapshot::manifestListLocation))
-                    .filter(Objects::nonNull)
-                    .toList());
+            retired.requireNone(
+                    existing.get().key(),
+                    Stream.concat(
+                                    Stream.of(file.location()),
+                                    metadata.snapshots().stream().map(Snapshot::manifestListLocation))
+                            .filter(Objects::nonNull)
+                            .toList());
             registry.repoint(caller, existing.get(), metadata);
         } else {
             registry.add(caller, name, metadata);

@@ -43,7 +43,14 @@ public class TableRegistry {
     private final Folders folders;
     private final CoordinatorProperties settings;
 
-    TableRegistry(JdbcClient jdbc, Borrowings borrowings, TableRows rows, Names names, Namespaces namespaces, Folders folders, CoordinatorProperties settings) {
+    TableRegistry(
+            JdbcClient jdbc,
+            Borrowings borrowings,
+            TableRows rows,
+            Names names,
+            Namespaces namespaces,
+            Folders folders,
+            CoordinatorProperties settings) {
         this.borrowings = borrowings;
         this.jdbc = jdbc;
         this.rows = rows;
@@ -55,7 +62,10 @@ public class TableRegistry {
 
     /** A table in the Iceberg catalog. */
     public Optional<TableRow> find(TableIdentifier name) {
-        return rows.where("namespace = ? and name = ? and dropped_at is null and not by_location", Names.levels(name.namespace()), name.name())
+        return rows.where(
+                        "namespace = ? and name = ? and dropped_at is null and not by_location",
+                        Names.levels(name.namespace()),
+                        name.name())
                 .findFirst();
     }
 
@@ -65,7 +75,11 @@ public class TableRegistry {
 
     /** A connected table of another format, which the catalog shows to readers. */
     public Optional<TableRow> findMirrored(TableIdentifier name) {
-        return rows.where("namespace = ? and name = ? and dropped_at is null and format <> 'ICEBERG'", Names.levels(name.namespace()), name.name()).findFirst();
+        return rows.where(
+                        "namespace = ? and name = ? and dropped_at is null and format <> 'ICEBERG'",
+                        Names.levels(name.namespace()),
+                        name.name())
+                .findFirst();
     }
 
     /** The refusal of a change to a table that is not the catalog's own. */
@@ -97,7 +111,14 @@ public class TableRegistry {
         names.lock();
         namespaces.require(name.namespace());
         UUID key = UUID.randomUUID();
-        insert(by, key, name, Format.ICEBERG, metadata.location(), Writers.COORDINATED, metadata.metadataFileLocation());
+        insert(
+                by,
+                key,
+                name,
+                Format.ICEBERG,
+                metadata.location(),
+                Writers.COORDINATED,
+                metadata.metadataFileLocation());
         setExtraFolders(key, metadata);
     }
 
@@ -122,7 +143,8 @@ public class TableRegistry {
 
     /** Forgets dropped tables whose files are in use again, so that they are never purged. */
     void takeOver(Caller by, String location) {
-        rows.where("folder = ? and dropped_at is not null", Folders.of(location)).forEach(old -> forget(by, old.key(), null));
+        rows.where("folder = ? and dropped_at is not null", Folders.of(location))
+                .forEach(old -> forget(by, old.key(), null));
     }
 
     /** Records where the table's files go, after a change of its location or of a property that names one. */
@@ -163,13 +185,16 @@ public class TableRegistry {
     void restore(Caller by, UUID key, @Nullable String newName) {
         names.lock();
         TableRow table = rows.require(key);
-        TableIdentifier old = jdbc.sql("select namespace, name from managed_table where key = ? and kept_until > clock_timestamp()")
+        TableIdentifier old = jdbc.sql(
+                        "select namespace, name from managed_table where key = ? and kept_until > clock_timestamp()")
                 .param(key)
-                .query((row, number) -> TableIdentifier.of(Namespace.of((String[]) row.getArray(1).getArray()), row.getString(2)))
+                .query((row, number) -> TableIdentifier.of(
+                        Namespace.of((String[]) row.getArray(1).getArray()), row.getString(2)))
                 .optional()
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.WRONG_STATE,
-                        table.id() + (table.dropped() ? " was dropped too long ago to be restored" : " is not dropped")));
+                        table.id()
+                                + (table.dropped() ? " was dropped too long ago to be restored" : " is not dropped")));
         TableIdentifier name = newName == null ? old : parse(newName);
         names.requireFree(name, "Table");
         folders.requireFree(table.location(), key, null);
@@ -189,7 +214,14 @@ public class TableRegistry {
         });
     }
 
-    private void insert(Caller by, UUID key, TableIdentifier name, Format format, String location, Writers writers, @Nullable String metadataLocation) {
+    private void insert(
+            Caller by,
+            UUID key,
+            TableIdentifier name,
+            Format format,
+            String location,
+            Writers writers,
+            @Nullable String metadataLocation) {
         names.requireFree(name, "Table");
         jdbc.sql("""
                         insert into managed_table
@@ -214,7 +246,8 @@ public class TableRegistry {
 
     public static TableIdentifier parse(String name) {
         if (!name.matches("[^.]+(\\.[^.]+)++")) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "A table's name has the form namespace.table, not '" + name + "'");
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A table's name has the form namespace.table, not '" + name + "'");
         }
         return TableIdentifier.parse(name);
     }

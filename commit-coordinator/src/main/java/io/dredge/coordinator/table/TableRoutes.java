@@ -1,9 +1,9 @@
 package io.dredge.coordinator.table;
 
-import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.queue.TableRow;
 import io.dredge.coordinator.queue.TableRows;
+import io.dredge.coordinator.rest.Audit;
 import io.dredge.coordinator.rest.Call;
 import io.dredge.coordinator.rest.Page;
 import io.dredge.coordinator.rest.Reply;
@@ -26,7 +26,15 @@ import org.springframework.stereotype.Component;
 
 /** Everything about tables but their commits. */
 @Component
-record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, MetadataFiles files, RemoteSigning signing, Mirrors mirrors, Audit audit) implements Routes {
+record TableRoutes(
+        TableRegistry registry,
+        NewTables newTables,
+        TableRows rows,
+        MetadataFiles files,
+        RemoteSigning signing,
+        Mirrors mirrors,
+        Audit audit)
+        implements Routes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
 
     @Override
@@ -39,16 +47,28 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
                 .plain(Endpoint.V1_LOAD_TABLE, call -> {
                     TableRow table = readable(call.identifier());
                     Map<String, String> config = signing.config(call, call.identifier(), table.location());
-                    return table.metadataLocation() == null ? mirrors.load(table).reply(false, config) : load(call, table, config);
+                    return table.metadataLocation() == null
+                            ? mirrors.load(table).reply(false, config)
+                            : load(call, table, config);
                 })
                 .once(Endpoint.V1_CREATE_TABLE, this::create)
                 .once(Endpoint.V1_REGISTER_TABLE, this::register)
                 .once(Endpoint.V1_RENAME_TABLE, Reply.after(this::rename))
                 .once(Endpoint.V1_DELETE_TABLE, Reply.after(this::drop))
                 .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
-                .once(Endpoint.create("POST", CoordinatorProtocol.TABLES), Reply.after(call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
-                .once(Endpoint.create("POST", BY_KEY + "/restore"), Reply.after(call -> registry.restore(call.caller(), call.uuid("key"), call.body(CoordinatorProtocol.Restore.class).name())))
-                .once(Endpoint.create("DELETE", BY_KEY), Reply.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
+                .once(
+                        Endpoint.create("POST", CoordinatorProtocol.TABLES),
+                        Reply.after(
+                                call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
+                .once(
+                        Endpoint.create("POST", BY_KEY + "/restore"),
+                        Reply.after(call -> registry.restore(
+                                call.caller(),
+                                call.uuid("key"),
+                                call.body(CoordinatorProtocol.Restore.class).name())))
+                .once(
+                        Endpoint.create("DELETE", BY_KEY),
+                        Reply.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
     }
 
     private TableRow readable(TableIdentifier name) {
@@ -71,7 +91,9 @@ record TableRoutes(TableRegistry registry, NewTables newTables, TableRows rows, 
             return load(call, now, config);
         }
         String etag = MetadataFile.etag(file.location(), refsOnly, config);
-        return call.header(HttpHeaders.IF_NONE_MATCH).filter(known -> known.contains(etag)).isPresent()
+        return call.header(HttpHeaders.IF_NONE_MATCH)
+                        .filter(known -> known.contains(etag))
+                        .isPresent()
                 ? new Reply(304, Map.of(HttpHeaders.ETAG, etag), List.of())
                 : file.reply(refsOnly, config);
     }

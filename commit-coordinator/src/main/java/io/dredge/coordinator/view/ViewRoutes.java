@@ -69,6 +69,9 @@ record ViewRoutes(Views views, Audit audit) implements Routes {
     }
 
     private static Reply reply(ViewMetadata metadata) {
-        return Reply.of(ImmutableLoadViewResponse.builder().metadata(metadata).metadataLocation(metadata.metadataFileLocation()).build());
+        return Reply.of(ImmutableLoadViewResponse.builder()
+                .metadata(metadata)
+                .metadataLocation(metadata.metadataFileLocation())
+                .build());
     }
 }

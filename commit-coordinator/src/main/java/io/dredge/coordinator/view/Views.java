@@ -76,7 +76,8 @@ record Views(JdbcClient jdbc, Storage storage, Names names, Namespaces namespace
         if (next.changes().isEmpty()) {
             return base;
         }
-        boolean moves = !next.location().equals(base.location()) || !places(next).equals(places(base));
+        boolean moves =
+                !next.location().equals(base.location()) || !places(next).equals(places(base));
         String folder = moves ? claim(caller, next, base.metadataFileLocation()) : Folders.of(base.location());
         ViewMetadata written = write(next, base.metadataFileLocation());
         jdbc.sql("update catalog_view set folder = ?, metadata_location = ? where namespace = ? and name = ?")
@@ -124,7 +125,8 @@ record Views(JdbcClient jdbc, Storage storage, Names names, Namespaces namespace
     }
 
     private ViewMetadata write(ViewMetadata metadata, @Nullable String previous) {
-        String location = MetadataFiles.nextLocation(metadata.location(), metadata.properties(), previous, ".metadata.json");
+        String location =
+                MetadataFiles.nextLocation(metadata.location(), metadata.properties(), previous, ".metadata.json");
         String json = ViewMetadataParser.toJson(metadata);
         storage.write(location, json.getBytes(UTF_8));
         return ViewMetadataParser.fromJson(location, json);

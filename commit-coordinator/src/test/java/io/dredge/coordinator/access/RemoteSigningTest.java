@@ -33,7 +33,8 @@ class RemoteSigningTest {
     @Test
     void aStockClientCreatesWritesListsAndDeletesWithinItsTable() throws IOException {
         try (RESTCatalog catalog = client(TestCoordinator.TOKEN)) {
-            Transaction staged = catalog.buildTable(name, SCHEMA).withLocation(bucket + "/t").createTransaction();
+            Transaction staged =
+                    catalog.buildTable(name, SCHEMA).withLocation(bucket + "/t").createTransaction();
             Writes.appendTo(staged.table());
             staged.commitTransaction();
             Table table = catalog.loadTable(name);
@@ -43,7 +44,9 @@ class RemoteSigningTest {
             write(table, odd);
 
             assertThat(Writes.livePaths(table)).hasSize(2);
-            assertThat(io.listPrefix(bucket + "/t/data/")).extracting(FileInfo::location).containsExactly(odd);
+            assertThat(io.listPrefix(bucket + "/t/data/"))
+                    .extracting(FileInfo::location)
+                    .containsExactly(odd);
             io.deleteFiles(List.of(odd));
             assertThat(first().bean(Storage.class).stat(odd)).isEmpty();
             assertThatThrownBy(() -> write(table, bucket + "/t2/file")).hasStackTraceContaining("outside the location");
@@ -52,12 +55,15 @@ class RemoteSigningTest {
 
     @Test
     void aReaderReadsAndCannotWrite() throws IOException {
-        try (RESTCatalog writer = client(TestCoordinator.TOKEN); RESTCatalog reader = client(first().newToken(Role.READER, "lake"))) {
-            Writes.appendTo(writer.buildTable(name, SCHEMA).withLocation(bucket + "/t").create());
+        try (RESTCatalog writer = client(TestCoordinator.TOKEN);
+                RESTCatalog reader = client(first().newToken(Role.READER, "lake"))) {
+            Writes.appendTo(
+                    writer.buildTable(name, SCHEMA).withLocation(bucket + "/t").create());
             Table table = reader.loadTable(name);
 
             assertThat(Writes.livePaths(table)).hasSize(1);
-            assertThatThrownBy(() -> write(table, bucket + "/t/data/file")).hasStackTraceContaining("needs the role writer");
+            assertThatThrownBy(() -> write(table, bucket + "/t/data/file"))
+                    .hasStackTraceContaining("needs the role writer");
         }
     }
 
@@ -76,9 +82,11 @@ class RemoteSigningTest {
             403 | POST   | ?delete                   | x-amz-date | now   | <Delete><Object><Key>t/a</Key></Object><Object><Key>u/a</Key></Object></Delete>
             400 | POST   | ?delete                   | x-amz-date | now   |
             """)
-    void onlyWhatStaysWithinTheTableIsSigned(int status, String method, String rest, String header, String value, String body) {
+    void onlyWhatStaysWithinTheTableIsSigned(
+            int status, String method, String rest, String header, String value, String body) {
         first().catalog().buildTable(name, SCHEMA).withLocation(bucket + "/t").create();
-        var request = JsonUtil.mapper().createObjectNode()
+        var request = JsonUtil.mapper()
+                .createObjectNode()
                 .put("region", TestCoordinator.s3().region())
                 .put("method", method)
                 .put("uri", TestCoordinator.s3().endpoint() + bucket.substring("s3:/".length()) + rest);
@@ -87,11 +95,20 @@ class RemoteSigningTest {
             request.put("body", body);
         }
 
-        assertThat(first().send("POST", TestCoordinator.path(name) + "/sign", request.toString()).join().status()).isEqualTo(status);
+        assertThat(first().send("POST", TestCoordinator.path(name) + "/sign", request.toString())
+                        .join()
+                        .status())
+                .isEqualTo(status);
     }
 
     private static RESTCatalog client(String token) {
-        return first().newCatalog(Map.of("token", token, "io-impl", S3FileIO.class.getName(), "header.X-Iceberg-Access-Delegation", "remote-signing"));
+        return first().newCatalog(Map.of(
+                "token",
+                token,
+                "io-impl",
+                S3FileIO.class.getName(),
+                "header.X-Iceberg-Access-Delegation",
+                "remote-signing"));
     }
 
     private static void write(Table table, String location) throws IOException {

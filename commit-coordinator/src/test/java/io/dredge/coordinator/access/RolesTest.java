@@ -40,14 +40,26 @@ class RolesTest {
 
         for (JsonNode endpoint : first().send("GET", "config", "").join().json().get("endpoints")) {
             String method = endpoint.asText().substring(0, endpoint.asText().indexOf(' '));
-            String path = endpoint.asText().replaceFirst(".*\\{prefix}/", "").replace("{namespace}", namespace).replaceAll("\\{\\w+}", "none");
-            Permission needed = path.endsWith("/sign") ? Permission.READ_ROWS
-                    : List.of("GET", "HEAD").contains(method) || path.endsWith("/metrics") ? Permission.VIEW : Permission.WRITE;
+            String path = endpoint.asText()
+                    .replaceFirst(".*\\{prefix}/", "")
+                    .replace("{namespace}", namespace)
+                    .replaceAll("\\{\\w+}", "none");
+            Permission needed = path.endsWith("/sign")
+                    ? Permission.READ_ROWS
+                    : List.of("GET", "HEAD").contains(method) || path.endsWith("/metrics")
+                            ? Permission.VIEW
+                            : Permission.WRITE;
             boolean lists = method.equals("GET") && path.equals("namespaces");
 
-            assertThat(status(method, path, body, granted) != 403).as(endpoint.asText()).isEqualTo(role.allows(needed));
-            assertThat(status(method, path, body, elsewhere)).as(endpoint.asText()).isEqualTo(lists ? 200 : 403);
-            assertThat(status(method, path, body, "unknown")).as(endpoint.asText()).isEqualTo(401);
+            assertThat(status(method, path, body, granted) != 403)
+                    .as(endpoint.asText())
+                    .isEqualTo(role.allows(needed));
+            assertThat(status(method, path, body, elsewhere))
+                    .as(endpoint.asText())
+                    .isEqualTo(lists ? 200 : 403);
+            assertThat(status(method, path, body, "unknown"))
+                    .as(endpoint.asText())
+                    .isEqualTo(401);
         }
     }
 
@@ -60,7 +72,8 @@ class RolesTest {
             assertThat(status("POST", path, "{}", token)).isEqualTo(403);
         }
         assertThat(status("DELETE", table, "", token)).isEqualTo(403);
-        assertThat(status("PUT", table + "/turns/" + UUID.randomUUID(), "", token)).isEqualTo(403);
+        assertThat(status("PUT", table + "/turns/" + UUID.randomUUID(), "", token))
+                .isEqualTo(403);
     }
 
     @Test
@@ -75,9 +88,16 @@ class RolesTest {
             assertThat(writer.listNamespaces()).containsExactly(name.namespace());
             List<Runnable> refused = List.of(
                     () -> writer.renameTable(name, TableIdentifier.of(foreign.namespace(), "moved")),
-                    () -> writer.buildTable(TableIdentifier.of(nested, "u"), SCHEMA).withLocation("s3://elsewhere/u").create(),
-                    () -> writer.loadTable(name).updateProperties().set("write.data.path", foreignLocation + "/data").commit(),
-                    () -> writer.registerTable(TableIdentifier.of(nested, "u"), first().load(foreign).operations().current().metadataFileLocation()));
+                    () -> writer.buildTable(TableIdentifier.of(nested, "u"), SCHEMA)
+                            .withLocation("s3://elsewhere/u")
+                            .create(),
+                    () -> writer.loadTable(name)
+                            .updateProperties()
+                            .set("write.data.path", foreignLocation + "/data")
+                            .commit(),
+                    () -> writer.registerTable(
+                            TableIdentifier.of(nested, "u"),
+                            first().load(foreign).operations().current().metadataFileLocation()));
             refused.forEach(attempt -> assertThatThrownBy(attempt::run).isInstanceOf(ForbiddenException.class));
         }
     }
@@ -85,7 +105,8 @@ class RolesTest {
     @Test
     void aTokenIsAClientSecretAndKeepsItsRole() throws IOException {
         String tokens = first().uri() + "/v1/oauth/tokens";
-        try (RESTCatalog viewer = first().newCatalog(Map.of("oauth2-server-uri", tokens, "credential", "any:" + first().newToken(Role.VIEWER, scope)))) {
+        try (RESTCatalog viewer = first().newCatalog(Map.of(
+                "oauth2-server-uri", tokens, "credential", "any:" + first().newToken(Role.VIEWER, scope)))) {
             assertThat(viewer.listTables(name.namespace())).containsExactly(name);
             assertThatThrownBy(() -> viewer.dropTable(name)).isInstanceOf(ForbiddenException.class);
         }
@@ -94,6 +115,8 @@ class RolesTest {
     }
 
     private static int status(String method, String path, String body, String token) {
-        return first().send(method, path, method.equals("POST") ? body : "", "Authorization", "Bearer " + token).join().status();
+        return first().send(method, path, method.equals("POST") ? body : "", "Authorization", "Bearer " + token)
+                .join()
+                .status();
     }
 }

@@ -1,6 +1,5 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.queue.TableRows;
 import static io.dredge.coordinator.TestCoordinator.first;
 import static io.dredge.coordinator.TestCoordinator.impatient;
 import static io.dredge.coordinator.TestCoordinator.second;
@@ -12,6 +11,7 @@ import io.dredge.coordinator.TestCoordinator.Answer;
 import io.dredge.coordinator.Threads;
 import io.dredge.coordinator.Writes;
 import io.dredge.coordinator.queue.CommitQueues;
+import io.dredge.coordinator.queue.TableRows;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
@@ -41,7 +41,8 @@ class OutcomesTest {
     @Test
     void aReplayChangesNothingEvenAfterCompactionAndExpiry() {
         DataFile file = Writes.file(table);
-        UpdateTableRequest request = Writes.request(table, draft -> draft.newAppend().appendFile(file).commit());
+        UpdateTableRequest request = Writes.request(
+                table, draft -> draft.newAppend().appendFile(file).commit());
         Answer original = first().commit(name, request, KEY, key).join();
         assertThat(second().commit(name, request).join().json()).isEqualTo(original.json());
 
@@ -62,7 +63,13 @@ class OutcomesTest {
         UpdateTableRequest request = Writes.append(table);
         List<TestCoordinator> replicas = List.of(first(), second());
 
-        assertThat(Threads.atOnce(8, copy -> replicas.get(copy % 2).commit(name, request, KEY, key).join().status())).containsOnly(200);
+        assertThat(Threads.atOnce(
+                        8,
+                        copy -> replicas.get(copy % 2)
+                                .commit(name, request, KEY, key)
+                                .join()
+                                .status()))
+                .containsOnly(200);
 
         assertThat(Writes.livePaths(table)).hasSize(1);
         assertThat(table.operations().current().previousFiles()).hasSize(1);
@@ -70,7 +77,8 @@ class OutcomesTest {
 
     @Test
     void aReplayWithAKeyDoesNotUndoALaterChange() {
-        UpdateTableRequest request = Writes.request(table, draft -> draft.updateProperties().set("owner", "first").commit());
+        UpdateTableRequest request = Writes.request(
+                table, draft -> draft.updateProperties().set("owner", "first").commit());
         first().commit(name, request, KEY, key).join();
         table.updateProperties().set("owner", "second").commit();
 
@@ -96,7 +104,10 @@ class OutcomesTest {
     @Test
     void aSwapThatFailsIsAServerErrorAndCanBeSentAgain() {
         UpdateTableRequest request = Writes.append(table);
-        first().jdbc().sql("alter table managed_table add constraint stuck check (key <> '%s') not valid".formatted(first().ref(name).key())).update();
+        first().jdbc()
+                .sql("alter table managed_table add constraint stuck check (key <> '%s') not valid"
+                        .formatted(first().ref(name).key()))
+                .update();
         Answer failed = first().commit(name, request, KEY, key).join();
         first().jdbc().sql("alter table managed_table drop constraint stuck").update();
 
@@ -109,10 +120,16 @@ class OutcomesTest {
     @Test
     void aDeleteThatIsRetriedAfterItsFileWasCompactedFails() {
         DataFile file = Writes.appendTo(table);
-        UpdateTableRequest rewrite = Writes.request(table, draft -> draft.newRewrite().deleteFile(file).addFile(Writes.file(table)).commit());
+        UpdateTableRequest rewrite = Writes.request(
+                table,
+                draft -> draft.newRewrite()
+                        .deleteFile(file)
+                        .addFile(Writes.file(table))
+                        .commit());
         Runnable release = first().hold(name);
         first().enqueue(name, rewrite);
-        CompletableFuture<Void> delete = Threads.start(() -> table.newDelete().deleteFile(file).validateFilesExist().commit());
+        CompletableFuture<Void> delete = Threads.start(
+                () -> table.newDelete().deleteFile(file).validateFilesExist().commit());
         TestCoordinator.eventually(() -> first().waiting() == 2);
 
         release.run();
@@ -126,7 +143,8 @@ class OutcomesTest {
         Writes.appendTo(table);
         long old = table.currentSnapshot().snapshotId();
         Writes.appendTo(table);
-        UpdateTableRequest expiry = Writes.request(table, draft -> draft.expireSnapshots().expireSnapshotId(old).commit());
+        UpdateTableRequest expiry = Writes.request(
+                table, draft -> draft.expireSnapshots().expireSnapshotId(old).commit());
         table.manageSnapshots().createTag("audit", old).commit();
 
         assertThat(second().commit(name, expiry).join().status()).isEqualTo(409);
@@ -139,7 +157,8 @@ class OutcomesTest {
         Writes.appendTo(table);
         long old = table.currentSnapshot().snapshotId();
         Writes.appendTo(table);
-        UpdateTableRequest tag = Writes.request(table, draft -> draft.manageSnapshots().createTag("audit", old).commit());
+        UpdateTableRequest tag = Writes.request(
+                table, draft -> draft.manageSnapshots().createTag("audit", old).commit());
         table.expireSnapshots().expireSnapshotId(old).commit();
 
         assertThat(second().commit(name, tag).join().status()).isEqualTo(400);
@@ -152,12 +171,11 @@ class OutcomesTest {
         UUID job = UUID.randomUUID();
         first().jdbc().sql("""
                         insert into job (id, table_key, type, dry_run, origin, status, attempt)
-                        values (?, ?, 'compact', false, 'REQUEST', 'RUNNING', 2)""")
-                .params(job, first().ref(name).key())
-                .update();
+                        values (?, ?, 'compact', false, 'REQUEST', 'RUNNING', 2)""").params(job, first().ref(name).key()).update();
 
         assertThatThrownBy(() -> Writes.appendTo(fenced(new Fence(job, 1))))
-                .isInstanceOfSatisfying(DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FENCED));
+                .isInstanceOfSatisfying(
+                        DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FENCED));
         DataFile file = Writes.appendTo(fenced(new Fence(job, 2)));
 
         assertThat(Writes.livePaths(table)).containsExactly(file.location());
@@ -168,11 +186,14 @@ class OutcomesTest {
         CommitQueues queues = first().bean(CommitQueues.class);
         UUID tableKey = first().ref(name).key();
         queues.lock(tableKey, "test", "paused", Duration.ofMillis(1)).join();
-        second().bean(CommitQueues.class).lock(tableKey, "test", "next", Duration.ofMinutes(1)).join();
+        second().bean(CommitQueues.class)
+                .lock(tableKey, "test", "next", Duration.ofMinutes(1))
+                .join();
 
         queues.release(tableKey, "paused");
 
-        assertThat(first().bean(TableRows.class).require(tableKey).turns().isHeldFor("next")).isTrue();
+        assertThat(first().bean(TableRows.class).require(tableKey).turns().isHeldFor("next"))
+                .isTrue();
     }
 
     @Test

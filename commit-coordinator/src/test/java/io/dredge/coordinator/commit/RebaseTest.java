@@ -43,24 +43,34 @@ class RebaseTest {
         assertThat(Writes.livePaths(table)).hasSize(7).doesNotHaveDuplicates();
         assertThat(table.operations().current().previousFiles()).hasSize(filesBefore + 1);
         assertThat(table.history()).hasSize(7);
-        assertThat(table.currentSnapshot().summary()).containsEntry("total-records", "70").containsEntry("total-data-files", "7");
+        assertThat(table.currentSnapshot().summary())
+                .containsEntry("total-records", "70")
+                .containsEntry("total-data-files", "7");
         for (int writer = 0; writer < requests.size(); writer++) {
-            Snapshot stored = table.snapshot(Writes.snapshotOf(requests.get(writer)).snapshotId());
+            Snapshot stored =
+                    table.snapshot(Writes.snapshotOf(requests.get(writer)).snapshotId());
             assertThat(stored.summary()).containsEntry("writer", "w" + writer).containsEntry("added-records", "10");
             assertThat(stored.sequenceNumber()).isEqualTo(version.equals("1") ? 0 : writer + 2);
-            assertThat(SnapshotChanges.builderFor(table).snapshot(stored).build().addedDataFiles())
+            assertThat(SnapshotChanges.builderFor(table)
+                            .snapshot(stored)
+                            .build()
+                            .addedDataFiles())
                     .singleElement()
                     .satisfies(file -> assertThat(file.dataSequenceNumber()).isEqualTo(stored.sequenceNumber()));
         }
         if (version.equals("3")) {
-            assertThat(Writes.tasks(table)).extracting(task -> task.file().firstRowId()).doesNotContainNull().doesNotHaveDuplicates();
+            assertThat(Writes.tasks(table))
+                    .extracting(task -> task.file().firstRowId())
+                    .doesNotContainNull()
+                    .doesNotHaveDuplicates();
         }
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"2", "3"})
     void stockWritersThatMergeManifestsNeedNoRetryAndEverySnapshotStaysReadable(String version) {
-        TableIdentifier name = appendOnly(Map.of("format-version", version, "commit.retry.num-retries", "0", "commit.manifest.min-count-to-merge", "4"));
+        TableIdentifier name = appendOnly(Map.of(
+                "format-version", version, "commit.retry.num-retries", "0", "commit.manifest.min-count-to-merge", "4"));
 
         List<List<String>> written = Threads.atOnce(12, writer -> {
             BaseTable own = (writer % 2 == 0 ? first() : second()).load(name);
@@ -68,9 +78,12 @@ class RebaseTest {
         });
 
         BaseTable table = first().load(name);
-        assertThat(Writes.livePaths(table)).containsExactlyInAnyOrderElementsOf(written.stream().flatMap(List::stream).toList());
+        assertThat(Writes.livePaths(table))
+                .containsExactlyInAnyOrderElementsOf(
+                        written.stream().flatMap(List::stream).toList());
         for (Snapshot snapshot : table.snapshots()) {
-            assertThat(table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()).hasSize((int) snapshot.sequenceNumber());
+            assertThat(table.newScan().useSnapshot(snapshot.snapshotId()).planFiles())
+                    .hasSize((int) snapshot.sequenceNumber());
         }
     }
 
@@ -81,14 +94,20 @@ class RebaseTest {
         DataFile file = Writes.file(table);
         UpdateTableRequest late = append(table, file, "writer", "c");
 
-        assertThat(together(name, List.of(append(table, file, "writer", "a"), append(table, file, "writer", "b")))).containsOnly(200);
+        assertThat(together(name, List.of(append(table, file, "writer", "a"), append(table, file, "writer", "b"))))
+                .containsOnly(200);
         assertThat(second().commit(name, late).join().status()).isEqualTo(200);
 
         assertThat(Writes.livePaths(table)).containsExactly(file.location());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"kafka.connect.offsets.control.group", "flink.max-committed-checkpoint-id", "spark.sql.streaming.epochId"})
+    @ValueSource(
+            strings = {
+                "kafka.connect.offsets.control.group",
+                "flink.max-committed-checkpoint-id",
+                "spark.sql.streaming.epochId"
+            })
     void anExactlyOnceWriterChecksAgainIfItsOwnWorkMayLieBetween(String progress) {
         TableIdentifier name = appendOnly(Map.of());
         BaseTable table = first().load(name);
@@ -117,15 +136,18 @@ class RebaseTest {
         DataFile upserted = Writes.file(table);
         Runnable release = first().hold(name);
         CompletableFuture<Answer> append = first().enqueue(name, append(table, appended, "writer", "a"));
-        CompletableFuture<Void> upsert = Threads.start(() -> table.newRowDelta().addDeletes(key).addRows(upserted).commit());
+        CompletableFuture<Void> upsert = Threads.start(
+                () -> table.newRowDelta().addDeletes(key).addRows(upserted).commit());
         eventually(() -> first().waiting() == 2);
 
         release.run();
         upsert.join();
 
         assertThat(append.join().status()).isEqualTo(200);
-        assertThat(Writes.tasks(table)).hasSize(3).allSatisfy(task ->
-                assertThat(task.deletes().isEmpty()).isEqualTo(task.file().location().equals(upserted.location())));
+        assertThat(Writes.tasks(table))
+                .hasSize(3)
+                .allSatisfy(task -> assertThat(task.deletes().isEmpty())
+                        .isEqualTo(task.file().location().equals(upserted.location())));
     }
 
     @Test
@@ -158,7 +180,8 @@ class RebaseTest {
         TableIdentifier name = first().newTable(Map.of());
         BaseTable table = first().load(name);
 
-        assertThat(together(name, List.of(Writes.append(table), Writes.append(table)))).containsExactly(200, 409);
+        assertThat(together(name, List.of(Writes.append(table), Writes.append(table))))
+                .containsExactly(200, 409);
     }
 
     private static TableIdentifier appendOnly(Map<String, String> others) {
@@ -168,7 +191,9 @@ class RebaseTest {
     }
 
     private static UpdateTableRequest append(BaseTable table, DataFile file, String key, String value) {
-        return Writes.request(table, draft -> draft.newAppend().appendFile(file).set(key, value).commit());
+        return Writes.request(
+                table,
+                draft -> draft.newAppend().appendFile(file).set(key, value).commit());
     }
 
     /** The statuses of requests that all wait, in this order, when the table becomes free. */

@@ -34,7 +34,10 @@ class RetiredFilesTest {
         retire(table.currentSnapshot().allManifests(table.io()).get(0).path());
 
         assertRefused(request);
-        assertThat(first().bean(TableRows.class).require(first().ref(name).key()).turns().isHeldFor(Long.toString(Writes.snapshotOf(request).snapshotId())))
+        assertThat(first().bean(TableRows.class)
+                        .require(first().ref(name).key())
+                        .turns()
+                        .isHeldFor(Long.toString(Writes.snapshotOf(request).snapshotId())))
                 .isFalse();
     }
 
@@ -42,7 +45,8 @@ class RetiredFilesTest {
     @ValueSource(booleans = {false, true})
     void aRetiredDataFileCannotBeAddedAgain(boolean rebased) {
         DataFile erased = Writes.file(table);
-        UpdateTableRequest request = Writes.request(table, draft -> draft.newFastAppend().appendFile(erased).commit());
+        UpdateTableRequest request = Writes.request(
+                table, draft -> draft.newFastAppend().appendFile(erased).commit());
         retire(erased.location().replace("file:///", "file:/"));
         if (rebased) {
             Writes.appendTo(table);
@@ -55,7 +59,12 @@ class RetiredFilesTest {
     void aStatementThatReplacesARetiredFileIsRefused() {
         retire(file.location());
 
-        assertRefused(Writes.request(table, draft -> draft.newOverwrite().deleteFile(file).addFile(Writes.file(table)).commit()));
+        assertRefused(Writes.request(
+                table,
+                draft -> draft.newOverwrite()
+                        .deleteFile(file)
+                        .addFile(Writes.file(table))
+                        .commit()));
     }
 
     @ParameterizedTest
@@ -63,15 +72,18 @@ class RetiredFilesTest {
     void deletesThatPointIntoARetiredFileAreRefused(boolean namedInTheManifest) {
         DeleteFile written = new PositionDeletes(table.operations().current(), first().bean(Storage.class))
                 .write(table.location() + "/data/deletes.parquet", file, RoaringBitmap.bitmapOf(3));
-        DeleteFile deletes = namedInTheManifest ? written : FileMetadata.deleteFileBuilder(table.spec())
-                .ofPositionDeletes()
-                .withPath(written.location())
-                .withFileSizeInBytes(written.fileSizeInBytes())
-                .withRecordCount(1)
-                .build();
+        DeleteFile deletes = namedInTheManifest
+                ? written
+                : FileMetadata.deleteFileBuilder(table.spec())
+                        .ofPositionDeletes()
+                        .withPath(written.location())
+                        .withFileSizeInBytes(written.fileSizeInBytes())
+                        .withRecordCount(1)
+                        .build();
         retire(file.location());
 
-        assertRefused(Writes.request(table, draft -> draft.newRowDelta().addDeletes(deletes).commit()));
+        assertRefused(Writes.request(
+                table, draft -> draft.newRowDelta().addDeletes(deletes).commit()));
     }
 
     @Test
@@ -80,7 +92,8 @@ class RetiredFilesTest {
         retire(old);
 
         Answer answer = first().send("POST", "namespaces/" + name.namespace() + "/register", """
-                {"name": "t", "metadata-location": "%s", "overwrite": true}""".formatted(old)).join();
+                {"name": "t", "metadata-location": "%s", "overwrite": true}""".formatted(old))
+                .join();
 
         assertThat(answer.body()).contains("erasure");
     }

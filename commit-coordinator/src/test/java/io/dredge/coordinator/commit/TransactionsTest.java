@@ -10,7 +10,6 @@ import io.dredge.coordinator.Writes;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.CommitTransactionRequestParser;
@@ -48,7 +47,8 @@ class TransactionsTest {
         List<String> transactions = List.of(appendTo(orders, items), appendTo(items, orders));
         List<TestCoordinator> replicas = List.of(first(), second());
 
-        assertThat(Threads.atOnce(2, index -> send(replicas.get(index), transactions.get(index)))).containsExactlyInAnyOrder(204, 409);
+        assertThat(Threads.atOnce(2, index -> send(replicas.get(index), transactions.get(index))))
+                .containsExactlyInAnyOrder(204, 409);
 
         assertThat(files(orders)).isOne();
         assertThat(files(items)).isOne();
@@ -75,7 +75,10 @@ class TransactionsTest {
     }
 
     private static int send(TestCoordinator coordinator, String transaction) {
-        return coordinator.send("POST", "transactions/commit", transaction).join().status();
+        return coordinator
+                .send("POST", "transactions/commit", transaction)
+                .join()
+                .status();
     }
 
     private static int files(TableIdentifier name) {

@@ -47,21 +47,36 @@ class EventsTest {
         List<CommitEvent> events = read(key, 6);
 
         assertThat(events).extracting(CommitEvent::sequence).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
-        assertThat(events).extracting(CommitEvent::kind).containsExactly(Kind.CREATED, Kind.COMMITTED, Kind.COMMITTED, Kind.RENAMED, Kind.DROPPED, Kind.FORGOTTEN);
+        assertThat(events)
+                .extracting(CommitEvent::kind)
+                .containsExactly(
+                        Kind.CREATED, Kind.COMMITTED, Kind.COMMITTED, Kind.RENAMED, Kind.DROPPED, Kind.FORGOTTEN);
         assertThat(events.subList(1, 3)).extracting(CommitEvent::version).isEqualTo(versions);
         assertThat(events.get(1).by()).isEqualTo("admin");
         assertThat(events.get(2).by()).startsWith("token:");
-        assertThat(first().jdbc().sql("select author from table_change where table_key = ? and ? = any(added)").params(key, versions.get(1)).query(String.class).single())
+        assertThat(first().jdbc()
+                        .sql("select author from table_change where table_key = ? and ? = any(added)")
+                        .params(key, versions.get(1))
+                        .query(String.class)
+                        .single())
                 .isEqualTo(events.get(2).by());
     }
 
     private static List<CommitEvent> read(UUID table, int count) {
         Set<CommitEvent> events = new LinkedHashSet<>();
         Map<String, Object> settings = Map.of(
-                "bootstrap.servers", SharedServers.kafka().bootstrapServers(), "auto.offset.reset", "earliest", "enable.metrics.push", false);
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+                "bootstrap.servers",
+                SharedServers.kafka().bootstrapServers(),
+                "auto.offset.reset",
+                "earliest",
+                "enable.metrics.push",
+                false);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
             eventually(() -> !consumer.partitionsFor(Topics.COMMITS).isEmpty());
-            consumer.assign(consumer.partitionsFor(Topics.COMMITS).stream().map(partition -> new TopicPartition(Topics.COMMITS, partition.partition())).toList());
+            consumer.assign(consumer.partitionsFor(Topics.COMMITS).stream()
+                    .map(partition -> new TopicPartition(Topics.COMMITS, partition.partition()))
+                    .toList());
             eventually(() -> {
                 consumer.poll(Duration.ofMillis(100)).forEach(record -> {
                     if (record.key().equals(table.toString())) {

@@ -35,7 +35,9 @@ class FairTurnsTest {
     void stockWritersOnTwoReplicasAllLand() {
         List<TestCoordinator> replicas = List.of(first(), second());
 
-        List<String> written = Threads.atOnce(40, writer -> Writes.appendTo(replicas.get(writer % 2).load(name)).location());
+        List<String> written = Threads.atOnce(
+                40,
+                writer -> Writes.appendTo(replicas.get(writer % 2).load(name)).location());
 
         assertThat(Writes.livePaths(table)).containsExactlyInAnyOrderElementsOf(written);
         assertThat(table.properties()).doesNotContainKey(TableProperties.COMMIT_NUM_RETRIES);
@@ -44,7 +46,8 @@ class FairTurnsTest {
     @Test
     void moreThreadsThanAClientsUsualConnectionsCanShareIt() {
         Runnable release = second().hold(name);
-        CompletableFuture<Void> writers = Threads.start(() -> Threads.atOnce(110, writer -> Writes.appendTo(second().load(name))));
+        CompletableFuture<Void> writers =
+                Threads.start(() -> Threads.atOnce(110, writer -> Writes.appendTo(second().load(name))));
         eventually(() -> second().waiting() == 110);
 
         release.run();
@@ -67,7 +70,8 @@ class FairTurnsTest {
         assertThat(first().commit(name, retry).join().status()).isEqualTo(200);
         assertThat(lateAnswer.join().status()).isEqualTo(409);
         table.refresh();
-        assertThat(second().commit(name, Writes.retry(table, late)).join().status()).isEqualTo(200);
+        assertThat(second().commit(name, Writes.retry(table, late)).join().status())
+                .isEqualTo(200);
     }
 
     @Test
@@ -78,7 +82,8 @@ class FairTurnsTest {
 
         CompletableFuture<Answer> fresh = first().enqueue(name, Writes.append(table));
 
-        assertThat(second().commit(name, Writes.retry(table, loser)).join().status()).isEqualTo(200);
+        assertThat(second().commit(name, Writes.retry(table, loser)).join().status())
+                .isEqualTo(200);
         assertThat(fresh.join().status()).isEqualTo(409);
     }
 
@@ -93,7 +98,11 @@ class FairTurnsTest {
 
     @Test
     void otherConflictsAreAnsweredWhileTheTableIsHeld() {
-        UpdateTableRequest stale = Writes.request(table, draft -> draft.updateSchema().addColumn("a", Types.LongType.get()).commit());
+        UpdateTableRequest stale = Writes.request(
+                table,
+                draft -> draft.updateSchema()
+                        .addColumn("a", Types.LongType.get())
+                        .commit());
         Runnable release = first().hold(name);
 
         table.updateSchema().addColumn("b", Types.LongType.get()).commit();
@@ -104,16 +113,20 @@ class FairTurnsTest {
 
     @Test
     void aWaitEndsAtItsLimitAndATokenPastItsShareIsToldWhenToReturn() {
-        List<UpdateTableRequest> requests = IntStream.range(0, 8).mapToObj(writer -> Writes.append(table)).toList();
+        List<UpdateTableRequest> requests =
+                IntStream.range(0, 8).mapToObj(writer -> Writes.append(table)).toList();
         TestCoordinator coordinator = impatient();
         Runnable release = first().hold(name);
 
-        List<Answer> answers = Threads.atOnce(8, writer -> coordinator.commit(name, requests.get(writer)).join());
+        List<Answer> answers = Threads.atOnce(
+                8, writer -> coordinator.commit(name, requests.get(writer)).join());
         release.run();
 
         assertThat(answers).extracting(Answer::status).containsOnly(409, 429);
-        assertThat(answers).allSatisfy(answer ->
-                assertThat(answer.headers().firstValue("Retry-After").isPresent()).isEqualTo(answer.status() == 429));
+        assertThat(answers)
+                .allSatisfy(answer -> assertThat(
+                                answer.headers().firstValue("Retry-After").isPresent())
+                        .isEqualTo(answer.status() == 429));
         assertThat(Writes.livePaths(table)).isEmpty();
     }
 
@@ -135,14 +148,16 @@ class FairTurnsTest {
 
         assertThat(answers).noneMatch(CompletableFuture::isDone);
         first().catalog().dropTable(name, false);
-        assertThat(answers).allSatisfy(answer -> assertThat(answer.join().status()).isEqualTo(404));
+        assertThat(answers)
+                .allSatisfy(answer -> assertThat(answer.join().status()).isEqualTo(404));
     }
 
     @Test
     void theSecondOfTwoMergesThatInsertOneKeyFailsItsOwnCheck() {
         Writes.appendTo(table);
         long read = table.currentSnapshot().snapshotId();
-        Runnable merge = () -> first().load(name).newOverwrite()
+        Runnable merge = () -> first().load(name)
+                .newOverwrite()
                 .addFile(Writes.file(table))
                 .validateFromSnapshot(read)
                 .conflictDetectionFilter(Expressions.equal("id", 7))
@@ -164,7 +179,12 @@ class FairTurnsTest {
 
     @Test
     void theFirstSnapshotOfABranchThatIsBehindTheTableMayTryAgain() {
-        UpdateTableRequest onBranch = Writes.request(table, draft -> draft.newAppend().appendFile(Writes.file(table)).toBranch("b").commit());
+        UpdateTableRequest onBranch = Writes.request(
+                table,
+                draft -> draft.newAppend()
+                        .appendFile(Writes.file(table))
+                        .toBranch("b")
+                        .commit());
         Writes.appendTo(table);
         Writes.appendTo(table);
 

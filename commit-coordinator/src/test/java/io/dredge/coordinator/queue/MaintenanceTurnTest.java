@@ -1,6 +1,5 @@
 package io.dredge.coordinator.queue;
 
-import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import static io.dredge.coordinator.TestCoordinator.eventually;
 import static io.dredge.coordinator.TestCoordinator.first;
 import static io.dredge.coordinator.TestCoordinator.second;
@@ -21,9 +20,9 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.rest.responses.LoadTableResponseParser;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +30,8 @@ class MaintenanceTurnTest {
     private final TableIdentifier name = first().newTable(Map.of());
     private final BaseTable table = first().load(name);
     private final UUID key = first().ref(name).key();
-    private final List<DataFile> files = IntStream.range(0, 4).mapToObj(file -> Writes.appendTo(table)).toList();
+    private final List<DataFile> files =
+            IntStream.range(0, 4).mapToObj(file -> Writes.appendTo(table)).toList();
 
     @Test
     void aRewriteThatIsSlowerThanTheAppendsLandsAtItsFirstAttempt() {
@@ -46,9 +46,15 @@ class MaintenanceTurnTest {
 
         home.inTurn(() -> {
             attempts.incrementAndGet();
-            UpdateTableRequest ready = Writes.request(new BaseTable(home, "t"), draft -> draft.newRewrite().deleteFile(files.get(0)).addFile(Writes.file(table)).commit());
+            UpdateTableRequest ready = Writes.request(
+                    new BaseTable(home, "t"),
+                    draft -> draft.newRewrite()
+                            .deleteFile(files.get(0))
+                            .addFile(Writes.file(table))
+                            .commit());
             eventually(() -> first().waiting() == 1);
-            assertThat(home.refresh().currentSnapshot().snapshotId()).isEqualTo(Writes.snapshotOf(ready).parentId());
+            assertThat(home.refresh().currentSnapshot().snapshotId())
+                    .isEqualTo(Writes.snapshotOf(ready).parentId());
             rewrite(home, files.get(0));
         });
         done.set(true);
@@ -71,7 +77,8 @@ class MaintenanceTurnTest {
         Answer answer = first().commit(name, statement).join();
         rewrite.join();
 
-        Snapshot head = LoadTableResponseParser.fromJson(answer.json()).tableMetadata().currentSnapshot();
+        Snapshot head =
+                LoadTableResponseParser.fromJson(answer.json()).tableMetadata().currentSnapshot();
         assertThat(head.operation()).isEqualTo("replace");
         assertThat(head.parentId()).isEqualTo(Writes.snapshotOf(statement).snapshotId());
     }
@@ -89,7 +96,11 @@ class MaintenanceTurnTest {
         }
 
         assertThat(queues.ask(key, "rewrite", true)).isEqualTo(TurnState.OVERLAPPING);
-        assertThat(first().jdbc().sql("select waiting_for_writers from table_activity where table_key = ?").param(key).query(Boolean.class).single())
+        assertThat(first().jdbc()
+                        .sql("select waiting_for_writers from table_activity where table_key = ?")
+                        .param(key)
+                        .query(Boolean.class)
+                        .single())
                 .isTrue();
     }
 
@@ -105,10 +116,22 @@ class MaintenanceTurnTest {
 
     @Test
     void aRewriteWhoseTurnRanOutWaitsForTheNextStatement() {
-        UpdateTableRequest rewrite = Writes.request(table, draft -> draft.newRewrite().deleteFile(files.get(0)).addFile(Writes.file(table)).commit());
+        UpdateTableRequest rewrite = Writes.request(
+                table,
+                draft -> draft.newRewrite()
+                        .deleteFile(files.get(0))
+                        .addFile(Writes.file(table))
+                        .commit());
 
-        Answer answer = first().send("POST", "/internal/tables/" + key, UpdateTableRequestParser.toJson(rewrite),
-                "Dredge-Turn", "over", "Dredge-Only-In-Turn", "true").join();
+        Answer answer = first().send(
+                        "POST",
+                        "/internal/tables/" + key,
+                        UpdateTableRequestParser.toJson(rewrite),
+                        "Dredge-Turn",
+                        "over",
+                        "Dredge-Only-In-Turn",
+                        "true")
+                .join();
 
         assertThat(answer.status()).isEqualTo(409);
         assertThat(answer.body()).contains("TurnOverException");
@@ -116,10 +139,19 @@ class MaintenanceTurnTest {
     }
 
     private UpdateTableRequest delete(DataFile file, String application) {
-        return Writes.request(table, draft -> draft.newDelete().deleteFile(file).set("app-id", application).commit());
+        return Writes.request(
+                table,
+                draft -> draft.newDelete()
+                        .deleteFile(file)
+                        .set("app-id", application)
+                        .commit());
     }
 
     private void rewrite(TableHome home, DataFile file) {
-        new BaseTable(home, "t").newRewrite().deleteFile(file).addFile(Writes.file(table)).commit();
+        new BaseTable(home, "t")
+                .newRewrite()
+                .deleteFile(file)
+                .addFile(Writes.file(table))
+                .commit();
     }
 }

@@ -47,7 +47,8 @@ class TurnsTest {
         Turns turns = ended(ended(FREE, "etl", 0).scanned("etl", 60_000), "etl", 62_000);
 
         assertThat(asked(turns, 70_000).isHeldFor("rewrite")).isTrue();
-        assertThat(asked(turns.scanned("etl", 69_000), 70_000).isHeldFor("rewrite")).isFalse();
+        assertThat(asked(turns.scanned("etl", 69_000), 70_000).isHeldFor("rewrite"))
+                .isFalse();
     }
 
     @Test

@@ -28,18 +28,36 @@ class AuditTest {
         catalog.dropTable(other, true);
         catalog.registerTable(other, metadata);
         catalog.dropTable(other, false);
-        catalog.buildView(name).withSchema(SCHEMA).withDefaultNamespace(namespace).withQuery("spark", "select 1").create()
-                .updateProperties().set("comment", "one").commit();
+        catalog.buildView(name)
+                .withSchema(SCHEMA)
+                .withDefaultNamespace(namespace)
+                .withQuery("spark", "select 1")
+                .create()
+                .updateProperties()
+                .set("comment", "one")
+                .commit();
         catalog.renameView(name, other);
         catalog.dropView(other);
         catalog.dropNamespace(namespace);
 
-        assertThat(first().jdbc().sql("select action from audit_entry where actor = 'admin' and starts_with(subject, ?) order by sequence")
+        assertThat(first().jdbc()
+                        .sql(
+                                "select action from audit_entry where actor = 'admin' and starts_with(subject, ?) order by sequence")
                         .param("lake." + namespace)
                         .query(String.class)
                         .list())
                 .containsExactly(
-                        "namespace.created", "namespace.updated", "table.created", "table.renamed", "table.dropped", "table.registered",
-                        "table.dropped", "view.created", "view.updated", "view.renamed", "view.dropped", "namespace.dropped");
+                        "namespace.created",
+                        "namespace.updated",
+                        "table.created",
+                        "table.renamed",
+                        "table.dropped",
+                        "table.registered",
+                        "table.dropped",
+                        "view.created",
+                        "view.updated",
+                        "view.renamed",
+                        "view.dropped",
+                        "namespace.dropped");
     }
 }

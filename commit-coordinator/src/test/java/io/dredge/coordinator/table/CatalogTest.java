@@ -1,6 +1,5 @@
 package io.dredge.coordinator.table;
 
-import java.io.IOException;
 import static io.dredge.coordinator.TestCoordinator.SCHEMA;
 import static io.dredge.coordinator.TestCoordinator.first;
 import static io.dredge.coordinator.TestCoordinator.path;
@@ -14,6 +13,7 @@ import io.dredge.coordinator.TestCoordinator.Answer;
 import io.dredge.coordinator.Threads;
 import io.dredge.coordinator.Writes;
 import io.dredge.core.table.TableRef;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,18 +42,32 @@ class CatalogTest {
         String next = first().catalog().createTable(name, SCHEMA).location();
         first().catalog().dropTable(name, true);
 
-        assertThat(List.of(table.location(), next, first().catalog().createTable(name, SCHEMA).location())).doesNotHaveDuplicates();
+        assertThat(List.of(
+                        table.location(),
+                        next,
+                        first().catalog().createTable(name, SCHEMA).location()))
+                .doesNotHaveDuplicates();
     }
 
     @Test
     void aLocationThatOverlapsAnotherIsRefusedInAnySpelling() {
         String taken = table.location();
         BaseTable other = first().load(first().newTable(Map.of()));
-        for (String location : List.of(taken, taken + "/", taken + "/inside", taken.substring(0, taken.lastIndexOf('/')), taken.replace("file:///", "file:/"))) {
-            assertThatThrownBy(() -> create(first(), "other", location)).hasMessageContaining("overlaps that of table lake." + name);
-            assertThatThrownBy(() -> other.updateLocation().setLocation(location).commit()).isInstanceOf(BadRequestException.class);
+        for (String location : List.of(
+                taken,
+                taken + "/",
+                taken + "/inside",
+                taken.substring(0, taken.lastIndexOf('/')),
+                taken.replace("file:///", "file:/"))) {
+            assertThatThrownBy(() -> create(first(), "other", location))
+                    .hasMessageContaining("overlaps that of table lake." + name);
+            assertThatThrownBy(
+                            () -> other.updateLocation().setLocation(location).commit())
+                    .isInstanceOf(BadRequestException.class);
         }
-        assertThatThrownBy(() -> first().catalog().registerTable(sibling("copy"), table.operations().current().metadataFileLocation()))
+        assertThatThrownBy(() -> first().catalog()
+                        .registerTable(
+                                sibling("copy"), table.operations().current().metadataFileLocation()))
                 .hasMessageContaining("overlaps");
 
         assertThat(create(first(), "beside", taken + "2")).isEqualTo(taken + "2");
@@ -63,8 +77,13 @@ class CatalogTest {
     void ofTablesThatAreCreatedAtOnceInOnePlaceOneGetsIt() {
         List<TestCoordinator> replicas = List.of(first(), second());
 
-        List<Integer> statuses = Threads.atOnce(6, number -> replicas.get(number % 2).send("POST", tables, """
-                {"name": "t%d", "location": "%s2", "schema": %s}""".formatted(number, table.location(), SchemaParser.toJson(SCHEMA))).join().status());
+        List<Integer> statuses = Threads.atOnce(
+                6,
+                number -> replicas.get(number % 2)
+                        .send("POST", tables, """
+                {"name": "t%d", "location": "%s2", "schema": %s}""".formatted(number, table.location(), SchemaParser.toJson(SCHEMA)))
+                        .join()
+                        .status());
 
         assertThat(statuses).containsOnly(200, 400).containsOnlyOnce(200);
     }
@@ -72,20 +91,38 @@ class CatalogTest {
     @Test
     void withRootsNotEvenAnAdminNamesAPlaceOutsideThem() {
         for (String location : List.of("s3://allowed/lakeside/t", "s3://other/lake/t", "file:///elsewhere/t")) {
-            assertThatThrownBy(() -> create(TestCoordinator.impatient(), "outside", location)).isInstanceOf(ForbiddenException.class).hasMessageContaining("dredge.roots");
+            assertThatThrownBy(() -> create(TestCoordinator.impatient(), "outside", location))
+                    .isInstanceOf(ForbiddenException.class)
+                    .hasMessageContaining("dredge.roots");
         }
-        assertThatThrownBy(() -> TestCoordinator.impatient().load(name).updateProperties().set("write.data.path", "s3://other/data").commit())
+        assertThatThrownBy(() -> TestCoordinator.impatient()
+                        .load(name)
+                        .updateProperties()
+                        .set("write.data.path", "s3://other/data")
+                        .commit())
                 .isInstanceOf(ForbiddenException.class);
 
-        assertThat(TestCoordinator.impatient().catalog().buildTable(sibling("inside"), SCHEMA).withLocation("s3://allowed/lake/t").createTransaction().table().location())
+        assertThat(TestCoordinator.impatient()
+                        .catalog()
+                        .buildTable(sibling("inside"), SCHEMA)
+                        .withLocation("s3://allowed/lake/t")
+                        .createTransaction()
+                        .table()
+                        .location())
                 .isEqualTo("s3://allowed/lake/t");
     }
 
     @Test
     void aFolderThatPropertiesSendFilesToIsKnownToCleanup() {
-        table.updateProperties().set("write.data.path", table.location() + "-data").commit();
+        table.updateProperties()
+                .set("write.data.path", table.location() + "-data")
+                .commit();
 
-        assertThat(first().jdbc().sql("select extra_folders::text from managed_table where key = ?").param(first().ref(name).key()).query(String.class).single())
+        assertThat(first().jdbc()
+                        .sql("select extra_folders::text from managed_table where key = ?")
+                        .param(first().ref(name).key())
+                        .query(String.class)
+                        .single())
                 .contains(table.location() + "-data");
     }
 
@@ -95,7 +132,9 @@ class CatalogTest {
         List<String> seen = new ArrayList<>();
 
         for (String token = ""; token != null; ) {
-            JsonNode page = first().send("GET", tables + "?pageSize=2&pageToken=" + token, "").join().json();
+            JsonNode page = first().send("GET", tables + "?pageSize=2&pageToken=" + token, "")
+                    .join()
+                    .json();
             assertThat(page.get("identifiers").size()).isBetween(1, 2);
             seen.addAll(page.findValuesAsText("name"));
             first().catalog().dropTable(sibling("a"), false);
@@ -107,12 +146,25 @@ class CatalogTest {
 
     @Test
     void anEtagHoldsOnEveryReplicaUntilTheTableChanges() {
-        String etag = first().send("GET", path(name), "").join().headers().firstValue("ETag").orElseThrow();
+        String etag = first().send("GET", path(name), "")
+                .join()
+                .headers()
+                .firstValue("ETag")
+                .orElseThrow();
 
-        assertThat(second().send("GET", path(name), "", "If-None-Match", etag).join().status()).isEqualTo(304);
-        assertThat(second().send("GET", path(name) + "?snapshots=refs", "", "If-None-Match", etag).join().status()).isEqualTo(200);
+        assertThat(second().send("GET", path(name), "", "If-None-Match", etag)
+                        .join()
+                        .status())
+                .isEqualTo(304);
+        assertThat(second().send("GET", path(name) + "?snapshots=refs", "", "If-None-Match", etag)
+                        .join()
+                        .status())
+                .isEqualTo(200);
         Writes.appendTo(table);
-        assertThat(second().send("GET", path(name), "", "If-None-Match", etag).join().status()).isEqualTo(200);
+        assertThat(second().send("GET", path(name), "", "If-None-Match", etag)
+                        .join()
+                        .status())
+                .isEqualTo(200);
     }
 
     @Test
@@ -153,16 +205,20 @@ class CatalogTest {
 
         Writes.appendTo(first().catalog().createTable(odd, SCHEMA));
 
-        assertThat(first().catalog().listNamespaces(Namespace.of(nested.level(0), nested.level(1)))).containsExactly(nested);
+        assertThat(first().catalog().listNamespaces(Namespace.of(nested.level(0), nested.level(1))))
+                .containsExactly(nested);
         assertThat(first().catalog().listTables(nested)).containsExactly(odd);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a.b", " ", "a\nb"})
     void aNameThatWouldMakeAnIdAmbiguousIsRefused(String bad) {
-        assertThatThrownBy(() -> first().catalog().createNamespace(Namespace.of(bad))).hasMessageContaining("cannot be blank, or hold a dot");
-        assertThatThrownBy(() -> first().catalog().createTable(sibling(bad), SCHEMA)).hasMessageContaining("cannot be blank, or hold a dot");
-        assertThatThrownBy(() -> first().catalog().renameTable(name, sibling(bad))).hasMessageContaining("cannot be blank, or hold a dot");
+        assertThatThrownBy(() -> first().catalog().createNamespace(Namespace.of(bad)))
+                .hasMessageContaining("cannot be blank, or hold a dot");
+        assertThatThrownBy(() -> first().catalog().createTable(sibling(bad), SCHEMA))
+                .hasMessageContaining("cannot be blank, or hold a dot");
+        assertThatThrownBy(() -> first().catalog().renameTable(name, sibling(bad)))
+                .hasMessageContaining("cannot be blank, or hold a dot");
     }
 
     @ParameterizedTest
@@ -198,9 +254,14 @@ class CatalogTest {
     void ofAScansFilterOnlyTheColumnsAreKept() throws IOException {
         Writes.appendTo(table);
 
-        table.newScan().caseSensitive(false).filter(Expressions.or(Expressions.equal("EMAIL", "a@example.com"), Expressions.isNull("email"))).planFiles().close();
+        table.newScan()
+                .caseSensitive(false)
+                .filter(Expressions.or(Expressions.equal("EMAIL", "a@example.com"), Expressions.isNull("email")))
+                .planFiles()
+                .close();
 
-        TestCoordinator.eventually(() -> first().jdbc().sql("select column_name || scans from table_filter where table_key = ?")
+        TestCoordinator.eventually(() -> first().jdbc()
+                .sql("select column_name || scans from table_filter where table_key = ?")
                 .param(first().ref(name).key())
                 .query(String.class)
                 .list()
@@ -212,6 +273,11 @@ class CatalogTest {
     }
 
     private String create(TestCoordinator coordinator, String other, String location) {
-        return coordinator.catalog().buildTable(sibling(other), SCHEMA).withLocation(location).create().location();
+        return coordinator
+                .catalog()
+                .buildTable(sibling(other), SCHEMA)
+                .withLocation(location)
+                .create()
+                .location();
     }
 }

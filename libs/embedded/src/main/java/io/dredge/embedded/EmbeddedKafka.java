@@ -59,7 +59,8 @@ public final class EmbeddedKafka implements EmbeddedServer {
             server.startup();
         } catch (Exception e) {
             stop();
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "Cannot start the embedded Kafka in " + logs + ": " + e, e);
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, "Cannot start the embedded Kafka in " + logs + ": " + e, e);
         }
     }
 

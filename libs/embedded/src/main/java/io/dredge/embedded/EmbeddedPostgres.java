@@ -53,7 +53,8 @@ public final class EmbeddedPostgres implements EmbeddedServer {
     public Database createDatabase(String name) {
         try (Connection connection = database().dataSource().getConnection();
                 Statement statement = connection.createStatement()) {
-            statement.execute("CREATE DATABASE " + connection.unwrap(PGConnection.class).escapeIdentifier(name));
+            statement.execute(
+                    "CREATE DATABASE " + connection.unwrap(PGConnection.class).escapeIdentifier(name));
             return database(name);
         } catch (SQLException e) {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "Cannot create database " + name + ": " + e, e);

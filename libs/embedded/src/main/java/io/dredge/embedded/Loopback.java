@@ -34,7 +34,9 @@ public final class Loopback {
             bind(port);
         } catch (IOException e) {
             throw new DredgeException(
-                    ErrorCode.RESOURCE_IN_USE, "Cannot listen on port " + port + ": " + e.getMessage() + ". " + advice, e);
+                    ErrorCode.RESOURCE_IN_USE,
+                    "Cannot listen on port " + port + ": " + e.getMessage() + ". " + advice,
+                    e);
         }
     }
 

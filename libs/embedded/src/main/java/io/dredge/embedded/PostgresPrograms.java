@@ -51,7 +51,8 @@ final class PostgresPrograms {
         builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
         builder.environment().put("LC_ALL", "C");
         // As an argument, pg_ctl would pass the folder's name through a shell.
-        builder.environment().put("PGDATA", folder.resolve(EmbeddedPostgres.DATA).toString());
+        builder.environment()
+                .put("PGDATA", folder.resolve(EmbeddedPostgres.DATA).toString());
         return builder;
     }
 

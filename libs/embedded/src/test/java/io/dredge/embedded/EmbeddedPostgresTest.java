@@ -54,7 +54,9 @@ class EmbeddedPostgresTest {
     @Test
     void needsItsPassword() {
         Database database = postgres.database();
-        assertThatThrownBy(() -> new Database(database.url(), database.user(), "wrong").dataSource().getConnection())
+        assertThatThrownBy(() -> new Database(database.url(), database.user(), "wrong")
+                        .dataSource()
+                        .getConnection())
                 .hasMessageContaining("password authentication failed");
     }
 
@@ -64,7 +66,8 @@ class EmbeddedPostgresTest {
         List<ProcessHandle> children = postmaster.children().toList();
         postmaster.destroyForcibly();
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> children.stream().allMatch(child -> child.info().command().isEmpty()));
+                .until(() -> children.stream()
+                        .allMatch(child -> child.info().command().isEmpty()));
         postgres.stop();
 
         postgres.start();
@@ -118,7 +121,8 @@ class EmbeddedPostgresTest {
     }
 
     private static ProcessHandle postmaster() throws IOException {
-        return ProcessHandle.of(Long.parseLong(Files.readAllLines(pidFile()).get(0))).orElseThrow();
+        return ProcessHandle.of(Long.parseLong(Files.readAllLines(pidFile()).get(0)))
+                .orElseThrow();
     }
 
     private static String query(String sql) throws SQLException {

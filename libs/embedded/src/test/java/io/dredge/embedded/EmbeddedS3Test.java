@@ -19,7 +19,8 @@ class EmbeddedS3Test {
     @Test
     void keepsItsPortKeysAndObjectsAndRefusesOtherKeys(@TempDir Path folder) throws Exception {
         EmbeddedS3 first = new EmbeddedS3(folder);
-        try (first; S3Client client = client(first, first.secretAccessKey())) {
+        try (first;
+                S3Client client = client(first, first.secretAccessKey())) {
             first.start();
             first.createBucket("lake");
             client.putObject(put -> put.bucket("lake").key("a/b"), RequestBody.fromString("kept"));
@@ -30,9 +31,11 @@ class EmbeddedS3Test {
                 S3Client stranger = client(first, "wrong")) {
             second.start();
 
-            assertThat(client.getObjectAsBytes(get -> get.bucket("lake").key("a/b")).asUtf8String())
+            assertThat(client.getObjectAsBytes(get -> get.bucket("lake").key("a/b"))
+                            .asUtf8String())
                     .isEqualTo("kept");
-            assertThatThrownBy(() -> stranger.getObjectAsBytes(get -> get.bucket("lake").key("a/b")))
+            assertThatThrownBy(() ->
+                            stranger.getObjectAsBytes(get -> get.bucket("lake").key("a/b")))
                     .hasMessageContaining("403");
         }
         assertThat(Files.getPosixFilePermissions(folder.resolve("settings.properties")))

@@ -28,23 +28,37 @@ public interface RangeFilter<C> {
     }
 
     /** A test of a null is neither true nor false, so negation is pushed down to the tests as {@code wanted}. */
-    private static <C> RangeFilter<C> of(Condition condition, boolean wanted, Function<String, C> columns, Function<C, ValueKind> kinds) {
+    private static <C> RangeFilter<C> of(
+            Condition condition, boolean wanted, Function<String, C> columns, Function<C, ValueKind> kinds) {
         if (condition instanceof Condition.Not not) {
             return of(not.part(), !wanted, columns, kinds);
         } else if (condition instanceof Condition.All all) {
-            return joined(all.parts().stream().map(part -> of(part, wanted, columns, kinds)).toList(), wanted);
+            return joined(
+                    all.parts().stream()
+                            .map(part -> of(part, wanted, columns, kinds))
+                            .toList(),
+                    wanted);
         } else if (condition instanceof Condition.Any any) {
-            return joined(any.parts().stream().map(part -> of(part, wanted, columns, kinds)).toList(), !wanted);
+            return joined(
+                    any.parts().stream()
+                            .map(part -> of(part, wanted, columns, kinds))
+                            .toList(),
+                    !wanted);
         } else if (condition instanceof Condition.In in) {
-            List<Condition> each = in.values().stream().<Condition>map(value -> new Condition.Compare(in.column(), Operator.EQUAL, value)).toList();
+            List<Condition> each = in.values().stream()
+                    .<Condition>map(value -> new Condition.Compare(in.column(), Operator.EQUAL, value))
+                    .toList();
             return of(new Condition.Any(each), wanted, columns, kinds);
         } else if (condition instanceof Condition.IsNull test) {
             C column = columns.apply(test.column());
-            return ranges -> wanted ? ranges.apply(column).nulls() : ranges.apply(column).values();
+            return ranges ->
+                    wanted ? ranges.apply(column).nulls() : ranges.apply(column).values();
         } else if (condition instanceof Condition.StartsWith test) {
             C column = columns.apply(test.column());
             if (kinds.apply(column) != ValueKind.TEXT) {
-                throw new DredgeException(ErrorCode.INVALID_OPTION, "Option 'where': column " + test.column() + " is not text, so it cannot be matched with LIKE");
+                throw new DredgeException(
+                        ErrorCode.INVALID_OPTION,
+                        "Option 'where': column " + test.column() + " is not text, so it cannot be matched with LIKE");
             }
             return ranges -> mayStartWith(ranges.apply(column), test.prefix(), wanted);
         }
@@ -57,20 +71,23 @@ public interface RangeFilter<C> {
     }
 
     private static <C> RangeFilter<C> joined(List<RangeFilter<C>> parts, boolean all) {
-        return ranges -> all ? parts.stream().allMatch(part -> part.mayMatch(ranges)) : parts.stream().anyMatch(part -> part.mayMatch(ranges));
+        return ranges -> all
+                ? parts.stream().allMatch(part -> part.mayMatch(ranges))
+                : parts.stream().anyMatch(part -> part.mayMatch(ranges));
     }
 
     private static boolean mayCompare(ValueRange range, ValueKind kind, Operator operator, Object value) {
         int lower = range.lower() == null ? -1 : kind.compare(range.lower(), value);
         int upper = range.upper() == null ? 1 : kind.compare(range.upper(), value);
-        return range.values() && switch (operator) {
-            case EQUAL -> lower <= 0 && upper >= 0;
-            case NOT_EQUAL -> lower != 0 || upper != 0;
-            case LESS -> lower < 0;
-            case AT_MOST -> lower <= 0;
-            case GREATER -> upper > 0;
-            case AT_LEAST -> upper >= 0;
-        };
+        return range.values()
+                && switch (operator) {
+                    case EQUAL -> lower <= 0 && upper >= 0;
+                    case NOT_EQUAL -> lower != 0 || upper != 0;
+                    case LESS -> lower < 0;
+                    case AT_MOST -> lower <= 0;
+                    case GREATER -> upper > 0;
+                    case AT_LEAST -> upper >= 0;
+                };
     }
 
     private static boolean mayStartWith(ValueRange range, String prefix, boolean wanted) {

@@ -21,15 +21,20 @@ public final class StoredTimes {
         if (type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp) {
             return Optional.of(ChronoUnit.valueOf(timestamp.getUnit().name()));
         }
-        return type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation ? Optional.of(ChronoUnit.DAYS) : Optional.empty();
+        return type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation
+                ? Optional.of(ChronoUnit.DAYS)
+                : Optional.empty();
     }
 
     /** Reads a column's values as instants, a date as its midnight. Empty if the column holds neither. */
     public static Optional<Function<Value, Instant>> readerOf(PrimitiveType type) {
         if (type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96) {
             return Optional.of(value -> {
-                ByteBuffer bytes = ByteBuffer.wrap(value.array(), value.offset(), value.length()).order(ByteOrder.LITTLE_ENDIAN);
-                return Instant.EPOCH.plusNanos(bytes.getLong()).plus((long) bytes.getInt() - JULIAN_DAY_OF_1970, ChronoUnit.DAYS);
+                ByteBuffer bytes = ByteBuffer.wrap(value.array(), value.offset(), value.length())
+                        .order(ByteOrder.LITTLE_ENDIAN);
+                return Instant.EPOCH
+                        .plusNanos(bytes.getLong())
+                        .plus((long) bytes.getInt() - JULIAN_DAY_OF_1970, ChronoUnit.DAYS);
             });
         }
         return unitOf(type).map(unit -> value -> Instant.EPOCH.plus(value.asLong(), unit));

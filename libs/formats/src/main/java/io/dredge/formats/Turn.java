@@ -38,7 +38,9 @@ public record Turn(Coordinator coordinator, UUID table, UUID id, boolean writerW
             }
             boolean overlapping = state.contains("OVERLAPPING");
             if (System.nanoTime() - start > (overlapping ? LONGEST_OVERLAP : LONGEST_WAIT).toNanos()) {
-                throw new DredgeException(ErrorCode.UNAVAILABLE, "The table's row-level writers leave no gap for maintenance to commit in");
+                throw new DredgeException(
+                        ErrorCode.UNAVAILABLE,
+                        "The table's row-level writers leave no gap for maintenance to commit in");
             }
             try {
                 Thread.sleep((overlapping ? ASK_AFTER_OVERLAP : ASK_EVERY).toMillis());

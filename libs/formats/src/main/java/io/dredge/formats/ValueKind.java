@@ -43,7 +43,8 @@ public enum ValueKind {
         return switch (this) {
             case TEXT -> Arrays.compareUnsigned(((String) left).getBytes(UTF_8), ((String) right).getBytes(UTF_8));
             // Adding zero makes the two zeros one.
-            case FLOAT, DOUBLE -> Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
+            case FLOAT, DOUBLE ->
+                Double.compare(((Number) left).doubleValue() + 0.0, ((Number) right).doubleValue() + 0.0);
             default -> ((Comparable<Object>) left).compareTo(right);
         };
     }

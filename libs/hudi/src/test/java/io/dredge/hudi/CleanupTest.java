@@ -63,15 +63,23 @@ class CleanupTest {
     @Test
     void keptVersionsReadAsBeforeAndTheOthersAreRefused() {
         TestTable table = new TestTable(folder, COPY_ON_WRITE);
-        List<String> versions = IntStream.range(0, 4).mapToObj(ts -> table.upsert(people(0, 1, ts, "v" + ts))).toList();
+        List<String> versions = IntStream.range(0, 4)
+                .mapToObj(ts -> table.upsert(people(0, 1, ts, "v" + ts)))
+                .toList();
         table.expire(2);
 
         Versioned history = table.load().history();
         assertThat(table.dataFiles()).hasSize(2);
         assertThat(history.find(versions.get(1))).isEmpty();
-        assertThat(history.lineage(versions.get(3))).extracting(version -> version.version()).containsExactly(versions.get(3), versions.get(2));
-        assertThat(history.preview(versions.get(2), new Preview(List.of("NAME"), "id = 0", 5)).rows()).containsExactly(List.of("v2"));
-        assertThat(history.changes(versions.get(3))).extracting(FileChange::added).containsExactly(true, false);
+        assertThat(history.lineage(versions.get(3)))
+                .extracting(version -> version.version())
+                .containsExactly(versions.get(3), versions.get(2));
+        assertThat(history.preview(versions.get(2), new Preview(List.of("NAME"), "id = 0", 5))
+                        .rows())
+                .containsExactly(List.of("v2"));
+        assertThat(history.changes(versions.get(3)))
+                .extracting(FileChange::added)
+                .containsExactly(true, false);
     }
 
     @Test
@@ -97,9 +105,17 @@ class CleanupTest {
         TestTable table = new TestTable(folder, MERGE_ON_READ, version, "hoodie.metadata.enable=true");
         table.upsert(people(0, 4, 1, "first"));
         String failed = table.failWrite(people(2, 6, 9, "failed"));
-        assertThat(table.load().health().inspect(CompactionOptions.DEFAULTS, null).extras().counts()).containsEntry("stuckInstants", 1L);
+        assertThat(table.load()
+                        .health()
+                        .inspect(CompactionOptions.DEFAULTS, null)
+                        .extras()
+                        .counts())
+                .containsEntry("stuckInstants", 1L);
 
-        table.write(people(0, 4, 2, "running"), List.of(), () -> assertThat(table.expire(1)).containsEntry("instantsRolledBack", 1L));
+        table.write(
+                people(0, 4, 2, "running"),
+                List.of(),
+                () -> assertThat(table.expire(1)).containsEntry("instantsRolledBack", 1L));
 
         assertThat(table.files(".*" + failed + ".*")).isEmpty();
         table.compact(Map.of());
@@ -111,7 +127,11 @@ class CleanupTest {
         TestTable table = new TestTable(folder, COPY_ON_WRITE);
         table.failWrite(people(0, 2, 1, "pending"));
         List<String> awaited = new ArrayList<>();
-        table.load().cleanup().unnamedMetadata().walkAwaited(file -> awaited.add(file.location().substring(table.ref.location().length() + 1)));
+        table.load()
+                .cleanup()
+                .unnamedMetadata()
+                .walkAwaited(file -> awaited.add(
+                        file.location().substring(table.ref.location().length() + 1)));
         assertThat(awaited).hasSize(2).containsExactlyInAnyOrderElementsOf(table.dataFiles());
     }
 }

@@ -50,11 +50,14 @@ class CompactionTest {
         TestTable table = new TestTable(folder, MERGE_ON_READ, option);
         table.upsert(people(0, 200, 5, "first"));
         for (int round = 0; round < 5; round++) {
-            Map<Boolean, List<Person>> changes = random.ints(120, 0, 200).distinct()
+            Map<Boolean, List<Person>> changes = random.ints(120, 0, 200)
+                    .distinct()
                     .mapToObj(id -> Person.of(id, random.nextInt(10), "n" + random.nextInt()))
                     .collect(Collectors.partitioningBy(person -> random.nextInt(4) == 0));
             // A delete without an ordering value beats every row before it.
-            List<Person> deletes = changes.get(true).stream().map(person -> person.ts() > 7 ? Person.of(person.id(), -1, "") : person).toList();
+            List<Person> deletes = changes.get(true).stream()
+                    .map(person -> person.ts() > 7 ? Person.of(person.id(), -1, "") : person)
+                    .toList();
             table.write(changes.get(false), deletes, () -> {});
         }
         List<Person> before = table.rows();
@@ -62,23 +65,34 @@ class CompactionTest {
         Prepared done = table.compact(Map.of("minInputFiles", 100));
 
         assertThat(before).hasSizeBetween(100, 199);
-        assertThat(done.batch()).isNotEmpty().allMatch(group -> group.rewritten().rowPathBytes() == 0);
+        assertThat(done.batch())
+                .isNotEmpty()
+                .allMatch(group -> group.rewritten().rowPathBytes() == 0);
         assertThat(table.state().currentSlices()).allMatch(slice -> slice.logs().isEmpty());
         assertThat(table.rows()).isEqualTo(before);
     }
 
     @Test
     void joinedFilesHaveTheFooterThatABloomIndexNeeds() {
-        TestTable table = twoFilesInEachPartition(COPY_ON_WRITE, "hoodie.index.type=BLOOM", "hoodie.metadata.enable=true");
+        TestTable table =
+                twoFilesInEachPartition(COPY_ON_WRITE, "hoodie.index.type=BLOOM", "hoodie.metadata.enable=true");
         table.compact(JOIN);
 
         TableState state = table.state();
         Slice even = state.currentSlices().get(0);
-        StoragePath file = new StoragePath(state.location(even.partition(), even.base().name()));
-        BloomFilter filter = new ParquetUtils().readBloomFilterFromMetadata(state.meta().getStorage(), file);
-        assertThat(IntStream.range(0, 2_000).filter(id -> filter.mightContain("" + id))).containsExactly(IntStream.range(0, 20).mapToObj(id -> 2 * id).toArray(Integer[]::new));
-        assertThat(new ParquetUtils().readMinMaxRecordKeys(state.meta().getStorage(), file)).containsExactly("0", "8");
-        assertThat(ClusteringUtils.isClusteringInstant(state.timeline(), state.commits().lastEntry().getValue(), state.meta().getInstantGenerator())).isTrue();
+        StoragePath file =
+                new StoragePath(state.location(even.partition(), even.base().name()));
+        BloomFilter filter =
+                new ParquetUtils().readBloomFilterFromMetadata(state.meta().getStorage(), file);
+        assertThat(IntStream.range(0, 2_000).filter(id -> filter.mightContain("" + id)))
+                .containsExactly(IntStream.range(0, 20).mapToObj(id -> 2 * id).toArray(Integer[]::new));
+        assertThat(new ParquetUtils().readMinMaxRecordKeys(state.meta().getStorage(), file))
+                .containsExactly("0", "8");
+        assertThat(ClusteringUtils.isClusteringInstant(
+                        state.timeline(),
+                        state.commits().lastEntry().getValue(),
+                        state.meta().getInstantGenerator()))
+                .isTrue();
         table.upsert(people(0, 40, 2, "again"));
         assertThat(table.rows()).isEqualTo(people(0, 40, 2, "again"));
         assertThat(table.prepare(JOIN).batch()).isEmpty();
@@ -87,9 +101,19 @@ class CompactionTest {
     @Test
     void aSortSplitsAtTheTargetSizeAndIsNotRepeated() {
         TestTable table = new TestTable(folder, COPY_ON_WRITE);
-        List<Person> rows = IntStream.range(0, 6_000).mapToObj(id -> Person.of(2 * id, 1, UUID.randomUUID().toString())).toList();
+        List<Person> rows = IntStream.range(0, 6_000)
+                .mapToObj(id -> Person.of(2 * id, 1, UUID.randomUUID().toString()))
+                .toList();
         table.upsert(rows);
-        Map<String, Object> sort = Map.of("strategy", "sort", "columns", List.of("name desc"), "targetFileSize", "64KB", "where", "region = 'eu'");
+        Map<String, Object> sort = Map.of(
+                "strategy",
+                "sort",
+                "columns",
+                List.of("name desc"),
+                "targetFileSize",
+                "64KB",
+                "where",
+                "region = 'eu'");
         table.compact(sort);
 
         assertThat(table.state().currentSlices()).hasSizeGreaterThan(1);
@@ -126,7 +150,10 @@ class CompactionTest {
     void aJoinYieldsToAWriteThatIsStillRunning() {
         TestTable table = twoFilesInEachPartition(COPY_ON_WRITE);
         Prepared prepared = table.prepare(JOIN);
-        table.write(List.of(Person.of(0, 3, "running")), List.of(), () -> assertThat(table.commit(prepared)).hasSize(1));
+        table.write(
+                List.of(Person.of(0, 3, "running")),
+                List.of(),
+                () -> assertThat(table.commit(prepared)).hasSize(1));
         assertThat(table.rows()).hasSize(40).contains(Person.of(0, 3, "running"));
     }
 
@@ -161,7 +188,10 @@ class CompactionTest {
             assertThat(table.rows()).isEqualTo(after).contains(Person.of(3, calls, "after"));
         }
         table.expire(1);
-        assertThat(table.dataFiles()).hasSameSizeAs(table.state().currentSlices().stream().flatMap(slice -> slice.parts().stream()).toList());
+        assertThat(table.dataFiles())
+                .hasSameSizeAs(table.state().currentSlices().stream()
+                        .flatMap(slice -> slice.parts().stream())
+                        .toList());
     }
 
     @ParameterizedTest
@@ -175,14 +205,23 @@ class CompactionTest {
         }
         table.write(people(2, 4, 3, "after"), people(6, 8, 3, ""), () -> {});
         List<Person> expected = table.rows();
-        assertThat(table.load().health().inspect(CompactionOptions.DEFAULTS, null).extras().findings()).extracting(Finding::code).containsExactly("scheduled_plans");
+        assertThat(table.load()
+                        .health()
+                        .inspect(CompactionOptions.DEFAULTS, null)
+                        .extras()
+                        .findings())
+                .extracting(Finding::code)
+                .containsExactly("scheduled_plans");
 
         table.expire(1);
         table.compact(Map.of());
         table.expire(1);
 
         assertThat(table.state().commits()).containsKey(plan);
-        assertThat(table.rows()).isEqualTo(expected).hasSize(36).contains(Person.of(1, 2, "before"), Person.of(2, 3, "after"));
+        assertThat(table.rows())
+                .isEqualTo(expected)
+                .hasSize(36)
+                .contains(Person.of(1, 2, "before"), Person.of(2, 3, "after"));
     }
 
     @ParameterizedTest
@@ -197,7 +236,9 @@ class CompactionTest {
         }
         table.compact(Map.of());
 
-        assertThat(table.state().currentSlices()).hasSize(2).allMatch(slice -> slice.instant().equals(plan));
+        assertThat(table.state().currentSlices())
+                .hasSize(2)
+                .allMatch(slice -> slice.instant().equals(plan));
         assertThat(table.rows()).isEqualTo(expected);
     }
 
@@ -208,7 +249,9 @@ class CompactionTest {
         Path log = table.folder.resolve(table.files(".*\\.log\\..*").get(0));
         Files.write(log, Arrays.copyOf(Files.readAllBytes(log), (int) Files.size(log) - 20));
 
-        assertThatThrownBy(() -> table.prepare(Map.of())).hasMessageContaining(log.getFileName().toString()).hasMessageContaining("damaged");
+        assertThatThrownBy(() -> table.prepare(Map.of()))
+                .hasMessageContaining(log.getFileName().toString())
+                .hasMessageContaining("damaged");
     }
 
     private TestTable twoFilesInEachPartition(HoodieTableType type, String... options) {

@@ -32,7 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ErasureTest {
     private static final String INDEXED = "hoodie.metadata.enable=true";
     private static final String STATISTICS = "hoodie.metadata.index.column.stats.enable=true";
-    private static final Declaration BY_EMAIL = new Declaration(Map.of("email", List.of("email")), List.of(), List.of());
+    private static final Declaration BY_EMAIL =
+            new Declaration(Map.of("email", List.of("email")), List.of(), List.of());
 
     @TempDir
     Path folder;
@@ -51,7 +52,10 @@ class ErasureTest {
         assertThat(findings.current().byIdentity()).containsEntry(0, 1L);
         assertThat(findings.holders()).hasSize(key.contains("email") ? 3 : 2);
         assertThat(findings.losses()).singleElement().asString().contains("3 versions");
-        assertThat(table.rows()).hasSize(9).noneMatch(person -> person.id() == 0).contains(Person.of(2, 101, "logged"));
+        assertThat(table.rows())
+                .hasSize(9)
+                .noneMatch(person -> person.id() == 0)
+                .contains(Person.of(2, 101, "logged"));
     }
 
     @Test
@@ -73,8 +77,11 @@ class ErasureTest {
         table.savepoint(saved);
         table.delete(people(0, 1, 2, ""));
 
-        assertThat(table.load().erasure().search(search(0, BY_EMAIL, false)).obstacle()).contains(saved).doesNotContain(clean);
-        assertThatThrownBy(() -> table.load().erasure().dropHistory(search(0, BY_EMAIL, false), files -> {})).hasMessageContaining(saved);
+        assertThat(table.load().erasure().search(search(0, BY_EMAIL, false)).obstacle())
+                .contains(saved)
+                .doesNotContain(clean);
+        assertThatThrownBy(() -> table.load().erasure().dropHistory(search(0, BY_EMAIL, false), files -> {}))
+                .hasMessageContaining(saved);
         assertThat(holding(table, address(0))).isNotEmpty();
 
         assertThat(erase(table, search(0, BY_EMAIL, true)).losses()).contains("The savepoint " + saved);
@@ -86,9 +93,11 @@ class ErasureTest {
     void aPartitionThatIsNamedAfterThePersonLeavesTheTimelineToo(String version) {
         TestTable table = new TestTable(folder, COPY_ON_WRITE, version, "partition=email", INDEXED, STATISTICS);
         IntStream.range(0, 4).forEach(ts -> table.upsert(people(0, 2, ts, "n")));
-        MetadataTable.with(table.state(), Map.of("hoodie.metadata.compact.max.delta.commits", "1"), index -> index.tidy(2));
+        MetadataTable.with(
+                table.state(), Map.of("hoodie.metadata.compact.max.delta.commits", "1"), index -> index.tidy(2));
         table.upsert(people(0, 2, 5, "n"));
-        try (var writer = table.writer("hoodie.keep.min.commits=2", "hoodie.keep.max.commits=3", "hoodie.commits.archival.batch=1")) {
+        try (var writer = table.writer(
+                "hoodie.keep.min.commits=2", "hoodie.keep.max.commits=3", "hoodie.commits.archival.batch=1")) {
             writer.archive();
         }
 
@@ -129,33 +138,48 @@ class ErasureTest {
         Search search = search(0, BY_EMAIL, false);
         long mark = table.load().erasure().search(search).coverage().mark();
         table.write(people(0, 1, 2, "running"), List.of(), () -> {
-            StoredFile log = table.storage.stat(table.ref.location() + "/" + table.files("eu/.*\\.log\\..*").get(0)).orElseThrow();
-            Stray stray = new Stray(log.location(), log.location(), null, log.size(), log.modified(), Stray.Kind.UNREFERENCED);
+            StoredFile log = table.storage
+                    .stat(table.ref.location() + "/"
+                            + table.files("eu/.*\\.log\\..*").get(0))
+                    .orElseThrow();
+            Stray stray = new Stray(
+                    log.location(), log.location(), null, log.size(), log.modified(), Stray.Kind.UNREFERENCED);
             assertThat(table.load().erasure().inspect(search, stray)).isEqualTo(Verdict.HOLDS_SOMEONE);
-            assertThat(table.load().erasure().inspect(search(1, BY_EMAIL, false), stray)).isEqualTo(Verdict.CLEAN);
+            assertThat(table.load().erasure().inspect(search(1, BY_EMAIL, false), stray))
+                    .isEqualTo(Verdict.CLEAN);
             assertThat(table.load().erasure().retire(List.of(log.location()))).isFalse();
         });
-        assertThat(table.load().erasure().searchSince(search, mark).holders()).singleElement().matches(holder -> holder.location().contains(".log."));
+        assertThat(table.load().erasure().searchSince(search, mark).holders())
+                .singleElement()
+                .matches(holder -> holder.location().contains(".log."));
     }
 
     private static Search search(int id, Declaration declaration, boolean dropSavepoints) {
-        return new Search(new Subjects(Map.of(UUID.randomUUID(), List.of(Identity.parse("email", address(id), null))), same -> same), declaration, dropSavepoints);
+        return new Search(
+                new Subjects(
+                        Map.of(UUID.randomUUID(), List.of(Identity.parse("email", address(id), null))), same -> same),
+                declaration,
+                dropSavepoints);
     }
 
     private static Findings erase(TestTable table, Search search) {
         Erasable erasable = table.load().erasure();
         Findings findings = erasable.search(search);
-        List<Replacement> replacements = findings.holders().stream().map(holder -> erasable.rewrite(search, holder)).toList();
+        List<Replacement> replacements = findings.holders().stream()
+                .map(holder -> erasable.rewrite(search, holder))
+                .toList();
         table.load().erasure().commit(search, findings.coverage().mark(), replacements, files -> {});
         table.load().erasure().dropHistory(search, files -> {});
         assertThat(holding(table, address(0))).isEmpty();
-        assertThat(table.load().erasure().searchThoroughly(search).foundAnyone()).isFalse();
+        assertThat(table.load().erasure().searchThoroughly(search).foundAnyone())
+                .isFalse();
         return findings;
     }
 
     private static List<String> holding(TestTable table, String address) {
         return table.files(".*").stream()
-                .filter(file -> file.contains(address) || RawText.holds(table.storage.readAll(table.ref.location() + "/" + file), address))
+                .filter(file -> file.contains(address)
+                        || RawText.holds(table.storage.readAll(table.ref.location() + "/" + file), address))
                 .toList();
     }
 }

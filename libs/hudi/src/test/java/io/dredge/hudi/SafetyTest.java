@@ -39,7 +39,11 @@ class SafetyTest {
         List<String> files = table.files(".*");
 
         assertThat(table.load().readOnlyReason()).get().asString().contains(reason);
-        assertThat(table.load().health().inspect(CompactionOptions.DEFAULTS, null).partitions()).hasSize(2);
+        assertThat(table.load()
+                        .health()
+                        .inspect(CompactionOptions.DEFAULTS, null)
+                        .partitions())
+                .hasSize(2);
         assertThatThrownBy(() -> table.expire(1)).hasMessageContaining(reason);
         assertThat(table.files(".*")).isEqualTo(files);
     }
@@ -49,7 +53,9 @@ class SafetyTest {
         TestTable table = new TestTable(folder, MERGE_ON_READ, "hoodie.metadata.enable=true");
         table.upsert(people(0, 2, 1, "first"));
         String missed = table.upsert(people(2, 4, 1, "second"));
-        table.storage.delete(table.files("\\.hoodie/metadata/.*" + missed + ".*").stream().map(file -> table.ref.location() + "/" + file).toList());
+        table.storage.delete(table.files("\\.hoodie/metadata/.*" + missed + ".*").stream()
+                .map(file -> table.ref.location() + "/" + file)
+                .toList());
         assertThat(table.load().readOnlyReason()).get().asString().contains("lacks the commit " + missed);
     }
 
@@ -57,15 +63,19 @@ class SafetyTest {
     void writersInAnotherTimeZoneStopMaintenance() throws IOException {
         TestTable table = new TestTable(folder, MERGE_ON_READ);
         String instant = table.upsert(people(0, 2, 1, "first"));
-        Path requested = table.folder.resolve(table.files(".*" + instant + ".*requested").get(0));
-        Files.setLastModifiedTime(requested, FileTime.from(Instants.time(instant).plus(Duration.ofHours(8))));
+        Path requested =
+                table.folder.resolve(table.files(".*" + instant + ".*requested").get(0));
+        Files.setLastModifiedTime(
+                requested, FileTime.from(Instants.time(instant).plus(Duration.ofHours(8))));
         assertThat(table.load().readOnlyReason()).get().asString().contains("time zone");
     }
 
     @Test
     void onlyTheTableItselfIsDiscovered() {
-        HudiTables tables = new HudiTables(new LocalStorage(), (method, path, fence, body) -> "", folder, Duration.ZERO);
+        HudiTables tables =
+                new HudiTables(new LocalStorage(), (method, path, fence, body) -> "", folder, Duration.ZERO);
         assertThat(tables.tableMarkedBy("s3://b/t/.hoodie/hoodie.properties")).contains("s3://b/t");
-        assertThat(tables.tableMarkedBy("s3://b/t/.hoodie/metadata/.hoodie/hoodie.properties")).isEmpty();
+        assertThat(tables.tableMarkedBy("s3://b/t/.hoodie/metadata/.hoodie/hoodie.properties"))
+                .isEmpty();
     }
 }

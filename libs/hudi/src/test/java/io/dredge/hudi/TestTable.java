@@ -73,8 +73,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A table that Hudi's own Java client writes and reads, and the steps of Dredge's jobs on it. */
 final class TestTable {
-    static final Schema SCHEMA = SchemaBuilder.record("person").fields()
-            .requiredInt("id").optionalString("email").requiredLong("ts").optionalString("name").optionalString("region")
+    static final Schema SCHEMA = SchemaBuilder.record("person")
+            .fields()
+            .requiredInt("id")
+            .optionalString("email")
+            .requiredLong("ts")
+            .optionalString("name")
+            .optionalString("region")
             .endRecord();
 
     final Storage storage = new LocalStorage();
@@ -88,7 +93,12 @@ final class TestTable {
     private final Host host;
     private final Map<String, String> settings = new HashMap<>();
 
-    record Person(int id, @Nullable String email, long ts, @Nullable String name, String region) {
+    record Person(
+            int id,
+            @Nullable String email,
+            long ts,
+            @Nullable String name,
+            String region) {
         static Person of(int id, long ts, String name) {
             return new Person(id, address(id), ts, name, id % 2 == 0 ? "eu" : "us");
         }
@@ -100,25 +110,46 @@ final class TestTable {
     /** @param options table properties and the writer's settings, each as {@code name=value} */
     TestTable(Path parent, HoodieTableType type, String... options) {
         folder = parent.resolve("t" + UUID.randomUUID());
-        ref = new TableRef(UUID.randomUUID(), "lake.db.t", Format.HUDI, "file://" + folder, Writers.COORDINATED, true, false);
+        ref = new TableRef(
+                UUID.randomUUID(), "lake.db.t", Format.HUDI, "file://" + folder, Writers.COORDINATED, true, false);
         Coordinator coordinator = (method, path, from, body) -> {
             onLockCall.accept(path);
             return "";
         };
         host = new Host(new HudiClient(storage), coordinator, parent, Duration.ofMinutes(10), new Memory());
-        settings.putAll(Map.of("hoodie.parquet.small.file.limit", "0", "hoodie.metadata.enable", "false", "hoodie.metadata.index.async", "false",
-                "hoodie.metadata.index.column.stats.file.group.count", "1", "hoodie.index.bloom.num_entries", "100", "key", "id", "partition", "region", "version", "9"));
+        settings.putAll(Map.of(
+                "hoodie.parquet.small.file.limit",
+                "0",
+                "hoodie.metadata.enable",
+                "false",
+                "hoodie.metadata.index.async",
+                "false",
+                "hoodie.metadata.index.column.stats.file.group.count",
+                "1",
+                "hoodie.index.bloom.num_entries",
+                "100",
+                "key",
+                "id",
+                "partition",
+                "region",
+                "version",
+                "9"));
         Stream.of(options).forEach(option -> settings.put(option.split("=")[0], option.split("=")[1]));
-        Calls.run(ref.location(), () -> HoodieTableMetaClient.newTableBuilder()
-                .setTableType(type)
-                .setTableName("t")
-                .setTableVersion(Integer.parseInt(settings.get("version")))
-                .setRecordKeyFields(settings.get("key"))
-                .setPartitionFields(settings.get("partition"))
-                .setOrderingFields(settings.containsKey("unordered") ? null : "ts")
-                .setRecordMergeMode(settings.containsKey("unordered") ? RecordMergeMode.COMMIT_TIME_ORDERING : RecordMergeMode.EVENT_TIME_ORDERING)
-                .setTableCreateSchema(SCHEMA.toString())
-                .initTable(host.client().configuration(), ref.location()));
+        Calls.run(
+                ref.location(),
+                () -> HoodieTableMetaClient.newTableBuilder()
+                        .setTableType(type)
+                        .setTableName("t")
+                        .setTableVersion(Integer.parseInt(settings.get("version")))
+                        .setRecordKeyFields(settings.get("key"))
+                        .setPartitionFields(settings.get("partition"))
+                        .setOrderingFields(settings.containsKey("unordered") ? null : "ts")
+                        .setRecordMergeMode(
+                                settings.containsKey("unordered")
+                                        ? RecordMergeMode.COMMIT_TIME_ORDERING
+                                        : RecordMergeMode.EVENT_TIME_ORDERING)
+                        .setTableCreateSchema(SCHEMA.toString())
+                        .initTable(host.client().configuration(), ref.location()));
     }
 
     static String address(int id) {
@@ -173,11 +204,15 @@ final class TestTable {
     /** Leaves a write as a writer that died long ago would. */
     String failWrite(List<Person> people) {
         assertThatThrownBy(() -> write(people, List.of(), () -> {
-            throw new IllegalStateException("died");
-        })).hasMessage("died");
+                    throw new IllegalStateException("died");
+                }))
+                .hasMessage("died");
         String instant = state().pending().get(state().pending().size() - 1).requestedTime();
         for (String file : files(".*" + instant + ".*")) {
-            Calls.run(file, () -> Files.setLastModifiedTime(folder.resolve(file), FileTime.from(Instant.now().minus(Duration.ofMinutes(11)))));
+            Calls.run(
+                    file,
+                    () -> Files.setLastModifiedTime(
+                            folder.resolve(file), FileTime.from(Instant.now().minus(Duration.ofMinutes(11)))));
         }
         return instant;
     }
@@ -189,7 +224,12 @@ final class TestTable {
         for (Slice slice : table.currentSlices()) {
             RowMerge.read(table, slice, table.head().orElseThrow(), host.scratch(), indexed -> {
                 GenericRecord row = (GenericRecord) indexed;
-                return rows.add(new Person((int) row.get("id"), Objects.toString(row.get("email"), null), (long) row.get("ts"), Objects.toString(row.get("name"), null), row.get("region").toString()));
+                return rows.add(new Person(
+                        (int) row.get("id"),
+                        Objects.toString(row.get("email"), null),
+                        (long) row.get("ts"),
+                        Objects.toString(row.get("name"), null),
+                        row.get("region").toString()));
             });
         }
         rows.sort(Comparator.comparingInt(Person::id));
@@ -214,11 +254,14 @@ final class TestTable {
         Compactable.Survey survey = compaction.survey(options);
         List<FileGroup> groups = new ArrayList<>(survey.scheduled());
         groups.addAll(new CompactionPlanner(options, Instant.now()).plan(survey.partitions()));
-        Work work = compaction.start(new Work(survey.plan(), groups.stream().map(survey::describe).toList()));
+        Work work = compaction.start(
+                new Work(survey.plan(), groups.stream().map(survey::describe).toList()));
         List<Replacement> batch = new ArrayList<>();
         for (String group : work.groups()) {
             Rewritten rewritten = compaction.rewrite(work.plan(), group, new Workspace(host.scratch(), file -> {}));
-            rewritten.requireRows(groups.get(batch.size()).files().stream().mapToLong(Candidate::rows).sum());
+            rewritten.requireRows(groups.get(batch.size()).files().stream()
+                    .mapToLong(Candidate::rows)
+                    .sum());
             batch.add(new Replacement(group, rewritten));
         }
         return new Prepared(work, batch);
@@ -226,7 +269,9 @@ final class TestTable {
 
     /** Gives the indexes of the groups that were refused. */
     List<Integer> commit(Prepared prepared) {
-        return load().compaction().commit(prepared.work().plan(), prepared.batch()).refused();
+        return load().compaction()
+                .commit(prepared.work().plan(), prepared.batch())
+                .refused();
     }
 
     Prepared compact(Map<String, Object> options) {
@@ -237,7 +282,10 @@ final class TestTable {
 
     Map<String, Long> expire(int retainLast) {
         Cleanable cleanup = load().cleanup();
-        Expiry expiry = Retention.plan(cleanup.history(), new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false), Instant.now().plusSeconds(1));
+        Expiry expiry = Retention.plan(
+                cleanup.history(),
+                new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false),
+                Instant.now().plusSeconds(1));
         Set<String> dead = new HashSet<>();
         cleanup.walk(expiry.versions()::contains, file -> dead.add(file.location()));
         cleanup.walk(version -> !expiry.versions().contains(version), file -> dead.remove(file.location()));
@@ -267,8 +315,12 @@ final class TestTable {
         row.put("name", person.name());
         row.put("region", person.region());
         String[] fields = settings.get("key").split(",");
-        String key = Stream.of(fields).map(field -> (fields.length > 1 ? field + ":" : "") + row.get(field)).collect(Collectors.joining(","));
-        Comparable<?> order = settings.containsKey("unordered") || person.ts() < 0 ? OrderingValues.getDefault() : person.ts();
-        return new HoodieAvroIndexedRecord(new HoodieKey(key, row.get(settings.get("partition")).toString()), row, order, null, delete);
+        String key = Stream.of(fields)
+                .map(field -> (fields.length > 1 ? field + ":" : "") + row.get(field))
+                .collect(Collectors.joining(","));
+        Comparable<?> order =
+                settings.containsKey("unordered") || person.ts() < 0 ? OrderingValues.getDefault() : person.ts();
+        return new HoodieAvroIndexedRecord(
+                new HoodieKey(key, row.get(settings.get("partition")).toString()), row, order, null, delete);
     }
 }

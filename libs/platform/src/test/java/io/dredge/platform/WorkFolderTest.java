@@ -11,7 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 class WorkFolderTest {
     @Test
     void wipesWhatADeadProcessLeftAndNothingElse(@TempDir Path root) throws IOException {
-        Path dead = Files.writeString(Files.createDirectory(root.resolve("process-1")).resolve("spill"), "rows");
+        Path dead = Files.writeString(
+                Files.createDirectory(root.resolve("process-1")).resolve("spill"), "rows");
         Path foreign = Files.writeString(root.resolve("notes"), "not Dredge's");
 
         try (WorkFolder first = new WorkFolder(root.toString())) {

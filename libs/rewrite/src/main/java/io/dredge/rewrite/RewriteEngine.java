@@ -69,7 +69,8 @@ public final class RewriteEngine {
 
     /** Rewrites one file without some rows or values. The result has one file, or none if no row remains. */
     public RewriteResult redact(Redaction request) {
-        Footer footer = source(request.input().location(), request.input().size()).footer();
+        Footer footer =
+                source(request.input().location(), request.input().size()).footer();
         Merge merge = Redactions.asMerge(request, footer);
         return run(merge, Task.of(merge, request.blanks(), true));
     }

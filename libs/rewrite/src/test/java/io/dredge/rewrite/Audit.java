@@ -49,15 +49,20 @@ final class Audit {
     private record Entry(long row, @Nullable Binary value) {}
 
     static void checkRowMap(RewriteResult result, List<Input> inputs, List<List<Row>> contents) {
-        List<List<Row>> outputs = result.files().stream().map(file -> Reference.read(file.location())).toList();
+        List<List<Row>> outputs = result.files().stream()
+                .map(file -> Reference.read(file.location()))
+                .toList();
         RowMap map = result.rowMap().orElseThrow();
         for (int input = 0; input < inputs.size(); input++) {
             List<Row> rows = contents.get(input);
             assertThat(result.inputRows().get(input)).isEqualTo(rows.size());
             assertThat(map.find(input, rows.size())).isEmpty();
             for (int i = 0; i < rows.size(); i++) {
-                Optional<Row> found = map.find(input, i).map(at -> outputs.get(at.file()).get((int) at.position()));
-                assertThat(found).isEqualTo(inputs.get(input).removed().contains(i) ? Optional.empty() : Optional.of(rows.get(i)));
+                Optional<Row> found =
+                        map.find(input, i).map(at -> outputs.get(at.file()).get((int) at.position()));
+                assertThat(found)
+                        .isEqualTo(
+                                inputs.get(input).removed().contains(i) ? Optional.empty() : Optional.of(rows.get(i)));
             }
         }
     }
@@ -67,14 +72,18 @@ final class Audit {
             MessageType schema = reader.getFileMetaData().getSchema();
             assertThat(file.size()).isEqualTo(Files.size(Path.of(file.location())));
             assertThat(file.splitOffsets())
-                    .isEqualTo(reader.getRowGroups().stream().map(BlockMetaData::getStartingPos).toList());
+                    .isEqualTo(reader.getRowGroups().stream()
+                            .map(BlockMetaData::getStartingPos)
+                            .toList());
             Map<Integer, List<Entry>> all = new HashMap<>();
             for (BlockMetaData group : reader.getRowGroups()) {
                 PageReadStore pages = reader.readNextRowGroup();
-                var store = new ColumnReadStoreImpl(pages, new GroupRecordConverter(schema).getRootConverter(), schema, "");
+                var store =
+                        new ColumnReadStoreImpl(pages, new GroupRecordConverter(schema).getRootConverter(), schema, "");
                 for (int leaf = 0; leaf < group.getColumns().size(); leaf++) {
                     ColumnChunkMetaData chunk = group.getColumns().get(leaf);
-                    List<Entry> entries = read(store.getColumnReader(schema.getColumns().get(leaf)), chunk);
+                    List<Entry> entries =
+                            read(store.getColumnReader(schema.getColumns().get(leaf)), chunk);
                     checkChunk(reader, chunk, entries);
                     all.computeIfAbsent(leaf, key -> new ArrayList<>()).addAll(entries);
                 }
@@ -90,7 +99,8 @@ final class Audit {
         long row = -1;
         for (long i = 0; i < chunk.getValueCount(); i++, reader.consume()) {
             row += reader.getCurrentRepetitionLevel() == 0 ? 1 : 0;
-            boolean present = reader.getCurrentDefinitionLevel() == reader.getDescriptor().getMaxDefinitionLevel();
+            boolean present =
+                    reader.getCurrentDefinitionLevel() == reader.getDescriptor().getMaxDefinitionLevel();
             entries.add(new Entry(row, present ? plain(reader) : null));
         }
         return entries;
@@ -123,7 +133,8 @@ final class Audit {
             checkBounds(type, statistics.getMinBytes(), statistics.getMaxBytes(), values);
         }
         BloomFilter bloom = reader.readBloomFilter(chunk);
-        assertThat(bloom == null || values.stream().allMatch(value -> bloom.findHash(bloom.hash(value)))).isTrue();
+        assertThat(bloom == null || values.stream().allMatch(value -> bloom.findHash(bloom.hash(value))))
+                .isTrue();
         ColumnIndex index = reader.readColumnIndex(chunk);
         assertThat(index != null).isEqualTo(bounded);
         if (index != null) {
@@ -143,8 +154,10 @@ final class Audit {
             assertThat(index.getNullCounts().get(page)).isEqualTo(to - from - values.size());
             assertThat(index.getNullPages().get(page)).isEqualTo(values.isEmpty());
             if (!values.isEmpty()) {
-                Binary lower = Binary.fromConstantByteBuffer(index.getMinValues().get(page));
-                Binary upper = Binary.fromConstantByteBuffer(index.getMaxValues().get(page));
+                Binary lower =
+                        Binary.fromConstantByteBuffer(index.getMinValues().get(page));
+                Binary upper =
+                        Binary.fromConstantByteBuffer(index.getMaxValues().get(page));
                 checkBounds(type, lower.getBytes(), upper.getBytes(), values);
                 int step = previous == null ? 0 : order(type).compare(previous, lower);
                 assertThat(index.getBoundaryOrder())
@@ -158,7 +171,8 @@ final class Audit {
     private static void checkSummary(ColumnSummary summary, List<Entry> entries) {
         PrimitiveType type = summary.column().getPrimitiveType();
         List<Binary> values = values(entries);
-        List<Binary> numbers = values.stream().filter(value -> !isNaN(type, value)).toList();
+        List<Binary> numbers =
+                values.stream().filter(value -> !isNaN(type, value)).toList();
         assertThat(summary.values()).isEqualTo(entries.size());
         assertThat(summary.nulls()).isEqualTo(entries.size() - values.size());
         assertThat(summary.nans()).isEqualTo(values.size() - numbers.size());
@@ -178,7 +192,9 @@ final class Audit {
     private static void checkBound(PrimitiveType type, byte[] bound, Binary extreme, Comparator<Binary> order) {
         int comparison = order.compare(Binary.fromConstantByteArray(bound), extreme);
         boolean loose = extreme.length() > 64 || floating(type, extreme) == 0;
-        assertThat(loose ? comparison <= 0 : comparison == 0).as("a bound of %s", type).isTrue();
+        assertThat(loose ? comparison <= 0 : comparison == 0)
+                .as("a bound of %s", type)
+                .isTrue();
         if (type.getLogicalTypeAnnotation() instanceof StringLogicalTypeAnnotation) {
             assertThat(new String(bound, UTF_8).getBytes(UTF_8)).isEqualTo(bound);
         }

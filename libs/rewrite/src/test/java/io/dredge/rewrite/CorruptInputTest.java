@@ -46,8 +46,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CorruptInputTest {
-    private static final MessageType SCHEMA =
-            Folder.schema("required int64 id = 1; optional binary kind (STRING) = 2; repeated binary tags (STRING) = 3;");
+    private static final MessageType SCHEMA = Folder.schema(
+            "required int64 id = 1; optional binary kind (STRING) = 2; repeated binary tags (STRING) = 3;");
     private static final List<Row> ROWS = LongStream.range(0, 24)
             .mapToObj(i -> Row.of(i * 7919, i % 5 == 0 ? null : "kind " + i % 2, List.of("a" + i, "b" + i)))
             .toList();
@@ -77,7 +77,9 @@ class CorruptInputTest {
             damaged[at] ^= (byte) (1 << random.nextInt(8));
             Optional<byte[]> output = mergeUnlessRefused(damaged, codec);
             if (output.isPresent() && at < footer && checked.add(ByteBuffer.wrap(output.get()))) {
-                assertThat(Reference.read(folder.write(output.get()).location())).as("byte %d", at).isEqualTo(ROWS);
+                assertThat(Reference.read(folder.write(output.get()).location()))
+                        .as("byte %d", at)
+                        .isEqualTo(ROWS);
             }
         }
         assertThat(checked).isNotEmpty();
@@ -92,9 +94,10 @@ class CorruptInputTest {
         for (int round = 0; round < 150; round++) {
             byte[] damaged = sound.clone();
             damaged[random.nextInt(footer)] = (byte) random.nextInt();
-            mergeUnlessRefused(damaged, codec).ifPresent(output -> assertThat(
-                            Reference.read(folder.write(output).location()))
-                    .hasSameSizeAs(ROWS));
+            mergeUnlessRefused(damaged, codec)
+                    .ifPresent(output -> assertThat(
+                                    Reference.read(folder.write(output).location()))
+                            .hasSameSizeAs(ROWS));
         }
     }
 
@@ -135,7 +138,8 @@ class CorruptInputTest {
 
         assertRefused(folder.write(content(writer -> writer.withEncryption(keys.build()))), ErrorCode.UNSUPPORTED);
         assertRefused(
-                folder.write(content(writer -> writer.withEncryption(keys.withPlaintextFooter().build()))),
+                folder.write(content(writer ->
+                        writer.withEncryption(keys.withPlaintextFooter().build()))),
                 ErrorCode.UNSUPPORTED);
     }
 
@@ -143,7 +147,8 @@ class CorruptInputTest {
         return Folder.bytes(folder.write(
                         SCHEMA,
                         ROWS,
-                        settings.andThen(writer -> writer.withPageRowCountLimit(8).withMinRowCountForPageSizeCheck(1)))
+                        settings.andThen(
+                                writer -> writer.withPageRowCountLimit(8).withMinRowCountForPageSizeCheck(1)))
                 .location());
     }
 
@@ -175,7 +180,8 @@ class CorruptInputTest {
         };
         try {
             new RewriteEngine(storage)
-                    .merge(folder.request(SCHEMA, WriteOptions.builder().codec(codec).pageRows(8), List.of(input)));
+                    .merge(folder.request(
+                            SCHEMA, WriteOptions.builder().codec(codec).pageRows(8), List.of(input)));
             return Optional.of(output.toBytes());
         } catch (DredgeException e) {
             assertThat(e.code()).as(e.getMessage()).isIn(FAULTS_OF_A_FILE);
@@ -194,7 +200,8 @@ class CorruptInputTest {
         for (Merge request : List.of(merge, merge.orderedBy(RowOrder.zOrder(List.of(ColumnPath.get("id")))))) {
             assertThatThrownBy(() -> Folder.ENGINE.merge(request))
                     .hasMessageContaining(input.location())
-                    .isInstanceOfSatisfying(DredgeException.class, e -> assertThat(e.code()).isEqualTo(code));
+                    .isInstanceOfSatisfying(
+                            DredgeException.class, e -> assertThat(e.code()).isEqualTo(code));
             assertThat(outputs.toFile().list()).isNullOrEmpty();
         }
     }

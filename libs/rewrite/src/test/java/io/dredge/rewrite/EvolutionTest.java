@@ -55,12 +55,15 @@ class EvolutionTest {
         RewriteResult result = Folder.ENGINE.merge(folder.request(current, data.options(current), table.inputs()));
 
         assertThat(Reference.read(result))
-                .isEqualTo(table.remaining().stream().map(row -> project(row, old, current)).toList());
+                .isEqualTo(table.remaining().stream()
+                        .map(row -> project(row, old, current))
+                        .toList());
         result.files().forEach(Audit::checkMetadata);
     }
 
     private static List<Type> evolve(GroupType group, RandomData data) {
-        boolean struct = group instanceof MessageType || (group.getId() != null && group.getLogicalTypeAnnotation() == null);
+        boolean struct =
+                group instanceof MessageType || (group.getId() != null && group.getLogicalTypeAnnotation() == null);
         List<Type> fields = new ArrayList<>();
         for (Type field : group.getFields()) {
             if (!struct || data.random().nextInt(4) > 0) {
@@ -99,8 +102,12 @@ class EvolutionTest {
             for (int i = 0; i < from.getFieldCount(); i++) {
                 Type stored = from.getType(i);
                 if (Objects.equals(stored.getId(), field.getId())) {
-                    row.fields().get(i).forEach(value -> values.add(
-                            value instanceof Row inner ? project(inner, stored.asGroupType(), field.asGroupType()) : value));
+                    row.fields()
+                            .get(i)
+                            .forEach(value -> values.add(
+                                    value instanceof Row inner
+                                            ? project(inner, stored.asGroupType(), field.asGroupType())
+                                            : value));
                 }
             }
             fields.add(values);
@@ -110,18 +117,20 @@ class EvolutionTest {
 
     @Test
     void widensNumbersDecimalsAndTimes() {
-        Input input = folder.write(
-                Folder.schema("""
+        Input input = folder.write(Folder.schema("""
                         required int32 a; required float b; required int32 c (DECIMAL(5,2));
-                        required int32 d (DATE); required int32 e (INTEGER(32,false));"""),
-                Row.of(-1, 0.5f, -2, 1, -1));
+                        required int32 d (DATE); required int32 e (INTEGER(32,false));"""), Row.of(-1, 0.5f, -2, 1, -1));
         MessageType wider = Folder.schema("""
                 required int64 a; required double b; required fixed_len_byte_array(3) c (DECIMAL(6,3));
                 required int64 d (TIMESTAMP(MICROS,false)); required int64 e;""");
 
         assertThat(Reference.read(folder.merge(wider, input)))
                 .containsExactly(Row.of(
-                        -1L, 0.5, Binary.fromConstantByteArray(new byte[] {-1, -1, -20}), 86_400_000_000L, 0xffffffffL));
+                        -1L,
+                        0.5,
+                        Binary.fromConstantByteArray(new byte[] {-1, -1, -20}),
+                        86_400_000_000L,
+                        0xffffffffL));
     }
 
     @Test
@@ -140,16 +149,20 @@ class EvolutionTest {
 
     @Test
     void fillsWhatAFileDoesNotStore() {
-        Input input = folder.write(Folder.schema("optional int64 row; optional binary file;"),
-                        Row.of(null, "old"), Row.of(null, "old"), Row.of(7L, null), Row.of(null, "old"))
+        Input input = folder.write(
+                        Folder.schema("optional int64 row; optional binary file;"),
+                        Row.of(null, "old"),
+                        Row.of(null, "old"),
+                        Row.of(7L, null),
+                        Row.of(null, "old"))
                 .without(RoaringBitmap.bitmapOf(1))
                 .filling(Map.of(
                         ColumnPath.get("row"), new Fill.PositionIfNull(100),
                         ColumnPath.get("file"), new Fill.Always("new".getBytes(UTF_8)),
                         ColumnPath.get("version"), new Fill.IfNull(3),
                         ColumnPath.get("region"), new Fill.IfAbsent(9)));
-        MessageType schema =
-                Folder.schema("optional int64 row; optional binary file; optional int64 version; required int32 region;");
+        MessageType schema = Folder.schema(
+                "optional int64 row; optional binary file; optional int64 version; required int32 region;");
 
         assertThat(Reference.read(folder.merge(schema, input)))
                 .containsExactly(Row.of(100L, "new", 3L, 9), Row.of(7L, "new", 3L, 9), Row.of(103L, "new", 3L, 9));
@@ -159,11 +172,15 @@ class EvolutionTest {
     void readsAListWithoutAMiddleLevelAndNamesInAnotherCase() {
         Input input = folder.write(
                 Folder.schema("optional group TAGS (LIST) { repeated int32 array; }"),
-                Row.of(Row.of(List.of(1, 2))), Row.of(Row.of(List.of())), Row.of(List.of()));
-        MessageType schema = Folder.schema("optional group tags (LIST) { repeated group list { optional int32 element; } }");
+                Row.of(Row.of(List.of(1, 2))),
+                Row.of(Row.of(List.of())),
+                Row.of(List.of()));
+        MessageType schema =
+                Folder.schema("optional group tags (LIST) { repeated group list { optional int32 element; } }");
 
         assertThat(Reference.read(folder.merge(schema, input)))
-                .containsExactly(Row.of(Row.of(List.of(Row.of(1), Row.of(2)))), Row.of(Row.of(List.of())), Row.of(List.of()));
+                .containsExactly(
+                        Row.of(Row.of(List.of(Row.of(1), Row.of(2)))), Row.of(Row.of(List.of())), Row.of(List.of()));
     }
 
     @ParameterizedTest
@@ -173,6 +190,7 @@ class EvolutionTest {
 
         assertThatThrownBy(() -> folder.merge(Folder.schema(fields), input))
                 .hasMessageContaining(input.location())
-                .isInstanceOfSatisfying(DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNSUPPORTED));
+                .isInstanceOfSatisfying(
+                        DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.UNSUPPORTED));
     }
 }

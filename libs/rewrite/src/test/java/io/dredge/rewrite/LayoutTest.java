@@ -84,7 +84,9 @@ class LayoutTest {
     @Test
     void copiesPagesOfValuesThatAreTooLongForStatistics() {
         Random random = new Random(1);
-        List<Row> rows = LongStream.range(0, 600).mapToObj(id -> Row.of(id, random.nextLong() + "x".repeat(9_000))).toList();
+        List<Row> rows = LongStream.range(0, 600)
+                .mapToObj(id -> Row.of(id, random.nextLong() + "x".repeat(9_000)))
+                .toList();
         Input input = folder.write(SCHEMA, rows, writer -> writer.withStatisticsTruncateLength(Integer.MAX_VALUE));
 
         RewriteResult result = folder.merge(SCHEMA, input);
@@ -114,7 +116,8 @@ class LayoutTest {
     void writesTheCodecThatIsAskedFor(CompressionCodecName codec) {
         List<Input> inputs = inputs(1, 3_000);
 
-        RewriteResult result = Folder.ENGINE.merge(folder.request(SCHEMA, WriteOptions.builder().codec(codec), inputs));
+        RewriteResult result = Folder.ENGINE.merge(
+                folder.request(SCHEMA, WriteOptions.builder().codec(codec), inputs));
 
         OutputFile file = result.files().get(0);
         assertThat(file.footer().getBlocks().get(0).getColumns()).allMatch(chunk -> chunk.getCodec() == codec);
@@ -125,7 +128,8 @@ class LayoutTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void rollsOverNearTheFileSize(boolean sorted) {
-        Merge merge = folder.request(SCHEMA, WriteOptions.builder().fileSize(100_000).rowGroupSize(40_000), inputs(10, 8_000));
+        Merge merge = folder.request(
+                SCHEMA, WriteOptions.builder().fileSize(100_000).rowGroupSize(40_000), inputs(10, 8_000));
 
         List<OutputFile> files = Folder.ENGINE
                 .merge(sorted ? merge.orderedBy(RowOrder.zOrder(List.of(ColumnPath.get("id")))) : merge)
@@ -150,13 +154,16 @@ class LayoutTest {
             }
         };
         Path outputs = path.resolve("outputs");
-        Merge merge = Merge.of(inputs(2, 100), SCHEMA, WriteOptions.builder().build(), number -> outputs + "/" + number);
+        Merge merge =
+                Merge.of(inputs(2, 100), SCHEMA, WriteOptions.builder().build(), number -> outputs + "/" + number);
         Merge request = sorted ? merge.orderedBy(RowOrder.zOrder(List.of(ColumnPath.get("id")))) : merge;
 
         Throwable thrown = catchThrowable(() -> new RewriteEngine(storage).merge(request));
 
         assertThat(Thread.interrupted()).isTrue();
-        assertThat(thrown).isInstanceOfSatisfying(DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FENCED));
+        assertThat(thrown)
+                .isInstanceOfSatisfying(
+                        DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FENCED));
         assertThat(outputs.toFile().list()).isNullOrEmpty();
     }
 

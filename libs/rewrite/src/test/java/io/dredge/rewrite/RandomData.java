@@ -82,24 +82,27 @@ final class RandomData {
         Repetition inner = pick(List.of(Repetition.REQUIRED, Repetition.OPTIONAL));
         return switch (depth < 3 ? random.nextInt(8) : -1) {
             case 0 -> new GroupType(repetition, name, fields(depth + 1)).withId(id);
-            case 1 -> Types.buildGroup(repetition)
-                    .as(LogicalTypeAnnotation.listType())
-                    .addField(new GroupType(Repetition.REPEATED, "list", field(inner, depth + 1)))
-                    .id(id)
-                    .named(name);
-            case 2 -> Types.buildGroup(repetition)
-                    .as(LogicalTypeAnnotation.mapType())
-                    .addField(new GroupType(
-                            Repetition.REPEATED, "key_value", leaf(Repetition.REQUIRED), field(inner, depth + 1)))
-                    .id(id)
-                    .named(name);
+            case 1 ->
+                Types.buildGroup(repetition)
+                        .as(LogicalTypeAnnotation.listType())
+                        .addField(new GroupType(Repetition.REPEATED, "list", field(inner, depth + 1)))
+                        .id(id)
+                        .named(name);
+            case 2 ->
+                Types.buildGroup(repetition)
+                        .as(LogicalTypeAnnotation.mapType())
+                        .addField(new GroupType(
+                                Repetition.REPEATED, "key_value", leaf(Repetition.REQUIRED), field(inner, depth + 1)))
+                        .id(id)
+                        .named(name);
             default -> leaf(repetition);
         };
     }
 
     Type leaf(Repetition repetition) {
         int id = ++lastId;
-        return Folder.schema(repetition + " " + pick(LEAVES).formatted("f" + id) + " = " + id + ";").getType(0);
+        return Folder.schema(repetition + " " + pick(LEAVES).formatted("f" + id) + " = " + id + ";")
+                .getType(0);
     }
 
     /** A few files, each with its own settings and removed rows. */
@@ -133,7 +136,8 @@ final class RandomData {
         return switch (field.getRepetition()) {
             case REQUIRED -> 1;
             case REPEATED -> random.nextInt(4);
-            case OPTIONAL -> random.nextInt(100) < new int[] {0, 2, 40, 0, 97}[field.getId().intValue() % 5] ? 0 : 1;
+            case OPTIONAL ->
+                random.nextInt(100) < new int[] {0, 2, 40, 0, 97}[field.getId().intValue() % 5] ? 0 : 1;
         };
     }
 
@@ -152,9 +156,10 @@ final class RandomData {
             case DOUBLE -> number;
             case INT96 -> bytes(source, 12);
             case FIXED_LEN_BYTE_ARRAY -> bytes(source, type.getTypeLength());
-            case BINARY -> type.getLogicalTypeAnnotation() instanceof StringLogicalTypeAnnotation
-                    ? text(source, id % 3 == 0 ? 90 : 9)
-                    : bytes(source, source.nextInt(type.getLogicalTypeAnnotation() == null ? 0 : 1, 12));
+            case BINARY ->
+                type.getLogicalTypeAnnotation() instanceof StringLogicalTypeAnnotation
+                        ? text(source, id % 3 == 0 ? 90 : 9)
+                        : bytes(source, source.nextInt(type.getLogicalTypeAnnotation() == null ? 0 : 1, 12));
         };
     }
 

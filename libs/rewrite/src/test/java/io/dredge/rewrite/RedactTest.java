@@ -66,7 +66,9 @@ class RedactTest {
             return List.of();
         }
         if (!field.isPrimitive()) {
-            return List.of(new Row(field.asGroupType().getFields().stream().map(RedactTest::blank).toList()));
+            return List.of(new Row(field.asGroupType().getFields().stream()
+                    .map(RedactTest::blank)
+                    .toList()));
         }
         PrimitiveType type = field.asPrimitiveType();
         int length = Math.max(Values.widthOf(type), Order.of(type) == Order.DECIMAL ? 1 : 0);
@@ -86,12 +88,17 @@ class RedactTest {
     void leavesNoTraceInPagesDictionariesBoundsOrBloomFilters(boolean dictionary, boolean wholeRow) throws IOException {
         Folder folder = new Folder(path);
         MessageType schema = Folder.schema("required int32 id; optional binary email (STRING);");
-        List<Row> rows = IntStream.range(0, 60_000).mapToObj(i -> Row.of(i, i == 30_000 ? SECRET : "user" + (i < 50_000 ? i % 50 : i))).toList();
-        Input input = folder.write(schema, rows, writer -> writer.withCompressionCodec(CompressionCodecName.UNCOMPRESSED)
-                .withDictionaryEncoding("email", dictionary)
-                .withBloomFilterEnabled("email", true)
-                .withDictionaryPageSize(4_000)
-                .withExtraMetaData(Map.of("writer", "kept")));
+        List<Row> rows = IntStream.range(0, 60_000)
+                .mapToObj(i -> Row.of(i, i == 30_000 ? SECRET : "user" + (i < 50_000 ? i % 50 : i)))
+                .toList();
+        Input input = folder.write(
+                schema,
+                rows,
+                writer -> writer.withCompressionCodec(CompressionCodecName.UNCOMPRESSED)
+                        .withDictionaryEncoding("email", dictionary)
+                        .withBloomFilterEnabled("email", true)
+                        .withDictionaryPageSize(4_000)
+                        .withExtraMetaData(Map.of("writer", "kept")));
         RoaringBitmap row = RoaringBitmap.bitmapOf(30_000);
         String output = folder.newFile();
         List<Redaction.Blank> blanks = List.of(new Redaction.Blank(Set.of(ColumnPath.get("email")), row));
@@ -99,11 +106,14 @@ class RedactTest {
         RewriteResult result = Folder.ENGINE.redact(
                 wholeRow ? Redaction.of(input.without(row), output) : new Redaction(input, blanks, List.of(), output));
 
-        assertThat(new String(Folder.bytes(input.location()), StandardCharsets.ISO_8859_1)).contains(SECRET);
-        assertThat(new String(Folder.bytes(output), StandardCharsets.ISO_8859_1)).doesNotContain("zz-secret");
+        assertThat(new String(Folder.bytes(input.location()), StandardCharsets.ISO_8859_1))
+                .contains(SECRET);
+        assertThat(new String(Folder.bytes(output), StandardCharsets.ISO_8859_1))
+                .doesNotContain("zz-secret");
         assertThat(result.copiedBytes()).isPositive();
         try (ParquetFileReader reader = Reference.open(output)) {
-            BloomFilter bloom = reader.readBloomFilter(reader.getRowGroups().get(0).getColumns().get(1));
+            BloomFilter bloom = reader.readBloomFilter(
+                    reader.getRowGroups().get(0).getColumns().get(1));
             assertThat(bloom.findHash(bloom.hash(Binary.fromString("user1")))).isTrue();
             assertThat(bloom.findHash(bloom.hash(Binary.fromString(SECRET)))).isFalse();
             assertThat(reader.getFileMetaData().getKeyValueMetaData()).containsEntry("writer", "kept");

@@ -26,7 +26,8 @@ final class Reference {
     private Reference() {}
 
     static ParquetFileReader open(String location) {
-        ParquetReadOptions options = HadoopReadOptions.builder(HADOOP).usePageChecksumVerification().build();
+        ParquetReadOptions options =
+                HadoopReadOptions.builder(HADOOP).usePageChecksumVerification().build();
         try {
             return ParquetFileReader.open(new LocalInputFile(Path.of(location)), options);
         } catch (IOException e) {
@@ -35,7 +36,9 @@ final class Reference {
     }
 
     static List<Row> read(RewriteResult result) {
-        return result.files().stream().flatMap(file -> read(file.location()).stream()).toList();
+        return result.files().stream()
+                .flatMap(file -> read(file.location()).stream())
+                .toList();
     }
 
     static List<Row> read(String location) {

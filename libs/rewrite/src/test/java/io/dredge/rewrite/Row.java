@@ -34,6 +34,9 @@ record Row(List<List<Object>> fields) {
     }
 
     static List<Row> without(List<Row> rows, RoaringBitmap removed) {
-        return IntStream.range(0, rows.size()).filter(i -> !removed.contains(i)).mapToObj(rows::get).toList();
+        return IntStream.range(0, rows.size())
+                .filter(i -> !removed.contains(i))
+                .mapToObj(rows::get)
+                .toList();
     }
 }

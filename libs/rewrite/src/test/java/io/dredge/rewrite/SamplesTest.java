@@ -50,7 +50,9 @@ class SamplesTest {
 
         RewriteResult doubled = folder.merge(schema, input, input);
 
-        assertThat(Reference.read(doubled)).as("%s", sample).isEqualTo(Stream.concat(rows.stream(), rows.stream()).toList());
+        assertThat(Reference.read(doubled))
+                .as("%s", sample)
+                .isEqualTo(Stream.concat(rows.stream(), rows.stream()).toList());
         doubled.files().forEach(Audit::checkMetadata);
         for (int row : positions(rows.size())) {
             Input shorter = input.without(RoaringBitmap.bitmapOf(row));

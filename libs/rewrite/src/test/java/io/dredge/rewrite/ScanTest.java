@@ -42,7 +42,8 @@ class ScanTest {
         List<Found> expected = new ArrayList<>();
         for (int row = 0; row < rows.size(); row++) {
             long position = row;
-            valuesAt(rows.get(row), schema, List.of(leaf)).forEach(value -> expected.add(new Found(position, plain(value))));
+            valuesAt(rows.get(row), schema, List.of(leaf))
+                    .forEach(value -> expected.add(new Found(position, plain(value))));
         }
 
         List<Found> read = new ArrayList<>();
@@ -51,7 +52,9 @@ class ScanTest {
                 read.add(new Found(cursor.row(), binary(cursor)));
             }
         }
-        Binary wanted = expected.isEmpty() ? Binary.fromString("absent") : data.pick(expected).value();
+        Binary wanted = expected.isEmpty()
+                ? Binary.fromString("absent")
+                : data.pick(expected).value();
         List<Found> found = new ArrayList<>();
         boolean any = file.find(
                 ColumnPath.get(leaf),
@@ -61,15 +64,21 @@ class ScanTest {
 
         assertThat(file.rows()).isEqualTo(rows.size());
         assertThat(read).isEqualTo(expected);
-        assertThat(found).isEqualTo(expected.stream().filter(one -> one.value().equals(wanted)).toList());
+        assertThat(found)
+                .isEqualTo(expected.stream()
+                        .filter(one -> one.value().equals(wanted))
+                        .toList());
         assertThat(any).isEqualTo(!expected.isEmpty());
     }
 
     @Test
     void findsAValueThatOnlyTheBoundsHold() {
         Folder folder = new Folder(path);
-        Input input = folder.write(Folder.schema("required binary name;"), List.of(Row.of("ann"), Row.of("zoe")), writer ->
-                writer.withCompressionCodec(CompressionCodecName.UNCOMPRESSED).withPageWriteChecksumEnabled(false));
+        Input input = folder.write(
+                Folder.schema("required binary name;"),
+                List.of(Row.of("ann"), Row.of("zoe")),
+                writer -> writer.withCompressionCodec(CompressionCodecName.UNCOMPRESSED)
+                        .withPageWriteChecksumEnabled(false));
         String content = new String(Folder.bytes(input.location()), StandardCharsets.ISO_8859_1);
         Input edited = folder.write(content.replaceFirst("zoe", "bob").getBytes(StandardCharsets.ISO_8859_1));
         List<Long> rows = new ArrayList<>();
@@ -107,7 +116,8 @@ class ScanTest {
         } else if (value instanceof Integer || value instanceof Float) {
             bytes.writeInt(value instanceof Float number ? Float.floatToIntBits(number) : (Integer) value);
         } else if (value instanceof Long || value instanceof Double) {
-            bytes.writeWord(value instanceof Double number ? Double.doubleToLongBits(number) : (Long) value, Long.BYTES);
+            bytes.writeWord(
+                    value instanceof Double number ? Double.doubleToLongBits(number) : (Long) value, Long.BYTES);
         } else {
             return (Binary) value;
         }

@@ -65,12 +65,14 @@ class SmallHeapTest {
         assertThat(Folder.ENGINE.merge(merge).rows()).isEqualTo(ROWS * COPIES);
 
         ColumnPath id = ColumnPath.get("id");
-        RewriteResult sorted = Folder.ENGINE.merge(
-                merge.orderedBy(RowOrder.sort(List.of(RowOrder.Key.ascending(id)))).spillingTo(folder.path()));
+        RewriteResult sorted = Folder.ENGINE.merge(merge.orderedBy(RowOrder.sort(List.of(RowOrder.Key.ascending(id))))
+                .spillingTo(folder.path()));
 
         List<Long> ids = new ArrayList<>();
         for (OutputFile output : sorted.files()) {
-            for (ColumnCursor cursor = Folder.ENGINE.open(output.location(), output.size()).cursor(id); cursor.next(); ) {
+            for (ColumnCursor cursor =
+                            Folder.ENGINE.open(output.location(), output.size()).cursor(id);
+                    cursor.next(); ) {
                 ids.add(cursor.asLong());
             }
         }

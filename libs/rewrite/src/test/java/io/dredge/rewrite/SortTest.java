@@ -57,7 +57,10 @@ class SortTest {
         for (int i = data.random().nextInt(3); i >= 0; i--) {
             Type field = data.leaf(data.pick(List.of(Repetition.REQUIRED, Repetition.OPTIONAL)));
             RowOrder.Key key = new RowOrder.Key(
-                    ColumnPath.get(field.getName()), data.random().nextBoolean(), data.random().nextBoolean(), null);
+                    ColumnPath.get(field.getName()),
+                    data.random().nextBoolean(),
+                    data.random().nextBoolean(),
+                    null);
             order = order.thenComparing(comparator(fields.size(), field.asPrimitiveType(), key));
             fields.add(field);
             keys.add(key);
@@ -108,9 +111,14 @@ class SortTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 5})
     void zOrderNarrowsEveryColumnWhateverItsRangeAndSkew(int constantColumns) {
-        List<String> names = IntStream.range(0, constantColumns).mapToObj(i -> "c" + i).collect(Collectors.toList());
+        List<String> names =
+                IntStream.range(0, constantColumns).mapToObj(i -> "c" + i).collect(Collectors.toList());
         MessageType schema = POINTS.union(new MessageType(
-                "table", names.stream().<Type>map(name -> Types.optional(PrimitiveTypeName.INT32).named(name)).toList()));
+                "table",
+                names.stream()
+                        .<Type>map(
+                                name -> Types.optional(PrimitiveTypeName.INT32).named(name))
+                        .toList()));
         names.addAll(List.of("x", "y"));
         List<Row> grid = IntStream.range(0, 64 * 64)
                 .mapToObj(i -> Row.of((long) Math.pow(i % 64, 9), "https://example.org/" + (100 + i / 64)))
@@ -118,8 +126,8 @@ class SortTest {
         Collections.shuffle(grid, new Random(1));
         Merge request = request(schema, folder.write(POINTS, grid, writer -> {}));
 
-        List<Row> rows = Reference.read(
-                Folder.ENGINE.merge(request.orderedBy(RowOrder.zOrder(names.stream().map(ColumnPath::get).toList()))));
+        List<Row> rows = Reference.read(Folder.ENGINE.merge(request.orderedBy(
+                RowOrder.zOrder(names.stream().map(ColumnPath::get).toList()))));
 
         for (int square = 0; square < rows.size(); square += 16) {
             List<Row> near = rows.subList(square, square + 16);
@@ -130,16 +138,23 @@ class SortTest {
 
     @Test
     void cutsARunWhoseKeysAreFarLongerThanTheirPages() {
-        List<Row> rows = LongStream.range(0, 400).mapToObj(i -> Row.of(i, "k".repeat(5_000) + i % 3)).toList();
-        Merge request = request(POINTS, folder.write(POINTS, rows, writer -> {})).orderedBy(by("y"));
+        List<Row> rows = LongStream.range(0, 400)
+                .mapToObj(i -> Row.of(i, "k".repeat(5_000) + i % 3))
+                .toList();
+        Merge request =
+                request(POINTS, folder.write(POINTS, rows, writer -> {})).orderedBy(by("y"));
 
         assertThat(Reference.read(new RewriteEngine(new LocalStorage(), 1 << 20).merge(request)))
-                .isEqualTo(rows.stream().sorted(Comparator.comparing(row -> (Long) row.fields().get(0).get(0) % 3)).toList());
+                .isEqualTo(rows.stream()
+                        .sorted(Comparator.comparing(
+                                row -> (Long) row.fields().get(0).get(0) % 3))
+                        .toList());
     }
 
     @Test
     void namesTheFolderThatItCannotSpillTo() {
-        List<Row> rows = LongStream.range(0, 2_000).mapToObj(i -> Row.of(i, "row " + i)).toList();
+        List<Row> rows =
+                LongStream.range(0, 2_000).mapToObj(i -> Row.of(i, "row " + i)).toList();
         Merge request = request(POINTS, folder.write(POINTS, rows, writer -> {}))
                 .orderedBy(by("y"))
                 .spillingTo(path.resolve("missing"));
@@ -150,11 +165,15 @@ class SortTest {
 
     @Test
     void refusesKeysThatAreMissingRepeatedOrWithoutOrder() {
-        Merge request = request(Folder.schema("repeated int32 list; optional fixed_len_byte_array(12) span (INTERVAL);"));
+        Merge request =
+                request(Folder.schema("repeated int32 list; optional fixed_len_byte_array(12) span (INTERVAL);"));
 
-        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("z")))).hasMessageContaining("no column z");
-        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("list")))).hasMessageContaining("in a list");
-        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("span")))).hasMessageContaining("no order");
+        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("z"))))
+                .hasMessageContaining("no column z");
+        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("list"))))
+                .hasMessageContaining("in a list");
+        assertThatThrownBy(() -> Folder.ENGINE.merge(request.orderedBy(by("span"))))
+                .hasMessageContaining("no order");
     }
 
     private Merge request(MessageType schema, Input... inputs) {

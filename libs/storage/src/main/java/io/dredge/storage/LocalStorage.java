@@ -76,7 +76,9 @@ public final class LocalStorage implements Storage {
 
     @Override
     public InputStream open(String location, long offset) {
-        return io(location, () -> Channels.newInputStream(FileChannel.open(path(location)).position(offset)));
+        return io(
+                location,
+                () -> Channels.newInputStream(FileChannel.open(path(location)).position(offset)));
     }
 
     @Override
@@ -104,7 +106,8 @@ public final class LocalStorage implements Storage {
     @Override
     public List<StoredFile> listChildren(String folder) {
         try (Stream<LocalWalk.Entry> entries = io(folder, () -> LocalWalk.within(path(folder)))) {
-            return entries.filter(entry -> entry.attributes().isRegularFile() || entry.attributes().isDirectory())
+            return entries.filter(entry -> entry.attributes().isRegularFile()
+                            || entry.attributes().isDirectory())
                     .map(entry -> stored(
                             SCHEME + "//" + entry.path() + (entry.attributes().isDirectory() ? "/" : ""),
                             entry.attributes()))
@@ -163,7 +166,8 @@ public final class LocalStorage implements Storage {
     }
 
     private static StoredFile stored(String location, BasicFileAttributes attributes) {
-        return new StoredFile(location, attributes.size(), attributes.lastModifiedTime().toInstant());
+        return new StoredFile(
+                location, attributes.size(), attributes.lastModifiedTime().toInstant());
     }
 
     private static ByteBuffer slice(byte[] bytes, int offset, int length) {

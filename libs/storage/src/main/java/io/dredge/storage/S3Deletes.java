@@ -74,10 +74,14 @@ final class S3Deletes {
 
     private Set<Target> deleteInBulk(String bucket, List<Target> batch) {
         List<ObjectIdentifier> objects = batch.stream()
-                .map(target -> ObjectIdentifier.builder().key(target.key()).versionId(target.versionId()).build())
+                .map(target -> ObjectIdentifier.builder()
+                        .key(target.key())
+                        .versionId(target.versionId())
+                        .build())
                 .toList();
         try {
-            return client.deleteObjects(request -> request.bucket(bucket).delete(delete -> delete.objects(objects)))
+            return client
+                    .deleteObjects(request -> request.bucket(bucket).delete(delete -> delete.objects(objects)))
                     .deleted()
                     .stream()
                     .map(deleted -> new Target(bucket, deleted.key(), deleted.versionId()))
@@ -92,7 +96,8 @@ final class S3Deletes {
 
     private void deleteAlone(Target target, Map<Target, String> failed) {
         try {
-            client.deleteObject(request -> request.bucket(target.bucket()).key(target.key()).versionId(target.versionId()));
+            client.deleteObject(
+                    request -> request.bucket(target.bucket()).key(target.key()).versionId(target.versionId()));
         } catch (SdkException e) {
             if (!isAlreadyGone(e)) {
                 failed.put(target, String.valueOf(e.getMessage()));
@@ -102,6 +107,7 @@ final class S3Deletes {
 
     private static boolean isAlreadyGone(SdkException e) {
         return e instanceof NoSuchKeyException
-                || (e instanceof S3Exception refusal && "NoSuchVersion".equals(refusal.awsErrorDetails().errorCode()));
+                || (e instanceof S3Exception refusal
+                        && "NoSuchVersion".equals(refusal.awsErrorDetails().errorCode()));
     }
 }

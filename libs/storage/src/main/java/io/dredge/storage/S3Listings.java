@@ -90,7 +90,8 @@ final class S3Listings {
                                 request.copy(next -> next.keyMarker(marker(prefix, page.nextKeyMarker()))
                                         .uploadIdMarker(page.nextUploadIdMarker()))))
                 .flatMap(page -> page.uploads().stream())
-                .map(upload -> new UnfinishedUpload(location(prefix, upload.key()), upload.uploadId(), upload.initiated()))
+                .map(upload ->
+                        new UnfinishedUpload(location(prefix, upload.key()), upload.uploadId(), upload.initiated()))
                 .toList();
     }
 
@@ -98,7 +99,9 @@ final class S3Listings {
     boolean mayHoldVersions(S3Location location) {
         return location.call(() -> {
             try {
-                return client.getBucketVersioning(get -> get.bucket(location.bucket())).status() != null;
+                return client.getBucketVersioning(get -> get.bucket(location.bucket()))
+                                .status()
+                        != null;
             } catch (S3Exception e) {
                 return switch (e.statusCode()) {
                     case 501 -> false;
@@ -127,9 +130,12 @@ final class S3Listings {
     }
 
     @SuppressWarnings("NullAway") // Null ends the iteration and is never an element.
-    private static <P> Stream<P> pages(S3Location prefix, Supplier<P> first, Predicate<P> hasMore, Function<P, P> next) {
+    private static <P> Stream<P> pages(
+            S3Location prefix, Supplier<P> first, Predicate<P> hasMore, Function<P, P> next) {
         return Stream.iterate(
-                prefix.call(first), Objects::nonNull, page -> hasMore.test(page) ? prefix.call(() -> next.apply(page)) : null);
+                prefix.call(first),
+                Objects::nonNull,
+                page -> hasMore.test(page) ? prefix.call(() -> next.apply(page)) : null);
     }
 
     private static String marker(S3Location prefix, @Nullable String marker) {

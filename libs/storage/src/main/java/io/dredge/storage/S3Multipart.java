@@ -30,14 +30,16 @@ final class S3Multipart implements AutoCloseable {
         this.client = client;
         this.transfers = transfers;
         this.file = file;
-        id = file.call(() -> client.createMultipartUpload(create -> create.bucket(file.bucket()).key(file.key())))
+        id = file.call(() -> client.createMultipartUpload(
+                        create -> create.bucket(file.bucket()).key(file.key())))
                 .uploadId();
     }
 
     static void abort(S3Client client, S3Location file, String id) {
         file.call(() -> {
             try {
-                client.abortMultipartUpload(abort -> abort.bucket(file.bucket()).key(file.key()).uploadId(id));
+                client.abortMultipartUpload(
+                        abort -> abort.bucket(file.bucket()).key(file.key()).uploadId(id));
                 return true;
             } catch (NoSuchUploadException alreadyEnded) {
                 return false;
@@ -47,7 +49,11 @@ final class S3Multipart implements AutoCloseable {
 
     void send(RequestBody body) {
         add(number -> client.uploadPart(
-                        part -> part.bucket(file.bucket()).key(file.key()).uploadId(id).partNumber(number), body)
+                        part -> part.bucket(file.bucket())
+                                .key(file.key())
+                                .uploadId(id)
+                                .partNumber(number),
+                        body)
                 .eTag());
     }
 

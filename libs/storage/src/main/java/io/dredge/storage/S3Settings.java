@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
  * used.
  */
 public record S3Settings(
-        @Nullable String endpoint, String region, @Nullable String accessKeyId, @Nullable String secretAccessKey) {
+        @Nullable String endpoint,
+        String region,
+        @Nullable String accessKeyId,
+        @Nullable String secretAccessKey) {
     @Override
     public String toString() {
         return "S3Settings[endpoint=" + endpoint + ", region=" + region + "]";

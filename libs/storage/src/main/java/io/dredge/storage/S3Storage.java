@@ -66,7 +66,8 @@ final class S3Storage implements Storage, AutoCloseable {
     @Override
     public void read(String location, long offset, byte[] into, int at, int length) {
         if (length > 0) {
-            try (S3Download range = download(location, offset, offset + length).orElseThrow(() -> Failures.truncated(location))) {
+            try (S3Download range =
+                    download(location, offset, offset + length).orElseThrow(() -> Failures.truncated(location))) {
                 range.readFully(into, at, length);
             }
         }
@@ -145,8 +146,9 @@ final class S3Storage implements Storage, AutoCloseable {
     @Override
     public Map<String, String> destroy(Collection<String> locations) {
         Map<String, String> remaining = new LinkedHashMap<>();
-        Map<String, List<String>> byBucket =
-                locations.stream().collect(Collectors.groupingBy(location -> S3Location.file(location).bucket()));
+        Map<String, List<String>> byBucket = locations.stream()
+                .collect(Collectors.groupingBy(
+                        location -> S3Location.file(location).bucket()));
         for (List<String> files : byBucket.values()) {
             try {
                 boolean versioned = listings.mayHoldVersions(S3Location.file(files.get(0)));
@@ -191,7 +193,8 @@ final class S3Storage implements Storage, AutoCloseable {
     }
 
     private HeadObjectResponse head(S3Location file) {
-        return client.headObject(head -> head.bucket(file.bucket()).key(file.key()).versionId(versionOf(file)));
+        return client.headObject(
+                head -> head.bucket(file.bucket()).key(file.key()).versionId(versionOf(file)));
     }
 
     private @Nullable String versionOf(S3Location file) {
@@ -258,7 +261,9 @@ final class S3Storage implements Storage, AutoCloseable {
     private Map<String, String> destroyVersions(List<String> files) {
         List<StoredVersion> versions = versionsOf(files);
         Map<String, String> remaining = new LinkedHashMap<>();
-        deleteVersions(versions.stream().filter(version -> !version.deleteMarker()).toList())
+        deleteVersions(versions.stream()
+                        .filter(version -> !version.deleteMarker())
+                        .toList())
                 .forEach((version, cause) -> remaining.put(version.location(), cause));
         deleteVersions(versions.stream()
                         .filter(version -> version.deleteMarker() && !remaining.containsKey(version.location()))
@@ -277,7 +282,9 @@ final class S3Storage implements Storage, AutoCloseable {
                     .filter(version -> version.location().equals(file))
                     .toList()));
         }
-        return lookups.stream().flatMap(lookup -> S3Transfers.await(lookup).stream()).toList();
+        return lookups.stream()
+                .flatMap(lookup -> S3Transfers.await(lookup).stream())
+                .toList();
     }
 
     private static boolean isFolderMarker(StoredFile object) {

@@ -15,8 +15,10 @@ final class S3Transfers implements AutoCloseable {
     private static final int SLOTS = 8;
 
     private final Semaphore slots = new Semaphore(SLOTS, true);
-    private final ExecutorService threads = Executors.newCachedThreadPool(
-            new ThreadFactoryBuilder().threadNamePrefix("s3-transfer").daemonThreads(true).build());
+    private final ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .threadNamePrefix("s3-transfer")
+            .daemonThreads(true)
+            .build());
 
     <T> CompletableFuture<T> submit(Supplier<T> request) {
         try {

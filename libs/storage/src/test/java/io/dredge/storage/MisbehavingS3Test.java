@@ -59,10 +59,12 @@ class MisbehavingS3Test {
     @ParameterizedTest
     @ValueSource(strings = {"t//data/a", "/t/a", "t/./a", "t/../a"})
     void keysAreListedAndDeletedExactlyAsStored(String key) {
-        Storage storage = s3.answering(request ->
-                request.method().equals("GET") ? xml("<Contents><Key>" + key + "</Key>" + MODIFIED + "</Contents>") : DONE);
+        Storage storage = s3.answering(request -> request.method().equals("GET")
+                ? xml("<Contents><Key>" + key + "</Key>" + MODIFIED + "</Contents>")
+                : DONE);
 
-        List<String> listed = storage.list("s3://lake").map(StoredFile::location).toList();
+        List<String> listed =
+                storage.list("s3://lake").map(StoredFile::location).toList();
         storage.delete(listed);
 
         assertThat(listed).containsExactly("s3://lake/" + key);
@@ -90,13 +92,18 @@ class MisbehavingS3Test {
                             + "<NextVersionIdMarker>v0</NextVersionIdMarker>");
         });
 
-        assertThat(storage.listOldVersions("s3://lake/t")).map(StoredVersion::id).containsExactly("v1");
+        assertThat(storage.listOldVersions("s3://lake/t"))
+                .map(StoredVersion::id)
+                .containsExactly("v1");
     }
 
     @Test
     void aListingCutShortIsAFailure() {
         Storage storage = s3.answering(request -> xml("<IsTruncated>true</IsTruncated>"));
-        assertFails(ErrorCode.STORAGE_FAILED, "cut a listing short", () -> storage.list("s3://lake/t").toList());
+        assertFails(
+                ErrorCode.STORAGE_FAILED,
+                "cut a listing short",
+                () -> storage.list("s3://lake/t").toList());
     }
 
     @Test
@@ -110,7 +117,8 @@ class MisbehavingS3Test {
                     : xml(version("Version", "v1") + version("DeleteMarker", "v2"));
         });
 
-        assertThat(storage.destroy(List.of("s3://lake/t/a")).get("s3://lake/t/a")).contains("ObjectLocked");
+        assertThat(storage.destroy(List.of("s3://lake/t/a")).get("s3://lake/t/a"))
+                .contains("ObjectLocked");
         assertThat(s3.requests("DELETE")).map(Request::query).containsExactly("versionId=v1");
     }
 
@@ -120,7 +128,8 @@ class MisbehavingS3Test {
                 ? DONE
                 : request.query().equals("versioning") ? VERSIONED : xml(version("Version", "v1")));
 
-        assertThat(storage.destroy(List.of("s3://lake/t/a"))).containsEntry("s3://lake/t/a", "version v1 is still stored");
+        assertThat(storage.destroy(List.of("s3://lake/t/a")))
+                .containsEntry("s3://lake/t/a", "version v1 is still stored");
     }
 
     @Test
@@ -133,7 +142,9 @@ class MisbehavingS3Test {
         });
 
         assertThat(storage.writeIfAbsent("s3://lake/v1", bytes("mine"))).isTrue();
-        assertThat(s3.requests("PUT")).map(put -> put.headers().getFirst("If-None-Match")).containsExactly("*", "*");
+        assertThat(s3.requests("PUT"))
+                .map(put -> put.headers().getFirst("If-None-Match"))
+                .containsExactly("*", "*");
     }
 
     @Test
@@ -168,7 +179,8 @@ class MisbehavingS3Test {
     @Test
     void aStoreThatIgnoresRangesGivesNoWrongBytes() {
         Storage storage = s3.answering(request -> Answer.of(200, "0123456789"));
-        assertFails(ErrorCode.STORAGE_FAILED, "ignored the range", () -> storage.read("s3://lake/a", 4, new byte[2], 0, 2));
+        assertFails(
+                ErrorCode.STORAGE_FAILED, "ignored the range", () -> storage.read("s3://lake/a", 4, new byte[2], 0, 2));
     }
 
     @Test
@@ -180,7 +192,9 @@ class MisbehavingS3Test {
         });
 
         assertFails(
-                ErrorCode.STORAGE_FAILED, "QuotaExceeded", () -> storage.write("s3://lake/a", new byte[S3Upload.PART_SIZE + 1]));
+                ErrorCode.STORAGE_FAILED,
+                "QuotaExceeded",
+                () -> storage.write("s3://lake/a", new byte[S3Upload.PART_SIZE + 1]));
         assertThat(s3.requests("POST")).hasSize(1);
         assertThat(s3.requests("DELETE")).map(Request::query).containsExactly("uploadId=one");
     }

@@ -64,7 +64,9 @@ final class ScriptedS3 implements AutoCloseable {
     }
 
     List<Request> requests(String method) {
-        return requests.stream().filter(request -> request.method().equals(method)).toList();
+        return requests.stream()
+                .filter(request -> request.method().equals(method))
+                .toList();
     }
 
     private void answer(HttpExchange exchange) throws IOException {

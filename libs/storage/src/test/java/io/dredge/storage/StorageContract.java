@@ -119,7 +119,8 @@ abstract class StorageContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a b", "a+b", "50%", "t=10%3A00", "a%2Fb", "a?b#c", "a&b<c>", "user@example.com", "größe=日本"})
+    @ValueSource(
+            strings = {"a b", "a+b", "50%", "t=10%3A00", "a%2Fb", "a?b#c", "a&b<c>", "user@example.com", "größe=日本"})
     void namesAreNeitherDecodedNorEncoded(String name) {
         write(name + "/one", "1");
         write(name + "/two", "2");

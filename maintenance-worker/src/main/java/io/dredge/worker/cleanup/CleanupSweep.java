@@ -14,8 +14,10 @@ import org.springframework.stereotype.Component;
 /** Queues the deletions whose time has come. It reads PostgreSQL alone. */
 @Component
 public class CleanupSweep {
-    private static final String[] SWEPT =
-            Arrays.stream(Reason.values()).filter(Reason::isSwept).map(Reason::name).toArray(String[]::new);
+    private static final String[] SWEPT = Arrays.stream(Reason.values())
+            .filter(Reason::isSwept)
+            .map(Reason::name)
+            .toArray(String[]::new);
 
     private final JdbcClient jdbc;
     private final JobQueue queue;
@@ -38,9 +40,7 @@ public class CleanupSweep {
 
     public void queueDueJobs() {
         queue(PurgeTable.TYPE, "select key from managed_table where dropped_at is not null and kept_until < now()");
-        queue(
-                FinishDeletions.TYPE,
-                """
+        queue(FinishDeletions.TYPE, """
                 select key from managed_table
                 where (dropped_at is null or kept_until >= now()) and key in (
                     select table_key from trash_due where due_at < now()
@@ -50,8 +50,7 @@ public class CleanupSweep {
 
     /** A table waits while any job holds it, and for six hours after this job failed on it. */
     private void queue(String type, String tables) {
-        jdbc.sql("select key from (" + tables + ") due " +
-                        """
+        jdbc.sql("select key from (" + tables + ") due " + """
                         where not exists (
                             select from job where table_key = due.key and (
                                 (status = 'RUNNING' and not dry_run) or (type = :type and (status = 'QUEUED'
@@ -65,14 +64,12 @@ public class CleanupSweep {
     }
 
     private void forgetOldRows() {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         delete from deletion_batch b
                         where (files is null and changed_at < now() - interval '90 days')
                             or not exists (select from managed_table where key = b.table_key)
                             or (due_at is null
-                                and not exists (select from job where table_key = b.table_key and status = 'RUNNING'))""")
-                .update();
+                                and not exists (select from job where table_key = b.table_key and status = 'RUNNING'))""").update();
         jdbc.sql("delete from trash_due t where not exists (select from managed_table where key = t.table_key)")
                 .update();
     }

@@ -82,7 +82,10 @@ public class Deleter {
     /** Stores a list of old versions and delete markers. The present content of their keys stays. */
     public void enlistOldVersions(JobContext job, UUID owner, Collection<StoredVersion> versions) {
         enlistToDestroy(
-                job, owner, versions.stream().map(old -> new Doomed(old.location(), old.id(), old.size())), Instant.EPOCH);
+                job,
+                owner,
+                versions.stream().map(old -> new Doomed(old.location(), old.id(), old.size())),
+                Instant.EPOCH);
     }
 
     /** Destroys the owner's files whose time has come. One that the table still reaches is struck off, and stays. */
@@ -174,27 +177,33 @@ public class Deleter {
         Heading heading = batch.heading();
         List<Doomed> listed = lists.files(batch);
         check.renew();
-        List<Doomed> going = listed.stream().filter(file -> !check.isNeeded(file)).toList();
+        List<Doomed> going =
+                listed.stream().filter(file -> !check.isNeeded(file)).toList();
         job.checkFence();
-        Map<Doomed, String> remaining =
-                switch (heading.reason()) {
-                    case ERASED -> disposal.destroy(going);
-                    case ORPHANED ->
-                        disposal.move(going, file -> Trash.locationFor(
+        Map<Doomed, String> remaining = switch (heading.reason()) {
+            case ERASED -> disposal.destroy(going);
+            case ORPHANED ->
+                disposal.move(
+                        going,
+                        file -> Trash.locationFor(
                                 Folder.holding(check.folders(), file).orElseThrow(),
                                 file,
                                 heading.owner(),
                                 now.plus(heading.trashFor())));
-                    default -> disposal.delete(going);
-                };
-        List<Doomed> removed = going.stream().filter(file -> !remaining.containsKey(file)).toList();
+            default -> disposal.delete(going);
+        };
+        List<Doomed> removed =
+                going.stream().filter(file -> !remaining.containsKey(file)).toList();
         List<Doomed> left = going.stream().filter(remaining::containsKey).toList();
         if (heading.reason() == Reason.ERASED) {
             strikeFromOtherLists(batch, removed);
         }
         lists.record(batch, removed, listed.size() - going.size(), left);
         count("files", heading.reason(), removed.size());
-        count("bytes", heading.reason(), removed.stream().mapToLong(Doomed::bytes).sum());
+        count(
+                "bytes",
+                heading.reason(),
+                removed.stream().mapToLong(Doomed::bytes).sum());
         count("failures", heading.reason(), left.size());
         return left.stream().findFirst().map(file -> file.location() + ": " + remaining.get(file));
     }
@@ -208,7 +217,9 @@ public class Deleter {
         for (Batch other : lists.open(done.heading().table())) {
             if (!other.heading().list().equals(done.heading().list())) {
                 List<Doomed> files = lists.files(other);
-                List<Doomed> left = files.stream().filter(file -> !gone.contains(file.location())).toList();
+                List<Doomed> left = files.stream()
+                        .filter(file -> !gone.contains(file.location()))
+                        .toList();
                 if (left.size() < files.size()) {
                     lists.shorten(other, left);
                 }

@@ -37,12 +37,17 @@ class DeletionLists {
     }
 
     void add(Heading heading, FileKind kind, List<Doomed> files) {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into deletion_batch (list, table_key, owner, reason, trash_seconds, kind, files, waiting)
                         values (?, ?, ?, ?, ?, ?, ?, ?)""")
-                .params(heading.list(), heading.table(), heading.owner(), heading.reason().name())
-                .params(heading.trashFor().toSeconds(), kind.name()).param(seal(files)).param(files.size())
+                .params(
+                        heading.list(),
+                        heading.table(),
+                        heading.owner(),
+                        heading.reason().name())
+                .params(heading.trashFor().toSeconds(), kind.name())
+                .param(seal(files))
+                .param(files.size())
                 .update();
     }
 
@@ -66,8 +71,7 @@ class DeletionLists {
 
     /** The batches of a table that still hold files. */
     List<Batch> open(UUID table) {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         select id, list, owner, reason, trash_seconds, due_at from deletion_batch
                         where table_key = ? and files is not null order by id""")
                 .param(table)
@@ -93,8 +97,7 @@ class DeletionLists {
     }
 
     void record(Batch batch, List<Doomed> removed, int reachable, List<Doomed> left) {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         update deletion_batch set files = :files, waiting = :left, removed = removed + :removed,
                             removed_bytes = removed_bytes + :bytes, reachable = reachable + :reachable,
                             changed_at = now()
@@ -110,7 +113,8 @@ class DeletionLists {
 
     void shorten(Batch batch, List<Doomed> left) {
         jdbc.sql("update deletion_batch set files = ?, waiting = ? where id = ?")
-                .param(seal(left)).params(left.size(), batch.id())
+                .param(seal(left))
+                .params(left.size(), batch.id())
                 .update();
     }
 
@@ -131,7 +135,8 @@ class DeletionLists {
                         row.getLong(1),
                         row.getLong(2),
                         row.getLong(3),
-                        Optional.ofNullable(row.getObject(4, OffsetDateTime.class)).map(OffsetDateTime::toInstant),
+                        Optional.ofNullable(row.getObject(4, OffsetDateTime.class))
+                                .map(OffsetDateTime::toInstant),
                         failure))
                 .single();
     }

@@ -31,8 +31,8 @@ public record Deletions(
         if (failure.isPresent()) {
             throw new DredgeException(
                     ErrorCode.STORAGE_FAILED,
-                    waiting + " files could not be removed (" + removedFiles()
-                            + " were). The first is " + failure.get());
+                    waiting + " files could not be removed (" + removedFiles() + " were). The first is "
+                            + failure.get());
         }
         return this;
     }

@@ -50,7 +50,8 @@ record Disposal(Storage storage) {
     }
 
     private Map<Doomed, String> byLocation(List<Doomed> files, Function<List<String>, Map<String, String>> call) {
-        storage.delete(files.stream().map(Doomed::location).flatMap(Disposal::checksum).toList());
+        storage.delete(
+                files.stream().map(Doomed::location).flatMap(Disposal::checksum).toList());
         return remaining(files, Doomed::location, call);
     }
 

@@ -88,10 +88,12 @@ class ExpireSnapshots implements JobDefinition<Expiry, Void, Void> {
             table.cleanup().expire(latest -> expiry.confirmedBy(Retention.plan(latest, options, clock.instant())));
         }
         job.stage("deleting");
-        Deletions deletions = deleter.run(job, owner, Reason.EXPIRED, survey.kept()).orThrow();
+        Deletions deletions =
+                deleter.run(job, owner, Reason.EXPIRED, survey.kept()).orThrow();
         Map<String, Object> files = new LinkedHashMap<>(Tally.report(deletions));
         files.putAll(table.cleanup().settle());
-        History after = (planned.removesNothing() ? table : job.reload()).cleanup().history();
+        History after =
+                (planned.removesNothing() ? table : job.reload()).cleanup().history();
         return report(achieved(planned, after), after.versions().size(), survey, files);
     }
 

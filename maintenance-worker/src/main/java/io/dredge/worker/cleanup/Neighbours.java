@@ -23,7 +23,8 @@ public class Neighbours {
 
     private record Neighbour(TableRef ref, List<Folder> extraFolders) {
         boolean writesIn(Folder folder) {
-            return Folder.of(ref.location()).overlaps(folder) || extraFolders.stream().anyMatch(folder::overlaps);
+            return Folder.of(ref.location()).overlaps(folder)
+                    || extraFolders.stream().anyMatch(folder::overlaps);
         }
     }
 
@@ -81,17 +82,22 @@ public class Neighbours {
 
     /** @param elsewhere whether the places outside their locations where tables write count too */
     private List<TableRef> overlapping(TableRef table, List<Folder> folders, boolean elsewhere) {
-        return jdbc.sql("""
+        return jdbc
+                .sql("""
                         select * from managed_table t
                         where key <> :key and ((:elsewhere and extra_folders <> '[]') or exists (
                             select from unnest(:paths::text[]) path where t.folder ^@ path or path ^@ t.folder))
                         order by dropped_at nulls first""")
                 .param("key", table.key())
                 .param("elsewhere", elsewhere)
-                .param("paths", folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
+                .param(
+                        "paths",
+                        folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
                 .query((row, number) -> new Neighbour(
                         TableDirectory.ROW.mapRow(row, number),
-                        elsewhere ? List.of(JSON.readValue(row.getString("extra_folders"), Folder[].class)) : List.of()))
+                        elsewhere
+                                ? List.of(JSON.readValue(row.getString("extra_folders"), Folder[].class))
+                                : List.of()))
                 .list()
                 .stream()
                 .filter(other -> folders.stream().anyMatch(other::writesIn))

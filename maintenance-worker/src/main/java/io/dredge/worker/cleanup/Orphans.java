@@ -86,7 +86,8 @@ class Orphans {
         unnamed.ofAnotherTable().ifPresent(file -> {
             throw new DredgeException(
                     ErrorCode.LOCATION_OVERLAP,
-                    file + " belongs to another table at the location of " + table.ref().id()
+                    file + " belongs to another table at the location of "
+                            + table.ref().id()
                             + ". If that table is gone for good, request the job with the option"
                             + " ignoreUnknownMetadata=true");
         });

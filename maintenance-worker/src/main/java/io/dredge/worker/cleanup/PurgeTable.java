@@ -70,12 +70,16 @@ class PurgeTable implements JobDefinition<PurgeTable.Purge, Void, Void> {
     public Plan<Purge, Void> plan(JobContext job) {
         UUID table = job.ref().key();
         Drop drop = dropped.finalDrop(table)
-                .orElseThrow(() -> new DredgeException(ErrorCode.WRONG_STATE, job.ref().id() + " is not due to be purged"));
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.WRONG_STATE, job.ref().id() + " is not due to be purged"));
         Optional<String> left = Optional.empty();
         if (!drop.purge()) {
             left = Optional.of("The drop did not ask for a purge");
-        } else if (lists.summary(table, table, Reason.PURGED, Optional.empty()).removed().isEmpty()) {
-            left = enlist(job, list -> addOwnFiles(job, list)).or(() -> enlist(job, list -> addOrphans(job, drop, list)));
+        } else if (lists.summary(table, table, Reason.PURGED, Optional.empty())
+                .removed()
+                .isEmpty()) {
+            left = enlist(job, list -> addOwnFiles(job, list))
+                    .or(() -> enlist(job, list -> addOrphans(job, drop, list)));
         }
         return new Plan<>(new Purge(left.orElse(null)), List.of(), Map.of());
     }
@@ -84,7 +88,8 @@ class PurgeTable implements JobDefinition<PurgeTable.Purge, Void, Void> {
     public Map<String, Object> finish(JobContext job, Purge purge, List<Finished<Void, Void>> none) {
         UUID table = job.ref().key();
         job.stage("deleting");
-        Map<String, Object> report = Tally.report(deleter.run(job, table, Reason.PURGED, new Reachable()).orThrow());
+        Map<String, Object> report = Tally.report(
+                deleter.run(job, table, Reason.PURGED, new Reachable()).orThrow());
         if (purge.filesLeftBecause() == null) {
             deleter.prune(Locations.canonical(job.ref().location()));
         } else {
@@ -109,7 +114,8 @@ class PurgeTable implements JobDefinition<PurgeTable.Purge, Void, Void> {
     }
 
     private void addOrphans(JobContext job, Drop drop, Enlistment list) {
-        OrphanScan.Outcome outcome = orphans.forEach(job, OrphanOptions.DEFAULTS, drop.at(), new Reachable(), list::add);
+        OrphanScan.Outcome outcome =
+                orphans.forEach(job, OrphanOptions.DEFAULTS, drop.at(), new Reachable(), list::add);
         Orphans.requirePlausible(job.table(), outcome.share());
     }
 

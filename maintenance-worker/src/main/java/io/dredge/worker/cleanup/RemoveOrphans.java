@@ -95,7 +95,11 @@ class RemoveOrphans implements JobDefinition<Instant, Void, Void> {
     }
 
     private void complete(
-            Map<String, Object> report, JobContext job, OrphanOptions options, Instant limit, OrphanScan.Outcome outcome) {
+            Map<String, Object> report,
+            JobContext job,
+            OrphanOptions options,
+            Instant limit,
+            OrphanScan.Outcome outcome) {
         List<Folder> unscanned = job.table().cleanup().layout().folders().stream()
                 .filter(folder -> !Orphans.isScanned(folder, options))
                 .toList();
@@ -104,10 +108,12 @@ class RemoveOrphans implements JobDefinition<Instant, Void, Void> {
         report.put("filesTooYoung", outcome.young());
         report.put("filesInDoubt", outcome.doubtful());
         report.put("foldersNotScanned", unscanned.stream().map(Folder::path).toList());
-        Predicate<UnfinishedUpload> stale = upload ->
-                upload.started().isBefore(limit) && Folder.holding(unscanned, upload.location()).isEmpty();
+        Predicate<UnfinishedUpload> stale = upload -> upload.started().isBefore(limit)
+                && Folder.holding(unscanned, upload.location()).isEmpty();
         try {
-            report.put("uploadsAborted", job.dryRun() ? deleter.uploads(job, stale).size() : deleter.abortUploads(job, stale));
+            report.put(
+                    "uploadsAborted",
+                    job.dryRun() ? deleter.uploads(job, stale).size() : deleter.abortUploads(job, stale));
         } catch (DredgeException e) {
             if (e.code() != ErrorCode.STORAGE_FAILED) {
                 throw e;

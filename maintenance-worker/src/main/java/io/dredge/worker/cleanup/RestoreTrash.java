@@ -35,7 +35,8 @@ class RestoreTrash implements JobDefinition<Integer, Void, Void> {
     @Override
     public Plan<Integer, Void> plan(JobContext job) {
         List<Trash.Entry> entries = chosen(job);
-        Set<String> missing = new TreeSet<>(RestoreOptions.from(job.options()).files().orElse(Set.of()));
+        Set<String> missing =
+                new TreeSet<>(RestoreOptions.from(job.options()).files().orElse(Set.of()));
         entries.forEach(entry -> missing.remove(entry.original()));
         if (!missing.isEmpty()) {
             throw new DredgeException(

@@ -31,7 +31,9 @@ record StaleCopies(Storage storage, Clock clock) {
         Map<String, List<StoredFile>> byVersion = new HashMap<>();
         try (Stream<StoredFile> files = storage.list(Copies.of(home))) {
             files.forEach(file -> Copies.versionOf(List.of(home), file.location())
-                    .ifPresent(version -> byVersion.computeIfAbsent(version, first -> new ArrayList<>()).add(file)));
+                    .ifPresent(version -> byVersion
+                            .computeIfAbsent(version, first -> new ArrayList<>())
+                            .add(file)));
         }
         Instant limit = clock.instant().minus(LONGEST_READ);
         Instant replacedBefore = byVersion.values().stream()
@@ -42,12 +44,16 @@ record StaleCopies(Storage storage, Clock clock) {
         table.version().ifPresent(byVersion::remove);
         byVersion.forEach((version, files) -> {
             if (expiring.contains(version) || finished(files).isBefore(replacedBefore)) {
-                files.forEach(file -> action.accept(new TableFile(file.location(), FileKind.OLD_METADATA, file.size())));
+                files.forEach(
+                        file -> action.accept(new TableFile(file.location(), FileKind.OLD_METADATA, file.size())));
             }
         });
     }
 
     private static Instant finished(List<StoredFile> copy) {
-        return copy.stream().map(StoredFile::modified).max(Comparator.naturalOrder()).orElseThrow();
+        return copy.stream()
+                .map(StoredFile::modified)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
     }
 }

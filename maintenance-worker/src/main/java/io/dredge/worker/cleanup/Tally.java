@@ -40,7 +40,9 @@ final class Tally {
         Map<String, Long> byKind = new LinkedHashMap<>();
         files.forEach((kind, count) -> byKind.merge(name(kind), count, Long::sum));
         Map<String, Object> report = new LinkedHashMap<>();
-        report.put("filesRemoved", files.values().stream().mapToLong(Long::longValue).sum());
+        report.put(
+                "filesRemoved",
+                files.values().stream().mapToLong(Long::longValue).sum());
         report.put("bytesRemoved", bytes);
         report.put("filesByKind", byKind);
         return report;

@@ -43,7 +43,12 @@ class TrashKeeper {
     record Settled(long filesDeleted, long bytesDeleted, long filesRestored) {}
 
     TrashKeeper(
-            TrashContents contents, Deleter deleter, Neighbours neighbours, Storage storage, JdbcClient jdbc, Clock clock) {
+            TrashContents contents,
+            Deleter deleter,
+            Neighbours neighbours,
+            Storage storage,
+            JdbcClient jdbc,
+            Clock clock) {
         this.contents = contents;
         this.deleter = deleter;
         this.neighbours = neighbours;
@@ -53,12 +58,9 @@ class TrashKeeper {
     }
 
     void lookAgainBy(UUID table, Instant due) {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into trash_due values (?, ?)
-                        on conflict (table_key) do update set due_at = least(trash_due.due_at, excluded.due_at)""")
-                .params(table, due.atOffset(ZoneOffset.UTC))
-                .update();
+                        on conflict (table_key) do update set due_at = least(trash_due.due_at, excluded.due_at)""").params(table, due.atOffset(ZoneOffset.UTC)).update();
     }
 
     /** Puts back whatever a commit has named since it was taken, and deletes the rest as far as it is due. */
@@ -83,11 +85,14 @@ class TrashKeeper {
             list.complete();
         }
         Restored restored = restore(job, needed);
-        Deletions deleted = deleter.run(job, owner, Reason.TRASH_EMPTIED, reachable).orThrow();
+        Deletions deleted =
+                deleter.run(job, owner, Reason.TRASH_EMPTIED, reachable).orThrow();
         if (deleted.removedFiles() > 0) {
             prune(layout);
         }
-        jdbc.sql("delete from trash_due where table_key = ?").param(job.ref().key()).update();
+        jdbc.sql("delete from trash_due where table_key = ?")
+                .param(job.ref().key())
+                .update();
         later.stream().findFirst().ifPresent(due -> lookAgainBy(job.ref().key(), due));
         return new Settled(deleted.removedFiles(), deleted.removedBytes(), restored.filesRestored());
     }

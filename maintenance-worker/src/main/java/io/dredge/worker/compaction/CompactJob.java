@@ -89,7 +89,8 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
             return new Plan<>(new Shared(survey.plan(), onlyDeadDeletes), List.of(), preview);
         }
         Compactable.Work started = table.compaction()
-                .start(new Compactable.Work(survey.plan(), groups.stream().map(survey::describe).toList()));
+                .start(new Compactable.Work(
+                        survey.plan(), groups.stream().map(survey::describe).toList()));
         List<Group<Inputs>> work = new ArrayList<>();
         for (FileGroup group : groups) {
             work.add(new Group<>(inputs(started.groups().get(work.size()), group), group.bytes()));

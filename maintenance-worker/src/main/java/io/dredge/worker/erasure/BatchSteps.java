@@ -22,7 +22,12 @@ import org.springframework.stereotype.Component;
 /** Takes a locked batch as far as it can go without waiting for a job. */
 @Component
 record BatchSteps(
-        Batches batches, BatchTables tables, TableSteps steps, BatchPeople people, Completion completion, AuditTrail audit) {
+        Batches batches,
+        BatchTables tables,
+        TableSteps steps,
+        BatchPeople people,
+        Completion completion,
+        AuditTrail audit) {
     private static final int MOST_DOUBTS_SHOWN = 100;
 
     void advance(Batch locked) {
@@ -49,7 +54,9 @@ record BatchSteps(
             }
         }
         if (batch.stage() == Stage.ERASING) {
-            rows.stream().filter(row -> row.job() == null && row.progress().step == Step.SEARCHED).forEach(this::release);
+            rows.stream()
+                    .filter(row -> row.job() == null && row.progress().step == Step.SEARCHED)
+                    .forEach(this::release);
         }
         if (!typeSets.isEmpty()) {
             steps.startJobs(batch, rows, typesOf(typeSets));
@@ -72,10 +79,13 @@ record BatchSteps(
         Map<UUID, Map<Object, Named>> linked = new HashMap<>();
         Set<String> types = new HashSet<>();
         for (Row row : rows) {
-            row.progress().linked.forEach((request, others) -> others.forEach(other -> {
-                linked.computeIfAbsent(request, first -> new LinkedHashMap<>()).putIfAbsent(other.identity(), other);
-                types.add(other.identity().type());
-            }));
+            row.progress()
+                    .linked
+                    .forEach((request, others) -> others.forEach(other -> {
+                        linked.computeIfAbsent(request, first -> new LinkedHashMap<>())
+                                .putIfAbsent(other.identity(), other);
+                        types.add(other.identity().type());
+                    }));
         }
         linked.forEach((request, others) -> batches.link(request, List.copyOf(others.values())));
         for (Row row : rows) {
@@ -135,12 +145,15 @@ record BatchSteps(
     private boolean settle(Batch batch, List<Row> rows, List<List<String>> typeSets) {
         List<Runnable> completions = new ArrayList<>();
         for (List<String> types : typeSets) {
-            List<Row> own = rows.stream().filter(row -> row.progress().declaration.declaresAny(types)).toList();
+            List<Row> own = rows.stream()
+                    .filter(row -> row.progress().declaration.declaresAny(types))
+                    .toList();
             if (batch.stage() == Stage.ERASING
                     && own.stream().allMatch(row -> row.job() == null && row.progress().step == Step.DONE)) {
                 completions.add(() -> completion.complete(batch, types, own));
             } else {
-                boolean blocked = !batch.dryRun() && own.stream().anyMatch(row -> row.progress().blocks());
+                boolean blocked = !batch.dryRun()
+                        && own.stream().anyMatch(row -> row.progress().blocks());
                 batches.show(batch, types, blocked ? ErasureStatus.BLOCKED : ErasureStatus.IN_PROGRESS);
             }
         }
@@ -153,10 +166,12 @@ record BatchSteps(
         Map<UUID, List<String>> doubts = new HashMap<>();
         for (Row row : rows) {
             for (Map<UUID, List<String>> some : List.of(row.progress().linkDoubts, row.progress().doubts)) {
-                some.forEach((request, reasons) -> doubts.computeIfAbsent(request, first -> new ArrayList<>()).addAll(reasons));
+                some.forEach((request, reasons) -> doubts.computeIfAbsent(request, first -> new ArrayList<>())
+                        .addAll(reasons));
             }
         }
-        doubts.replaceAll((request, reasons) -> reasons.stream().distinct().limit(MOST_DOUBTS_SHOWN).toList());
+        doubts.replaceAll((request, reasons) ->
+                reasons.stream().distinct().limit(MOST_DOUBTS_SHOWN).toList());
         return doubts;
     }
 

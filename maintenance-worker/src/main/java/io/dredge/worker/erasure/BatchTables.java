@@ -41,7 +41,8 @@ class BatchTables {
     }
 
     /** The nearest deadline of the requests in the row's batch. */
-    @Nullable Instant deadlineOf(Row row) {
+    @Nullable
+    Instant deadlineOf(Row row) {
         return jdbc.sql("select deadline from erasure where batch_id = ? order by deadline limit 1")
                 .param(row.batch())
                 .query(Instant.class)
@@ -60,7 +61,9 @@ class BatchTables {
     void store(Row row) {
         jdbc.sql("insert into erasure_table (" + COLUMNS + ") values (?, ?, ?, ?) on conflict (batch_id, table_key)"
                         + " do update set job_id = excluded.job_id, progress = excluded.progress")
-                .params(row.batch(), row.table()).param(row.job()).param(secrets.sealJson(row.progress()))
+                .params(row.batch(), row.table())
+                .param(row.job())
+                .param(secrets.sealJson(row.progress()))
                 .update();
     }
 

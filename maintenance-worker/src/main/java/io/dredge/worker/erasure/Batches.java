@@ -46,8 +46,7 @@ class Batches {
                 .optional();
         first.ifPresent(due -> {
             UUID batch = create(due.immediate(), due.dryRun());
-            int requests = jdbc.sql(
-                            """
+            int requests = jdbc.sql("""
                             update erasure set batch_id = :batch, status = 'IN_PROGRESS', report = null
                             where status = 'PENDING' and id in (
                                 select id from (
@@ -59,14 +58,17 @@ class Batches {
                     .params(Map.of("dry", due.dryRun(), "immediate", due.immediate()))
                     .update();
             if (!due.dryRun()) {
-                audit.record(AuditTrail.DREDGE, "erasure.batch-started", batch.toString(), Map.of("requests", requests));
+                audit.record(
+                        AuditTrail.DREDGE, "erasure.batch-started", batch.toString(), Map.of("requests", requests));
             }
         });
         return first.isPresent();
     }
 
     List<UUID> open() {
-        return jdbc.sql("select id from erasure_batch").query((row, number) -> row.getObject(1, UUID.class)).list();
+        return jdbc.sql("select id from erasure_batch")
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list();
     }
 
     /** Empty while another worker is advancing it. */
@@ -78,7 +80,10 @@ class Batches {
     }
 
     Batch get(UUID id) {
-        return jdbc.sql("select " + COLUMNS + " from erasure_batch where id = ?").param(id).query(Batch.class).single();
+        return jdbc.sql("select " + COLUMNS + " from erasure_batch where id = ?")
+                .param(id)
+                .query(Batch.class)
+                .single();
     }
 
     /** Requests that name the same types wait for the same tables. */
@@ -111,19 +116,22 @@ class Batches {
     }
 
     void link(UUID request, List<Named> linked) {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         update erasure set linked = ?, linked_count = ?,
                             types = array(select distinct unnest(types || ?::text[]) order by 1)
                         where id = ?""")
                 .params(vault.seal(linked), linked.size())
-                .param(linked.stream().map(named -> named.identity().type()).distinct().toArray(String[]::new))
+                .param(linked.stream()
+                        .map(named -> named.identity().type())
+                        .distinct()
+                        .toArray(String[]::new))
                 .param(request)
                 .update();
     }
 
     void show(Batch batch, List<String> types, ErasureStatus status) {
-        jdbc.sql("update erasure set status = :status where batch_id = :batch and types = :types::text[] and status <> :status")
+        jdbc.sql(
+                        "update erasure set status = :status where batch_id = :batch and types = :types::text[] and status <> :status")
                 .params(Map.of("status", status.name(), "batch", batch.id(), "types", types.toArray(String[]::new)))
                 .update();
     }
@@ -150,8 +158,12 @@ class Batches {
 
     /** Forgets what the batch has found, as it was found for other requests too. */
     void restart(Batch batch) {
-        jdbc.sql("delete from erasure_table where batch_id = ?").param(batch.id()).update();
-        jdbc.sql("update erasure set linked = null, linked_count = 0 where batch_id = ?").param(batch.id()).update();
+        jdbc.sql("delete from erasure_table where batch_id = ?")
+                .param(batch.id())
+                .update();
+        jdbc.sql("update erasure set linked = null, linked_count = 0 where batch_id = ?")
+                .param(batch.id())
+                .update();
         advance(batch, Batch.Stage.LINKING, true);
     }
 

@@ -108,7 +108,10 @@ class CheckJob implements JobDefinition<String, Void, Void> {
         Findings.Coverage covered = findings.coverage();
         if (earlier == null || !earlier.state().equals(covered.state())) {
             progress.checked = new Findings.Coverage(
-                    covered.state(), covered.mark(), covered.versions(), covered.files() + (earlier == null ? 0 : earlier.files()));
+                    covered.state(),
+                    covered.mark(),
+                    covered.versions(),
+                    covered.files() + (earlier == null ? 0 : earlier.files()));
         }
         progress.checkedAt = now;
         return findings;
@@ -127,9 +130,12 @@ class CheckJob implements JobDefinition<String, Void, Void> {
 
     private boolean remainsOutside(TableProgress progress) {
         progress.outside.removeIf(file -> storage.stat(file).isEmpty());
-        progress.outside.stream().sorted().findFirst().ifPresent(first -> progress.obstacle = progress.outside.size()
-                + " replaced files lie outside the table's folders, where Dredge deletes nothing. Delete them, starting with "
-                + first);
+        progress.outside.stream()
+                .sorted()
+                .findFirst()
+                .ifPresent(first -> progress.obstacle = progress.outside.size()
+                        + " replaced files lie outside the table's folders, where Dredge deletes nothing. Delete them, starting with "
+                        + first);
         return !progress.outside.isEmpty();
     }
 }

@@ -52,14 +52,18 @@ record Completion(
             OutsideReach.Statement outsideReach,
             AuditEntry.Link audit) {}
 
-    private record Request(UUID id, Instant createdAt, Instant deadline, String counts, int linked, List<Named> identities) {}
+    private record Request(
+            UUID id, Instant createdAt, Instant deadline, String counts, int linked, List<Named> identities) {}
 
     String report(UUID request, List<Row> rows) {
         return JSON.writeValueAsString(reports(request, rows));
     }
 
     void completeDryRun(Batch batch, List<Row> rows) {
-        UUID request = jdbc.sql("select id from erasure where batch_id = ?").param(batch.id()).query(UUID.class).single();
+        UUID request = jdbc.sql("select id from erasure where batch_id = ?")
+                .param(batch.id())
+                .query(UUID.class)
+                .single();
         jdbc.sql("update erasure set status = 'COMPLETED', identities = null, linked = null, batch_id = null,"
                         + " report = ?, finished_at = ? where id = ?")
                 .params(report(request, rows), Timestamp.from(clock.instant()), request)
@@ -98,8 +102,7 @@ record Completion(
                     tables,
                     statement,
                     entry.link());
-            jdbc.sql(
-                            """
+            jdbc.sql("""
                             update erasure set status = 'COMPLETED', identities = null, linked = null, batch_id = null,
                                 doubts = '{}', report = ?, receipt = ?, hashes = ?, finished_at = ?, watch_until = ?
                             where id = ?""")

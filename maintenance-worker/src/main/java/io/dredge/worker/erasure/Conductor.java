@@ -31,8 +31,7 @@ class Conductor {
     private final Batches batches;
     private final BatchSteps steps;
     private final TransactionTemplate transaction;
-    private final ScheduledExecutorService loop =
-            Executors.newSingleThreadScheduledExecutor(Threads.named("erasure"));
+    private final ScheduledExecutorService loop = Executors.newSingleThreadScheduledExecutor(Threads.named("erasure"));
     private final AtomicBoolean woken = new AtomicBoolean();
     private volatile boolean running;
 

@@ -61,7 +61,9 @@ class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
                     .orElseGet(() -> search(work));
             return new Plan<>(
                     new Work(found.mark(), found.holders().size(), false),
-                    found.holders().stream().map(holder -> new Group<>(holder, holder.bytes())).toList(),
+                    found.holders().stream()
+                            .map(holder -> new Group<>(holder, holder.bytes()))
+                            .toList(),
                     Map.of());
         });
     }
@@ -117,12 +119,11 @@ class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
         Table table = work.job().reload();
         TableWork.requireErasable(table);
         Erasable erasable = table.erasure();
-        List<Holder> replaced =
-                erasable
-                        .commit(work.search(), plan.mark(), written, files -> work.condemn(files, work.endOfGrace(work.now())))
-                        .stream()
-                        .map(Replacement::holder)
-                        .toList();
+        List<Holder> replaced = erasable
+                .commit(work.search(), plan.mark(), written, files -> work.condemn(files, work.endOfGrace(work.now())))
+                .stream()
+                .map(Replacement::holder)
+                .toList();
         Instant now = work.now();
         progress.removed.put(work.job().fence().job(), Share.byRequest(replaced));
         progress.committedAt = now;

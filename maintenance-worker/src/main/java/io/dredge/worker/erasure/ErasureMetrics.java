@@ -22,13 +22,20 @@ record ErasureMetrics(JdbcClient jdbc) implements MeterBinder {
                     .register(meters);
         }
         for (int days : List.of(1, 7, 30)) {
-            gauge("dredge.erasures.due", "Open requests by their deadline", OPEN + "deadline < now() + interval '" + days + " days'")
+            gauge(
+                            "dredge.erasures.due",
+                            "Open requests by their deadline",
+                            OPEN + "deadline < now() + interval '" + days + " days'")
                     .tag("within", days + "d")
                     .register(meters);
         }
-        gauge("dredge.erasures.completed", "Completed requests", "select count(*) from erasure where receipt is not null")
+        gauge(
+                        "dredge.erasures.completed",
+                        "Completed requests",
+                        "select count(*) from erasure where receipt is not null")
                 .register(meters);
-        gauge("dredge.erasures.overdue", "Open requests past their deadline", OPEN + "deadline < now()").register(meters);
+        gauge("dredge.erasures.overdue", "Open requests past their deadline", OPEN + "deadline < now()")
+                .register(meters);
         gauge(
                         "dredge.erasure.returns",
                         "Completed requests whose person has come back, and has not been erased again",
@@ -41,6 +48,7 @@ record ErasureMetrics(JdbcClient jdbc) implements MeterBinder {
     }
 
     private Gauge.Builder<?> gauge(String name, String description, String query) {
-        return Gauge.builder(name, () -> jdbc.sql(query).query(Long.class).single()).description(description);
+        return Gauge.builder(name, () -> jdbc.sql(query).query(Long.class).single())
+                .description(description);
     }
 }

@@ -52,7 +52,8 @@ class OutsideReach {
 
     private final JdbcClient jdbc;
     private final Tables tables;
-    private final Cache<Version, List<Column>> known = Caffeine.newBuilder().maximumSize(20_000).build();
+    private final Cache<Version, List<Column>> known =
+            Caffeine.newBuilder().maximumSize(20_000).build();
 
     OutsideReach(JdbcClient jdbc, Tables tables) {
         this.jdbc = jdbc;
@@ -68,9 +69,12 @@ class OutsideReach {
         Parallel.forEach(managed(), table -> {
             Set<String> done = covered.get(table.ref().key());
             try {
-                List<String> columns = identityLike(table).filter(name -> done == null || !done.contains(name)).toList();
+                List<String> columns = identityLike(table)
+                        .filter(name -> done == null || !done.contains(name))
+                        .toList();
                 if (!columns.isEmpty()) {
-                    (done == null ? whole : partly).add(new Unsearched(table.ref().id(), columns));
+                    (done == null ? whole : partly)
+                            .add(new Unsearched(table.ref().id(), columns));
                 }
             } catch (RuntimeException e) {
                 if (done == null) {
@@ -78,7 +82,11 @@ class OutsideReach {
                 }
             }
         });
-        return new Statement(ALWAYS, sorted(whole), sorted(partly), unreadable.stream().sorted().toList());
+        return new Statement(
+                ALWAYS,
+                sorted(whole),
+                sorted(partly),
+                unreadable.stream().sorted().toList());
     }
 
     private Stream<String> identityLike(Managed table) {
@@ -86,10 +94,14 @@ class OutsideReach {
         // Only the coordinator's own tables are sure to count every change.
         List<Column> columns = ref.byLocation()
                 ? tables.load(ref).erasure().columns()
-                : known.get(new Version(ref.key(), table.commits()), version -> tables.load(ref).erasure().columns());
+                : known.get(
+                        new Version(ref.key(), table.commits()),
+                        version -> tables.load(ref).erasure().columns());
         Set<String> declared = table.declaration().identityColumns();
         return Stream.concat(
-                        columns.stream().filter(column -> declared.contains(column.id())).map(Column::name),
+                        columns.stream()
+                                .filter(column -> declared.contains(column.id()))
+                                .map(Column::name),
                         IdentityHints.undeclared(columns, table.declaration()).stream())
                 .distinct();
     }

@@ -39,7 +39,8 @@ final class People {
 
     /** The identity's line or number in a request, with a minus sign if it is only linked to the one there. */
     int placeOf(UUID request, int number) {
-        return Objects.requireNonNull(places.computeIfAbsent(request, this::index).get(subjects.identity(number)));
+        return Objects.requireNonNull(
+                places.computeIfAbsent(request, this::index).get(subjects.identity(number)));
     }
 
     /** The start of a sentence about an identity, which does not quote it. */

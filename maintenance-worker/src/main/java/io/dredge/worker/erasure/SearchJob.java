@@ -45,7 +45,8 @@ class SearchJob implements JobDefinition<String, Void, Void> {
         return jobs.run(job, work -> {
             Findings findings = search(work);
             work.save(findings.foundAnyone() ? TableWork.found(findings) : null);
-            return new Plan<>(TYPE, List.of(), Map.of("filesSearched", findings.coverage().files()));
+            return new Plan<>(
+                    TYPE, List.of(), Map.of("filesSearched", findings.coverage().files()));
         });
     }
 
@@ -57,9 +58,7 @@ class SearchJob implements JobDefinition<String, Void, Void> {
     private Findings search(TableWork work) {
         TableProgress progress = work.progress();
         Table table = work.job().table();
-        Search search = work.batch().stage() == Batch.Stage.LINKING
-                ? work.search(progress.declaration)
-                : work.search();
+        Search search = work.batch().stage() == Batch.Stage.LINKING ? work.search(progress.declaration) : work.search();
         Findings findings = table.erasure().search(search);
         List<Column> columns = table.erasure().columns();
         progress.columns = search.matchers().keySet().stream()
@@ -87,7 +86,8 @@ class SearchJob implements JobDefinition<String, Void, Void> {
         findings.linked().forEach((identity, others) -> {
             for (UUID request : people.subjects().requestsOf(identity)) {
                 int place = people.placeOf(request, identity);
-                others.forEach(other -> linked.computeIfAbsent(request, first -> new ArrayList<>()).add(new Named(place, other)));
+                others.forEach(other -> linked.computeIfAbsent(request, first -> new ArrayList<>())
+                        .add(new Named(place, other)));
             }
         });
         return linked;
@@ -99,7 +99,8 @@ class SearchJob implements JobDefinition<String, Void, Void> {
         Map<Integer, String> implausible = jobs.properties().plausibility().doubts(findings, table);
         Set<UUID> confirmed = implausible.isEmpty() ? Set.of() : jobs.batches().confirmed(work.batch());
         implausible.forEach((identity, doubt) -> {
-            boolean unbounded = findings.linked().getOrDefault(identity, Set.of()).size() > Findings.MOST_LINKED;
+            boolean unbounded =
+                    findings.linked().getOrDefault(identity, Set.of()).size() > Findings.MOST_LINKED;
             String text = unbounded
                     ? "is linked to more than " + Findings.MOST_LINKED + " other identities in " + table
                             + ", which is too many to follow even if confirmed"

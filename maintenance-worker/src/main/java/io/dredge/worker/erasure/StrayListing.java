@@ -42,7 +42,12 @@ record StrayListing(Storage storage, Neighbours neighbours) {
             try (Stream<StoredVersion> versions = storage.listOldVersions(folder.path())) {
                 versions.filter(old -> folder.holds(old.location()))
                         .map(old -> stray(
-                                layout, folder, old.location(), old.id(), old.deleteMarker() ? 0 : old.size(), old.modified()))
+                                layout,
+                                folder,
+                                old.location(),
+                                old.id(),
+                                old.deleteMarker() ? 0 : old.size(),
+                                old.modified()))
                         .forEach(strays::add);
             }
             storage.listUnfinishedUploads(folder.path()).stream()

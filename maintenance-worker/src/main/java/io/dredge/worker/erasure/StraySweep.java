@@ -35,6 +35,7 @@ final class StraySweep {
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
     /** A file that was written to this recently will be finished soon, so waiting for it is no obstacle. */
     private static final Duration BEING_WRITTEN = Duration.ofSeconds(20);
+
     private static final String COMPACTED = "compacted-";
     /** What Dredge's own writes to a local disk are called until they are whole. */
     private static final String PARTIAL = ".partial";
@@ -74,7 +75,8 @@ final class StraySweep {
         progress.firstListedAt = Objects.requireNonNullElse(progress.firstListedAt, work.now());
         work.job().reload().cleanup().walk(reachable);
         for (int number = 0; number < MOST_PASSES; number++) {
-            StrayListing.Listing found = listing.list(work.job().table().cleanup().layout(), reachable);
+            StrayListing.Listing found =
+                    listing.list(work.job().table().cleanup().layout(), reachable);
             Table table = work.job().reload();
             table.cleanup().walk(reachable);
             Pass pass = judge(table, found);
@@ -105,20 +107,30 @@ final class StraySweep {
                 stray -> verdicts.put(stray, inspect(table.erasure(), stray)));
         for (Stray stray : strays) {
             boolean own = !found.shared()
-                    && Folder.holding(layout.folders(), stray.location()).filter(Folder::exclusive).isPresent();
-            sort(stray, Objects.requireNonNull(verdicts.get(stray)), own || !stray.origin().equals(stray.location()), pass);
+                    && Folder.holding(layout.folders(), stray.location())
+                            .filter(Folder::exclusive)
+                            .isPresent();
+            sort(
+                    stray,
+                    Objects.requireNonNull(verdicts.get(stray)),
+                    own || !stray.origin().equals(stray.location()),
+                    pass);
         }
         for (UnfinishedUpload upload : found.uploads()) {
-            Stray stray = new Stray(upload.location(), upload.location(), null, 0, upload.started(), Stray.Kind.UNREFERENCED);
+            Stray stray =
+                    new Stray(upload.location(), upload.location(), null, 0, upload.started(), Stray.Kind.UNREFERENCED);
             boolean named = inspect(table.erasure(), stray) == Verdict.HOLDS_SOMEONE;
             sort(stray, named ? Verdict.HOLDS_SOMEONE : Verdict.UNDECODABLE, !found.shared(), pass);
         }
         if (progress.unfinished == null) {
-            progress.unfinished = locations(Stream.concat(pass.unfinished.stream(), pass.toFence.stream()).toList());
+            progress.unfinished = locations(Stream.concat(pass.unfinished.stream(), pass.toFence.stream())
+                    .toList());
         }
         progress.notes = pass.unread == 0
                 ? List.of()
-                : List.of(pass.unread + " files in hidden or shared folders could not be decoded. They are not the table's, and were left");
+                : List.of(
+                        pass.unread
+                                + " files in hidden or shared folders could not be decoded. They are not the table's, and were left");
         return pass;
     }
 
@@ -151,7 +163,9 @@ final class StraySweep {
     /** This job holds the table, so no other is writing to it. */
     private boolean isOwnLeftover(Stray stray) {
         String name = Locations.name(stray.location());
-        return name.startsWith(Search.OUTPUT_PREFIX) || name.startsWith(COMPACTED) || (name.endsWith(PARTIAL) && isOlder(stray, BEING_WRITTEN));
+        return name.startsWith(Search.OUTPUT_PREFIX)
+                || name.startsWith(COMPACTED)
+                || (name.endsWith(PARTIAL) && isOlder(stray, BEING_WRITTEN));
     }
 
     /** Dooms what can no longer be committed, and returns the rest. */
@@ -167,24 +181,30 @@ final class StraySweep {
     }
 
     private boolean destroy(List<Stray> doomed, List<UnfinishedUpload> uploads) {
-        Set<String> present = locations(doomed.stream().filter(stray -> stray.version() == null).toList());
-        List<String> survivors = present.stream().filter(progress.condemned::contains).sorted().toList();
+        Set<String> present = locations(
+                doomed.stream().filter(stray -> stray.version() == null).toList());
+        List<String> survivors =
+                present.stream().filter(progress.condemned::contains).sorted().toList();
         progress.condemned.addAll(present);
         if (uploads.stream().anyMatch(upload -> present.contains(upload.location()))) {
             work.services().deleter().abortUploads(work.job(), upload -> present.contains(upload.location()));
         }
         // A query may still be reading a file that has only just left the table.
         boolean read = survivors.isEmpty()
-                && doomed.stream().anyMatch(stray -> stray.kind() == Stray.Kind.UNREFERENCED
-                        && verdicts.get(stray) == Verdict.HOLDS_SOMEONE);
+                && doomed.stream()
+                        .anyMatch(stray -> stray.kind() == Stray.Kind.UNREFERENCED
+                                && verdicts.get(stray) == Verdict.HOLDS_SOMEONE);
         work.condemn(present, read ? work.endOfGrace(work.now()) : Instant.EPOCH);
-        work.services().deleter().enlistOldVersions(
-                work.job(),
-                work.batch().id(),
-                doomed.stream()
-                        .flatMap(stray -> Stream.ofNullable(stray.version())
-                                .map(id -> new StoredVersion(stray.location(), id, stray.size(), stray.modified(), false)))
-                        .toList());
+        work.services()
+                .deleter()
+                .enlistOldVersions(
+                        work.job(),
+                        work.batch().id(),
+                        doomed.stream()
+                                .flatMap(stray -> Stream.ofNullable(stray.version())
+                                        .map(id -> new StoredVersion(
+                                                stray.location(), id, stray.size(), stray.modified(), false)))
+                                .toList());
         if (!work.destroy()) {
             return false;
         }
@@ -228,7 +248,8 @@ final class StraySweep {
             Stray name = new Stray(folder, folder, null, 0, Instant.EPOCH, Stray.Kind.DISCARDED);
             return inspect(table, name) == Verdict.HOLDS_SOMEONE && !work.isHeld();
         });
-        remaining.forEach((folder, cause) -> progress.obstacle = "The folder " + folder + " names the person: " + cause);
+        remaining.forEach(
+                (folder, cause) -> progress.obstacle = "The folder " + folder + " names the person: " + cause);
         return progress.obstacle == null;
     }
 

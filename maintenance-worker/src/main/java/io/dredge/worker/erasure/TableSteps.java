@@ -45,12 +45,15 @@ record TableSteps(
     private static final Duration SOONEST_RETRY = Duration.ofSeconds(2);
     private static final Duration LATEST_RETRY = Duration.ofMinutes(15);
     /** Trying again at once cannot help with these. */
-    private static final Set<String> LASTING = Set.of(ErrorCode.TABLE_NOT_MAINTAINABLE.code(), ErrorCode.UNSUPPORTED.code());
+    private static final Set<String> LASTING =
+            Set.of(ErrorCode.TABLE_NOT_MAINTAINABLE.code(), ErrorCode.UNSUPPORTED.code());
 
     /** The batch's tables. A row that still has a job shows what it did when the job began, or more. */
     List<Row> collect(Batch batch, Set<String> types) {
         Map<UUID, Declared> declared = new LinkedHashMap<>();
-        declarations.declaring(types).forEach(table -> declared.put(table.table().key(), table));
+        declarations
+                .declaring(types)
+                .forEach(table -> declared.put(table.table().key(), table));
         List<Row> rows = new ArrayList<>();
         for (Row stored : tables.lock(batch)) {
             Row row = takeIn(stored);
@@ -72,10 +75,12 @@ record TableSteps(
     void startJobs(Batch batch, List<Row> rows, Set<String> types) {
         for (Row row : rows) {
             TableProgress progress = row.progress();
-            boolean waits = progress.held ? !holds.on(row.table()).isEmpty() : progress.notBefore.isAfter(clock.instant());
+            boolean waits =
+                    progress.held ? !holds.on(row.table()).isEmpty() : progress.notBefore.isAfter(clock.instant());
             if (row.job() != null
                     || waits
-                    || (batch.stage() == Batch.Stage.LINKING && progress.declaration.linksFrom(types).isEmpty())) {
+                    || (batch.stage() == Batch.Stage.LINKING
+                            && progress.declaration.linksFrom(types).isEmpty())) {
                 continue;
             }
             switch (progress.step) {
@@ -94,13 +99,15 @@ record TableSteps(
             progress.failingSince = now;
         }
         long wait = Duration.between(progress.failingSince, now).toMillis() / 4;
-        progress.notBefore = now.plusMillis(Math.max(SOONEST_RETRY.toMillis(), Math.min(LATEST_RETRY.toMillis(), wait)));
+        progress.notBefore =
+                now.plusMillis(Math.max(SOONEST_RETRY.toMillis(), Math.min(LATEST_RETRY.toMillis(), wait)));
     }
 
     /** Once a table has been changed, its old files are destroyed even if its declaration is withdrawn. */
     private boolean mustFinish(Row row) {
         return !row.progress().removed.isEmpty()
-                && (row.progress().step == Step.DONE || directory.find(row.table()).isPresent());
+                && (row.progress().step == Step.DONE
+                        || directory.find(row.table()).isPresent());
     }
 
     private Row start(Row row, Declared table) {
@@ -117,7 +124,8 @@ record TableSteps(
     }
 
     private void submit(Row row, String type, boolean dryRun) {
-        tables.store(row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE, tables.deadlineOf(row))));
+        tables.store(
+                row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE, tables.deadlineOf(row))));
     }
 
     private Row takeIn(Row row) {
@@ -162,7 +170,8 @@ record TableSteps(
         }
         try (Stream<StoredFile> files = storage.list(table.location());
                 Stream<StoredVersion> versions = storage.listOldVersions(table.location())) {
-            return files.allMatch(file -> file.location().endsWith("/")) && versions.findAny().isEmpty();
+            return files.allMatch(file -> file.location().endsWith("/"))
+                    && versions.findAny().isEmpty();
         }
     }
 }

@@ -31,7 +31,8 @@ record TableWork(ErasureJobs services, JobContext job, Batch batch, TableProgres
 
     Search search(Declaration declaration) {
         Options policy = new Options(Map.of(), services.defaults().of(job.table(), "erasure"));
-        return new Search(people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
+        return new Search(
+                people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
     }
 
     Instant now() {
@@ -58,14 +59,17 @@ record TableWork(ErasureJobs services, JobContext job, Batch batch, TableProgres
 
     /** Notes a legal hold as the obstacle, if the table has one. Ask just before each change. */
     boolean isHeld() {
-        Optional<LegalHolds.Hold> hold = services.holds().on(job.ref().key()).stream().findFirst();
+        Optional<LegalHolds.Hold> hold =
+                services.holds().on(job.ref().key()).stream().findFirst();
         progress.held = hold.isPresent();
         hold.ifPresent(first -> progress.obstacle = "It is under the legal hold " + first.id() + ": " + first.reason());
         return progress.held;
     }
 
     Instant endOfGrace(Instant from) {
-        return batch.immediate() ? Instant.EPOCH : from.plus(services.properties().readerGrace());
+        return batch.immediate()
+                ? Instant.EPOCH
+                : from.plus(services.properties().readerGrace());
     }
 
     /** Lists files for destruction. Those that Dredge may not delete are noted first, so that no crash loses them. */

@@ -49,8 +49,10 @@ public class Watch {
     private final ErasureProperties properties;
     private final Clock clock;
 
-    private final Cache<List<UUID>, Subjects> known =
-            Caffeine.newBuilder().softValues().expireAfterAccess(Duration.ofMinutes(5)).build();
+    private final Cache<List<UUID>, Subjects> known = Caffeine.newBuilder()
+            .softValues()
+            .expireAfterAccess(Duration.ofMinutes(5))
+            .build();
 
     private record Due(TableRef table, long commits, long mark, Timestamp markedAt) {}
 
@@ -76,13 +78,17 @@ public class Watch {
     @Scheduled(initialDelayString = "10s", fixedDelayString = "5s")
     @SchedulerLock(name = "erasure-watch")
     public void tick() {
-        jdbc.sql("update erasure set hashes = null where hashes is not null and watch_until < now()").update();
+        jdbc.sql("update erasure set hashes = null where hashes is not null and watch_until < now()")
+                .update();
         enrol();
         for (Due due : due()) {
             try {
                 look(due);
             } catch (RuntimeException e) {
-                LOG.warn("Table {} could not be checked for erased people", due.table().key(), Failures.forLog(e));
+                LOG.warn(
+                        "Table {} could not be checked for erased people",
+                        due.table().key(),
+                        Failures.forLog(e));
             }
         }
     }
@@ -93,21 +99,20 @@ public class Watch {
             return;
         }
         enrol();
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into erasure_watch (table_key, declared_at, mark, marked_at)
                         select table_key, changed_at, :mark, :at from table_identity where table_key = :table
                         on conflict (table_key) do update set commits = -1,
                             mark = case when erasure_watch.marked_at > :at then :mark else erasure_watch.mark end,
                             marked_at = least(erasure_watch.marked_at, :at) - interval '1 microsecond'""")
-                .params(Map.of("mark", progress.checked.mark(), "at", Timestamp.from(progress.checkedAt), "table", table))
+                .params(Map.of(
+                        "mark", progress.checked.mark(), "at", Timestamp.from(progress.checkedAt), "table", table))
                 .update();
     }
 
     /** A table that was declared after a request, or in a new way, is checked from its beginning. */
     private void enrol() {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into erasure_watch (table_key, declared_at, mark, marked_at)
                         select table_key, changed_at, 0, 'epoch' from table_identity declared
                         where not exists (
@@ -115,13 +120,11 @@ public class Watch {
                             and types && array(select distinct unnest(types) from erasure where hashes is not null)
                         order by table_key
                         on conflict (table_key) do update
-                        set declared_at = excluded.declared_at, mark = 0, marked_at = 'epoch', commits = -1""")
-                .update();
+                        set declared_at = excluded.declared_at, mark = 0, marked_at = 'epoch', commits = -1""").update();
     }
 
     private List<Due> due() {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         select * from erasure_watch join managed_table on key = table_key
                             join table_identity using (table_key)
                         where dropped_at is null and looked_at <= ?
@@ -142,8 +145,7 @@ public class Watch {
      * from the moment that one is made.
      */
     private List<List<UUID>> watched() {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         select array_agg(id order by id) from (
                             select id, (sum(size + linked_count) over (order by finished_at, id) - 1) / ? as part
                             from erasure e where hashes is not null and not exists (
@@ -160,7 +162,11 @@ public class Watch {
         jdbc.sql("select id, hashes from erasure where id = any (:ids)")
                 .param("ids", requests.toArray(UUID[]::new))
                 .query(row -> {
-                    hashes.put(row.getObject(1, UUID.class), vault.open(row.getBytes(2)).stream().map(Named::identity).toList());
+                    hashes.put(
+                            row.getObject(1, UUID.class),
+                            vault.open(row.getBytes(2)).stream()
+                                    .map(Named::identity)
+                                    .toList());
                 });
         return new Subjects(hashes, vault.keyedHash());
     }
@@ -168,20 +174,27 @@ public class Watch {
     private void look(Due due) {
         UUID table = due.table().key();
         Timestamp now = Timestamp.from(clock.instant());
-        jdbc.sql("update erasure_watch set looked_at = ? where table_key = ?").params(now, table).update();
+        jdbc.sql("update erasure_watch set looked_at = ? where table_key = ?")
+                .params(now, table)
+                .update();
         Declaration declaration = declarations.of(table).withoutLinks();
         Erasable erasable = tables.load(due.table()).erasure();
         List<Findings> findings = watched().stream()
-                .map(requests -> erasable.searchSince(new Search(known.get(requests, this::hashesOf), declaration), due.mark()))
+                .map(requests ->
+                        erasable.searchSince(new Search(known.get(requests, this::hashesOf), declaration), due.mark()))
                 .toList();
         long mark = findings.isEmpty() ? due.mark() : findings.get(0).coverage().mark();
         transaction.executeWithoutResult(status -> {
             // A request that completed meanwhile has moved the mark, and was not among those looked for.
-            int current = jdbc.sql("update erasure_watch set mark = ?, marked_at = ?, commits = ? where table_key = ? and marked_at = ?")
+            int current = jdbc.sql(
+                            "update erasure_watch set mark = ?, marked_at = ?, commits = ? where table_key = ? and marked_at = ?")
                     .params(mark, now, due.commits(), table, due.markedAt())
                     .update();
             if (current > 0) {
-                Share.byRequest(findings.stream().flatMap(found -> found.holders().stream()).toList()).forEach((request, share) -> raise(request, due.table(), share.rows()));
+                Share.byRequest(findings.stream()
+                                .flatMap(found -> found.holders().stream())
+                                .toList())
+                        .forEach((request, share) -> raise(request, due.table(), share.rows()));
             }
         });
     }
@@ -193,6 +206,10 @@ public class Watch {
                 .params(request, table.key(), rows)
                 .update();
         LOG.warn("Someone erased by request {} is back in table {}", request, table.key());
-        audit.record(AuditTrail.DREDGE, "erasure.person-returned", request.toString(), Map.of("table", table.id(), "rows", rows));
+        audit.record(
+                AuditTrail.DREDGE,
+                "erasure.person-returned",
+                request.toString(),
+                Map.of("table", table.id(), "rows", rows));
     }
 }

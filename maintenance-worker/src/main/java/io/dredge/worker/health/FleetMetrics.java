@@ -31,8 +31,9 @@ public class FleetMetrics {
     private static final Logger LOG = LoggerFactory.getLogger(FleetMetrics.class);
     private static final List<String> SUMMED = List.of(
             "data_files", "data_bytes", "small_files", "delete_files", "snapshots", "manifests", "reclaimable_bytes");
-    private static final List<String> PER_TABLE =
-            Stream.concat(Stream.of("score", "commits", "conflicts"), SUMMED.stream()).toList();
+    private static final List<String> PER_TABLE = Stream.concat(
+                    Stream.of("score", "commits", "conflicts"), SUMMED.stream())
+            .toList();
     private static final List<String> CONDITIONS = List.of("good", "fair", "poor", "unreadable", "unmeasured");
     private static final String TABLES = """
             (select t.key, t.id, t.commit_count as commits, t.conflict_count as conflicts, h.*
@@ -50,12 +51,15 @@ public class FleetMetrics {
         this.jdbc = jdbc;
         this.policies = policies;
         this.properties = properties;
-        CONDITIONS.forEach(condition ->
-                Gauge.builder("dredge.tables", () -> total(condition)).tag("condition", condition).register(meters));
+        CONDITIONS.forEach(condition -> Gauge.builder("dredge.tables", () -> total(condition))
+                .tag("condition", condition)
+                .register(meters));
         Stream.concat(Stream.of("score"), SUMMED.stream())
-                .forEach(figure -> Gauge.builder("dredge.fleet." + figure, () -> total(figure)).register(meters));
+                .forEach(figure -> Gauge.builder("dredge.fleet." + figure, () -> total(figure))
+                        .register(meters));
         findings = MultiGauge.builder("dredge.findings").register(meters);
-        PER_TABLE.forEach(figure -> perTable.put(figure, MultiGauge.builder("dredge.table." + figure).register(meters)));
+        PER_TABLE.forEach(figure -> perTable.put(
+                figure, MultiGauge.builder("dredge.table." + figure).register(meters)));
     }
 
     @Scheduled(fixedDelay = 5_000)
@@ -69,26 +73,29 @@ public class FleetMetrics {
     }
 
     private void refreshTotals() {
-        Map<String, Object> next = new HashMap<>(jdbc.sql(
-                        """
+        Map<String, Object> next = new HashMap<>(jdbc.sql("""
                         select count(*) filter (where error_code is null and score >= 80) as good,
                             count(*) filter (where error_code is null and score between 50 and 79) as fair,
                             count(*) filter (where error_code is null and score < 50) as poor,
                             count(error_code) as unreadable, count(*) filter (where table_key is null) as unmeasured,
                             coalesce(avg(score), 100) as score,
                         """
-                                + SUMMED.stream().map("sum(%1$s) as %1$s"::formatted).collect(Collectors.joining(", "))
-                                + " from " + TABLES)
+                        + SUMMED.stream().map("sum(%1$s) as %1$s"::formatted).collect(Collectors.joining(", "))
+                        + " from " + TABLES)
                 .query()
                 .singleRow());
         // The scored findings are always there, so that a healthy fleet shows zeros.
-        Set<String> codes = new TreeSet<>(List.of("small_files", "delete_load", "old_snapshots", "many_manifests", "poor_clustering"));
-        jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1").query(row -> {
-            codes.add(row.getString(1));
-            next.put("finding " + row.getString(1), row.getLong(2));
-        });
+        Set<String> codes = new TreeSet<>(
+                List.of("small_files", "delete_load", "old_snapshots", "many_manifests", "poor_clustering"));
+        jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1")
+                .query(row -> {
+                    codes.add(row.getString(1));
+                    next.put("finding " + row.getString(1), row.getLong(2));
+                });
         totals = next;
-        findings.register(codes.stream().map(code -> MultiGauge.Row.of(Tags.of("code", code), () -> total("finding " + code))).toList());
+        findings.register(codes.stream()
+                .map(code -> MultiGauge.Row.of(Tags.of("code", code), () -> total("finding " + code)))
+                .toList());
     }
 
     private void refreshTables() {
@@ -107,14 +114,17 @@ public class FleetMetrics {
 
     private UUID[] monitored() {
         PolicySet current = policies.current().policies();
-        if (current.scopes().keySet().stream().noneMatch(scope -> current.resolve(scope, null, List.of()).monitored())) {
+        if (current.scopes().keySet().stream()
+                .noneMatch(scope -> current.resolve(scope, null, List.of()).monitored())) {
             return new UUID[0];
         }
-        return jdbc.sql("select key, id from managed_table where dropped_at is null order by created_at, key")
+        return jdbc
+                .sql("select key, id from managed_table where dropped_at is null order by created_at, key")
                 .query((row, number) -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
                 .list()
                 .stream()
-                .filter(table -> current.resolve(table.getValue(), table.getKey(), List.of()).monitored())
+                .filter(table -> current.resolve(table.getValue(), table.getKey(), List.of())
+                        .monitored())
                 .limit(properties.monitoredTables())
                 .map(Map.Entry::getKey)
                 .toArray(UUID[]::new);

@@ -45,7 +45,8 @@ class HealthMonitor {
     private final Inspector inspector;
     private final Policies policies;
     private final Workers workers;
-    private final ScheduledExecutorService loop = Executors.newSingleThreadScheduledExecutor(Threads.named("health-sweep"));
+    private final ScheduledExecutorService loop =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("health-sweep"));
     private final ThreadPoolExecutor threads;
     private final Set<UUID> measuring = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean woken = new AtomicBoolean();
@@ -65,7 +66,12 @@ class HealthMonitor {
         this.policies = policies;
         this.workers = workers;
         threads = new ThreadPoolExecutor(
-                properties.threads(), properties.threads(), 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("health"));
+                properties.threads(),
+                properties.threads(),
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                Threads.named("health"));
     }
 
     @EventListener(ApplicationReadyEvent.class)
@@ -126,10 +132,14 @@ class HealthMonitor {
     private void sweep() {
         store.applyPolicies(policies.current());
         List<UUID> others = workers.others();
-        int index = (int) others.stream().filter(other -> other.compareTo(workers.self()) < 0).count();
+        int index = (int) others.stream()
+                .filter(other -> other.compareTo(workers.self()) < 0)
+                .count();
         List<UUID> due = store.due(new HealthStore.Share(index, others.size() + 1), BATCH);
         threads.getQueue().clear();
-        due.stream().filter(table -> !measuring.contains(table)).forEach(table -> threads.execute(() -> measure(table)));
+        due.stream()
+                .filter(table -> !measuring.contains(table))
+                .forEach(table -> threads.execute(() -> measure(table)));
         if (due.size() == BATCH) {
             woken.set(true);
         }

@@ -44,9 +44,10 @@ public class HealthStore {
 
     /** Changed tables, new ones and those due by the clock take turns, so that no backlog of one kind holds up another. */
     List<UUID> due(Share share, int limit) {
-        return jdbc.sql("select key from (select t.key, h.measured_at, t.committed_at, case when h.table_key is null then 2"
-                        + " when h.changes <> " + HealthRows.CHANGES
-                        + """
+        return jdbc.sql(
+                        "select key from (select t.key, h.measured_at, t.committed_at, case when h.table_key is null then 2"
+                                + " when h.changes <> " + HealthRows.CHANGES
+                                + """
                          and h.measured_at <= now() - make_interval(secs => :gap) then 0
                                 when h.stale_at >= h.measured_at or h.table_id <> t.id then 1
                                 when h.next_at <= now() then 3 end as kind
@@ -68,13 +69,17 @@ public class HealthStore {
         List<UUID> seen = new ArrayList<>();
         List<UUID> seenUnder = new ArrayList<>();
         List<UUID> affected = new ArrayList<>();
-        jdbc.sql("select table_key, table_id, policy_revision, own, measured_by from table_health left join health_detail using (table_key)"
-                        + " where policy_revision <> ?")
+        jdbc.sql(
+                        "select table_key, table_id, policy_revision, own, measured_by from table_health left join health_detail using (table_key)"
+                                + " where policy_revision <> ?")
                 .param(revision.id())
                 .query(row -> {
                     UUID key = row.getObject("table_key", UUID.class);
                     Policy policy = revision.policies()
-                            .resolve(row.getString("table_id"), key, StoredJson.list(row.getString("own"), OwnSetting.class));
+                            .resolve(
+                                    row.getString("table_id"),
+                                    key,
+                                    StoredJson.list(row.getString("own"), OwnSetting.class));
                     seen.add(key);
                     seenUnder.add(row.getObject("policy_revision", UUID.class));
                     if (!Measurement.digest(policy).equals(row.getString("measured_by"))) {
@@ -83,8 +88,7 @@ public class HealthStore {
                 });
         if (!seen.isEmpty()) {
             // A row that another worker holds, or has measured meanwhile, is left for the next sweep.
-            jdbc.sql(
-                            """
+            jdbc.sql("""
                             update table_health set policy_revision = :revision,
                                 stale_at = case when table_key in (select unnest(:affected)) then clock_timestamp() else stale_at end
                             where table_key in (select table_key from table_health
@@ -101,7 +105,9 @@ public class HealthStore {
     /** Has a table measured again after a job that may have changed it. The scheduler starts nothing on it until then. */
     public void afterJob(UUID table, String type) {
         if (!type.equals(JobTypes.REMOVE_ORPHANS)) {
-            jdbc.sql("update table_health set stale_at = clock_timestamp() where table_key = ?").param(table).update();
+            jdbc.sql("update table_health set stale_at = clock_timestamp() where table_key = ?")
+                    .param(table)
+                    .update();
         }
     }
 
@@ -109,8 +115,7 @@ public class HealthStore {
         transactions.executeWithoutResult(transaction -> {
             if (attempt(table, revision, next, null)) {
                 saveFigures(table, measurement.report());
-                jdbc.sql(
-                                """
+                jdbc.sql("""
                                 insert into health_detail values (?, ?, ?, ?, ?, ?, ?, ?)
                                 on conflict (table_key) do update set (state, measured_by, outdated_at, own, identities, needs, report) = (
                                     excluded.state, excluded.measured_by, excluded.outdated_at, excluded.own,
@@ -130,8 +135,7 @@ public class HealthStore {
 
     /** Records a look at a table, unless one that began later is already there or the table is gone. */
     boolean attempt(Row table, UUID revision, @Nullable Instant next, @Nullable String errorCode) {
-        return jdbc.sql(
-                                """
+        return jdbc.sql("""
                                 insert into table_health as h (
                                     table_key, table_id, changes, policy_revision, measured_at, next_at, error_code, failures)
                                 select key, ?, ?, ?, ?, ?, ?, ? from managed_table where key = ?
@@ -156,30 +160,25 @@ public class HealthStore {
     @Scheduled(initialDelayString = "5m", fixedDelayString = "6h")
     @SchedulerLock(name = "health-history")
     public void thinHistory() {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         delete from health_sample s using (
                             select table_key, period, score, lead(at) over (partition by table_key order by at) as next_at
                             from health_sample where period < now() - interval '7 days') old
                         where (s.table_key, s.period, s.score) = (old.table_key, old.period, old.score)
                             and (date_trunc('day', s.at, 'UTC') = date_trunc('day', old.next_at, 'UTC')
-                                or old.next_at < now() - make_interval(secs => ?))""")
-                .param(properties.history().toSeconds())
-                .update();
+                                or old.next_at < now() - make_interval(secs => ?))""").param(properties.history().toSeconds()).update();
     }
 
     private void saveFigures(Row table, HealthReport report) {
         Counts counts = report.counts();
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         with saved as (
                             update table_health set (score, findings, %1$s) = (?, ?, ?, ?, ?, ?, ?, ?, ?)
                             where table_key = ? returning *)
                         insert into health_sample (table_key, period, score, at, %1$s, commits, conflicts)
                         select table_key, date_bin('15 minutes', measured_at, 'epoch'), score, measured_at, %1$s, ?, ? from saved
                         on conflict (table_key, period, score) do update set (at, %1$s, commits, conflicts) = (
-                            excluded.at, %2$s, excluded.commits, excluded.conflicts)"""
-                                .formatted(FIGURES, FIGURES.replaceAll("\\w+", "excluded.$0")))
+                            excluded.at, %2$s, excluded.commits, excluded.conflicts)""".formatted(FIGURES, FIGURES.replaceAll("\\w+", "excluded.$0")))
                 .param(report.score())
                 .param(report.findings().stream().map(Finding::code).distinct().toArray(String[]::new))
                 .params(counts.dataFiles(), counts.dataBytes(), counts.smallFiles(), counts.deleteFiles())

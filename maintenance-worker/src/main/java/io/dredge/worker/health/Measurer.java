@@ -107,7 +107,10 @@ public class Measurer {
             return measurement.outdatedAt();
         }
         Instant written = measurement.report().activity().lastCommitAt();
-        Duration wait = Duration.between(written == null ? row.managedSince() : written, row.now()).dividedBy(IDLE_TIME_PER_POLL);
-        return row.now().plus(Collections.min(List.of(properties.pollInterval(), Collections.max(List.of(properties.minInterval(), wait)))));
+        Duration wait = Duration.between(written == null ? row.managedSince() : written, row.now())
+                .dividedBy(IDLE_TIME_PER_POLL);
+        return row.now()
+                .plus(Collections.min(
+                        List.of(properties.pollInterval(), Collections.max(List.of(properties.minInterval(), wait)))));
     }
 }

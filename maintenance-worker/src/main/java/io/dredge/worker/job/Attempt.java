@@ -33,7 +33,8 @@ final class Attempt implements JobContext {
                 .find(job.tableKey())
                 .orElseThrow(() -> new DredgeException(ErrorCode.TABLE_NOT_FOUND, "The table no longer exists")));
         table = SingletonSupplier.of(this::reload);
-        options = SingletonSupplier.of(() -> new Options(job.options(), services.defaults().of(table(), job.type())));
+        options = SingletonSupplier.of(
+                () -> new Options(job.options(), services.defaults().of(table(), job.type())));
     }
 
     JobRecord record() {

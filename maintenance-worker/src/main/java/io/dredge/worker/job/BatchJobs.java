@@ -2,7 +2,6 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.errors.Failures;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
@@ -44,7 +43,8 @@ class BatchJobs {
     }
 
     static UUID jobId(StepExecution step) {
-        return UUID.fromString(Objects.requireNonNull(step.getJobExecution().getJobParameters().getString(JOB)));
+        return UUID.fromString(
+                Objects.requireNonNull(step.getJobExecution().getJobParameters().getString(JOB)));
     }
 
     /** Returns once the job has ended, or throws what stopped this attempt. */

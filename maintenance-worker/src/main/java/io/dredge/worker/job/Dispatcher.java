@@ -131,7 +131,10 @@ class Dispatcher {
     }
 
     private void announceIfEnded(UUID job) {
-        views.find(job).filter(view -> view.status().isFinished()).map(JobEnded::new).ifPresent(events::publishEvent);
+        views.find(job)
+                .filter(view -> view.status().isFinished())
+                .map(JobEnded::new)
+                .ifPresent(events::publishEvent);
     }
 
     /** Whatever fails here is made good later: by the next tick, or by whoever takes over the lapsed lease. */

@@ -117,7 +117,10 @@ class GroupStore {
     }
 
     List<DredgeException> failures(JobRecord job) {
-        return sql(job, "select error_code, error from job_group where status = 'FAILED' and " + OF_PLAN + " order by number")
+        return sql(
+                        job,
+                        "select error_code, error from job_group where status = 'FAILED' and " + OF_PLAN
+                                + " order by number")
                 .query((row, index) -> new DredgeException(
                         ErrorCode.valueOf(row.getString(1)), secrets.openJson(row.getBytes(2), String.class)))
                 .list();
@@ -136,7 +139,10 @@ class GroupStore {
     }
 
     private StatementSpec change(JobRecord job, String changes, String from, Collection<Integer> numbers) {
-        return sql(job, "update job_group set " + changes + " where " + OF_PLAN + " and status = :from and number = any (:numbers)")
+        return sql(
+                        job,
+                        "update job_group set " + changes + " where " + OF_PLAN
+                                + " and status = :from and number = any (:numbers)")
                 .param("from", from)
                 .param("numbers", numbers.toArray(Integer[]::new));
     }

@@ -30,18 +30,15 @@ class JobClaims {
     }
 
     void admitRequests() {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into job (id, table_key, type, options, dry_run, origin, created_at)
                         select id, table_key, type, options, dry_run, 'REQUEST', created_at from job_request
-                        on conflict do nothing""")
-                .update();
+                        on conflict do nothing""").update();
     }
 
     /** Ends the cancelled jobs that never started, and lets those that wait for a retry be wound up now. */
     List<UUID> applyCancellations() {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         with waiting as (
                             update job set not_before = now() where status = 'RUNNING' and worker is null
                                 and not_before > now() and id in (select id from job_cancellation))
@@ -54,8 +51,7 @@ class JobClaims {
     /** Takes a job whose lease or wait is over, or else the first queued job whose table is free. */
     Optional<JobRecord> claim(Collection<UUID> runningHere) {
         try {
-            return jdbc.sql(
-                            """
+            return jdbc.sql("""
                             update job set status = 'RUNNING', attempt = attempt + 1, worker = ?,
                                 failures = failures + (worker is not null)::int,
                                 started_at = coalesce(started_at, now()), not_before = now() + make_interval(secs => ?)

@@ -20,8 +20,7 @@ public class JobHistory {
     @SchedulerLock(name = "job-history")
     public void purge() {
         // A job whose request is still there stays, or it would be admitted again.
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         with purged as (
                             delete from job where finished_at < now() - make_interval(secs => ?)
                                 and id not in (select id from job_request)
@@ -29,9 +28,7 @@ public class JobHistory {
                         delete from batch_job_instance where job_instance_id in (
                             select job_instance_id from purged
                             join batch_job_execution_params on parameter_name = 'job' and parameter_value = id::text
-                            join batch_job_execution using (job_execution_id))""")
-                .param(properties.history().toSeconds())
-                .update();
+                            join batch_job_execution using (job_execution_id))""").param(properties.history().toSeconds()).update();
         jdbc.sql("delete from worker where seen_at < now() - interval '1 day'").update();
     }
 }

@@ -52,7 +52,8 @@ class JobMetrics {
     }
 
     private Counter finished(String type, JobStatus status) {
-        return meters.counter("dredge.jobs.finished", "type", type, "status", status.name().toLowerCase(Locale.ROOT));
+        return meters.counter(
+                "dredge.jobs.finished", "type", type, "status", status.name().toLowerCase(Locale.ROOT));
     }
 
     private Timer duration(String type) {

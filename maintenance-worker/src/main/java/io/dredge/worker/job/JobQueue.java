@@ -34,10 +34,14 @@ public class JobQueue {
 
     /** Within its origin, the job with the nearest deadline starts first. */
     public UUID submit(
-            UUID tableKey, String type, Map<String, Object> options, boolean dryRun, JobOrigin origin, @Nullable Instant deadline) {
+            UUID tableKey,
+            String type,
+            Map<String, Object> options,
+            boolean dryRun,
+            JobOrigin origin,
+            @Nullable Instant deadline) {
         UUID id = UUID.randomUUID();
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into job (id, table_key, type, options, dry_run, origin, deadline, created_at)
                         values (?, ?, ?, ?, ?, ?, ?, clock_timestamp())""")
                 .params(id, tableKey, type, secrets.sealJson(options), dryRun, origin.name())
@@ -49,11 +53,8 @@ public class JobQueue {
 
     /** Removes what a table's finished jobs hold of its paths and values: options, results and error messages. */
     public void forgetDetails(UUID tableKey) {
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         update job set options = null, result = null, error = null
-                        where table_key = ? and finished_at is not null and origin <> 'ERASURE'""")
-                .param(tableKey)
-                .update();
+                        where table_key = ? and finished_at is not null and origin <> 'ERASURE'""").param(tableKey).update();
     }
 }

@@ -68,25 +68,23 @@ class JobStore {
 
     void savePlan(JobRecord job, Plan<?, ?> plan) {
         transaction.executeWithoutResult(status -> {
-            require(update(
-                            """
+            require(update("""
                             plan = :plan, stage = 'running',
-                            groups_total = groups_done + :groups, bytes_total = bytes_done + :bytes""",
-                            job.fence())
+                            groups_total = groups_done + :groups, bytes_total = bytes_done + :bytes""", job.fence())
                     .param("plan", secrets.sealJson(plan.value()))
                     .param("groups", plan.groups().size())
-                    .param("bytes", plan.groups().stream().mapToLong(Group::bytes).sum()));
+                    .param(
+                            "bytes",
+                            plan.groups().stream().mapToLong(Group::bytes).sum()));
             groups.add(job, plan.groups());
         });
     }
 
     /** Lets go of the job, to be resumed by any worker after the delay. */
     void retryLater(Fence fence, DredgeException cause, Duration delay) {
-        require(update(
-                        """
+        require(update("""
                         worker = null, attempt = attempt + 1, failures = failures + 1, stage = :stage,
-                        not_before = now() + make_interval(secs => :delay)""",
-                        fence)
+                        not_before = now() + make_interval(secs => :delay)""", fence)
                 .param("stage", "waiting to retry after " + cause.code().code())
                 .param("delay", delay.toMillis() / 1000.0));
     }
@@ -96,23 +94,19 @@ class JobStore {
         transaction.executeWithoutResult(status -> {
             fenced("delete from job_group where job_id = :job and status <> 'COMMITTED'", fence)
                     .update();
-            require(update(
-                    """
+            require(update("""
                     worker = null, not_before = now(), replans = replans + 1, plan = null, stage = 'planning again',
                     (groups_done, bytes_done) =
-                        (select count(*), coalesce(sum(bytes), 0) from job_group where job_id = :job)""",
-                    fence));
+                        (select count(*), coalesce(sum(bytes), 0) from job_group where job_id = :job)""", fence));
         });
     }
 
     void end(Fence fence, JobStatus status, @Nullable Map<String, Object> result, @Nullable DredgeException error) {
         transaction.executeWithoutResult(ignored -> {
             fenced("delete from job_group where job_id = :job", fence).update();
-            require(update(
-                            """
+            require(update("""
                             status = :status, stage = :stage, result = :result, error_code = :code, error = :error,
-                            plan = null, worker = null, finished_at = now()""",
-                            fence)
+                            plan = null, worker = null, finished_at = now()""", fence)
                     .param("status", status.name())
                     .param("stage", status.name().toLowerCase(Locale.ROOT))
                     .param("result", result == null ? null : secrets.sealJson(result))

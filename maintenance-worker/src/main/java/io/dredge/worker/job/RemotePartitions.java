@@ -39,7 +39,12 @@ class RemotePartitions {
     private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("partition"));
 
     RemotePartitions(
-            JobRepository repository, Announcer announcer, Workers workers, JobClaims claims, Works works, Lanes lanes) {
+            JobRepository repository,
+            Announcer announcer,
+            Workers workers,
+            JobClaims claims,
+            Works works,
+            Lanes lanes) {
         this.repository = repository;
         this.announcer = announcer;
         this.workers = workers;

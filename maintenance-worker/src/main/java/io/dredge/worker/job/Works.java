@@ -25,8 +25,7 @@ class Works {
             JobDefaults defaults) {
         this.definitions = definitions;
         this.groups = groups;
-        services = new Attempt.Services(
-                jobs, directory, tables, defaults);
+        services = new Attempt.Services(jobs, directory, tables, defaults);
     }
 
     List<String> types() {

@@ -43,7 +43,8 @@ class TagJob implements JobDefinition<TagJob.Planned, Void, Void> {
         Planned planned = new Planned(null);
         if (job.table().version().isPresent()) {
             Version current = new Timeline(job.table()).resolve(Timeline.CURRENT);
-            planned = new Planned(TagOptions.from(job.options()).tag(current.version(), current.time(), clock.instant()));
+            planned =
+                    new Planned(TagOptions.from(job.options()).tag(current.version(), current.time(), clock.instant()));
         }
         return new Plan<>(planned, List.of(), planned.result());
     }

@@ -32,8 +32,7 @@ class RunStore {
 
     /** Records the jobs that have ended. One that is no longer in the history counts as cancelled. */
     void settle() {
-        transactions.executeWithoutResult(transaction -> jdbc.sql(
-                        """
+        transactions.executeWithoutResult(transaction -> jdbc.sql("""
                         update scheduled_run r set finished_at = coalesce(ended.finished_at, now()),
                             cancelled = coalesce(ended.status = 'CANCELLED', true), error_code = ended.error_code,
                             failures = case when ended.status = 'FAILED' then r.failures + 1 else 0 end
@@ -48,14 +47,17 @@ class RunStore {
     }
 
     int open() {
-        return jdbc.sql("select count(*) from scheduled_run where finished_at is null").query(Integer.class).single();
+        return jdbc.sql("select count(*) from scheduled_run where finished_at is null")
+                .query(Integer.class)
+                .single();
     }
 
     /** Starts the pass's jobs, or none if another pass has ended since {@code lastNumber} was read. */
     boolean commit(long lastNumber, Pass pass, Instant now) {
         return transactions.execute(transaction -> {
-            int won = jdbc.sql("update scheduler_pass set number = number + 1, at = now(), states = ?, longest_wait_seconds = ?"
-                            + " where number = ?")
+            int won = jdbc.sql(
+                            "update scheduler_pass set number = number + 1, at = now(), states = ?, longest_wait_seconds = ?"
+                                    + " where number = ?")
                     .params(StoredJson.write(pass.states()), pass.longestWait().toSeconds(), lastNumber)
                     .update();
             if (won > 0) {
@@ -66,19 +68,20 @@ class RunStore {
     }
 
     void showOff() {
-        jdbc.sql("update scheduler_pass set at = null, states = '{}', longest_wait_seconds = 0").update();
+        jdbc.sql("update scheduler_pass set at = null, states = '{}', longest_wait_seconds = 0")
+                .update();
     }
 
     @Scheduled(initialDelayString = "10m", fixedDelayString = "1h")
     void forgetOldCharges() {
-        jdbc.sql("delete from budget_charge where at < now() - interval '2 days'").update();
+        jdbc.sql("delete from budget_charge where at < now() - interval '2 days'")
+                .update();
     }
 
     private void start(Pass.Start start, Instant now) {
         UUID table = start.table().key();
         UUID job = queue.submit(table, start.job(), start.options(), false, JobOrigin.SCHEDULER);
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into scheduled_run (table_key, type, job_id, submitted_at, attempted) values (?, ?, ?, ?, ?)
                         on conflict (table_key, type) do update set job_id = excluded.job_id,
                             submitted_at = excluded.submitted_at, attempted = excluded.attempted, finished_at = null""")
@@ -86,8 +89,7 @@ class RunStore {
                 .update();
         for (Charge charge : start.charges()) {
             // Rounded up, so that a scope has few rows and a charge never lapses early.
-            jdbc.sql(
-                            """
+            jdbc.sql("""
                             insert into budget_charge as c
                             values (?, date_bin('5 minutes', ?::timestamptz, 'epoch') + interval '5 minutes', ?)
                             on conflict (scope, at) do update set bytes = c.bytes + excluded.bytes""")

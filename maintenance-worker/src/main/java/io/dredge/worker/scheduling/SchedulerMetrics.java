@@ -27,7 +27,11 @@ class SchedulerMetrics {
     private final Instant started;
     private volatile Standings.LastPass last = new Standings.LastPass(0, null, Map.of(), 0);
 
-    SchedulerMetrics(Standings standings, Clock clock, MeterRegistry meters, @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
+    SchedulerMetrics(
+            Standings standings,
+            Clock clock,
+            MeterRegistry meters,
+            @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
         this.standings = standings;
         started = clock.instant();
         for (Decision.State state : Decision.State.values()) {
@@ -36,10 +40,12 @@ class SchedulerMetrics {
                     .register(meters);
         }
         Gauge.builder("dredge.scheduler.enabled", () -> enabled ? 1 : 0).register(meters);
-        Gauge.builder("dredge.scheduler.longest.wait.seconds", () -> last.longestWaitSeconds()).register(meters);
+        Gauge.builder("dredge.scheduler.longest.wait.seconds", () -> last.longestWaitSeconds())
+                .register(meters);
         Gauge.builder(
                         "dredge.scheduler.silence.seconds",
-                        () -> Duration.between(Objects.requireNonNullElse(last.at(), started), clock.instant()).toSeconds())
+                        () -> Duration.between(Objects.requireNonNullElse(last.at(), started), clock.instant())
+                                .toSeconds())
                 .register(meters);
     }
 

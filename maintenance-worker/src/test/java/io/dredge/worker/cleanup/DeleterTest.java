@@ -70,7 +70,8 @@ class DeleterTest {
         assertThat(table.content()).containsAll(files);
 
         site.passDays(2);
-        assertThat(site.deleter.destroy(site.job(table), erasure).removedFiles()).isEqualTo(2);
+        assertThat(site.deleter.destroy(site.job(table), erasure).removedFiles())
+                .isEqualTo(2);
         assertThat(table.content()).isEqualTo(table.needed());
     }
 
@@ -87,7 +88,9 @@ class DeleterTest {
         assertThat(site.deleter.enlistToDestroy(job, erasure, List.of(live, dead, outside), Instant.EPOCH))
                 .containsExactly(outside);
         assertThat(site.deleter.destroy(job, erasure).reachable()).isEqualTo(1);
-        assertThat(oldVersions(bucket + "/t/data")).extracting(StoredVersion::location).containsExactly(live);
+        assertThat(oldVersions(bucket + "/t/data"))
+                .extracting(StoredVersion::location)
+                .containsExactly(live);
 
         site.deleter.enlistOldVersions(job, erasure, oldVersions(bucket + "/t/data"));
         assertThat(site.deleter.destroy(job, erasure).removedFiles()).isEqualTo(2);
@@ -109,7 +112,8 @@ class DeleterTest {
         site.deleter.destroy(job, erasure);
         assertThat(storedLists()).isEmpty();
 
-        assertThat(site.deleter.removeFolders(job, name -> name.contains("ann"))).isEmpty();
+        assertThat(site.deleter.removeFolders(job, name -> name.contains("ann")))
+                .isEmpty();
         assertThat(folder.resolve("t/data")).isEmptyDirectory();
     }
 

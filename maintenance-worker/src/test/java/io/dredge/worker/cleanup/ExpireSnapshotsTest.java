@@ -92,7 +92,11 @@ class ExpireSnapshotsTest {
                 .setMaxRefAgeMs("brief", 1)
                 .commit();
         table.delete(aged);
-        table.iceberg().manageSnapshots().createBranch("work").setMinSnapshotsToKeep("work", 2).commit();
+        table.iceberg()
+                .manageSnapshots()
+                .createBranch("work")
+                .setMinSnapshotsToKeep("work", 2)
+                .commit();
         DataFile onBranch = table.newFile();
         table.iceberg().newAppend().appendFile(onBranch).toBranch("work").commit();
         table.iceberg().newDelete().deleteFile(onBranch).toBranch("work").commit();
@@ -141,7 +145,12 @@ class ExpireSnapshotsTest {
         table.delete(file);
 
         Map<String, Object> result = site.expiring(table)
-                .at("committing", () -> table.iceberg().manageSnapshots().createTag("late", first).commit())
+                .at(
+                        "committing",
+                        () -> table.iceberg()
+                                .manageSnapshots()
+                                .createTag("late", first)
+                                .commit())
                 .run(site.expiry);
 
         assertThat(result).containsEntry("snapshotsExpired", 0).containsEntry("filesNeededAgain", 3L);
@@ -193,7 +202,9 @@ class ExpireSnapshotsTest {
         };
         assertFails(ErrorCode.UNAVAILABLE, "died", () -> site.expiry.finish(job, plan, List.of()));
         assertThat(table.snapshots()).hasSize(1);
-        assertThat(table.content()).doesNotContain(dead.location()).hasSize(table.needed().size() + 2);
+        assertThat(table.content())
+                .doesNotContain(dead.location())
+                .hasSize(table.needed().size() + 2);
 
         site.storage.heal();
         if (byTheSameJob) {
@@ -210,7 +221,8 @@ class ExpireSnapshotsTest {
     void aCopyOfTheMetadataGoesWithItsVersionOrADayAfterTheNextCopy() throws IOException {
         table.commit(4);
         List<String> copies = table.snapshots().stream()
-                .map(id -> TestTable.write(Copies.folderFor(table.ref.location(), id.toString()) + "/metadata/v1.metadata.json"))
+                .map(id -> TestTable.write(
+                        Copies.folderFor(table.ref.location(), id.toString()) + "/metadata/v1.metadata.json"))
                 .toList();
         for (int i = 0; i < copies.size(); i++) {
             Instant written = Instant.now().minus(Duration.ofHours(copies.size() - i));
@@ -232,7 +244,10 @@ class ExpireSnapshotsTest {
         table.delete(table.append());
         Set<String> before = table.stored();
         TestJob job = site.expiring(table);
-        assertFails(ErrorCode.FENCED, "", () -> job.at("committing", () -> job.fenced = true).run(site.expiry));
+        assertFails(
+                ErrorCode.FENCED,
+                "",
+                () -> job.at("committing", () -> job.fenced = true).run(site.expiry));
 
         assertThat(site.job(table).run(site.sweep)).containsEntry("listsFinished", 1);
         assertThat(table.stored()).isEqualTo(before);
@@ -242,11 +257,18 @@ class ExpireSnapshotsTest {
     void filesThatStorageRefusesAreReportedAndNeverCounted() {
         List<DataFile> files = Stream.generate(table::newFile).limit(2_500).toList();
         table.append(files);
-        table.iceberg().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
-        Stream.of(7, 1_200, 2_499).forEach(at -> site.storage.undeletable.add(files.get(at).location()));
+        table.iceberg()
+                .newDelete()
+                .deleteFromRowFilter(Expressions.alwaysTrue())
+                .commit();
+        Stream.of(7, 1_200, 2_499)
+                .forEach(at -> site.storage.undeletable.add(files.get(at).location()));
 
         assertFails(ErrorCode.STORAGE_FAILED, "3 files could not be removed (2499 were)", () -> site.expireAll(table));
-        assertThat(site.meters.counter("dredge.cleanup.failures", "reason", "expired").count()).isEqualTo(3);
+        assertThat(site.meters
+                        .counter("dredge.cleanup.failures", "reason", "expired")
+                        .count())
+                .isEqualTo(3);
 
         site.storage.heal();
         site.job(table).run(site.sweep);
@@ -256,14 +278,21 @@ class ExpireSnapshotsTest {
     @Test
     void aDeadDeleteFileGoesAndOneInUseStays() {
         table.append();
-        DeleteFile live = TestTable.deletes(table.put("data/live.parquet")).ofEqualityDeletes(1).build();
-        DeleteFile dead = TestTable.deletes(table.put("data/dead.parquet")).ofPositionDeletes().build();
+        DeleteFile live = TestTable.deletes(table.put("data/live.parquet"))
+                .ofEqualityDeletes(1)
+                .build();
+        DeleteFile dead = TestTable.deletes(table.put("data/dead.parquet"))
+                .ofPositionDeletes()
+                .build();
         table.iceberg().manageSnapshots().createTag("first", table.head()).commit();
         table.iceberg().newRowDelta().addDeletes(live).addDeletes(dead).commit();
         table.iceberg().newRewrite().deleteFile(dead).commit();
 
         site.expireAll(table);
-        assertThat(table.content()).isEqualTo(table.needed()).contains(live.location()).doesNotContain(dead.location());
+        assertThat(table.content())
+                .isEqualTo(table.needed())
+                .contains(live.location())
+                .doesNotContain(dead.location());
     }
 
     @Test
@@ -272,7 +301,12 @@ class ExpireSnapshotsTest {
         String shared = table.put("data/vectors.puffin");
         DeleteFile first = vector(shared, table.append(), 0);
         DeleteFile second = vector(shared, table.append(), 2);
-        table.iceberg().newRowDelta().addDeletes(first).addDeletes(second).validateFromSnapshot(table.head()).commit();
+        table.iceberg()
+                .newRowDelta()
+                .addDeletes(first)
+                .addDeletes(second)
+                .validateFromSnapshot(table.head())
+                .commit();
 
         table.iceberg().newRewrite().deleteFile(first).commit();
         site.expireAll(table);
@@ -352,7 +386,11 @@ class ExpireSnapshotsTest {
         table.delete(table.append());
         table.append();
         table.put("data/orphan.parquet");
-        String manifest = table.iceberg().currentSnapshot().allManifests(table.iceberg().io()).get(0).path();
+        String manifest = table.iceberg()
+                .currentSnapshot()
+                .allManifests(table.iceberg().io())
+                .get(0)
+                .path();
         byte[] whole = STORAGE.readAll(manifest);
         Set<String> before = table.stored();
         site.passDays(9);
@@ -394,6 +432,4 @@ class ExpireSnapshotsTest {
         }
         return end;
     }
-
-
 }

@@ -60,28 +60,40 @@ class RandomHistoriesTest {
         assertEverySnapshotIsWhole();
         assertThat(table.trash()).isEmpty();
         // An equality delete that applies to no file is live all the same, although no scan shows it.
-        assertThat(table.content()).filteredOn(file -> !file.endsWith("-deletes.parquet")).isSubsetOf(table.needed());
+        assertThat(table.content())
+                .filteredOn(file -> !file.endsWith("-deletes.parquet"))
+                .isSubsetOf(table.needed());
     }
 
     private void write() {
         Table iceberg = table.iceberg();
-        String branch = pick(iceberg.refs().keySet().stream().filter(name -> !name.startsWith("tag")).sorted().toList());
+        String branch = pick(iceberg.refs().keySet().stream()
+                .filter(name -> !name.startsWith("tag"))
+                .sorted()
+                .toList());
         List<DataFile> live = new ArrayList<>();
         for (FileScanTask task : iceberg.newScan().useRef(branch).planFiles()) {
             live.add(task.file());
         }
         long snapshot = pick(table.snapshots());
         switch (random.nextInt(live.isEmpty() ? 7 : 10)) {
-            case 0, 1 -> iceberg.newAppend().appendFile(table.newFile()).toBranch(branch).commit();
-            case 2 -> iceberg.newAppend().appendFile(table.newFile()).stageOnly().commit();
+            case 0, 1 ->
+                iceberg.newAppend().appendFile(table.newFile()).toBranch(branch).commit();
+            case 2 ->
+                iceberg.newAppend().appendFile(table.newFile()).stageOnly().commit();
             case 3 -> iceberg.manageSnapshots().setCurrentSnapshot(snapshot).commit();
             case 4 -> changeRef(iceberg, snapshot);
             case 5 -> table.newFile();
             case 6 -> addAgain(iceberg, branch, live);
-            case 7 -> iceberg.newRowDelta().addDeletes(newDeletes()).toBranch(branch).commit();
+            case 7 ->
+                iceberg.newRowDelta().addDeletes(newDeletes()).toBranch(branch).commit();
             default -> {
                 DataFile file = pick(live);
-                iceberg.newOverwrite().deleteFile(file).addFile(table.newFile()).toBranch(branch).commit();
+                iceberg.newOverwrite()
+                        .deleteFile(file)
+                        .addFile(table.newFile())
+                        .toBranch(branch)
+                        .commit();
                 removed.add(file);
             }
         }
@@ -102,9 +114,13 @@ class RandomHistoriesTest {
     private void addAgain(Table iceberg, String branch, List<DataFile> live) {
         removed.stream()
                 .filter(file -> Site.STORAGE.stat(file.location()).isPresent())
-                .filter(file -> live.stream().noneMatch(other -> other.location().equals(file.location())))
+                .filter(file ->
+                        live.stream().noneMatch(other -> other.location().equals(file.location())))
                 .findFirst()
-                .ifPresent(file -> iceberg.newAppend().appendFile(TestTable.describe(file.location())).toBranch(branch).commit());
+                .ifPresent(file -> iceberg.newAppend()
+                        .appendFile(TestTable.describe(file.location()))
+                        .toBranch(branch)
+                        .commit());
     }
 
     private DeleteFile newDeletes() {

@@ -49,7 +49,10 @@ class RemoveOrphansTest {
         String orphan = table.put("data/orphan.parquet");
         site.passDays(2);
         assertThat(site.removeOrphans(table)).containsEntry("filesRemoved", 0L).containsEntry("filesTooYoung", 1L);
-        assertFails(ErrorCode.INVALID_OPTION, "24h", () -> site.job(table, Map.of("olderThan", "23h")).run(site.orphans));
+        assertFails(
+                ErrorCode.INVALID_OPTION,
+                "24h",
+                () -> site.job(table, Map.of("olderThan", "23h")).run(site.orphans));
         assertOnlyTheseGo(table, orphan);
     }
 
@@ -108,7 +111,10 @@ class RemoveOrphansTest {
                 .map(value -> TestTable.describe(table.put("data/p=" + value + "/part-0.parquet")))
                 .toList());
         assertOnlyTheseGo(
-                table, dead.stream().map(value -> table.put("data/p=" + value + "/part-0.parquet")).toArray(String[]::new));
+                table,
+                dead.stream()
+                        .map(value -> table.put("data/p=" + value + "/part-0.parquet"))
+                        .toArray(String[]::new));
     }
 
     @ParameterizedTest
@@ -127,7 +133,8 @@ class RemoveOrphansTest {
     @Test
     void aTableThatWritesItsDataIntoThisOnesFolderStopsTheRun() {
         TestTable other = site.table(warehouse + "/other");
-        Site.JDBC.sql("update managed_table set extra_folders = jsonb_build_array(jsonb_build_object("
+        Site.JDBC
+                .sql("update managed_table set extra_folders = jsonb_build_array(jsonb_build_object("
                         + "'path', ?, 'marker', '', 'exclusive', false)) where key = ?")
                 .params(warehouse + "/orders/guest", other.ref.key())
                 .update();
@@ -160,7 +167,8 @@ class RemoveOrphansTest {
     void anotherTablesMetadataInTheSameFolderStopsTheRun() {
         TestTable other = site.table(warehouse + "/other");
         String stranger = table.ref.location() + "/metadata/renamed.metadata.json";
-        STORAGE.write(stranger, STORAGE.readAll(other.iceberg().operations().current().metadataFileLocation()));
+        STORAGE.write(
+                stranger, STORAGE.readAll(other.iceberg().operations().current().metadataFileLocation()));
         assertStops(table, ErrorCode.LOCATION_OVERLAP, stranger);
     }
 
@@ -183,8 +191,9 @@ class RemoveOrphansTest {
     void aFileThatIsCommittedAfterTheListingStays() {
         DataFile late = table.newFile();
         site.passDays(4);
-        Map<String, Object> result =
-                site.job(table).at("moving to the trash", () -> table.append(List.of(late))).run(site.orphans);
+        Map<String, Object> result = site.job(table)
+                .at("moving to the trash", () -> table.append(List.of(late)))
+                .run(site.orphans);
         assertThat(result).containsEntry("filesRemoved", 0L).containsEntry("filesNeededAgain", 1L);
         assertThat(table.content()).isEqualTo(table.needed());
     }
@@ -217,7 +226,9 @@ class RemoveOrphansTest {
         table.append();
         table.iceberg()
                 .newRowDelta()
-                .addDeletes(TestTable.deletes(table.put("data/deletes.parquet")).ofEqualityDeletes(1).build())
+                .addDeletes(TestTable.deletes(table.put("data/deletes.parquet"))
+                        .ofEqualityDeletes(1)
+                        .build())
                 .commit();
         table.iceberg()
                 .updateStatistics()

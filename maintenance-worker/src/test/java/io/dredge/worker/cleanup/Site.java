@@ -93,11 +93,15 @@ final class Site {
     TableRef connect(String location) {
         UUID key = UUID.randomUUID();
         TableRef ref = new TableRef(key, "lake.db." + key, Format.ICEBERG, location, Writers.COORDINATED, true, false);
-        JDBC.sql(
-                        """
+        JDBC.sql("""
                         insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location, folder)
                         values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true, ?)""")
-                .params(key, ref.id(), key.toString(), location, Folder.of(location).path() + "/")
+                .params(
+                        key,
+                        ref.id(),
+                        key.toString(),
+                        location,
+                        Folder.of(location).path() + "/")
                 .update();
         return ref;
     }

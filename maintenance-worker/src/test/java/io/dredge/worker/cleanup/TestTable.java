@@ -134,7 +134,8 @@ final class TestTable {
         Snapshot snapshot = table.snapshot(snapshotId);
         Set<String> files = new TreeSet<>(Set.of(snapshot.manifestListLocation()));
         snapshot.allManifests(table.io()).forEach(manifest -> files.add(manifest.path()));
-        try (CloseableIterable<FileScanTask> tasks = table.newScan().useSnapshot(snapshotId).planFiles()) {
+        try (CloseableIterable<FileScanTask> tasks =
+                table.newScan().useSnapshot(snapshotId).planFiles()) {
             for (FileScanTask task : tasks) {
                 files.add(task.file().location());
                 task.deletes().forEach(deletes -> files.add(deletes.location()));
@@ -163,6 +164,8 @@ final class TestTable {
     }
 
     List<String> trash() {
-        return stored().stream().filter(file -> file.contains("/_dredge_trash/")).toList();
+        return stored().stream()
+                .filter(file -> file.contains("/_dredge_trash/"))
+                .toList();
     }
 }

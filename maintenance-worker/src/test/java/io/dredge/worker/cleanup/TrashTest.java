@@ -78,7 +78,10 @@ class TrashTest {
 
         assertThat(site.job(table).run(site.restore)).isEqualTo(Map.of("filesRestored", 0L, "filesInTheWay", 1L));
         assertThat(STORAGE.readAll(newer)).containsExactly(9);
-        assertFails(ErrorCode.FILE_NOT_FOUND, "/etc/b", () -> site.job(table, Map.of("files", "/etc/b")).run(site.restore));
+        assertFails(
+                ErrorCode.FILE_NOT_FOUND,
+                "/etc/b",
+                () -> site.job(table, Map.of("files", "/etc/b")).run(site.restore));
     }
 
     @Test

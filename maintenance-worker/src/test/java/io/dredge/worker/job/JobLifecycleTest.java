@@ -104,13 +104,28 @@ class JobLifecycleTest {
         Map<String, Object> options = Map.of("script", "nothing");
         JobQueue queue = workers.get("a").bean(JobQueue.class);
 
-        List<UUID> lastFirst = workers.get("a").bean(TransactionTemplate.class).execute(together -> List.of(
-                queue.submit(table, "scripted", options, false, JobOrigin.SCHEDULER),
-                queue.submit(table, "scripted", options, false, JobOrigin.REQUEST),
-                queue.submit(table, "scripted", options, false, JobOrigin.ERASURE, Instant.now().plusSeconds(900)),
-                queue.submit(table, "scripted", options, false, JobOrigin.ERASURE, Instant.now().plusSeconds(60))));
+        List<UUID> lastFirst = workers.get("a")
+                .bean(TransactionTemplate.class)
+                .execute(together -> List.of(
+                        queue.submit(table, "scripted", options, false, JobOrigin.SCHEDULER),
+                        queue.submit(table, "scripted", options, false, JobOrigin.REQUEST),
+                        queue.submit(
+                                table,
+                                "scripted",
+                                options,
+                                false,
+                                JobOrigin.ERASURE,
+                                Instant.now().plusSeconds(900)),
+                        queue.submit(
+                                table,
+                                "scripted",
+                                options,
+                                false,
+                                JobOrigin.ERASURE,
+                                Instant.now().plusSeconds(60))));
 
-        assertThat(lastFirst.stream().map(job -> ended(job).startedAt()).toList()).isSortedAccordingTo(Comparator.reverseOrder());
+        assertThat(lastFirst.stream().map(job -> ended(job).startedAt()).toList())
+                .isSortedAccordingTo(Comparator.reverseOrder());
     }
 
     @Test
@@ -148,8 +163,10 @@ class JobLifecycleTest {
         assertThat(script.plannedInAttempt).containsExactly(1);
         assertThat(script.ran).containsExactlyInAnyOrder(0, 1);
         assertThat(script.abandoned).isEmpty();
-        assertThat(count("batch_step_execution where exit_message like '%commit_unknown%'")).isPositive();
-        assertThat(count("batch_step_execution where exit_message like '%example.com%'")).isZero();
+        assertThat(count("batch_step_execution where exit_message like '%commit_unknown%'"))
+                .isPositive();
+        assertThat(count("batch_step_execution where exit_message like '%example.com%'"))
+                .isZero();
     }
 
     @Test
@@ -176,7 +193,9 @@ class JobLifecycleTest {
         assertThat(ended(submit(table, new Script(1), true)).status()).isEqualTo(JobStatus.SUCCEEDED);
         assertThat(views.find(next).orElseThrow().status()).isEqualTo(JobStatus.QUEUED);
 
-        jdbc.sql("insert into job_cancellation (id) values (?), (?)").params(running, neverStarted).update();
+        jdbc.sql("insert into job_cancellation (id) values (?), (?)")
+                .params(running, neverStarted)
+                .update();
 
         assertThat(ended(running).status()).isEqualTo(JobStatus.CANCELLED);
         assertThat(script.commits).isEmpty();
@@ -249,11 +268,11 @@ class JobLifecycleTest {
 
     @Test
     void aLateUnlockDoesNotFreeAnotherWorkersLock() {
-        LockConfiguration sweep = new LockConfiguration(
-                Instant.now(), "sweep", Duration.ofMinutes(5), Duration.ZERO);
+        LockConfiguration sweep = new LockConfiguration(Instant.now(), "sweep", Duration.ofMinutes(5), Duration.ZERO);
         LockProvider first = workers.get("a").bean(LockProvider.class);
         SimpleLock lapsed = first.lock(sweep).orElseThrow();
-        jdbc.sql("update shedlock set lock_until = lock_until - interval '1 hour' where name = 'sweep'").update();
+        jdbc.sql("update shedlock set lock_until = lock_until - interval '1 hour' where name = 'sweep'")
+                .update();
         assertThat(workers.get("b").bean(LockProvider.class).lock(sweep)).isPresent();
 
         lapsed.unlock();
@@ -266,7 +285,9 @@ class JobLifecycleTest {
         UUID old = ended(submit(newTable(), new Script(1), false)).id();
         UUID recent = ended(submit(newTable(), new Script(1), false)).id();
         until(() -> executions(old).size() == 1 && executions(recent).size() == 1);
-        jdbc.sql("update job set finished_at = now() - interval '31 days' where id = ?").param(old).update();
+        jdbc.sql("update job set finished_at = now() - interval '31 days' where id = ?")
+                .param(old)
+                .update();
 
         workers.get("a").bean(JobHistory.class).purge();
 
@@ -282,12 +303,9 @@ class JobLifecycleTest {
         FolderHome.create(
                 new LocalStorage(),
                 TableMetadata.newTableMetadata(schema, PartitionSpec.unpartitioned(), location, Map.of()));
-        jdbc.sql(
-                        """
+        jdbc.sql("""
                         insert into managed_table (key, id, catalog, namespace, name, format, location, writers, by_location)
-                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true)""")
-                .params(key, "lake.db." + key, key.toString(), location)
-                .update();
+                        values (?, ?, 'lake', '{db}', ?, 'ICEBERG', ?, 'COORDINATED', true)""").params(key, "lake.db." + key, key.toString(), location).update();
         return key;
     }
 
@@ -298,7 +316,8 @@ class JobLifecycleTest {
     private static UUID submit(TestWorker through, UUID table, Script script, boolean dryRun) {
         String name = UUID.randomUUID().toString();
         SCRIPTS.put(name, script);
-        return through.bean(JobQueue.class).submit(table, "scripted", Map.of("script", name), dryRun, JobOrigin.REQUEST);
+        return through.bean(JobQueue.class)
+                .submit(table, "scripted", Map.of("script", name), dryRun, JobOrigin.REQUEST);
     }
 
     private static JobView ended(UUID id) {
@@ -308,13 +327,9 @@ class JobLifecycleTest {
 
     /** The statuses of the job's executions that have an end time. */
     private static List<String> executions(UUID job) {
-        return jdbc.sql(
-                        """
+        return jdbc.sql("""
                         select status from batch_job_execution join batch_job_execution_params using (job_execution_id)
-                        where parameter_value = ? and end_time is not null order by job_execution_id""")
-                .param(job.toString())
-                .query(String.class)
-                .list();
+                        where parameter_value = ? and end_time is not null order by job_execution_id""").param(job.toString()).query(String.class).list();
     }
 
     private static long count(String rows) {

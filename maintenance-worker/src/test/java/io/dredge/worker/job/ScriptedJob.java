@@ -66,7 +66,12 @@ record ScriptedJob(String worker, Map<String, Script> scripts) implements JobDef
     public Map<String, Object> finish(JobContext job, String plan, List<Finished<Integer, String>> committed) {
         return Map.of(
                 "committed", committed.size(),
-                "workers", committed.stream().map(Finished::output).distinct().sorted().toList());
+                "workers",
+                        committed.stream()
+                                .map(Finished::output)
+                                .distinct()
+                                .sorted()
+                                .toList());
     }
 
     @Override

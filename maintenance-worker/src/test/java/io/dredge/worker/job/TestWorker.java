@@ -51,7 +51,8 @@ final class TestWorker implements AutoCloseable {
                         "--spring.datasource.url=" + database.url(),
                         "--spring.datasource.username=" + database.user(),
                         "--spring.datasource.password=" + database.password(),
-                        "--spring.kafka.bootstrap-servers=" + SharedServers.kafka().bootstrapServers(),
+                        "--spring.kafka.bootstrap-servers="
+                                + SharedServers.kafka().bootstrapServers(),
                         "--dredge.tokens=a-token-for-this-test",
                         "--dredge.secret-key=a-key-for-this-test",
                         "--dredge.work-dir=target/work",

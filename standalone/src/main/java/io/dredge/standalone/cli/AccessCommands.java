@@ -33,11 +33,15 @@ final class AccessCommands {
         @Command(description = "Create a token and print it. It is never shown again.")
         void create(
                 @Parameters(index = "0", paramLabel = "NAME") String name,
-                @Parameters(index = "1..*", arity = "1..*", paramLabel = "ROLE=SCOPE", description = GRANT) List<String> grants,
-                @Option(names = "--expires-in", paramLabel = "AGE", description = "As in 90d.") @Nullable String expiresIn) {
+                @Parameters(index = "1..*", arity = "1..*", paramLabel = "ROLE=SCOPE", description = GRANT)
+                        List<String> grants,
+                @Option(names = "--expires-in", paramLabel = "AGE", description = "As in 90d.") @Nullable
+                        String expiresIn) {
             Map<String, @Nullable Object> request = new HashMap<>(Map.of("name", name, "grants", parse(grants)));
             request.put("expiresIn", expiresIn);
-            print(api().post(Route.of("/tokens"), request), issued -> List.of(issued.path("token").asString()));
+            print(
+                    api().post(Route.of("/tokens"), request),
+                    issued -> List.of(issued.path("token").asString()));
         }
 
         @Command(description = "Revoke a token.")
@@ -55,9 +59,13 @@ final class AccessCommands {
 
         @Command(description = "Replace a subject's grants. With none, the subject can do nothing.")
         void set(
-                @Parameters(index = "0", paramLabel = "SUBJECT", description = "token:NAME, user:SUB or group:NAME.") String subject,
-                @Parameters(index = "1..*", arity = "0..*", paramLabel = "ROLE=SCOPE", description = GRANT) @Nullable List<String> grants) {
-            print(api().put(Route.of("/grants"), Map.of("subject", subject, "grants", parse(grants == null ? List.of() : grants))));
+                @Parameters(index = "0", paramLabel = "SUBJECT", description = "token:NAME, user:SUB or group:NAME.")
+                        String subject,
+                @Parameters(index = "1..*", arity = "0..*", paramLabel = "ROLE=SCOPE", description = GRANT) @Nullable
+                        List<String> grants) {
+            print(api().put(
+                            Route.of("/grants"),
+                            Map.of("subject", subject, "grants", parse(grants == null ? List.of() : grants))));
         }
     }
 

@@ -27,7 +27,8 @@ final class ApiCommand extends ClientCommand implements Runnable {
     String path = "";
 
     @Parameters(index = "2", arity = "0..1", paramLabel = "FILE", description = "The body; - for the standard input.")
-    @Nullable Path body;
+    @Nullable
+    Path body;
 
     @Option(names = "--type", paramLabel = "TYPE", description = "The body's media type (default: application/json).")
     String type = ApiClient.JSON_TYPE;

@@ -12,13 +12,22 @@ import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 
 /** Settings come from a file or the standard input, because other users of a machine can see a command's arguments. */
-@Command(name = "catalogs", description = "List attached catalogs; attach, change or detach one; move a table out of one.")
+@Command(
+        name = "catalogs",
+        description = "List attached catalogs; attach, change or detach one; move a table out of one.")
 final class CatalogCommands extends ClientCommand implements Runnable {
     private static final String FILE = "The catalog's name and settings as JSON, or - for the standard input.";
 
     @Override
     public void run() {
-        printList(api().get(Route.of("/catalogs")), "name", "type", "status", "tables", "skipped=skippedCount", "checked=checkedAt");
+        printList(
+                api().get(Route.of("/catalogs")),
+                "name",
+                "type",
+                "status",
+                "tables",
+                "skipped=skippedCount",
+                "checked=checkedAt");
     }
 
     @Command(description = "Show a catalog's state and settings, and what was passed over.")
@@ -28,7 +37,9 @@ final class CatalogCommands extends ClientCommand implements Runnable {
 
     @Command(description = "Attach a catalog, and wait until its tables are found.")
     int attach(@Parameters(paramLabel = "FILE", description = FILE) Path file) {
-        String name = api().post(Route.of("/catalogs"), Inputs.json(file)).path("name").asString();
+        String name = api().post(Route.of("/catalogs"), Inputs.json(file))
+                .path("name")
+                .asString();
         int outcome = awaitDiscovery(name);
         note("Its tables are only observed until a policy sets paused to false for " + name);
         return outcome;
@@ -56,8 +67,10 @@ final class CatalogCommands extends ClientCommand implements Runnable {
     @Command(description = "Move an attached table into Dredge's catalog, without copying a file.")
     void move(
             @Parameters(paramLabel = "TABLE") String table,
-            @Option(names = "--to", paramLabel = "NAMESPACE.TABLE", description = "Its new name.") @Nullable String name,
-            @Option(names = "--confirm", description = "This REST catalog keeps a dropped table's files.") boolean confirm) {
+            @Option(names = "--to", paramLabel = "NAMESPACE.TABLE", description = "Its new name.") @Nullable
+                    String name,
+            @Option(names = "--confirm", description = "This REST catalog keeps a dropped table's files.")
+                    boolean confirm) {
         Map<String, @Nullable Object> request = new HashMap<>(Map.of("confirm", confirm));
         request.put("name", name);
         print(api().post(Route.of("/tables/%s/move", table), request));

@@ -44,7 +44,9 @@ abstract class ClientCommand {
     void printList(JsonNode answer, String... columns) {
         JsonNode items = answer.isArray() ? answer : answer.path("items");
         print(answer, all -> Text.table(items, columns));
-        if (!items.isEmpty() && answer.has("page") && items.size() == answer.path("size").asInt(0)) {
+        if (!items.isEmpty()
+                && answer.has("page")
+                && items.size() == answer.path("size").asInt(0)) {
             note("There may be more: add --page " + (answer.get("page").asInt() + 1));
         }
     }

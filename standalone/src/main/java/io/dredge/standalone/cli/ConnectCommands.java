@@ -22,12 +22,17 @@ final class ConnectCommands {
         @Option(names = "--format", required = true, paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
         String format = "";
 
-        @Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
+        @Option(
+                names = "--writers",
+                paramLabel = "KIND",
+                description = "coordinated, or unknown (the default: health only).")
         String writers = "unknown";
 
         @Override
         public void run() {
-            print(api().post(new Route("/tables"), Map.of("name", name, "location", location, "format", format, "writers", writers)));
+            print(api().post(
+                            new Route("/tables"),
+                            Map.of("name", name, "location", location, "format", format, "writers", writers)));
         }
     }
 
@@ -36,10 +41,16 @@ final class ConnectCommands {
         @Parameters(index = "0", paramLabel = "PREFIX", description = "s3://bucket/prefix or file:///path.")
         String prefix = "";
 
-        @Parameters(index = "1", paramLabel = "NAMESPACE", description = "The tables' ids become lake.NAMESPACE.<folder>.")
+        @Parameters(
+                index = "1",
+                paramLabel = "NAMESPACE",
+                description = "The tables' ids become lake.NAMESPACE.<folder>.")
         String namespace = "";
 
-        @Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
+        @Option(
+                names = "--writers",
+                paramLabel = "KIND",
+                description = "coordinated, or unknown (the default: health only).")
         String writers = "unknown";
 
         @Option(names = "--dry-run", description = "Only list them.")
@@ -47,7 +58,22 @@ final class ConnectCommands {
 
         @Override
         public void run() {
-            printList(api().post(new Route("/discoveries"), Map.of("prefix", prefix, "namespace", namespace, "writers", writers, "dryRun", dryRun)), "id", "format", "status", "detail");
+            printList(
+                    api().post(
+                                    new Route("/discoveries"),
+                                    Map.of(
+                                            "prefix",
+                                            prefix,
+                                            "namespace",
+                                            namespace,
+                                            "writers",
+                                            writers,
+                                            "dryRun",
+                                            dryRun)),
+                    "id",
+                    "format",
+                    "status",
+                    "detail");
         }
     }
 
@@ -73,8 +99,15 @@ final class ConnectCommands {
         @Command(description = "Undo a drop.")
         void restore(
                 @Parameters(paramLabel = "KEY", description = "From 'dropped list'.") String key,
-                @Option(names = "--as", paramLabel = "NAME", description = "A new namespace.table, if the old one is taken.") @Nullable String name) {
-            print(api().post(Route.of("/dropped-tables/%s/restore", key), name == null ? Map.of() : Map.of("name", name)));
+                @Option(
+                                names = "--as",
+                                paramLabel = "NAME",
+                                description = "A new namespace.table, if the old one is taken.")
+                        @Nullable
+                        String name) {
+            print(api().post(
+                            Route.of("/dropped-tables/%s/restore", key),
+                            name == null ? Map.of() : Map.of("name", name)));
         }
     }
 }

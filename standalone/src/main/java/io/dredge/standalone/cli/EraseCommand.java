@@ -17,26 +17,36 @@ import tools.jackson.databind.JsonNode;
 
 @Command(name = "erase", description = "Erase people from every table that declares their identity type.")
 final class EraseCommand extends ErasureFollower implements Callable<Integer> {
-    @Parameters(paramLabel = "TYPE=VALUE", description = "An identity. To keep it out of the shell's history, use --csv.")
+    @Parameters(
+            paramLabel = "TYPE=VALUE",
+            description = "An identity. To keep it out of the shell's history, use --csv.")
     List<String> identities = new ArrayList<>();
 
     @Option(names = "--csv", paramLabel = "FILE", description = "A sheet of identities, or - for the standard input.")
-    @Nullable Path csv;
+    @Nullable
+    Path csv;
 
     @Option(names = "--type", paramLabel = "TYPE", description = "The type of a sheet that is a bare list.")
-    @Nullable String type;
+    @Nullable
+    String type;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "If the values given here are digests: md5, sha1 or sha256.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "If the values given here are digests: md5, sha1 or sha256.")
     String format = "raw";
 
-    @Option(names = "--immediate", description = "Skip the time to cancel and the readers' grace, and wait for the end.")
+    @Option(
+            names = "--immediate",
+            description = "Skip the time to cancel and the readers' grace, and wait for the end.")
     boolean immediate;
 
     @Option(names = "--dry-run", description = "Show the tables, rows and files, and change nothing.")
     boolean dryRun;
 
     @Option(names = "--deadline", paramLabel = "WHEN", description = "A duration or a time. The default is one month.")
-    @Nullable String deadline;
+    @Nullable
+    String deadline;
 
     @Option(names = "--no-wait", description = "Return once the request is accepted.")
     boolean noWait;
@@ -47,7 +57,8 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
             throw new ParameterException(spec.commandLine(), "Give either TYPE=VALUE or --csv FILE");
         }
         if (csv == null ? type != null : !format.equals("raw")) {
-            throw new ParameterException(spec.commandLine(), "--type is for --csv, and a sheet gives --format in a column");
+            throw new ParameterException(
+                    spec.commandLine(), "--type is for --csv, and a sheet gives --format in a column");
         }
         return accepted(csv == null ? request() : upload(csv), noWait);
     }
@@ -64,7 +75,11 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
     }
 
     private JsonNode upload(Path file) {
-        Route route = Route.of("/erasures/csv").with("type", type).with("immediate", immediate).with("dryRun", dryRun).with("deadline", deadline);
+        Route route = Route.of("/erasures/csv")
+                .with("type", type)
+                .with("immediate", immediate)
+                .with("dryRun", dryRun)
+                .with("deadline", deadline);
         JsonNode request = api().send("POST", route, "text/csv", Inputs.read(file));
         note("Read: " + String.join(", ", Text.outline(request.path("identities"))));
         request.path("ignored").forEach(part -> note("Not used: " + Text.value("", part)));

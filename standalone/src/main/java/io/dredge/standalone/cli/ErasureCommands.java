@@ -10,8 +10,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "erasures", description = "List erasures, newest first; show, wait for, cancel, confirm or repeat one.")
 final class ErasureCommands extends ErasureFollower implements Runnable {
-    @Option(names = "--status", paramLabel = "STATUS", description = "pending, in_progress, blocked, completed or cancelled.")
-    @Nullable String status;
+    @Option(
+            names = "--status",
+            paramLabel = "STATUS",
+            description = "pending, in_progress, blocked, completed or cancelled.")
+    @Nullable
+    String status;
 
     @Mixin
     Paging paging = new Paging();
@@ -20,7 +24,13 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
     public void run() {
         printList(
                 api().get(paging.of(Route.of("/erasures").with("status", status))),
-                "id", "status", "dry run=dryRun", "rows removed=rowsRemoved", "created=createdAt", "deadline", "reason");
+                "id",
+                "status",
+                "dry run=dryRun",
+                "rows removed=rowsRemoved",
+                "created=createdAt",
+                "deadline",
+                "reason");
     }
 
     @Command(description = "Show an erasure's status, and what it found and did in each table.")
@@ -46,8 +56,11 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
     @Command(description = "Erase the same people again, after they have come back.")
     int repeat(
             @Parameters(paramLabel = "ERASURE") String id,
-            @Option(names = "--immediate", description = "Skip the time to cancel and the readers' grace.") boolean immediate,
+            @Option(names = "--immediate", description = "Skip the time to cancel and the readers' grace.")
+                    boolean immediate,
             @Option(names = "--dry-run", description = "Show what is there, and change nothing.") boolean dryRun) {
-        return accepted(api().post(Route.of("/erasures/%s/repeat", id), Map.of("immediate", immediate, "dryRun", dryRun)), false);
+        return accepted(
+                api().post(Route.of("/erasures/%s/repeat", id), Map.of("immediate", immediate, "dryRun", dryRun)),
+                false);
     }
 }

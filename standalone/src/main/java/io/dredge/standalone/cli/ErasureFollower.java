@@ -14,7 +14,9 @@ abstract class ErasureFollower extends ClientCommand {
 
     /** Waits if the request starts at once, and returns the exit code. */
     int accepted(JsonNode request, boolean noWait) {
-        if (!noWait && (request.path("immediate").asBoolean(false) || request.path("dryRun").asBoolean(false))) {
+        if (!noWait
+                && (request.path("immediate").asBoolean(false)
+                        || request.path("dryRun").asBoolean(false))) {
             return followErasure(request.path("id").asString());
         }
         print(request, ErasureFollower::lines);
@@ -22,20 +24,26 @@ abstract class ErasureFollower extends ClientCommand {
     }
 
     int followErasure(String id) {
-        JsonNode request = follow(Route.of("/erasures/%s", id), now -> !MOVING.contains(status(now)), ErasureFollower::progress);
+        JsonNode request =
+                follow(Route.of("/erasures/%s", id), now -> !MOVING.contains(status(now)), ErasureFollower::progress);
         print(request, ErasureFollower::lines);
         if (!status(request).equals("completed")) {
-            note("dredge: The erasure is " + status(request) + (status(request).equals("blocked") ? ", and goes on once the cause clears" : ""));
+            note("dredge: The erasure is " + status(request)
+                    + (status(request).equals("blocked") ? ", and goes on once the cause clears" : ""));
             return ExitCode.SOFTWARE;
         }
-        note(request.path("dryRun").asBoolean(false) ? "That was a dry run: nothing was changed." : "For the proof, run: dredge receipt get " + id);
+        note(
+                request.path("dryRun").asBoolean(false)
+                        ? "That was a dry run: nothing was changed."
+                        : "For the proof, run: dredge receipt get " + id);
         return ExitCode.OK;
     }
 
     static List<String> lines(JsonNode request) {
         boolean dryRun = request.path("dryRun").asBoolean(false);
         List<String> lines = new ArrayList<>();
-        lines.add((dryRun ? "Dry run " : "Erasure ") + request.path("id").asString() + " is " + status(request).replace('_', ' ') + ".");
+        lines.add((dryRun ? "Dry run " : "Erasure ") + request.path("id").asString() + " is "
+                + status(request).replace('_', ' ') + ".");
         if (status(request).equals("pending")) {
             lines.add("It can be cancelled until " + field(request, "cancellableUntil") + ", starts by "
                     + field(request, "startsBy") + ", and is due by " + field(request, "deadline") + ".");
@@ -43,8 +51,22 @@ abstract class ErasureFollower extends ClientCommand {
         if (!request.path("tables").isEmpty()) {
             lines.addAll(
                     dryRun
-                            ? Text.table(request.path("tables"), "table", "action", "rows=found/rows", "current rows=found/currentRows", "files=found/files", "size=found/bytes")
-                            : Text.table(request.path("tables"), "table", "action", "step", "rows found=found/rows", "rows removed=rowsRemoved", "files destroyed=filesDestroyed"));
+                            ? Text.table(
+                                    request.path("tables"),
+                                    "table",
+                                    "action",
+                                    "rows=found/rows",
+                                    "current rows=found/currentRows",
+                                    "files=found/files",
+                                    "size=found/bytes")
+                            : Text.table(
+                                    request.path("tables"),
+                                    "table",
+                                    "action",
+                                    "step",
+                                    "rows found=found/rows",
+                                    "rows removed=rowsRemoved",
+                                    "files destroyed=filesDestroyed"));
         }
         for (JsonNode table : request.path("tables")) {
             for (String kind : List.of("losses", "notes")) {
@@ -55,19 +77,29 @@ abstract class ErasureFollower extends ClientCommand {
             }
         }
         request.path("doubts").forEach(doubt -> lines.add("Needs 'dredge erasures confirm': " + Text.value("", doubt)));
-        request.path("returns").forEach(back -> lines.add("The person is back in " + field(back, "table") + ", in " + field(back, "rows") + " rows."));
+        request.path("returns")
+                .forEach(back -> lines.add(
+                        "The person is back in " + field(back, "table") + ", in " + field(back, "rows") + " rows."));
         if (request.hasNonNull("alert")) {
-            lines.add("Erase them again with: dredge erasures repeat " + request.path("id").asString());
+            lines.add("Erase them again with: dredge erasures repeat "
+                    + request.path("id").asString());
         }
         return lines;
     }
 
     private static String progress(JsonNode request) {
-        List<JsonNode> open = request.path("tables").valueStream().filter(table -> !field(table, "step").equals("done")).toList();
+        List<JsonNode> open = request.path("tables")
+                .valueStream()
+                .filter(table -> !field(table, "step").equals("done"))
+                .toList();
         return open.isEmpty()
                 ? status(request).replace('_', ' ')
                 : "%s %s; %d of %d tables done"
-                        .formatted(field(open.get(0), "step"), field(open.get(0), "table"), request.path("tables").size() - open.size(), request.path("tables").size());
+                        .formatted(
+                                field(open.get(0), "step"),
+                                field(open.get(0), "table"),
+                                request.path("tables").size() - open.size(),
+                                request.path("tables").size());
     }
 
     private static String field(JsonNode node, String name) {

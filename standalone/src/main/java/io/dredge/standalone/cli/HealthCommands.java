@@ -18,20 +18,31 @@ final class HealthCommands {
 
     @Command(name = "tables", description = "List tables with their scores, worst first.")
     static final class Tables extends ClientCommand implements Runnable {
-        @Option(names = "--namespace", paramLabel = "SCOPE", description = "Only those under a catalog or namespace, as in lake.sales.")
-        @Nullable String namespace;
+        @Option(
+                names = "--namespace",
+                paramLabel = "SCOPE",
+                description = "Only those under a catalog or namespace, as in lake.sales.")
+        @Nullable
+        String namespace;
 
         @Option(names = "--search", paramLabel = "TEXT", description = "Only those whose ids hold this text.")
-        @Nullable String search;
+        @Nullable
+        String search;
 
         @Option(names = "--format", paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
-        @Nullable String format;
+        @Nullable
+        String format;
 
-        @Option(names = "--finding", paramLabel = "CODE", description = "Only those with this finding, as in small_files.")
-        @Nullable String finding;
+        @Option(
+                names = "--finding",
+                paramLabel = "CODE",
+                description = "Only those with this finding, as in small_files.")
+        @Nullable
+        String finding;
 
         @Option(names = "--sort", paramLabel = "BY", description = "score, name, size or files.")
-        @Nullable String sort;
+        @Nullable
+        String sort;
 
         @Mixin
         Paging paging = new Paging();
@@ -46,7 +57,14 @@ final class HealthCommands {
                     .with("sort", sort);
             printList(
                     api().get(paging.of(route)),
-                    "id", "format", "score", "files=dataFiles", "small=smallFiles", "size=dataBytes", "snapshots", "findings");
+                    "id",
+                    "format",
+                    "score",
+                    "files=dataFiles",
+                    "small=smallFiles",
+                    "size=dataBytes",
+                    "snapshots",
+                    "findings");
         }
     }
 
@@ -70,17 +88,30 @@ final class HealthCommands {
         @Override
         public void run() {
             if (partitions && history) {
-                throw new CommandLine.ParameterException(spec.commandLine(), "Choose one of --partitions and --history");
+                throw new CommandLine.ParameterException(
+                        spec.commandLine(), "Choose one of --partitions and --history");
             }
             if (partitions) {
                 printList(
                         api().get(paging.of(Route.of("/tables/%s/health/partitions", table))),
-                        "partition", "files=dataFiles", "small=smallFiles", "size=dataBytes", "delete files=deleteFiles",
-                        "deleted rows=deletedRows", "clustering", "written=lastWrittenAt");
+                        "partition",
+                        "files=dataFiles",
+                        "small=smallFiles",
+                        "size=dataBytes",
+                        "delete files=deleteFiles",
+                        "deleted rows=deletedRows",
+                        "clustering",
+                        "written=lastWrittenAt");
             } else if (history) {
                 printList(
                         api().get(paging.of(Route.of("/tables/%s/health/history", table))),
-                        "at", "score", "files=dataFiles", "small=smallFiles", "size=dataBytes", "snapshots", "manifests");
+                        "at",
+                        "score",
+                        "files=dataFiles",
+                        "small=smallFiles",
+                        "size=dataBytes",
+                        "snapshots",
+                        "manifests");
             } else {
                 print(api().get(Route.of("/tables/%s/health", table).with("fresh", fresh)), Health::describe);
             }
@@ -95,8 +126,15 @@ final class HealthCommands {
                 lines.add("");
                 lines.addAll(Text.table(
                         List.of(counts),
-                        "files=dataFiles", "small=smallFiles", "size=dataBytes", "rows", "delete files=deleteFiles",
-                        "partitions", "snapshots", "manifests", "reclaimable=reclaimableBytes"));
+                        "files=dataFiles",
+                        "small=smallFiles",
+                        "size=dataBytes",
+                        "rows",
+                        "delete files=deleteFiles",
+                        "partitions",
+                        "snapshots",
+                        "manifests",
+                        "reclaimable=reclaimableBytes"));
             }
             for (JsonNode finding : health.path("findings")) {
                 JsonNode estimate = finding.path("estimate");
@@ -104,8 +142,9 @@ final class HealthCommands {
                 lines.add(field(finding, "severity") + ": " + field(finding, "problem") + ".");
                 lines.add("  " + field(finding, "remedy") + ".");
                 if (estimate.valueStream().anyMatch(figure -> figure.asLong() > 0)) {
-                    lines.add("  Gains " + field(estimate, "points") + " points, " + field(estimate, "filesSaved") + " files and "
-                            + field(estimate, "bytesSaved") + ", for reading " + field(estimate, "bytesRead") + ".");
+                    lines.add("  Gains " + field(estimate, "points") + " points, " + field(estimate, "filesSaved")
+                            + " files and " + field(estimate, "bytesSaved") + ", for reading "
+                            + field(estimate, "bytesRead") + ".");
                 }
             }
             lines.add("");

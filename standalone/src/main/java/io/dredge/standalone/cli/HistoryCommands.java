@@ -38,8 +38,15 @@ final class HistoryCommands {
         public void run() {
             printList(
                     api().get(paging.of(Route.of("/tables/%s/versions", table).with("at", at))),
-                    "version", "time", "operation", "by", "engine",
-                    "+FILES=addedFiles", "-FILES=removedFiles", "+ROWS=addedRows", "-ROWS=removedRows");
+                    "version",
+                    "time",
+                    "operation",
+                    "by",
+                    "engine",
+                    "+FILES=addedFiles",
+                    "-FILES=removedFiles",
+                    "+ROWS=addedRows",
+                    "-ROWS=removedRows");
         }
     }
 
@@ -69,7 +76,8 @@ final class HistoryCommands {
         List<String> columns = new ArrayList<>();
 
         @Option(names = "--where", paramLabel = "SQL", description = "A predicate on the rows.")
-        @Nullable String where;
+        @Nullable
+        String where;
 
         @Option(names = "--limit", paramLabel = "N", description = "How many rows, up to 1000. The default is 20.")
         int limit = 20;
@@ -83,10 +91,14 @@ final class HistoryCommands {
 
         private static List<String> grid(JsonNode answer) {
             List<List<String>> rows = new ArrayList<>();
-            rows.add(answer.get("columns").valueStream().map(column -> Text.value("", column.get("name"))).toList());
-            answer.get("rows").forEach(row -> rows.add(row.valueStream()
-                    .map(value -> Text.printable(value.isString() ? value.asString() : value.toString()))
-                    .toList()));
+            rows.add(answer.get("columns")
+                    .valueStream()
+                    .map(column -> Text.value("", column.get("name")))
+                    .toList());
+            answer.get("rows")
+                    .forEach(row -> rows.add(row.valueStream()
+                            .map(value -> Text.printable(value.isString() ? value.asString() : value.toString()))
+                            .toList()));
             return Text.align(rows);
         }
     }
@@ -100,11 +112,15 @@ final class HistoryCommands {
         String to = "current";
 
         @Option(names = "--size", paramLabel = "N", description = "How many commits at most.")
-        @Nullable Integer size;
+        @Nullable
+        Integer size;
 
         @Override
         public void run() {
-            print(api().get(Route.of("/tables/%s/changes", table).with("from", from).with("to", to).with("size", size)));
+            print(api().get(Route.of("/tables/%s/changes", table)
+                    .with("from", from)
+                    .with("to", to)
+                    .with("size", size)));
         }
     }
 
@@ -124,8 +140,13 @@ final class HistoryCommands {
 
     @Command(name = "undo", description = "Undo a compaction, keeping the rows appended since.")
     static final class Undo extends OfTable {
-        @Parameters(index = "1", arity = "0..1", paramLabel = "VERSION", description = "By default, the newest compaction.")
-        @Nullable String version;
+        @Parameters(
+                index = "1",
+                arity = "0..1",
+                paramLabel = "VERSION",
+                description = "By default, the newest compaction.")
+        @Nullable
+        String version;
 
         @Option(names = "--dry-run", description = "Only check that it can be undone.")
         boolean dryRun;

@@ -24,7 +24,9 @@ final class IdentityCommands extends ClientCommand {
             @Parameters(paramLabel = "TYPE=COLUMN", arity = "1..*") List<String> pairs) {
         Map<String, List<String>> identities = new LinkedHashMap<>();
         Pairs.of(pairs, "type", "column")
-                .forEach(pair -> identities.computeIfAbsent(pair.get("type"), first -> new ArrayList<>()).add(pair.get("column")));
+                .forEach(pair -> identities
+                        .computeIfAbsent(pair.get("type"), first -> new ArrayList<>())
+                        .add(pair.get("column")));
         print(api().put(Route.of("/tables/%s/identities", table), identities));
     }
 
@@ -36,11 +38,15 @@ final class IdentityCommands extends ClientCommand {
         print(api().put(Route.of("/tables/%s/identity-links", table), links));
     }
 
-    @Command(description = "Keep a person's rows, and blank these columns and the identities. With none, delete the rows.")
+    @Command(
+            description =
+                    "Keep a person's rows, and blank these columns and the identities. With none, delete the rows.")
     void blank(
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "COLUMN", arity = "0..*") @Nullable List<String> columns) {
-        print(api().put(Route.of("/tables/%s/blanking", table), Map.of("columns", Objects.requireNonNullElse(columns, List.of()))));
+        print(api().put(
+                        Route.of("/tables/%s/blanking", table),
+                        Map.of("columns", Objects.requireNonNullElse(columns, List.of()))));
     }
 
     @Command(description = "Place a legal hold: no erasure takes anything from the table while it stands.")

@@ -38,7 +38,8 @@ final class Inputs {
         try {
             return ApiClient.JSON.readTree(read(file));
         } catch (JacksonException e) {
-            String where = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+            String where =
+                    e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
             throw new DredgeException(ErrorCode.MALFORMED_JSON, file + " is not valid JSON" + where, e);
         }
     }

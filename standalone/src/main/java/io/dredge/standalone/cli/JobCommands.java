@@ -11,10 +11,12 @@ import picocli.CommandLine.Parameters;
 @Command(name = "jobs", description = "List jobs, newest first; show, wait for or cancel one.")
 final class JobCommands extends JobFollower implements Runnable {
     @Option(names = "--table", paramLabel = "TABLE", description = "Only this table's jobs.")
-    @Nullable String table;
+    @Nullable
+    String table;
 
     @Option(names = "--status", paramLabel = "STATUS", description = "queued, running, succeeded, failed or cancelled.")
-    @Nullable String status;
+    @Nullable
+    String status;
 
     @Mixin
     Paging paging = new Paging();

@@ -12,15 +12,20 @@ abstract class JobFollower extends ClientCommand {
 
     /** Prints the job's result, and returns the exit code. */
     int followJob(String id) {
-        JsonNode job = follow(Route.of("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
+        JsonNode job =
+                follow(Route.of("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
         print(job, ended -> Text.outline(ended.path("result")));
         if (status(job).equals("succeeded")) {
-            note(job.path("dryRun").asBoolean(false) ? "That was a dry run: nothing was changed." : "The job succeeded.");
+            note(
+                    job.path("dryRun").asBoolean(false)
+                            ? "That was a dry run: nothing was changed."
+                            : "The job succeeded.");
             return ExitCode.OK;
         }
-        note(status(job).equals("cancelled")
-                ? "dredge: The job was cancelled"
-                : "dredge: The job failed: " + job.at("/error/detail").asString(""));
+        note(
+                status(job).equals("cancelled")
+                        ? "dredge: The job was cancelled"
+                        : "dredge: The job failed: " + job.at("/error/detail").asString(""));
         return ExitCode.SOFTWARE;
     }
 

@@ -1,9 +1,9 @@
 package io.dredge.standalone.cli;
 
 import io.dredge.core.job.JobTypes;
-import io.dredge.standalone.client.Route;
 import io.dredge.core.refs.TagOptions;
 import io.dredge.core.retention.RetentionOptions;
+import io.dredge.standalone.client.Route;
 import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,43 +62,54 @@ final class JobRequestCommands {
     @Command(name = JobTypes.COMPACT, description = "Merge small files, and apply deletes.")
     static final class Compact extends Request {
         @Option(names = "--target-file-size", paramLabel = "SIZE", description = "As in 512MB.")
-        @Nullable String targetFileSize;
+        @Nullable
+        String targetFileSize;
 
         @Option(names = "--min-input-files", paramLabel = "N", description = "Leave smaller groups of files alone.")
-        @Nullable Integer minInputFiles;
+        @Nullable
+        Integer minInputFiles;
 
         @Option(names = "--where", paramLabel = "SQL", description = "A predicate that picks files, never rows.")
-        @Nullable String where;
+        @Nullable
+        String where;
 
         @Option(names = "--branch", paramLabel = "NAME", description = "Compact this branch instead of the main one.")
-        @Nullable String branch;
+        @Nullable
+        String branch;
 
         @Option(names = "--strategy", paramLabel = "NAME", description = "binpack, sort or zorder.")
-        @Nullable String strategy;
+        @Nullable
+        String strategy;
 
         @Option(names = "--columns", paramLabel = "COLUMN", split = ",", description = "What to sort or z-order by.")
-        @Nullable List<String> columns;
+        @Nullable
+        List<String> columns;
 
         @Option(names = "--rewrite-all", description = "Rewrite files of a good size too.")
         boolean rewriteAll;
     }
 
-    @Command(name = JobTypes.REWRITE_MANIFESTS, description = "Regroup a table's manifests, so that queries plan sooner.")
+    @Command(
+            name = JobTypes.REWRITE_MANIFESTS,
+            description = "Regroup a table's manifests, so that queries plan sooner.")
     static final class RewriteManifests extends Request {}
 
     @Command(name = JobTypes.EXPIRE_SNAPSHOTS, description = "Drop old versions, and delete the files only they use.")
     static final class ExpireSnapshots extends Request {
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 7d.")
-        @Nullable String olderThan;
+        @Nullable
+        String olderThan;
 
         @Option(names = "--retain-last", paramLabel = "N", description = "Keep this many versions, however old.")
-        @Nullable Integer retainLast;
+        @Nullable
+        Integer retainLast;
     }
 
     @Command(name = JobTypes.REMOVE_ORPHANS, description = "Move files that no version uses to the trash.")
     static final class RemoveOrphans extends Request {
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 3d, and never under 24h.")
-        @Nullable String olderThan;
+        @Nullable
+        String olderThan;
 
         @Option(names = "--confirm", description = "Go on although an implausible share of the table would go.")
         boolean confirm;
@@ -107,18 +118,22 @@ final class JobRequestCommands {
     @Command(name = RetentionOptions.JOB_TYPE, description = "Drop the rows that are older than a limit.")
     static final class DropOldRows extends Request {
         @Option(names = "--column", paramLabel = "COLUMN", description = "A date or a timestamp.")
-        @Nullable String column;
+        @Nullable
+        String column;
 
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 400d.")
-        @Nullable String olderThan;
+        @Nullable
+        String olderThan;
     }
 
     @Command(name = TagOptions.JOB_TYPE, description = "Tag the current version with the time.")
     static final class Tag extends Request {
         @Option(names = "--prefix", paramLabel = "TEXT", description = "What the name starts with (default: auto).")
-        @Nullable String prefix;
+        @Nullable
+        String prefix;
 
         @Option(names = "--keep-for", paramLabel = "AGE", description = "How long the tag stays (default: 30d).")
-        @Nullable String keepFor;
+        @Nullable
+        String keepFor;
     }
 }

@@ -7,10 +7,12 @@ import picocli.CommandLine.Option;
 /** The options of a command that lists one page. */
 final class Paging {
     @Option(names = "--page", paramLabel = "N", description = "The page, counted from 0.")
-    @Nullable Integer page;
+    @Nullable
+    Integer page;
 
     @Option(names = "--size", paramLabel = "N", description = "How many a page holds.")
-    @Nullable Integer size;
+    @Nullable
+    Integer size;
 
     Route of(Route route) {
         return route.with("page", page).with("size", size);

@@ -24,18 +24,21 @@ final class PolicyCommands extends ClientCommand implements Runnable {
 
     @Override
     public void run() {
-        print(api().get(Route.of("/policies")), all -> new String(api().exchange("GET", Route.of("/policies.yaml"), null, null), UTF_8)
-                .lines()
-                .map(Text::printable)
-                .toList());
+        print(
+                api().get(Route.of("/policies")),
+                all -> new String(api().exchange("GET", Route.of("/policies.yaml"), null, null), UTF_8)
+                        .lines()
+                        .map(Text::printable)
+                        .toList());
     }
 
     @Command(description = "Show each value that holds for a scope, and where it comes from.")
     void show(@Parameters(paramLabel = "SCOPE", description = SCOPE) String scope) {
         print(api().get(Route.of("/policies/%s", scope)), view -> {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("KEY", "VALUE", "SOURCE")));
-            view.path("effective").forEachEntry((key, setting) ->
-                    rows.add(List.of(key, Text.value("", setting.path("value")), Text.value("", setting.path("source")))));
+            view.path("effective")
+                    .forEachEntry((key, setting) -> rows.add(List.of(
+                            key, Text.value("", setting.path("value")), Text.value("", setting.path("source")))));
             return Text.align(rows);
         });
     }
@@ -47,7 +50,8 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
         Map<String, List<String>> given = new LinkedHashMap<>();
         Pairs.of(settings, "key", "value")
-                .forEach(pair -> given.computeIfAbsent(pair.get("key"), first -> new ArrayList<>()).add(pair.get("value")));
+                .forEach(pair -> given.computeIfAbsent(pair.get("key"), first -> new ArrayList<>())
+                        .add(pair.get("value")));
         Map<String, Object> document = new LinkedHashMap<>();
         given.forEach((key, values) -> document.put(key, values.size() == 1 ? values.get(0) : values));
         printChanges(this, api().post(route(scope, dryRun), document));
@@ -85,7 +89,13 @@ final class PolicyCommands extends ClientCommand implements Runnable {
         public void run() {
             byte[] content = Inputs.read(file);
             String type = file.toString().toLowerCase(Locale.ROOT).endsWith(".json") ? ApiClient.JSON_TYPE : YAML;
-            printChanges(this, api().send("PUT", Route.of("/policies").with("prune", prune).with("dryRun", dryRun), type, content));
+            printChanges(
+                    this,
+                    api().send(
+                                    "PUT",
+                                    Route.of("/policies").with("prune", prune).with("dryRun", dryRun),
+                                    type,
+                                    content));
         }
     }
 

@@ -30,21 +30,34 @@ final class ProofCommands {
 
         @Command(description = "Print the fingerprint of the key that signs receipts.")
         void key() {
-            print(api().get(Route.of("/receipt-key")), key -> List.of(key.path("fingerprint").asString()));
+            print(
+                    api().get(Route.of("/receipt-key")),
+                    key -> List.of(key.path("fingerprint").asString()));
         }
 
         @Command(description = "Check a receipt's signature. It needs no running Dredge.")
         void verify(
                 @Parameters(paramLabel = "FILE") Path file,
-                @Option(names = "--key", paramLabel = "FINGERPRINT", description = "The issuer's key, from 'dredge receipt key'.") @Nullable String key) {
+                @Option(
+                                names = "--key",
+                                paramLabel = "FINGERPRINT",
+                                description = "The issuer's key, from 'dredge receipt key'.")
+                        @Nullable
+                        String key) {
             Receipts.Verified verified = Receipts.verify(Inputs.read(file));
             if (key != null && !key.strip().equalsIgnoreCase(verified.key())) {
                 throw new DredgeException(
-                        ErrorCode.INVALID_REQUEST, "The receipt is not valid: it was signed by another key, " + verified.key());
+                        ErrorCode.INVALID_REQUEST,
+                        "The receipt is not valid: it was signed by another key, " + verified.key());
             }
             JsonNode receipt = verified.receipt();
             print(
-                    ApiClient.JSON.createObjectNode().put("intact", true).put("key", verified.key()).put("issuerChecked", key != null).set("receipt", receipt),
+                    ApiClient.JSON
+                            .createObjectNode()
+                            .put("intact", true)
+                            .put("key", verified.key())
+                            .put("issuerChecked", key != null)
+                            .set("receipt", receipt),
                     answer -> List.of(
                             "The receipt is intact. Erasure %s completed at %s, with %s rows removed and %d tables checked."
                                     .formatted(
@@ -53,31 +66,49 @@ final class ProofCommands {
                                             Text.value("", receipt.path("rowsRemoved")),
                                             receipt.path("tables").size()),
                             key == null
-                                    ? "It was signed by the key " + verified.key() + ". Anyone can make a key: add --key to check that it is the issuer's."
+                                    ? "It was signed by the key " + verified.key()
+                                            + ". Anyone can make a key: add --key to check that it is the issuer's."
                                     : "It was signed by the given key."));
         }
     }
 
     @Command(name = "audit", description = "List the audit trail, newest first, or check its hash chain.")
     static final class Audit extends ClientCommand implements Runnable {
-        @Option(names = "--subject", paramLabel = "ID", description = "Only what concerns this table, erasure or token.")
-        @Nullable String subject;
+        @Option(
+                names = "--subject",
+                paramLabel = "ID",
+                description = "Only what concerns this table, erasure or token.")
+        @Nullable
+        String subject;
 
         @Mixin
         Paging paging = new Paging();
 
         @Override
         public void run() {
-            printList(api().get(paging.of(Route.of("/audit").with("subject", subject))), "sequence", "at", "actor", "action", "subject", "detail");
+            printList(
+                    api().get(paging.of(Route.of("/audit").with("subject", subject))),
+                    "sequence",
+                    "at",
+                    "actor",
+                    "action",
+                    "subject",
+                    "detail");
         }
 
         @Command(description = "Check the whole chain, and fail if an entry was changed or removed.")
         int verify(
-                @Option(names = "--receipt", paramLabel = "FILE", description = "Check too that it holds this receipt's entry.") @Nullable Path receipt) {
+                @Option(
+                                names = "--receipt",
+                                paramLabel = "FILE",
+                                description = "Check too that it holds this receipt's entry.")
+                        @Nullable
+                        Path receipt) {
             Route route = Route.of("/audit/verification");
             if (receipt != null) {
                 JsonNode entry = Receipts.verify(Inputs.read(receipt)).receipt().path("audit");
-                route = route.with("sequence", entry.path("sequence").asLong(0)).with("hash", entry.path("hash").asString(""));
+                route = route.with("sequence", entry.path("sequence").asLong(0))
+                        .with("hash", entry.path("hash").asString(""));
             }
             JsonNode result = api().get(route);
             print(result);

@@ -16,7 +16,12 @@ final class RefCommands extends ClientCommand {
     void list(@Parameters(paramLabel = "TABLE") String table) {
         printList(
                 api().get(Route.of("/tables/%s/refs", table)),
-                "name", "type", "version", "KEEP FOR=keepFor", "OLDER THAN=olderThan", "RETAIN LAST=retainLast");
+                "name",
+                "type",
+                "version",
+                "KEEP FOR=keepFor",
+                "OLDER THAN=olderThan",
+                "RETAIN LAST=retainLast");
     }
 
     @Command(description = "Create a tag, or set its retention.")
@@ -35,16 +40,20 @@ final class RefCommands extends ClientCommand {
             @Option(names = "--at", paramLabel = "VERSION", description = HistoryCommands.AT) @Nullable String at,
             @Option(names = "--keep-for", paramLabel = "AGE", description = KEEP_FOR) @Nullable String keepFor,
             @Option(names = "--older-than", paramLabel = "AGE", description = "Expire its versions at this age.")
-                    @Nullable String olderThan,
+                    @Nullable
+                    String olderThan,
             @Option(names = "--retain-last", paramLabel = "N", description = "Keep this many of them, however old.")
-                    @Nullable Integer retainLast) {
+                    @Nullable
+                    Integer retainLast) {
         Map<String, @Nullable Object> branch = ref("branch", at, keepFor);
         branch.put("olderThan", olderThan);
         branch.put("retainLast", retainLast);
         print(api().put(Route.of("/tables/%s/refs/%s", table, name), branch));
     }
 
-    @Command(name = "fast-forward", description = "Move a branch up to a later version, as to publish an audited branch.")
+    @Command(
+            name = "fast-forward",
+            description = "Move a branch up to a later version, as to publish an audited branch.")
     void fastForward(
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "BRANCH") String branch,

@@ -23,7 +23,10 @@ final class SchemaCommands extends ClientCommand {
     void show(
             @Parameters(paramLabel = "TABLE") String table,
             @Option(names = "--at", paramLabel = "VERSION", description = HistoryCommands.AT) @Nullable String at) {
-        printShape(api().get(at == null ? Route.of("/tables/%s/schema", table) : Route.of("/tables/%s/versions/%s", table, at)));
+        printShape(api().get(
+                        at == null
+                                ? Route.of("/tables/%s/schema", table)
+                                : Route.of("/tables/%s/versions/%s", table, at)));
     }
 
     @Command(description = "Add an optional column.")
@@ -56,7 +59,8 @@ final class SchemaCommands extends ClientCommand {
     }
 
     @Command(name = "make-optional", description = "Let a column hold nulls.")
-    void makeOptional(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "COLUMN") String column) {
+    void makeOptional(
+            @Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "COLUMN") String column) {
         change(table, Map.of("action", "make_optional", "column", column));
     }
 
@@ -71,8 +75,12 @@ final class SchemaCommands extends ClientCommand {
     @Command(name = "partition-by", description = "Set the partitioning of new files; with no field, to none.")
     void partitionBy(
             @Parameters(index = "0", paramLabel = "TABLE") String table,
-            @Parameters(index = "1..*", paramLabel = "FIELD", description = "As in region, 'day(ts)' or 'bucket(16, id)'.")
-                    @Nullable List<String> fields) {
+            @Parameters(
+                            index = "1..*",
+                            paramLabel = "FIELD",
+                            description = "As in region, 'day(ts)' or 'bucket(16, id)'.")
+                    @Nullable
+                    List<String> fields) {
         layOut(Route.of("/tables/%s/partitioning", table), fields);
     }
 
@@ -80,7 +88,8 @@ final class SchemaCommands extends ClientCommand {
     void sortBy(
             @Parameters(index = "0", paramLabel = "TABLE") String table,
             @Parameters(index = "1..*", paramLabel = "FIELD", description = "As in id or 'ts desc nulls last'.")
-                    @Nullable List<String> fields) {
+                    @Nullable
+                    List<String> fields) {
         layOut(Route.of("/tables/%s/sort-order", table), fields);
     }
 
@@ -95,7 +104,8 @@ final class SchemaCommands extends ClientCommand {
 
     private void printShape(JsonNode answer) {
         print(answer, shape -> {
-            List<String> lines = new ArrayList<>(Text.table(shape.get("columns"), "name", "type", "required", "comment"));
+            List<String> lines =
+                    new ArrayList<>(Text.table(shape.get("columns"), "name", "type", "required", "comment"));
             lines.add("");
             lines.add("Partitioned by: " + Text.value("", shape.get("partitioning")));
             lines.add("Sorted by: " + Text.value("", shape.get("sortOrder")));

@@ -22,21 +22,24 @@ final class Target {
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
             description = "The data folder of 'dredge up' (default: DREDGE_DATA, or .dredge).")
-    @Nullable Path data;
+    @Nullable
+    Path data;
 
     @Option(
             names = "--api",
             paramLabel = "URL",
             scope = ScopeType.INHERIT,
             description = "Call the Dredge at this address instead (default: DREDGE_API).")
-    @Nullable String api;
+    @Nullable
+    String api;
 
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
             description = "Read the token from this file (default: the value of DREDGE_TOKEN).")
-    @Nullable Path tokenFile;
+    @Nullable
+    Path tokenFile;
 
     private final Map<String, String> environment;
 
@@ -52,7 +55,8 @@ final class Target {
         Optional<String> token = Optional.ofNullable(tokenFile)
                 .map(file -> new String(Inputs.read(file), UTF_8).replace("\ufeff", ""))
                 .or(() -> variable("DREDGE_TOKEN"));
-        String address = api != null || data != null ? api : variable("DREDGE_API").orElse(null);
+        String address =
+                api != null || data != null ? api : variable("DREDGE_API").orElse(null);
         if (address != null) {
             // A data folder's token is never sent to an address that came from somewhere else.
             return new ApiClient(

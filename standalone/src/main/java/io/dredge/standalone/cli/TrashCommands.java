@@ -16,9 +16,12 @@ final class TrashCommands extends JobFollower {
     @Command(description = "List the files, those that go soonest first.")
     void list(
             @Parameters(paramLabel = "TABLE") String table,
-            @Option(names = "--after", paramLabel = "MARK", description = "Where the last page ended.") @Nullable String after,
-            @Option(names = "--size", paramLabel = "N", description = "How many a page holds.") @Nullable Integer size) {
-        JsonNode page = api().get(Route.of("/tables/%s/trash", table).with("after", after).with("size", size));
+            @Option(names = "--after", paramLabel = "MARK", description = "Where the last page ended.") @Nullable
+                    String after,
+            @Option(names = "--size", paramLabel = "N", description = "How many a page holds.") @Nullable
+                    Integer size) {
+        JsonNode page = api().get(
+                        Route.of("/tables/%s/trash", table).with("after", after).with("size", size));
         printList(page, "location", "size=bytes", "job", "until");
         note("Files in the trash: " + page.path("files") + ", with " + Text.value("bytes", page.path("bytes")));
         if (page.hasNonNull("next")) {
@@ -30,11 +33,14 @@ final class TrashCommands extends JobFollower {
     int restore(
             @Parameters(paramLabel = "TABLE") String table,
             @Option(names = "--job", paramLabel = "JOB", description = "Only what this job took.") @Nullable String job,
-            @Option(names = "--file", paramLabel = "LOCATION", description = "Only this file. Repeatable.") @Nullable List<String> files,
+            @Option(names = "--file", paramLabel = "LOCATION", description = "Only this file. Repeatable.") @Nullable
+                    List<String> files,
             @Option(names = "--dry-run", description = "Count the files, and change nothing.") boolean dryRun) {
         Map<String, @Nullable Object> request = new HashMap<>(Map.of("dryRun", dryRun));
         request.put("job", job);
         request.put("files", files);
-        return followJob(api().post(Route.of("/tables/%s/trash/restore", table), request).path("id").asString());
+        return followJob(api().post(Route.of("/tables/%s/trash/restore", table), request)
+                .path("id")
+                .asString());
     }
 }

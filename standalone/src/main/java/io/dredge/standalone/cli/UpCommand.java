@@ -31,10 +31,12 @@ final class UpCommand implements Callable<Integer> {
     int port = 8080;
 
     @Option(names = "--warehouse", paramLabel = "URI", description = "Keep tables at file:///... or s3://... instead.")
-    @Nullable String warehouse;
+    @Nullable
+    String warehouse;
 
     @Option(names = "--jdbc-url", paramLabel = "URL", description = "Use this PostgreSQL database instead.")
-    @Nullable String jdbcUrl;
+    @Nullable
+    String jdbcUrl;
 
     @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a Spring property. Repeatable.")
     Map<String, String> properties = new LinkedHashMap<>();

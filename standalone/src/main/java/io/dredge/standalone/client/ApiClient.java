@@ -29,7 +29,8 @@ public final class ApiClient {
     public ApiClient(String address, String token) {
         if (!address.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
             throw new DredgeException(
-                    ErrorCode.INVALID_OPTION, "The API's address must be like https://host:8080, not '" + address + "'");
+                    ErrorCode.INVALID_OPTION,
+                    "The API's address must be like https://host:8080, not '" + address + "'");
         }
         if (!token.strip().matches("[!-~]+")) {
             throw new DredgeException(ErrorCode.INVALID_OPTION, "The token must be one word of ASCII characters");
@@ -64,7 +65,8 @@ public final class ApiClient {
         try {
             return answer.length == 0 ? JSON.createObjectNode() : JSON.readTree(answer);
         } catch (JacksonException e) {
-            throw new DredgeException(ErrorCode.UNAVAILABLE, address + " did not answer in JSON. Is it Dredge's API?", e);
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, address + " did not answer in JSON. Is it Dredge's API?", e);
         }
     }
 
@@ -87,7 +89,8 @@ public final class ApiClient {
             }
         } catch (IOException e) {
             String outcome = method.equals("GET") ? "" : ". The request may or may not have been carried out.";
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "No answer from " + address + ": " + e.getMessage() + outcome, e);
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, "No answer from " + address + ": " + e.getMessage() + outcome, e);
         }
     }
 

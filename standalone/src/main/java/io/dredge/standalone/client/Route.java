@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 public record Route(String text) {
     /** Each {@code %s} takes one value as a path segment, whatever characters it holds. */
     public static Route of(String template, Object... segments) {
-        return new Route(template.formatted(Stream.of(segments).map(Route::segment).toArray()));
+        return new Route(
+                template.formatted(Stream.of(segments).map(Route::segment).toArray()));
     }
 
     /** Adds a query parameter, unless its value is null. */

@@ -20,7 +20,8 @@ public final class Text {
     /** A name that someone else chose must not move the cursor or start a line. */
     public static String printable(String text) {
         return CONTROL.matcher(text)
-                .replaceAll(control -> String.format("\\\\u%04x", (int) control.group().charAt(0)));
+                .replaceAll(control ->
+                        String.format("\\\\u%04x", (int) control.group().charAt(0)));
     }
 
     /** Any answer as an indented outline, without what is null or empty. */
@@ -60,9 +61,8 @@ public final class Text {
 
     public static List<String> align(List<List<String>> rows) {
         String format = IntStream.range(0, rows.get(0).size())
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .reduce(1, Math::max))
+                .map(column ->
+                        rows.stream().mapToInt(row -> row.get(column).length()).reduce(1, Math::max))
                 .mapToObj(width -> "%-" + width + "s")
                 .collect(Collectors.joining("  "));
         return rows.stream()

@@ -56,11 +56,14 @@ public final class Demo {
                     Path file = fileOf(orphan);
                     if (file != null) {
                         // Cleanup leaves a young file alone, as its writer may still commit it.
-                        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
+                        Files.setLastModifiedTime(
+                                file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
                         orphans.put(sample, orphan);
                     }
                 }
-                api.put(Route.of("/tables/%s/identities", sample.id()), Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
+                api.put(
+                        Route.of("/tables/%s/identities", sample.id()),
+                        Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -70,12 +73,16 @@ public final class Demo {
     public void show(PrintWriter out) {
         report(out, "Before");
         setPolicy(false);
-        out.println(options.paused() ? "The scheduler is paused, so the demo requests the jobs." : "The scheduler is maintaining the tables.");
+        out.println(
+                options.paused()
+                        ? "The scheduler is paused, so the demo requests the jobs."
+                        : "The scheduler is maintaining the tables.");
         SampleTable.ALL.forEach(options.paused() ? this::requestJobs : this::awaitScheduler);
         out.println("Erasing " + SampleTable.PERSON + " from every file and every version.");
         JsonNode erasure = erase();
         report(out, "After");
-        out.println("The erasure is " + erasure.get("status").asString() + ": dredge erasures show " + erasure.get("id").asString());
+        out.println("The erasure is " + erasure.get("status").asString() + ": dredge erasures show "
+                + erasure.get("id").asString());
         out.println("The demo is over, and Dredge keeps running. Try: dredge tables");
     }
 
@@ -83,14 +90,19 @@ public final class Demo {
         api.put(
                 Route.of("/policies/lake.%s", SampleTable.NAMESPACE),
                 Map.of(
-                        "paused", paused,
-                        "compact.cooling", "0s",
-                        "expire-snapshots", Map.of("olderThan", "0s", "retainLast", KEPT_VERSIONS, "every", "1s")));
+                        "paused",
+                        paused,
+                        "compact.cooling",
+                        "0s",
+                        "expire-snapshots",
+                        Map.of("olderThan", "0s", "retainLast", KEPT_VERSIONS, "every", "1s")));
     }
 
     private void requestJobs(SampleTable sample) {
         for (String type : List.of(JobTypes.COMPACT, JobTypes.EXPIRE_SNAPSHOTS, JobTypes.REMOVE_ORPHANS)) {
-            String job = api.post(Route.of("/tables/%s/jobs", sample.id()), Map.of("type", type)).get("id").asString();
+            String job = api.post(Route.of("/tables/%s/jobs", sample.id()), Map.of("type", type))
+                    .get("id")
+                    .asString();
             awaitStatus(Route.of("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));
         }
     }
@@ -106,7 +118,8 @@ public final class Demo {
     private JsonNode erase() {
         Map<String, String> person = Map.of("type", SampleTable.IDENTITY, "value", SampleTable.PERSON);
         JsonNode request = api.post(Route.of("/erasures"), Map.of("identities", List.of(person), "immediate", true));
-        return awaitStatus(Route.of("/erasures/%s", request.get("id").asString()), Set.of("completed", "blocked", "cancelled"));
+        return awaitStatus(
+                Route.of("/erasures/%s", request.get("id").asString()), Set.of("completed", "blocked", "cancelled"));
     }
 
     private void report(PrintWriter out, String heading) {
@@ -137,7 +150,9 @@ public final class Demo {
 
     private int rowsOfThePerson(SampleTable sample) {
         Map<String, String> filter = Map.of("where", SampleTable.IDENTITY + " = '" + SampleTable.PERSON + "'");
-        return api.post(Route.of("/tables/%s/preview", sample.id()), filter).get("rows").size();
+        return api.post(Route.of("/tables/%s/preview", sample.id()), filter)
+                .get("rows")
+                .size();
     }
 
     private boolean hasOrphan(SampleTable sample) {
@@ -154,7 +169,9 @@ public final class Demo {
     }
 
     private JsonNode awaitStatus(Route route, Set<String> ends) {
-        return await(() -> api.get(route), answer -> ends.contains(answer.get("status").asString()));
+        return await(
+                () -> api.get(route),
+                answer -> ends.contains(answer.get("status").asString()));
     }
 
     private static JsonNode await(Supplier<JsonNode> ask, Predicate<JsonNode> done) {

@@ -44,7 +44,8 @@ final class SampleWriter implements Closeable {
     void claimNamespace() {
         if (!catalog.namespaceExists(session, SampleTable.NAMESPACE)) {
             catalog.createNamespace(session, SampleTable.NAMESPACE, Collections.singletonMap(MARK, "true"));
-        } else if (!catalog.loadNamespaceMetadata(session, SampleTable.NAMESPACE).containsKey(MARK)) {
+        } else if (!catalog.loadNamespaceMetadata(session, SampleTable.NAMESPACE)
+                .containsKey(MARK)) {
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
                     "The namespace 'demo' exists and is not the demo's. Run the demo on another folder, with --data.");
@@ -65,7 +66,8 @@ final class SampleWriter implements Closeable {
     String fill(Table table, SampleTable sample) throws IOException {
         for (int commit = 0; commit < sample.commits(); commit++) {
             AppendFiles append = table.newFastAppend();
-            write(table, sample, commit * sample.rowsInACommit(), sample.rowsInACommit()).forEach(append::appendFile);
+            write(table, sample, commit * sample.rowsInACommit(), sample.rowsInACommit())
+                    .forEach(append::appendFile);
             append.commit();
         }
         return write(table, sample, 0, 1).get(0).location();
@@ -78,12 +80,15 @@ final class SampleWriter implements Closeable {
 
     private static List<DataFile> write(Table table, SampleTable sample, int first, int count) throws IOException {
         FanoutDataWriter<Record> writer = new FanoutDataWriter<>(
-                new GenericFileWriterFactory.Builder(table).dataFileFormat(FileFormat.PARQUET).build(),
+                new GenericFileWriterFactory.Builder(table)
+                        .dataFileFormat(FileFormat.PARQUET)
+                        .build(),
                 OutputFileFactory.builderFor(table, 0, first).build(),
                 table.io(),
                 Long.MAX_VALUE);
         PartitionKey partition = new PartitionKey(table.spec(), table.schema());
-        InternalRecordWrapper internal = new InternalRecordWrapper(table.schema().asStruct());
+        InternalRecordWrapper internal =
+                new InternalRecordWrapper(table.schema().asStruct());
         try (writer) {
             for (int number = first; number < first + count; number++) {
                 List<Object> values = sample.row().apply(number);

@@ -65,11 +65,7 @@ class CliFailuresTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             compcat t                       | 2 | Did you mean: dredge compact
             compact                         | 2 | Missing required parameter: 'TABLE'
             compact t --min-input-files few | 2 | 'few' is not an int
@@ -108,7 +104,8 @@ class CliFailuresTest {
     @Test
     void aDataFoldersTokenIsNotSentToAnotherAddress() throws IOException {
         environment.remove("DREDGE_TOKEN");
-        Files.writeString(Files.createDirectory(folder.resolve("data")).resolve("connection.json"), "{\"token\": \"own\"}");
+        Files.writeString(
+                Files.createDirectory(folder.resolve("data")).resolve("connection.json"), "{\"token\": \"own\"}");
 
         assertThat(run("jobs")).isOne();
 
@@ -145,9 +142,7 @@ class CliFailuresTest {
 
     @Test
     void aWaitShowsProgressOutlastsARestartAndFailsWithTheJob() {
-        answers.add(new Answer(
-                200,
-                """
+        answers.add(new Answer(200, """
                 {"status": "running", "progress":
                  {"stage": "rewriting", "groupsDone": 1, "groupsTotal": 4, "bytesDone": 2048, "bytesTotal": 8192}}"""));
         answers.add(new Answer(503, ""));

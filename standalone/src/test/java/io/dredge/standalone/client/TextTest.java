@@ -10,8 +10,7 @@ import tools.jackson.databind.JsonNode;
 class TextTest {
     @Test
     void anOutlineNestsAndLeavesOutWhatIsEmpty() {
-        JsonNode answer = ApiClient.JSON.readTree(
-                """
+        JsonNode answer = ApiClient.JSON.readTree("""
                 {"score": 41, "none": null, "empty": [], "at": "2027-01-02T03:04:05.678901Z", "tags": ["a", "b"],
                  "findings": [{"code": "small_files", "gain": {"bytesRead": 1572864}}]}""");
 

@@ -22,16 +22,20 @@ class ExampleIT {
         Path data = folder.resolve("data");
         Path output = folder.resolve("output.txt");
         try (Standalone running = Standalone.start(StandaloneOptions.in(data))) {
-            ProcessBuilder script = new ProcessBuilder(Checkout.ROOT.resolve("examples/bronze-silver/run").toString())
+            ProcessBuilder script = new ProcessBuilder(
+                            Checkout.ROOT.resolve("examples/bronze-silver/run").toString())
                     .redirectErrorStream(true)
                     .redirectOutput(output.toFile());
             script.environment().put("DREDGE_DATA", data.toString());
-            script.environment().put("DREDGE", Checkout.unpackDistribution(folder).toString());
+            script.environment()
+                    .put("DREDGE", Checkout.unpackDistribution(folder).toString());
             Process run = script.start();
             boolean ended = run.waitFor(5, TimeUnit.MINUTES);
             run.destroy();
 
-            assertThat(ended && run.exitValue() == 0).as(Files.readString(output)).isTrue();
+            assertThat(ended && run.exitValue() == 0)
+                    .as(Files.readString(output))
+                    .isTrue();
             assertThat(output).content().contains("Rows of theirs in bronze: 0", "Rows of theirs in silver: 0");
             Installation dredge = new Installation(data);
             Table bronze = dredge.catalog().loadTable(TableIdentifier.of("shop", "bronze"));
@@ -39,7 +43,8 @@ class ExampleIT {
             assertThat(Rows.read(bronze)).hasSize(1_960);
             assertThat(Rows.read(silver)).hasSize(49);
             assertThat(bronze.snapshots()).extracting(Snapshot::operation).contains("replace");
-            assertThat(dredge.api().get("/erasures").at("/items/0/status").asString()).isEqualTo("completed");
+            assertThat(dredge.api().get("/erasures").at("/items/0/status").asString())
+                    .isEqualTo("completed");
         }
     }
 }

@@ -48,7 +48,8 @@ class FlinkIT {
                             Types.NestedField.optional(2, "balance", Types.IntegerType.get())),
                     Set.of(1)),
             true);
-    private final Table log = create("log", new Schema(Types.NestedField.optional(1, "n", Types.IntegerType.get())), false);
+    private final Table log =
+            create("log", new Schema(Types.NestedField.optional(1, "n", Types.IntegerType.get())), false);
     private int changes;
 
     @TempDir
@@ -57,14 +58,17 @@ class FlinkIT {
     @Test
     void aStreamRestartedAfterCompactionAndExpiryLosesAndDoublesNothing() throws Exception {
         try (Admin admin = Admin.create(kafka)) {
-            admin.createTopics(List.of(new NewTopic(namespace, 1, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic(namespace, 1, (short) 1)))
+                    .all()
+                    .get();
         }
         Process flink = start(Map.of());
         for (int round = 0; round < 5; round++) {
             change();
             awaitCaughtUp(flink);
         }
-        assertThat(accounts.currentSnapshot().summary().get("total-equality-deletes")).isNotEqualTo("0");
+        assertThat(accounts.currentSnapshot().summary().get("total-equality-deletes"))
+                .isNotEqualTo("0");
         change();
         maintain();
         awaitCaughtUp(flink);
@@ -73,7 +77,8 @@ class FlinkIT {
         change();
         maintain();
         assertThat(accounts.currentSnapshot().summary()).containsEntry("total-equality-deletes", "0");
-        flink = start(Map.of("execution.state-recovery.path", lastCheckpoint().toUri().toString()));
+        flink = start(
+                Map.of("execution.state-recovery.path", lastCheckpoint().toUri().toString()));
         change();
 
         awaitCaughtUp(flink);
@@ -123,9 +128,14 @@ class FlinkIT {
         settings.put("restart-strategy.type", "none");
         Map<String, String> catalog = dredge.catalogProperties();
         catalog.putAll(Map.of("type", "iceberg", "catalog-type", "rest"));
-        String topic = "'connector'='kafka', 'topic'='%s', 'properties.bootstrap.servers'='%s', 'scan.startup.mode'='earliest-offset'"
-                .formatted(namespace, dredge.setting("kafka"));
-        Process flink = Engine.start("flink", List.of(Checkout.JAVA, "@" + Checkout.ROOT.resolve("system-tests/flink/jvm.options")), "io.dredge.flink.FlinkSql", settings);
+        String topic =
+                "'connector'='kafka', 'topic'='%s', 'properties.bootstrap.servers'='%s', 'scan.startup.mode'='earliest-offset'"
+                        .formatted(namespace, dredge.setting("kafka"));
+        Process flink = Engine.start(
+                "flink",
+                List.of(Checkout.JAVA, "@" + Checkout.ROOT.resolve("system-tests/flink/jvm.options")),
+                "io.dredge.flink.FlinkSql",
+                settings);
         try (Writer script = flink.outputWriter(UTF_8)) {
             script.write("""
                     create catalog lake with (%s);
@@ -152,7 +162,8 @@ class FlinkIT {
         try (Stream<Path> files = Files.walk(checkpoints)) {
             return files.filter(file -> file.endsWith("_metadata"))
                     .map(Path::getParent)
-                    .max(Comparator.comparingInt(folder -> Integer.parseInt(folder.getFileName().toString().replace("chk-", ""))))
+                    .max(Comparator.comparingInt(folder ->
+                            Integer.parseInt(folder.getFileName().toString().replace("chk-", ""))))
                     .orElseThrow();
         }
     }

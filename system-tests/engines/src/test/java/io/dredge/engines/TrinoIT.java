@@ -29,10 +29,14 @@ class TrinoIT {
         dredge = Shared.dredge();
         S3Settings s3 = dredge.s3();
         Map<String, String> catalog = new HashMap<>(Map.of(
-                "iceberg.catalog.type", "rest",
-                "iceberg.rest-catalog.uri", dredge.setting("catalog"),
-                "iceberg.rest-catalog.security", "OAUTH2",
-                "iceberg.rest-catalog.oauth2.token", dredge.setting("token")));
+                "iceberg.catalog.type",
+                "rest",
+                "iceberg.rest-catalog.uri",
+                dredge.setting("catalog"),
+                "iceberg.rest-catalog.security",
+                "OAUTH2",
+                "iceberg.rest-catalog.oauth2.token",
+                dredge.setting("token")));
         catalog.putAll(Map.of(
                 "fs.s3.enabled", "true",
                 "s3.endpoint", s3.endpoint(),
@@ -58,11 +62,15 @@ class TrinoIT {
     void itReadsWhatItWroteAfterEveryJob() throws IOException {
         String table = "lake." + dredge.newNamespace() + ".people";
         Api api = dredge.api();
-        sql("create table %s (id int, part int, email varchar, address row(city varchar), tags array(varchar))"
-                + " with (partitioning = array['part'])", table);
+        sql(
+                "create table %s (id int, part int, email varchar, address row(city varchar), tags array(varchar))"
+                        + " with (partitioning = array['part'])",
+                table);
         for (int first = 0; first < 500; first += 100) {
-            sql("insert into %s select n, mod(n, 2), format('p%%s@example.com', n), row('Oslo'), array['a', null]"
-                    + " from unnest(sequence(%d, %d)) t(n)", table, first, first + 99);
+            sql(
+                    "insert into %s select n, mod(n, 2), format('p%%s@example.com', n), row('Oslo'), array['a', null]"
+                            + " from unnest(sequence(%d, %d)) t(n)",
+                    table, first, first + 99);
         }
         sql("delete from %s where mod(id, 50) = 0", table);
         sql("update %s set address = row('Lima') where id = 7", table);
@@ -76,10 +84,13 @@ class TrinoIT {
         api.run(table, "remove-orphans", Map.of());
 
         assertThat(sql(everything)).isEqualTo(written);
-        assertThat(api.get("/tables/" + table + "/versions/current/files").get("items")).hasSize(2);
+        assertThat(api.get("/tables/" + table + "/versions/current/files").get("items"))
+                .hasSize(2);
         assertThat(sql("select address.city from %s where id = 7", table)).isEqualTo("[[Lima]]");
-        sql("merge into %s t using (values 7, 500) s(id) on t.id = s.id"
-                + " when matched then delete when not matched then insert (id, part) values (s.id, 0)", table);
+        sql(
+                "merge into %s t using (values 7, 500) s(id) on t.id = s.id"
+                        + " when matched then delete when not matched then insert (id, part) values (s.id, 0)",
+                table);
         assertThat(sql("select id from %s where id in (7, 500)", table)).isEqualTo("[[500]]");
     }
 
@@ -99,7 +110,10 @@ class TrinoIT {
     }
 
     private static String sql(String statement, Object... arguments) throws IOException {
-        trino.outputWriter(UTF_8).append(statement.formatted(arguments)).append('\n').flush();
+        trino.outputWriter(UTF_8)
+                .append(statement.formatted(arguments))
+                .append('\n')
+                .flush();
         String answer = trino.inputReader(UTF_8).readLine();
         assertThat(answer).as(statement).isNotNull().doesNotStartWith("error");
         return answer;

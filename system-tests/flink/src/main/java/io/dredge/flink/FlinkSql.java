@@ -16,7 +16,8 @@ public final class FlinkSql {
 
     public static void main(String[] arguments) throws Exception {
         Map<String, String> settings = new HashMap<>(Map.of("parallelism.default", "1", "rest.bind-port", "0"));
-        for (String address : new String[] {"rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"}) {
+        for (String address :
+                new String[] {"rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"}) {
             settings.put(address, "127.0.0.1");
         }
         for (String argument : arguments) {

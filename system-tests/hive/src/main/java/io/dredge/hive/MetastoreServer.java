@@ -27,9 +27,12 @@ public final class MetastoreServer {
         System.setProperty("hive.metastore.warehouse.dir", "file:" + System.getProperty("user.dir") + "/warehouse");
         HiveConf settings = new HiveConf();
         TxnDbUtil.prepDb(settings);
-        IHMSHandler handler = RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("test", settings, false), false);
-        TServerSocket socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0])));
+        IHMSHandler handler =
+                RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("test", settings, false), false);
+        TServerSocket socket =
+                new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0])));
         System.out.println("Listening");
-        new TThreadPoolServer(new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(handler))).serve();
+        new TThreadPoolServer(new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(handler)))
+                .serve();
     }
 }

@@ -7,7 +7,10 @@ import org.apache.spark.sql.SparkSession;
 final class Configure implements Command {
     @Override
     public Object run(SparkSession spark, JsonNode arguments) {
-        arguments.properties().forEach(entry -> spark.conf().set(entry.getKey(), entry.getValue().asText()));
+        arguments
+                .properties()
+                .forEach(entry ->
+                        spark.conf().set(entry.getKey(), entry.getValue().asText()));
         return arguments.size();
     }
 }

@@ -11,13 +11,17 @@ import org.apache.spark.sql.types.DataTypes;
 final class DeltaGate implements Command {
     @Override
     public Object run(SparkSession spark, JsonNode arguments) {
-        spark.udf().register("gate", (UDF1<String, Long>) folder -> {
-            Files.writeString(Path.of(folder, "reached"), "");
-            while (!Files.exists(Path.of(folder, "open"))) {
-                Thread.sleep(20);
-            }
-            return -1L;
-        }, DataTypes.LongType);
+        spark.udf()
+                .register(
+                        "gate",
+                        (UDF1<String, Long>) folder -> {
+                            Files.writeString(Path.of(folder, "reached"), "");
+                            while (!Files.exists(Path.of(folder, "open"))) {
+                                Thread.sleep(20);
+                            }
+                            return -1L;
+                        },
+                        DataTypes.LongType);
         return true;
     }
 }

@@ -13,7 +13,9 @@ final class DeltaStream implements Command {
     @Override
     public Object run(SparkSession spark, JsonNode arguments) throws Exception {
         AtomicLong rows = new AtomicLong();
-        spark.readStream().format("delta").option("skipChangeCommits", arguments.path("skipChangeCommits").asBoolean())
+        spark.readStream()
+                .format("delta")
+                .option("skipChangeCommits", arguments.path("skipChangeCommits").asBoolean())
                 .load(arguments.get("location").asText())
                 .writeStream()
                 .option("checkpointLocation", arguments.get("checkpoint").asText())

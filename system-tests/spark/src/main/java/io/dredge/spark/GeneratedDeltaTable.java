@@ -10,9 +10,15 @@ final class GeneratedDeltaTable implements Command {
     public Object run(SparkSession spark, JsonNode arguments) {
         DeltaTable.create(spark)
                 .location(arguments.get("location").asText())
-                .addColumn(DeltaTable.columnBuilder(spark, "id").dataType("bigint").generatedAlwaysAsIdentity().build())
+                .addColumn(DeltaTable.columnBuilder(spark, "id")
+                        .dataType("bigint")
+                        .generatedAlwaysAsIdentity()
+                        .build())
                 .addColumn("n", "bigint")
-                .addColumn(DeltaTable.columnBuilder(spark, "twice").dataType("bigint").generatedAlwaysAs("n * 2").build())
+                .addColumn(DeltaTable.columnBuilder(spark, "twice")
+                        .dataType("bigint")
+                        .generatedAlwaysAs("n * 2")
+                        .build())
                 .clusterBy("n")
                 .execute();
         return true;

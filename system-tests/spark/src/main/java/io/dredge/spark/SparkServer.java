@@ -38,7 +38,8 @@ public final class SparkServer {
     private static ObjectNode answer(SparkSession spark, JsonNode request) {
         ObjectNode answer = JSON.createObjectNode().set("id", request.get("id"));
         try {
-            Command command = Class.forName("io.dredge.spark." + request.get("command").asText())
+            Command command = Class.forName(
+                            "io.dredge.spark." + request.get("command").asText())
                     .asSubclass(Command.class)
                     .getDeclaredConstructor()
                     .newInstance();

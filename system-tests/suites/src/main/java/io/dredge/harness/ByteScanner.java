@@ -111,21 +111,30 @@ public final class ByteScanner {
         try (S3Client s3 = S3Client.builder()
                 .endpointOverride(URI.create(settings.get("s3.endpoint")))
                 .region(Region.of(settings.get("client.region")))
-                .credentialsProvider(StaticCredentialsProvider.create(
-                        AwsBasicCredentials.create(settings.get("s3.access-key-id"), settings.get("s3.secret-access-key"))))
+                .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                        settings.get("s3.access-key-id"), settings.get("s3.secret-access-key"))))
                 .forcePathStyle(true)
                 .build()) {
             if (versions) {
-                var listing = s3.listObjectVersionsPaginator(list -> list.bucket(bucket).prefix(parts[1]));
-                listing.deleteMarkers().stream().filter(marker -> shows(marker.key())).forEach(marker -> found.add(marker.key()));
+                var listing = s3.listObjectVersionsPaginator(
+                        list -> list.bucket(bucket).prefix(parts[1]));
+                listing.deleteMarkers().stream()
+                        .filter(marker -> shows(marker.key()))
+                        .forEach(marker -> found.add(marker.key()));
                 listing.versions().stream()
                         .filter(old -> shows(old.key())
-                                || holds(s3.getObjectAsBytes(get -> get.bucket(bucket).key(old.key()).versionId(old.versionId())).asByteArray()))
+                                || holds(s3.getObjectAsBytes(get -> get.bucket(bucket)
+                                                .key(old.key())
+                                                .versionId(old.versionId()))
+                                        .asByteArray()))
                         .forEach(old -> found.add(old.key()));
             } else {
                 s3.listObjectsV2Paginator(list -> list.bucket(bucket).prefix(parts[1])).contents().stream()
                         .filter(object -> shows(object.key())
-                                || (object.size() > 0 && holds(s3.getObjectAsBytes(get -> get.bucket(bucket).key(object.key())).asByteArray())))
+                                || (object.size() > 0
+                                        && holds(s3.getObjectAsBytes(get ->
+                                                        get.bucket(bucket).key(object.key()))
+                                                .asByteArray())))
                         .forEach(object -> found.add(object.key()));
             }
         }
@@ -174,11 +183,15 @@ public final class ByteScanner {
             for (PageReadStore pages = reader.readNextRowGroup(); pages != null; pages = reader.readNextRowGroup()) {
                 for (ColumnDescriptor column : schema.getColumns()) {
                     DictionaryPage dictionary = pages.getPageReader(column).readDictionaryPage();
-                    if (dictionary != null && shows(new String(dictionary.getBytes().toInputStream().readAllBytes(), UTF_8))) {
+                    if (dictionary != null
+                            && shows(new String(
+                                    dictionary.getBytes().toInputStream().readAllBytes(), UTF_8))) {
                         return true;
                     }
                 }
-                var rows = new ColumnIOFactory().getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
+                var rows = new ColumnIOFactory()
+                        .getColumnIO(schema)
+                        .getRecordReader(pages, new GroupRecordConverter(schema));
                 for (long left = pages.getRowCount(); left > 0; left--) {
                     Group row = rows.read();
                     if (shows(row.toString())) {
@@ -191,9 +204,11 @@ public final class ByteScanner {
     }
 
     private boolean inOrc(Path file) throws IOException {
-        try (Reader reader = OrcFile.createReader(new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(new Configuration()));
+        try (Reader reader = OrcFile.createReader(
+                        new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(new Configuration()));
                 RecordReader rows = reader.rows()) {
-            StringBuilder text = new StringBuilder(List.of(reader.getStatistics()).toString());
+            StringBuilder text =
+                    new StringBuilder(List.of(reader.getStatistics()).toString());
             var batch = reader.getSchema().createRowBatch();
             while (rows.nextBatch(batch)) {
                 for (var column : batch.cols) {
@@ -207,7 +222,8 @@ public final class ByteScanner {
     }
 
     private boolean inAvro(byte[] content) throws IOException {
-        try (DataFileStream<Object> records = new DataFileStream<>(new ByteArrayInputStream(content), new GenericDatumReader<>())) {
+        try (DataFileStream<Object> records =
+                new DataFileStream<>(new ByteArrayInputStream(content), new GenericDatumReader<>())) {
             for (Object record : records) {
                 if (inValue(record)) {
                     return true;
@@ -219,7 +235,9 @@ public final class ByteScanner {
 
     private boolean inValue(Object value) {
         if (value instanceof GenericRecord record) {
-            return record.getSchema().getFields().stream().map(field -> record.get(field.pos())).anyMatch(this::inValue);
+            return record.getSchema().getFields().stream()
+                    .map(field -> record.get(field.pos()))
+                    .anyMatch(this::inValue);
         }
         if (value instanceof Collection<?> items) {
             return items.stream().anyMatch(this::inValue);
@@ -227,7 +245,10 @@ public final class ByteScanner {
         if (value instanceof Map<?, ?> map) {
             return inValue(map.keySet()) || inValue(map.values());
         }
-        return shows(value instanceof ByteBuffer bytes ? ISO_8859_1.decode(bytes.duplicate()).toString() : String.valueOf(value));
+        return shows(
+                value instanceof ByteBuffer bytes
+                        ? ISO_8859_1.decode(bytes.duplicate()).toString()
+                        : String.valueOf(value));
     }
 
     private boolean shows(String text) {

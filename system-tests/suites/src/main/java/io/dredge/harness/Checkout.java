@@ -26,7 +26,8 @@ public final class Checkout {
     /** Unpacks the zip that {@code mvn package} made, and gives its {@code dredge} command. */
     public static Path unpackDistribution(Path folder) throws IOException {
         String jar = Path.of(JAVA).resolveSibling("jar").toString();
-        Process unpack = new ProcessBuilder(jar, "xf", ROOT.resolve("standalone/target/dredge.zip").toString())
+        Process unpack = new ProcessBuilder(
+                        jar, "xf", ROOT.resolve("standalone/target/dredge.zip").toString())
                 .directory(folder.toFile())
                 .start();
         Path command = folder.resolve("dredge/bin/dredge");

@@ -31,8 +31,16 @@ public final class DeltaSpark {
 
     /** Tuned to start and answer small queries quickly. */
     public static Spark quick(Installation dredge) {
-        return start(dredge, "-Xmx1500m", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=200m", "-XX:+UseSerialGC", "-Dspark.sql.shuffle.partitions=1",
-                "-Dspark.databricks.delta.snapshotPartitions=1", "-Dspark.sql.adaptive.enabled=false", "-Dspark.sql.codegen.wholeStage=false",
+        return start(
+                dredge,
+                "-Xmx1500m",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=200m",
+                "-XX:+UseSerialGC",
+                "-Dspark.sql.shuffle.partitions=1",
+                "-Dspark.databricks.delta.snapshotPartitions=1",
+                "-Dspark.sql.adaptive.enabled=false",
+                "-Dspark.sql.codegen.wholeStage=false",
                 "-Dspark.sql.sources.parallelPartitionDiscovery.parallelism=2");
     }
 
@@ -69,6 +77,13 @@ public final class DeltaSpark {
 
     public static Connected connect(Installation dredge, String location) {
         String name = "d" + UUID.randomUUID().toString().substring(0, 8) + ".t";
-        return new Connected(dredge.api().post("/tables", Map.of("name", name, "format", "delta", "location", location, "writers", "coordinated")).get("id").asString(), location);
+        return new Connected(
+                dredge.api()
+                        .post(
+                                "/tables",
+                                Map.of("name", name, "format", "delta", "location", location, "writers", "coordinated"))
+                        .get("id")
+                        .asString(),
+                location);
     }
 }

@@ -27,7 +27,11 @@ public record Erasures(Api api) {
 
     public String submit(Map<String, ?> terms, String type, String... values) {
         Map<String, Object> body = new HashMap<>(terms);
-        body.put("identities", List.of(values).stream().map(value -> Map.of("type", type, "value", value)).toList());
+        body.put(
+                "identities",
+                List.of(values).stream()
+                        .map(value -> Map.of("type", type, "value", value))
+                        .toList());
         return api.post("/erasures", body).get("id").asString();
     }
 

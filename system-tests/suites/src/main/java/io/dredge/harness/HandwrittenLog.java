@@ -30,7 +30,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** A local Delta table of {@code (id long, email string)} that is written line by line, for states that engines avoid. */
 public final class HandwrittenLog {
     private static final JsonMapper JSON = new JsonMapper();
-    private static final MessageType SCHEMA = MessageTypeParser.parseMessageType("message m { optional int64 id; optional binary email (STRING); }");
+    private static final MessageType SCHEMA =
+            MessageTypeParser.parseMessageType("message m { optional int64 id; optional binary email (STRING); }");
 
     private final Path folder;
     private final String tableId = UUID.randomUUID().toString();
@@ -51,15 +52,31 @@ public final class HandwrittenLog {
 
     /** The actions of a kind in one commit of any table. */
     public static List<JsonNode> actions(Storage storage, String location, long version, String kind) {
-        return new String(storage.readAll(location + "/_delta_log/%020d.json".formatted(version)), UTF_8).lines().map(JSON::readTree).filter(action -> action.has(kind)).map(action -> action.get(kind)).toList();
+        return new String(storage.readAll(location + "/_delta_log/%020d.json".formatted(version)), UTF_8)
+                .lines()
+                .map(JSON::readTree)
+                .filter(action -> action.has(kind))
+                .map(action -> action.get(kind))
+                .toList();
     }
 
     public String metadata(Map<String, String> properties) {
         List<Map<String, ?>> fields = List.of(
                 Map.of("name", "id", "type", "long", "nullable", true, "metadata", Map.of()),
                 Map.of("name", "email", "type", "string", "nullable", true, "metadata", Map.of()));
-        return line("metaData", Map.of("id", tableId, "format", Map.of("provider", "parquet", "options", Map.of()),
-                "schemaString", JSON.writeValueAsString(Map.of("type", "struct", "fields", fields)), "partitionColumns", List.of(), "configuration", properties));
+        return line(
+                "metaData",
+                Map.of(
+                        "id",
+                        tableId,
+                        "format",
+                        Map.of("provider", "parquet", "options", Map.of()),
+                        "schemaString",
+                        JSON.writeValueAsString(Map.of("type", "struct", "fields", fields)),
+                        "partitionColumns",
+                        List.of(),
+                        "configuration",
+                        properties));
     }
 
     public Path folder() {
@@ -89,7 +106,10 @@ public final class HandwrittenLog {
     /** Writes a data file, in which id 7 has the address {@code p7@example.com}, and gives the line that adds it. */
     public String write(String name, long... ids) {
         Path file = folder.resolve(name);
-        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(file)).withConf(new PlainParquetConfiguration()).withType(SCHEMA).build()) {
+        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(file))
+                .withConf(new PlainParquetConfiguration())
+                .withType(SCHEMA)
+                .build()) {
             for (long id : ids) {
                 writer.write(new SimpleGroup(SCHEMA).append("id", id).append("email", "p" + id + "@example.com"));
             }
@@ -100,7 +120,21 @@ public final class HandwrittenLog {
     }
 
     public static String add(String path, long size, String stats) {
-        return line("add", Map.of("path", path, "partitionValues", Map.of(), "size", size, "modificationTime", System.currentTimeMillis(), "dataChange", true, "stats", stats));
+        return line(
+                "add",
+                Map.of(
+                        "path",
+                        path,
+                        "partitionValues",
+                        Map.of(),
+                        "size",
+                        size,
+                        "modificationTime",
+                        System.currentTimeMillis(),
+                        "dataChange",
+                        true,
+                        "stats",
+                        stats));
     }
 
     public static String remove(String path, Instant time) {
@@ -123,7 +157,11 @@ public final class HandwrittenLog {
     /** The paths of the files below a folder, without Hadoop's checksums. */
     public static List<String> filesIn(Path folder) {
         try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(Files::isRegularFile).map(file -> folder.relativize(file).toString()).filter(name -> !name.matches("(.*/)?\\..*\\.crc")).sorted().toList();
+            return files.filter(Files::isRegularFile)
+                    .map(file -> folder.relativize(file).toString())
+                    .filter(name -> !name.matches("(.*/)?\\..*\\.crc"))
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

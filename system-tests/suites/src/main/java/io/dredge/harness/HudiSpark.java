@@ -26,9 +26,19 @@ public final class HudiSpark {
 
     /** Tuned to start and answer small queries quickly. It runs no table service of its own. */
     public static Spark quick(Installation dredge) {
-        return start(dredge, "-Xmx2g", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:+UseSerialGC", "-Xmn500m",
-                "-Dspark.sql.shuffle.partitions=1", "-Dspark.default.parallelism=1", "-Dspark.sql.adaptive.enabled=false", "-Dspark.sql.codegen.wholeStage=false",
-                "-Dspark.hoodie.time.generator.max_expected_clock_skew_ms=1", "-Dspark.hoodie.metadata.index.column.stats.file.group.count=1");
+        return start(
+                dredge,
+                "-Xmx2g",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=240m",
+                "-XX:+UseSerialGC",
+                "-Xmn500m",
+                "-Dspark.sql.shuffle.partitions=1",
+                "-Dspark.default.parallelism=1",
+                "-Dspark.sql.adaptive.enabled=false",
+                "-Dspark.sql.codegen.wholeStage=false",
+                "-Dspark.hoodie.time.generator.max_expected_clock_skew_ms=1",
+                "-Dspark.hoodie.metadata.index.column.stats.file.group.count=1");
     }
 
     public static Spark start(Installation dredge, String... jvmOptions) {
@@ -80,7 +90,8 @@ public final class HudiSpark {
     public static Connected create(Installation dredge, Spark spark, String location, String definition) {
         String name = newName();
         spark.sql("create table " + name + " " + definition + " location '" + location + "'");
-        Map<String, String> table = Map.of("name", name + ".t", "format", "hudi", "location", location, "writers", "coordinated");
+        Map<String, String> table =
+                Map.of("name", name + ".t", "format", "hudi", "location", location, "writers", "coordinated");
         return new Connected(dredge.api().post("/tables", table).get("id").asString(), location, name);
     }
 

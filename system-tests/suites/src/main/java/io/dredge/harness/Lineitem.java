@@ -69,7 +69,9 @@ public final class Lineitem {
                 throw new UncheckedIOException(e);
             }
         });
-        spark.sql("create or replace temporary view %s (%s) using csv options (path '%s', sep '|')", name, COLUMNS, folder);
+        spark.sql(
+                "create or replace temporary view %s (%s) using csv options (path '%s', sep '|')",
+                name, COLUMNS, folder);
     }
 
     private static Record record(Record row, LineItem item) {

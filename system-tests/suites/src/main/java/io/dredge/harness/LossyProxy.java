@@ -31,7 +31,9 @@ public final class LossyProxy implements AutoCloseable {
     }
 
     public LossyProxy(String... servers) {
-        ports = List.of(servers).stream().map(server -> URI.create(server).getPort()).toList();
+        ports = List.of(servers).stream()
+                .map(server -> URI.create(server).getPort())
+                .toList();
         try {
             listener = new ServerSocket(0, 1_024, InetAddress.getByName(Loopback.HOST));
         } catch (IOException e) {
@@ -64,7 +66,8 @@ public final class LossyProxy implements AutoCloseable {
     }
 
     private void serve(Socket client) throws IOException {
-        try (client; Socket server = connect()) {
+        try (client;
+                Socket server = connect()) {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
             AtomicBoolean posted = new AtomicBoolean();
@@ -74,7 +77,9 @@ public final class LossyProxy implements AutoCloseable {
                 }
             });
             byte[] buffer = new byte[BUFFER];
-            for (int count = server.getInputStream().read(buffer); count > 0; count = server.getInputStream().read(buffer)) {
+            for (int count = server.getInputStream().read(buffer);
+                    count > 0;
+                    count = server.getInputStream().read(buffer)) {
                 if (posted.getAndSet(false) && drop.getAsBoolean()) {
                     dropped.incrementAndGet();
                     return;
@@ -84,7 +89,8 @@ public final class LossyProxy implements AutoCloseable {
         }
     }
 
-    private static void forwardRequests(InputStream client, OutputStream server, AtomicBoolean posted) throws IOException {
+    private static void forwardRequests(InputStream client, OutputStream server, AtomicBoolean posted)
+            throws IOException {
         byte[] buffer = new byte[BUFFER];
         for (int count = client.read(buffer); count > 0; count = client.read(buffer)) {
             if (new String(buffer, 0, Math.min(count, 5), ISO_8859_1).equals("POST ")) {
@@ -108,13 +114,15 @@ public final class LossyProxy implements AutoCloseable {
     }
 
     private static void inBackground(Transfer transfer) {
-        Thread thread = new Thread(() -> {
-            try {
-                transfer.run();
-            } catch (IOException ignored) {
-                // One side has gone, and the other finds its connection closed.
-            }
-        }, "proxy");
+        Thread thread = new Thread(
+                () -> {
+                    try {
+                        transfer.run();
+                    } catch (IOException ignored) {
+                        // One side has gone, and the other finds its connection closed.
+                    }
+                },
+                "proxy");
         thread.setDaemon(true);
         thread.start();
     }

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** One service of a {@link Cluster}, configured by the {@code application.properties} in its folder. */
 public final class ServiceProcess {
     /** A JVM that starts on little CPU. Benchmarks choose their own with {@link #command}. */
-    public static final List<String> QUICK_JVM = List.of(
-            "-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn200m");
+    public static final List<String> QUICK_JVM =
+            List.of("-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn200m");
 
     private final Path folder;
     private final int port;
@@ -135,10 +135,14 @@ public final class ServiceProcess {
     }
 
     private void signal(String name) {
-        long pid = Objects.requireNonNull(process, "The process was never started").pid();
+        long pid =
+                Objects.requireNonNull(process, "The process was never started").pid();
         try {
             if (isRunning()) {
-                new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().onExit().join();
+                new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid)
+                        .start()
+                        .onExit()
+                        .join();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

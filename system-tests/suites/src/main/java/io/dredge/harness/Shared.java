@@ -21,7 +21,8 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
     public static synchronized Shared get() {
         if (running == null) {
             Path data = Checkout.scratch("shared").resolve("data");
-            Standalone standalone = Standalone.start(StandaloneOptions.in(data).withPaused(true).withProperties(ERASURE));
+            Standalone standalone =
+                    Standalone.start(StandaloneOptions.in(data).withPaused(true).withProperties(ERASURE));
             Runtime.getRuntime().addShutdownHook(new Thread(standalone::close));
             running = new Shared(data, standalone, new Installation(data));
         }

@@ -1,6 +1,5 @@
 package io.dredge.harness;
 
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.storage.S3Settings;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -81,7 +81,8 @@ public final class Spark implements AutoCloseable {
             builder.environment().putAll(Map.of("SPARK_LOCAL_IP", "127.0.0.1", "AWS_EC2_METADATA_DISABLED", "true"));
             process = builder.start();
         } catch (IOException e) {
-            throw new UncheckedIOException("Build Spark's module first: mvn -pl " + Checkout.ROOT.relativize(source) + " -am compile", e);
+            throw new UncheckedIOException(
+                    "Build Spark's module first: mvn -pl " + Checkout.ROOT.relativize(source) + " -am compile", e);
         }
         requests = new PrintStream(process.getOutputStream(), true, UTF_8);
         Thread reader = new Thread(this::readAnswers, "spark-answers");
@@ -164,7 +165,9 @@ public final class Spark implements AutoCloseable {
             lines.lines()
                     .filter(line -> line.startsWith("{"))
                     .map(JSON::readTree)
-                    .forEach(answer -> Objects.requireNonNull(waiting.remove(answer.get("id").asLong())).complete(answer));
+                    .forEach(answer -> Objects.requireNonNull(
+                                    waiting.remove(answer.get("id").asLong()))
+                            .complete(answer));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

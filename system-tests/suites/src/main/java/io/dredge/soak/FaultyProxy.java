@@ -64,7 +64,8 @@ final class FaultyProxy implements AutoCloseable {
     }
 
     private boolean relay(Socket from, Socket to) throws IOException, InterruptedException {
-        try (from; to) {
+        try (from;
+                to) {
             byte[] buffer = new byte[64 << 10];
             for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
                 String start = new String(buffer, 0, Math.min(length, 10), US_ASCII);

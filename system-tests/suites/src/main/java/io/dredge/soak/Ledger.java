@@ -45,13 +45,17 @@ final class Ledger {
         List<Long> present = present();
         List<Long> ids = present.isEmpty()
                 ? List.of()
-                : random.ints(count, 0, present.size()).distinct().mapToObj(present::get).toList();
+                : random.ints(count, 0, present.size())
+                        .distinct()
+                        .mapToObj(present::get)
+                        .toList();
         set(ids, Fate.UNSURE);
         return ids;
     }
 
     synchronized List<String> violations(List<Long> read) {
-        Map<Long, Long> counts = read.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
+        Map<Long, Long> counts =
+                read.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
         List<String> violations = new ArrayList<>();
         counts.forEach((id, count) -> {
             if (count > 1) {
@@ -61,7 +65,9 @@ final class Ledger {
                 violations.add("deleted row " + id + " is back");
             }
         });
-        present().stream().filter(id -> !counts.containsKey(id)).forEach(id -> violations.add("row " + id + " is lost"));
+        present().stream()
+                .filter(id -> !counts.containsKey(id))
+                .forEach(id -> violations.add("row " + id + " is lost"));
         return violations;
     }
 }

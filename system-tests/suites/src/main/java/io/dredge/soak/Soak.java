@@ -44,7 +44,8 @@ public final class Soak {
                     .set("dredge.worker.commit-groups", "1");
             List<ServiceProcess> workers = List.of(cluster.add(Service.WORKER), cluster.add(Service.WORKER));
             Installation dredge = cluster.start();
-            try (Spark spark = DeltaSpark.quick(dredge); Spark hudiSpark = HudiSpark.quick(dredge)) {
+            try (Spark spark = DeltaSpark.quick(dredge);
+                    Spark hudiSpark = HudiSpark.quick(dredge)) {
                 List<SoakTable> tables = createTables(dredge, spark, hudiSpark);
                 Upkeep upkeep = new Upkeep(dredge.api(), cluster.s3(), tables);
                 upkeep.requestErasure(random);
@@ -68,14 +69,23 @@ public final class Soak {
         spark.catalog("lake", dredge.catalogProperties()).sql("create namespace lake.soak");
         for (String mode : List.of("merge-on-read", "copy-on-write")) {
             String id = "lake.soak." + mode.replace('-', '_');
-            spark.sql("create table " + id + layout, "iceberg", "'write.delete.mode'='%1$s', 'write.update.mode'='%1$s'".formatted(mode));
+            spark.sql(
+                    "create table " + id + layout,
+                    "iceberg",
+                    "'write.delete.mode'='%1$s', 'write.update.mode'='%1$s'".formatted(mode));
             tables.add(new SoakTable(id, spark, id));
         }
         DeltaSpark.Connected delta = DeltaSpark.create(
-                dredge, spark, DeltaSpark.newLocation(), layout.formatted("delta", "'delta.enableDeletionVectors'='true'"));
+                dredge,
+                spark,
+                DeltaSpark.newLocation(),
+                layout.formatted("delta", "'delta.enableDeletionVectors'='true'"));
         tables.add(new SoakTable(delta.id(), spark, delta.sql()));
         var hudi = HudiSpark.create(
-                dredge, hudiSpark, HudiSpark.onS3(), layout.formatted("hudi", "type='mor', primaryKey='id', orderingFields='visits'"));
+                dredge,
+                hudiSpark,
+                HudiSpark.onS3(),
+                layout.formatted("hudi", "type='mor', primaryKey='id', orderingFields='visits'"));
         tables.add(new SoakTable(hudi.id(), hudiSpark, hudi.sql()));
         for (SoakTable table : tables) {
             table.insert();

@@ -66,6 +66,8 @@ final class SoakTable {
 
     List<Long> read() {
         spark.sql("refresh table %s", sql);
-        return spark.column("select id from %s", sql).stream().map(Long::valueOf).toList();
+        return spark.column("select id from %s", sql).stream()
+                .map(Long::valueOf)
+                .toList();
     }
 }

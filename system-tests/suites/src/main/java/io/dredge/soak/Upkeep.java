@@ -70,7 +70,8 @@ final class Upkeep {
 
     int openErasures() {
         return Stream.of("pending", "in_progress", "blocked")
-                .mapToInt(status -> api.get("/erasures?status=" + status).get("items").size())
+                .mapToInt(status ->
+                        api.get("/erasures?status=" + status).get("items").size())
                 .sum();
     }
 
@@ -78,9 +79,12 @@ final class Upkeep {
     private void ageDataFiles(SoakTable table) {
         long before = table.writingSince().minus(Duration.ofMinutes(1)).toEpochMilli();
         FileTime longAgo = FileTime.from(Instant.now().minus(Duration.ofDays(10)));
-        try (Stream<Path> files = Files.walk(s3.fileOf(api.get("/tables/" + table.id).get("location").asString()))) {
+        try (Stream<Path> files = Files.walk(
+                s3.fileOf(api.get("/tables/" + table.id).get("location").asString()))) {
             files.map(Path::toFile)
-                    .filter(file -> file.getName().endsWith(".parquet") && file.getPath().contains("part=") && file.lastModified() < before)
+                    .filter(file -> file.getName().endsWith(".parquet")
+                            && file.getPath().contains("part=")
+                            && file.lastModified() < before)
                     .forEach(file -> file.setLastModified(longAgo.toMillis()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -17,7 +17,8 @@ import tools.jackson.databind.JsonNode;
 /** Checks a cluster against the model, once the faults and the writers have stopped. */
 final class Verdict {
     /** An outage or a race explains any other failure of a job. */
-    private static final Set<String> NEVER_EXCUSED = Set.of("internal", "check_failed", "corrupt_file", "file_not_found");
+    private static final Set<String> NEVER_EXCUSED =
+            Set.of("internal", "check_failed", "corrupt_file", "file_not_found");
 
     final List<String> violations = new ArrayList<>();
     final Map<String, Integer> counts = new TreeMap<>();
@@ -36,7 +37,9 @@ final class Verdict {
                     .atMost(Duration.ofMinutes(6))
                     .pollInterval(Duration.ofMillis(500))
                     .ignoreExceptionsMatching(failure -> true)
-                    .until(() -> upkeep.openErasures() == 0 && all("/jobs?status=queued").isEmpty() && all("/jobs?status=running").isEmpty());
+                    .until(() -> upkeep.openErasures() == 0
+                            && all("/jobs?status=queued").isEmpty()
+                            && all("/jobs?status=running").isEmpty());
         } catch (ConditionTimeoutException stuck) {
             // Each is named below.
         }
@@ -51,7 +54,8 @@ final class Verdict {
         for (JsonNode erasure : all("/erasures?")) {
             counts.merge("erasures " + erasure.get("status").asString(), 1, Integer::sum);
             if (!erasure.get("status").asString().equals("completed")) {
-                violations.add("an erasure is stuck: " + api.get("/erasures/" + erasure.get("id").asString()));
+                violations.add("an erasure is stuck: "
+                        + api.get("/erasures/" + erasure.get("id").asString()));
             }
         }
     }
@@ -70,7 +74,9 @@ final class Verdict {
         // The logs of Delta and Hudi outlast the files of their old versions.
         boolean whole = api.get(route).get("format").asString().equals("iceberg");
         List<String> versions = whole
-                ? all(route + "/versions?").stream().map(version -> version.get("version").asString()).toList()
+                ? all(route + "/versions?").stream()
+                        .map(version -> version.get("version").asString())
+                        .toList()
                 : List.of("current");
         versions.stream()
                 .flatMap(version -> all(route + "/versions/" + version + "/files?").stream())
@@ -84,7 +90,9 @@ final class Verdict {
         List<Long> read = table.read();
         counts.put("rows in " + table.id, read.size());
         table.ledger.violations(read).forEach(violation -> violations.add(table.id + ": " + violation));
-        read.stream().filter(erased::contains).forEach(id -> violations.add(table.id + ": erased row " + id + " is there"));
+        read.stream()
+                .filter(erased::contains)
+                .forEach(id -> violations.add(table.id + ": erased row " + id + " is there"));
     }
 
     /** @param folder holds the bucket, PostgreSQL, Kafka and the services' logs */

@@ -25,20 +25,20 @@ class ApiGuardsTest {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(root + path));
 
         assertThat(Api.send(request).status()).isEqualTo(401);
-        assertThat(Api.send(request.header("Authorization", "Bearer not-the-token")).status()).isEqualTo(401);
+        assertThat(Api.send(request.header("Authorization", "Bearer not-the-token"))
+                        .status())
+                .isEqualTo(401);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"/actuator/health/liveness", "/actuator/health/readiness", "/actuator/prometheus"})
     void probesAndMetricsAreOpen(String path) {
-        assertThat(Api.send(HttpRequest.newBuilder(URI.create(root + path))).status()).isEqualTo(200);
+        assertThat(Api.send(HttpRequest.newBuilder(URI.create(root + path))).status())
+                .isEqualTo(200);
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     GET    | /nothing              |                      | 404 | not_found       | nothing
                     DELETE | /jobs                 |                      | 405 | method_not_allowed | DELETE
                     GET    | /jobs/7               |                      | 404 | job_not_found   | 7
@@ -95,7 +95,9 @@ class ApiGuardsTest {
     void theDescriptionSpellsValuesAsTheAnswersDo() {
         JsonNode description = api.get("/openapi");
 
-        assertThat(description.at("/components/schemas/JobView/properties/status/enum").toString())
+        assertThat(description
+                        .at("/components/schemas/JobView/properties/status/enum")
+                        .toString())
                 .contains("\"queued\"");
     }
 }

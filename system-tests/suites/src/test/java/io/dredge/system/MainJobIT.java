@@ -46,8 +46,12 @@ class MainJobIT {
 
             await("the scheduler")
                     .atMost(Duration.ofMinutes(4))
-                    .until(() -> api.get("/tables/" + ID + "/health").at("/counts/dataFiles").asInt() == 3);
-            assertThat(spark.column("select operation from %s.snapshots", TABLE)).contains("replace");
+                    .until(() -> api.get("/tables/" + ID + "/health")
+                                    .at("/counts/dataFiles")
+                                    .asInt()
+                            == 3);
+            assertThat(spark.column("select operation from %s.snapshots", TABLE))
+                    .contains("replace");
             assertThat(spark.fingerprint(TABLE)).isEqualTo(everything);
 
             api.run(ID, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1));
@@ -56,9 +60,13 @@ class MainJobIT {
             assertThat(spark.fingerprint(TABLE)).isEqualTo(everything);
 
             String orphan = location + "/data/l_returnflag=A/left-behind.parquet";
-            dredge.storage().write(orphan, dredge.storage().readAll(dataFiles(dredge, location).get(0)));
+            dredge.storage()
+                    .write(
+                            orphan,
+                            dredge.storage().readAll(dataFiles(dredge, location).get(0)));
             for (String file : dataFiles(dredge, location)) {
-                Files.setLastModifiedTime(running.s3().fileOf(file), FileTime.from(Instant.now().minus(Duration.ofDays(4))));
+                Files.setLastModifiedTime(
+                        running.s3().fileOf(file), FileTime.from(Instant.now().minus(Duration.ofDays(4))));
             }
             api.run(ID, "remove-orphans", Map.of());
             assertThat(dataFiles(dredge, location)).hasSize(3).doesNotContain(orphan);

@@ -11,6 +11,7 @@ class SoakIT {
         Soak.Outcome outcome = new Soak(1).run(15);
 
         assertThat(outcome.violations()).as(outcome.toString()).isEmpty();
-        assertThat(outcome.counts()).containsKeys("writes to lake.soak.merge_on_read", "jobs succeeded", "erasures completed");
+        assertThat(outcome.counts())
+                .containsKeys("writes to lake.soak.merge_on_read", "jobs succeeded", "erasures completed");
     }
 }

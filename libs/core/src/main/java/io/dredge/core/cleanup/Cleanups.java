@@ -20,7 +20,8 @@ public final class Cleanups {
         unnamed.unknownCommit().ifPresent(file -> {
             throw new DredgeException(
                     ErrorCode.NEEDS_CONFIRMATION,
-                    file + " holds commits that the catalog does not know of " + table.ref().id()
+                    file + " holds commits that the catalog does not know of "
+                            + table.ref().id()
                             + ". Its database may have been restored, or a writer commits through another catalog."
                             + " Register the newest metadata file, or give those commits up with the option"
                             + " ignoreUnknownMetadata=true");

@@ -16,7 +16,10 @@ public record Declarer(List<Column> columns, Declaration current) {
 
     /** A link as users write it. A column need be named only if its type has several. */
     public record NamedLink(
-            @Nullable String from, @Nullable String fromColumn, @Nullable String to, @Nullable String toColumn) {}
+            @Nullable String from,
+            @Nullable String fromColumn,
+            @Nullable String to,
+            @Nullable String toColumn) {}
 
     /** A dropped column stays declared for as long as its type does, because old files still hold it. */
     public Declaration withIdentities(Map<String, List<String>> named) {
@@ -102,7 +105,10 @@ public record Declarer(List<Column> columns, Declaration current) {
         }
         List<String> candidates = name == null
                 ? declared
-                : named(name, false).stream().map(Column::id).filter(declared::contains).toList();
+                : named(name, false).stream()
+                        .map(Column::id)
+                        .filter(declared::contains)
+                        .toList();
         List<String> live = candidates.stream().filter(id -> !isDropped(id)).toList();
         if (live.size() != 1) {
             throw invalid("Say which declared column of '" + type + "' the link joins, with fromColumn or toColumn: "
@@ -127,7 +133,8 @@ public record Declarer(List<Column> columns, Declaration current) {
                         .stream().anyMatch(path -> path.equals(name) || (withFields && path.startsWith(name + "."))))
                 .toList();
         if (found.isEmpty()) {
-            List<String> choices = columns.stream().map(Column::name).distinct().limit(50).toList();
+            List<String> choices =
+                    columns.stream().map(Column::name).distinct().limit(50).toList();
             throw new DredgeException(
                     ErrorCode.UNKNOWN_COLUMN, "The table has no column '" + name + "': choose from " + choices);
         }

@@ -65,7 +65,8 @@ public record Identity(String type, String value, IdentityFormat format, boolean
     public Identity toKeyed(UnaryOperator<String> keyedHash) {
         if (format == IdentityFormat.RAW && !keyed) {
             // By way of its digest, it is recognised in a column of digests too.
-            return new Identity(type, IdentityFormat.SHA256.apply(value), IdentityFormat.SHA256, false).toKeyed(keyedHash);
+            return new Identity(type, IdentityFormat.SHA256.apply(value), IdentityFormat.SHA256, false)
+                    .toKeyed(keyedHash);
         }
         return keyed ? this : new Identity(type, keyedHash.apply(value), format, true);
     }

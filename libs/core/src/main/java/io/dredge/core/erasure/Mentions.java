@@ -16,7 +16,8 @@ public final class Mentions {
             + "[^\\s\\p{Cntrl}\"<>(),;:=/\\\\\\[\\]{}|@]{1,256}+@[\\p{L}\\p{N}.-]{1,255}+");
     private static final Pattern WORD = Pattern.compile("[^\\s\"',;:=|\\[\\]{}()]++");
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
-    private static final Pattern TELLING = Pattern.compile("(?<==)[^/\\s]++(?=/)|(?<![^/\\s])[^/\\s]*?(?:@|%40)[^/\\s]*+");
+    private static final Pattern TELLING =
+            Pattern.compile("(?<==)[^/\\s]++(?=/)|(?<![^/\\s])[^/\\s]*?(?:@|%40)[^/\\s]*+");
 
     private final Collection<IdentityMatcher> all;
     private final List<IdentityMatcher> addresses;
@@ -78,7 +79,6 @@ public final class Mentions {
         return text.indexOf('%') < 0
                 ? text
                 : ESCAPES.matcher(text)
-                        .replaceAll(escapes ->
-                                Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
+                        .replaceAll(escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
     }
 }

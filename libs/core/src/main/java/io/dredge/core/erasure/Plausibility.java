@@ -33,8 +33,7 @@ public record Plausibility(long rows, double share, int links) {
             if (matched >= least && matched > share * matches.rows()) {
                 double percent = 100.0 * matched / matches.rows();
                 doubts.put(
-                        identity,
-                        String.format(Locale.ROOT, "matches %d rows, %.1f%% of %s", matched, percent, where));
+                        identity, String.format(Locale.ROOT, "matches %d rows, %.1f%% of %s", matched, percent, where));
             }
         });
     }

@@ -7,7 +7,8 @@ import java.nio.ByteOrder;
 /** A bit for each key's hash. It turns away nearly every other value without making a string of it. */
 final class Prefilter {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle HALF_WORDS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle HALF_WORDS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long MIX = 0x9E3779B97F4A7C15L;
     /** Setting this bit in every byte gives an ASCII letter the same hash in both cases. */
     private static final long CASE_BITS = 0x2020202020202020L;

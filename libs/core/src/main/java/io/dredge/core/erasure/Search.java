@@ -20,8 +20,10 @@ public record Search(Subjects subjects, Declaration declaration, boolean mayDrop
     /** For each column to search, by its id, what to look for. */
     public Map<String, IdentityMatcher> matchers() {
         Map<String, IdentityMatcher> matchers = new LinkedHashMap<>();
-        declaration.identities().forEach((type, columns) -> subjects.matcher(type)
-                .ifPresent(matcher -> columns.forEach(column -> matchers.put(column, matcher))));
+        declaration
+                .identities()
+                .forEach((type, columns) -> subjects.matcher(type)
+                        .ifPresent(matcher -> columns.forEach(column -> matchers.put(column, matcher))));
         return matchers;
     }
 

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param origin where it was written, which for a file in the trash is not where it lies
  * @param version set for an old version of an object
  */
-public record Stray(String location, String origin, @Nullable String version, long size, Instant modified, Kind kind) {
+public record Stray(
+        String location, String origin, @Nullable String version, long size, Instant modified, Kind kind) {
 
     public enum Kind {
         /** An orphan, or a file that a running writer has yet to commit. */

@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param to a renamed column's new name
  */
 public record SchemaChange(
-        Action action, String column, @Nullable String type, @Nullable String to, @Nullable String comment) {
+        Action action,
+        String column,
+        @Nullable String type,
+        @Nullable String to,
+        @Nullable String comment) {
     public enum Action {
         ADD,
         DROP,
@@ -46,7 +50,8 @@ public record SchemaChange(
         if (needed == (value == null || (value.isBlank() && action != Action.COMMENT))) {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST,
-                    "The action " + action.name().toLowerCase(Locale.ROOT) + (needed ? " needs a '" : " takes no '") + field + "'");
+                    "The action " + action.name().toLowerCase(Locale.ROOT) + (needed ? " needs a '" : " takes no '")
+                            + field + "'");
         }
     }
 }

@@ -13,7 +13,8 @@ public record SortField(Term term, boolean descending, boolean nullsFirst) {
             throw new IllegalStateException("Any text matches");
         }
         boolean descending = "desc".equalsIgnoreCase(match.group(2));
-        boolean nullsFirst = match.group(3) == null ? !descending : match.group(3).equalsIgnoreCase("first");
+        boolean nullsFirst =
+                match.group(3) == null ? !descending : match.group(3).equalsIgnoreCase("first");
         return new SortField(Term.parse(match.group(1)), descending, nullsFirst);
     }
 

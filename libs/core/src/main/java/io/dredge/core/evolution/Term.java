@@ -14,23 +14,28 @@ import java.util.regex.Pattern;
 public record Term(String transform, int width, String column) {
     public static final String IDENTITY = "identity";
     private static final Pattern TIME = Pattern.compile("(?i)(year|month|day|hour)s?\\s*\\(([^(),]+)\\)");
-    private static final Pattern SIZED = Pattern.compile("(?i)(bucket|truncate)\\s*\\(\\s*([1-9]\\d{0,8})\\s*,([^(),]+)\\)");
+    private static final Pattern SIZED =
+            Pattern.compile("(?i)(bucket|truncate)\\s*\\(\\s*([1-9]\\d{0,8})\\s*,([^(),]+)\\)");
 
     public static Term parse(String written) {
         String text = written.strip();
         Matcher time = TIME.matcher(text);
         if (time.matches()) {
-            return new Term(time.group(1).toLowerCase(Locale.ROOT), 0, time.group(2).strip());
+            return new Term(
+                    time.group(1).toLowerCase(Locale.ROOT), 0, time.group(2).strip());
         }
         Matcher sized = SIZED.matcher(text);
         if (sized.matches()) {
             return new Term(
-                    sized.group(1).toLowerCase(Locale.ROOT), Integer.parseInt(sized.group(2)), sized.group(3).strip());
+                    sized.group(1).toLowerCase(Locale.ROOT),
+                    Integer.parseInt(sized.group(2)),
+                    sized.group(3).strip());
         }
         if (text.isEmpty() || text.contains("(")) {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST,
-                    "'" + text + "' is not a column, year(c), month(c), day(c), hour(c), bucket(N, c) or truncate(N, c)");
+                    "'" + text
+                            + "' is not a column, year(c), month(c), day(c), hour(c), bucket(N, c) or truncate(N, c)");
         }
         return new Term(IDENTITY, 0, text);
     }

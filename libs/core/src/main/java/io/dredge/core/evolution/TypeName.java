@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 public record TypeName(String name, Map<String, TypeName> fields) {
     private static final int DEEPEST = 32;
     private static final Pattern NESTED = Pattern.compile("(?is)(list|array|map|struct)\\s*<(.*)>");
-    private static final Map<String, String> SQL_SPELLINGS =
-            Map.of("bigint", "long", "integer", "int", "varchar", "string", "real", "float", "timestamp_ntz", "timestamp");
+    private static final Map<String, String> SQL_SPELLINGS = Map.of(
+            "bigint", "long", "integer", "int", "varchar", "string", "real", "float", "timestamp_ntz", "timestamp");
 
     public static TypeName parse(String text) {
         return parse(text, DEEPEST);

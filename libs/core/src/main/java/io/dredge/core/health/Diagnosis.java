@@ -42,12 +42,14 @@ final class Diagnosis {
                     "Remove that cause, or maintain the table with its own engine",
                     Estimate.NONE);
         }
-        survey.settings().problems().forEach((job, problem) -> advise(
-                "invalid_setting",
-                Severity.WARNING,
-                "The job " + job + " cannot run: " + problem,
-                "Correct the table's property or its policy",
-                Estimate.NONE));
+        survey.settings()
+                .problems()
+                .forEach((job, problem) -> advise(
+                        "invalid_setting",
+                        Severity.WARNING,
+                        "The job " + job + " cannot run: " + problem,
+                        "Correct the table's property or its policy",
+                        Estimate.NONE));
         smallFiles();
         deletes();
         snapshots();
@@ -56,7 +58,8 @@ final class Diagnosis {
         partitioning();
         findings.addAll(survey.inspection().extras().findings());
         return findings.stream()
-                .sorted(comparing(Finding::severity).thenComparingInt(finding -> -finding.estimate().points()))
+                .sorted(comparing(Finding::severity)
+                        .thenComparingInt(finding -> -finding.estimate().points()))
                 .toList();
     }
 
@@ -93,7 +96,10 @@ final class Diagnosis {
                         : "Lower compact.deletedPercent or compact.deleteFiles, as no file has reached either",
                 planned > 0 ? JobTypes.COMPACT : null,
                 new Estimate(
-                        points, counts.deleteFiles(), deadBytes + counts.deleteBytes(), planned > 0 ? planned : affected)));
+                        points,
+                        counts.deleteFiles(),
+                        deadBytes + counts.deleteBytes(),
+                        planned > 0 ? planned : affected)));
     }
 
     private void snapshots() {
@@ -106,12 +112,15 @@ final class Diagnosis {
                     new Estimate(Score.snapshots(counts), counts.expirableSnapshots(), counts.reclaimableBytes(), 0)));
         }
         List<Expiry.Hold> holds = survey.expiryAt(survey.now()).holds();
-        holds.stream().map(Expiry.Hold::until).max(Instant::compareTo).ifPresent(until -> advise(
-                "held_for_writer",
-                Severity.INFO,
-                "Old snapshots are kept until " + until + " for streaming writers that have stopped committing",
-                "If the writers are retired, lower expire-snapshots.holdWritersFor",
-                Estimate.NONE));
+        holds.stream()
+                .map(Expiry.Hold::until)
+                .max(Instant::compareTo)
+                .ifPresent(until -> advise(
+                        "held_for_writer",
+                        Severity.INFO,
+                        "Old snapshots are kept until " + until + " for streaming writers that have stopped committing",
+                        "If the writers are retired, lower expire-snapshots.holdWritersFor",
+                        Estimate.NONE));
     }
 
     private void manifests() {
@@ -158,8 +167,8 @@ final class Diagnosis {
             advise(
                     "partitions_too_fine",
                     Severity.WARNING,
-                    "Half of the " + partitions + " partitions by " + String.join(", ", columns) + " hold " + size(median)
-                            + " or less, and compaction cannot join files across partitions",
+                    "Half of the " + partitions + " partitions by " + String.join(", ", columns) + " hold "
+                            + size(median) + " or less, and compaction cannot join files across partitions",
                     "Partition more coarsely, then compact with rewriteOldSpecs",
                     new Estimate(0, Math.max(0, partitions - 1 - counts.dataBytes() / target), 0, counts.dataBytes()));
         } else if (median / target >= FILES_IN_COARSE_PARTITION) {

@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param job the job that fixes it under the table's present policy, if one does
  */
 public record Finding(
-        String code, Severity severity, String problem, String remedy, @Nullable String job, Estimate estimate) {
+        String code,
+        Severity severity,
+        String problem,
+        String remedy,
+        @Nullable String job,
+        Estimate estimate) {
 
     public enum Severity {
         CRITICAL,

@@ -63,12 +63,16 @@ public record HealthReport(
             double skew) {}
 
     /** Writers' commits that the table still retains, counted back from the time of the report. */
-    public record Activity(long commitsLastHour, long commitsLastDay, @Nullable Instant lastCommitAt) {
+    public record Activity(
+            long commitsLastHour,
+            long commitsLastDay,
+            @Nullable Instant lastCommitAt) {
 
         /** An idle table is not measured again, and must not seem busy for ever. */
         public Activity seenAt(Instant now) {
             Duration idle = Duration.between(lastCommitAt == null ? now : lastCommitAt, now);
-            return new Activity(idle.toHours() < 1 ? commitsLastHour : 0, idle.toDays() < 1 ? commitsLastDay : 0, lastCommitAt);
+            return new Activity(
+                    idle.toHours() < 1 ? commitsLastHour : 0, idle.toDays() < 1 ? commitsLastDay : 0, lastCommitAt);
         }
     }
 }

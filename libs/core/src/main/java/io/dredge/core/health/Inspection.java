@@ -35,7 +35,11 @@ public record Inspection(
      * @param deleteFiles delete files, deletion vectors or log files
      * @param overlap {@link Overlap#of} its files' ranges in the first sort column; null if that is not known
      */
-    public record Part(Partition files, long deleteFiles, long deleteBytes, @Nullable Double overlap) {}
+    public record Part(
+            Partition files,
+            long deleteFiles,
+            long deleteBytes,
+            @Nullable Double overlap) {}
 
     /**
      * @param partitionColumns the columns that partition values come from

@@ -38,10 +38,14 @@ public record Measurement(
         Needs needs = new Needs(survey, policy);
         return new Measurement(
                 survey.report(table.version().orElse(null), readOnly),
-                needs.all(managedSince, readOnly, table.cleanup().borrowedFilesReason().orElse(null)),
+                needs.all(
+                        managedSince,
+                        readOnly,
+                        table.cleanup().borrowedFilesReason().orElse(null)),
                 policy.own(),
                 table.erasure().columns().stream()
-                        .filter(column -> !IdentityHints.undeclared(List.of(column), Declaration.NONE).isEmpty())
+                        .filter(column -> !IdentityHints.undeclared(List.of(column), Declaration.NONE)
+                                .isEmpty())
                         .toList(),
                 table.health().state(),
                 digest(policy),

@@ -44,11 +44,17 @@ public record PartitionHealth(
                 files.size(),
                 files.stream().mapToLong(Candidate::bytes).sum(),
                 files.stream().mapToLong(Candidate::rows).sum(),
-                files.stream().filter(file -> file.bytes() < options.smallFileBytes()).count(),
-                groups.stream().mapToLong(group -> Math.max(0, group.files().size() - group.expectedFiles(target))).sum(),
+                files.stream()
+                        .filter(file -> file.bytes() < options.smallFileBytes())
+                        .count(),
+                groups.stream()
+                        .mapToLong(group -> Math.max(0, group.files().size() - group.expectedFiles(target)))
+                        .sum(),
                 part.deleteFiles(),
                 part.deleteBytes(),
-                files.stream().mapToLong(file -> Math.min(file.rows(), file.deletedRows())).sum(),
+                files.stream()
+                        .mapToLong(file -> Math.min(file.rows(), file.deletedRows()))
+                        .sum(),
                 files.stream().mapToLong(Candidate::deleteFiles).sum(),
                 groups.stream().mapToLong(FileGroup::bytes).sum(),
                 overlap == null ? null : 1 - overlap,

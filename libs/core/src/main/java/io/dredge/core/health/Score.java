@@ -8,7 +8,12 @@ final class Score {
     private Score() {}
 
     static int of(List<Finding> findings) {
-        return Math.max(0, 100 - findings.stream().mapToInt(finding -> finding.estimate().points()).sum());
+        return Math.max(
+                0,
+                100
+                        - findings.stream()
+                                .mapToInt(finding -> finding.estimate().points())
+                                .sum());
     }
 
     /** The share of files that are in excess, softened while they are fewer than a hundred. */
@@ -21,13 +26,15 @@ final class Score {
     static int deletes(Counts counts, long deleteReads) {
         return points(
                 20,
-                Math.max(share(counts.deletedRows(), counts.rows()) / 0.3, share(deleteReads, counts.dataFiles()) / 10));
+                Math.max(
+                        share(counts.deletedRows(), counts.rows()) / 0.3, share(deleteReads, counts.dataFiles()) / 10));
     }
 
     /** Full at a hundred snapshots past their retention, or when they hold as much as the table does. */
     static int snapshots(Counts counts) {
         return points(
-                15, Math.max(counts.expirableSnapshots() / 100.0, share(counts.reclaimableBytes(), counts.dataBytes())));
+                15,
+                Math.max(counts.expirableSnapshots() / 100.0, share(counts.reclaimableBytes(), counts.dataBytes())));
     }
 
     static int manifests(long excess) {

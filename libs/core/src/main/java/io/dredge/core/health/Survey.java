@@ -24,9 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's inspection, held against its policy. The jobs' own planners say what could be gained. */
 public final class Survey {
-    private static final List<DataSize> SIZE_LIMITS = IntStream.of(1, 8, 32, 128, 512, 1024)
-            .mapToObj(DataSize::megabytes)
-            .toList();
+    private static final List<DataSize> SIZE_LIMITS =
+            IntStream.of(1, 8, 32, 128, 512, 1024).mapToObj(DataSize::megabytes).toList();
 
     private final Inspection inspection;
     private final History history;
@@ -92,7 +91,8 @@ public final class Survey {
     }
 
     public Reindexing reindexing() {
-        ManifestPlanner planner = new ManifestPlanner(settings.manifests(), inspection.index().targetBytes());
+        ManifestPlanner planner =
+                new ManifestPlanner(settings.manifests(), inspection.index().targetBytes());
         long saved = 0;
         long read = 0;
         for (List<Manifest> joined : planner.plan(inspection.index().manifests())) {
@@ -117,7 +117,8 @@ public final class Survey {
 
     private Counts counts() {
         Expiry expiry = expiryAt(now);
-        Set<String> retained = history.versions().stream().map(History.Version::id).collect(Collectors.toSet());
+        Set<String> retained =
+                history.versions().stream().map(History.Version::id).collect(Collectors.toSet());
         return new Counts(
                 total(PartitionHealth::dataFiles),
                 total(PartitionHealth::dataBytes),
@@ -127,7 +128,9 @@ public final class Survey {
                 total(PartitionHealth::deleteFiles),
                 total(PartitionHealth::deleteBytes),
                 total(PartitionHealth::deletedRows),
-                partitions.stream().filter(partition -> partition.dataFiles() > 0).count(),
+                partitions.stream()
+                        .filter(partition -> partition.dataFiles() > 0)
+                        .count(),
                 retained.size(),
                 expiry.versions().size(),
                 inspection.index().manifests().size(),
@@ -142,7 +145,8 @@ public final class Survey {
         for (Inspection.Part part : inspection.partitions()) {
             for (Candidate file : part.files().files()) {
                 int size = 0;
-                while (size < classes - 1 && file.bytes() >= SIZE_LIMITS.get(size).bytes()) {
+                while (size < classes - 1
+                        && file.bytes() >= SIZE_LIMITS.get(size).bytes()) {
                     size++;
                 }
                 files[size]++;

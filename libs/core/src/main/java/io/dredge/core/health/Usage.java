@@ -16,7 +16,10 @@ import java.util.stream.Stream;
  * @param undeclaredIdentities columns that look as if they identify people, but that no erasure would search
  */
 public record Usage(
-        Map<String, Long> filters, long conflictsLastDay, boolean waitingForWriters, List<String> undeclaredIdentities) {
+        Map<String, Long> filters,
+        long conflictsLastDay,
+        boolean waitingForWriters,
+        List<String> undeclaredIdentities) {
     private static final int ENOUGH_SCANS = 10;
     private static final int ENOUGH_CONFLICTS = 10;
 
@@ -51,14 +54,17 @@ public record Usage(
                 .limit(3)
                 .map(Map.Entry::getKey)
                 .toList();
-        if (!arrangement.sortColumns().isEmpty() && columns.contains(arrangement.sortColumns().get(0))) {
+        if (!arrangement.sortColumns().isEmpty()
+                && columns.contains(arrangement.sortColumns().get(0))) {
             return Optional.empty();
         }
         return Optional.of(new Finding(
                 "sort_order",
                 Severity.INFO,
-                most + " reported scans filter on " + columns.get(0) + ", by which the table is neither partitioned nor sorted",
-                "Set compact.strategy to " + (columns.size() == 1 ? "sort" : "zorder") + " and compact.columns to " + columns,
+                most + " reported scans filter on " + columns.get(0)
+                        + ", by which the table is neither partitioned nor sorted",
+                "Set compact.strategy to " + (columns.size() == 1 ? "sort" : "zorder") + " and compact.columns to "
+                        + columns,
                 null,
                 new Estimate(0, skippable, 0, counts.dataBytes())));
     }

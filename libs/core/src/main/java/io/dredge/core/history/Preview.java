@@ -2,8 +2,8 @@ package io.dredge.core.history;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import java.util.Iterator;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,8 @@ public record Preview(List<String> columns, @Nullable String where, int limit) {
     public Preview {
         columns = List.copyOf(columns);
         if (limit < 1 || limit > MOST_ROWS) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "'limit' is from 1 to " + MOST_ROWS + ", not " + limit);
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "'limit' is from 1 to " + MOST_ROWS + ", not " + limit);
         }
     }
 

@@ -31,7 +31,11 @@ public final class Timeline {
 
         Partition plus(Partition other) {
             return new Partition(
-                    partition, files + other.files, bytes + other.bytes, rows + other.rows, deleteFiles + other.deleteFiles);
+                    partition,
+                    files + other.files,
+                    bytes + other.bytes,
+                    rows + other.rows,
+                    deleteFiles + other.deleteFiles);
         }
     }
 
@@ -62,7 +66,8 @@ public final class Timeline {
             instant = OffsetDateTime.parse(time.strip().replaceFirst(" ", "T")).toInstant();
         } catch (DateTimeParseException e) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "'" + time + "' is not a time with a zone, such as 2027-01-02T09:30:00Z");
+                    ErrorCode.INVALID_REQUEST,
+                    "'" + time + "' is not a time with a zone, such as 2027-01-02T09:30:00Z");
         }
         return versions.asOf(instant).orElseThrow(() -> notFound("has no retained version as of " + instant));
     }

@@ -33,5 +33,11 @@ public interface Mirrorable {
      *
      * @param lower bounds by field id, for the fields that have them
      */
-    record DataFile(String location, long bytes, long rows, List<@Nullable Object> partition, Map<Integer, Object> lower, Map<Integer, Object> upper) {}
+    record DataFile(
+            String location,
+            long bytes,
+            long rows,
+            List<@Nullable Object> partition,
+            Map<Integer, Object> lower,
+            Map<Integer, Object> upper) {}
 }

@@ -50,10 +50,14 @@ public record JobSettings(
             attempt(PolicyKeys.TAG, table::refs, problems);
         }
         if (policy.isEnabled(PolicyKeys.DROP_OLD_ROWS)) {
-            attempt(PolicyKeys.DROP_OLD_ROWS, () -> table.retention().check(retention(policy).column()), problems);
+            attempt(
+                    PolicyKeys.DROP_OLD_ROWS,
+                    () -> table.retention().check(retention(policy).column()),
+                    problems);
         }
         CompactionOptions compaction = problems.containsKey(JobTypes.COMPACT)
-                ? CompactionOptions.parse(Options.of(Map.of("targetFileSize", plain.compaction.targetFileSize().toString())))
+                ? CompactionOptions.parse(Options.of(Map.of(
+                        "targetFileSize", plain.compaction.targetFileSize().toString())))
                 : plain.compaction;
         return new JobSettings(compaction, plain.manifests, plain.minManifestsSaved, plain.expiry, problems);
     }

@@ -45,7 +45,8 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
         Map<String, Object> options = new TreeMap<>();
         String section = job + ".";
         PolicyKeys.all().forEach((name, key) -> {
-            Object value = key.option() && name.startsWith(section) ? setting(name).value() : null;
+            Object value =
+                    key.option() && name.startsWith(section) ? setting(name).value() : null;
             if (value != null) {
                 options.put(name.substring(section.length()), value);
             }
@@ -107,7 +108,8 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
     }
 
     public List<Window> windows() {
-        return ((List<?>) value(PolicyKeys.WINDOWS)).stream().map(text -> Window.parse(text.toString())).toList();
+        return ((List<?>) value(PolicyKeys.WINDOWS))
+                .stream().map(text -> Window.parse(text.toString())).toList();
     }
 
     public Optional<Timetable> timetable(String job) {
@@ -115,7 +117,9 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
         String cron = text(key);
         return cron.equals(PolicyKeys.NO_CRON)
                 ? Optional.empty()
-                : nearest(key::equals).or(() -> nearestInSection(job)).map(scope -> new Timetable(cron, scope.changedAt()));
+                : nearest(key::equals)
+                        .or(() -> nearestInSection(job))
+                        .map(scope -> new Timetable(cron, scope.changedAt()));
     }
 
     public List<Budget> budgets() {
@@ -126,7 +130,9 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
                     Options values = Options.of(scope.values());
                     return new Budget(
                             scope.scope(),
-                            values.size(PolicyKeys.BYTES_PER_DAY).map(DataSize::bytes).orElse(Long.MAX_VALUE),
+                            values.size(PolicyKeys.BYTES_PER_DAY)
+                                    .map(DataSize::bytes)
+                                    .orElse(Long.MAX_VALUE),
                             values.count(PolicyKeys.CONCURRENT_JOBS, 1).orElse(Integer.MAX_VALUE));
                 })
                 .toList();
@@ -150,7 +156,8 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
         }
         return askedForBy(key)
                 .map(scope -> new Setting(true, scope.scope()))
-                .orElseGet(() -> new Setting(Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), DEFAULT));
+                .orElseGet(() -> new Setting(
+                        Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), DEFAULT));
     }
 
     /** Any of its keys turns tagging on. Rows are dropped only once it is said both which and when. */
@@ -169,7 +176,9 @@ public record Policy(List<OwnSetting> own, List<ScopePolicy> scopes) {
     }
 
     private Optional<ScopePolicy> nearest(Predicate<String> sets) {
-        return scopes.stream().filter(scope -> scope.values().keySet().stream().anyMatch(sets)).findFirst();
+        return scopes.stream()
+                .filter(scope -> scope.values().keySet().stream().anyMatch(sets))
+                .findFirst();
     }
 
     private Object value(String key) {

@@ -67,8 +67,11 @@ public final class PolicyDocument {
             values.remove(name);
         } else {
             requirePlain(name, value);
-            Object read = key.reader().read(Options.of(Map.of(name, value)), name).orElseThrow();
-            if (name.endsWith(".cron") && !read.equals(PolicyKeys.NO_CRON) && cron.next(read.toString(), SOME_DAY).isEmpty()) {
+            Object read =
+                    key.reader().read(Options.of(Map.of(name, value)), name).orElseThrow();
+            if (name.endsWith(".cron")
+                    && !read.equals(PolicyKeys.NO_CRON)
+                    && cron.next(read.toString(), SOME_DAY).isEmpty()) {
                 throw invalid("'" + name + "' is '" + read + "', which never fires");
             }
             values.put(name, read);
@@ -92,7 +95,9 @@ public final class PolicyDocument {
     /** Refuses nesting before any message prints the value, which YAML's aliases can make endless. */
     private static void requirePlain(String name, Object value) {
         for (Object item : value instanceof List<?> list ? list : List.of(value)) {
-            if (item instanceof Map || item instanceof Iterable || String.valueOf(item).length() > LONGEST_VALUE) {
+            if (item instanceof Map
+                    || item instanceof Iterable
+                    || String.valueOf(item).length() > LONGEST_VALUE) {
                 throw invalid("'" + name + "' takes plain values of up to " + LONGEST_VALUE + " characters");
             }
         }

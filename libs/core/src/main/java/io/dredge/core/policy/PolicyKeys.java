@@ -32,7 +32,7 @@ public final class PolicyKeys {
     public static final String DROP_OLD_ROWS = RetentionOptions.JOB_TYPE;
 
     /** The jobs that the scheduler starts. Each has a section of its own name. */
-    public static final List<String> JOBS = 
+    public static final List<String> JOBS =
             List.of(COMPACT, REWRITE_MANIFESTS, EXPIRE_SNAPSHOTS, REMOVE_ORPHANS, TAG, DROP_OLD_ROWS);
 
     static final String PAUSED = "paused";

@@ -28,16 +28,23 @@ public final class PolicySet {
     private final Map<UUID, List<ScopePolicy>> byTable = new HashMap<>();
 
     /** One line of a diff. A null is a key that is not set on the scope. */
-    public record Change(String scope, String key, @Nullable Object from, @Nullable Object to) {}
+    public record Change(
+            String scope,
+            String key,
+            @Nullable Object from,
+            @Nullable Object to) {}
 
     public PolicySet(Collection<ScopePolicy> policies) {
         for (ScopePolicy policy : policies) {
             byScope.put(policy.scope(), policy);
             if (policy.tableKey() != null) {
-                byTable.computeIfAbsent(policy.tableKey(), first -> new ArrayList<>()).add(policy);
+                byTable.computeIfAbsent(policy.tableKey(), first -> new ArrayList<>())
+                        .add(policy);
             }
         }
-        byTable.values().forEach(names -> names.sort(Comparator.comparing(ScopePolicy::changedAt).reversed()));
+        byTable.values()
+                .forEach(names ->
+                        names.sort(Comparator.comparing(ScopePolicy::changedAt).reversed()));
     }
 
     public Map<String, ScopePolicy> scopes() {

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param values by dotted key, each in one spelling
  * @param tableKey the table that had this name when the policy was set. It keeps the policy if it is renamed.
  */
-public record ScopePolicy(String scope, Map<String, Object> values, @Nullable UUID tableKey, Instant changedAt) {
+public record ScopePolicy(
+        String scope, Map<String, Object> values, @Nullable UUID tableKey, Instant changedAt) {
     public ScopePolicy {
         values = Collections.unmodifiableMap(new TreeMap<>(values));
     }

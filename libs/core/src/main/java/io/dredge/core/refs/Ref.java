@@ -27,7 +27,8 @@ public record Ref(
     public Ref {
         if (type == Type.TAG && (olderThan != null || retainLast != null)) {
             throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "'olderThan' and 'retainLast' are for branches: a tag keeps one version");
+                    ErrorCode.INVALID_REQUEST,
+                    "'olderThan' and 'retainLast' are for branches: a tag keeps one version");
         }
     }
 }

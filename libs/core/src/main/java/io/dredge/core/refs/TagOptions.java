@@ -21,7 +21,8 @@ public record TagOptions(String prefix, Duration keepFor) {
         String prefix = options.text("prefix").orElse("auto");
         if (!prefix.matches("\\w{1,100}")) {
             throw new DredgeException(
-                    ErrorCode.INVALID_OPTION, "Option 'prefix': '" + prefix + "' is not up to 100 letters, digits and '_'");
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'prefix': '" + prefix + "' is not up to 100 letters, digits and '_'");
         }
         return new TagOptions(prefix, options.duration("keepFor").orElse(Duration.ofDays(30)));
     }

@@ -17,5 +17,6 @@ public interface Retainable {
      * @param rowsInDroppedFiles counts those that were already deleted too
      * @param filesTrimmed files that also hold newer rows
      */
-    record Dropped(long filesDropped, long bytesDropped, long rowsInDroppedFiles, long filesTrimmed, long rowsTrimmed) {}
+    record Dropped(
+            long filesDropped, long bytesDropped, long rowsInDroppedFiles, long filesTrimmed, long rowsTrimmed) {}
 }

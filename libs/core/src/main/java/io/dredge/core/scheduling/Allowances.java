@@ -40,8 +40,8 @@ public final class Allowances {
     public Optional<Decision> refusal(Standing table, Need need) {
         for (Budget budget : table.policy().budgets()) {
             if (isMetered(budget, need) && isShort(budget, need)) {
-                String reason = "The budget of " + budget.scope() + " has " + new DataSize(left(budget)).rounded() + " of "
-                        + new DataSize(budget.bytesPerDay()) + " left for the day";
+                String reason = "The budget of " + budget.scope() + " has " + new DataSize(left(budget)).rounded()
+                        + " of " + new DataSize(budget.bytesPerDay()) + " left for the day";
                 Instant at = budget.bytesPerDay() == 0 ? null : Gate.inWindow(table.policy(), refilled(budget, need));
                 return Optional.of(new Decision(need.job(), State.OVER_BUDGET, reason, at));
             }
@@ -49,7 +49,9 @@ public final class Allowances {
                 return untimed(need, "The budget of " + budget.scope() + " is being saved for a table that is overdue");
             }
             if (openJobs.getOrDefault(budget.scope(), 0) >= budget.concurrentJobs()) {
-                return untimed(need, "The budget of " + budget.scope() + " allows " + budget.concurrentJobs() + " jobs at once");
+                return untimed(
+                        need,
+                        "The budget of " + budget.scope() + " allows " + budget.concurrentJobs() + " jobs at once");
             }
         }
         return Optional.empty();
@@ -66,9 +68,12 @@ public final class Allowances {
     List<Charge> take(Standing table, Need need) {
         List<Budget> budgets = table.policy().budgets();
         countJob(budgets);
-        List<Budget> metered = budgets.stream().filter(budget -> isMetered(budget, need)).toList();
+        List<Budget> metered =
+                budgets.stream().filter(budget -> isMetered(budget, need)).toList();
         long bytes = metered.stream().mapToLong(this::left).reduce(Math.max(1, need.bytes()), Math::min);
-        List<Charge> made = metered.stream().map(budget -> new Charge(budget.scope(), now, bytes)).toList();
+        List<Charge> made = metered.stream()
+                .map(budget -> new Charge(budget.scope(), now, bytes))
+                .toList();
         made.forEach(this::add);
         return made;
     }
@@ -90,7 +95,9 @@ public final class Allowances {
     }
 
     private long spent(Budget budget) {
-        return chargesOf(budget.scope()).values().stream().mapToLong(Long::longValue).sum();
+        return chargesOf(budget.scope()).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private Instant refilled(Budget budget, Need need) {

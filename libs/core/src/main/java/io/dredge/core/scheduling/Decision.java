@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param at when it can start if nothing changes, or since when it could; null if that takes more than time
  */
-public record Decision(String job, State state, String reason, @Nullable Instant at) {
+public record Decision(
+        String job, State state, String reason, @Nullable Instant at) {
     public enum State {
         /** Only a free worker is missing. */
         READY,

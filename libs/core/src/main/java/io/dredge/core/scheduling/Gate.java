@@ -35,7 +35,8 @@ public record Gate(Cron cron, Instant now) {
         if (open != null && open.type().equals(job)) {
             return untimed(job, State.RUNNING, "Job " + open.id() + " is queued or running");
         }
-        Decision decision = barrier(table, job).orElseGet(() -> timed(table, table.need(job).orElseThrow()));
+        Decision decision =
+                barrier(table, job).orElseGet(() -> timed(table, table.need(job).orElseThrow()));
         if (decision.state() != State.READY) {
             return decision;
         }
@@ -58,8 +59,7 @@ public record Gate(Cron cron, Instant now) {
         Optional<Need> need = table.need(job);
         return policy.pausedBy()
                 .map(scope -> untimed(job, State.PAUSED, pause(scope)))
-                .or(() -> policy.disabledBy(job)
-                        .map(scope -> untimed(job, State.OFF, off(scope))))
+                .or(() -> policy.disabledBy(job).map(scope -> untimed(job, State.OFF, off(scope))))
                 .or(() -> Optional.ofNullable(table.unreadable())
                         .map(code -> untimed(job, State.BLOCKED, "The table's metadata cannot be read (" + code + ")")))
                 .or(() -> need.map(Need::blocked)
@@ -74,7 +74,9 @@ public record Gate(Cron cron, Instant now) {
     }
 
     private static String off(String scope) {
-        return scope.equals(Policy.DEFAULT) ? "No policy asks for it" : "The policy of " + scope + " turns this job off";
+        return scope.equals(Policy.DEFAULT)
+                ? "No policy asks for it"
+                : "The policy of " + scope + " turns this job off";
     }
 
     private static Decision idle(Standing table, String job) {
@@ -118,17 +120,20 @@ public record Gate(Cron cron, Instant now) {
 
     private static Decision due(Need need) {
         return switch (need.job()) {
-            case COMPACT -> new Decision(
-                    COMPACT, State.COOLING, "The partitions with work were written too recently", need.dueAt());
-            case EXPIRE_SNAPSHOTS -> new Decision(
-                    EXPIRE_SNAPSHOTS, State.NOT_DUE, "No snapshot is past its retention yet", need.dueAt());
-            default -> new Decision(need.job(), State.NOT_DUE, "The table is new, and still being loaded", need.dueAt());
+            case COMPACT ->
+                new Decision(
+                        COMPACT, State.COOLING, "The partitions with work were written too recently", need.dueAt());
+            case EXPIRE_SNAPSHOTS ->
+                new Decision(EXPIRE_SNAPSHOTS, State.NOT_DUE, "No snapshot is past its retention yet", need.dueAt());
+            default ->
+                new Decision(need.job(), State.NOT_DUE, "The table is new, and still being loaded", need.dueAt());
         };
     }
 
     private static Decision afterRun(String job, Run run, Instant finished, @Nullable Duration every) {
         if (run.failures() > 0) {
-            String reason = "Job " + run.job() + " failed with " + run.errorCode() + " (" + run.failures() + " in a row)";
+            String reason =
+                    "Job " + run.job() + " failed with " + run.errorCode() + " (" + run.failures() + " in a row)";
             return new Decision(job, State.BACKING_OFF, reason, finished.plus(backOff(run.failures())));
         }
         if (run.cancelled()) {
@@ -136,7 +141,8 @@ public record Gate(Cron cron, Instant now) {
                     job, State.BACKING_OFF, "Job " + run.job() + " was cancelled", finished.plus(AFTER_CANCELLATION));
         }
         Duration pause = every == null ? Duration.ZERO : every;
-        return new Decision(job, State.NOT_DUE, "It runs at most every " + Durations.format(pause), finished.plus(pause));
+        return new Decision(
+                job, State.NOT_DUE, "It runs at most every " + Durations.format(pause), finished.plus(pause));
     }
 
     /** The first firing since the work fell due. One that was missed, or whose job failed, is made up for. */
@@ -148,7 +154,8 @@ public record Gate(Cron cron, Instant now) {
         Instant firing = cron.next(timetable.cron(), after.atZone(policy.zone()))
                 .map(ZonedDateTime::toInstant)
                 .orElseThrow();
-        return new Decision(need.job(), State.NOT_DUE, "It runs at '" + timetable.cron() + "' in " + policy.zone(), firing);
+        return new Decision(
+                need.job(), State.NOT_DUE, "It runs at '" + timetable.cron() + "' in " + policy.zone(), firing);
     }
 
     private static Decision later(Decision first, Decision second) {

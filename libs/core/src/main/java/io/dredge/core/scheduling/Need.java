@@ -13,7 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param options what the scheduler adds to the table's policy
  * @param blocked why the job may not run on this table, if there is a reason
  */
-public record Need(String job, Instant dueAt, long gain, long bytes, Map<String, Object> options, @Nullable String blocked) {
+public record Need(
+        String job,
+        Instant dueAt,
+        long gain,
+        long bytes,
+        Map<String, Object> options,
+        @Nullable String blocked) {
     public Need {
         options = Map.copyOf(options);
     }

@@ -69,15 +69,21 @@ public final class Needs {
                 .forEach(job -> needs.put(job, new Need(job, managedSince, 1, 0, Map.of(), null)));
         for (Finding finding : survey.inspection().extras().findings()) {
             if (finding.job() != null) {
-                needs.merge(finding.job(), asked(finding.job(), finding), (own, asked) -> own.dueAt().isAfter(now) ? asked : own);
+                needs.merge(
+                        finding.job(),
+                        asked(finding.job(), finding),
+                        (own, asked) -> own.dueAt().isAfter(now) ? asked : own);
             }
         }
         return needs.values().stream()
                 .map(need -> {
-                    boolean deletes = need.job().equals(EXPIRE_SNAPSHOTS) || need.job().equals(REMOVE_ORPHANS);
+                    boolean deletes =
+                            need.job().equals(EXPIRE_SNAPSHOTS) || need.job().equals(REMOVE_ORPHANS);
                     String reason = readOnly != null
                             ? readOnly
-                            : deletes && undeletable != null ? undeletable : survey.settings().problems().get(need.job());
+                            : deletes && undeletable != null
+                                    ? undeletable
+                                    : survey.settings().problems().get(need.job());
                     return reason == null ? need : need.blockedBy(reason);
                 })
                 .toList();
@@ -87,9 +93,11 @@ public final class Needs {
     public Optional<Instant> nextSurvey() {
         int expirable = survey.expiryAt(now).versions().size();
         if (expirable == 0) {
-            return Retention.nextDue(survey.history(), survey.settings().expiry(), now).filter(now::isBefore);
+            return Retention.nextDue(survey.history(), survey.settings().expiry(), now)
+                    .filter(now::isBefore);
         }
-        boolean moreWillBe = survey.expiryAt(now.plus(DAY.multipliedBy(36_500))).versions().size() > expirable;
+        boolean moreWillBe =
+                survey.expiryAt(now.plus(DAY.multipliedBy(36_500))).versions().size() > expirable;
         return moreWillBe ? Optional.of(now.plus(DAY)) : Optional.empty();
     }
 
@@ -143,7 +151,8 @@ public final class Needs {
     private void firstWork(Partition partition, CompactionOptions paced, Map<Instant, List<FileGroup>> byDueTime) {
         Instant written = partition.lastWritten();
         for (Instant time : List.of(now, written.plus(cooling), written.plus(CompactionPlanner.SETTLED))) {
-            List<FileGroup> groups = time.isBefore(now) ? List.of() : new CompactionPlanner(paced, time).plan(List.of(partition));
+            List<FileGroup> groups =
+                    time.isBefore(now) ? List.of() : new CompactionPlanner(paced, time).plan(List.of(partition));
             if (!groups.isEmpty()) {
                 byDueTime.computeIfAbsent(time, first -> new ArrayList<>()).addAll(groups);
                 return;
@@ -165,22 +174,25 @@ public final class Needs {
         Survey.Reindexing gain = survey.reindexing();
         return gain.manifestsSaved() < survey.settings().minManifestsSaved()
                 ? Optional.empty()
-                : Optional.of(new Need(REWRITE_MANIFESTS, now, gain.manifestsSaved(), gain.bytesRead(), Map.of(), null));
+                : Optional.of(
+                        new Need(REWRITE_MANIFESTS, now, gain.manifestsSaved(), gain.bytesRead(), Map.of(), null));
     }
 
     private Optional<Need> expiry() {
-        return Retention.nextDue(survey.history(), survey.settings().expiry(), now).map(due -> {
-            Expiry expiry = survey.expiryAt(due);
-            long gain = 1 + expiry.versions().size() / 10 + survey.bytesFreedBy(expiry) / BYTES_PER_READ;
-            return new Need(EXPIRE_SNAPSHOTS, due, gain, metadataBytes(), Map.of(), null);
-        });
+        return Retention.nextDue(survey.history(), survey.settings().expiry(), now)
+                .map(due -> {
+                    Expiry expiry = survey.expiryAt(due);
+                    long gain = 1 + expiry.versions().size() / 10 + survey.bytesFreedBy(expiry) / BYTES_PER_READ;
+                    return new Need(EXPIRE_SNAPSHOTS, due, gain, metadataBytes(), Map.of(), null);
+                });
     }
 
     /** Metadata cannot show orphans, so there is always a scan to make. The first waits for the table's first load. */
     private Need orphans(Instant managedSince) {
         List<Instant> writes = survey.inspection().writes();
         Instant latest = managedSince.plus(DAY);
-        Instant quiet = writes.isEmpty() ? latest : writes.get(writes.size() - 1).plus(cooling);
+        Instant quiet =
+                writes.isEmpty() ? latest : writes.get(writes.size() - 1).plus(cooling);
         Instant due = quiet.isAfter(latest) ? latest : quiet.isBefore(managedSince) ? managedSince : quiet;
         return new Need(REMOVE_ORPHANS, due, 1, metadataBytes(), Map.of(), null);
     }

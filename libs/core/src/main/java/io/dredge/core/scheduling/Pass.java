@@ -34,7 +34,8 @@ public record Pass(List<Start> starts, Map<State, Integer> states, Duration long
             .thenComparing(Ready::since);
 
     /** @param attempted see {@link Run#attempted} */
-    public record Start(Standing table, String job, Map<String, Object> options, String attempted, List<Charge> charges) {}
+    public record Start(
+            Standing table, String job, Map<String, Object> options, String attempted, List<Charge> charges) {}
 
     private record Ready(Standing table, Need need, Instant since, boolean overdue, double value) {}
 
@@ -81,7 +82,9 @@ public record Pass(List<Start> starts, Map<State, Integer> states, Duration long
             Need need = table.need(job).orElseThrow();
             Instant since = Objects.requireNonNull(decision.at());
             boolean overdue = !since.plus(table.policy().maxWait()).isAfter(gate.now());
-            double value = Math.scalb((double) need.gain() / (need.bytes() + JOB_BYTES), table.policy().priority());
+            double value = Math.scalb(
+                    (double) need.gain() / (need.bytes() + JOB_BYTES),
+                    table.policy().priority());
             // Compaction makes work for manifests and expiry, so on one table they follow it, once.
             if (compaction != null && !overdue && !hasFollowed(table, since)) {
                 value = Math.min(value, Math.nextDown(compaction.value()));

@@ -64,7 +64,8 @@ public interface Table {
     default DredgeException unsupported(String operation) {
         return new DredgeException(
                 ErrorCode.UNSUPPORTED,
-                operation + " is not available on " + ref().id() + ", whose format is " + ref().format().name().toLowerCase(Locale.ROOT));
+                operation + " is not available on " + ref().id() + ", whose format is "
+                        + ref().format().name().toLowerCase(Locale.ROOT));
     }
 
     default void requireWritable() {

@@ -39,12 +39,15 @@ class CleanupRulesTest {
     @Test
     void aWriterWithASlowClockCutsOffNoYoungerHistory() {
         History history = line(0, 20, 1, 21);
-        assertThat(Retention.plan(history, WEEK, START.plus(Duration.ofDays(22))).versions()).containsExactly("0");
+        assertThat(Retention.plan(history, WEEK, START.plus(Duration.ofDays(22)))
+                        .versions())
+                .containsExactly("0");
     }
 
     @Test
     void expiryIsNextDueWhenTheOldestVersionAgesOut() {
-        assertThat(Retention.nextDue(line(0, 1), WEEK, START)).contains(START.plus(Duration.ofDays(7)).plusSeconds(1));
+        assertThat(Retention.nextDue(line(0, 1), WEEK, START))
+                .contains(START.plus(Duration.ofDays(7)).plusSeconds(1));
         assertThat(Retention.nextDue(line(0), WEEK, START)).isEmpty();
     }
 
@@ -73,14 +76,17 @@ class CleanupRulesTest {
     @ParameterizedTest
     @CsvSource({"999, 1, 1000, 2, false", "1000, 1, 2000, 2, false", "1001, 1, 2000, 2, true", "2, 11, 9, 20, true"})
     void moreThanHalfOfALargeTableIsImplausible(long orphans, long gigabytes, long files, long all, boolean expected) {
-        assertThat(new OrphanShare(orphans, gigabytes << 30, files, all << 30).isImplausible()).isEqualTo(expected);
+        assertThat(new OrphanShare(orphans, gigabytes << 30, files, all << 30).isImplausible())
+                .isEqualTo(expected);
     }
 
     @Test
     void fingerprintsTellManySimilarPathsApart() {
         Fingerprints even = new Fingerprints();
-        assertThat(IntStream.range(0, 200_000).allMatch(i -> even.add(path(2 * i)))).isTrue();
-        assertThat(IntStream.range(0, 400_000).allMatch(i -> even.contains(path(i)) == (i % 2 == 0))).isTrue();
+        assertThat(IntStream.range(0, 200_000).allMatch(i -> even.add(path(2 * i))))
+                .isTrue();
+        assertThat(IntStream.range(0, 400_000).allMatch(i -> even.contains(path(i)) == (i % 2 == 0)))
+                .isTrue();
     }
 
     private static String path(int number) {

@@ -24,7 +24,8 @@ class IdentityMatcherTest {
 
     @Property(seed = "1", tries = 2_000)
     void theQuickPathAgreesWithThePlainOne(
-            @ForAll @Size(min = 1, max = 4) List<@Chars({'a', 'K', '\u212a', 'é', ' ', '\u00a0'}) @StringLength(max = 10) String> values,
+            @ForAll @Size(min = 1, max = 4)
+                    List<@Chars({'a', 'K', '\u212a', 'é', ' ', '\u00a0'}) @StringLength(max = 10) String> values,
             @ForAll boolean email) {
         String type = email ? "email" : "code";
         IdentityMatcher matcher = matcher(Identity.found(type, values.get(0)));
@@ -39,7 +40,9 @@ class IdentityMatcherTest {
 
     @Property(seed = "2", tries = 500)
     void boundsRuleOutOnlyWhatLiesOutsideThem(
-            @ForAll @LongRange(min = -9, max = 9) long id, @ForAll @LongRange(min = -9, max = 9) long lower, @ForAll @LongRange(max = 9) long span) {
+            @ForAll @LongRange(min = -9, max = 9) long id,
+            @ForAll @LongRange(min = -9, max = 9) long lower,
+            @ForAll @LongRange(max = 9) long span) {
         assertThat(matcher(Identity.parse("id", Long.toString(id), null)).mayLieBetween(lower, lower + span))
                 .isEqualTo(lower <= id && id <= lower + span);
     }
@@ -53,7 +56,8 @@ class IdentityMatcherTest {
         assertThat(byDigest.ofText(" Ann+X@example.com")).isZero();
         assertThat(byDigest.ofText(digest)).isZero();
         assertThat(byDigest.ofText("bob@example.com")).isEqualTo(NONE);
-        assertThat(matcher(Identity.parse("email", ADDRESS, null)).ofText(stored, 0, stored.length)).isZero();
+        assertThat(matcher(Identity.parse("email", ADDRESS, null)).ofText(stored, 0, stored.length))
+                .isZero();
     }
 
     @Test
@@ -77,7 +81,8 @@ class IdentityMatcherTest {
 
     @Test
     void aMessageLosesItsPartitionValuesAndAddresses() {
-        assertThat(Mentions.mask("Cannot read s3://b/t/id=42/a%40b.com.csv today")).isEqualTo("Cannot read s3://b/t/id=***/*** today");
+        assertThat(Mentions.mask("Cannot read s3://b/t/id=42/a%40b.com.csv today"))
+                .isEqualTo("Cannot read s3://b/t/id=***/*** today");
     }
 
     private static IdentityMatcher matcher(Identity identity) {

@@ -42,23 +42,32 @@ class SurveyTest {
             assertThat(finding.job()).isEqualTo(JobTypes.COMPACT);
             assertThat(finding.estimate()).isEqualTo(new Finding.Estimate(100 - report.score(), 98, 0, 1_000 * MB));
         });
-        assertThat(report.fileSizes()).filteredOn(size -> size.files() > 0)
-                .containsExactly(new HealthReport.SizeClass("32MB", 100, 1_000 * MB), new HealthReport.SizeClass("512MB", 3, 1_500 * MB));
+        assertThat(report.fileSizes())
+                .filteredOn(size -> size.files() > 0)
+                .containsExactly(
+                        new HealthReport.SizeClass("32MB", 100, 1_000 * MB),
+                        new HealthReport.SizeClass("512MB", 3, 1_500 * MB));
     }
 
     @Test
     void findsPartitioningThatIsTooFineTooCoarseOrSkewed() {
-        Partition[] tiny = IntStream.range(0, 200).mapToObj(day -> partition("d" + day, NOW, 1, MB)).toArray(Partition[]::new);
+        Partition[] tiny = IntStream.range(0, 200)
+                .mapToObj(day -> partition("d" + day, NOW, 1, MB))
+                .toArray(Partition[]::new);
 
         assertThat(codes(report(tiny))).containsExactly("partitions_too_fine");
         assertThat(codes(report(partition("all", NOW, 300, 512 * MB)))).containsExactly("partitions_too_coarse");
-        assertThat(codes(report(partition("a", NOW, 1, 400 * MB), partition("b", NOW, 1, 400 * MB), partition("c", NOW, 30, 512 * MB))))
+        assertThat(codes(report(
+                        partition("a", NOW, 1, 400 * MB),
+                        partition("b", NOW, 1, 400 * MB),
+                        partition("c", NOW, 30, 512 * MB))))
                 .containsExactly("skewed_partitions");
     }
 
     @Test
     void countsDeletedRowsInFullAtThirtyPercent() {
-        HealthReport report = report(new Partition("p", false, NOW, List.of(new Candidate(0, 500 * MB, 1_000, 300, 1, false))));
+        HealthReport report =
+                report(new Partition("p", false, NOW, List.of(new Candidate(0, 500 * MB, 1_000, 300, 1, false))));
 
         assertThat(report.findings().get(0).estimate()).isEqualTo(new Finding.Estimate(20, 0, 150 * MB, 500 * MB));
     }
@@ -84,8 +93,10 @@ class SurveyTest {
     void usageWarnsOfConflictsAndLeavesPartitionColumnsOutOfItsSortOrder() {
         HealthReport report = report(partition("p", NOW, 3, 500 * MB));
 
-        assertThat(new Usage(Map.of("day", 90L, "rare", 9L), 9, false, List.of()).findings(report)).isEmpty();
-        assertThat(new Usage(Map.of("day", 90L, "city", 40L, "item", 30L, "note", 10L), 10, false, List.of()).findings(report))
+        assertThat(new Usage(Map.of("day", 90L, "rare", 9L), 9, false, List.of()).findings(report))
+                .isEmpty();
+        assertThat(new Usage(Map.of("day", 90L, "city", 40L, "item", 30L, "note", 10L), 10, false, List.of())
+                        .findings(report))
                 .satisfiesExactly(
                         finding -> assertThat(finding.code()).isEqualTo("commit_conflicts"),
                         finding -> assertThat(finding.remedy()).contains("zorder", "[city, item]"));
@@ -93,20 +104,26 @@ class SurveyTest {
 
     @Property(tries = 200, seed = "11")
     void overlapIsTheShareOfPairsThatOverlap(@ForAll @Size(min = 2, max = 20) List<@IntRange(max = 99) Integer> codes) {
-        List<Overlap.Range<Integer>> ranges =
-                codes.stream().map(code -> new Overlap.Range<>(code / 10, code / 10 + 1 + code % 10)).toList();
+        List<Overlap.Range<Integer>> ranges = codes.stream()
+                .map(code -> new Overlap.Range<>(code / 10, code / 10 + 1 + code % 10))
+                .toList();
         long pairs = 0;
         for (int i = 0; i < ranges.size(); i++) {
             for (int j = 0; j < i; j++) {
-                pairs += ranges.get(i).lower() < ranges.get(j).upper() && ranges.get(j).lower() < ranges.get(i).upper() ? 1 : 0;
+                pairs += ranges.get(i).lower() < ranges.get(j).upper()
+                                && ranges.get(j).lower() < ranges.get(i).upper()
+                        ? 1
+                        : 0;
             }
         }
 
-        assertThat(Overlap.of(ranges, Comparator.<Integer>naturalOrder())).isEqualTo(2.0 * pairs / ranges.size() / (ranges.size() - 1));
+        assertThat(Overlap.of(ranges, Comparator.<Integer>naturalOrder()))
+                .isEqualTo(2.0 * pairs / ranges.size() / (ranges.size() - 1));
     }
 
     private static HealthReport report(Partition... partitions) {
-        return TestSurveys.of(List.of(partitions), List.of(), Policy.DEFAULTS, NOW).report(null, null);
+        return TestSurveys.of(List.of(partitions), List.of(), Policy.DEFAULTS, NOW)
+                .report(null, null);
     }
 
     private static List<String> codes(HealthReport report) {

@@ -17,7 +17,12 @@ public final class TestSurveys {
 
     public static Partition partition(String name, Instant written, int files, long bytes) {
         return new Partition(
-                name, false, written, IntStream.range(0, files).mapToObj(number -> new Candidate(number, bytes, 1_000, 0, 0, false)).toList());
+                name,
+                false,
+                written,
+                IntStream.range(0, files)
+                        .mapToObj(number -> new Candidate(number, bytes, 1_000, 0, 0, false))
+                        .toList());
     }
 
     public static Survey of(List<Partition> partitions, List<Instant> writes, Policy policy, Instant now) {
@@ -25,9 +30,12 @@ public final class TestSurveys {
     }
 
     /** Each version of the history took one megabyte out of the table. */
-    public static Survey of(List<Partition> partitions, List<Instant> writes, History history, Policy policy, Instant now) {
+    public static Survey of(
+            List<Partition> partitions, List<Instant> writes, History history, Policy policy, Instant now) {
         Inspection inspection = new Inspection(
-                partitions.stream().map(partition -> new Inspection.Part(partition, 0, 0, null)).toList(),
+                partitions.stream()
+                        .map(partition -> new Inspection.Part(partition, 0, 0, null))
+                        .toList(),
                 new Inspection.Arrangement(List.of("day"), List.of()),
                 Inspection.Index.NONE,
                 history.versions().stream().collect(Collectors.toMap(History.Version::id, version -> MB)),

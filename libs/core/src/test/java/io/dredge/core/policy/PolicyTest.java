@@ -25,9 +25,9 @@ class PolicyTest {
     void theDefaultsArePinned() {
         assertThat(Policy.DEFAULTS.settings().entrySet().stream()
                         .filter(setting -> !setting.getKey().startsWith("erasure."))
-                        .map(setting -> setting.getKey() + "=" + setting.getValue().value()))
-                .containsExactly(
-                        """
+                        .map(setting ->
+                                setting.getKey() + "=" + setting.getValue().value()))
+                .containsExactly("""
                         paused=false; priority=5; maxWait=1d; timeZone=UTC; windows=[]; monitored=false
                         budget.bytesPerDay=null; budget.concurrentJobs=null
                         compact.enabled=true; compact.every=1m; compact.cron=none; compact.cooling=30s
@@ -41,8 +41,7 @@ class PolicyTest {
                         remove-orphans.olderThan=3d; remove-orphans.trashFor=3d; remove-orphans.scanCustomPaths=false
                         tag.enabled=false; tag.every=1d; tag.cron=0 0 * * *; tag.prefix=auto; tag.keepFor=30d
                         drop-old-rows.enabled=false; drop-old-rows.every=1d; drop-old-rows.cron=0 0 * * *
-                        drop-old-rows.column=null; drop-old-rows.olderThan=null; erasure.dropSavepoints=false"""
-                                .split("; |\n", -1));
+                        drop-old-rows.column=null; drop-old-rows.olderThan=null; erasure.dropSavepoints=false""".split("; |\n", -1));
     }
 
     @Test
@@ -53,7 +52,11 @@ class PolicyTest {
                 scope("lake.sal", Map.of("timeZone", "Asia/Tokyo")),
                 scope(TABLE, Map.of("paused", false, "compact.targetFileSize", "2GB"))));
 
-        assertThat(policies.resolve(TABLE, null, List.of(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, "1048576", "size"))).settings())
+        assertThat(policies.resolve(
+                                TABLE,
+                                null,
+                                List.of(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, "1048576", "size")))
+                        .settings())
                 .containsEntry("maxWait", new Setting("2h", "lake"))
                 .containsEntry("priority", new Setting(2, "lake.sales"))
                 .containsEntry("paused", new Setting(false, TABLE))
@@ -76,10 +79,13 @@ class PolicyTest {
 
     @Test
     void anAttachedCatalogIsPausedUntilAPolicySaysOtherwise() {
-        PolicySet policies = new PolicySet(List.of(scope("lakeside", Map.of("priority", 9)), scope("lakeside.on", Map.of("paused", false))));
+        PolicySet policies = new PolicySet(
+                List.of(scope("lakeside", Map.of("priority", 9)), scope("lakeside.on", Map.of("paused", false))));
 
-        assertThat(policies.resolve("lakeside.off.t", null, List.of()).pausedBy()).contains(Policy.DEFAULT);
-        assertThat(policies.resolve("lakeside.on.t", null, List.of()).pausedBy()).isEmpty();
+        assertThat(policies.resolve("lakeside.off.t", null, List.of()).pausedBy())
+                .contains(Policy.DEFAULT);
+        assertThat(policies.resolve("lakeside.on.t", null, List.of()).pausedBy())
+                .isEmpty();
         assertThat(policies.resolve(TABLE, null, List.of()).pausedBy()).isEmpty();
     }
 
@@ -87,19 +93,23 @@ class PolicyTest {
     void rowsAreDroppedOnlyOnceBothColumnAndAgeAreSet() {
         String job = PolicyKeys.DROP_OLD_ROWS;
 
-        assertThat(TestPolicies.of(Map.of(job, Map.of("olderThan", "1d", "cron", "0 1 * * *"))).isEnabled(job)).isFalse();
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at"))).isEnabled(job)).isFalse();
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d"))).timetable(job))
+        assertThat(TestPolicies.of(Map.of(job, Map.of("olderThan", "1d", "cron", "0 1 * * *")))
+                        .isEnabled(job))
+                .isFalse();
+        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at"))).isEnabled(job))
+                .isFalse();
+        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d")))
+                        .timetable(job))
                 .contains(new Policy.Timetable("0 0 * * *", WRITTEN));
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d", "enabled", false))).isEnabled(job)).isFalse();
-        assertThat(TestPolicies.of(Map.of("tag.keepFor", "7d")).isEnabled(PolicyKeys.TAG)).isTrue();
+        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d", "enabled", false)))
+                        .isEnabled(job))
+                .isFalse();
+        assertThat(TestPolicies.of(Map.of("tag.keepFor", "7d")).isEnabled(PolicyKeys.TAG))
+                .isTrue();
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     pause                      | true        | Unknown key 'pause'
                     compact.targetSize         | 1GB         | targetFileSize
                     compact                    | 1GB         | is a section
@@ -116,7 +126,9 @@ class PolicyTest {
                     """)
     void refusesByName(String key, String value, String naming) {
         assertThatThrownBy(() -> new PolicySet(List.of(scope("lake", Map.of(key, value)))).check())
-                .isInstanceOfSatisfying(DredgeException.class, refusal -> assertThat(refusal.code()).isEqualTo(ErrorCode.INVALID_POLICY))
+                .isInstanceOfSatisfying(
+                        DredgeException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(ErrorCode.INVALID_POLICY))
                 .hasMessageContaining("policy of lake")
                 .hasMessageContaining(naming);
     }
@@ -124,16 +136,14 @@ class PolicyTest {
     @Test
     void refusesValuesThatClashAcrossScopes() {
         PolicySet policies = new PolicySet(List.of(
-                scope("lake", Map.of("compact.maxGroupSize", "1GB")), scope(TABLE, Map.of("compact.targetFileSize", "2GB"))));
+                scope("lake", Map.of("compact.maxGroupSize", "1GB")),
+                scope(TABLE, Map.of("compact.targetFileSize", "2GB"))));
 
         assertThatThrownBy(policies::check).hasMessageContainingAll(TABLE, "1GB", "2GB");
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     Mon-Fri 22:00-06:00 | 2025-03-08T04:00:00Z | 2025-03-08T04:00:00Z
                     Mon-Fri 22:00-06:00 | 2025-03-08T05:00:00Z | 2025-03-10T21:00:00Z
                     Sat,Sun             | 2025-03-05T12:00:00Z | 2025-03-07T23:00:00Z
@@ -142,6 +152,7 @@ class PolicyTest {
                     02:00-03:00         | 2025-03-29T12:00:00Z | 2025-03-31T00:00:00Z
                     """)
     void aWindowFollowsItsZonesClock(String window, Instant from, Instant opens) {
-        assertThat(Window.parse(window).nextOpen(from, ZoneId.of("Europe/Berlin"))).isEqualTo(opens);
+        assertThat(Window.parse(window).nextOpen(from, ZoneId.of("Europe/Berlin")))
+                .isEqualTo(opens);
     }
 }

@@ -29,21 +29,25 @@ class GateTest {
 
     @Test
     void aWrittenPartitionCoolsUnlessItPassesTheLimit() {
-        assertThat(decide(Map.of(), needOf(49, List.of(NOW)), null)).extracting(Decision::state, Decision::at)
+        assertThat(decide(Map.of(), needOf(49, List.of(NOW)), null))
+                .extracting(Decision::state, Decision::at)
                 .containsExactly(State.COOLING, NOW.plusSeconds(30));
         assertThat(decide(Map.of(), needOf(50, List.of(NOW)), null).state()).isEqualTo(State.READY);
     }
 
     @Test
     void aStreamHasNotCooledUntilItMissesThreeBeats() {
-        List<Instant> everyFiveMinutes = IntStream.range(0, 6).mapToObj(beat -> NOW.minusSeconds(300L * beat)).toList();
+        List<Instant> everyFiveMinutes = IntStream.range(0, 6)
+                .mapToObj(beat -> NOW.minusSeconds(300L * beat))
+                .toList();
 
         assertThat(decide(Map.of(), needOf(6, everyFiveMinutes), null).at()).isEqualTo(NOW.plusSeconds(900));
     }
 
     @Test
     void waitsForTheWindowInThePolicysZone() {
-        Decision decision = decide(Map.of("windows", List.of("Sun", "01:00-05:00"), "timeZone", "America/New_York"), DUE, null);
+        Decision decision =
+                decide(Map.of("windows", List.of("Sun", "01:00-05:00"), "timeZone", "America/New_York"), DUE, null);
 
         assertThat(decision.state()).isEqualTo(State.OUTSIDE_WINDOW);
         assertThat(decision.at()).isEqualTo("2025-03-11T05:00:00Z");
@@ -62,7 +66,8 @@ class GateTest {
     @ParameterizedTest
     @CsvSource({"1, PT1M", "2, PT4M", "3, PT16M", "7, PT24H", "1000, PT24H"})
     void backsOffLongerWithEachFailure(int failures, Duration wait) {
-        assertThat(decide(Map.of(), DUE, ended("", false, failures))).extracting(Decision::state, Decision::at)
+        assertThat(decide(Map.of(), DUE, ended("", false, failures)))
+                .extracting(Decision::state, Decision::at)
                 .containsExactly(State.BACKING_OFF, NOW.plus(wait));
     }
 
@@ -73,22 +78,32 @@ class GateTest {
 
     @Test
     void workThatAJobLeftAsItWasIsNotTriedAgain() {
-        assertThat(decide(Map.of("compact.every", "0s"), DUE, ended("basis:10:100", false, 0)).state()).isEqualTo(State.NOTHING_TO_DO);
-        assertThat(decide(Map.of("compact.every", "0s"), DUE, ended("earlier:10:100", false, 0)).state()).isEqualTo(State.READY);
+        assertThat(decide(Map.of("compact.every", "0s"), DUE, ended("basis:10:100", false, 0))
+                        .state())
+                .isEqualTo(State.NOTHING_TO_DO);
+        assertThat(decide(Map.of("compact.every", "0s"), DUE, ended("earlier:10:100", false, 0))
+                        .state())
+                .isEqualTo(State.READY);
     }
 
     @Test
     void aTableThatMayNotBeChangedGetsNoJob() {
-        Survey survey = TestSurveys.of(List.of(TestSurveys.partition("p", Instant.EPOCH, 9, 1)), List.of(), Policy.DEFAULTS, NOW);
+        Survey survey = TestSurveys.of(
+                List.of(TestSurveys.partition("p", Instant.EPOCH, 9, 1)), List.of(), Policy.DEFAULTS, NOW);
 
-        assertThat(new Needs(survey, Policy.DEFAULTS).all(NOW, "it is encrypted", null)).extracting(Need::blocked).containsOnly("it is encrypted");
-        assertThat(new Needs(survey, Policy.DEFAULTS).all(NOW, null, "it shares files")).extracting(Need::job, Need::blocked)
+        assertThat(new Needs(survey, Policy.DEFAULTS).all(NOW, "it is encrypted", null))
+                .extracting(Need::blocked)
+                .containsOnly("it is encrypted");
+        assertThat(new Needs(survey, Policy.DEFAULTS).all(NOW, null, "it shares files"))
+                .extracting(Need::job, Need::blocked)
                 .containsExactly(tuple(COMPACT, null), tuple(JobTypes.REMOVE_ORPHANS, "it shares files"));
-        assertThat(decide(Map.of(), DUE.blockedBy("it is encrypted"), null).state()).isEqualTo(State.BLOCKED);
+        assertThat(decide(Map.of(), DUE.blockedBy("it is encrypted"), null).state())
+                .isEqualTo(State.BLOCKED);
     }
 
     private static Need needOf(int files, List<Instant> writes) {
-        Survey survey = TestSurveys.of(List.of(TestSurveys.partition("p", NOW, files, 1_000)), writes, Policy.DEFAULTS, NOW);
+        Survey survey =
+                TestSurveys.of(List.of(TestSurveys.partition("p", NOW, files, 1_000)), writes, Policy.DEFAULTS, NOW);
         return new Needs(survey, Policy.DEFAULTS).all(NOW, null, null).get(0);
     }
 
@@ -98,7 +113,14 @@ class GateTest {
 
     private static Decision decide(Map<String, ?> policy, Need need, @Nullable Run run) {
         Standing table = new Standing(
-                UUID.randomUUID(), TestPolicies.of(policy), List.of(need), "basis", true, null, run == null ? Map.of() : Map.of(COMPACT, run), null);
+                UUID.randomUUID(),
+                TestPolicies.of(policy),
+                List.of(need),
+                "basis",
+                true,
+                null,
+                run == null ? Map.of() : Map.of(COMPACT, run),
+                null);
         return new Gate(TestPolicies.DAILY, NOW).decide(table, COMPACT);
     }
 }

@@ -36,7 +36,8 @@ class PassTest {
     void workThatHasWaitedTooLongGoesFirstWhateverItGains() {
         Standing old = table(TestPolicies.of(Map.of("priority", 0)), NOW.minus(Duration.ofDays(1)), 1, 10_000 * MB);
 
-        assertThat(started(List.of(table(Policy.DEFAULTS, NOW, 1_000, MB), old), List.of(), 1)).containsExactly(old);
+        assertThat(started(List.of(table(Policy.DEFAULTS, NOW, 1_000, MB), old), List.of(), 1))
+                .containsExactly(old);
     }
 
     @Test
@@ -45,17 +46,22 @@ class PassTest {
         List<Charge> spent = List.of(new Charge("lake", NOW.minusSeconds(60), 90 * MB));
         Standing cheap = table(policy, NOW, 100, MB);
 
-        assertThat(started(List.of(cheap, table(policy, NOW, 1, 500 * MB)), spent, 9)).containsExactly(cheap);
-        assertThat(started(List.of(cheap, table(policy, NOW.minus(Duration.ofDays(2)), 1, 500 * MB)), spent, 9)).isEmpty();
+        assertThat(started(List.of(cheap, table(policy, NOW, 1, 500 * MB)), spent, 9))
+                .containsExactly(cheap);
+        assertThat(started(List.of(cheap, table(policy, NOW.minus(Duration.ofDays(2)), 1, 500 * MB)), spent, 9))
+                .isEmpty();
     }
 
     @Test
     void aTableGetsOneJobAtATimeAndCompactionComesFirst() {
         List<Need> needs = List.of(
-                new Need(JobTypes.EXPIRE_SNAPSHOTS, NOW, 1_000, 0, Map.of(), null), new Need(COMPACT, NOW, 1, 900 * MB, Map.of(), null));
+                new Need(JobTypes.EXPIRE_SNAPSHOTS, NOW, 1_000, 0, Map.of(), null),
+                new Need(COMPACT, NOW, 1, 900 * MB, Map.of(), null));
         Standing table = new Standing(UUID.randomUUID(), Policy.DEFAULTS, needs, "", true, null, Map.of(), null);
 
-        assertThat(pass(List.of(table), List.of(), 9, NOW).starts()).extracting(Pass.Start::job).containsExactly(COMPACT);
+        assertThat(pass(List.of(table), List.of(), 9, NOW).starts())
+                .extracting(Pass.Start::job)
+                .containsExactly(COMPACT);
     }
 
     @Property(tries = 30, seed = "5")
@@ -77,7 +83,9 @@ class PassTest {
             for (Pass.Start start : starts) {
                 waiting.remove(start.table());
                 spent.addAll(start.charges());
-                assertThat(start.options()).containsEntry("maxBytes", new DataSize(start.charges().get(0).bytes()).toString());
+                assertThat(start.options())
+                        .containsEntry(
+                                "maxBytes", new DataSize(start.charges().get(0).bytes()).toString());
             }
             spent.removeIf(charge -> !charge.at().plus(Duration.ofDays(1)).isAfter(now));
             assertThat(starts).hasSizeLessThanOrEqualTo(2);
@@ -88,11 +96,20 @@ class PassTest {
 
     private static Standing table(Policy policy, Instant due, long gain, long bytes) {
         return new Standing(
-                UUID.randomUUID(), policy, List.of(new Need(COMPACT, due, gain, bytes, Map.of(), null)), "", true, null, Map.of(), null);
+                UUID.randomUUID(),
+                policy,
+                List.of(new Need(COMPACT, due, gain, bytes, Map.of(), null)),
+                "",
+                true,
+                null,
+                Map.of(),
+                null);
     }
 
     private static List<Standing> started(List<Standing> tables, List<Charge> spent, int slots) {
-        return pass(tables, spent, slots, NOW).starts().stream().map(Pass.Start::table).toList();
+        return pass(tables, spent, slots, NOW).starts().stream()
+                .map(Pass.Start::table)
+                .toList();
     }
 
     private static Pass pass(List<Standing> tables, List<Charge> spent, int slots, Instant now) {

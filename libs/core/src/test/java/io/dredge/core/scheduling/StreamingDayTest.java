@@ -32,7 +32,8 @@ class StreamingDayTest {
     private static final Instant START = Instant.parse("2025-03-10T00:00:00Z");
     private static final int DAY = 86_400;
     private static final Policy POLICY = Policy.DEFAULTS;
-    private static final long TARGET = CompactionOptions.DEFAULTS.targetFileSize().bytes();
+    private static final long TARGET =
+            CompactionOptions.DEFAULTS.targetFileSize().bytes();
 
     private final Random random = new Random(3);
     private final Map<String, Partition> partitions = new LinkedHashMap<>();
@@ -58,7 +59,8 @@ class StreamingDayTest {
         "900, 4, 1000, 24",
         "1800, 4, 1000, 24"
     })
-    void smallFilesStayBoundedAndAByteIsRewrittenAtMostThreeTimes(int seconds, int filesPerCommit, int kilobytes, int hoursPerPartition) {
+    void smallFilesStayBoundedAndAByteIsRewrittenAtMostThreeTimes(
+            int seconds, int filesPerCommit, int kilobytes, int hoursPerPartition) {
         for (int second = 0; second < DAY; second += 10) {
             Instant now = START.plusSeconds(second);
             if (second % seconds == 0) {
@@ -72,15 +74,24 @@ class StreamingDayTest {
         }
 
         System.out.printf(
-                Locale.ROOT, "%d x %dKB every %ds, %dh partitions: at most %d small files; %.2f rewrites, %.2f once settled%n",
-                filesPerCommit, kilobytes, seconds, hoursPerPartition, mostSmallFiles, duringTheDay, (double) rewritten / ingested);
+                Locale.ROOT,
+                "%d x %dKB every %ds, %dh partitions: at most %d small files; %.2f rewrites, %.2f once settled%n",
+                filesPerCommit,
+                kilobytes,
+                seconds,
+                hoursPerPartition,
+                mostSmallFiles,
+                duringTheDay,
+                (double) rewritten / ingested);
         assertThat(mostSmallFiles).isLessThanOrEqualTo(100);
         assertThat((double) rewritten / ingested).isBetween(1.0, 3.0);
-        assertThat(partitions.values()).allSatisfy(partition -> assertThat(smallFiles(partition)).isLessThan(5));
+        assertThat(partitions.values())
+                .allSatisfy(partition -> assertThat(smallFiles(partition)).isLessThan(5));
     }
 
     private void write(String name, int count, int kilobytes, Instant now) {
-        List<Candidate> live = new ArrayList<>(partitions.containsKey(name) ? partitions.get(name).files() : List.of());
+        List<Candidate> live = new ArrayList<>(
+                partitions.containsKey(name) ? partitions.get(name).files() : List.of());
         for (int file = 0; file < count; file++) {
             long bytes = (long) (kilobytes * 1_024L * (0.5 + random.nextDouble()));
             ingested += bytes;
@@ -98,14 +109,21 @@ class StreamingDayTest {
 
     private void measure(Instant now) {
         Survey survey = TestSurveys.of(List.copyOf(partitions.values()), List.copyOf(writes), POLICY, now);
-        needs = new Needs(survey, POLICY).all(START, null, null).stream().filter(need -> need.job().equals(COMPACT)).toList();
+        needs = new Needs(survey, POLICY)
+                .all(START, null, null).stream()
+                        .filter(need -> need.job().equals(COMPACT))
+                        .toList();
     }
 
     private void schedule(Instant now) {
         Standing table = new Standing(new UUID(0, 0), POLICY, needs, Integer.toString(files), true, null, runs, null);
-        for (Pass.Start start : Pass.over(List.of(table), new Gate(TestPolicies.DAILY, now), new Allowances(List.of(), List.of(), now), 1).starts()) {
+        for (Pass.Start start : Pass.over(
+                        List.of(table), new Gate(TestPolicies.DAILY, now), new Allowances(List.of(), List.of(), now), 1)
+                .starts()) {
             CompactionOptions options = CompactionOptions.parse(new Options(start.options(), POLICY.options(COMPACT)));
-            new CompactionPlanner(options, now).plan(List.copyOf(partitions.values())).forEach(this::rewrite);
+            new CompactionPlanner(options, now)
+                    .plan(List.copyOf(partitions.values()))
+                    .forEach(this::rewrite);
             runs = Map.of(COMPACT, new Run(new UUID(0, 0), now, start.attempted(), now, false, 0, null));
             measure(now);
         }
@@ -123,6 +141,8 @@ class StreamingDayTest {
     }
 
     private static long smallFiles(Partition partition) {
-        return partition.files().stream().filter(file -> file.bytes() < CompactionOptions.DEFAULTS.smallFileBytes()).count();
+        return partition.files().stream()
+                .filter(file -> file.bytes() < CompactionOptions.DEFAULTS.smallFileBytes())
+                .count();
     }
 }

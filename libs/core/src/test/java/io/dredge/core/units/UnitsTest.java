@@ -42,7 +42,8 @@ class UnitsTest {
     }
 
     @Property(seed = "1", tries = 200)
-    void printedSizesReadBack(@ForAll @LongRange(min = 0, max = 1L << 20) long count, @ForAll @LongRange(max = 40) long shift) {
+    void printedSizesReadBack(
+            @ForAll @LongRange(min = 0, max = 1L << 20) long count, @ForAll @LongRange(max = 40) long shift) {
         DataSize size = new DataSize(count << shift);
         assertThat(DataSize.parse(size.toString())).isEqualTo(size);
     }

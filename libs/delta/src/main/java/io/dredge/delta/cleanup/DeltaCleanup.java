@@ -36,7 +36,11 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
         long head = log.head().version();
         return new History(
                 LongStream.rangeClosed(first, head)
-                        .mapToObj(version -> new History.Version(Long.toString(version), version == first ? null : Long.toString(version - 1), log.timeOf(Math.min(head, version + 1)), Set.of()))
+                        .mapToObj(version -> new History.Version(
+                                Long.toString(version),
+                                version == first ? null : Long.toString(version - 1),
+                                log.timeOf(Math.min(head, version + 1)),
+                                Set.of()))
                         .toList(),
                 List.of(new History.Ref("main", Long.toString(head), true, null, null, null)));
     }
@@ -58,14 +62,18 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
         long head = log.head().version();
         boolean expiring = !versions.test(Long.toString(head));
         Storage storage = log.reader().storage();
-        LongStream.rangeClosed(log.firstRetained(), head).filter(version -> versions.test(Long.toString(version))).findFirst()
+        LongStream.rangeClosed(log.firstRetained(), head)
+                .filter(version -> versions.test(Long.toString(version)))
+                .findFirst()
                 .ifPresent(oldest -> new Walk(log, file -> {
-                    visitor.visit(file);
-                    Optional<TableFile> checksum = expiring
-                            ? LocalChecksums.stored(storage, file.location())
-                            : LocalChecksums.of(file.location()).map(location -> new TableFile(location, FileKind.OTHER, 0));
-                    checksum.ifPresent(visitor::visit);
-                }).from(oldest));
+                            visitor.visit(file);
+                            Optional<TableFile> checksum = expiring
+                                    ? LocalChecksums.stored(storage, file.location())
+                                    : LocalChecksums.of(file.location())
+                                            .map(location -> new TableFile(location, FileKind.OTHER, 0));
+                            checksum.ifPresent(visitor::visit);
+                        })
+                        .from(oldest));
     }
 
     @Override
@@ -81,10 +89,17 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
         while (retained < log.head().version() && expiring.contains(Long.toString(retained))) {
             retained++;
         }
-        new LogRetention(log, Instant.now()).earliestStart(retained).stream()
-                .filter(start -> start > log.firstCommit() && log.canRebuild(start))
-                .forEach(start -> new Checkpoints(log).write(start, removed -> true));
-        log.writeBeside(Horizon.NAME, new Horizon(log.head().metadata().id(), retained, log.horizon().logFrom(), log.horizon().withdrawn()));
+        new LogRetention(log, Instant.now())
+                .earliestStart(retained).stream()
+                        .filter(start -> start > log.firstCommit() && log.canRebuild(start))
+                        .forEach(start -> new Checkpoints(log).write(start, removed -> true));
+        log.writeBeside(
+                Horizon.NAME,
+                new Horizon(
+                        log.head().metadata().id(),
+                        retained,
+                        log.horizon().logFrom(),
+                        log.horizon().withdrawn()));
         context.refreshToWrite();
     }
 

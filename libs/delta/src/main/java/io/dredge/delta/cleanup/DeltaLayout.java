@@ -16,10 +16,12 @@ import java.util.stream.Stream;
 /** @param partitionPrefixes how the folders of the table's partitions begin */
 record DeltaLayout(Folder folder, Set<String> partitionPrefixes) implements Layout {
     static DeltaLayout of(Snapshot table) {
-        return new DeltaLayout(Folder.of(table.root()), table.schema().partitionColumns().stream()
-                .flatMap(column -> Stream.of(column.name(), column.physicalName()))
-                .map(name -> DataPaths.escape(name) + "=")
-                .collect(Collectors.toSet()));
+        return new DeltaLayout(
+                Folder.of(table.root()),
+                table.schema().partitionColumns().stream()
+                        .flatMap(column -> Stream.of(column.name(), column.physicalName()))
+                        .map(name -> DataPaths.escape(name) + "=")
+                        .collect(Collectors.toSet()));
     }
 
     @Override
@@ -30,16 +32,20 @@ record DeltaLayout(Folder folder, Set<String> partitionPrefixes) implements Layo
     @Override
     public boolean isHidden(String relativePath) {
         return Stream.of(relativePath.replaceFirst("^_change_data/", "").split("/", -1))
-                .anyMatch(name -> (name.startsWith("_") || name.startsWith(".")) && partitionPrefixes.stream().noneMatch(name::startsWith));
+                .anyMatch(name -> (name.startsWith("_") || name.startsWith("."))
+                        && partitionPrefixes.stream().noneMatch(name::startsWith));
     }
 
     @Override
     public boolean marksAnotherTable(String location) {
         Optional<String> table = Listing.tableOfCommit(location).filter(other -> !other.equals(folder.path()));
-        if (location.endsWith("/.hoodie/hoodie.properties") || location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz")) {
+        if (location.endsWith("/.hoodie/hoodie.properties")
+                || location.endsWith(".metadata.json")
+                || location.endsWith(".metadata.json.gz")) {
             table = Optional.of(Locations.parent(Locations.parent(location)));
         }
-        return table.filter(other -> !folder.holds(other) || !isHidden(folder.relative(other))).isPresent();
+        return table.filter(other -> !folder.holds(other) || !isHidden(folder.relative(other)))
+                .isPresent();
     }
 
     @Override

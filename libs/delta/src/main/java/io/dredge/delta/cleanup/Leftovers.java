@@ -43,12 +43,16 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
         retention.requireWhole();
         Storage storage = log.reader().storage();
         Set<TableFile> candidates = new LinkedHashSet<>();
-        retention.files(retention.start(log.firstRetained()), false).forEach(file -> candidates.add(new TableFile(file.location(), FileKind.OLD_METADATA, file.size())));
+        retention
+                .files(retention.start(log.firstRetained()), false)
+                .forEach(file -> candidates.add(new TableFile(file.location(), FileKind.OLD_METADATA, file.size())));
         Set<TableFile> removed = new HashSet<>();
         forEachTombstone(time -> time <= limit.toEpochMilli(), removed::add);
         Queue<TableFile> present = new ConcurrentLinkedQueue<>();
         Folder folder = Folder.of(log.root());
-        Parallel.forEach(removed.stream().filter(file -> folder.holds(file.location())).toList(), file -> storage.stat(file.location()).ifPresent(found -> present.add(file)));
+        Parallel.forEach(
+                removed.stream().filter(file -> folder.holds(file.location())).toList(),
+                file -> storage.stat(file.location()).ifPresent(found -> present.add(file)));
         candidates.addAll(present);
         if (candidates.isEmpty()) {
             return List.of();
@@ -57,8 +61,10 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
         new Walk(log, needed::visit).from(log.firstRetained());
         // A vector's file can be shared with a tombstone that is still young.
         forEachTombstone(time -> time > limit.toEpochMilli(), needed::visit);
-        return candidates.stream().filter(file -> !needed.contains(file.location()))
-                .flatMap(file -> Stream.concat(Stream.of(file), LocalChecksums.stored(storage, file.location()).stream()))
+        return candidates.stream()
+                .filter(file -> !needed.contains(file.location()))
+                .flatMap(file ->
+                        Stream.concat(Stream.of(file), LocalChecksums.stored(storage, file.location()).stream()))
                 .toList();
     }
 
@@ -69,7 +75,8 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
 
     @Override
     public void walkRecentlyRemoved(FileVisitor visitor) {
-        long expired = Instant.now().minus(log.head().metadata().fileRetention()).toEpochMilli();
+        long expired =
+                Instant.now().minus(log.head().metadata().fileRetention()).toEpochMilli();
         forEachTombstone(time -> time > expired, visitor::visit);
     }
 
@@ -85,6 +92,9 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
             }
         };
         log.at(log.firstRebuildable()).replay(live -> {}, chosen);
-        log.read(log.firstCommit(), log.firstCommit(), (action, version) -> Optional.ofNullable(action.remove()).ifPresent(chosen));
+        log.read(
+                log.firstCommit(),
+                log.firstCommit(),
+                (action, version) -> Optional.ofNullable(action.remove()).ifPresent(chosen));
     }
 }

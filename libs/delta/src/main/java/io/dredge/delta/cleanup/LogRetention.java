@@ -27,13 +27,18 @@ public record LogRetention(DeltaLog log, Instant now) {
     /** @param retained the oldest version that stays. An expiry that is to move it writes the checkpoint that it needs. */
     long start(long retained) {
         long limit = earliestStart(retained).orElse(-1);
-        long start = retained > log.firstRetained() && log.canRebuild(limit) ? limit : log.checkpointAt(limit).map(Listing.Checkpoint::version).orElse(0L);
+        long start = retained > log.firstRetained() && log.canRebuild(limit)
+                ? limit
+                : log.checkpointAt(limit).map(Listing.Checkpoint::version).orElse(0L);
         return Math.max(start, log.horizon().logFrom());
     }
 
     /** The log files from a version on, or else those before it, with their sidecars. */
     List<StoredFile> files(long start, boolean kept) {
-        List<Listing.Entry> entries = log.listing().entries().stream().filter(entry -> kept == (entry.version() >= start && !log.horizon().excludes(entry))).toList();
+        List<Listing.Entry> entries = log.listing().entries().stream()
+                .filter(entry ->
+                        kept == (entry.version() >= start && !log.horizon().excludes(entry)))
+                .toList();
         return log.withSidecars(entries);
     }
 
@@ -56,11 +61,19 @@ public record LogRetention(DeltaLog log, Instant now) {
         String checksum = Listing.location(log.root(), log.head().version(), ".crc");
         JsonNode counted = log.readBeside(Locations.name(checksum)).path("numFiles");
         if (counted.isIntegralNumber() && counted.asLong() != liveFiles) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The log is damaged: its commits up to " + log.commit(log.head().version()).location() + " list " + liveFiles + " files, but " + checksum + " counts " + counted.asLong());
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE,
+                    "The log is damaged: its commits up to "
+                            + log.commit(log.head().version()).location() + " list " + liveFiles + " files, but "
+                            + checksum + " counts " + counted.asLong());
         }
     }
 
     private boolean isPast(Instant written) {
-        return log.head().metadata().logRetention().filter(retention -> !written.isAfter(now.minus(retention))).isPresent();
+        return log.head()
+                .metadata()
+                .logRetention()
+                .filter(retention -> !written.isAfter(now.minus(retention)))
+                .isPresent();
     }
 }

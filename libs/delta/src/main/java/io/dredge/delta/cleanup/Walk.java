@@ -17,7 +17,8 @@ import java.util.function.Consumer;
 
 /** Visits what a table needs from one version on. */
 public final class Walk {
-    private static final List<String> BESIDE_THE_LOG = List.of(Checkpoints.POINTER, Horizon.NAME, DeltaContext.LAST_COMMIT, "_last_vacuum_info");
+    private static final List<String> BESIDE_THE_LOG =
+            List.of(Checkpoints.POINTER, Horizon.NAME, DeltaContext.LAST_COMMIT, "_last_vacuum_info");
 
     private final DeltaLog log;
     private final Consumer<TableFile> visitor;
@@ -30,8 +31,11 @@ public final class Walk {
     public void from(long oldest) {
         LogRetention retention = new LogRetention(log, Instant.now());
         retention.requireWhole();
-        retention.files(retention.start(oldest), true).forEach(file -> visitor.accept(new TableFile(file.location(), FileKind.METADATA, file.size())));
-        BESIDE_THE_LOG.forEach(name -> visitor.accept(new TableFile(log.root() + Listing.FOLDER + "/" + name, FileKind.METADATA, 0)));
+        retention
+                .files(retention.start(oldest), true)
+                .forEach(file -> visitor.accept(new TableFile(file.location(), FileKind.METADATA, file.size())));
+        BESIDE_THE_LOG.forEach(
+                name -> visitor.accept(new TableFile(log.root() + Listing.FOLDER + "/" + name, FileKind.METADATA, 0)));
         AtomicLong live = new AtomicLong();
         log.head().forEachFile(file -> {
             live.incrementAndGet();
@@ -42,7 +46,8 @@ public final class Walk {
         log.read(oldest, log.head().version(), (action, version) -> {
             if (action.cdc() != null) {
                 visit(action.cdc());
-            } else if (action.remove() != null && (version > oldest || (feedReadsRemoved && action.remove().dataChange()))) {
+            } else if (action.remove() != null
+                    && (version > oldest || (feedReadsRemoved && action.remove().dataChange()))) {
                 visit(action.remove());
             }
         });
@@ -50,7 +55,9 @@ public final class Walk {
 
     /** Without change files, a version's change feed is read from the files that it removed. */
     public static boolean feedReadsRemoved(DeltaLog log, long version) {
-        return log.head().metadata().changeFeed() && log.summary(version).changeFiles() == 0 && version > log.horizon().logFrom();
+        return log.head().metadata().changeFeed()
+                && log.summary(version).changeFiles() == 0
+                && version > log.horizon().logFrom();
     }
 
     /** Visits a data file, and the file that holds its deletion vector. */
@@ -58,7 +65,9 @@ public final class Walk {
         visitor.accept(new TableFile(LogPaths.resolve(log.root(), file.path()), FileKind.DATA, file.bytes()));
         Vector vector = file.deletionVector();
         if (vector != null) {
-            vector.location(log.root()).ifPresent(location -> visitor.accept(new TableFile(location, FileKind.DELETES, vector.sizeInBytes())));
+            vector.location(log.root())
+                    .ifPresent(location ->
+                            visitor.accept(new TableFile(location, FileKind.DELETES, vector.sizeInBytes())));
         }
     }
 }

@@ -62,7 +62,9 @@ public final class Change {
     /** Refuses to take rows out of a table whose owner has forbidden it. */
     public static void requireRemovable(Snapshot table) {
         if (table.metadata().appendOnly()) {
-            throw new DredgeException(ErrorCode.TABLE_NOT_MAINTAINABLE, "The table is append-only (delta.appendOnly), so no row may be taken out of it");
+            throw new DredgeException(
+                    ErrorCode.TABLE_NOT_MAINTAINABLE,
+                    "The table is append-only (delta.appendOnly), so no row may be taken out of it");
         }
     }
 
@@ -87,7 +89,9 @@ public final class Change {
             lines.add(Action.line("add", file));
         }
         if (highest > marked) {
-            lines.add(Action.line("domainMetadata", new Action.Domain(ROW_TRACKING, Json.write(Map.of(HIGH_WATER_MARK, highest)), false)));
+            lines.add(Action.line(
+                    "domainMetadata",
+                    new Action.Domain(ROW_TRACKING, Json.write(Map.of(HIGH_WATER_MARK, highest)), false)));
         }
         return String.join("\n", lines) + "\n";
     }
@@ -98,12 +102,23 @@ public final class Change {
         if (head.metadata().recordsCommitTimes()) {
             Summary.Info previous = base.summary(head.version()).info();
             Long time = previous == null ? null : previous.inCommitTimestamp();
-            info.put("inCommitTimestamp", Math.max(now, requireNonNullElse(time, base.timeOf(head.version()).toEpochMilli()) + 1));
+            info.put(
+                    "inCommitTimestamp",
+                    Math.max(
+                            now,
+                            requireNonNullElse(time, base.timeOf(head.version()).toEpochMilli()) + 1));
         }
-        info.put("timestamp", now).put("operation", operation).putPOJO("operationParameters", parameters)
-                .put("readVersion", head.version()).put("isolationLevel", changesData ? "Serializable" : "SnapshotIsolation")
-                .put("isBlindAppend", false).put("engineInfo", ENGINE).put("txnId", txnId);
-        info.putObject("operationMetrics").put("numAddedFiles", Integer.toString(adds.size())).put("numRemovedFiles", Integer.toString(removes.size()));
+        info.put("timestamp", now)
+                .put("operation", operation)
+                .putPOJO("operationParameters", parameters)
+                .put("readVersion", head.version())
+                .put("isolationLevel", changesData ? "Serializable" : "SnapshotIsolation")
+                .put("isBlindAppend", false)
+                .put("engineInfo", ENGINE)
+                .put("txnId", txnId);
+        info.putObject("operationMetrics")
+                .put("numAddedFiles", Integer.toString(adds.size()))
+                .put("numRemovedFiles", Integer.toString(removes.size()));
         if (head.tracksRows()) {
             info.putObject("tags").put("delta.rowTracking.preserved", "true");
         }

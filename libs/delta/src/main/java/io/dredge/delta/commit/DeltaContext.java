@@ -50,14 +50,17 @@ public final class DeltaContext {
 
     /** What a commit says of the job that made it: its kind and its id. */
     public Map<String, String> jobParameters(String kind) {
-        return fence == null ? Map.of("job", kind) : Map.of("job", kind, "jobId", fence.job().toString());
+        return fence == null
+                ? Map.of("job", kind)
+                : Map.of("job", kind, "jobId", fence.job().toString());
     }
 
     /** Reads the log again, and refuses a table that Dredge may not change. */
     public DeltaLog refreshToWrite() {
         log = log.reopen();
         readOnlyReason().ifPresent(reason -> {
-            throw new DredgeException(ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + ref.id() + ": " + reason);
+            throw new DredgeException(
+                    ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + ref.id() + ": " + reason);
         });
         return log;
     }
@@ -67,7 +70,9 @@ public final class DeltaContext {
         Optional<String> obstacle = log.head().protocol().obstacle();
         if (obstacle.isPresent()) {
             return obstacle;
-        } else if (metadata.property("delta.universalFormat.enabledFormats").filter(formats -> !formats.isEmpty()).isPresent()) {
+        } else if (metadata.property("delta.universalFormat.enabledFormats")
+                .filter(formats -> !formats.isEmpty())
+                .isPresent()) {
             return Optional.of("its UniForm metadata would fall behind, and name files that are deleted");
         } else if (metadata.flag("delta.compatibility.symlinkFormatManifest.enabled")) {
             return Optional.of("its symlink manifests would fall behind, and name files that are deleted");
@@ -83,13 +88,15 @@ public final class DeltaContext {
     private Optional<String> overwritten() {
         JsonNode last = log.readBeside(LAST_COMMIT);
         long version = last.path("version").asLong(-1);
-        if (!last.path("tableId").asText().equals(log.head().metadata().id()) || !log.listing().commits().containsKey(version)) {
+        if (!last.path("tableId").asText().equals(log.head().metadata().id())
+                || !log.listing().commits().containsKey(version)) {
             return Optional.empty();
         }
         Summary.Info info = log.summary(version).info();
         return info != null && last.path("txnId").asText().equals(info.txnId())
                 ? Optional.empty()
-                : Optional.of("version " + version + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."
+                : Optional.of("version " + version
+                        + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."
                         + " Give every writer the plug-in, check the table, and delete _delta_log/" + LAST_COMMIT);
     }
 
@@ -111,13 +118,17 @@ public final class DeltaContext {
                     return base;
                 }
                 version = base.head().version() + 1;
-                if (!send("/delta/commits/" + version + "?turn=" + turn.id() + "&onlyInTurn=" + turn.writerWaits(), change.get().lines(base, txnId))) {
+                if (!send(
+                        "/delta/commits/" + version + "?turn=" + turn.id() + "&onlyInTurn=" + turn.writerWaits(),
+                        change.get().lines(base, txnId))) {
                     continue;
                 }
             }
             return afterCommit(version, txnId);
         }
-        throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers took the next version of " + ref.id() + " " + ATTEMPTS + " times in a row");
+        throw new DredgeException(
+                ErrorCode.COMMIT_REFUSED,
+                "Writers took the next version of " + ref.id() + " " + ATTEMPTS + " times in a row");
     }
 
     /** Has the coordinator refuse every commit that adds these files. False if the table has moved on from {@code base}. */
@@ -133,14 +144,20 @@ public final class DeltaContext {
             if (e.code() == ErrorCode.COMMIT_REFUSED) {
                 return false;
             }
-            throw e.code().isTransient() ? new DredgeException(ErrorCode.COMMIT_UNKNOWN, "A commit to " + ref.id() + " may or may not have landed: " + e.getMessage(), e) : e;
+            throw e.code().isTransient()
+                    ? new DredgeException(
+                            ErrorCode.COMMIT_UNKNOWN,
+                            "A commit to " + ref.id() + " may or may not have landed: " + e.getMessage(),
+                            e)
+                    : e;
         }
     }
 
     /** The commit has landed, so no failure here may pass for a refusal. */
     private DeltaLog afterCommit(long version, String txnId) {
         try {
-            log.writeBeside(LAST_COMMIT, Map.of("tableId", log.head().metadata().id(), "version", version, "txnId", txnId));
+            log.writeBeside(
+                    LAST_COMMIT, Map.of("tableId", log.head().metadata().id(), "version", version, "txnId", txnId));
             log = log.reopen();
         } catch (DredgeException e) {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "The commit has landed, but: " + e.getMessage(), e);

@@ -21,7 +21,8 @@ public final class Since {
 
     public Since(DeltaLog log, long planned) {
         if (planned + 1 < log.firstCommit() || planned > log.head().version()) {
-            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The log no longer holds the commits that followed version " + planned);
+            throw new DredgeException(
+                    ErrorCode.COMMIT_REFUSED, "The log no longer holds the commits that followed version " + planned);
         }
         log.read(planned + 1, log.head().version(), (action, version) -> {
             FileAction file = action.file();
@@ -32,7 +33,8 @@ public final class Since {
                 added.add(action.add().path());
             }
         });
-        for (Summary summary : log.reader().summaries(log.commits(planned + 1, log.head().version()))) {
+        for (Summary summary :
+                log.reader().summaries(log.commits(planned + 1, log.head().version()))) {
             redefined |= summary.protocol() != null || summary.metadata() != null;
         }
         root = log.root();
@@ -50,7 +52,10 @@ public final class Since {
     }
 
     private static List<String> storedTypes(Snapshot table) {
-        return table.schema().fields().map(field -> field.physicalPath() + field.type()).toList();
+        return table.schema()
+                .fields()
+                .map(field -> field.physicalPath() + field.type())
+                .toList();
     }
 
     /** Whether files that were made from these can still take their place. */

@@ -49,14 +49,19 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
         List<FileAction> files = Json.read(group, Group.class).files();
         DeltaLog log = context.log().head().version() < plan.version() ? context.refreshToWrite() : context.log();
         if (!log.canRebuild(plan.version())) {
-            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Version " + plan.version() + ", which was planned on, has left the log");
+            throw new DredgeException(
+                    ErrorCode.COMMIT_REFUSED, "Version " + plan.version() + ", which was planned on, has left the log");
         }
         DataFiles data = new DataFiles(log.at(plan.version()), "compacted-");
         List<Input> inputs = data.inputs(files);
         DataFiles.Written written = data.merge(
                 files.get(0),
                 inputs,
-                new DataFiles.Output(plan.fileSize(), Map.of(Partitions.ARRANGED, plan.signature()), workspace.creating(), (column, bound) -> false),
+                new DataFiles.Output(
+                        plan.fileSize(),
+                        Map.of(Partitions.ARRANGED, plan.signature()),
+                        workspace.creating(),
+                        (column, bound) -> false),
                 merge -> plan.ordering().applyTo(merge).spillingTo(workspace.spill()));
         return new Rewritten(
                 Json.write(new Group(written.files())),
@@ -71,8 +76,12 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
     @Override
     public Committed commit(String planned, List<Replacement> batch) {
         Plan plan = Json.read(planned, Plan.class);
-        List<Group> inputs = batch.stream().map(group -> Json.read(group.group(), Group.class)).toList();
-        List<Group> outputs = batch.stream().map(group -> Json.read(group.rewritten().description(), Group.class)).toList();
+        List<Group> inputs = batch.stream()
+                .map(group -> Json.read(group.group(), Group.class))
+                .toList();
+        List<Group> outputs = batch.stream()
+                .map(group -> Json.read(group.rewritten().description(), Group.class))
+                .toList();
         List<Integer> refused = new ArrayList<>();
         context.commit(true, log -> {
             Since since = new Since(log, plan.version());
@@ -80,7 +89,8 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
             refused.clear();
             for (int index = 0; index < batch.size(); index++) {
                 if (since.leftAlone(inputs.get(index).files())) {
-                    change.replacing(inputs.get(index).files(), outputs.get(index).files());
+                    change.replacing(
+                            inputs.get(index).files(), outputs.get(index).files());
                 } else if (!since.hasLanded(outputs.get(index).files())) {
                     refused.add(index);
                 }
@@ -88,8 +98,12 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
             return Optional.of(change).filter(Change::touchesFiles);
         });
         context.checkpointIfDue();
-        long vectors = IntStream.range(0, batch.size()).filter(index -> !refused.contains(index))
-                .mapToLong(index -> inputs.get(index).files().stream().filter(file -> file.deletionVector() != null).count()).sum();
+        long vectors = IntStream.range(0, batch.size())
+                .filter(index -> !refused.contains(index))
+                .mapToLong(index -> inputs.get(index).files().stream()
+                        .filter(file -> file.deletionVector() != null)
+                        .count())
+                .sum();
         return new Committed(0, vectors, List.copyOf(refused), List.of());
     }
 }

@@ -43,7 +43,8 @@ final class DeltaSurvey implements Compactable.Survey {
         Queue<FileAction> counted = new ConcurrentLinkedQueue<>();
         Parallel.forEach(uncounted, file -> counted.add(file.counted(table.rowsIn(file))));
         files.addAll(counted);
-        files.sort(Comparator.comparing((FileAction file) -> requireNonNullElse(file.modificationTime(), 0L)).thenComparing(FileAction::path));
+        files.sort(Comparator.comparing((FileAction file) -> requireNonNullElse(file.modificationTime(), 0L))
+                .thenComparing(FileAction::path));
         Partitions sorted = new Partitions(table, options, ordering);
         files.forEach(sorted::add);
         partitions = List.copyOf(sorted.build().values());
@@ -61,6 +62,7 @@ final class DeltaSurvey implements Compactable.Survey {
 
     @Override
     public String describe(FileGroup group) {
-        return Json.write(new Group(group.files().stream().map(file -> files.get(file.number())).toList()));
+        return Json.write(new Group(
+                group.files().stream().map(file -> files.get(file.number())).toList()));
     }
 }

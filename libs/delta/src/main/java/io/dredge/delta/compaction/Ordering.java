@@ -31,17 +31,26 @@ public record Ordering(List<Key> keys, boolean interleaved) {
 
     /** A table with liquid clustering is always ordered by its clustering columns. */
     public static Ordering of(Snapshot table, CompactionOptions options) {
-        List<Key> clustering = table.clustering().stream().map(field -> new Key(field.physicalPath(), false, true)).toList();
+        List<Key> clustering = table.clustering().stream()
+                .map(field -> new Key(field.physicalPath(), false, true))
+                .toList();
         if (options.strategy() == Strategy.BINPACK) {
             return new Ordering(clustering, clustering.size() > 1);
         }
-        List<Key> keys = options.columns().isEmpty() ? clustering : options.sortFields().stream().map(field -> key(table.schema(), field)).toList();
+        List<Key> keys = options.columns().isEmpty()
+                ? clustering
+                : options.sortFields().stream()
+                        .map(field -> key(table.schema(), field))
+                        .toList();
         if (keys.isEmpty()) {
-            throw invalid("strategy " + options.strategy().label() + " needs it, as the table has no clustering columns");
+            throw invalid(
+                    "strategy " + options.strategy().label() + " needs it, as the table has no clustering columns");
         } else if (keys.size() > MOST_KEYS) {
             throw invalid(keys.size() + " columns are more than the limit of " + MOST_KEYS);
         } else if (!clustering.isEmpty() && !columnsOf(keys).equals(columnsOf(clustering))) {
-            throw invalid("the table is clustered by " + table.clustering().stream().map(Field::dottedName).toList() + ", and another order would undo that");
+            throw invalid("the table is clustered by "
+                    + table.clustering().stream().map(Field::dottedName).toList()
+                    + ", and another order would undo that");
         }
         return new Ordering(keys, options.strategy() == Strategy.ZORDER);
     }
@@ -52,9 +61,17 @@ public record Ordering(List<Key> keys, boolean interleaved) {
     }
 
     Merge applyTo(Merge merge) {
-        return keys.isEmpty() ? merge : merge.orderedBy(new RowOrder(
-                keys.stream().map(key -> new RowOrder.Key(ColumnPath.get(key.column().toArray(String[]::new)), key.descending(), key.nullsFirst(), null)).toList(),
-                interleaved));
+        return keys.isEmpty()
+                ? merge
+                : merge.orderedBy(new RowOrder(
+                        keys.stream()
+                                .map(key -> new RowOrder.Key(
+                                        ColumnPath.get(key.column().toArray(String[]::new)),
+                                        key.descending(),
+                                        key.nullsFirst(),
+                                        null))
+                                .toList(),
+                        interleaved));
     }
 
     private static Set<List<String>> columnsOf(List<Key> keys) {

@@ -47,13 +47,20 @@ public final class Partitions {
         if (arranged == null) {
             part.lastWritten = Math.max(part.lastWritten, requireNonNullElse(file.modificationTime(), 0L));
         }
-        part.files.add(new Candidate(count++, file.bytes(), file.rows().orElse(0), file.deletedRows(), file.deletionVector() == null ? 0 : 1, signature.equals(arranged)));
+        part.files.add(new Candidate(
+                count++,
+                file.bytes(),
+                file.rows().orElse(0),
+                file.deletedRows(),
+                file.deletionVector() == null ? 0 : 1,
+                signature.equals(arranged)));
     }
 
     /** By {@link Schema#partitionKey}. */
     public Map<List<@Nullable String>, Partition> build() {
         Map<List<@Nullable String>, Partition> built = new LinkedHashMap<>();
-        parts.forEach((key, part) -> built.put(key, new Partition(part.name, false, Instant.ofEpochMilli(part.lastWritten), part.files)));
+        parts.forEach((key, part) ->
+                built.put(key, new Partition(part.name, false, Instant.ofEpochMilli(part.lastWritten), part.files)));
         return built;
     }
 }

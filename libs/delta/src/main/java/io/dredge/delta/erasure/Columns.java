@@ -35,20 +35,33 @@ final class Columns {
                 names.computeIfAbsent(field.key(), key -> new LinkedHashSet<>()).add(field.dottedName());
             });
         }
-        return newest.values().stream().map(field -> new Column(
-                field.key(),
-                List.copyOf(requireNonNull(names.get(field.key()))),
-                field.is("string") || field.isWholeNumber() || field.decimal().filter(decimal -> decimal.scale() == 0).isPresent(),
-                field.nullable() && !current.isPartition(field) && !current.isConstrained(field),
-                !present.contains(field.key()))).toList();
+        return newest.values().stream()
+                .map(field -> new Column(
+                        field.key(),
+                        List.copyOf(requireNonNull(names.get(field.key()))),
+                        field.is("string")
+                                || field.isWholeNumber()
+                                || field.decimal()
+                                        .filter(decimal -> decimal.scale() == 0)
+                                        .isPresent(),
+                        field.nullable() && !current.isPartition(field) && !current.isConstrained(field),
+                        !present.contains(field.key())))
+                .toList();
     }
 
     private static List<Schema> newestFirst(DeltaLog log) {
-        List<Metadata> all = new ArrayList<>(List.of(log.at(log.firstRebuildable()).metadata()));
-        log.reader().summaries(log.commits(log.firstCommit(), log.head().version())).stream().map(Summary::metadata).filter(Objects::nonNull).forEach(all::add);
+        List<Metadata> all =
+                new ArrayList<>(List.of(log.at(log.firstRebuildable()).metadata()));
+        log.reader().summaries(log.commits(log.firstCommit(), log.head().version())).stream()
+                .map(Summary::metadata)
+                .filter(Objects::nonNull)
+                .forEach(all::add);
         all.add(log.head().metadata());
         Collections.reverse(all);
         Set<String> seen = new HashSet<>();
-        return all.stream().filter(metadata -> metadata.schemaString() != null && seen.add(metadata.schemaString())).map(Schema::new).toList();
+        return all.stream()
+                .filter(metadata -> metadata.schemaString() != null && seen.add(metadata.schemaString()))
+                .map(Schema::new)
+                .toList();
     }
 }

@@ -64,10 +64,13 @@ public final class DeltaErasure implements Erasable {
 
     /** Earlier versions still need the replaced files, so none becomes unreachable here. */
     @Override
-    public List<Replacement> commit(Search search, long mark, List<Replacement> replacements, Consumer<Set<String>> retiring) {
+    public List<Replacement> commit(
+            Search search, long mark, List<Replacement> replacements, Consumer<Set<String>> retiring) {
         List<Replacement> effective = new Removal(context, wanted(search)).commit(replacements);
         // A RESTORE during the grace would bring the person back.
-        retire(replacements.stream().map(replacement -> replacement.holder().location()).toList());
+        retire(replacements.stream()
+                .map(replacement -> replacement.holder().location())
+                .toList());
         return effective;
     }
 
@@ -93,7 +96,9 @@ public final class DeltaErasure implements Erasable {
         for (int attempt = 0; attempt < ATTEMPTS && !files.isEmpty(); attempt++) {
             DeltaLog log = attempt == 0 ? context.log() : context.refreshToWrite();
             AtomicBoolean live = new AtomicBoolean();
-            log.head().forEachFile(file -> live.compareAndSet(false, files.contains(log.head().locationOf(file))));
+            log.head()
+                    .forEachFile(file ->
+                            live.compareAndSet(false, files.contains(log.head().locationOf(file))));
             if (live.get()) {
                 return false;
             } else if (context.retire(log, files)) {

@@ -33,8 +33,13 @@ final class EmptyChanges {
     private EmptyChanges() {}
 
     static FileAction write(Snapshot table) {
-        Type kind = Types.optional(PrimitiveType.PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType()).named("_change_type");
-        ParquetMetadata footer = new ParquetMetadata(new FileMetaData(ParquetSchemas.of(table.schema().dataColumns(), List.of(kind)), Map.of(), Change.ENGINE), List.of());
+        Type kind = Types.optional(PrimitiveType.PrimitiveTypeName.BINARY)
+                .as(LogicalTypeAnnotation.stringType())
+                .named("_change_type");
+        ParquetMetadata footer = new ParquetMetadata(
+                new FileMetaData(
+                        ParquetSchemas.of(table.schema().dataColumns(), List.of(kind)), Map.of(), Change.ENGINE),
+                List.of());
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         file.writeBytes(MAGIC);
         try {
@@ -42,7 +47,10 @@ final class EmptyChanges {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        file.writeBytes(ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(file.size() - MAGIC.length).array());
+        file.writeBytes(ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(file.size() - MAGIC.length)
+                .array());
         file.writeBytes(MAGIC);
         String path = "_change_data/" + Search.OUTPUT_PREFIX + UUID.randomUUID() + ".parquet";
         table.storage().write(table.root() + "/" + path, file.toByteArray());

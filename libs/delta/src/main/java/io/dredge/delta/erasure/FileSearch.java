@@ -51,12 +51,16 @@ record FileSearch(Snapshot table, Wanted wanted, Tally tally, boolean thorough) 
         FileMatches all = new FileMatches();
         wanted.matchers().forEach((key, matcher) -> {
             FileMatches matches = new FileMatches();
-            Wanted.partitionValue(action, key).ifPresent(value -> matches.addEveryRow(matcher.ofText(value), parquet.rows()));
+            Wanted.partitionValue(action, key)
+                    .ifPresent(value -> matches.addEveryRow(matcher.ofText(value), parquet.rows()));
             leaves.of(key).forEach(leaf -> new ColumnSearch(parquet, leaf).find(matcher, thorough, matches));
             byColumn.put(key, matches);
             all.addAll(matches);
         });
-        wanted.search().links().forEach(link -> follow(link, action, parquet, leaves, byColumn.getOrDefault(link.fromColumn(), new FileMatches())));
+        wanted.search()
+                .links()
+                .forEach(link -> follow(
+                        link, action, parquet, leaves, byColumn.getOrDefault(link.fromColumn(), new FileMatches())));
         if (!file.changeData()) {
             tally.count(parquet.rows(), file.current(), all.countsByIdentity());
         }
@@ -74,8 +78,15 @@ record FileSearch(Snapshot table, Wanted wanted, Tally tally, boolean thorough) 
     private Optional<ParquetFile> open(Tracked file) {
         try {
             Long size = file.action().size();
-            long bytes = size != null && size > 0 ? size : table.storage().stat(file.location()).map(StoredFile::size).orElse(0L);
-            return bytes == 0 && !file.current() ? Optional.empty() : Optional.of(new RewriteEngine(table.storage()).open(file.location(), bytes));
+            long bytes = size != null && size > 0
+                    ? size
+                    : table.storage()
+                            .stat(file.location())
+                            .map(StoredFile::size)
+                            .orElse(0L);
+            return bytes == 0 && !file.current()
+                    ? Optional.empty()
+                    : Optional.of(new RewriteEngine(table.storage()).open(file.location(), bytes));
         } catch (DredgeException e) {
             if (e.code() != ErrorCode.FILE_NOT_FOUND || file.current()) {
                 throw e;
@@ -90,19 +101,32 @@ record FileSearch(Snapshot table, Wanted wanted, Tally tally, boolean thorough) 
             return true;
         }
         Bounds bounds = new Bounds(table.schema(), file.action());
-        return wanted.matchers().entrySet().stream().anyMatch(column -> table.schema().byKey(column.getKey()).filter(Field::isWholeNumber).map(bounds::of)
-                .map(range -> !(range.lower() instanceof BigDecimal lower && range.upper() instanceof BigDecimal upper) || column.getValue().mayLieBetween(lower.longValue(), upper.longValue()))
-                .orElse(true));
+        return wanted.matchers().entrySet().stream()
+                .anyMatch(column -> table.schema()
+                        .byKey(column.getKey())
+                        .filter(Field::isWholeNumber)
+                        .map(bounds::of)
+                        .map(range -> !(range.lower() instanceof BigDecimal lower
+                                        && range.upper() instanceof BigDecimal upper)
+                                || column.getValue().mayLieBetween(lower.longValue(), upper.longValue()))
+                        .orElse(true));
     }
 
-    private void follow(Declaration.Link link, FileAction file, ParquetFile parquet, StoredLeaves leaves, FileMatches from) {
+    private void follow(
+            Declaration.Link link, FileAction file, ParquetFile parquet, StoredLeaves leaves, FileMatches from) {
         RoaringBitmap rows = from.rows();
         if (rows.isEmpty()) {
             return;
         }
         Map<Long, Integer> identities = from.identityByRow();
-        Wanted.partitionValue(file, link.toColumn()).ifPresent(value -> new HashSet<>(identities.values()).forEach(identity -> tally.link(identity, Identity.found(link.to(), value))));
-        leaves.of(link.toColumn()).forEach(leaf -> new ColumnSearch(parquet, leaf).forEachValue(
-                row -> rows.contains((int) row), (value, row) -> tally.link(requireNonNull(identities.get(row)), Identity.found(link.to(), value))));
+        Wanted.partitionValue(file, link.toColumn())
+                .ifPresent(value -> new HashSet<>(identities.values())
+                        .forEach(identity -> tally.link(identity, Identity.found(link.to(), value))));
+        leaves.of(link.toColumn())
+                .forEach(leaf -> new ColumnSearch(parquet, leaf)
+                        .forEachValue(
+                                row -> rows.contains((int) row),
+                                (value, row) -> tally.link(
+                                        requireNonNull(identities.get(row)), Identity.found(link.to(), value))));
     }
 }

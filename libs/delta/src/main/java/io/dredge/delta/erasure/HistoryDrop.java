@@ -22,13 +22,17 @@ import java.util.stream.Stream;
 record HistoryDrop(DeltaContext context, Wanted wanted) {
     void run(Consumer<Set<String>> retiring) {
         DeltaLog searched = context.log();
-        List<Tracked> past = Tracked.of(searched, 0).stream().filter(file -> !file.current()).toList();
+        List<Tracked> past =
+                Tracked.of(searched, 0).stream().filter(file -> !file.current()).toList();
         List<Tracked> holders = new TableSearch(searched, wanted).holdersAmong(past, new Tally(), true);
         LogSearch traces = new LogSearch(searched, wanted, 0);
         if (holders.isEmpty() && !traces.foundAnyone()) {
             return;
         }
-        long start = 1 + Math.max(traces.newest(), holders.stream().mapToLong(Tracked::lastVersion).max().orElse(-1));
+        long start = 1
+                + Math.max(
+                        traces.newest(),
+                        holders.stream().mapToLong(Tracked::lastVersion).max().orElse(-1));
         if (start > 0) {
             start = Math.max(start, searched.firstRebuildable());
             while (traces.checkpoints().contains(start)) {
@@ -36,19 +40,35 @@ record HistoryDrop(DeltaContext context, Wanted wanted) {
             }
         }
         // Writers build their checkpoints on the newest one, so a clean one must follow the last that is given up.
-        long clean = Math.max(start, 1 + traces.checkpoints().stream().mapToLong(Long::longValue).max().orElse(-1));
-        DeltaLog log = context.commit(false, newest -> Optional.of(new Change("ERASURE CHECKPOINT", context.jobParameters("erasure"), false)).filter(empty -> newest.head().version() < clean));
+        long clean = Math.max(
+                start,
+                1
+                        + traces.checkpoints().stream()
+                                .mapToLong(Long::longValue)
+                                .max()
+                                .orElse(-1));
+        DeltaLog log = context.commit(
+                false,
+                newest -> Optional.of(new Change("ERASURE CHECKPOINT", context.jobParameters("erasure"), false))
+                        .filter(empty -> newest.head().version() < clean));
 
         Set<String> destroyed = holders.stream().map(Tracked::location).collect(Collectors.toSet());
         for (long version : new TreeSet<>(List.of(start, clean))) {
             if (version > 0) {
-                new Checkpoints(log).write(version, removed -> !wanted.inName(removed) && !destroyed.contains(log.head().locationOf(removed)));
+                new Checkpoints(log)
+                        .write(
+                                version,
+                                removed -> !wanted.inName(removed)
+                                        && !destroyed.contains(log.head().locationOf(removed)));
             }
         }
         Horizon old = log.horizon();
         long logFrom = Math.max(start, old.logFrom());
-        Set<Long> withdrawn = Stream.concat(old.withdrawn().stream(), traces.checkpoints().stream()).filter(version -> version >= logFrom).collect(Collectors.toSet());
-        Horizon horizon = new Horizon(log.head().metadata().id(), Math.max(logFrom, log.firstRetained()), logFrom, withdrawn);
+        Set<Long> withdrawn = Stream.concat(old.withdrawn().stream(), traces.checkpoints().stream())
+                .filter(version -> version >= logFrom)
+                .collect(Collectors.toSet());
+        Horizon horizon =
+                new Horizon(log.head().metadata().id(), Math.max(logFrom, log.firstRetained()), logFrom, withdrawn);
         retiring.accept(unreachable(log.reopen(), horizon, destroyed));
         log.writeBeside(Horizon.NAME, horizon);
         context.refreshToWrite();
@@ -58,10 +78,15 @@ record HistoryDrop(DeltaContext context, Wanted wanted) {
     private static Set<String> unreachable(DeltaLog log, Horizon horizon, Set<String> holders) {
         Set<String> files = new HashSet<>();
         new Walk(log, file -> files.add(file.location())).from(log.firstRetained());
-        log.withSidecars(log.listing().entries().stream().filter(horizon::excludes).toList()).forEach(file -> files.add(file.location()));
+        log.withSidecars(log.listing().entries().stream()
+                        .filter(horizon::excludes)
+                        .toList())
+                .forEach(file -> files.add(file.location()));
         new Walk(log.under(horizon), file -> files.remove(file.location())).from(horizon.dataFrom());
         files.removeIf(file -> !Folder.of(log.root()).holds(file) && !holders.contains(file));
-        List.copyOf(files).forEach(file -> LocalChecksums.stored(log.reader().storage(), file).ifPresent(checksum -> files.add(checksum.location())));
+        List.copyOf(files)
+                .forEach(file -> LocalChecksums.stored(log.reader().storage(), file)
+                        .ifPresent(checksum -> files.add(checksum.location())));
         return files;
     }
 }

@@ -26,12 +26,17 @@ final class LogSearch {
     LogSearch(DeltaLog log, Wanted wanted, long from) {
         this.log = log;
         this.wanted = wanted;
-        List<Listing.Entry> entries = log.listing().entries().stream().filter(entry -> entry.version() >= from && entry.file().size() > 0 && !log.horizon().excludes(entry)).toList();
+        List<Listing.Entry> entries = log.listing().entries().stream()
+                .filter(entry -> entry.version() >= from
+                        && entry.file().size() > 0
+                        && !log.horizon().excludes(entry))
+                .toList();
         Parallel.forEach(entries, this::search);
         // A file's statistics are part of every version in which it is live, and so of any checkpoint of those.
         if (!addedWithTraces.isEmpty()) {
             log.read(Math.max(from, log.firstCommit()), log.head().version(), (action, version) -> {
-                if (action.remove() != null && addedWithTraces.contains(action.remove().key())) {
+                if (action.remove() != null
+                        && addedWithTraces.contains(action.remove().key())) {
                     note(version - 1);
                 }
             });
@@ -57,7 +62,9 @@ final class LogSearch {
         if (entry.kind() == Listing.Kind.CHECKSUM) {
             String text = new String(storage.readAll(entry.file().location()), UTF_8);
             JsonNode checksum = Json.lenient(text);
-            if (checksum.isObject() ? wanted.inChecksum(checksum) : wanted.mentions().in(text)) {
+            if (checksum.isObject()
+                    ? wanted.inChecksum(checksum)
+                    : wanted.mentions().in(text)) {
                 note(entry.version());
             }
             return;

@@ -41,26 +41,40 @@ record Removal(DeltaContext context, Wanted wanted) {
         Held held = Json.read(holder.detail(), Held.class);
         Snapshot head = context.log().head();
         Redacted redacted = redact(head, held.file(), held.rows());
-        return new Replacement(holder, redacted.to() == null ? null : head.locationOf(redacted.to()), Json.write(redacted));
+        return new Replacement(
+                holder, redacted.to() == null ? null : head.locationOf(redacted.to()), Json.write(redacted));
     }
 
     private Redacted redact(Snapshot table, FileAction file, RoaringBitmap rows) {
         Set<String> blanked = wanted.search().declaration().columnsToBlank();
-        boolean keepsRows = !blanked.isEmpty() && blanked.stream().noneMatch(key -> Wanted.partitionValue(file, key).isPresent());
+        boolean keepsRows = !blanked.isEmpty()
+                && blanked.stream()
+                        .noneMatch(key -> Wanted.partitionValue(file, key).isPresent());
         List<Redaction.Blank> blanks = List.of();
         if (keepsRows) {
-            StoredLeaves leaves = new StoredLeaves(table.schema(), new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes()).schema());
-            blanks = List.of(new Redaction.Blank(blanked.stream().flatMap(key -> leaves.of(key).stream()).collect(Collectors.toSet()), rows));
+            StoredLeaves leaves = new StoredLeaves(
+                    table.schema(),
+                    new RewriteEngine(table.storage())
+                            .open(table.locationOf(file), file.bytes())
+                            .schema());
+            blanks = List.of(new Redaction.Blank(
+                    blanked.stream().flatMap(key -> leaves.of(key).stream()).collect(Collectors.toSet()), rows));
         }
         FileAction written = new DataFiles(table, Search.OUTPUT_PREFIX)
-                .redact(file, keepsRows ? new RoaringBitmap() : rows, blanks, (column, bound) -> wanted.isBound(column.key(), bound))
+                .redact(
+                        file,
+                        keepsRows ? new RoaringBitmap() : rows,
+                        blanks,
+                        (column, bound) -> wanted.isBound(column.key(), bound))
                 .orElse(null);
         return new Redacted(file, written, !table.deletedIn(file).contains(rows));
     }
 
     /** Returns the replacements that took effect. */
     List<Replacement> commit(List<Replacement> all) {
-        List<Replacement> current = all.stream().filter(replacement -> replacement.holder().current()).toList();
+        List<Replacement> current = all.stream()
+                .filter(replacement -> replacement.holder().current())
+                .toList();
         List<Replacement> effective = new ArrayList<>();
         if (!current.isEmpty()) {
             context.commit(false, log -> {
@@ -72,7 +86,9 @@ record Removal(DeltaContext context, Wanted wanted) {
     }
 
     private Optional<Change> draft(Snapshot head, List<Replacement> replacements, List<Replacement> effective) {
-        Set<String> locations = replacements.stream().flatMap(replacement -> Stream.of(replacement.holder().location(), replacement.location())).collect(Collectors.toCollection(HashSet::new));
+        Set<String> locations = replacements.stream()
+                .flatMap(replacement -> Stream.of(replacement.holder().location(), replacement.location()))
+                .collect(Collectors.toCollection(HashSet::new));
         Map<String, FileAction> live = new HashMap<>();
         head.forEachFile(file -> {
             if (locations.contains(head.locationOf(file))) {
@@ -85,8 +101,16 @@ record Removal(DeltaContext context, Wanted wanted) {
             FileAction file = live.get(replacement.holder().location());
             if (file != null) {
                 // A writer may have hidden more of the file's rows meanwhile, which must stay deleted.
-                boolean same = file.key().equals(planned.from().key()) && Objects.equals(file.baseRowId(), planned.from().baseRowId());
-                changes.add(same ? planned : redact(head, file, Json.read(replacement.holder().detail(), Held.class).rows()));
+                boolean same = file.key().equals(planned.from().key())
+                        && Objects.equals(file.baseRowId(), planned.from().baseRowId());
+                changes.add(
+                        same
+                                ? planned
+                                : redact(
+                                        head,
+                                        file,
+                                        Json.read(replacement.holder().detail(), Held.class)
+                                                .rows()));
             }
             if (file != null || live.containsKey(replacement.location())) {
                 effective.add(replacement);
@@ -94,7 +118,12 @@ record Removal(DeltaContext context, Wanted wanted) {
         }
         boolean visible = changes.stream().anyMatch(Redacted::visible);
         Change change = new Change(visible ? "DELETE" : "REORG", context.jobParameters("erasure"), visible)
-                .replacing(changes.stream().map(Redacted::from).toList(), changes.stream().map(Redacted::to).filter(Objects::nonNull).toList());
+                .replacing(
+                        changes.stream().map(Redacted::from).toList(),
+                        changes.stream()
+                                .map(Redacted::to)
+                                .filter(Objects::nonNull)
+                                .toList());
         if (visible && head.metadata().changeFeed()) {
             // With no change file, the feed would be read from the removed files, and show the person.
             change.with("cdc", EmptyChanges.write(head));

@@ -41,12 +41,16 @@ record StrayInspection(DeltaLog log, Wanted wanted, Stray stray) {
             return Verdict.HOLDS_SOMEONE;
         }
         // A copy of the current version says nothing that the log does not, and vectors hold positions alone.
-        if (stray.size() == 0 || VECTORS.matcher(Locations.name(stray.origin())).matches()
-                || Copies.versionOf(List.of(Folder.of(log.root())), stray.location()).equals(Optional.of(Long.toString(log.head().version())))) {
+        if (stray.size() == 0
+                || VECTORS.matcher(Locations.name(stray.origin())).matches()
+                || Copies.versionOf(List.of(Folder.of(log.root())), stray.location())
+                        .equals(Optional.of(Long.toString(log.head().version())))) {
             return Verdict.CLEAN;
         }
         Storage all = log.reader().storage();
-        Storage storage = stray.version() == null ? all : all.at(new StoredVersion(stray.location(), stray.version(), stray.size(), stray.modified(), false));
+        Storage storage = stray.version() == null
+                ? all
+                : all.at(new StoredVersion(stray.location(), stray.version(), stray.size(), stray.modified(), false));
         byte[] start = new byte[(int) Math.min(MAGIC_BYTES, stray.size())];
         storage.read(stray.location(), 0, start, 0, start.length);
         boolean parquet = new String(start, UTF_8).equals("PAR1");
@@ -58,12 +62,17 @@ record StrayInspection(DeltaLog log, Wanted wanted, Stray stray) {
             return decode(storage, () -> inRows(new RewriteEngine(storage).open(stray.location(), stray.size())));
         }
         // A bare number in a stream's checkpoint is nobody's id.
-        boolean mayBeExport = stray.kind() != Stray.Kind.HIDDEN || stray.origin().matches("(?is).*\\.(csv|tsv|jsonl?|ndjson|txt)");
+        boolean mayBeExport =
+                stray.kind() != Stray.Kind.HIDDEN || stray.origin().matches("(?is).*\\.(csv|tsv|jsonl?|ndjson|txt)");
         return StraySearch.asText(storage, stray.location(), mayBeExport ? mentions::inExport : mentions::in);
     }
 
     private Verdict decode(Storage storage, BooleanSupplier holdsSomeone) {
-        return StraySearch.judge(storage, stray.location(), () -> holdsSomeone.getAsBoolean() ? Verdict.HOLDS_SOMEONE : Verdict.CLEAN, wanted.mentions()::in);
+        return StraySearch.judge(
+                storage,
+                stray.location(),
+                () -> holdsSomeone.getAsBoolean() ? Verdict.HOLDS_SOMEONE : Verdict.CLEAN,
+                wanted.mentions()::in);
     }
 
     private boolean inLogFile(Storage storage, boolean parquet) {
@@ -84,7 +93,9 @@ record StrayInspection(DeltaLog log, Wanted wanted, Stray stray) {
     private boolean inRows(ParquetFile file) {
         StoredLeaves leaves = new StoredLeaves(log.head().schema(), file.schema());
         FileMatches matches = new FileMatches();
-        wanted.matchers().forEach((key, matcher) -> leaves.of(key).forEach(leaf -> new ColumnSearch(file, leaf).find(matcher, true, matches)));
+        wanted.matchers()
+                .forEach((key, matcher) ->
+                        leaves.of(key).forEach(leaf -> new ColumnSearch(file, leaf).find(matcher, true, matches)));
         return !matches.isEmpty() || new StraySearch(wanted.search(), wanted.columns()).findsSomeone(file);
     }
 }

@@ -30,9 +30,13 @@ record TableSearch(DeltaLog log, Wanted wanted) {
         List<Tracked> holders = holdersAmong(files, tally, thorough);
         LogSearch traces = new LogSearch(log, wanted, from);
         List<Tracked> current = holders.stream().filter(Tracked::current).toList();
-        long newest = Math.max(traces.newest(), holders.stream().mapToLong(Tracked::lastVersion).max().orElse(-1));
+        long newest = Math.max(
+                traces.newest(),
+                holders.stream().mapToLong(Tracked::lastVersion).max().orElse(-1));
         boolean named = current.stream().anyMatch(file -> wanted.inName(file.action()));
-        List<String> versions = LongStream.rangeClosed(log.firstCommit(), head.version()).mapToObj(Long::toString).toList();
+        List<String> versions = LongStream.rangeClosed(log.firstCommit(), head.version())
+                .mapToObj(Long::toString)
+                .toList();
         return tally.findings(
                 new Findings.Coverage(log.state(), head.version() + 1, versions, files.size()),
                 traces.foundAnyone(),
@@ -53,26 +57,38 @@ record TableSearch(DeltaLog log, Wanted wanted) {
 
     private List<String> losses(long lastDropped, boolean deletes, boolean named) {
         List<String> losses = new ArrayList<>();
-        losses.add("Versions " + Math.min(log.firstCommit(), lastDropped) + " to " + lastDropped + " leave the table's history, and can no longer be read or restored"
+        losses.add("Versions " + Math.min(log.firstCommit(), lastDropped) + " to " + lastDropped
+                + " leave the table's history, and can no longer be read or restored"
                 + (named ? ". The last is the delete itself, as a path or partition value holds the person" : ""));
-        losses.add("A stream or change feed reader that has not passed version " + lastDropped + " when the grace ends must start again from a fresh snapshot");
+        losses.add("A stream or change feed reader that has not passed version " + lastDropped
+                + " when the grace ends must start again from a fresh snapshot");
         if (deletes) {
-            losses.add(log.head().metadata().changeFeed()
-                    ? "The change feed shows no row for the delete, so copies downstream need their own erasure. A stream of appends needs skipChangeCommits to pass it"
-                    : "A stream needs the option skipChangeCommits to pass the delete");
+            losses.add(
+                    log.head().metadata().changeFeed()
+                            ? "The change feed shows no row for the delete, so copies downstream need their own erasure. A stream of appends needs skipChangeCommits to pass it"
+                            : "A stream needs the option skipChangeCommits to pass the delete");
         }
         return losses;
     }
 
     private Optional<String> obstacle(List<Holder> holders) {
         Snapshot head = log.head();
-        List<Held> current = holders.stream().filter(Holder::current).map(holder -> Json.read(holder.detail(), Held.class)).toList();
+        List<Held> current = holders.stream()
+                .filter(Holder::current)
+                .map(holder -> Json.read(holder.detail(), Held.class))
+                .toList();
         if (!current.isEmpty() && head.metadata().appendOnly()) {
-            return Optional.of("The table is append-only (delta.appendOnly), so no row may be taken out of it. Unset the property");
-        } else if (Stream.of(head.metadata(), head.txns(), head.domains()).map(Json.MAPPER::<JsonNode>valueToTree).anyMatch(wanted::inAnyText)) {
+            return Optional.of(
+                    "The table is append-only (delta.appendOnly), so no row may be taken out of it. Unset the property");
+        } else if (Stream.of(head.metadata(), head.txns(), head.domains())
+                .map(Json.MAPPER::<JsonNode>valueToTree)
+                .anyMatch(wanted::inAnyText)) {
             return Optional.of("The table's schema, properties or transaction ids name the person. Change them");
-        } else if (current.stream().anyMatch(held -> held.rows().getLongCardinality() < head.rowsIn(held.file())
-                && held.file().partition().values().stream().anyMatch(value -> value != null && wanted.mentions().in(value)))) {
+        } else if (current.stream()
+                .anyMatch(held -> held.rows().getLongCardinality() < head.rowsIn(held.file())
+                        && held.file().partition().values().stream()
+                                .anyMatch(value ->
+                                        value != null && wanted.mentions().in(value)))) {
             return Optional.of("A partition column that is not declared as an identity holds the person. Declare it");
         }
         return Optional.empty();

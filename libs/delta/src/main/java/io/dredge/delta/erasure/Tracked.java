@@ -31,10 +31,13 @@ record Tracked(String location, FileAction action, long lastVersion, boolean cur
             } else if (action.cdc() != null) {
                 String location = head.locationOf(action.cdc());
                 files.put(location, new Tracked(location, action.cdc(), version, false, true));
-            } else if (action.remove() != null && (version > oldest || (feedReadsRemoved && action.remove().dataChange()))) {
+            } else if (action.remove() != null
+                    && (version > oldest || (feedReadsRemoved && action.remove().dataChange()))) {
                 String location = head.locationOf(action.remove());
                 if (all || added.contains(location)) {
-                    files.put(location, new Tracked(location, action.remove(), Math.max(oldest, version - 1), false, false));
+                    files.put(
+                            location,
+                            new Tracked(location, action.remove(), Math.max(oldest, version - 1), false, false));
                 }
             }
         });

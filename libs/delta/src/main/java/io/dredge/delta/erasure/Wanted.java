@@ -69,13 +69,20 @@ final class Wanted {
 
     /** A file's value of a column, if that is one of its partition columns. */
     static Optional<String> partitionValue(FileAction file, String key) {
-        return file.partition().entrySet().stream().filter(entry -> entry.getKey().equalsIgnoreCase(key)).map(Map.Entry::getValue).filter(value -> value != null && !value.isEmpty()).findFirst();
+        return file.partition().entrySet().stream()
+                .filter(entry -> entry.getKey().equalsIgnoreCase(key))
+                .map(Map.Entry::getValue)
+                .filter(value -> value != null && !value.isEmpty())
+                .findFirst();
     }
 
     /** Whether the person is in a file's path or partition values, which even the action that removes it repeats. */
     boolean inName(FileAction file) {
         return mentions.in(LogPaths.decode(file.path()))
-                || matchers.entrySet().stream().anyMatch(column -> partitionValue(file, column.getKey()).filter(value -> column.getValue().ofText(value) != IdentityMatcher.NONE).isPresent())
+                || matchers.entrySet().stream()
+                        .anyMatch(column -> partitionValue(file, column.getKey())
+                                .filter(value -> column.getValue().ofText(value) != IdentityMatcher.NONE)
+                                .isPresent())
                 || file.partition().values().stream().anyMatch(value -> value != null && mentions.in(value));
     }
 
@@ -88,13 +95,18 @@ final class Wanted {
         if (!node.isObject()) {
             return node.isValueNode() && !node.isNull() && isBound(key, node.asText());
         }
-        return node.propertyStream().anyMatch(child -> inBounds(child.getValue(), (key.isEmpty() ? "" : key + ".") + child.getKey().toLowerCase(Locale.ROOT)));
+        return node.propertyStream()
+                .anyMatch(child -> inBounds(
+                        child.getValue(),
+                        (key.isEmpty() ? "" : key + ".") + child.getKey().toLowerCase(Locale.ROOT)));
     }
 
     /** Whether a bound of a column is a wanted value, or was cut from what may be one. */
     boolean isBound(String key, String bound) {
         IdentityMatcher matcher = matchers.get(key);
-        return matcher != null && (matcher.ofText(bound) != IdentityMatcher.NONE || (bound.length() >= cutAt && matcher.mayBeCutFrom(bound)));
+        return matcher != null
+                && (matcher.ofText(bound) != IdentityMatcher.NONE
+                        || (bound.length() >= cutAt && matcher.mayBeCutFrom(bound)));
     }
 
     boolean in(Action action) {
@@ -107,26 +119,43 @@ final class Wanted {
 
     /** Whether any text of an action that describes the table, such as a constraint, has an address. */
     boolean inAnyText(JsonNode node) {
-        return node.isTextual() ? mentions.in(node.asText()) : node.valueStream().anyMatch(this::inAnyText);
+        return node.isTextual()
+                ? mentions.in(node.asText())
+                : node.valueStream().anyMatch(this::inAnyText);
     }
 
     private boolean inTexts(JsonNode node) {
-        return node.isTextual() ? inCondition(node.asText()) : node.valueStream().anyMatch(this::inTexts);
+        return node.isTextual()
+                ? inCondition(node.asText())
+                : node.valueStream().anyMatch(this::inTexts);
     }
 
     /** Engines record a statement's condition. A bare number or name counts only where its column is named too. */
     private boolean inCondition(String text) {
         String lower = text.toLowerCase(Locale.ROOT);
         List<IdentityMatcher> named = byName.entrySet().stream()
-                .filter(column -> lower.contains(column.getKey()) && Pattern.compile("(?<!\\w)" + Pattern.quote(column.getKey()) + "(?!\\w)").matcher(lower).find())
-                .map(Map.Entry::getValue).toList();
-        return mentions.in(text) || (!named.isEmpty() && (mentions.inExport(text) || OPERANDS.splitAsStream(text.replace("\\\"", "\""))
-                .anyMatch(operand -> named.stream().anyMatch(matcher -> matcher.ofText(operand.strip()) != IdentityMatcher.NONE))));
+                .filter(column -> lower.contains(column.getKey())
+                        && Pattern.compile("(?<!\\w)" + Pattern.quote(column.getKey()) + "(?!\\w)")
+                                .matcher(lower)
+                                .find())
+                .map(Map.Entry::getValue)
+                .toList();
+        return mentions.in(text)
+                || (!named.isEmpty()
+                        && (mentions.inExport(text)
+                                || OPERANDS.splitAsStream(text.replace("\\\"", "\""))
+                                        .anyMatch(operand -> named.stream()
+                                                .anyMatch(matcher ->
+                                                        matcher.ofText(operand.strip()) != IdentityMatcher.NONE))));
     }
 
     /** Whether a version's checksum file, which can repeat every live file's action, has anyone. */
     boolean inChecksum(JsonNode checksum) {
-        return inAnyText(checksum.path("metadata")) || inAnyText(checksum.path("setTransactions"))
-                || checksum.path("allFiles").valueStream().anyMatch(file -> in(Json.MAPPER.convertValue(file.has("add") ? file.get("add") : file, FileAction.class)));
+        return inAnyText(checksum.path("metadata"))
+                || inAnyText(checksum.path("setTransactions"))
+                || checksum.path("allFiles")
+                        .valueStream()
+                        .anyMatch(file -> in(
+                                Json.MAPPER.convertValue(file.has("add") ? file.get("add") : file, FileAction.class)));
     }
 }

@@ -69,7 +69,8 @@ final class SchemaEdit {
             default -> {
                 requireLoose(schema, field, "dropped");
                 if (siblings.size() == 1 || schema.dataColumns().equals(List.of(field))) {
-                    throw invalid(field.dottedName() + " is the last column that could hold data, so it cannot be dropped");
+                    throw invalid(
+                            field.dottedName() + " is the last column that could hold data, so it cannot be dropped");
                 }
                 siblings.remove(index);
             }
@@ -98,7 +99,11 @@ final class SchemaEdit {
         field.set("type", typeOf(schema, type));
         ObjectNode about = field.put("nullable", true).putObject("metadata");
         if (schema.isMapped()) {
-            int used = schema.fields().map(Field::id).filter(Objects::nonNull).max(Integer::compare).orElse(0);
+            int used = schema.fields()
+                    .map(Field::id)
+                    .filter(Objects::nonNull)
+                    .max(Integer::compare)
+                    .orElse(0);
             int id = Math.max(used, Integer.parseInt(properties.getOrDefault(HIGHEST_ID, "0"))) + 1;
             properties.put(HIGHEST_ID, Integer.toString(id));
             about.put(Schema.ID, id).put(Schema.PHYSICAL_NAME, "col-" + UUID.randomUUID());
@@ -107,11 +112,17 @@ final class SchemaEdit {
     }
 
     private JsonNode typeOf(Schema schema, TypeName type) {
-        Function<String, JsonNode> part = name -> typeOf(schema, requireNonNull(type.fields().get(name)));
+        Function<String, JsonNode> part =
+                name -> typeOf(schema, requireNonNull(type.fields().get(name)));
         ObjectNode nested = Json.object();
         switch (type.name()) {
-            case "list" -> nested.put("type", Field.ARRAY).put("containsNull", true).set("elementType", part.apply("element"));
-            case "map" -> nested.put("type", Field.MAP).put("valueContainsNull", true).<ObjectNode>set("keyType", part.apply("key")).set("valueType", part.apply("value"));
+            case "list" ->
+                nested.put("type", Field.ARRAY).put("containsNull", true).set("elementType", part.apply("element"));
+            case "map" ->
+                nested.put("type", Field.MAP)
+                        .put("valueContainsNull", true)
+                        .<ObjectNode>set("keyType", part.apply("key"))
+                        .set("valueType", part.apply("value"));
             case "struct" -> {
                 ArrayNode fields = nested.put("type", Field.STRUCT).putArray("fields");
                 type.fields().forEach((name, inner) -> append(schema, fields, name, inner));
@@ -129,9 +140,13 @@ final class SchemaEdit {
         }
         String wider = Primitives.named(type.name(), table.protocol());
         if (!Primitives.widens(field, wider) || schema.isConstrained(field) || schema.isPartition(field)) {
-            throw invalid(field.dottedName() + " cannot be widened from " + Shapes.typeOf(field) + " to " + type.name());
+            throw invalid(
+                    field.dottedName() + " cannot be widened from " + Shapes.typeOf(field) + " to " + type.name());
         }
-        ObjectNode record = node.put("type", wider).withObjectProperty("metadata").withArrayProperty("delta.typeChanges").addObject();
+        ObjectNode record = node.put("type", wider)
+                .withObjectProperty("metadata")
+                .withArrayProperty("delta.typeChanges")
+                .addObject();
         record.put("fromType", field.type()).put("toType", wider);
         if (table.protocol().lists("typeWidening-preview")) {
             record.put("tableVersion", table.version() + 1);
@@ -141,20 +156,33 @@ final class SchemaEdit {
     /** Other parts of a table name columns too, and would break. */
     private void requireLoose(Schema schema, Field field, String outcome) {
         if (!schema.isMapped()) {
-            throw unsupported("A column can be " + outcome + " only on a table with column mapping (delta.columnMapping.mode)");
+            throw unsupported(
+                    "A column can be " + outcome + " only on a table with column mapping (delta.columnMapping.mode)");
         }
-        List<List<String>> clustering = table.clustering().stream().map(Field::physicalPath).toList();
-        boolean named = field.withDescendants().anyMatch(part -> schema.isConstrained(part) || clustering.contains(part.physicalPath()))
-                || Stream.of(properties.getOrDefault(STATS_COLUMNS, "").replace("`", "").toLowerCase(Locale.ROOT).split("[,.]", -1)).map(String::strip).anyMatch(field.name()::equalsIgnoreCase);
+        List<List<String>> clustering =
+                table.clustering().stream().map(Field::physicalPath).toList();
+        boolean named = field.withDescendants()
+                        .anyMatch(part -> schema.isConstrained(part) || clustering.contains(part.physicalPath()))
+                || Stream.of(properties
+                                .getOrDefault(STATS_COLUMNS, "")
+                                .replace("`", "")
+                                .toLowerCase(Locale.ROOT)
+                                .split("[,.]", -1))
+                        .map(String::strip)
+                        .anyMatch(field.name()::equalsIgnoreCase);
         if (named || schema.isPartition(field)) {
-            throw invalid(field.dottedName() + " cannot be " + outcome + ": the partitioning, the clustering, a constraint, a generated column or " + STATS_COLUMNS + " names it");
+            throw invalid(field.dottedName() + " cannot be " + outcome
+                    + ": the partitioning, the clustering, a constraint, a generated column or " + STATS_COLUMNS
+                    + " names it");
         }
     }
 
     private static void requireFree(Schema schema, ArrayNode siblings, String name) {
         if (indexOf(siblings, name) >= 0) {
             throw invalid("There is a column " + name + " already");
-        } else if (name.isBlank() || Set.of("_change_type", "_commit_version", "_commit_timestamp").contains(name.toLowerCase(Locale.ROOT))) {
+        } else if (name.isBlank()
+                || Set.of("_change_type", "_commit_version", "_commit_timestamp")
+                        .contains(name.toLowerCase(Locale.ROOT))) {
             throw invalid("'" + name + "' cannot be the name of a column");
         } else if (!schema.isMapped() && NEEDS_MAPPING.matcher(name).find()) {
             throw invalid("The name '" + name + "' needs column mapping (delta.columnMapping.mode)");
@@ -170,7 +198,10 @@ final class SchemaEdit {
     }
 
     private static int indexOf(ArrayNode fields, String name) {
-        return IntStream.range(0, fields.size()).filter(i -> fields.get(i).path("name").asText().equalsIgnoreCase(name)).findFirst().orElse(-1);
+        return IntStream.range(0, fields.size())
+                .filter(i -> fields.get(i).path("name").asText().equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(-1);
     }
 
     static DredgeException invalid(String message) {

@@ -26,7 +26,8 @@ final class Calendars {
     static final Map<String, String> GREGORIAN = Map.of(VERSION, "3.2.0");
 
     private static final long FIRST_COMMON_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
-    private static final long FIRST_COMMON_MICROS = LocalDate.of(1900, 1, 1).toEpochDay() * Duration.ofDays(1).toMillis() * 1_000;
+    private static final long FIRST_COMMON_MICROS =
+            LocalDate.of(1900, 1, 1).toEpochDay() * Duration.ofDays(1).toMillis() * 1_000;
 
     private Calendars() {}
 
@@ -39,9 +40,16 @@ final class Calendars {
             ParquetFile file = engine.open(input.location(), input.size());
             Map<String, String> footer = file.metadata();
             String version = footer.getOrDefault(VERSION, "");
-            boolean int96 = file.schema().getColumns().stream().anyMatch(column -> column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96);
-            if (footer.containsKey("org.apache.spark.legacyDateTime") || version.startsWith("2.") || (int96 && (footer.containsKey("org.apache.spark.legacyINT96") || version.startsWith("3.0.")))) {
-                throw new DredgeException(ErrorCode.UNSUPPORTED, input.location() + " uses Spark's legacy calendar, and its group has dates before 1582 or times before 1900, which a rewrite would shift. Have Spark 3.1 or later rewrite it once");
+            boolean int96 = file.schema().getColumns().stream()
+                    .anyMatch(column ->
+                            column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96);
+            if (footer.containsKey("org.apache.spark.legacyDateTime")
+                    || version.startsWith("2.")
+                    || (int96 && (footer.containsKey("org.apache.spark.legacyINT96") || version.startsWith("3.0.")))) {
+                throw new DredgeException(
+                        ErrorCode.UNSUPPORTED,
+                        input.location()
+                                + " uses Spark's legacy calendar, and its group has dates before 1582 or times before 1900, which a rewrite would shift. Have Spark 3.1 or later rewrite it once");
             }
         }
     }
@@ -54,6 +62,7 @@ final class Calendars {
         ByteBuffer lower = summary.lower().toByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
         return type instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation
                 ? lower.getInt() < FIRST_COMMON_DAY
-                : type instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation && lower.getLong() < FIRST_COMMON_MICROS;
+                : type instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation
+                        && lower.getLong() < FIRST_COMMON_MICROS;
     }
 }

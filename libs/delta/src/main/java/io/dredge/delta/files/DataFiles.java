@@ -52,7 +52,11 @@ public final class DataFiles {
      * @param creating is told each file's location before it is written
      * @param withheld says which bounds of a column, as text, must stay out of the log
      */
-    public record Output(long fileSize, @Nullable Map<String, String> tags, Consumer<String> creating, BiPredicate<Field, String> withheld) {}
+    public record Output(
+            long fileSize,
+            @Nullable Map<String, String> tags,
+            Consumer<String> creating,
+            BiPredicate<Field, String> withheld) {}
 
     public record Written(List<FileAction> files, long rows) {}
 
@@ -63,15 +67,23 @@ public final class DataFiles {
         engine = new RewriteEngine(table.storage());
         statistics = new Statistics(table);
         boolean tracked = table.tracksRows();
-        rowIds = table.metadata().property("delta.rowTracking.materializedRowIdColumnName").filter(name -> tracked);
-        rowVersions = table.metadata().property("delta.rowTracking.materializedRowCommitVersionColumnName").filter(name -> tracked);
+        rowIds = table.metadata()
+                .property("delta.rowTracking.materializedRowIdColumnName")
+                .filter(name -> tracked);
+        rowVersions = table.metadata()
+                .property("delta.rowTracking.materializedRowCommitVersionColumnName")
+                .filter(name -> tracked);
     }
 
     /** Live files without the rows that their vectors hide. */
     public List<Input> inputs(List<FileAction> files) {
         Map<FileAction, Input> withVectors = new ConcurrentHashMap<>();
-        Parallel.forEach(files.stream().filter(file -> file.deletionVector() != null).toList(), file -> withVectors.put(file, input(file)));
-        return files.stream().map(file -> file.deletionVector() == null ? input(file) : requireNonNull(withVectors.get(file))).toList();
+        Parallel.forEach(
+                files.stream().filter(file -> file.deletionVector() != null).toList(),
+                file -> withVectors.put(file, input(file)));
+        return files.stream()
+                .map(file -> file.deletionVector() == null ? input(file) : requireNonNull(withVectors.get(file)))
+                .toList();
     }
 
     private Input input(FileAction file) {
@@ -88,7 +100,11 @@ public final class DataFiles {
     /** @param like any file of the inputs' partition */
     public Written merge(FileAction like, List<Input> inputs, Output output, UnaryOperator<Merge> ordering) {
         CompressionCodecName codec = codec(like);
-        WriteOptions options = WriteOptions.builder().codec(codec).fileSize(output.fileSize()).metadata(Calendars.GREGORIAN).build();
+        WriteOptions options = WriteOptions.builder()
+                .codec(codec)
+                .fileSize(output.fileSize())
+                .metadata(Calendars.GREGORIAN)
+                .build();
         Merge merge = Merge.of(inputs, fileSchema(), options, number -> newLocation(like, codec, output));
         merge = table.schema().isMappedById() ? merge : merge.matchingByName();
         RewriteResult result = engine.merge(ordering.apply(merge));
@@ -102,14 +118,18 @@ public final class DataFiles {
      * @param removed rows to leave out, besides those that its vector hides
      * @return empty if no row remains
      */
-    public Optional<FileAction> redact(FileAction file, RoaringBitmap removed, List<Redaction.Blank> blanks, BiPredicate<Field, String> withheld) {
+    public Optional<FileAction> redact(
+            FileAction file, RoaringBitmap removed, List<Redaction.Blank> blanks, BiPredicate<Field, String> withheld) {
         Output output = new Output(Long.MAX_VALUE, null, location -> {}, withheld);
         Input live = input(file);
         Input input = live.without(RoaringBitmap.or(live.removed(), removed));
-        RewriteResult result = engine.redact(new Redaction(input, blanks, trackingColumns(), newLocation(file, codec(file), output)));
+        RewriteResult result =
+                engine.redact(new Redaction(input, blanks, trackingColumns(), newLocation(file, codec(file), output)));
         long expected = table.rowsIn(file) - input.removed().getLongCardinality();
         if (result.rows() != expected) {
-            throw new DredgeException(ErrorCode.CHECK_FAILED, "The rewrite of a file should have left " + expected + " rows, but left " + result.rows());
+            throw new DredgeException(
+                    ErrorCode.CHECK_FAILED,
+                    "The rewrite of a file should have left " + expected + " rows, but left " + result.rows());
         }
         return written(file, result, output).files().stream().findFirst();
     }
@@ -119,31 +139,45 @@ public final class DataFiles {
     }
 
     private List<Type> trackingColumns() {
-        return Stream.concat(rowIds.stream(), rowVersions.stream()).<Type>map(name -> Types.optional(PrimitiveType.PrimitiveTypeName.INT64).named(name)).toList();
+        return Stream.concat(rowIds.stream(), rowVersions.stream())
+                .<Type>map(name ->
+                        Types.optional(PrimitiveType.PrimitiveTypeName.INT64).named(name))
+                .toList();
     }
 
     private String newLocation(FileAction like, CompressionCodecName codec, Output output) {
-        String location = table.root() + "/" + DataPaths.folder(table, like) + prefix + UUID.randomUUID() + "." + codec.name().toLowerCase(Locale.ROOT) + ".parquet";
+        String location = table.root() + "/" + DataPaths.folder(table, like) + prefix + UUID.randomUUID() + "."
+                + codec.name().toLowerCase(Locale.ROOT) + ".parquet";
         output.creating().accept(location);
         return location;
     }
 
     private Written written(FileAction like, RewriteResult result, Output output) {
         List<FileAction> files = result.files().stream()
-                .map(file -> FileAction.added(LogPaths.encode(file.location().substring(table.root().length() + 1)), like.partition(), file.size(),
-                        statistics.of(file, output.withheld()), output.tags()))
+                .map(file -> FileAction.added(
+                        LogPaths.encode(file.location().substring(table.root().length() + 1)),
+                        like.partition(),
+                        file.size(),
+                        statistics.of(file, output.withheld()),
+                        output.tags()))
                 .toList();
         return new Written(files, result.rows());
     }
 
     /** The table's own choice, or else that of its files, whose pages then need no new compression. */
     private CompressionCodecName codec(FileAction like) {
-        String name = table.metadata().property("delta.parquet.compression.codec").map(codec -> "." + codec + ".").orElse(Locations.name(like.path())).toLowerCase(Locale.ROOT);
+        String name = table.metadata()
+                .property("delta.parquet.compression.codec")
+                .map(codec -> "." + codec + ".")
+                .orElse(Locations.name(like.path()))
+                .toLowerCase(Locale.ROOT);
         if (name.contains(".zstd.")) {
             return CompressionCodecName.ZSTD;
         } else if (name.contains(".gz.") || name.contains(".gzip.")) {
             return CompressionCodecName.GZIP;
         }
-        return name.contains(".uncompressed.") || name.contains(".none.") ? CompressionCodecName.UNCOMPRESSED : CompressionCodecName.SNAPPY;
+        return name.contains(".uncompressed.") || name.contains(".none.")
+                ? CompressionCodecName.UNCOMPRESSED
+                : CompressionCodecName.SNAPPY;
     }
 }

@@ -20,12 +20,17 @@ public final class DataPaths {
     /** The folder below the table for a new file of the same partition: empty, or with a final slash. */
     static String folder(Snapshot table, FileAction like) {
         Schema schema = table.schema();
-        List<String> names = schema.partitionColumns().stream().map(column -> {
-            String value = Schema.partitionValue(like, column);
-            return escape(column.physicalName()) + "=" + (value == null ? "__HIVE_DEFAULT_PARTITION__" : escape(value));
-        }).toList();
+        List<String> names = schema.partitionColumns().stream()
+                .map(column -> {
+                    String value = Schema.partitionValue(like, column);
+                    return escape(column.physicalName()) + "="
+                            + (value == null ? "__HIVE_DEFAULT_PARTITION__" : escape(value));
+                })
+                .toList();
         // Folders mean nothing to readers, which take partition values from the log.
-        if (schema.isMapped() || table.metadata().flag("delta.randomizeFilePrefixes") || names.stream().anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_FOLDER)) {
+        if (schema.isMapped()
+                || table.metadata().flag("delta.randomizeFilePrefixes")
+                || names.stream().anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_FOLDER)) {
             return UUID.randomUUID().toString().substring(0, 2) + "/";
         }
         return names.stream().map(name -> name + "/").collect(Collectors.joining());

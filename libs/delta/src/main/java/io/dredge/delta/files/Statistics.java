@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The statistics of an {@code add} action, for the columns that the table has them collected for. */
 public final class Statistics {
-    private static final DateTimeFormatter MILLIS = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+    private static final DateTimeFormatter MILLIS =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
     private static final int LAST_YEAR = 9999;
 
     private final List<Field> indexed;
@@ -47,13 +48,22 @@ public final class Statistics {
 
     public Statistics(Snapshot table) {
         Metadata metadata = table.metadata();
-        List<Field> leaves = table.schema().dataColumns().stream().flatMap(Field::withDescendants).filter(field -> !field.repeated() && !field.is(Field.STRUCT)).toList();
+        List<Field> leaves = table.schema().dataColumns().stream()
+                .flatMap(Field::withDescendants)
+                .filter(field -> !field.repeated() && !field.is(Field.STRUCT))
+                .toList();
         int first = metadata.count("delta.dataSkippingNumIndexedCols", 32);
         Stream<Field> chosen = metadata.property("delta.dataSkippingStatsColumns")
-                .map(names -> Stream.of(names.split(",", -1)).flatMap(name -> table.schema().find(name.strip().replace("`", "")).stream()).flatMap(Field::withDescendants))
+                .map(names -> Stream.of(names.split(",", -1))
+                        .flatMap(name -> table.schema().find(name.strip().replace("`", "")).stream())
+                        .flatMap(Field::withDescendants))
                 .orElseGet(() -> leaves.stream().limit(first < 0 ? leaves.size() : first));
-        Set<List<String>> paths = Stream.concat(chosen, table.clustering().stream()).map(Field::path).collect(Collectors.toSet());
-        indexed = leaves.stream().filter(field -> field.isLeaf() && paths.contains(field.path())).toList();
+        Set<List<String>> paths = Stream.concat(chosen, table.clustering().stream())
+                .map(Field::path)
+                .collect(Collectors.toSet());
+        indexed = leaves.stream()
+                .filter(field -> field.isLeaf() && paths.contains(field.path()))
+                .toList();
         prefix = Bounds.prefixLength(metadata);
         vectors = table.protocol().lists("deletionVectors");
     }
@@ -65,7 +75,9 @@ public final class Statistics {
     /** @param withheld says which bounds of a column, as text, must be left out */
     String of(OutputFile file, BiPredicate<Field, String> withheld) {
         Map<ColumnPath, ColumnSummary> summaries = new HashMap<>();
-        file.columns().forEach(summary -> summaries.put(ColumnPath.get(summary.column().getPath()), summary));
+        file.columns()
+                .forEach(
+                        summary -> summaries.put(ColumnPath.get(summary.column().getPath()), summary));
         ObjectNode stats = Json.object().put("numRecords", file.rows());
         for (Field field : indexed) {
             ColumnSummary summary = summaries.get(field.columnPath());
@@ -74,7 +86,10 @@ public final class Statistics {
             }
             Object lower = bound(field, summary, false);
             Object upper = bound(field, summary, true);
-            if (lower != null && upper != null && !withheld.test(field, lower.toString()) && !withheld.test(field, upper.toString())) {
+            if (lower != null
+                    && upper != null
+                    && !withheld.test(field, lower.toString())
+                    && !withheld.test(field, upper.toString())) {
                 put(stats, "minValues", field, lower);
                 put(stats, "maxValues", field, upper);
             }
@@ -98,15 +113,21 @@ public final class Statistics {
         if (stored == null || summary.nans() > 0) {
             return null;
         }
-        boolean integer = type.getPrimitiveTypeName() == PrimitiveTypeName.INT32 || type.getPrimitiveTypeName() == PrimitiveTypeName.INT64;
+        boolean integer = type.getPrimitiveTypeName() == PrimitiveTypeName.INT32
+                || type.getPrimitiveTypeName() == PrimitiveTypeName.INT64;
         ByteBuffer bytes = stored.toByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
         return switch (field.kind()) {
-            case NUMBER -> new BigDecimal(
-                    integer ? BigInteger.valueOf(whole(bytes)) : new BigInteger(stored.getBytes()),
-                    type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal ? decimal.getScale() : 0);
+            case NUMBER ->
+                new BigDecimal(
+                        integer ? BigInteger.valueOf(whole(bytes)) : new BigInteger(stored.getBytes()),
+                        type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
+                                ? decimal.getScale()
+                                : 0);
             case FLOAT -> Float.isFinite(bytes.getFloat(0)) ? bytes.getFloat(0) : null;
             case DOUBLE -> {
-                double value = integer ? whole(bytes) : stored.length() == Float.BYTES ? bytes.getFloat(0) : bytes.getDouble(0);
+                double value = integer
+                        ? whole(bytes)
+                        : stored.length() == Float.BYTES ? bytes.getFloat(0) : bytes.getDouble(0);
                 yield Double.isFinite(value) ? value : null;
             }
             case TEXT -> text(stored, upper);
@@ -116,8 +137,12 @@ public final class Statistics {
             }
             case TIMESTAMP -> {
                 // Readers allow for an upper bound that was cut to milliseconds.
-                LocalDateTime time = StoredTimes.unitOf(type).map(unit -> LocalDateTime.ofInstant(Instant.EPOCH.plus(whole(bytes), unit), ZoneOffset.UTC)).orElse(LocalDateTime.MIN);
-                yield time.getYear() < 1 || time.getYear() > LAST_YEAR ? null : MILLIS.format(time) + (field.is("timestamp") ? "Z" : "");
+                LocalDateTime time = StoredTimes.unitOf(type)
+                        .map(unit -> LocalDateTime.ofInstant(Instant.EPOCH.plus(whole(bytes), unit), ZoneOffset.UTC))
+                        .orElse(LocalDateTime.MIN);
+                yield time.getYear() < 1 || time.getYear() > LAST_YEAR
+                        ? null
+                        : MILLIS.format(time) + (field.is("timestamp") ? "Z" : "");
             }
             case BOOLEAN, UNORDERED -> null;
         };
@@ -139,6 +164,8 @@ public final class Statistics {
         if (!upper) {
             return text.substring(0, end);
         }
-        return text.codePointAt(end) == Character.MAX_CODE_POINT ? text : text.substring(0, end) + Character.toString(Character.MAX_CODE_POINT);
+        return text.codePointAt(end) == Character.MAX_CODE_POINT
+                ? text
+                : text.substring(0, end) + Character.toString(Character.MAX_CODE_POINT);
     }
 }

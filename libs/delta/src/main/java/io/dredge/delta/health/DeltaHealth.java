@@ -55,7 +55,10 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         List<OwnSetting> settings = new ArrayList<>();
         metadata.property(TARGET_FILE_SIZE).ifPresent(text -> {
             Matcher size = SIZE.matcher(text);
-            settings.add(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, size.matches() ? size.group(1) + size.group(2).toUpperCase(Locale.ROOT) + "B" : text, TARGET_FILE_SIZE));
+            settings.add(OwnSetting.ofBytes(
+                    OwnSetting.TARGET_FILE_SIZE,
+                    size.matches() ? size.group(1) + size.group(2).toUpperCase(Locale.ROOT) + "B" : text,
+                    TARGET_FILE_SIZE));
         });
         metadata.property(Metadata.FILE_RETENTION).ifPresent(text -> {
             settings.add(fileRetention(metadata, text));
@@ -67,7 +70,10 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
 
     private static OwnSetting fileRetention(Metadata metadata, String text) {
         try {
-            return OwnSetting.ofMillis(OwnSetting.OLDER_THAN, Long.toString(metadata.fileRetention().toMillis()), Metadata.FILE_RETENTION);
+            return OwnSetting.ofMillis(
+                    OwnSetting.OLDER_THAN,
+                    Long.toString(metadata.fileRetention().toMillis()),
+                    Metadata.FILE_RETENTION);
         } catch (DredgeException unreadable) {
             return new OwnSetting(OwnSetting.OLDER_THAN, "'" + text + "'", Metadata.FILE_RETENTION);
         }
@@ -78,7 +84,9 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         Snapshot head = log.head();
         Schema schema = head.schema();
         Ordering ordering = orderingOf(options);
-        List<Field> sortColumns = ordering.keys().stream().flatMap(key -> schema.byPhysicalPath(key.column()).stream()).toList();
+        List<Field> sortColumns = ordering.keys().stream()
+                .flatMap(key -> schema.byPhysicalPath(key.column()).stream())
+                .toList();
         Partitions partitions = new Partitions(head, options, ordering);
         Map<List<@Nullable String>, Tally> tallies = new HashMap<>();
         AtomicLong withoutStatistics = new AtomicLong();
@@ -90,7 +98,13 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         List<Inspection.Part> parts = new ArrayList<>();
         partitions.build().forEach((key, partition) -> {
             Tally tally = requireNonNull(tallies.get(key));
-            parts.add(new Inspection.Part(partition, tally.vectors, tally.vectorBytes, tally.ranges.isEmpty() ? null : Overlap.of(tally.ranges, sortColumns.get(0).kind()::compare)));
+            parts.add(new Inspection.Part(
+                    partition,
+                    tally.vectors,
+                    tally.vectorBytes,
+                    tally.ranges.isEmpty()
+                            ? null
+                            : Overlap.of(tally.ranges, sortColumns.get(0).kind()::compare)));
         });
 
         Map<String, Long> removedBytes = new HashMap<>();
@@ -98,12 +112,21 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         long version = log.firstRetained();
         for (Summary commit : log.reader().summaries(log.commits(version, head.version()))) {
             removedBytes.put(Long.toString(version), commit.removedBytes());
-            if (commit.changesData() && (commit.info() == null || !Change.ENGINE.equals(commit.info().engine()))) {
+            if (commit.changesData()
+                    && (commit.info() == null
+                            || !Change.ENGINE.equals(commit.info().engine()))) {
                 writes.add(log.timeOf(version));
             }
             version++;
         }
-        return new Inspection(parts, new Inspection.Arrangement(names(schema.partitionColumns()), names(sortColumns)), Inspection.Index.NONE, removedBytes, writes, extras(withoutStatistics.get()), null);
+        return new Inspection(
+                parts,
+                new Inspection.Arrangement(names(schema.partitionColumns()), names(sortColumns)),
+                Inspection.Index.NONE,
+                removedBytes,
+                writes,
+                extras(withoutStatistics.get()),
+                null);
     }
 
     /** A policy's order that does not fit the table is for the job to refuse, and must not hide the table's health. */
@@ -134,18 +157,36 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         long replayed = log.head().commitsSinceCheckpoint();
         List<Finding> findings = new ArrayList<>();
         if (replayed > Math.max(LONG_REPLAY, log.head().metadata().checkpointInterval())) {
-            findings.add(Finding.scored("missing_checkpoint", "Every reader replays " + replayed + " commits that no checkpoint covers", "Write a checkpoint",
-                    JobTypes.EXPIRE_SNAPSHOTS, new Finding.Estimate((int) Math.min(15, 2 + replayed / LONG_REPLAY), replayed, 0, 0)));
+            findings.add(Finding.scored(
+                    "missing_checkpoint",
+                    "Every reader replays " + replayed + " commits that no checkpoint covers",
+                    "Write a checkpoint",
+                    JobTypes.EXPIRE_SNAPSHOTS,
+                    new Finding.Estimate((int) Math.min(15, 2 + replayed / LONG_REPLAY), replayed, 0, 0)));
         }
         if (withoutStatistics > 0) {
-            findings.add(new Finding("missing_statistics", Finding.Severity.INFO, withoutStatistics + " files have no statistics, so no query can skip them and their rows are not counted",
-                    "Compact with rewriteAll", null, Finding.Estimate.NONE));
+            findings.add(new Finding(
+                    "missing_statistics",
+                    Finding.Severity.INFO,
+                    withoutStatistics
+                            + " files have no statistics, so no query can skip them and their rows are not counted",
+                    "Compact with rewriteAll",
+                    null,
+                    Finding.Estimate.NONE));
         }
-        return new Inspection.Extras(Map.of(
-                "logFiles", (long) log.listing().entries().size(),
-                "logBytes", log.listing().entries().stream().mapToLong(entry -> entry.file().size()).sum(),
-                "commitsSinceCheckpoint", replayed,
-                "filesWithoutStatistics", withoutStatistics), findings);
+        return new Inspection.Extras(
+                Map.of(
+                        "logFiles",
+                        (long) log.listing().entries().size(),
+                        "logBytes",
+                        log.listing().entries().stream()
+                                .mapToLong(entry -> entry.file().size())
+                                .sum(),
+                        "commitsSinceCheckpoint",
+                        replayed,
+                        "filesWithoutStatistics",
+                        withoutStatistics),
+                findings);
     }
 
     private static List<String> names(List<Field> columns) {

@@ -55,12 +55,14 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
         DeltaLog log = context.log();
         long first = first();
         long newest = Long.parseLong(version);
-        return () -> LongStream.iterate(newest, at -> at >= first, at -> at - 1).mapToObj(at -> {
-            if ((newest - at) % PAGE == 0) {
-                log.reader().summaries(log.commits(Math.max(first, at - PAGE + 1), at));
-            }
-            return describe(at);
-        }).iterator();
+        return () -> LongStream.iterate(newest, at -> at >= first, at -> at - 1)
+                .mapToObj(at -> {
+                    if ((newest - at) % PAGE == 0) {
+                        log.reader().summaries(log.commits(Math.max(first, at - PAGE + 1), at));
+                    }
+                    return describe(at);
+                })
+                .iterator();
     }
 
     @Override
@@ -75,7 +77,9 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
         List<VersionFile> files = new ArrayList<>();
         table.forEachFile(file -> files.addAll(filesOf(table, file, VersionFile.Content.DATA)));
         // The order of a replay changes when a checkpoint is written.
-        files.sort(Comparator.comparing(VersionFile::location).thenComparing(VersionFile::partition).thenComparing(VersionFile::rows));
+        files.sort(Comparator.comparing(VersionFile::location)
+                .thenComparing(VersionFile::partition)
+                .thenComparing(VersionFile::rows));
         files.forEach(visitor);
     }
 
@@ -86,12 +90,18 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
         context.log().read(table.version(), table.version(), (action, same) -> {
             FileAction file = action.file();
             if (file != null) {
-                filesOf(table, file, action.cdc() == null ? VersionFile.Content.DATA : VersionFile.Content.CHANGE_DATA).forEach(part -> changes.add(new FileChange(action.remove() == null, part)));
+                filesOf(table, file, action.cdc() == null ? VersionFile.Content.DATA : VersionFile.Content.CHANGE_DATA)
+                        .forEach(part -> changes.add(new FileChange(action.remove() == null, part)));
             }
         });
         // A file whose vector changed is removed and added again, though only the vector is new.
-        Map<String, Long> mentions = changes.stream().filter(DeltaHistory::isData).collect(Collectors.groupingBy(change -> change.file().location(), Collectors.counting()));
-        return changes.stream().filter(change -> !isData(change) || mentions.getOrDefault(change.file().location(), 0L) == 1).toList();
+        Map<String, Long> mentions = changes.stream()
+                .filter(DeltaHistory::isData)
+                .collect(Collectors.groupingBy(change -> change.file().location(), Collectors.counting()));
+        return changes.stream()
+                .filter(change ->
+                        !isData(change) || mentions.getOrDefault(change.file().location(), 0L) == 1)
+                .toList();
     }
 
     @Override
@@ -120,10 +130,22 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
     private Version describe(long version) {
         Summary commit = context.log().summary(version);
         Summary.Info info = requireNonNullElse(commit.info(), new Summary.Info("", null, null, null, null));
-        Instant time = info.inCommitTimestamp() == null ? context.log().timeOf(version).truncatedTo(ChronoUnit.MILLIS) : Instant.ofEpochMilli(info.inCommitTimestamp());
+        Instant time = info.inCommitTimestamp() == null
+                ? context.log().timeOf(version).truncatedTo(ChronoUnit.MILLIS)
+                : Instant.ofEpochMilli(info.inCommitTimestamp());
         boolean appends = commit.removes() == 0;
-        return new Version(Long.toString(version), version == 0 ? null : Long.toString(version - 1), time, info.operation(), commit.changesData(), info.engine(), info.user(),
-                commit.adds(), commit.removes(), commit.addedRows(), appends ? Long.valueOf(0) : null);
+        return new Version(
+                Long.toString(version),
+                version == 0 ? null : Long.toString(version - 1),
+                time,
+                info.operation(),
+                commit.changesData(),
+                info.engine(),
+                info.user(),
+                commit.adds(),
+                commit.removes(),
+                commit.addedRows(),
+                appends ? Long.valueOf(0) : null);
     }
 
     private static boolean isData(FileChange change) {
@@ -132,9 +154,22 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
 
     private static List<VersionFile> filesOf(Snapshot table, FileAction file, VersionFile.Content content) {
         String partition = table.schema().partitionName(file);
-        VersionFile data = new VersionFile(table.locationOf(file), content, partition, file.bytes(), file.rows().orElse(0));
+        VersionFile data = new VersionFile(
+                table.locationOf(file),
+                content,
+                partition,
+                file.bytes(),
+                file.rows().orElse(0));
         Vector vector = file.deletionVector();
-        return vector == null ? List.of(data) : List.of(data, new VersionFile(
-                vector.location(table.root()).orElse(data.location()), VersionFile.Content.POSITION_DELETES, partition, vector.sizeInBytes(), vector.cardinality()));
+        return vector == null
+                ? List.of(data)
+                : List.of(
+                        data,
+                        new VersionFile(
+                                vector.location(table.root()).orElse(data.location()),
+                                VersionFile.Content.POSITION_DELETES,
+                                partition,
+                                vector.sizeInBytes(),
+                                vector.cardinality()));
     }
 }

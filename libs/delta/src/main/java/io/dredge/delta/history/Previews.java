@@ -50,15 +50,26 @@ final class Previews {
         this.table = table;
         this.request = request;
         schema = table.schema();
-        shown = request.columns().isEmpty() ? schema.columns() : request.columns().stream().map(name -> schema.require("columns", name)).toList();
-        Set<String> needed = shown.stream().map(field -> field.path().get(0)).collect(Collectors.toCollection(HashSet::new));
-        filter = RangeFilter.parse(request.where(), name -> {
-            Field field = schema.require("where", name);
-            needed.add(field.path().get(0));
-            return field;
-        }, Field::kind);
-        List<Field> read = schema.dataColumns().stream().filter(column -> needed.contains(column.name())).toList();
-        stored = structOf(read.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : read);
+        shown = request.columns().isEmpty()
+                ? schema.columns()
+                : request.columns().stream()
+                        .map(name -> schema.require("columns", name))
+                        .toList();
+        Set<String> needed =
+                shown.stream().map(field -> field.path().get(0)).collect(Collectors.toCollection(HashSet::new));
+        filter = RangeFilter.parse(
+                request.where(),
+                name -> {
+                    Field field = schema.require("where", name);
+                    needed.add(field.path().get(0));
+                    return field;
+                },
+                Field::kind);
+        List<Field> read = schema.dataColumns().stream()
+                .filter(column -> needed.contains(column.name()))
+                .toList();
+        stored =
+                structOf(read.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : read);
     }
 
     Preview.Rows read() {
@@ -80,8 +91,16 @@ final class Previews {
         AtomicInteger position = new AtomicInteger();
         new KernelFiles(table.storage()).readRows(table.locationOf(file), file.bytes(), stored, row -> {
             if (!deleted.contains(position.getAndIncrement())
-                    && filter.mayMatch(field -> schema.isPartition(field) ? partition.of(field) : ValueRange.of(comparable(field, valueOf(row, field))))) {
-                rows.add(shown.stream().map(field -> PreviewValues.json(schema.isPartition(field) ? partitionValue(file, field) : named(field, valueOf(row, field)), UnaryOperator.identity())).toList());
+                    && filter.mayMatch(field -> schema.isPartition(field)
+                            ? partition.of(field)
+                            : ValueRange.of(comparable(field, valueOf(row, field))))) {
+                rows.add(shown.stream()
+                        .map(field -> PreviewValues.json(
+                                schema.isPartition(field)
+                                        ? partitionValue(file, field)
+                                        : named(field, valueOf(row, field)),
+                                UnaryOperator.identity()))
+                        .toList());
             }
             return rows.size() < request.limit();
         });
@@ -102,7 +121,9 @@ final class Previews {
     private static @Nullable Object partitionValue(FileAction file, Field field) {
         String text = Schema.partitionValue(file, field);
         Object value = text == null ? null : field.parse(text).orElse(text);
-        return field.isWholeNumber() && value instanceof BigDecimal number ? (Object) number.longValue() : named(field, value);
+        return field.isWholeNumber() && value instanceof BigDecimal number
+                ? (Object) number.longValue()
+                : named(field, value);
     }
 
     /** Gives the fields of structs their logical names. */
@@ -117,16 +138,30 @@ final class Previews {
             }
             return renamed;
         } else if (value instanceof List<?> elements) {
-            return elements.stream().<@Nullable Object>map(element -> named(parts.get(0), element)).toList();
+            return elements.stream()
+                    .<@Nullable Object>map(element -> named(parts.get(0), element))
+                    .toList();
         } else if (value instanceof Instant time) {
-            return field.is("timestamp") ? time.atOffset(ZoneOffset.UTC) : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+            return field.is("timestamp")
+                    ? time.atOffset(ZoneOffset.UTC)
+                    : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
         }
         return value;
     }
 
     private StructType structOf(List<Field> fields) {
-        return new StructType(fields.stream().filter(Field::isStored).map(field -> new StructField(field.physicalName(), typeOf(field), true,
-                schema.isMappedById() && field.id() != null ? FieldMetadata.builder().putLong("parquet.field.id", field.id()).build() : FieldMetadata.empty())).toList());
+        return new StructType(fields.stream()
+                .filter(Field::isStored)
+                .map(field -> new StructField(
+                        field.physicalName(),
+                        typeOf(field),
+                        true,
+                        schema.isMappedById() && field.id() != null
+                                ? FieldMetadata.builder()
+                                        .putLong("parquet.field.id", field.id())
+                                        .build()
+                                : FieldMetadata.empty()))
+                .toList());
     }
 
     private DataType typeOf(Field field) {
@@ -136,7 +171,10 @@ final class Previews {
             case Field.ARRAY -> new ArrayType(typeOf(parts.get(0)), true);
             case Field.MAP -> new MapType(typeOf(parts.get(0)), typeOf(parts.get(1)), true);
             case "variant" -> new StructType().add("value", BinaryType.BINARY).add("metadata", BinaryType.BINARY);
-            default -> field.decimal().<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale())).orElseGet(() -> BasePrimitiveType.createPrimitive(field.type()));
+            default ->
+                field.decimal()
+                        .<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale()))
+                        .orElseGet(() -> BasePrimitiveType.createPrimitive(field.type()));
         };
     }
 }

@@ -34,7 +34,8 @@ record Rollbacks(DeltaContext context) {
                     unwanted.add(file.withStats(null));
                 }
             });
-            return new Change("RESTORE", Map.of("version", Long.toString(version)), true).replacing(unwanted, present(log, wanted.values()));
+            return new Change("RESTORE", Map.of("version", Long.toString(version)), true)
+                    .replacing(unwanted, present(log, wanted.values()));
         });
     }
 
@@ -45,12 +46,20 @@ record Rollbacks(DeltaContext context) {
             List<FileAction> outputs = new ArrayList<>();
             log.read(compaction, compaction, (action, version) -> {
                 Optional.ofNullable(action.add()).ifPresent(outputs::add);
-                Optional.ofNullable(action.remove()).map(removed -> before.get(removed.key())).ifPresent(inputs::add);
+                Optional.ofNullable(action.remove())
+                        .map(removed -> before.get(removed.key()))
+                        .ifPresent(inputs::add);
             });
-            if (!filesOf(log.head()).keySet().containsAll(outputs.stream().map(FileAction::key).toList())) {
-                throw new DredgeException(ErrorCode.WRONG_STATE, "Version " + compaction + " cannot be undone: later commits have changed the files that it wrote");
+            if (!filesOf(log.head())
+                    .keySet()
+                    .containsAll(outputs.stream().map(FileAction::key).toList())) {
+                throw new DredgeException(
+                        ErrorCode.WRONG_STATE,
+                        "Version " + compaction
+                                + " cannot be undone: later commits have changed the files that it wrote");
             }
-            return new Change("RESTORE", Map.of("undoes", Long.toString(compaction)), false).replacing(outputs, present(log, inputs));
+            return new Change("RESTORE", Map.of("undoes", Long.toString(compaction)), false)
+                    .replacing(outputs, present(log, inputs));
         });
     }
 
@@ -68,7 +77,10 @@ record Rollbacks(DeltaContext context) {
         }
         Snapshot earlier = log.at(version);
         if (!fits(earlier, log.head())) {
-            throw new DredgeException(ErrorCode.WRONG_STATE, "The files of version " + version + " may not fit the table's present schema, partitioning or constraints. An engine's RESTORE brings those back too");
+            throw new DredgeException(
+                    ErrorCode.WRONG_STATE,
+                    "The files of version " + version
+                            + " may not fit the table's present schema, partitioning or constraints. An engine's RESTORE brings those back too");
         }
         return earlier;
     }
@@ -80,12 +92,24 @@ record Rollbacks(DeltaContext context) {
         then.fields().forEach(field -> known.put(field.physicalPath() + "" + field.repeated(), field));
         boolean columnsFit = now.fields().allMatch(field -> {
             Field old = known.remove(field.physicalPath() + "" + field.repeated());
-            return old == null ? field.nullable() || field.repeated() : (field.nullable() || !old.nullable() || field.repeated())
-                    && (old.is(field.type()) || field.repeated() || field.metadata().path("delta.typeChanges").findValuesAsText("fromType").contains(old.type()));
+            return old == null
+                    ? field.nullable() || field.repeated()
+                    : (field.nullable() || !old.nullable() || field.repeated())
+                            && (old.is(field.type())
+                                    || field.repeated()
+                                    || field.metadata()
+                                            .path("delta.typeChanges")
+                                            .findValuesAsText("fromType")
+                                            .contains(old.type()));
         });
         return columnsFit
                 && (now.isMapped() || known.isEmpty())
-                && then.partitionColumns().stream().map(Field::physicalName).toList().equals(now.partitionColumns().stream().map(Field::physicalName).toList())
+                && then.partitionColumns().stream()
+                        .map(Field::physicalName)
+                        .toList()
+                        .equals(now.partitionColumns().stream()
+                                .map(Field::physicalName)
+                                .toList())
                 && earlier.metadata().constraints().containsAll(head.metadata().constraints());
     }
 
@@ -101,7 +125,8 @@ record Rollbacks(DeltaContext context) {
         files.forEach(new Walk(log, file -> locations.add(file.location()))::visit);
         Parallel.forEach(List.copyOf(locations), location -> {
             if (log.reader().storage().stat(location).isEmpty()) {
-                throw new DredgeException(ErrorCode.FILE_NOT_FOUND, "That version needs " + location + ", which has been deleted");
+                throw new DredgeException(
+                        ErrorCode.FILE_NOT_FOUND, "That version needs " + location + ", which has been deleted");
             }
         });
         return files;

@@ -16,17 +16,27 @@ public final class Shapes {
         return new Shape(
                 schema.columns().stream().map(Shapes::column).toList(),
                 schema.partitionColumns().stream().map(Field::name).toList(),
-                clustering.stream().map(field -> new SortField(new Term(Term.IDENTITY, 0, field.dottedName()), false, true).toString()).toList());
+                clustering.stream()
+                        .map(field ->
+                                new SortField(new Term(Term.IDENTITY, 0, field.dottedName()), false, true).toString())
+                        .toList());
     }
 
     static Shape.Column column(Field field) {
-        return new Shape.Column(field.name(), typeOf(field), !field.nullable(), field.metadata().path("comment").textValue());
+        return new Shape.Column(
+                field.name(),
+                typeOf(field),
+                !field.nullable(),
+                field.metadata().path("comment").textValue());
     }
 
     public static String typeOf(Field field) {
         List<Field> parts = field.children();
         return switch (field.type()) {
-            case Field.STRUCT -> parts.stream().map(part -> part.name() + ":" + typeOf(part)).collect(Collectors.joining(",", "struct<", ">"));
+            case Field.STRUCT ->
+                parts.stream()
+                        .map(part -> part.name() + ":" + typeOf(part))
+                        .collect(Collectors.joining(",", "struct<", ">"));
             case Field.ARRAY -> "list<" + typeOf(parts.get(0)) + ">";
             case Field.MAP -> "map<" + typeOf(parts.get(0)) + "," + typeOf(parts.get(1)) + ">";
             case "integer" -> "int";

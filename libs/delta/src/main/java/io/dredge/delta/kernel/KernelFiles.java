@@ -30,14 +30,19 @@ public record KernelFiles(Storage storage) {
     /** Gives a Parquet file's rows in order, as maps without the null columns, until {@code more} says no. */
     public void readRows(String location, long size, StructType schema, Predicate<Map<String, Object>> more) {
         OneFile file = new OneFile(storage, location);
-        try (CloseableIterator<FileReadResult> batches = file.engine().getParquetHandler()
-                .readParquetFiles(Utils.singletonCloseableIterator(FileStatus.of(OneFile.PATH, size, 0)), schema, Optional.empty())) {
+        try (CloseableIterator<FileReadResult> batches = file.engine()
+                .getParquetHandler()
+                .readParquetFiles(
+                        Utils.singletonCloseableIterator(FileStatus.of(OneFile.PATH, size, 0)),
+                        schema,
+                        Optional.empty())) {
             while (batches.hasNext()) {
                 ColumnarBatch batch = batches.next().getData();
                 for (int row = 0; row < batch.getSize(); row++) {
                     Map<String, Object> values = new HashMap<>();
                     for (int column = 0; column < schema.length(); column++) {
-                        Object value = KernelValues.of(batch.getColumnVector(column), schema.at(column).getDataType(), row);
+                        Object value = KernelValues.of(
+                                batch.getColumnVector(column), schema.at(column).getDataType(), row);
                         if (value != null) {
                             values.put(schema.at(column).getName(), value);
                         }
@@ -57,9 +62,16 @@ public record KernelFiles(Storage storage) {
         OneFile file = new OneFile(storage, location);
         Engine engine = file.engine();
         try {
-            engine.getParquetHandler().writeParquetFileAtomically(OneFile.PATH, Utils.toCloseableIterator(batches)
-                    .map(rows -> engine.getJsonHandler().parseJson(VectorUtils.buildColumnVector(rows, StringType.STRING), schema, Optional.empty()))
-                    .map(batch -> new FilteredColumnarBatch(batch, Optional.empty())));
+            engine.getParquetHandler()
+                    .writeParquetFileAtomically(
+                            OneFile.PATH,
+                            Utils.toCloseableIterator(batches)
+                                    .map(rows -> engine.getJsonHandler()
+                                            .parseJson(
+                                                    VectorUtils.buildColumnVector(rows, StringType.STRING),
+                                                    schema,
+                                                    Optional.empty()))
+                                    .map(batch -> new FilteredColumnarBatch(batch, Optional.empty())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -71,14 +83,19 @@ public record KernelFiles(Storage storage) {
         OneFile file = new OneFile(storage, location);
         RoaringBitmap positions = new RoaringBitmap();
         try {
-            for (long position : new DeletionVectorStoredBitmap(vector, Optional.of(OneFile.PATH)).load(file.engine().getFileSystemClient()).toArray()) {
+            for (long position : new DeletionVectorStoredBitmap(vector, Optional.of(OneFile.PATH))
+                    .load(file.engine().getFileSystemClient())
+                    .toArray()) {
                 positions.add(Math.toIntExact(position));
             }
         } catch (IOException | RuntimeException e) {
             throw file.failure(e, "a deletion vector");
         }
         if (positions.getLongCardinality() != vector.getCardinality()) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The deletion vector in " + location + " has " + positions.getLongCardinality() + " rows, but the log says " + vector.getCardinality());
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE,
+                    "The deletion vector in " + location + " has " + positions.getLongCardinality()
+                            + " rows, but the log says " + vector.getCardinality());
         }
         return positions;
     }

@@ -27,30 +27,68 @@ final class CheckpointSchema {
     private static final DataType TEXTS = new ArrayType(TEXT, true);
     private static final DataType MAP = new MapType(TEXT, TEXT, true);
     private static final StructType FILE = new StructType()
-            .add("path", TEXT).add("partitionValues", MAP).add("size", LONG).add("dataChange", FLAG).add("stats", TEXT).add("tags", MAP)
-            .add("deletionVector", new StructType().add("storageType", TEXT).add("pathOrInlineDv", TEXT).add("offset", INT).add("sizeInBytes", INT).add("cardinality", LONG))
-            .add("baseRowId", LONG).add("defaultRowCommitVersion", LONG);
+            .add("path", TEXT)
+            .add("partitionValues", MAP)
+            .add("size", LONG)
+            .add("dataChange", FLAG)
+            .add("stats", TEXT)
+            .add("tags", MAP)
+            .add(
+                    "deletionVector",
+                    new StructType()
+                            .add("storageType", TEXT)
+                            .add("pathOrInlineDv", TEXT)
+                            .add("offset", INT)
+                            .add("sizeInBytes", INT)
+                            .add("cardinality", LONG))
+            .add("baseRowId", LONG)
+            .add("defaultRowCommitVersion", LONG);
     private static final StructType ADD = FILE.add("modificationTime", LONG).add("clusteringProvider", TEXT);
     private static final StructType REMOVE = FILE.add("deletionTimestamp", LONG).add("extendedFileMetadata", FLAG);
     private static final StructType SIDECAR = new StructType().add("path", TEXT).add("sizeInBytes", LONG);
     private static final StructType STATE = new StructType()
             .add("txn", new StructType().add("appId", TEXT).add("version", LONG).add("lastUpdated", LONG))
-            .add("metaData", new StructType().add("id", TEXT).add("name", TEXT).add("description", TEXT)
-                    .add("format", new StructType().add("provider", TEXT).add("options", MAP))
-                    .add("schemaString", TEXT).add("partitionColumns", TEXTS).add("configuration", MAP).add("createdTime", LONG))
-            .add("protocol", new StructType().add("minReaderVersion", INT).add("minWriterVersion", INT).add("readerFeatures", TEXTS).add("writerFeatures", TEXTS))
-            .add("domainMetadata", new StructType().add("domain", TEXT).add("configuration", TEXT).add("removed", FLAG));
+            .add(
+                    "metaData",
+                    new StructType()
+                            .add("id", TEXT)
+                            .add("name", TEXT)
+                            .add("description", TEXT)
+                            .add(
+                                    "format",
+                                    new StructType().add("provider", TEXT).add("options", MAP))
+                            .add("schemaString", TEXT)
+                            .add("partitionColumns", TEXTS)
+                            .add("configuration", MAP)
+                            .add("createdTime", LONG))
+            .add(
+                    "protocol",
+                    new StructType()
+                            .add("minReaderVersion", INT)
+                            .add("minWriterVersion", INT)
+                            .add("readerFeatures", TEXTS)
+                            .add("writerFeatures", TEXTS))
+            .add(
+                    "domainMetadata",
+                    new StructType()
+                            .add("domain", TEXT)
+                            .add("configuration", TEXT)
+                            .add("removed", FLAG));
 
     static final StructType WITHOUT_FILES = STATE.add("sidecar", SIDECAR);
     static final StructType WRITTEN = STATE.add("add", ADD).add("remove", REMOVE);
-    static final StructType WRITTEN_V2 = WRITTEN.add("checkpointMetadata", new StructType().add("version", LONG).add("tags", MAP));
+    static final StructType WRITTEN_V2 = WRITTEN.add(
+            "checkpointMetadata", new StructType().add("version", LONG).add("tags", MAP));
 
     private CheckpointSchema() {}
 
     /** Everything in a stored checkpoint, which may keep statistics as columns of the table's own types. */
     static StructType toRead(MessageType stored) {
-        boolean parsed = stored.containsPath(new String[] {"add", PARSED_STATS}) && !stored.containsPath(new String[] {"add", "stats"});
-        return WITHOUT_FILES.add("add", parsed ? ADD.add(PARSED_STATS, typeOf(stored.getType("add", PARSED_STATS))) : ADD).add("remove", REMOVE);
+        boolean parsed = stored.containsPath(new String[] {"add", PARSED_STATS})
+                && !stored.containsPath(new String[] {"add", "stats"});
+        return WITHOUT_FILES
+                .add("add", parsed ? ADD.add(PARSED_STATS, typeOf(stored.getType("add", PARSED_STATS))) : ADD)
+                .add("remove", REMOVE);
     }
 
     private static DataType typeOf(Type stored) {

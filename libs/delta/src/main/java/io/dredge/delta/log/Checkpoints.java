@@ -49,8 +49,10 @@ public record Checkpoints(DeltaLog log) {
         });
         Storage storage = snapshot.storage();
         String location = Listing.location(log.root(), version, ".checkpoint.parquet");
-        byte[] content = new KernelFiles(storage).parquetOf(location, v2 ? CheckpointSchema.WRITTEN_V2 : CheckpointSchema.WRITTEN, rows.batches());
-        if (storage.writeIfAbsent(location, content) && log.readBeside(POINTER).path("version").asLong(-1) < version) {
+        byte[] content = new KernelFiles(storage)
+                .parquetOf(location, v2 ? CheckpointSchema.WRITTEN_V2 : CheckpointSchema.WRITTEN, rows.batches());
+        if (storage.writeIfAbsent(location, content)
+                && log.readBeside(POINTER).path("version").asLong(-1) < version) {
             log.writeBeside(POINTER, Map.of("version", version, "size", rows.count));
         }
     }
@@ -70,7 +72,9 @@ public record Checkpoints(DeltaLog log) {
         }
 
         Iterator<List<String>> batches() {
-            return Stream.concat(packed.stream().map(batch -> new String(Zstd.decompress(batch), UTF_8)), Stream.of(open.toString()))
+            return Stream.concat(
+                            packed.stream().map(batch -> new String(Zstd.decompress(batch), UTF_8)),
+                            Stream.of(open.toString()))
                     .filter(text -> !text.isEmpty())
                     .map(text -> List.of(text.split("\n")))
                     .iterator();

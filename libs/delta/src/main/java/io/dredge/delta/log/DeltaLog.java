@@ -32,8 +32,12 @@ public final class DeltaLog {
         this.reader = reader;
         this.root = root;
         this.listing = listing;
-        long newest = listing.entries().stream().mapToLong(Listing.Entry::version).max()
-                .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, "There is no Delta table at " + root + ": its _delta_log holds no commit"));
+        long newest = listing.entries().stream()
+                .mapToLong(Listing.Entry::version)
+                .max()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.FILE_NOT_FOUND,
+                        "There is no Delta table at " + root + ": its _delta_log holds no commit"));
         commit(newest);
         Horizon stored = recorded.dataFrom() <= newest ? recorded : Horizon.NONE;
         head = new Snapshot(this, newest, checkpointAt(newest, stored).orElse(null));
@@ -55,7 +59,13 @@ public final class DeltaLog {
             try {
                 String root = Folder.of(location).path();
                 Listing listing = new Listing(reader.storage(), root);
-                return new DeltaLog(reader, root, listing, listing.named(Horizon.NAME).map(file -> Horizon.read(reader.storage(), file)).orElse(Horizon.NONE));
+                return new DeltaLog(
+                        reader,
+                        root,
+                        listing,
+                        listing.named(Horizon.NAME)
+                                .map(file -> Horizon.read(reader.storage(), file))
+                                .orElse(Horizon.NONE));
             } catch (DredgeException e) {
                 // A listing that runs beside a commit or a cleanup can miss a file, or show one that then goes.
                 if (e.code() != ErrorCode.FILE_NOT_FOUND || attempt == LISTINGS) {
@@ -101,7 +111,8 @@ public final class DeltaLog {
 
     /** Changes with every commit and every expiry. */
     public String state() {
-        return head.metadata().id() + "/" + head.version() + "/" + firstCommit + "/" + firstRetained() + "/" + head.commitsSinceCheckpoint() + "/" + horizon.withdrawn().size();
+        return head.metadata().id() + "/" + head.version() + "/" + firstCommit + "/" + firstRetained() + "/"
+                + head.commitsSinceCheckpoint() + "/" + horizon.withdrawn().size();
     }
 
     /** Where the unbroken run of commits up to the newest begins. */
@@ -155,13 +166,16 @@ public final class DeltaLog {
 
     private Optional<Listing.Checkpoint> checkpointAt(long version, Horizon known) {
         return listing.checkpoints().stream()
-                .filter(checkpoint -> checkpoint.version() <= version && !known.withdrawn().contains(checkpoint.version()))
+                .filter(checkpoint ->
+                        checkpoint.version() <= version && !known.withdrawn().contains(checkpoint.version()))
                 .reduce((older, newer) -> newer);
     }
 
     /** Whether the log still holds all that a version is made of. */
     public boolean canRebuild(long version) {
-        return version >= firstCommit && version <= head.version() && checkpointAt(version).map(Listing.Checkpoint::version).orElse(-1L) >= firstCommit - 1;
+        return version >= firstCommit
+                && version <= head.version()
+                && checkpointAt(version).map(Listing.Checkpoint::version).orElse(-1L) >= firstCommit - 1;
     }
 
     public Snapshot at(long version) {
@@ -169,22 +183,38 @@ public final class DeltaLog {
             return head;
         }
         if (!canRebuild(version)) {
-            throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + version + " can no longer be rebuilt from the log of " + root);
+            throw new DredgeException(
+                    ErrorCode.VERSION_NOT_FOUND,
+                    "Version " + version + " can no longer be rebuilt from the log of " + root);
         }
         return new Snapshot(this, version, checkpointAt(version).orElse(null));
     }
 
     /** The oldest version from which on every one can be rebuilt. */
     public long firstRebuildable() {
-        return canRebuild(firstCommit) ? firstCommit : listing.checkpoints().stream().mapToLong(Listing.Checkpoint::version).filter(this::canRebuild).findFirst().orElse(head.version());
+        return canRebuild(firstCommit)
+                ? firstCommit
+                : listing.checkpoints().stream()
+                        .mapToLong(Listing.Checkpoint::version)
+                        .filter(this::canRebuild)
+                        .findFirst()
+                        .orElse(head.version());
     }
 
     /** Log files, and the files that hold the actions of the V2 checkpoints among them. */
     public List<StoredFile> withSidecars(List<Listing.Entry> entries) {
-        List<StoredFile> checkpoints = !listing.hasSidecars() ? List.of()
-                : entries.stream().filter(entry -> entry.kind() == Listing.Kind.CHECKPOINT && entry.file().size() > 0).map(Listing.Entry::file).toList();
-        Stream<StoredFile> sidecars = reader.summaries(checkpoints).stream().flatMap(summary -> summary.sidecars().stream()).flatMap(sidecar -> sidecarIfPresent(sidecar).stream());
-        return Stream.concat(entries.stream().map(Listing.Entry::file), sidecars).toList();
+        List<StoredFile> checkpoints = !listing.hasSidecars()
+                ? List.of()
+                : entries.stream()
+                        .filter(entry -> entry.kind() == Listing.Kind.CHECKPOINT
+                                && entry.file().size() > 0)
+                        .map(Listing.Entry::file)
+                        .toList();
+        Stream<StoredFile> sidecars = reader.summaries(checkpoints).stream()
+                .flatMap(summary -> summary.sidecars().stream())
+                .flatMap(sidecar -> sidecarIfPresent(sidecar).stream());
+        return Stream.concat(entries.stream().map(Listing.Entry::file), sidecars)
+                .toList();
     }
 
     StoredFile sidecar(Action.Sidecar sidecar) {
@@ -210,7 +240,9 @@ public final class DeltaLog {
 
     /** Reads such a file. One that is missing or damaged says nothing. */
     public JsonNode readBeside(String name) {
-        return Json.lenient(listing.named(name).map(file -> new String(reader.storage().readAll(file.location()), UTF_8)).orElse(null));
+        return Json.lenient(listing.named(name)
+                .map(file -> new String(reader.storage().readAll(file.location()), UTF_8))
+                .orElse(null));
     }
 
     public static DredgeException missing(String location) {

@@ -33,8 +33,26 @@ public record FileAction(
         }
     }
 
-    public static FileAction added(String path, Map<String, @Nullable String> partitionValues, long size, String stats, @Nullable Map<String, String> tags) {
-        return new FileAction(path, partitionValues, size, System.currentTimeMillis(), null, false, null, stats, tags, null, null, null, null);
+    public static FileAction added(
+            String path,
+            Map<String, @Nullable String> partitionValues,
+            long size,
+            String stats,
+            @Nullable Map<String, String> tags) {
+        return new FileAction(
+                path,
+                partitionValues,
+                size,
+                System.currentTimeMillis(),
+                null,
+                false,
+                null,
+                stats,
+                tags,
+                null,
+                null,
+                null,
+                null);
     }
 
     public static FileAction changeData(String path, Map<String, @Nullable String> partitionValues, long size) {
@@ -43,7 +61,9 @@ public record FileAction(
 
     /** What the log reconciles by: a file with another vector is another logical file. */
     public String key() {
-        return deletionVector == null ? LogPaths.comparable(path) : LogPaths.comparable(path) + "\n" + deletionVector.id();
+        return deletionVector == null
+                ? LogPaths.comparable(path)
+                : LogPaths.comparable(path) + "\n" + deletionVector.id();
     }
 
     public long bytes() {
@@ -84,19 +104,71 @@ public record FileAction(
     }
 
     public FileAction withStats(@Nullable String other) {
-        return new FileAction(path, partitionValues, size, modificationTime, deletionTimestamp, dataChange, extendedFileMetadata, other, tags, deletionVector, baseRowId, defaultRowCommitVersion, clusteringProvider);
+        return new FileAction(
+                path,
+                partitionValues,
+                size,
+                modificationTime,
+                deletionTimestamp,
+                dataChange,
+                extendedFileMetadata,
+                other,
+                tags,
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion,
+                clusteringProvider);
     }
 
     public FileAction changingData(boolean changes) {
-        return new FileAction(path, partitionValues, size, modificationTime, deletionTimestamp, changes, extendedFileMetadata, stats, tags, deletionVector, baseRowId, defaultRowCommitVersion, clusteringProvider);
+        return new FileAction(
+                path,
+                partitionValues,
+                size,
+                modificationTime,
+                deletionTimestamp,
+                changes,
+                extendedFileMetadata,
+                stats,
+                tags,
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion,
+                clusteringProvider);
     }
 
     public FileAction withRowIds(long first, long version) {
-        return new FileAction(path, partitionValues, size, modificationTime, deletionTimestamp, dataChange, extendedFileMetadata, stats, tags, deletionVector, first, version, clusteringProvider);
+        return new FileAction(
+                path,
+                partitionValues,
+                size,
+                modificationTime,
+                deletionTimestamp,
+                dataChange,
+                extendedFileMetadata,
+                stats,
+                tags,
+                deletionVector,
+                first,
+                version,
+                clusteringProvider);
     }
 
     /** The action that removes this added file. It carries no statistics, and so none of the file's values. */
     public FileAction removal(long time, boolean changesData) {
-        return new FileAction(path, partition(), size, null, time, changesData, true, null, null, deletionVector, baseRowId, defaultRowCommitVersion, null);
+        return new FileAction(
+                path,
+                partition(),
+                size,
+                null,
+                time,
+                changesData,
+                true,
+                null,
+                null,
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion,
+                null);
     }
 }

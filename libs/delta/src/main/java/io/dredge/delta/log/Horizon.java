@@ -30,12 +30,16 @@ public record Horizon(String tableId, long dataFrom, long logFrom, Set<Long> wit
         try {
             return requireNonNull(Json.MAPPER.readValue(storage.readAll(file.location()), Horizon.class));
         } catch (IOException e) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, file.location() + " is damaged. It can be deleted: the next expiry writes it again", e);
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE,
+                    file.location() + " is damaged. It can be deleted: the next expiry writes it again",
+                    e);
         }
     }
 
     /** Whether a file of the log no longer counts. */
     public boolean excludes(Listing.Entry entry) {
-        return entry.version() < logFrom || (entry.kind() == Listing.Kind.CHECKPOINT && withdrawn.contains(entry.version()));
+        return entry.version() < logFrom
+                || (entry.kind() == Listing.Kind.CHECKPOINT && withdrawn.contains(entry.version()));
     }
 }

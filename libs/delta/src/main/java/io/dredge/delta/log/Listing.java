@@ -24,7 +24,12 @@ public final class Listing {
     private static final Pattern WHOLE = Pattern.compile("\\.checkpoint(\\.parquet|\\.[^.]+\\.(json|parquet))");
     private static final Pattern COMPACTED = Pattern.compile("\\.\\d{20}\\.compacted\\.json");
 
-    public enum Kind { COMMIT, CHECKPOINT, CHECKSUM, COMPACTED }
+    public enum Kind {
+        COMMIT,
+        CHECKPOINT,
+        CHECKSUM,
+        COMPACTED
+    }
 
     /** @param version for a compaction of the log, the first that it covers */
     public record Entry(long version, Kind kind, StoredFile file) {}
@@ -43,7 +48,8 @@ public final class Listing {
         Map<List<Long>, List<StoredFile>> split = new HashMap<>();
         try (Stream<StoredFile> files = storage.list(root + FOLDER)) {
             files.forEach(listed -> {
-                StoredFile file = new StoredFile(Locations.canonical(listed.location()), listed.size(), listed.modified());
+                StoredFile file =
+                        new StoredFile(Locations.canonical(listed.location()), listed.size(), listed.modified());
                 String name = file.location().substring(folder.length());
                 byName.put(name, file);
                 versionOf(name).ifPresent(version -> sort(version, name.substring(DIGITS), file, split));
@@ -69,12 +75,18 @@ public final class Listing {
     /** The location of the table whose log a file is a commit of. */
     public static Optional<String> tableOfCommit(String file) {
         int log = file.length() - ".json".length() - DIGITS - FOLDER.length() - 1;
-        return file.endsWith(".json") && file.startsWith(FOLDER + "/", log) && versionOf(Locations.name(file)).isPresent() ? Optional.of(file.substring(0, log)) : Optional.empty();
+        return file.endsWith(".json")
+                        && file.startsWith(FOLDER + "/", log)
+                        && versionOf(Locations.name(file)).isPresent()
+                ? Optional.of(file.substring(0, log))
+                : Optional.empty();
     }
 
     /** The version that a file's name starts with. */
     public static OptionalLong versionOf(String name) {
-        boolean numbered = name.length() > DIGITS && name.startsWith("00") && name.chars().limit(DIGITS).allMatch(c -> c >= '0' && c <= '9');
+        boolean numbered = name.length() > DIGITS
+                && name.startsWith("00")
+                && name.chars().limit(DIGITS).allMatch(c -> c >= '0' && c <= '9');
         return numbered ? OptionalLong.of(Long.parseLong(name, 0, DIGITS, 10)) : OptionalLong.empty();
     }
 
@@ -92,7 +104,8 @@ public final class Listing {
                 entries.add(new Entry(version, Kind.CHECKPOINT, file));
                 // A writer that died leaves an empty checkpoint, which readers pass over.
                 if (file.size() > 0 && part.matches()) {
-                    split.computeIfAbsent(List.of(version, Long.parseLong(part.group(2))), key -> new ArrayList<>()).add(file);
+                    split.computeIfAbsent(List.of(version, Long.parseLong(part.group(2))), key -> new ArrayList<>())
+                            .add(file);
                 } else if (file.size() > 0) {
                     checkpoints.add(new Checkpoint(version, List.of(file)));
                 }

@@ -18,12 +18,16 @@ public final class LocalChecksums {
 
     /** Where a file's checksum would be, unless the file is not local. */
     public static Optional<String> of(String location) {
-        return Locations.isLocal(location) ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc") : Optional.empty();
+        return Locations.isLocal(location)
+                ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc")
+                : Optional.empty();
     }
 
     /** A file's checksum, if it has one. */
     public static Optional<TableFile> stored(Storage storage, String location) {
-        return of(location).flatMap(storage::stat).map(file -> new TableFile(Locations.canonical(file.location()), FileKind.OTHER, file.size()));
+        return of(location)
+                .flatMap(storage::stat)
+                .map(file -> new TableFile(Locations.canonical(file.location()), FileKind.OTHER, file.size()));
     }
 
     public static boolean isChecksum(byte[] start) {
@@ -33,7 +37,10 @@ public final class LocalChecksums {
     /** Brings the checksum of a file that was written anew up to date, if it has one. */
     static void update(Storage storage, String location, byte[] content) {
         of(location).filter(checksum -> storage.stat(checksum).isPresent()).ifPresent(checksum -> {
-            ByteBuffer sums = ByteBuffer.allocate(MAGIC.length + Integer.BYTES * (1 + (content.length + CHUNK - 1) / CHUNK)).put(MAGIC).putInt(CHUNK);
+            ByteBuffer sums = ByteBuffer.allocate(
+                            MAGIC.length + Integer.BYTES * (1 + (content.length + CHUNK - 1) / CHUNK))
+                    .put(MAGIC)
+                    .putInt(CHUNK);
             for (int at = 0; at < content.length; at += CHUNK) {
                 CRC32 sum = new CRC32();
                 sum.update(content, at, Math.min(CHUNK, content.length - at));

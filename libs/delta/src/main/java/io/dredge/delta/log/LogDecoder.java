@@ -33,7 +33,12 @@ public record LogDecoder(Storage storage) {
     }
 
     public void readParquet(StoredFile file, Consumer<Action> visitor) {
-        readParquet(file, CheckpointSchema.toRead(new RewriteEngine(storage).open(file.location(), file.size()).schema()), visitor);
+        readParquet(
+                file,
+                CheckpointSchema.toRead(new RewriteEngine(storage)
+                        .open(file.location(), file.size())
+                        .schema()),
+                visitor);
     }
 
     /** Skips a checkpoint's files, which are nearly all of it. */
@@ -72,7 +77,19 @@ public record LogDecoder(Storage storage) {
             if (!row.isEmpty()) {
                 Action action = Json.MAPPER.convertValue(row, Action.class);
                 Object parsed = row.get("add") instanceof Map<?, ?> add ? add.get(CheckpointSchema.PARSED_STATS) : null;
-                visitor.accept(parsed == null ? action : new Action(requireNonNull(action.add()).withStats(Json.write(parsed)), null, null, null, null, null, null, null, null));
+                visitor.accept(
+                        parsed == null
+                                ? action
+                                : new Action(
+                                        requireNonNull(action.add()).withStats(Json.write(parsed)),
+                                        null,
+                                        null,
+                                        null,
+                                        null,
+                                        null,
+                                        null,
+                                        null,
+                                        null));
             }
             return true;
         });

@@ -18,7 +18,8 @@ public final class LogPaths {
     private LogPaths() {}
 
     public static boolean isAbsolute(String path) {
-        return path.startsWith("/") || (path.indexOf(':') > 0 && SCHEME.matcher(path).lookingAt());
+        return path.startsWith("/")
+                || (path.indexOf(':') > 0 && SCHEME.matcher(path).lookingAt());
     }
 
     /** The canonical location of a file that the log of the table at {@code root} names. */
@@ -35,7 +36,10 @@ public final class LogPaths {
 
     /** Undoes the escapes of a URI. A plus sign is itself. */
     public static String decode(String path) {
-        return path.indexOf('%') < 0 ? path : ESCAPES.matcher(path).replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
+        return path.indexOf('%') < 0
+                ? path
+                : ESCAPES.matcher(path)
+                        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
     }
 
     /** The URI of a path below the table. */
@@ -53,7 +57,9 @@ public final class LogPaths {
 
     /** Equal for the spellings that Spark takes for one file when it replays the log, and for no others. */
     static String comparable(String path) {
-        String cased = path.indexOf('%') < 0 ? path : ESCAPES.matcher(path).replaceAll(run -> run.group().toUpperCase(Locale.ROOT));
+        String cased = path.indexOf('%') < 0
+                ? path
+                : ESCAPES.matcher(path).replaceAll(run -> run.group().toUpperCase(Locale.ROOT));
         return isAbsolute(cased) ? Locations.canonical(cased) : cased;
     }
 
@@ -61,7 +67,8 @@ public final class LogPaths {
     private static String normalised(String location) {
         String path = Locations.path(location);
         return path.contains("//") || path.contains("/.")
-                ? location.substring(0, location.length() - path.length()) + Locations.path(Locations.canonical("file://" + path))
+                ? location.substring(0, location.length() - path.length())
+                        + Locations.path(Locations.canonical("file://" + path))
                 : location;
     }
 }

@@ -42,7 +42,11 @@ public final class LogReader {
             .build();
     private final Cache<StoredFile, Summary> summaries = Caffeine.newBuilder()
             .maximumWeight(HEAP / 16)
-            .<StoredFile, Summary>weigher((file, summary) -> ACTION_BYTES * (2 + summary.txns().size()) + (summary.metadata() == null ? 0 : summary.metadata().schemaString().length()))
+            .<StoredFile, Summary>weigher(
+                    (file, summary) -> ACTION_BYTES * (2 + summary.txns().size())
+                            + (summary.metadata() == null
+                                    ? 0
+                                    : summary.metadata().schemaString().length()))
             .expireAfterAccess(Duration.ofHours(2))
             .build();
 
@@ -58,7 +62,9 @@ public final class LogReader {
     /** The summaries of files, in their order. */
     public List<Summary> summaries(List<StoredFile> files) {
         Map<StoredFile, Summary> found = new ConcurrentHashMap<>(summaries.getAllPresent(files));
-        inParallel(files.stream().filter(file -> !found.containsKey(file)).toList(), file -> found.put(file, summary(file)));
+        inParallel(
+                files.stream().filter(file -> !found.containsKey(file)).toList(),
+                file -> found.put(file, summary(file)));
         return files.stream().map(file -> requireNonNull(found.get(file))).toList();
     }
 
@@ -81,11 +87,15 @@ public final class LogReader {
     public void read(List<StoredFile> files, BiConsumer<StoredFile, Action> visitor) {
         for (int from = 0, to = 0; from < files.size(); from = to) {
             long bytes = files.get(to++).size();
-            while (to < files.size() && to - from < READ_AHEAD_FILES && (bytes += files.get(to).size()) <= READ_AHEAD_BYTES) {
+            while (to < files.size()
+                    && to - from < READ_AHEAD_FILES
+                    && (bytes += files.get(to).size()) <= READ_AHEAD_BYTES) {
                 to++;
             }
             List<StoredFile> window = files.subList(from, to);
-            List<StoredFile> missing = window.stream().filter(file -> !LogDecoder.isParquet(file) && actions.getIfPresent(file) == null).toList();
+            List<StoredFile> missing = window.stream()
+                    .filter(file -> !LogDecoder.isParquet(file) && actions.getIfPresent(file) == null)
+                    .toList();
             if (missing.size() > 1) {
                 Parallel.forEach(missing, file -> read(file, action -> {}));
             }
@@ -122,6 +132,9 @@ public final class LogReader {
 
     private static long weight(Action action) {
         FileAction file = action.file();
-        return file == null ? 8L * ACTION_BYTES : ACTION_BYTES * (1L + file.partition().size()) + (file.stats() == null ? 0 : file.stats().length());
+        return file == null
+                ? 8L * ACTION_BYTES
+                : ACTION_BYTES * (1L + file.partition().size())
+                        + (file.stats() == null ? 0 : file.stats().length());
     }
 }

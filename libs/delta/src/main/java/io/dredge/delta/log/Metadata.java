@@ -33,7 +33,10 @@ public record Metadata(
     /** Engines do not mind the case of a property's name. */
     public Optional<String> property(String key) {
         return Optional.ofNullable(configuration.get(key))
-                .or(() -> configuration.entrySet().stream().filter(entry -> entry.getKey().equalsIgnoreCase(key) && entry.getValue() != null).map(Map.Entry::getValue).findFirst())
+                .or(() -> configuration.entrySet().stream()
+                        .filter(entry -> entry.getKey().equalsIgnoreCase(key) && entry.getValue() != null)
+                        .map(Map.Entry::getValue)
+                        .findFirst())
                 .map(String::strip);
     }
 
@@ -42,7 +45,10 @@ public record Metadata(
     }
 
     public int count(String key, int fallback) {
-        return property(key).filter(text -> text.matches("-?\\d{1,9}")).map(Integer::parseInt).orElse(fallback);
+        return property(key)
+                .filter(text -> text.matches("-?\\d{1,9}"))
+                .map(Integer::parseInt)
+                .orElse(fallback);
     }
 
     /** Refuses a value that it cannot read, where a default might drop what the owner meant to keep. */
@@ -66,7 +72,9 @@ public record Metadata(
 
     /** Empty if the log is kept for ever. */
     public Optional<Duration> logRetention() {
-        boolean cleans = property("delta.enableExpiredLogCleanup").map(Boolean::parseBoolean).orElse(true);
+        boolean cleans = property("delta.enableExpiredLogCleanup")
+                .map(Boolean::parseBoolean)
+                .orElse(true);
         return cleans ? interval(LOG_RETENTION).or(() -> Optional.of(Duration.ofDays(30))) : Optional.empty();
     }
 
@@ -88,7 +96,10 @@ public record Metadata(
 
     /** The expressions of the table's CHECK constraints. */
     public List<String> constraints() {
-        return configuration.entrySet().stream().filter(entry -> entry.getKey().startsWith("delta.constraints.")).map(Map.Entry::getValue).toList();
+        return configuration.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith("delta.constraints."))
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
     public Metadata with(String schema, Map<String, String> properties) {
@@ -96,6 +107,10 @@ public record Metadata(
     }
 
     private static DredgeException unreadable(String key, String text, @Nullable Exception cause) {
-        return new DredgeException(ErrorCode.INVALID_OPTION, "The table's property " + key + " is '" + text + "', which is not an interval such as 'interval 7 days'", cause);
+        return new DredgeException(
+                ErrorCode.INVALID_OPTION,
+                "The table's property " + key + " is '" + text
+                        + "', which is not an interval such as 'interval 7 days'",
+                cause);
     }
 }

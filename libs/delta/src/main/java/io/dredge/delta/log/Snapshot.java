@@ -60,7 +60,10 @@ public final class Snapshot {
             summary.sidecars().forEach(sidecar -> sidecars.add(log.sidecar(sidecar)));
         }
         if (newestMetadata == null || newestMetadata.schemaString() == null || newestProtocol == null) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The log file " + segment.get(segment.size() - 1).location() + " is damaged: it lacks the table's metadata or protocol");
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE,
+                    "The log file " + segment.get(segment.size() - 1).location()
+                            + " is damaged: it lacks the table's metadata or protocol");
         }
         metadata = newestMetadata;
         protocol = newestProtocol;
@@ -112,7 +115,8 @@ public final class Snapshot {
     public List<Field> clustering() {
         List<Field> columns = new ArrayList<>();
         for (JsonNode path : domain(CLUSTERING).path("clusteringColumns")) {
-            schema().byPhysicalPath(path.valueStream().map(JsonNode::asText).toList()).ifPresent(columns::add);
+            schema().byPhysicalPath(path.valueStream().map(JsonNode::asText).toList())
+                    .ifPresent(columns::add);
         }
         return columns;
     }
@@ -125,7 +129,8 @@ public final class Snapshot {
     /** Refuses a table whose rows might be misread. */
     public void requireReadable() {
         protocol.readingObstacle().ifPresent(reason -> {
-            throw new DredgeException(ErrorCode.UNSUPPORTED, "Dredge cannot read the rows of the table at " + root() + ": " + reason);
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED, "Dredge cannot read the rows of the table at " + root() + ": " + reason);
         });
     }
 
@@ -145,10 +150,12 @@ public final class Snapshot {
         // A checkpoint names each file once, so its files need not be remembered.
         log.reader().read(segment.subList(0, commits), (file, action) -> visit(action, decided::add, live, tombstones));
         Stream.concat(segment.stream().skip(commits), sidecars.stream())
-                .forEach(file -> log.reader().read(file, action -> visit(action, key -> !decided.contains(key), live, tombstones)));
+                .forEach(file -> log.reader()
+                        .read(file, action -> visit(action, key -> !decided.contains(key), live, tombstones)));
     }
 
-    private static void visit(Action action, Predicate<String> isNewest, Consumer<FileAction> live, Consumer<FileAction> tombstones) {
+    private static void visit(
+            Action action, Predicate<String> isNewest, Consumer<FileAction> live, Consumer<FileAction> tombstones) {
         if (action.add() != null && isNewest.test(action.add().key())) {
             live.accept(action.add());
         } else if (action.remove() != null && isNewest.test(action.remove().key())) {
@@ -162,12 +169,18 @@ public final class Snapshot {
 
     /** The rows in a file, deleted ones included: from its footer, if the log does not say. */
     public long rowsIn(FileAction file) {
-        return file.rows().orElseGet(() -> new RewriteEngine(storage()).open(locationOf(file), file.bytes()).rows());
+        return file.rows()
+                .orElseGet(() -> new RewriteEngine(storage())
+                        .open(locationOf(file), file.bytes())
+                        .rows());
     }
 
     /** The positions of the rows that a file's deletion vector hides. */
     public RoaringBitmap deletedIn(FileAction file) {
         Vector vector = file.deletionVector();
-        return vector == null ? new RoaringBitmap() : new KernelFiles(storage()).readVector(vector.location(root()).orElseGet(() -> locationOf(file)), vector.descriptor());
+        return vector == null
+                ? new RoaringBitmap()
+                : new KernelFiles(storage())
+                        .readVector(vector.location(root()).orElseGet(() -> locationOf(file)), vector.descriptor());
     }
 }

@@ -27,9 +27,19 @@ public record Summary(
         long removedBytes,
         boolean changesData) {
     /** @param inCommitTimestamp the commit's official time, on tables that record one */
-    public record Info(String operation, @Nullable String engine, @Nullable String user, @Nullable String txnId, @Nullable Long inCommitTimestamp) {
+    public record Info(
+            String operation,
+            @Nullable String engine,
+            @Nullable String user,
+            @Nullable String txnId,
+            @Nullable Long inCommitTimestamp) {
         static Info of(JsonNode info) {
-            return new Info(info.path("operation").asText(""), info.path("engineInfo").textValue(), info.path("userName").textValue(), info.path("txnId").textValue(), number(info.path("inCommitTimestamp")));
+            return new Info(
+                    info.path("operation").asText(""),
+                    info.path("engineInfo").textValue(),
+                    info.path("userName").textValue(),
+                    info.path("txnId").textValue(),
+                    number(info.path("inCommitTimestamp")));
         }
 
         private static @Nullable Long number(JsonNode node) {
@@ -83,7 +93,19 @@ public record Summary(
         }
 
         Summary build() {
-            return new Summary(metadata, protocol, List.copyOf(txns), List.copyOf(domains), List.copyOf(sidecars), info, adds, removes, changeFiles, uncounted ? null : addedRows, removedBytes, changesData);
+            return new Summary(
+                    metadata,
+                    protocol,
+                    List.copyOf(txns),
+                    List.copyOf(domains),
+                    List.copyOf(sidecars),
+                    info,
+                    adds,
+                    removes,
+                    changeFiles,
+                    uncounted ? null : addedRows,
+                    removedBytes,
+                    changesData);
         }
     }
 }

@@ -8,7 +8,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where a deletion vector is kept. One file can hold many. */
-public record Vector(String storageType, String pathOrInlineDv, @Nullable Integer offset, int sizeInBytes, long cardinality) {
+public record Vector(
+        String storageType, String pathOrInlineDv, @Nullable Integer offset, int sizeInBytes, long cardinality) {
     String id() {
         return storageType + pathOrInlineDv + (offset == null ? "" : "@" + offset);
     }
@@ -23,13 +24,16 @@ public record Vector(String storageType, String pathOrInlineDv, @Nullable Intege
         }
         int split = pathOrInlineDv.length() - Base85Codec.ENCODED_UUID_LENGTH;
         if (!storageType.equals(DeletionVectorDescriptor.UUID_DV_MARKER) || split < 0) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The log of " + root + " names a deletion vector in an unknown way");
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE, "The log of " + root + " names a deletion vector in an unknown way");
         }
         String folder = split == 0 ? "" : pathOrInlineDv.substring(0, split) + "/";
-        return Optional.of(root + "/" + folder + "deletion_vector_" + Base85Codec.decodeUUID(pathOrInlineDv.substring(split)) + ".bin");
+        return Optional.of(root + "/" + folder + "deletion_vector_"
+                + Base85Codec.decodeUUID(pathOrInlineDv.substring(split)) + ".bin");
     }
 
     DeletionVectorDescriptor descriptor() {
-        return new DeletionVectorDescriptor(storageType, pathOrInlineDv, Optional.ofNullable(offset), sizeInBytes, cardinality);
+        return new DeletionVectorDescriptor(
+                storageType, pathOrInlineDv, Optional.ofNullable(offset), sizeInBytes, cardinality);
     }
 }

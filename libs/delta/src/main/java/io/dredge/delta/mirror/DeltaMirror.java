@@ -34,26 +34,40 @@ public final class DeltaMirror implements Mirrorable {
     }
 
     private List<Column> mirrored(List<Field> fields) {
-        return fields.stream().filter(Field::isStored).map(field -> {
-            if (schema.isMapped() && field.id() == null) {
-                throw refused("column " + field.dottedName() + " is a list or a map, whose parts have no field ids in files written under column mapping");
-            } else if (field.is("variant") || (schema.isPartition(field) && field.kind() == ValueKind.UNORDERED)) {
-                throw refused("column " + field.dottedName() + " is a " + field.type());
-            } else if (field.metadata().path("delta.typeChanges").valueStream().anyMatch(change -> !isPromotion(change))) {
-                throw refused("column " + field.dottedName() + " was widened in a way that other formats cannot read");
-            }
-            int id = field.id() == null ? ++lastId : field.id();
-            if (field.isLeaf() && !field.repeated()) {
-                leaves.put(id, field);
-            }
-            String type = field.isLeaf() ? Shapes.typeOf(field).replaceFirst("^(byte|short)$", "int") : field.type().replace("array", "list");
-            return new Column(id, field.name(), field.physicalName(), type, mirrored(field.children()));
-        }).toList();
+        return fields.stream()
+                .filter(Field::isStored)
+                .map(field -> {
+                    if (schema.isMapped() && field.id() == null) {
+                        throw refused(
+                                "column " + field.dottedName()
+                                        + " is a list or a map, whose parts have no field ids in files written under column mapping");
+                    } else if (field.is("variant")
+                            || (schema.isPartition(field) && field.kind() == ValueKind.UNORDERED)) {
+                        throw refused("column " + field.dottedName() + " is a " + field.type());
+                    } else if (field.metadata()
+                            .path("delta.typeChanges")
+                            .valueStream()
+                            .anyMatch(change -> !isPromotion(change))) {
+                        throw refused("column " + field.dottedName()
+                                + " was widened in a way that other formats cannot read");
+                    }
+                    int id = field.id() == null ? ++lastId : field.id();
+                    if (field.isLeaf() && !field.repeated()) {
+                        leaves.put(id, field);
+                    }
+                    String type = field.isLeaf()
+                            ? Shapes.typeOf(field).replaceFirst("^(byte|short)$", "int")
+                            : field.type().replace("array", "list");
+                    return new Column(id, field.name(), field.physicalName(), type, mirrored(field.children()));
+                })
+                .toList();
     }
 
     private static boolean isPromotion(JsonNode change) {
-        String types = change.path("fromType").asText() + ">" + change.path("toType").asText();
-        return types.matches("(byte|short|integer)>(short|integer|long)|float>double|decimal\\(\\d+,(\\d+)\\)>decimal\\(\\d+,\\3\\)");
+        String types =
+                change.path("fromType").asText() + ">" + change.path("toType").asText();
+        return types.matches(
+                "(byte|short|integer)>(short|integer|long)|float>double|decimal\\(\\d+,(\\d+)\\)>decimal\\(\\d+,\\3\\)");
     }
 
     @Override
@@ -68,32 +82,43 @@ public final class DeltaMirror implements Mirrorable {
 
     @Override
     public List<Integer> partitionColumns() {
-        return schema.partitionColumns().stream().flatMap(column -> columns.stream().filter(field -> field.name().equals(column.name()))).map(Column::id).toList();
+        return schema.partitionColumns().stream()
+                .flatMap(column -> columns.stream().filter(field -> field.name().equals(column.name())))
+                .map(Column::id)
+                .toList();
     }
 
     @Override
     public void files(Consumer<DataFile> visitor) {
         table.forEachFile(file -> {
             if (file.deletedRows() > 0) {
-                throw refused("it has deletion vectors, and the rows that they hide would show. Compact it with the option deleteFiles=1 first");
+                throw refused(
+                        "it has deletion vectors, and the rows that they hide would show. Compact it with the option deleteFiles=1 first");
             }
             Bounds bounds = new Bounds(schema, file);
             Map<Integer, Object> lower = new HashMap<>();
             Map<Integer, Object> upper = new HashMap<>();
             leaves.forEach((id, field) -> {
                 ValueRange range = bounds.of(field);
-                if (range.lower() != null && range.upper() != null && field.kind() != ValueKind.FLOAT && field.kind() != ValueKind.DOUBLE) {
+                if (range.lower() != null
+                        && range.upper() != null
+                        && field.kind() != ValueKind.FLOAT
+                        && field.kind() != ValueKind.DOUBLE) {
                     lower.put(id, range.lower());
                     upper.put(id, range.upper());
                 }
             });
-            List<@Nullable Object> partition = schema.partitionColumns().stream().map(bounds::of).<@Nullable Object>map(value -> {
-                if (value.values() && value.lower() == null) {
-                    throw refused("a partition value cannot be read as its column's type");
-                }
-                return value.lower();
-            }).toList();
-            visitor.accept(new DataFile(table.locationOf(file), file.bytes(), table.rowsIn(file), partition, lower, upper));
+            List<@Nullable Object> partition = schema.partitionColumns().stream()
+                    .map(bounds::of)
+                    .<@Nullable Object>map(value -> {
+                        if (value.values() && value.lower() == null) {
+                            throw refused("a partition value cannot be read as its column's type");
+                        }
+                        return value.lower();
+                    })
+                    .toList();
+            visitor.accept(
+                    new DataFile(table.locationOf(file), file.bytes(), table.rowsIn(file), partition, lower, upper));
         });
     }
 

@@ -47,7 +47,9 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
     private static Field timeColumn(Snapshot table, String name) {
         Field column = table.schema().require("column", name);
         if (column.kind() != ValueKind.DATE && column.kind() != ValueKind.TIMESTAMP) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "Option 'column': " + name + " is a " + column.type() + ", not a date or a time");
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'column': " + name + " is a " + column.type() + ", not a date or a time");
         }
         return column;
     }
@@ -62,9 +64,12 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         List<FileAction> unsure = new ArrayList<>();
         table.forEachFile(file -> {
             ValueRange range = new Bounds(table.schema(), file).of(column);
-            if (range.upper() != null && !range.nulls() && instant(range.upper()).isBefore(limit)) {
+            if (range.upper() != null
+                    && !range.nulls()
+                    && instant(range.upper()).isBefore(limit)) {
                 dropped.add(file.counted(table.rowsIn(file)));
-            } else if (range.values() && (range.lower() == null || instant(range.lower()).isBefore(limit))) {
+            } else if (range.values()
+                    && (range.lower() == null || instant(range.lower()).isBefore(limit))) {
                 unsure.add(file.counted(table.rowsIn(file)));
             }
         });
@@ -80,20 +85,31 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         if (!dryRun && !(dropped.isEmpty() && trimmed.isEmpty())) {
             drop(table, List.copyOf(dropped), List.copyOf(trimmed));
         }
-        return new Dropped(dropped.size(), dropped.stream().mapToLong(FileAction::bytes).sum(), dropped.stream().mapToLong(table::rowsIn).sum(),
-                trimmed.size(), trimmed.stream().mapToLong(file -> file.old().getLongCardinality()).sum());
+        return new Dropped(
+                dropped.size(),
+                dropped.stream().mapToLong(FileAction::bytes).sum(),
+                dropped.stream().mapToLong(table::rowsIn).sum(),
+                trimmed.size(),
+                trimmed.stream()
+                        .mapToLong(file -> file.old().getLongCardinality())
+                        .sum());
     }
 
     private void drop(Snapshot table, List<FileAction> dropped, List<Trimmed> trimmed) {
         DataFiles data = new DataFiles(table, "trimmed-");
         List<FileAction> split = trimmed.stream().map(Trimmed::file).toList();
-        List<FileAction> newer = trimmed.stream().flatMap(file -> without(data, file.file(), file.old())).toList();
+        List<FileAction> newer = trimmed.stream()
+                .flatMap(file -> without(data, file.file(), file.old()))
+                .toList();
         if (!table.metadata().changeFeed() || trimmed.isEmpty()) {
             commit(table.version(), "DELETE", concat(dropped, split), newer);
             return;
         }
         // The feed would show each row of a rewritten file as deleted and inserted, so the old rows move out first.
-        List<FileAction> older = trimmed.stream().flatMap(file -> without(data, file.file(), RoaringBitmap.flip(file.old(), 0, table.rowsIn(file.file())))).toList();
+        List<FileAction> older = trimmed.stream()
+                .flatMap(file ->
+                        without(data, file.file(), RoaringBitmap.flip(file.old(), 0, table.rowsIn(file.file()))))
+                .toList();
         commit(table.version(), "OPTIMIZE", split, concat(newer, older));
         Set<String> going = concat(dropped, older).stream().map(FileAction::key).collect(Collectors.toSet());
         List<FileAction> live = new ArrayList<>();
@@ -114,7 +130,8 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
             if (!new Since(log, planned).leftAlone(removed)) {
                 throw changed();
             }
-            return Optional.of(new Change(operation, context.jobParameters("retention"), operation.equals("DELETE")).replacing(removed, added));
+            return Optional.of(new Change(operation, context.jobParameters("retention"), operation.equals("DELETE"))
+                    .replacing(removed, added));
         });
         context.checkpointIfDue();
     }
@@ -128,7 +145,11 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         ParquetFile parquet = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
         for (ColumnPath leaf : new StoredLeaves(table.schema(), parquet.schema()).of(column.key())) {
             StoredTimes.readerOf(parquet.schema().getType(leaf.toArray()).asPrimitiveType())
-                    .ifPresent(reader -> parquet.find(leaf, value -> reader.apply(value).isBefore(limit), false, (value, row) -> old.add(Math.toIntExact(row))));
+                    .ifPresent(reader -> parquet.find(
+                            leaf,
+                            value -> reader.apply(value).isBefore(limit),
+                            false,
+                            (value, row) -> old.add(Math.toIntExact(row))));
         }
         return old;
     }
@@ -142,6 +163,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
     }
 
     private static DredgeException changed() {
-        return new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers changed files that hold old rows while those were being dropped");
+        return new DredgeException(
+                ErrorCode.COMMIT_REFUSED, "Writers changed files that hold old rows while those were being dropped");
     }
 }

@@ -30,7 +30,9 @@ public final class Bounds {
     public ValueRange of(Field field) {
         if (schema.isPartition(field)) {
             String text = Schema.partitionValue(file, field);
-            return text == null ? ValueRange.of(null) : field.parse(text).map(ValueRange::of).orElse(new ValueRange(null, null, false, true));
+            return text == null
+                    ? ValueRange.of(null)
+                    : field.parse(text).map(ValueRange::of).orElse(new ValueRange(null, null, false, true));
         }
         if (!field.isLeaf()) {
             return ValueRange.UNKNOWN;
@@ -46,13 +48,19 @@ public final class Bounds {
             upper = text + Character.toString(Character.MAX_CODE_POINT);
         }
         boolean counted = nulls.isIntegralNumber();
-        return new ValueRange(bound("minValues", field), upper, !counted || nulls.asLong() > 0, !counted || nulls.asLong() != file.rows().orElse(-1));
+        return new ValueRange(
+                bound("minValues", field),
+                upper,
+                !counted || nulls.asLong() > 0,
+                !counted || nulls.asLong() != file.rows().orElse(-1));
     }
 
     /** A bound as it is written: {@code minValues} or {@code maxValues}. */
     public @Nullable Object bound(String side, Field field) {
         JsonNode bound = stat(side, field);
-        return bound.isValueNode() && !bound.isNull() ? field.parse(bound.asText()).orElse(null) : null;
+        return bound.isValueNode() && !bound.isNull()
+                ? field.parse(bound.asText()).orElse(null)
+                : null;
     }
 
     private JsonNode stat(String name, Field field) {

@@ -22,7 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param repeated it lies in a list or a map
  * @param children a struct's fields, a list's element, or a map's key and value
  */
-public record Field(List<String> path, List<String> physicalPath, @Nullable Integer id, String type, boolean nullable, boolean repeated, JsonNode metadata, List<Field> children) {
+public record Field(
+        List<String> path,
+        List<String> physicalPath,
+        @Nullable Integer id,
+        String type,
+        boolean nullable,
+        boolean repeated,
+        JsonNode metadata,
+        List<Field> children) {
     public static final String STRUCT = "struct";
     public static final String ARRAY = "array";
     public static final String MAP = "map";
@@ -79,7 +87,9 @@ public record Field(List<String> path, List<String> physicalPath, @Nullable Inte
 
     public static Optional<Decimal> decimalOf(String type) {
         Matcher match = DECIMAL.matcher(type);
-        return match.matches() ? Optional.of(new Decimal(Integer.parseInt(match.group(1)), Integer.parseInt(match.group(2)))) : Optional.empty();
+        return match.matches()
+                ? Optional.of(new Decimal(Integer.parseInt(match.group(1)), Integer.parseInt(match.group(2))))
+                : Optional.empty();
     }
 
     public boolean isWholeNumber() {

@@ -23,14 +23,19 @@ public final class ParquetSchemas {
     private ParquetSchemas() {}
 
     public static MessageType of(List<Field> columns, List<Type> extra) {
-        return new MessageType("spark_schema", Stream.concat(typesOf(columns).stream(), extra.stream()).toList());
+        return new MessageType(
+                "spark_schema",
+                Stream.concat(typesOf(columns).stream(), extra.stream()).toList());
     }
 
     private static List<Type> typesOf(List<Field> fields) {
-        return fields.stream().filter(Field::isStored).map(field -> {
-            Type type = typeOf(field, field.physicalName(), Repetition.OPTIONAL);
-            return field.id() == null ? type : type.withId(field.id());
-        }).toList();
+        return fields.stream()
+                .filter(Field::isStored)
+                .map(field -> {
+                    Type type = typeOf(field, field.physicalName(), Repetition.OPTIONAL);
+                    return field.id() == null ? type : type.withId(field.id());
+                })
+                .toList();
     }
 
     private static Type typeOf(Field field, String name, Repetition repetition) {
@@ -38,17 +43,32 @@ public final class ParquetSchemas {
         Types.GroupBuilder<GroupType> group = Types.buildGroup(repetition);
         return switch (field.type()) {
             case Field.STRUCT -> new GroupType(repetition, name, typesOf(children));
-            case Field.ARRAY -> group.as(LogicalTypeAnnotation.listType())
-                    .addField(new GroupType(Repetition.REPEATED, "list", typeOf(children.get(0), "element", Repetition.OPTIONAL))).named(name);
-            case Field.MAP -> group.as(LogicalTypeAnnotation.mapType())
-                    .addField(new GroupType(Repetition.REPEATED, "key_value", typeOf(children.get(0), "key", Repetition.REQUIRED), typeOf(children.get(1), "value", Repetition.OPTIONAL))).named(name);
-            case "variant" -> group.required(PrimitiveTypeName.BINARY).named("value").required(PrimitiveTypeName.BINARY).named("metadata").named(name);
+            case Field.ARRAY ->
+                group.as(LogicalTypeAnnotation.listType())
+                        .addField(new GroupType(
+                                Repetition.REPEATED, "list", typeOf(children.get(0), "element", Repetition.OPTIONAL)))
+                        .named(name);
+            case Field.MAP ->
+                group.as(LogicalTypeAnnotation.mapType())
+                        .addField(new GroupType(
+                                Repetition.REPEATED,
+                                "key_value",
+                                typeOf(children.get(0), "key", Repetition.REQUIRED),
+                                typeOf(children.get(1), "value", Repetition.OPTIONAL)))
+                        .named(name);
+            case "variant" ->
+                group.required(PrimitiveTypeName.BINARY)
+                        .named("value")
+                        .required(PrimitiveTypeName.BINARY)
+                        .named("metadata")
+                        .named(name);
             default -> primitive(field, repetition).named(name);
         };
     }
 
     private static Types.PrimitiveBuilder<PrimitiveType> primitive(Field field, Repetition repetition) {
-        Function<PrimitiveTypeName, Types.PrimitiveBuilder<PrimitiveType>> stored = type -> Types.primitive(type, repetition);
+        Function<PrimitiveTypeName, Types.PrimitiveBuilder<PrimitiveType>> stored =
+                type -> Types.primitive(type, repetition);
         return switch (field.type()) {
             case "boolean" -> stored.apply(PrimitiveTypeName.BOOLEAN);
             case "byte" -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.intType(Byte.SIZE, true));
@@ -61,13 +81,21 @@ public final class ParquetSchemas {
             case "binary" -> stored.apply(PrimitiveTypeName.BINARY);
             case "date" -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
             // Spark's own choice is INT96, which has no order and so no statistics.
-            case "timestamp", "timestamp_ntz" -> stored.apply(PrimitiveTypeName.INT64).as(LogicalTypeAnnotation.timestampType(field.is("timestamp"), LogicalTypeAnnotation.TimeUnit.MICROS));
+            case "timestamp", "timestamp_ntz" ->
+                stored.apply(PrimitiveTypeName.INT64)
+                        .as(LogicalTypeAnnotation.timestampType(
+                                field.is("timestamp"), LogicalTypeAnnotation.TimeUnit.MICROS));
             default -> {
-                Field.Decimal decimal = field.decimal().orElseThrow(() -> new DredgeException(ErrorCode.UNSUPPORTED, "Column " + field.dottedName() + " has the type " + field.type() + ", which Dredge cannot write"));
+                Field.Decimal decimal = field.decimal()
+                        .orElseThrow(() -> new DredgeException(
+                                ErrorCode.UNSUPPORTED,
+                                "Column " + field.dottedName() + " has the type " + field.type()
+                                        + ", which Dredge cannot write"));
                 int digits = decimal.precision();
                 Types.PrimitiveBuilder<PrimitiveType> type = digits <= LONG_DIGITS
                         ? stored.apply(digits <= INT_DIGITS ? PrimitiveTypeName.INT32 : PrimitiveTypeName.INT64)
-                        : stored.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY).length(BigInteger.TEN.pow(digits).bitLength() / Byte.SIZE + 1);
+                        : stored.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+                                .length(BigInteger.TEN.pow(digits).bitLength() / Byte.SIZE + 1);
                 yield type.as(LogicalTypeAnnotation.decimalType(decimal.scale(), digits));
             }
         };

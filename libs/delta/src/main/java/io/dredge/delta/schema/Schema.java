@@ -39,21 +39,42 @@ public final class Schema {
         columns = fields(root, List.of(), List.of(), false);
         fields().forEach(field -> byKey.putIfAbsent(field.key(), field));
         partitionColumns = metadata.partitionColumns().stream()
-                .map(name -> columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst()
-                        .orElseThrow(() -> new DredgeException(ErrorCode.CORRUPT_FILE, "The table's schema lacks its partition column " + name)))
+                .map(name -> columns.stream()
+                        .filter(column -> column.name().equalsIgnoreCase(name))
+                        .findFirst()
+                        .orElseThrow(() -> new DredgeException(
+                                ErrorCode.CORRUPT_FILE, "The table's schema lacks its partition column " + name)))
                 .toList();
     }
 
     private List<Field> fields(JsonNode struct, List<String> path, List<String> physicalPath, boolean repeated) {
-        return struct.path("fields").valueStream().map(field -> {
-            JsonNode about = field.path("metadata");
-            String name = field.path("name").asText();
-            return field(field.path("type"), below(path, name), below(physicalPath, isMapped() ? about.path(PHYSICAL_NAME).asText(name) : name),
-                    isMapped() && about.has(ID) ? about.get(ID).asInt() : null, field.path("nullable").asBoolean(true), repeated, about);
-        }).toList();
+        return struct.path("fields")
+                .valueStream()
+                .map(field -> {
+                    JsonNode about = field.path("metadata");
+                    String name = field.path("name").asText();
+                    return field(
+                            field.path("type"),
+                            below(path, name),
+                            below(
+                                    physicalPath,
+                                    isMapped() ? about.path(PHYSICAL_NAME).asText(name) : name),
+                            isMapped() && about.has(ID) ? about.get(ID).asInt() : null,
+                            field.path("nullable").asBoolean(true),
+                            repeated,
+                            about);
+                })
+                .toList();
     }
 
-    private Field field(JsonNode type, List<String> path, List<String> physicalPath, @Nullable Integer id, boolean nullable, boolean repeated, JsonNode about) {
+    private Field field(
+            JsonNode type,
+            List<String> path,
+            List<String> physicalPath,
+            @Nullable Integer id,
+            boolean nullable,
+            boolean repeated,
+            JsonNode about) {
         String name = type.isTextual() ? type.asText() : type.path("type").asText();
         if (name.equals("udt")) {
             return field(type.path("sqlType"), path, physicalPath, id, nullable, repeated, about);
@@ -61,13 +82,44 @@ public final class Schema {
         JsonNode none = MissingNode.getInstance();
         List<Field> children = switch (name) {
             case Field.STRUCT -> fields(type, path, physicalPath, repeated);
-            case Field.ARRAY -> List.of(field(type.path("elementType"), path, physicalPath, null, type.path("containsNull").asBoolean(true), true, none));
-            case Field.MAP -> List.of(
-                    field(type.path("keyType"), below(path, "key"), below(physicalPath, "key"), null, false, true, none),
-                    field(type.path("valueType"), below(path, "value"), below(physicalPath, "value"), null, type.path("valueContainsNull").asBoolean(true), true, none));
+            case Field.ARRAY ->
+                List.of(field(
+                        type.path("elementType"),
+                        path,
+                        physicalPath,
+                        null,
+                        type.path("containsNull").asBoolean(true),
+                        true,
+                        none));
+            case Field.MAP ->
+                List.of(
+                        field(
+                                type.path("keyType"),
+                                below(path, "key"),
+                                below(physicalPath, "key"),
+                                null,
+                                false,
+                                true,
+                                none),
+                        field(
+                                type.path("valueType"),
+                                below(path, "value"),
+                                below(physicalPath, "value"),
+                                null,
+                                type.path("valueContainsNull").asBoolean(true),
+                                true,
+                                none));
             default -> List.of();
         };
-        return new Field(path, physicalPath, id, name.matches("(var)?char\\(\\d+\\)") ? "string" : name, nullable, repeated, about, children);
+        return new Field(
+                path,
+                physicalPath,
+                id,
+                name.matches("(var)?char\\(\\d+\\)") ? "string" : name,
+                nullable,
+                repeated,
+                about,
+                children);
     }
 
     static List<String> below(List<String> path, String name) {
@@ -97,7 +149,9 @@ public final class Schema {
 
     /** The columns that data files hold. */
     public List<Field> dataColumns() {
-        return columns.stream().filter(column -> !isPartition(column) && column.isStored()).toList();
+        return columns.stream()
+                .filter(column -> !isPartition(column) && column.isStored())
+                .toList();
     }
 
     public Stream<Field> fields() {
@@ -114,13 +168,17 @@ public final class Schema {
 
     /** Finds a field by its dotted name, in any case. */
     public Optional<Field> find(String name) {
-        return fields().filter(field -> field.dottedName().equalsIgnoreCase(name)).findFirst();
+        return fields().filter(field -> field.dottedName().equalsIgnoreCase(name))
+                .findFirst();
     }
 
     /** A field outside lists and maps, which an option of a request names. */
     public Field require(String option, String name) {
-        return find(name).filter(field -> !field.repeated())
-                .orElseThrow(() -> new DredgeException(ErrorCode.UNKNOWN_COLUMN, "Option '" + option + "': the table has no column '" + name + "' outside lists and maps"));
+        return find(name)
+                .filter(field -> !field.repeated())
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.UNKNOWN_COLUMN,
+                        "Option '" + option + "': the table has no column '" + name + "' outside lists and maps"));
     }
 
     public RangeFilter<Field> filter(@Nullable String where) {
@@ -131,8 +189,11 @@ public final class Schema {
     public boolean isConstrained(Field field) {
         Pattern named = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(field.name()) + "(?!\\w)");
         Stream<String> checks = metadata.constraints().stream();
-        Stream<String> expressions = fields().flatMap(other -> Stream.of("delta.generationExpression", "delta.invariants").map(key -> other.metadata().path(key).asText()));
-        return field.metadata().has("delta.generationExpression") || Stream.concat(checks, expressions).anyMatch(named.asPredicate());
+        Stream<String> expressions = fields().flatMap(
+                        other -> Stream.of("delta.generationExpression", "delta.invariants")
+                                .map(key -> other.metadata().path(key).asText()));
+        return field.metadata().has("delta.generationExpression")
+                || Stream.concat(checks, expressions).anyMatch(named.asPredicate());
     }
 
     /** A file's value of a partition column. The log writes a null as such, or as empty text. */
@@ -143,11 +204,15 @@ public final class Schema {
 
     /** A file's partition, for people: {@code day=2027-01-02/region=eu}. */
     public String partitionName(FileAction file) {
-        return partitionColumns.stream().map(column -> column.name() + "=" + partitionValue(file, column)).collect(Collectors.joining("/"));
+        return partitionColumns.stream()
+                .map(column -> column.name() + "=" + partitionValue(file, column))
+                .collect(Collectors.joining("/"));
     }
 
     /** Equal for the files of one partition, and for no others. */
     public List<@Nullable String> partitionKey(FileAction file) {
-        return partitionColumns.stream().<@Nullable String>map(column -> partitionValue(file, column)).toList();
+        return partitionColumns.stream()
+                .<@Nullable String>map(column -> partitionValue(file, column))
+                .toList();
     }
 }

@@ -17,7 +17,9 @@ public final class StoredLeaves {
 
     public StoredLeaves(Schema schema, MessageType file) {
         if (schema.isMappedById()) {
-            schema.fields().filter(field -> field.id() != null).forEach(field -> namesById.put(field.id(), field.physicalName()));
+            schema.fields()
+                    .filter(field -> field.id() != null)
+                    .forEach(field -> namesById.put(field.id(), field.physicalName()));
         }
         visitFields(file, List.of(), List.of());
     }
@@ -29,33 +31,45 @@ public final class StoredLeaves {
 
     private void visitFields(GroupType struct, List<String> stored, List<String> physical) {
         for (Type field : struct.getFields()) {
-            String name = field.getId() == null ? field.getName() : namesById.getOrDefault(field.getId().intValue(), field.getName());
+            String name = field.getId() == null
+                    ? field.getName()
+                    : namesById.getOrDefault(field.getId().intValue(), field.getName());
             visit(field, Schema.below(stored, field.getName()), Schema.below(physical, name));
         }
     }
 
     private void visit(Type type, List<String> stored, List<String> physical) {
         if (type.isPrimitive()) {
-            paths.computeIfAbsent(Field.keyOf(physical), key -> new ArrayList<>()).add(ColumnPath.get(stored.toArray(String[]::new)));
+            paths.computeIfAbsent(Field.keyOf(physical), key -> new ArrayList<>())
+                    .add(ColumnPath.get(stored.toArray(String[]::new)));
             return;
         }
         GroupType group = type.asGroupType();
         LogicalTypeAnnotation logical = group.getLogicalTypeAnnotation();
         boolean list = logical instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation;
-        if (!list && !(logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation) && !(logical instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation)) {
+        if (!list
+                && !(logical instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation)
+                && !(logical instanceof LogicalTypeAnnotation.MapKeyValueTypeAnnotation)) {
             visitFields(group, stored, physical);
             return;
         }
         Type repeated = group.getType(0);
         List<String> inner = Schema.below(stored, repeated.getName());
         // Older writers leave out a list's middle level.
-        if (list && (repeated.isPrimitive() || repeated.asGroupType().getFieldCount() > 1 || repeated.getName().equals("array") || repeated.getName().endsWith("_tuple"))) {
+        if (list
+                && (repeated.isPrimitive()
+                        || repeated.asGroupType().getFieldCount() > 1
+                        || repeated.getName().equals("array")
+                        || repeated.getName().endsWith("_tuple"))) {
             visit(repeated, inner, physical);
             return;
         }
         List<Type> parts = repeated.asGroupType().getFields();
         for (int i = 0; i < parts.size(); i++) {
-            visit(parts.get(i), Schema.below(inner, parts.get(i).getName()), list ? physical : Schema.below(physical, i == 0 ? "key" : "value"));
+            visit(
+                    parts.get(i),
+                    Schema.below(inner, parts.get(i).getName()),
+                    list ? physical : Schema.below(physical, i == 0 ? "key" : "value"));
         }
     }
 }

@@ -26,7 +26,9 @@ class LogPathsTest {
     }
 
     @Property(tries = 200, seed = "3")
-    void writesAUriThatNamesTheFile(@ForAll @StringLength(min = 1, max = 12) @Chars({'a', '%', '2', '+', ' ', ':', '#', '?', '=', 'é', '\n'}) String name) {
+    void writesAUriThatNamesTheFile(
+            @ForAll @StringLength(min = 1, max = 12) @Chars({'a', '%', '2', '+', ' ', ':', '#', '?', '=', 'é', '\n'})
+                    String name) {
         String uri = LogPaths.encode(name);
 
         assertThat(URI.create(uri).getPath()).isEqualTo(name);

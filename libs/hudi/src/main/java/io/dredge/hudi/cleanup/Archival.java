@@ -20,7 +20,8 @@ record Archival(TableLock.Hold hold) {
     /** Says how many instants left the active timeline. */
     long run() {
         TableState table = hold.table();
-        int kept = Math.max(ALWAYS_KEPT, table.commits().tailMap(oldestNeeded(table), true).size());
+        int kept = Math.max(
+                ALWAYS_KEPT, table.commits().tailMap(oldestNeeded(table), true).size());
         if (table.commits().size() <= kept + 1 || !table.plans().cleans().isEmpty()) {
             return 0;
         }
@@ -36,16 +37,21 @@ record Archival(TableLock.Hold hold) {
         }
         Calls.run(table.location(), () -> {
             HoodieJavaTable<?> client = Services.table(table, settings);
-            TimelineArchivers.getInstance(table.meta().getTimelineLayoutVersion(), client.getConfig(), (HoodieTable) client).archiveIfRequired(client.getContext(), false);
+            TimelineArchivers.getInstance(
+                            table.meta().getTimelineLayoutVersion(), client.getConfig(), (HoodieTable) client)
+                    .archiveIfRequired(client.getContext(), false);
         });
-        return (long) table.timeline().countInstants() - hold.refresh().timeline().countInstants();
+        return (long) table.timeline().countInstants()
+                - hold.refresh().timeline().countInstants();
     }
 
     /** Were a replacement archived before the files that it replaced are gone, their rows would show twice. */
     private static String oldestNeeded(TableState table) {
         return Stream.concat(
                         table.groups().values().stream().flatMap(group -> Stream.ofNullable(group.replacedBy())),
-                        Stream.concat(table.versions().savepoints().stream(), Stream.of(table.plans().earliestRetained())))
+                        Stream.concat(
+                                table.versions().savepoints().stream(),
+                                Stream.of(table.plans().earliestRetained())))
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
     }

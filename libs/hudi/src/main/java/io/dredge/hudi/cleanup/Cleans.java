@@ -45,7 +45,11 @@ public final class Cleans {
     /** The slices that none of these versions needs. */
     public static List<Slice> unneeded(TableState table, Set<String> kept) {
         Versions versions = table.versions();
-        return versions.spans().stream().filter(span -> span.until() != null).filter(versions.neededBy(kept).negate()).map(Versions.Span::slice).toList();
+        return versions.spans().stream()
+                .filter(span -> span.until() != null)
+                .filter(versions.neededBy(kept).negate())
+                .map(Versions.Span::slice)
+                .toList();
     }
 
     /**
@@ -58,16 +62,22 @@ public final class Cleans {
         Map<String, List<HoodieCleanFileInfo>> files = new TreeMap<>();
         emptied.forEach(partition -> files.put(partition, new ArrayList<>()));
         for (Slice slice : doomed) {
-            slice.parts().forEach(part -> files.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
-                    .add(new HoodieCleanFileInfo(asWritersSpellIt(table, Slice.path(slice.partition(), part.name())), false)));
+            slice.parts()
+                    .forEach(part -> files.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
+                            .add(new HoodieCleanFileInfo(
+                                    asWritersSpellIt(table, Slice.path(slice.partition(), part.name())), false)));
         }
-        String lastGone = table.versions().ids().stream().filter(id -> !kept.contains(id)).reduce("", (earlier, later) -> later);
+        String lastGone =
+                table.versions().ids().stream().filter(id -> !kept.contains(id)).reduce("", (earlier, later) -> later);
         HoodieInstant earliest = table.commits().tailMap(table.plans().earliestRetained(), true).values().stream()
                 .filter(commit -> Instants.isBefore(lastGone, commit.requestedTime()))
                 .findFirst()
                 .orElse(table.commits().lastEntry().getValue());
         HoodieCleanerPlan plan = new HoodieCleanerPlan(
-                new HoodieActionInstant(earliest.requestedTime(), earliest.getAction(), earliest.getState().name()),
+                new HoodieActionInstant(
+                        earliest.requestedTime(),
+                        earliest.getAction(),
+                        earliest.getState().name()),
                 table.head().orElseThrow(),
                 HoodieCleaningPolicy.KEEP_LATEST_COMMITS.name(),
                 Map.of(),
@@ -75,12 +85,20 @@ public final class Cleans {
                 files,
                 List.copyOf(emptied),
                 // A writer's archiver and cleaner learn from this which replaced files a savepoint has kept.
-                Map.of(CleanerUtils.SAVEPOINTED_TIMESTAMPS, String.join(",", table.versions().savepoints())));
+                Map.of(
+                        CleanerUtils.SAVEPOINTED_TIMESTAMPS,
+                        String.join(",", table.versions().savepoints())));
         String instant = hold.newInstant();
         new Staging(table, instant).claim();
         hold.confirm();
-        Calls.run(table.location(), () -> table.timeline()
-                .saveToCleanRequested(table.meta().createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant), Option.of(plan)));
+        Calls.run(
+                table.location(),
+                () -> table.timeline()
+                        .saveToCleanRequested(
+                                table.meta()
+                                        .createNewInstant(
+                                                HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant),
+                                Option.of(plan)));
         hold.refresh();
     }
 
@@ -91,44 +109,66 @@ public final class Cleans {
      */
     public void completePending(boolean deleting) {
         Pending pending = new Pending(hold.table());
-        hold.table().plans().cleans().forEach((instant, plan) -> hold.table().pending(instant)
-                .filter(clean -> pending.isSilent(clean) || (pending.isOwn(clean) && (deleting || isCarriedOut(plan))))
-                .ifPresent(clean -> complete(clean, plan)));
+        hold.table()
+                .plans()
+                .cleans()
+                .forEach((instant, plan) -> hold.table()
+                        .pending(instant)
+                        .filter(clean ->
+                                pending.isSilent(clean) || (pending.isOwn(clean) && (deleting || isCarriedOut(plan))))
+                        .ifPresent(clean -> complete(clean, plan)));
     }
 
     private boolean isCarriedOut(HoodieCleanerPlan plan) {
         TableState table = hold.table();
         return plan.getFilePathsToBeDeletedPerPartition().entrySet().stream().allMatch(partition -> {
-            Set<String> planned = partition.getValue().stream().map(file -> Locations.name(file.getFilePath())).collect(Collectors.toSet());
-            return table.storage().listChildren(table.location(partition.getKey(), "")).stream().noneMatch(file -> planned.contains(Locations.name(file.location())));
+            Set<String> planned = partition.getValue().stream()
+                    .map(file -> Locations.name(file.getFilePath()))
+                    .collect(Collectors.toSet());
+            return table.storage().listChildren(table.location(partition.getKey(), "")).stream()
+                    .noneMatch(file -> planned.contains(Locations.name(file.location())));
         });
     }
 
     private void complete(HoodieInstant clean, HoodieCleanerPlan plan) {
         TableState table = hold.table();
         hold.confirm();
-        HoodieInstant running = clean.isInflight() ? clean : Calls.get(table.location(), () -> table.timeline().transitionCleanRequestedToInflight(clean));
+        HoodieInstant running = clean.isInflight()
+                ? clean
+                : Calls.get(table.location(), () -> table.timeline().transitionCleanRequestedToInflight(clean));
         List<String> emptied = Objects.requireNonNullElse(plan.getPartitionsToBeDeleted(), List.of());
         Map<String, HoodieCleanPartitionMetadata> partitions = new HashMap<>();
         List<String> gone = new ArrayList<>();
-        Stream.concat(plan.getFilePathsToBeDeletedPerPartition().keySet().stream(), emptied.stream()).distinct().forEach(partition -> {
-            List<String> names = plan.getFilePathsToBeDeletedPerPartition().getOrDefault(partition, List.of()).stream()
-                    .map(file -> Locations.name(file.getFilePath()))
-                    .toList();
-            names.forEach(name -> gone.add(table.location(partition, name)));
-            // A writer may have returned to a partition since a plan found it empty.
-            boolean goes = emptied.contains(partition) && table.groups().values().stream().noneMatch(group -> group.newest().partition().equals(partition));
-            if (goes) {
-                gone.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
-            }
-            partitions.put(partition, new HoodieCleanPartitionMetadata(partition, plan.getPolicy(), names, names, List.of(), goes));
-        });
+        Stream.concat(plan.getFilePathsToBeDeletedPerPartition().keySet().stream(), emptied.stream())
+                .distinct()
+                .forEach(partition -> {
+                    List<String> names =
+                            plan.getFilePathsToBeDeletedPerPartition().getOrDefault(partition, List.of()).stream()
+                                    .map(file -> Locations.name(file.getFilePath()))
+                                    .toList();
+                    names.forEach(name -> gone.add(table.location(partition, name)));
+                    // A writer may have returned to a partition since a plan found it empty.
+                    boolean goes = emptied.contains(partition)
+                            && table.groups().values().stream()
+                                    .noneMatch(
+                                            group -> group.newest().partition().equals(partition));
+                    if (goes) {
+                        gone.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+                    }
+                    partitions.put(
+                            partition,
+                            new HoodieCleanPartitionMetadata(
+                                    partition, plan.getPolicy(), names, names, List.of(), goes));
+                });
         HudiFiles.delete(table.storage(), gone);
         HoodieCleanMetadata done = HoodieCleanMetadata.newBuilder()
                 .setStartCleanTime(clean.requestedTime())
                 .setTimeTakenInMillis(0)
                 .setTotalFilesDeleted(gone.size())
-                .setEarliestCommitToRetain(plan.getEarliestInstantToRetain() == null ? "" : plan.getEarliestInstantToRetain().getTimestamp())
+                .setEarliestCommitToRetain(
+                        plan.getEarliestInstantToRetain() == null
+                                ? ""
+                                : plan.getEarliestInstantToRetain().getTimestamp())
                 .setLastCompletedCommitTimestamp(Objects.toString(plan.getLastCompletedCommitTimestamp(), ""))
                 .setPartitionMetadata(partitions)
                 .setVersion(CleanerUtils.LATEST_CLEAN_METADATA_VERSION)
@@ -137,7 +177,9 @@ public final class Cleans {
                 .build();
         MetadataTable.with(table, Map.of(), index -> index.update(done, clean.requestedTime()));
         hold.confirm();
-        Calls.run(table.location(), () -> table.timeline().transitionCleanInflightToComplete(false, running, Option.of(done)));
+        Calls.run(
+                table.location(),
+                () -> table.timeline().transitionCleanInflightToComplete(false, running, Option.of(done)));
         new Staging(table, clean.requestedTime()).clear();
         hold.refresh();
     }

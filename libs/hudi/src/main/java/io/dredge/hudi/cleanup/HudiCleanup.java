@@ -52,19 +52,25 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
 
     @Override
     public Optional<String> borrowedFilesReason() {
-        return table.config().getBootstrapBasePath().toJavaOptional().map(path -> "it was bootstrapped from files that lie elsewhere");
+        return table.config()
+                .getBootstrapBasePath()
+                .toJavaOptional()
+                .map(path -> "it was bootstrapped from files that lie elsewhere");
     }
 
     @Override
     public void walk(Predicate<String> versions, FileVisitor visitor) {
         visitor.visit(new TableFile(table.location() + "/.hoodie/hoodie.properties", FileKind.METADATA, 0));
         Versions all = table.versions();
-        all.spans().stream().filter(all.neededBy(all.ids().stream().filter(versions).toList())).map(Versions.Span::slice).forEach(slice -> {
-            for (Slice.Part part : slice.parts()) {
-                FileKind kind = part.equals(slice.base()) ? FileKind.DATA : FileKind.DELETES;
-                visitor.visit(new TableFile(table.location(slice.partition(), part.name()), kind, part.size()));
-            }
-        });
+        all.spans().stream()
+                .filter(all.neededBy(all.ids().stream().filter(versions).toList()))
+                .map(Versions.Span::slice)
+                .forEach(slice -> {
+                    for (Slice.Part part : slice.parts()) {
+                        FileKind kind = part.equals(slice.base()) ? FileKind.DATA : FileKind.DELETES;
+                        visitor.visit(new TableFile(table.location(slice.partition(), part.name()), kind, part.size()));
+                    }
+                });
     }
 
     @Override
@@ -112,21 +118,27 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
      */
     @Override
     public void walkAwaited(FileVisitor visitor) {
-        Set<String> pending = table.pending().stream().map(HoodieInstant::requestedTime).collect(Collectors.toSet());
+        Set<String> pending =
+                table.pending().stream().map(HoodieInstant::requestedTime).collect(Collectors.toSet());
         Set<String> named = table.commits().tailMap(table.plans().earliestRetained(), true).keySet().stream()
                 .flatMap(instant -> table.commit(instant).orElseThrow().files().keySet().stream())
                 .collect(Collectors.toSet());
-        Set<String> listed = table.versions().spans().stream().flatMap(span -> span.slice().names().stream()).collect(Collectors.toSet());
+        Set<String> listed = table.versions().spans().stream()
+                .flatMap(span -> span.slice().names().stream())
+                .collect(Collectors.toSet());
         String staging = table.location() + "/" + Staging.FOLDER + "/";
         try (Stream<StoredFile> files = table.storage().list(table.location())) {
             files.filter(file -> !listed.contains(Locations.name(file.location())))
                     .filter(file -> {
                         String name = Locations.name(file.location());
                         return named.contains(name)
-                                || FileNames.instant(name).filter(pending::contains).isPresent()
+                                || FileNames.instant(name)
+                                        .filter(pending::contains)
+                                        .isPresent()
                                 // Before table version 8, a log file's name does not say which write made it.
                                 || (!table.isModern() && !pending.isEmpty() && FileNames.isLog(name))
-                                || (file.location().startsWith(staging) && pending.contains(Locations.name(Locations.parent(file.location()))));
+                                || (file.location().startsWith(staging)
+                                        && pending.contains(Locations.name(Locations.parent(file.location()))));
                     })
                     .forEach(file -> visitor.visit(new TableFile(file.location(), FileKind.OTHER, file.size())));
         }
@@ -135,18 +147,26 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
     private static History historyOf(TableState table) {
         NavigableSet<String> ids = table.versions().ids();
         List<History.Version> versions = ids.stream()
-                .map(id -> new History.Version(id, ids.lower(id), Instants.time(id), table.commit(id).map(CommitSummary::checkpoints).orElse(Set.of())))
+                .map(id -> new History.Version(
+                        id,
+                        ids.lower(id),
+                        Instants.time(id),
+                        table.commit(id).map(CommitSummary::checkpoints).orElse(Set.of())))
                 .toList();
         List<History.Ref> refs = new ArrayList<>();
         if (!ids.isEmpty()) {
             refs.add(new History.Ref("main", ids.last(), true, null, null, null));
         }
-        table.versions().savepoints().forEach(savepoint -> refs.add(new History.Ref(savepoint, savepoint, false, null, null, null)));
+        table.versions()
+                .savepoints()
+                .forEach(savepoint -> refs.add(new History.Ref(savepoint, savepoint, false, null, null, null)));
         // A running write reads the table as it was when it began, and is checked against every commit since.
-        new Pending(table).runningWrites().stream()
-                .flatMap(write -> Stream.ofNullable(ids.lower(write.requestedTime())))
-                .min(Comparator.naturalOrder())
-                .ifPresent(start -> ids.tailSet(start).forEach(id -> refs.add(new History.Ref("write-" + id, id, false, null, null, null))));
+        new Pending(table)
+                .runningWrites().stream()
+                        .flatMap(write -> Stream.ofNullable(ids.lower(write.requestedTime())))
+                        .min(Comparator.naturalOrder())
+                        .ifPresent(start -> ids.tailSet(start)
+                                .forEach(id -> refs.add(new History.Ref("write-" + id, id, false, null, null, null))));
         return new History(versions, refs);
     }
 }

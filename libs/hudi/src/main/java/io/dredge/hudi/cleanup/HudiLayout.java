@@ -12,7 +12,8 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 
 /** A Hudi table keeps everything in its own folder. */
 record HudiLayout(String location, List<String> partitionFields) implements Layout {
-    private static final Pattern MARKER = Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties|[^/]*\\.metadata\\.json)");
+    private static final Pattern MARKER =
+            Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties|[^/]*\\.metadata\\.json)");
 
     @Override
     public List<Folder> folders() {

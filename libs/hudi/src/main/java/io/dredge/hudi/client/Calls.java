@@ -49,7 +49,9 @@ public final class Calls {
         }
         // A writer's cleaner or archiver may have taken a file since it was listed.
         ErrorCode code = root instanceof FileNotFoundException ? ErrorCode.UNAVAILABLE : ErrorCode.CORRUPT_FILE;
-        String kind = root instanceof FileNotFoundException ? root.getMessage() : root.getClass().getSimpleName();
+        String kind = root instanceof FileNotFoundException
+                ? root.getMessage()
+                : root.getClass().getSimpleName();
         return new DredgeException(code, "Hudi's client failed on " + subject + ": " + kind, thrown);
     }
 }

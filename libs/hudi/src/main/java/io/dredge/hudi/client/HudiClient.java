@@ -45,13 +45,15 @@ public final class HudiClient {
 
     /** Reads a table's properties. Its timeline is read on first use. */
     public HoodieTableMetaClient open(String location) {
-        return Calls.get(location, () -> HoodieTableMetaClient.builder()
-                .setConf(configuration())
-                .setBasePath(location)
-                .setTimeGeneratorConfig(HoodieTimeGeneratorConfig.newBuilder()
-                        .withPath(location)
-                        .fromProperties(WriteSettings.clock())
-                        .build())
-                .build());
+        return Calls.get(
+                location,
+                () -> HoodieTableMetaClient.builder()
+                        .setConf(configuration())
+                        .setBasePath(location)
+                        .setTimeGeneratorConfig(HoodieTimeGeneratorConfig.newBuilder()
+                                .withPath(location)
+                                .fromProperties(WriteSettings.clock())
+                                .build())
+                        .build());
     }
 }

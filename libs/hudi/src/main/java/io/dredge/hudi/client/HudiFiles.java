@@ -37,7 +37,8 @@ public final class HudiFiles {
 
     /** Says whether the folder held a file. */
     public static boolean deleteFolder(Storage storage, String folder) {
-        List<String> files = list(storage, folder).stream().map(StoredFile::location).toList();
+        List<String> files =
+                list(storage, folder).stream().map(StoredFile::location).toList();
         delete(storage, files);
         List<String> folders = new ArrayList<>(storage.listFolders(folder));
         folders.add(folder + "/");

@@ -37,7 +37,8 @@ public final class StorageFileSystem extends FileSystem {
     private static final int BUFFER = 64 << 10;
 
     /** Hadoop makes file systems by reflection, and hands them nothing but text. */
-    private static final Cache<String, Storage> STORAGES = Caffeine.newBuilder().weakValues().build();
+    private static final Cache<String, Storage> STORAGES =
+            Caffeine.newBuilder().weakValues().build();
 
     private URI root = URI.create("file:///");
     private @Nullable Storage storage;
@@ -84,7 +85,13 @@ public final class StorageFileSystem extends FileSystem {
 
     @Override
     public FSDataOutputStream create(
-            Path path, FsPermission permission, boolean overwrite, int bufferSize, short copies, long block, Progressable progress)
+            Path path,
+            FsPermission permission,
+            boolean overwrite,
+            int bufferSize,
+            short copies,
+            long block,
+            Progressable progress)
             throws IOException {
         String location = location(path);
         if (!overwrite && storage().stat(location).isPresent()) {
@@ -116,7 +123,8 @@ public final class StorageFileSystem extends FileSystem {
 
     @Override
     public boolean rename(Path from, Path to) {
-        if (storage().stat(location(from)).isEmpty() || storage().stat(location(to)).isPresent()) {
+        if (storage().stat(location(from)).isEmpty()
+                || storage().stat(location(to)).isPresent()) {
             return false;
         }
         HudiFiles.forgetChecksum(storage(), location(from));
@@ -139,9 +147,11 @@ public final class StorageFileSystem extends FileSystem {
     public FileStatus[] listStatus(Path path) {
         Path folder = makeQualified(path);
         return storage().listChildren(location(path)).stream()
-                .filter(child -> !HudiFiles.isChecksum(child.location()) && !child.location().endsWith(".partial"))
+                .filter(child -> !HudiFiles.isChecksum(child.location())
+                        && !child.location().endsWith(".partial"))
                 .map(child -> {
-                    String name = Locations.name(child.location().endsWith("/") ? Locations.parent(child.location()) : child.location());
+                    String name = Locations.name(
+                            child.location().endsWith("/") ? Locations.parent(child.location()) : child.location());
                     return status(new Path(folder, new Path(null, null, "./" + name)), child);
                 })
                 .toArray(FileStatus[]::new);
@@ -181,11 +191,18 @@ public final class StorageFileSystem extends FileSystem {
     }
 
     private String location(Path path) {
-        return root.getScheme() + "://" + Objects.toString(root.getAuthority(), "") + path.toUri().getPath();
+        return root.getScheme() + "://" + Objects.toString(root.getAuthority(), "")
+                + path.toUri().getPath();
     }
 
     private static FileStatus status(Path path, StoredFile file) {
-        return new FileStatus(file.size(), file.location().endsWith("/"), 1, BLOCK, file.modified().toEpochMilli(), path);
+        return new FileStatus(
+                file.size(),
+                file.location().endsWith("/"),
+                1,
+                BLOCK,
+                file.modified().toEpochMilli(),
+                path);
     }
 
     private static FileNotFoundException missing(Path path) {

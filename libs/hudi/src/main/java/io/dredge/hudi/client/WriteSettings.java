@@ -29,7 +29,9 @@ public final class WriteSettings {
         Properties settings = clock();
         settings.putAll(own.getProps());
         settings.putAll(clock());
-        settings.put("hoodie.write.table.version", Integer.toString(own.getTableVersion().versionCode()));
+        settings.put(
+                "hoodie.write.table.version",
+                Integer.toString(own.getTableVersion().versionCode()));
         settings.put("hoodie.write.auto.upgrade", "false");
         settings.put("hoodie.write.concurrency.mode", "OPTIMISTIC_CONCURRENCY_CONTROL");
         settings.put("hoodie.clean.failed.writes.policy", "LAZY");
@@ -74,23 +76,33 @@ public final class WriteSettings {
         boolean records = indexes.contains(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX);
         boolean partitioned = records && hasPartitionedRecordIndex(table);
         Map<ConfigProperty<?>, Boolean> flags = Map.of(
-                HoodieMetadataConfig.ENABLE, table.getTableConfig().isMetadataTableAvailable(),
-                HoodieMetadataConfig.ENABLE_METADATA_INDEX_COLUMN_STATS, indexes.contains("column_stats"),
-                HoodieMetadataConfig.ENABLE_METADATA_INDEX_BLOOM_FILTER, indexes.contains("bloom_filters"),
-                HoodieMetadataConfig.GLOBAL_RECORD_LEVEL_INDEX_ENABLE_PROP, records && !partitioned,
-                HoodieMetadataConfig.RECORD_LEVEL_INDEX_ENABLE_PROP, partitioned,
+                HoodieMetadataConfig.ENABLE,
+                table.getTableConfig().isMetadataTableAvailable(),
+                HoodieMetadataConfig.ENABLE_METADATA_INDEX_COLUMN_STATS,
+                indexes.contains("column_stats"),
+                HoodieMetadataConfig.ENABLE_METADATA_INDEX_BLOOM_FILTER,
+                indexes.contains("bloom_filters"),
+                HoodieMetadataConfig.GLOBAL_RECORD_LEVEL_INDEX_ENABLE_PROP,
+                records && !partitioned,
+                HoodieMetadataConfig.RECORD_LEVEL_INDEX_ENABLE_PROP,
+                partitioned,
                 // With this, the client leaves the building of any index to an indexer.
-                HoodieMetadataConfig.ASYNC_INDEX_ENABLE, true,
+                HoodieMetadataConfig.ASYNC_INDEX_ENABLE,
+                true,
                 // Without this, it rolls back what a running Spark writer has streamed to the metadata table.
-                HoodieMetadataConfig.STREAMING_WRITE_ENABLED, true);
+                HoodieMetadataConfig.STREAMING_WRITE_ENABLED,
+                true);
         flags.forEach((key, on) -> settings.put(key.key(), on.toString()));
         settings.put("hoodie.metadata.auto.delete.partitions", "false");
         index(table, HoodieTableMetadataUtil.PARTITION_NAME_COLUMN_STATS)
                 .ifPresent(index -> settings.put(
-                        HoodieMetadataConfig.COLUMN_STATS_INDEX_FOR_COLUMNS.key(), String.join(",", index.getSourceFields())));
+                        HoodieMetadataConfig.COLUMN_STATS_INDEX_FOR_COLUMNS.key(),
+                        String.join(",", index.getSourceFields())));
     }
 
     private static Optional<HoodieIndexDefinition> index(HoodieTableMetaClient table, String name) {
-        return table.getIndexMetadata().toJavaOptional().map(all -> all.getIndexDefinitions().get(name));
+        return table.getIndexMetadata()
+                .toJavaOptional()
+                .map(all -> all.getIndexDefinitions().get(name));
     }
 }

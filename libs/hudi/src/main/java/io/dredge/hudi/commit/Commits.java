@@ -48,8 +48,10 @@ public final class Commits {
                         .setPartitionPath(slice.partition())
                         .setFileId(slice.fileId())
                         .setBaseInstantTime(slice.instant())
-                        .setDataFilePath(slice.base() == null ? null : slice.base().name())
-                        .setDeltaFilePaths(slice.logs().stream().map(Slice.Part::name).toList())
+                        .setDataFilePath(
+                                slice.base() == null ? null : slice.base().name())
+                        .setDeltaFilePaths(
+                                slice.logs().stream().map(Slice.Part::name).toList())
                         .setMetrics(Map.of())
                         .build())
                 .toList();
@@ -57,13 +59,15 @@ public final class Commits {
                 .setOperations(operations)
                 .setVersion(CompactionUtils.LATEST_COMPACTION_METADATA_VERSION)
                 .build();
-        return start(HoodieTimeline.COMPACTION_ACTION, requested -> timeline().saveToCompactionRequested(requested, plan));
+        return start(
+                HoodieTimeline.COMPACTION_ACTION, requested -> timeline().saveToCompactionRequested(requested, plan));
     }
 
     public String startReplacement() {
         return start(
                 HoodieTimeline.REPLACE_COMMIT_ACTION,
-                requested -> timeline().createRequestedCommitWithReplaceMetadata(requested.requestedTime(), requested.getAction()));
+                requested -> timeline()
+                        .createRequestedCommitWithReplaceMetadata(requested.requestedTime(), requested.getAction()));
     }
 
     public String startWrite() {
@@ -82,12 +86,17 @@ public final class Commits {
 
     public void completeCompaction(String instant, List<BaseFile> files) {
         HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(true), WriteOperationType.COMPACT, files);
-        complete(instant, files, index -> index.update(commit, instant), running -> timeline().transitionCompactionInflightToComplete(false, running, commit));
+        complete(
+                instant,
+                files,
+                index -> index.update(commit, instant),
+                running -> timeline().transitionCompactionInflightToComplete(false, running, commit));
     }
 
     public void completeClustering(String instant, List<Slice> replaced, List<BaseFile> files) {
         boolean planned = hold.table().plans().clusterings().containsKey(instant);
-        HoodieReplaceCommitMetadata commit = describe(new HoodieReplaceCommitMetadata(), WriteOperationType.CLUSTER, files);
+        HoodieReplaceCommitMetadata commit =
+                describe(new HoodieReplaceCommitMetadata(), WriteOperationType.CLUSTER, files);
         replaced.forEach(slice -> commit.addReplaceFileId(slice.partition(), slice.fileId()));
         complete(instant, files, index -> index.update(commit, instant), running -> {
             if (running.getAction().equals(HoodieTimeline.CLUSTERING_ACTION)) {
@@ -104,19 +113,27 @@ public final class Commits {
     /** @param keys those of the rows that go, by partition */
     public void completeDelete(String instant, List<BaseFile> files, Map<String, Set<String>> keys) {
         HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), WriteOperationType.DELETE, files);
-        complete(instant, files, index -> index.updateRemoving(commit, instant, keys), running -> timeline().saveAsComplete(false, running, Option.of(commit)));
+        complete(
+                instant,
+                files,
+                index -> index.updateRemoving(commit, instant, keys),
+                running -> timeline().saveAsComplete(false, running, Option.of(commit)));
     }
 
     private String start(String action, Consumer<HoodieInstant> request) {
         String instant = hold.newInstant();
         new Staging(hold.table(), instant).claim();
         hold.confirm();
-        Calls.run(hold.table().location(), () -> request.accept(hold.table().meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant)));
+        Calls.run(
+                hold.table().location(),
+                () -> request.accept(
+                        hold.table().meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant)));
         hold.refresh();
         return instant;
     }
 
-    private void complete(String instant, List<BaseFile> files, Consumer<MetadataTable> index, Consumer<HoodieInstant> completion) {
+    private void complete(
+            String instant, List<BaseFile> files, Consumer<MetadataTable> index, Consumer<HoodieInstant> completion) {
         run(instant);
         TableState table = hold.table();
         Staging staging = new Staging(table, instant);
@@ -130,7 +147,8 @@ public final class Commits {
             hold.refresh();
             staging.clear();
         } catch (DredgeException e) {
-            throw new DredgeException(ErrorCode.COMMIT_UNKNOWN, "Instant " + instant + " may have completed: " + e.getMessage(), e);
+            throw new DredgeException(
+                    ErrorCode.COMMIT_UNKNOWN, "Instant " + instant + " may have completed: " + e.getMessage(), e);
         }
     }
 
@@ -141,7 +159,11 @@ public final class Commits {
                 .map(slice -> HoodieSliceInfo.newBuilder()
                         .setPartitionPath(slice.partition())
                         .setFileId(slice.fileId())
-                        .setDataFilePath(slice.base() == null ? "" : table.location(slice.partition(), slice.base().name()))
+                        .setDataFilePath(
+                                slice.base() == null
+                                        ? ""
+                                        : table.location(
+                                                slice.partition(), slice.base().name()))
                         .setDeltaFilePaths(List.of())
                         .setBootstrapFilePath("")
                         .build())
@@ -150,14 +172,26 @@ public final class Commits {
                 .setOperationType(WriteOperationType.CLUSTER.name())
                 .setExtraMetadata(BY_DREDGE)
                 .setClusteringPlan(HoodieClusteringPlan.newBuilder()
-                        .setInputGroups(List.of(HoodieClusteringGroup.newBuilder().setSlices(slices).setMetrics(Map.of()).build()))
-                        .setStrategy(HoodieClusteringStrategy.newBuilder().setStrategyParams(Map.of()).build())
+                        .setInputGroups(List.of(HoodieClusteringGroup.newBuilder()
+                                .setSlices(slices)
+                                .setMetrics(Map.of())
+                                .build()))
+                        .setStrategy(HoodieClusteringStrategy.newBuilder()
+                                .setStrategyParams(Map.of())
+                                .build())
                         .setPreserveHoodieMetadata(true)
                         .build())
                 .build();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Calls.run(table.location(), () -> table.meta().getCommitMetadataSerDe().getInstantWriter(requested).get().writeToStream(bytes));
-        HoodieInstant file = table.meta().createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.REPLACE_COMMIT_ACTION, instant);
+        Calls.run(
+                table.location(),
+                () -> table.meta()
+                        .getCommitMetadataSerDe()
+                        .getInstantWriter(requested)
+                        .get()
+                        .writeToStream(bytes));
+        HoodieInstant file = table.meta()
+                .createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.REPLACE_COMMIT_ACTION, instant);
         HudiFiles.overwrite(table.storage(), table.instantFile(file), bytes.toByteArray());
     }
 
@@ -170,8 +204,10 @@ public final class Commits {
     }
 
     private HoodieInstant require(String instant) {
-        return hold.table().pending(instant)
-                .orElseThrow(() -> new DredgeException(ErrorCode.COMMIT_REFUSED, "A writer has rolled back instant " + instant));
+        return hold.table()
+                .pending(instant)
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.COMMIT_REFUSED, "A writer has rolled back instant " + instant));
     }
 
     private HoodieActiveTimeline timeline() {

@@ -52,7 +52,9 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
                 try (MetadataTable writer = new MetadataTable(table, settings)) {
                     // The client would go on without it, and readers would never see the commit's files.
                     if (!writer.isInitialized()) {
-                        throw new DredgeException(ErrorCode.STORAGE_FAILED, "The metadata table in " + table.metadataLocation() + " cannot be opened");
+                        throw new DredgeException(
+                                ErrorCode.STORAGE_FAILED,
+                                "The metadata table in " + table.metadataLocation() + " cannot be opened");
                     }
                     action.accept(writer);
                 }
@@ -69,7 +71,8 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
     void updateRemoving(HoodieCommitMetadata commit, String instant, Map<String, Set<String>> keys) {
         boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
         List<HoodieRecord> deletes = new ArrayList<>();
-        keys.forEach((partition, within) -> within.forEach(key -> deletes.add(HoodieMetadataPayload.createRecordIndexDelete(key, partition, partitioned))));
+        keys.forEach((partition, within) -> within.forEach(
+                key -> deletes.add(HoodieMetadataPayload.createRecordIndexDelete(key, partition, partitioned))));
         instead = Map.of(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, deletes);
         update(commit, instant);
     }
@@ -86,7 +89,11 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
         if (!table.isModern()) {
             return table.pending().isEmpty();
         }
-        HoodieTimeline indexed = table.host().client().open(table.metadataLocation()).getActiveTimeline().filterCompletedInstants();
+        HoodieTimeline indexed = table.host()
+                .client()
+                .open(table.metadataLocation())
+                .getActiveTimeline()
+                .filterCompletedInstants();
         return table.pending().stream().noneMatch(pending -> indexed.containsInstant(pending.requestedTime()));
     }
 
@@ -96,9 +103,15 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
         own.putAll(metadataWriteConfig.getProps());
         own.put(HoodieCleanConfig.CLEANER_POLICY.key(), HoodieCleaningPolicy.KEEP_LATEST_FILE_VERSIONS.name());
         own.put(HoodieCleanConfig.CLEANER_FILE_VERSIONS_RETAINED.key(), Integer.toString(slicesKept));
-        HoodieWriteConfig settings = HoodieWriteConfig.newBuilder().withEngineType(EngineType.JAVA).withProperties(own).build();
+        HoodieWriteConfig settings = HoodieWriteConfig.newBuilder()
+                .withEngineType(EngineType.JAVA)
+                .withProperties(own)
+                .build();
         try (HoodieJavaWriteClient<?> client = new HoodieJavaWriteClient<>(Services.context(table), settings)) {
-            for (HoodieInstant plan : metadataMetaClient.reloadActiveTimeline().filterPendingCompactionTimeline().getInstants()) {
+            for (HoodieInstant plan : metadataMetaClient
+                    .reloadActiveTimeline()
+                    .filterPendingCompactionTimeline()
+                    .getInstants()) {
                 client.compact(plan.requestedTime(), true);
             }
             client.scheduleCompaction(Option.empty()).ifPresent(instant -> client.compact(instant, true));

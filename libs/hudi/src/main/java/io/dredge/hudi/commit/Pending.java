@@ -15,8 +15,8 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /** Tells apart a table's pending instants: a writer at work, a failed write, a plan that waits, or Dredge's own. */
 public final class Pending {
-    private static final Set<String> WRITES =
-            Set.of(HoodieTimeline.COMMIT_ACTION, HoodieTimeline.DELTA_COMMIT_ACTION, HoodieTimeline.REPLACE_COMMIT_ACTION);
+    private static final Set<String> WRITES = Set.of(
+            HoodieTimeline.COMMIT_ACTION, HoodieTimeline.DELTA_COMMIT_ACTION, HoodieTimeline.REPLACE_COMMIT_ACTION);
 
     private final TableState table;
     private final Set<String> own;
@@ -48,7 +48,11 @@ public final class Pending {
         if (isOwn(plan)) {
             return true;
         }
-        return isSilent(plan) || (plan.isRequested() && table.storage().stat(Staging.heartbeat(table, plan.requestedTime())).isEmpty());
+        return isSilent(plan)
+                || (plan.isRequested()
+                        && table.storage()
+                                .stat(Staging.heartbeat(table, plan.requestedTime()))
+                                .isEmpty());
     }
 
     public boolean isSilent(HoodieInstant instant) {
@@ -70,7 +74,8 @@ public final class Pending {
         Set<String> groups = new HashSet<>();
         Calls.get(table.location(), () -> table.timeline().readCommitMetadata(write))
                 .getPartitionToWriteStats()
-                .forEach((partition, stats) -> stats.forEach(stat -> groups.add(Slice.idOf(partition, String.valueOf(stat.getFileId())))));
+                .forEach((partition, stats) ->
+                        stats.forEach(stat -> groups.add(Slice.idOf(partition, String.valueOf(stat.getFileId())))));
         return Optional.of(groups);
     }
 
@@ -81,12 +86,15 @@ public final class Pending {
 
     /** Picks the file groups that a running write changes, or may. */
     public Predicate<String> contested() {
-        List<Optional<Set<String>>> targets = runningWrites().stream().map(this::targets).toList();
-        return group -> targets.stream().anyMatch(known -> known.map(groups -> groups.contains(group)).orElse(true));
+        List<Optional<Set<String>>> targets =
+                runningWrites().stream().map(this::targets).toList();
+        return group -> targets.stream()
+                .anyMatch(known -> known.map(groups -> groups.contains(group)).orElse(true));
     }
 
     private Stream<HoodieInstant> writes() {
         return table.pending().stream()
-                .filter(instant -> WRITES.contains(instant.getAction()) && !table.plans().clusterings().containsKey(instant.requestedTime()));
+                .filter(instant -> WRITES.contains(instant.getAction())
+                        && !table.plans().clusterings().containsKey(instant.requestedTime()));
     }
 }

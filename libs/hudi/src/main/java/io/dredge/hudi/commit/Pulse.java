@@ -17,7 +17,8 @@ public final class Pulse implements AutoCloseable {
     private boolean closed;
 
     Pulse(Duration every, Runnable beat) {
-        beats = CLOCK.scheduleWithFixedDelay(() -> SENDERS.execute(() -> attempt(beat)), every.toMillis(), every.toMillis(), TimeUnit.MILLISECONDS);
+        beats = CLOCK.scheduleWithFixedDelay(
+                () -> SENDERS.execute(() -> attempt(beat)), every.toMillis(), every.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private synchronized void attempt(Runnable beat) {
@@ -26,7 +27,8 @@ public final class Pulse implements AutoCloseable {
                 beat.run();
             }
         } catch (DredgeException e) {
-            System.getLogger(Pulse.class.getName()).log(System.Logger.Level.WARNING, "A sign of life was not sent: {0}", e.code());
+            System.getLogger(Pulse.class.getName())
+                    .log(System.Logger.Level.WARNING, "A sign of life was not sent: {0}", e.code());
         }
     }
 

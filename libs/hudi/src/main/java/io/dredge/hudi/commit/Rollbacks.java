@@ -19,8 +19,10 @@ public final class Rollbacks {
     public static int recover(TableLock.Hold hold) {
         Pending pending = new Pending(hold.table());
         NavigableSet<String> failed = new TreeSet<>();
-        Stream.concat(pending.failedWrites().stream(), pending.ownWrites().stream()).forEach(write -> failed.add(write.requestedTime()));
-        for (HoodieInstant rollback : hold.table().timeline().filterPendingRollbackTimeline().getInstants()) {
+        Stream.concat(pending.failedWrites().stream(), pending.ownWrites().stream())
+                .forEach(write -> failed.add(write.requestedTime()));
+        for (HoodieInstant rollback :
+                hold.table().timeline().filterPendingRollbackTimeline().getInstants()) {
             if (pending.isSilent(rollback)) {
                 failed.add(targetOf(hold.table(), rollback));
             }
@@ -37,17 +39,20 @@ public final class Rollbacks {
     public static void rollBack(TableLock.Hold hold, String instant) {
         TableState table = hold.table();
         Optional<HoodieInstant> target = table.pending(instant);
-        Optional<HoodieInstant> begun = table.timeline().filterPendingRollbackTimeline().getInstantsAsStream()
+        Optional<HoodieInstant> begun = table.timeline()
+                .filterPendingRollbackTimeline()
+                .getInstantsAsStream()
                 .filter(rollback -> targetOf(table, rollback).equals(instant))
                 .findFirst();
         if (target.isEmpty() && begun.isEmpty()) {
             return;
         }
         hold.confirm();
-        boolean staysPlanned = table.plans().compactions().containsKey(instant) || table.plans().clusterings().containsKey(instant);
+        boolean staysPlanned = table.plans().compactions().containsKey(instant)
+                || table.plans().clusterings().containsKey(instant);
         String time = begun.map(HoodieInstant::requestedTime).orElseGet(hold::newInstant);
-        HoodieInstant subject = target.orElseGet(
-                () -> table.meta().createNewInstant(HoodieInstant.State.INFLIGHT, table.meta().getCommitActionType(), instant));
+        HoodieInstant subject = target.orElseGet(() -> table.meta()
+                .createNewInstant(HoodieInstant.State.INFLIGHT, table.meta().getCommitActionType(), instant));
         Calls.run(table.location(), () -> {
             HoodieJavaTable<?> client = Services.table(table, Map.of());
             if (begun.isEmpty()) {
@@ -65,6 +70,8 @@ public final class Rollbacks {
     }
 
     private static String targetOf(TableState table, HoodieInstant rollback) {
-        return Calls.get(table.location(), () -> RollbackUtils.getRollbackPlan(table.meta(), rollback)).getInstantToRollback().getCommitTime();
+        return Calls.get(table.location(), () -> RollbackUtils.getRollbackPlan(table.meta(), rollback))
+                .getInstantToRollback()
+                .getCommitTime();
     }
 }

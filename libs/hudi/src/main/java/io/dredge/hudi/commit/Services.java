@@ -22,7 +22,9 @@ public final class Services {
     public static HoodieWriteConfig settings(TableState table, Map<String, String> more) {
         Map<String, String> all = new HashMap<>(more);
         all.put(HoodieWriteConfig.AVRO_SCHEMA_STRING.key(), writeSchema(table));
-        all.put(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), table.host().scratch().toString());
+        all.put(
+                HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(),
+                table.host().scratch().toString());
         return WriteSettings.of(table.meta(), all);
     }
 
@@ -32,6 +34,9 @@ public final class Services {
 
     /** As commits record it: without Hudi's own columns. */
     static String writeSchema(TableState table) {
-        return table.schema().map(schema -> HoodieSchemaUtils.removeMetadataFields(HoodieSchema.fromAvroSchema(schema)).toString()).orElse("");
+        return table.schema()
+                .map(schema -> HoodieSchemaUtils.removeMetadataFields(HoodieSchema.fromAvroSchema(schema))
+                        .toString())
+                .orElse("");
     }
 }

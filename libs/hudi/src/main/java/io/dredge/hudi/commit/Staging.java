@@ -56,18 +56,24 @@ public record Staging(TableState table, String instant) {
         Parallel.forEach(files, file -> {
             String target = table.location(file.partition(), file.name());
             if (storage.stat(file.staged()).isPresent()) {
-                storage.write(markers() + "/" + Slice.path(file.partition(), file.name()) + ".marker.CREATE", new byte[0]);
+                storage.write(
+                        markers() + "/" + Slice.path(file.partition(), file.name()) + ".marker.CREATE", new byte[0]);
                 HudiFiles.delete(storage, List.of(target));
                 storage.move(file.staged(), target);
-            } else if (storage.stat(target).filter(found -> found.size() == file.size()).isEmpty()) {
-                throw new DredgeException(ErrorCode.COMMIT_REFUSED, "A file that was written for " + instant + " has been removed since");
+            } else if (storage.stat(target)
+                    .filter(found -> found.size() == file.size())
+                    .isEmpty()) {
+                throw new DredgeException(
+                        ErrorCode.COMMIT_REFUSED, "A file that was written for " + instant + " has been removed since");
             }
         });
     }
 
     /** Deletes what any attempt has published for this instant, except for these files. */
     public void retractAllBut(List<BaseFile> kept) {
-        Set<String> paths = kept.stream().map(file -> Slice.path(file.partition(), file.name())).collect(Collectors.toSet());
+        Set<String> paths = kept.stream()
+                .map(file -> Slice.path(file.partition(), file.name()))
+                .collect(Collectors.toSet());
         HudiFiles.delete(
                 table.storage(),
                 HudiFiles.list(table.storage(), markers()).stream()

@@ -54,8 +54,11 @@ public final class TableLock {
         public String newInstant() {
             changed = true;
             // Another's clock may be a little ahead, and instants must still rise.
-            String last = table.timeline().getInstantsAsStream()
-                    .map(instant -> table.isModern() && instant.isCompleted() ? instant.getCompletionTime() : instant.requestedTime())
+            String last = table.timeline()
+                    .getInstantsAsStream()
+                    .map(instant -> table.isModern() && instant.isCompleted()
+                            ? instant.getCompletionTime()
+                            : instant.requestedTime())
                     .max(Comparator.naturalOrder())
                     .orElse("");
             String instant = table.meta().createNewInstantTime(false);
@@ -77,7 +80,9 @@ public final class TableLock {
     public TableLock(TableState origin, @Nullable Fence fence) {
         this.origin = origin;
         this.fence = fence;
-        UUID holder = fence == null ? UUID.randomUUID() : UUID.nameUUIDFromBytes(fence.toString().getBytes(UTF_8));
+        UUID holder = fence == null
+                ? UUID.randomUUID()
+                : UUID.nameUUIDFromBytes(fence.toString().getBytes(UTF_8));
         path = "/" + origin.ref().key() + "/hudi/locks/" + holder + "?leaseSeconds=" + LEASE.toSeconds();
     }
 
@@ -109,8 +114,10 @@ public final class TableLock {
     public <T> T whenReady(Duration patience, Predicate<TableState> ready, Function<Hold, T> work) {
         Instant end = Instant.now().plus(patience);
         while (true) {
-            Optional<T> done = holding(hold ->
-                    ready.test(hold.table()) || Instant.now().isAfter(end) ? Optional.of(work.apply(hold)) : Optional.empty());
+            Optional<T> done =
+                    holding(hold -> ready.test(hold.table()) || Instant.now().isAfter(end)
+                            ? Optional.of(work.apply(hold))
+                            : Optional.empty());
             if (done.isPresent()) {
                 return done.get();
             }
@@ -119,7 +126,9 @@ public final class TableLock {
     }
 
     private void refuse(String reason) {
-        throw new DredgeException(ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + origin.ref().id() + ": " + reason);
+        throw new DredgeException(
+                ErrorCode.TABLE_NOT_MAINTAINABLE,
+                "Dredge does not change " + origin.ref().id() + ": " + reason);
     }
 
     private void acquire() {
@@ -133,7 +142,10 @@ public final class TableLock {
                     throw e;
                 }
                 if (Instant.now().isAfter(end)) {
-                    throw new DredgeException(ErrorCode.UNAVAILABLE, "A writer has kept the lock on " + origin.ref().id() + " for ten minutes", e);
+                    throw new DredgeException(
+                            ErrorCode.UNAVAILABLE,
+                            "A writer has kept the lock on " + origin.ref().id() + " for ten minutes",
+                            e);
                 }
             }
         }
@@ -144,7 +156,10 @@ public final class TableLock {
             origin.host().coordinator().call("PUT", path + "&renew=true", fence, "");
         } catch (DredgeException e) {
             throw e.code() == ErrorCode.COMMIT_REFUSED
-                    ? new DredgeException(ErrorCode.UNAVAILABLE, "The lease on " + origin.ref().id() + " ran out", e)
+                    ? new DredgeException(
+                            ErrorCode.UNAVAILABLE,
+                            "The lease on " + origin.ref().id() + " ran out",
+                            e)
                     : e;
         }
     }
@@ -153,14 +168,19 @@ public final class TableLock {
         if (hold != null && hold.changed) {
             lastChange = Instant.now();
         }
-        long rest = Math.max(0, Duration.between(Instant.now(), lastChange.plus(CLOCK_SKEW)).toMillis());
+        long rest = Math.max(
+                0, Duration.between(Instant.now(), lastChange.plus(CLOCK_SKEW)).toMillis());
         String committed = hold == null || !hold.changed ? "" : "&committed=" + Objects.toString(hold.committed, "");
         boolean interrupted = Thread.interrupted();
         try {
             origin.host().coordinator().call("DELETE", path + "&afterMillis=" + rest + committed, fence, "");
         } catch (DredgeException e) {
             System.getLogger(TableLock.class.getName())
-                    .log(System.Logger.Level.WARNING, "The lock on {0} is left to run out: {1}", origin.ref().id(), e.code());
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "The lock on {0} is left to run out: {1}",
+                            origin.ref().id(),
+                            e.code());
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Arrangement(Strategy strategy, List<String> columns, long targetBytes) {
     public static Arrangement of(CompactionOptions options) {
-        return new Arrangement(options.strategy(), options.sortFields().stream().map(SortField::toString).toList(), options.targetFileSize().bytes());
+        return new Arrangement(
+                options.strategy(),
+                options.sortFields().stream().map(SortField::toString).toList(),
+                options.targetFileSize().bytes());
     }
 
     /** A file's name has room for a number, which tells a later job that the file is arranged this way already. */
@@ -29,24 +32,38 @@ public record Arrangement(Strategy strategy, List<String> columns, long targetBy
         return "0-" + (1 + ((strategy.label() + columns + targetBytes).hashCode() >>> 2)) + "-0";
     }
 
-    @Nullable RowOrder order(TableState table) {
+    @Nullable
+    RowOrder order(TableState table) {
         if (strategy == Strategy.BINPACK) {
             return null;
         }
         if (columns.isEmpty()) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "A Hudi table has no sort order of its own: give option 'columns'");
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION, "A Hudi table has no sort order of its own: give option 'columns'");
         }
-        return new RowOrder(columns.stream().map(column -> key(table, SortField.parse(column))).toList(), strategy == Strategy.ZORDER);
+        return new RowOrder(
+                columns.stream()
+                        .map(column -> key(table, SortField.parse(column)))
+                        .toList(),
+                strategy == Strategy.ZORDER);
     }
 
     private static RowOrder.Key key(TableState table, SortField field) {
         if (!field.term().transform().equals(Term.IDENTITY)) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "A Hudi table is sorted by plain columns, not by " + field.term());
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION, "A Hudi table is sorted by plain columns, not by " + field.term());
         }
-        List<Schema.Field> path = Schemas.path(table.requireSchema(), field.term().column());
+        List<Schema.Field> path =
+                Schemas.path(table.requireSchema(), field.term().column());
         if (Schemas.isNested(path.get(path.size() - 1).schema())) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "Column '" + field.term() + "' is a struct, list or map, and has no order");
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Column '" + field.term() + "' is a struct, list or map, and has no order");
         }
-        return new RowOrder.Key(ColumnPath.get(path.stream().map(Schema.Field::name).toArray(String[]::new)), field.descending(), field.nullsFirst(), null);
+        return new RowOrder.Key(
+                ColumnPath.get(path.stream().map(Schema.Field::name).toArray(String[]::new)),
+                field.descending(),
+                field.nullsFirst(),
+                null);
     }
 }

@@ -40,10 +40,14 @@ public final class Candidates {
     public Candidates(TableState table, CompactionOptions options, Collection<Slice> chosen) {
         this.table = table;
         this.options = options;
-        slices = chosen.stream().sorted(Comparator.comparing(Slice::instant).thenComparing(Slice::groupId)).toList();
+        slices = chosen.stream()
+                .sorted(Comparator.comparing(Slice::instant).thenComparing(Slice::groupId))
+                .toList();
         candidates = new Candidate[slices.size()];
         String token = Arrangement.of(options).token();
-        Parallel.forEach(IntStream.range(0, slices.size()).boxed().toList(), number -> candidates[number] = candidate(number, token));
+        Parallel.forEach(
+                IntStream.range(0, slices.size()).boxed().toList(),
+                number -> candidates[number] = candidate(number, token));
     }
 
     public Slice slice(Candidate file) {
@@ -60,15 +64,30 @@ public final class Candidates {
         for (Candidate file : candidates) {
             Slice slice = slice(file);
             if (FileNames.isBucket(slice.fileId()) || apart.test(file)) {
-                byName.put(slice.groupId(), List.of(new Candidate(file.number(), file.bytes(), file.rows(), file.deletedRows(), file.deleteFiles(), true)));
+                byName.put(
+                        slice.groupId(),
+                        List.of(new Candidate(
+                                file.number(),
+                                file.bytes(),
+                                file.rows(),
+                                file.deletedRows(),
+                                file.deleteFiles(),
+                                true)));
             } else {
-                byName.computeIfAbsent(slice.partition(), first -> new ArrayList<>()).add(file);
+                byName.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
+                        .add(file);
             }
         }
         Map<String, Instant> written = new HashMap<>();
-        slices.forEach(slice -> written.merge(slice.partition(), lastWritten(slice), (one, other) -> one.isAfter(other) ? one : other));
+        slices.forEach(slice ->
+                written.merge(slice.partition(), lastWritten(slice), (one, other) -> one.isAfter(other) ? one : other));
         return byName.entrySet().stream()
-                .map(files -> new Partition(files.getKey(), false, requireNonNull(written.get(slice(files.getValue().get(0)).partition())), files.getValue()))
+                .map(files -> new Partition(
+                        files.getKey(),
+                        false,
+                        requireNonNull(
+                                written.get(slice(files.getValue().get(0)).partition())),
+                        files.getValue()))
                 .toList();
     }
 
@@ -80,7 +99,9 @@ public final class Candidates {
         Set<Integer> within = new HashSet<>();
         long rows = 0;
         for (FileGroup group : new CompactionPlanner(options, Instant.now()).plan(partitions(file -> false))) {
-            for (Candidate file : group.files().stream().sorted(Comparator.comparingLong(Candidate::rows)).toList()) {
+            for (Candidate file : group.files().stream()
+                    .sorted(Comparator.comparingLong(Candidate::rows))
+                    .toList()) {
                 if (rows + file.rows() <= MOST_INDEXED_ROWS) {
                     rows += file.rows();
                     within.add(file.number());
@@ -99,14 +120,22 @@ public final class Candidates {
             rows += written.rows();
             changed += part.equals(slice.base()) ? 0 : written.updates() + written.deletes();
         }
-        boolean arranged = slice.base() != null && FileNames.token(slice.base().name()).equals(token);
-        return new Candidate(number, slice.bytes(), rows, Math.min(rows, changed), slice.logs().size(), arranged);
+        boolean arranged =
+                slice.base() != null && FileNames.token(slice.base().name()).equals(token);
+        return new Candidate(
+                number,
+                slice.bytes(),
+                rows,
+                Math.min(rows, changed),
+                slice.logs().size(),
+                arranged);
     }
 
     private Instant lastWritten(Slice slice) {
         return slice.parts().stream()
                 .map(part -> table.writerOf(part))
-                .filter(instant -> table.commit(instant).map(CommitSummary::changesRows).orElse(true))
+                .filter(instant ->
+                        table.commit(instant).map(CommitSummary::changesRows).orElse(true))
                 .max(Comparator.naturalOrder())
                 .map(Instants::time)
                 .orElse(Instant.EPOCH);

@@ -46,7 +46,9 @@ final class GroupRewrite {
             if (compaction == null) {
                 read.put(slice, rewriter.read(slice));
             } else {
-                merged.put(slice, rewriter.write(Rewriter.Target.following(slice, compaction), rewriter.read(slice), null));
+                merged.put(
+                        slice,
+                        rewriter.write(Rewriter.Target.following(slice, compaction), rewriter.read(slice), null));
             }
         });
         for (GroupWork.Member member : group.members()) {
@@ -66,7 +68,9 @@ final class GroupRewrite {
         List<BaseFile> joined = group.join() == null ? List.of() : join(toJoin, group.join());
         result.addAll(joined);
         long rows = untouched + result.stream().mapToLong(BaseFile::rows).sum();
-        long bytes = group.members().stream().mapToLong(member -> member.slice().bytes()).sum();
+        long bytes = group.members().stream()
+                .mapToLong(member -> member.slice().bytes())
+                .sum();
         return new Rewritten(
                 Json.write(new GroupWork.Output(compacted, joined)),
                 result.size(),
@@ -92,17 +96,27 @@ final class GroupRewrite {
             // A row holds its file's name, so the rows must be shared out before the files are written. The size of a
             // small file is mostly its footer, and says little of what it adds.
             boolean predictable = order == null && bytes / rows.size() > Rewriter.MOSTLY_ROWS;
-            List<List<Rows>> shares = predictable ? share(rows, bytes, target) : rewriter.spill(rows, order, target).stream().map(List::of).toList();
-            files = shares.stream().map(share -> rewriter.write(next(instant), share, null)).toList();
+            List<List<Rows>> shares = predictable
+                    ? share(rows, bytes, target)
+                    : rewriter.spill(rows, order, target).stream().map(List::of).toList();
+            files = shares.stream()
+                    .map(share -> rewriter.write(next(instant), share, null))
+                    .toList();
         }
         if (files.stream().mapToLong(BaseFile::rows).sum() != Rewriter.count(rows)) {
-            throw new DredgeException(ErrorCode.CHECK_FAILED, "A clustering of " + Rewriter.count(rows) + " rows did not write them all");
+            throw new DredgeException(
+                    ErrorCode.CHECK_FAILED, "A clustering of " + Rewriter.count(rows) + " rows did not write them all");
         }
         return files;
     }
 
     private Rewriter.Target next(String instant) {
-        return new Rewriter.Target(group.members().get(0).slice().partition(), UUID.randomUUID() + "-0", group.arrangement().token(), instant, null);
+        return new Rewriter.Target(
+                group.members().get(0).slice().partition(),
+                UUID.randomUUID() + "-0",
+                group.arrangement().token(),
+                instant,
+                null);
     }
 
     /** Cuts whole files, in their order, into the fewest equal shares that stay within the target. */
@@ -118,7 +132,11 @@ final class GroupRewrite {
             int last = (int) Math.max(first, Math.min(count - 1, (end - SLACK * each) / each));
             long from = 0;
             for (int share = first; share <= last; share++) {
-                long to = share == last ? file.file().rows() : Math.round(((share + 1) * each - start) / file.bytes() * file.file().rows());
+                long to = share == last
+                        ? file.file().rows()
+                        : Math.round(((share + 1) * each - start)
+                                / file.bytes()
+                                * file.file().rows());
                 shares.get(share).add(file.between(from, to));
                 from = to;
             }

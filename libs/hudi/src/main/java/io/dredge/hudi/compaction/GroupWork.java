@@ -19,7 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param counted that count is exact: no slice has logs, and none changed before the start
  * @param stale the table changed between the survey and the start
  */
-record GroupWork(List<Member> members, @Nullable String join, Arrangement arrangement, long rows, boolean counted, boolean stale) {
+record GroupWork(
+        List<Member> members,
+        @Nullable String join,
+        Arrangement arrangement,
+        long rows,
+        boolean counted,
+        boolean stale) {
     /** Stands for the instant that {@code start} is yet to make. */
     static final String UNSTARTED = "";
 
@@ -38,7 +44,8 @@ record GroupWork(List<Member> members, @Nullable String join, Arrangement arrang
 
     static GroupWork of(List<Member> members, @Nullable String join, Arrangement arrangement, List<Candidate> files) {
         long rows = files.stream().mapToLong(Candidate::rows).sum();
-        return new GroupWork(members, join, arrangement, rows, files.stream().allMatch(file -> file.deleteFiles() == 0), false);
+        return new GroupWork(
+                members, join, arrangement, rows, files.stream().allMatch(file -> file.deleteFiles() == 0), false);
     }
 
     List<Member> joined() {
@@ -46,7 +53,9 @@ record GroupWork(List<Member> members, @Nullable String join, Arrangement arrang
     }
 
     Set<String> compactions() {
-        return members.stream().flatMap(member -> Stream.ofNullable(member.compaction())).collect(Collectors.toSet());
+        return members.stream()
+                .flatMap(member -> Stream.ofNullable(member.compaction()))
+                .collect(Collectors.toSet());
     }
 
     Stream<String> instants() {

@@ -32,7 +32,9 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     @Override
     public void check(CompactionOptions options) {
         if (options.branch() != null && !options.branch().equals("main")) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "Option 'branch' is " + options.branch() + ", but a Hudi table has no branches");
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'branch' is " + options.branch() + ", but a Hudi table has no branches");
         }
         Predicates.parse(table, options.where());
         Arrangement.of(options).order(table);
@@ -46,12 +48,18 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
 
     @Override
     public Work start(Work planned) {
-        List<GroupWork> groups = planned.groups().stream().map(group -> Json.read(group, GroupWork.class)).toList();
+        List<GroupWork> groups = planned.groups().stream()
+                .map(group -> Json.read(group, GroupWork.class))
+                .toList();
         if (groups.isEmpty() && new Pending(table).ownWrites().isEmpty()) {
             return planned;
         }
-        boolean needsRest = !table.isModern() && groups.stream().anyMatch(group -> group.compactions().contains(GroupWork.UNSTARTED));
-        return lock.whenReady(PATIENCE, now -> !needsRest || new Pending(now).runningWrites().isEmpty(), hold -> new Start(hold).of(groups));
+        boolean needsRest = !table.isModern()
+                && groups.stream().anyMatch(group -> group.compactions().contains(GroupWork.UNSTARTED));
+        return lock.whenReady(
+                PATIENCE,
+                now -> !needsRest || new Pending(now).runningWrites().isEmpty(),
+                hold -> new Start(hold).of(groups));
     }
 
     @Override
@@ -62,15 +70,22 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     @Override
     public Rewritten rewrite(String plan, String description, Workspace workspace) {
         GroupWork group = Json.read(description, GroupWork.class);
-        Stream<String> instants = Stream.concat(group.instants(), Json.read(plan, GroupWork.Plan.class).instants());
+        Stream<String> instants = Stream.concat(
+                group.instants(), Json.read(plan, GroupWork.Plan.class).instants());
         // A table that was loaded before the start may lack commits, and columns, that the group's slices have.
         TableState now = table.reload();
-        return alive(now, instants, () -> Rewriter.run(now, workspace, rewriter -> new GroupRewrite(now, group, rewriter).run()));
+        return alive(
+                now,
+                instants,
+                () -> Rewriter.run(now, workspace, rewriter -> new GroupRewrite(now, group, rewriter).run()));
     }
 
     @Override
     public Committed commit(String plan, List<Replacement> batch) {
-        Landing landing = new Landing(Json.read(plan, GroupWork.Plan.class), batch, table.host().memory().contested(lock.fence()));
+        Landing landing = new Landing(
+                Json.read(plan, GroupWork.Plan.class),
+                batch,
+                table.host().memory().contested(lock.fence()));
         return alive(table, landing.instants().stream(), () -> {
             if (!Locations.isLocal(table.location())) {
                 publishAhead(landing);
@@ -91,7 +106,9 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     public void runScheduled() {
         Survey survey = new HudiSurvey(table, CompactionOptions.DEFAULTS, Set.of());
         if (!survey.scheduled().isEmpty()) {
-            Work work = start(new Work(survey.plan(), survey.scheduled().stream().map(survey::describe).toList()));
+            Work work = start(new Work(
+                    survey.plan(),
+                    survey.scheduled().stream().map(survey::describe).toList()));
             List<Replacement> batch = new ArrayList<>();
             for (String group : work.groups()) {
                 try (Scratch scratch = Scratch.open(table)) {
@@ -105,7 +122,9 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     /** On S3 a move is a copy, for which writers should not have to wait. */
     private void publishAhead(Landing landing) {
         List<String> running = lock.holding(hold -> {
-            List<String> pending = landing.instants().stream().filter(instant -> hold.table().pending(instant).isPresent()).toList();
+            List<String> pending = landing.instants().stream()
+                    .filter(instant -> hold.table().pending(instant).isPresent())
+                    .toList();
             pending.forEach(new Commits(hold)::run);
             return pending;
         });

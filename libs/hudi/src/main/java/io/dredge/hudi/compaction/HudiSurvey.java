@@ -42,15 +42,23 @@ final class HudiSurvey implements Compactable.Survey {
         Predicates where = Predicates.parse(table, options.where());
         Set<String> claimed = table.plans().claimed();
         List<Slice> slices = table.currentSlices().stream()
-                .filter(slice -> !claimed.contains(slice.groupId()) && !contested.contains(slice.groupId()) && where.mayMatch(slice.partition()))
+                .filter(slice -> !claimed.contains(slice.groupId())
+                        && !contested.contains(slice.groupId())
+                        && where.mayMatch(slice.partition()))
                 .toList();
-        if (options.strategy() != Strategy.BINPACK && slices.stream().anyMatch(slice -> FileNames.isBucket(slice.fileId()))) {
-            throw new DredgeException(ErrorCode.UNSUPPORTED, table.ref().id() + " has a bucket index, so its rows cannot be sorted across files");
+        if (options.strategy() != Strategy.BINPACK
+                && slices.stream().anyMatch(slice -> FileNames.isBucket(slice.fileId()))) {
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED,
+                    table.ref().id() + " has a bucket index, so its rows cannot be sorted across files");
         }
         free = new Candidates(table, options, slices);
         partitions = free.partitions(free.beyondMemory());
         Pending pending = new Pending(table);
-        table.pending().stream().filter(pending::isUnattended).map(HoodieInstant::requestedTime).forEach(this::adopt);
+        table.pending().stream()
+                .filter(pending::isUnattended)
+                .map(HoodieInstant::requestedTime)
+                .forEach(this::adopt);
     }
 
     @Override
@@ -74,10 +82,14 @@ final class HudiSurvey implements Compactable.Survey {
     }
 
     private GroupWork work(FileGroup group) {
-        boolean apart = !group.partition().equals(free.slice(group.files().get(0)).partition());
-        List<Candidate> small = group.files().stream().filter(file -> file.bytes() < options.smallFileBytes()).toList();
+        boolean apart =
+                !group.partition().equals(free.slice(group.files().get(0)).partition());
+        List<Candidate> small = group.files().stream()
+                .filter(file -> file.bytes() < options.smallFileBytes())
+                .toList();
         // A file without logs is only here to be joined.
-        boolean joinsSmall = small.size() >= Math.max(2, options.minInputFiles()) || small.stream().anyMatch(file -> file.deleteFiles() == 0);
+        boolean joinsSmall = small.size() >= Math.max(2, options.minInputFiles())
+                || small.stream().anyMatch(file -> file.deleteFiles() == 0);
         List<GroupWork.Member> members = group.files().stream()
                 .map(file -> new GroupWork.Member(
                         free.slice(file),
@@ -107,7 +119,8 @@ final class HudiSurvey implements Compactable.Survey {
     }
 
     private void adopt(String instant, HoodieClusteringPlan plan, HoodieClusteringGroup group) {
-        Map<String, String> settings = plan.getStrategy() == null ? null : plan.getStrategy().getStrategyParams();
+        Map<String, String> settings =
+                plan.getStrategy() == null ? null : plan.getStrategy().getStrategyParams();
         List<String> columns = Stream.of((settings == null ? "" : settings.getOrDefault(SORT_COLUMNS, "")).split(","))
                 .filter(column -> !column.isBlank())
                 .toList();
@@ -115,23 +128,33 @@ final class HudiSurvey implements Compactable.Survey {
                 .flatMap(slice -> table.current(Slice.idOf(slice.getPartitionPath(), slice.getFileId())).stream())
                 .collect(Collectors.groupingBy(Slice::partition));
         for (List<Slice> slices : byPartition.values()) {
-            long target = slices.stream().mapToLong(Slice::bytes).sum() / Math.max(1, group.getNumOutputFileGroups()) + 1;
+            long target =
+                    slices.stream().mapToLong(Slice::bytes).sum() / Math.max(1, group.getNumOutputFileGroups()) + 1;
             schedule(
-                    slices.stream().map(slice -> new GroupWork.Member(slice, null, true)).toList(),
+                    slices.stream()
+                            .map(slice -> new GroupWork.Member(slice, null, true))
+                            .toList(),
                     instant,
                     new Arrangement(columns.isEmpty() ? Strategy.BINPACK : Strategy.SORT, columns, target));
         }
     }
 
     private void schedule(List<GroupWork.Member> members, @Nullable String join, Arrangement arrangement) {
-        List<Candidate> files = new Candidates(table, options, members.stream().map(GroupWork.Member::slice).toList()).all();
-        scheduled.put(new FileGroup(members.get(0).slice().partition(), files), GroupWork.of(members, join, arrangement, files));
+        List<Candidate> files = new Candidates(
+                        table,
+                        options,
+                        members.stream().map(GroupWork.Member::slice).toList())
+                .all();
+        scheduled.put(
+                new FileGroup(members.get(0).slice().partition(), files),
+                GroupWork.of(members, join, arrangement, files));
     }
 
     /** A plan that splits or merges buckets needs the writer's hash ring. */
     private static boolean isResizing(HoodieClusteringPlan plan) {
         return plan.getInputGroups().stream()
-                .anyMatch(group -> (group.getExtraMetadata() != null && group.getExtraMetadata().containsKey("consistent.hashing.child.node"))
+                .anyMatch(group -> (group.getExtraMetadata() != null
+                                && group.getExtraMetadata().containsKey("consistent.hashing.child.node"))
                         || group.getSlices().stream().anyMatch(slice -> FileNames.isBucket(slice.getFileId())));
     }
 }

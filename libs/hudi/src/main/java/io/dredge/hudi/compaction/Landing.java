@@ -47,7 +47,8 @@ final class Landing {
     }
 
     Set<String> instants() {
-        return Stream.concat(groups.stream().flatMap(GroupWork::instants), Stream.ofNullable(replacement)).collect(Collectors.toCollection(TreeSet::new));
+        return Stream.concat(groups.stream().flatMap(GroupWork::instants), Stream.ofNullable(replacement))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     List<BaseFile> filesOf(String instant) {
@@ -63,8 +64,15 @@ final class Landing {
     }
 
     Compactable.Committed complete(TableLock.Hold hold) {
-        groups.stream().flatMap(group -> group.compactions().stream()).distinct().sorted().forEach(instant -> compaction(hold, instant));
-        Stream.concat(groups.stream().map(GroupWork::join), Stream.of(replacement)).filter(Objects::nonNull).distinct().forEach(instant -> clustering(hold, instant));
+        groups.stream()
+                .flatMap(group -> group.compactions().stream())
+                .distinct()
+                .sorted()
+                .forEach(instant -> compaction(hold, instant));
+        Stream.concat(groups.stream().map(GroupWork::join), Stream.of(replacement))
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(instant -> clustering(hold, instant));
         return new Compactable.Committed(0, 0, List.copyOf(refused), List.of());
     }
 
@@ -78,7 +86,9 @@ final class Landing {
         Map<String, Slice> merged = new HashMap<>();
         files.forEach(file -> merged.put(Slice.idOf(file.partition(), file.fileId()), requireNonNull(file.previous())));
         HoodieCompactionPlan plan = table.plans().compactions().get(instant);
-        if (plan != null && table.slicesOf(instant, plan).stream().allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))) {
+        if (plan != null
+                && table.slicesOf(instant, plan).stream()
+                        .allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))) {
             new Commits(hold).completeCompaction(instant, files);
         } else {
             new Staging(table, instant).retractAllBut(List.of());
@@ -92,20 +102,26 @@ final class Landing {
         Optional<CommitSummary> done = table.commit(instant);
         if (done.isPresent() || table.pending(instant).isEmpty()) {
             Set<String> replaced = done.map(CommitSummary::replaced).orElse(Set.of());
-            own.stream().filter(index -> !replaced.contains(groups.get(index).joined().get(0).slice().groupId())).forEach(refused::add);
+            own.stream()
+                    .filter(index -> !replaced.contains(
+                            groups.get(index).joined().get(0).slice().groupId()))
+                    .forEach(refused::add);
             if (done.isEmpty()) {
                 new Staging(table, instant).retractAllBut(List.of());
             }
             return;
         }
         boolean scheduled = table.plans().clusterings().containsKey(instant);
-        Predicate<String> taken = scheduled ? group -> false : new Pending(table).contested().or(table.plans().claimed()::contains);
+        Predicate<String> taken = scheduled
+                ? group -> false
+                : new Pending(table).contested().or(table.plans().claimed()::contains);
         List<Slice> replaced = new ArrayList<>();
         List<BaseFile> files = new ArrayList<>();
         for (int index : own) {
             List<Slice> inputs = inputs(index);
             List<String> lost = inputs.stream()
-                    .filter(slice -> taken.test(slice.groupId()) || !slice.sameAs(table.current(slice.groupId()).orElse(null)))
+                    .filter(slice -> taken.test(slice.groupId())
+                            || !slice.sameAs(table.current(slice.groupId()).orElse(null)))
                     .map(Slice::groupId)
                     .toList();
             if (lost.isEmpty()) {
@@ -121,11 +137,17 @@ final class Landing {
 
     /** The slices that the group's join read, as they are once its compaction has completed. */
     private List<Slice> inputs(int index) {
-        Map<String, Slice> compacted = outputs.get(index).compacted().stream().collect(Collectors.toMap(BaseFile::fileId, BaseFile::asSlice));
-        return groups.get(index).joined().stream().map(member -> compacted.getOrDefault(member.slice().fileId(), member.slice())).toList();
+        Map<String, Slice> compacted =
+                outputs.get(index).compacted().stream().collect(Collectors.toMap(BaseFile::fileId, BaseFile::asSlice));
+        return groups.get(index).joined().stream()
+                .map(member -> compacted.getOrDefault(member.slice().fileId(), member.slice()))
+                .toList();
     }
 
     private List<Integer> where(Predicate<GroupWork> test) {
-        return IntStream.range(0, groups.size()).filter(index -> test.test(groups.get(index))).boxed().toList();
+        return IntStream.range(0, groups.size())
+                .filter(index -> test.test(groups.get(index)))
+                .boxed()
+                .toList();
     }
 }

@@ -27,10 +27,16 @@ final class Start {
 
     Compactable.Work of(List<GroupWork> planned) {
         Rollbacks.recover(hold);
-        Set<String> adopted = planned.stream().flatMap(GroupWork::instants).filter(instant -> !instant.isEmpty()).distinct().filter(this::adopt).collect(Collectors.toSet());
+        Set<String> adopted = planned.stream()
+                .flatMap(GroupWork::instants)
+                .filter(instant -> !instant.isEmpty())
+                .distinct()
+                .filter(this::adopt)
+                .collect(Collectors.toSet());
         TableState table = hold.table();
         // Before table version 8, a running write has already chosen the slices that its logs go to.
-        boolean mayCompact = table.isModern() || new Pending(table).runningWrites().isEmpty();
+        boolean mayCompact =
+                table.isModern() || new Pending(table).runningWrites().isEmpty();
         Set<String> claimed = table.plans().claimed();
         List<GroupWork> groups = planned.stream()
                 .map(group -> group.instants().anyMatch(instant -> !instant.isEmpty())
@@ -44,10 +50,14 @@ final class Start {
                 .toList();
         Commits commits = new Commits(hold);
         String compaction = logged.isEmpty() ? null : commits.startCompaction(logged);
-        String replacement = groups.stream().anyMatch(group -> GroupWork.UNSTARTED.equals(group.join())) ? commits.startReplacement() : null;
+        String replacement = groups.stream().anyMatch(group -> GroupWork.UNSTARTED.equals(group.join()))
+                ? commits.startReplacement()
+                : null;
         return new Compactable.Work(
                 Json.write(new GroupWork.Plan(compaction, replacement)),
-                groups.stream().map(group -> Json.write(started(group, compaction, replacement))).toList());
+                groups.stream()
+                        .map(group -> Json.write(started(group, compaction, replacement)))
+                        .toList());
     }
 
     private boolean adopt(String instant) {
@@ -69,13 +79,27 @@ final class Start {
             }
             members.add(new GroupWork.Member(now, now.logs().isEmpty() ? null : GroupWork.UNSTARTED, member.joined()));
         }
-        return new GroupWork(members, group.join(), group.arrangement(), group.rows(), group.counted() && members.equals(group.members()), false);
+        return new GroupWork(
+                members,
+                group.join(),
+                group.arrangement(),
+                group.rows(),
+                group.counted() && members.equals(group.members()),
+                false);
     }
 
     private static GroupWork started(GroupWork group, @Nullable String compaction, @Nullable String replacement) {
         List<GroupWork.Member> members = group.members().stream()
-                .map(member -> GroupWork.UNSTARTED.equals(member.compaction()) ? new GroupWork.Member(member.slice(), compaction, member.joined()) : member)
+                .map(member -> GroupWork.UNSTARTED.equals(member.compaction())
+                        ? new GroupWork.Member(member.slice(), compaction, member.joined())
+                        : member)
                 .toList();
-        return new GroupWork(members, GroupWork.UNSTARTED.equals(group.join()) ? replacement : group.join(), group.arrangement(), group.rows(), group.counted(), group.stale());
+        return new GroupWork(
+                members,
+                GroupWork.UNSTARTED.equals(group.join()) ? replacement : group.join(),
+                group.arrangement(),
+                group.rows(),
+                group.counted(),
+                group.stale());
     }
 }

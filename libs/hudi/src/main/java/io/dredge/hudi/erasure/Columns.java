@@ -37,14 +37,17 @@ final class Columns {
         fixed.addAll(table.partitionFields());
         fixed.addAll(table.config().getOrderingFields());
         List<Column> columns = new ArrayList<>();
-        table.schema().ifPresent(schema -> Schemas.ownFields(schema).forEach(field -> add(field.name(), field.schema(), fixed, columns)));
+        table.schema()
+                .ifPresent(schema ->
+                        Schemas.ownFields(schema).forEach(field -> add(field.name(), field.schema(), fixed, columns)));
         return columns;
     }
 
     private static void add(String name, Schema type, Set<String> fixed, List<Column> columns) {
         Schema plain = Schemas.plain(type);
         switch (plain.getType()) {
-            case RECORD -> plain.getFields().forEach(field -> add(name + "." + field.name(), field.schema(), fixed, columns));
+            case RECORD ->
+                plain.getFields().forEach(field -> add(name + "." + field.name(), field.schema(), fixed, columns));
             case ARRAY -> add(name, plain.getElementType(), fixed, columns);
             case MAP -> {
                 columns.add(new Column(id(name + ".key"), List.of(name + ".key"), true, false, false));
@@ -82,7 +85,11 @@ final class Columns {
                     && repeated.asGroupType().getFieldCount() == 1
                     && !repeated.getName().equals("array")
                     && !repeated.getName().equals(group.getName() + "_tuple");
-            addLeaves(wraps ? repeated.asGroupType().getType(0) : repeated, wraps ? append(path, repeated.getName()) : path, name, leaves);
+            addLeaves(
+                    wraps ? repeated.asGroupType().getType(0) : repeated,
+                    wraps ? append(path, repeated.getName()) : path,
+                    name,
+                    leaves);
         } else if (kind instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation) {
             addLeaves(group.getType(0), path, name, leaves);
         } else {
@@ -95,7 +102,8 @@ final class Columns {
         forEachValue(row, row.getSchema(), id.split("\\.", -1), 0, action);
     }
 
-    private static void forEachValue(@Nullable Object value, Schema type, String[] names, int depth, Consumer<String> action) {
+    private static void forEachValue(
+            @Nullable Object value, Schema type, String[] names, int depth, Consumer<String> action) {
         Schema plain = Schemas.plain(type);
         if (value instanceof Collection<?> list) {
             list.forEach(element -> forEachValue(element, plain.getElementType(), names, depth, action));

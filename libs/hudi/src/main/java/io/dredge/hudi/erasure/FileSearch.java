@@ -83,21 +83,29 @@ final class FileSearch {
                 FileMatches found = new FileMatches();
                 new ColumnSearch(file, leaves.get(column)).find(matcher, true, found);
                 matches.addAll(found);
-                linksFrom(column).filter(link -> !found.isEmpty() && leaves.containsKey(link.toColumn())).forEach(link -> {
-                    Map<Long, Integer> identities = found.identityByRow();
-                    new ColumnSearch(file, requireNonNull(leaves.get(link.toColumn()))).forEachValue(
-                            identities::containsKey,
-                            (value, row) -> links.link(requireNonNull(identities.get(row)), Identity.found(link.to(), value)));
-                });
+                linksFrom(column)
+                        .filter(link -> !found.isEmpty() && leaves.containsKey(link.toColumn()))
+                        .forEach(link -> {
+                            Map<Long, Integer> identities = found.identityByRow();
+                            new ColumnSearch(file, requireNonNull(leaves.get(link.toColumn())))
+                                    .forEachValue(
+                                            identities::containsKey,
+                                            (value, row) -> links.link(
+                                                    requireNonNull(identities.get(row)),
+                                                    Identity.found(link.to(), value)));
+                        });
             }
         });
         // A writer that drops a row can leave its key as the file's least or greatest.
-        Stream.of(HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER, HoodieBloomFilterWriteSupport.HOODIE_MAX_RECORD_KEY_FOOTER)
+        Stream.of(
+                        HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER,
+                        HoodieBloomFilterWriteSupport.HOODIE_MAX_RECORD_KEY_FOOTER)
                 .flatMap(name -> Stream.ofNullable(file.metadata().get(name)))
                 .forEach(key -> matches.trace(wanted.inKey(key)));
         RoaringBitmap matched = matches.rows();
         if (!matched.isEmpty() && leaves.containsKey(HoodieRecord.RECORD_KEY_METADATA_FIELD)) {
-            new ColumnSearch(file, Rows.KEY).forEachValue(row -> matched.contains((int) row), (key, row) -> keys.put(row, key));
+            new ColumnSearch(file, Rows.KEY)
+                    .forEachValue(row -> matched.contains((int) row), (key, row) -> keys.put(row, key));
         }
         return this;
     }
@@ -121,7 +129,10 @@ final class FileSearch {
     }
 
     private void searchColumns(HoodieStorage storage, HoodieAvroDataBlock block) throws IOException {
-        Set<String> needed = Stream.of(wanted.matchers().keySet().stream(), wanted.search().links().stream().map(Declaration.Link::toColumn), Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD))
+        Set<String> needed = Stream.of(
+                        wanted.matchers().keySet().stream(),
+                        wanted.search().links().stream().map(Declaration.Link::toColumn),
+                        Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD))
                 .flatMap(Function.identity())
                 .map(column -> column.replaceFirst("\\..*", ""))
                 .collect(Collectors.toSet());
@@ -135,28 +146,39 @@ final class FileSearch {
 
     private void searchRow(GenericRecord row) {
         long position = rows++;
-        wanted.matchers().forEach((column, matcher) -> Columns.forEachValue(row, column, value -> {
-            int identity = matcher.ofText(value);
-            if (identity != IdentityMatcher.NONE) {
-                matches.add(identity, position);
-                Columns.forEachValue(row, HoodieRecord.RECORD_KEY_METADATA_FIELD, key -> keys.put(position, key));
-                linksFrom(column).forEach(link ->
-                        Columns.forEachValue(row, link.toColumn(), other -> links.link(identity, Identity.found(link.to(), other))));
-            }
-        }));
+        wanted.matchers()
+                .forEach((column, matcher) -> Columns.forEachValue(row, column, value -> {
+                    int identity = matcher.ofText(value);
+                    if (identity != IdentityMatcher.NONE) {
+                        matches.add(identity, position);
+                        Columns.forEachValue(
+                                row, HoodieRecord.RECORD_KEY_METADATA_FIELD, key -> keys.put(position, key));
+                        linksFrom(column)
+                                .forEach(link -> Columns.forEachValue(
+                                        row,
+                                        link.toColumn(),
+                                        other -> links.link(identity, Identity.found(link.to(), other))));
+                    }
+                }));
     }
 
     private void searchDelete(DeleteRecord delete) {
         matches.trace(wanted.inKey(delete.getRecordKey()));
-        table.config().getOrderingFields().forEach(field -> matches.trace(wanted.inColumn(field, String.valueOf(delete.getOrderingValue()))));
+        table.config()
+                .getOrderingFields()
+                .forEach(field -> matches.trace(wanted.inColumn(field, String.valueOf(delete.getOrderingValue()))));
     }
 
     /** Avro puts a length before each text, which may itself be a letter, so every ending of a word is tried. */
     private void searchText(String text) {
         for (String word : text.split("[^\\p{L}\\p{N}@._+-]+", -1)) {
-            for (int from = word.contains("@") ? Math.max(0, word.length() - Identity.LONGEST_VALUE) : word.length(); from < word.length(); from++) {
+            for (int from = word.contains("@") ? Math.max(0, word.length() - Identity.LONGEST_VALUE) : word.length();
+                    from < word.length();
+                    from++) {
                 String ending = word.substring(from);
-                wanted.matchers().values().stream().filter(IdentityMatcher::isEmail).forEach(matcher -> matches.trace(matcher.ofText(ending)));
+                wanted.matchers().values().stream()
+                        .filter(IdentityMatcher::isEmail)
+                        .forEach(matcher -> matches.trace(matcher.ofText(ending)));
             }
         }
     }

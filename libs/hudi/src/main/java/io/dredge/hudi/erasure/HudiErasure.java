@@ -66,7 +66,8 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
         Wanted wanted = new Wanted(table, search);
         SliceSearch slices = new SliceSearch(table, wanted, table.versions().spans(), part -> true);
         boolean traces = slices.holding().isEmpty()
-                && (!new IndexSearch(table, wanted).traces().isEmpty() || !new TimelineScrub(table, wanted).holders().isEmpty());
+                && (!new IndexSearch(table, wanted).traces().isEmpty()
+                        || !new TimelineScrub(table, wanted).holders().isEmpty());
         return findings(search, slices, traces);
     }
 
@@ -82,16 +83,28 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
     }
 
     @Override
-    public List<Replacement> commit(Search search, long mark, List<Replacement> replacements, Consumer<Set<String>> retiring) {
-        Set<String> known = replacements.stream().map(replacement -> replacement.holder().location()).collect(Collectors.toSet());
+    public List<Replacement> commit(
+            Search search, long mark, List<Replacement> replacements, Consumer<Set<String>> retiring) {
+        Set<String> known = replacements.stream()
+                .map(replacement -> replacement.holder().location())
+                .collect(Collectors.toSet());
         Set<Versions.Span> holding = new HashSet<>(since(table, search, mark).holding());
-        table.versions().spans().stream().filter(span -> locations(table, Stream.of(span.slice())).stream().anyMatch(known::contains)).forEach(holding::add);
+        table.versions().spans().stream()
+                .filter(span ->
+                        locations(table, Stream.of(span.slice())).stream().anyMatch(known::contains))
+                .forEach(holding::add);
         Losses.of(table, holding).requireAllowed(search);
-        Set<String> groups = holding.stream().filter(span -> span.until() == null).map(span -> span.slice().groupId()).collect(Collectors.toSet());
-        if (!Collections.disjoint(table.plans().claimed(), groups) || (!table.isModern() && !table.plans().claimed().isEmpty())) {
+        Set<String> groups = holding.stream()
+                .filter(span -> span.until() == null)
+                .map(span -> span.slice().groupId())
+                .collect(Collectors.toSet());
+        if (!Collections.disjoint(table.plans().claimed(), groups)
+                || (!table.isModern() && !table.plans().claimed().isEmpty())) {
             new HudiCompaction(table, lock).runScheduled();
             // The rows may be in other file groups now.
-            since(table.reload(), search, mark).holding().stream().filter(span -> span.until() == null).forEach(span -> groups.add(span.slice().groupId()));
+            since(table.reload(), search, mark).holding().stream()
+                    .filter(span -> span.until() == null)
+                    .forEach(span -> groups.add(span.slice().groupId()));
         }
         if (!groups.isEmpty()) {
             Removal.run(lock, search, groups);
@@ -107,8 +120,13 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
     @Override
     public void dropHistory(Search search, Consumer<Set<String>> retiring) {
         Wanted wanted = new Wanted(table, search);
-        List<Versions.Span> old = table.versions().spans().stream().filter(span -> span.until() != null).toList();
-        Set<String> holders = locations(table, new SliceSearch(table, wanted, old, part -> true).holding().stream().map(Versions.Span::slice));
+        List<Versions.Span> old = table.versions().spans().stream()
+                .filter(span -> span.until() != null)
+                .toList();
+        Set<String> holders = locations(
+                table,
+                new SliceSearch(table, wanted, old, part -> true)
+                        .holding().stream().map(Versions.Span::slice));
         // A running write may be reading the old slices, or the metadata table's.
         lock.whenReady(PATIENCE, now -> new Pending(now).runningWrites().isEmpty(), hold -> {
             Rollbacks.recover(hold);
@@ -131,16 +149,21 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
             TableState now = hold.table();
             Set<String> live = locations(now, now.versions().spans().stream().map(Versions.Span::slice));
             boolean writing = !new Pending(now).runningWrites().isEmpty();
-            return files.stream().noneMatch(file -> live.contains(file)
-                    || FileNames.instant(Locations.name(file)).map(instant -> now.pending(instant).isPresent() || (writing && !now.isModern())).orElse(writing));
+            return files.stream()
+                    .noneMatch(file -> live.contains(file)
+                            || FileNames.instant(Locations.name(file))
+                                    .map(instant -> now.pending(instant).isPresent() || (writing && !now.isModern()))
+                                    .orElse(writing));
         });
     }
 
     private static void clean(TableLock.Hold hold, Wanted wanted, Set<String> holders, Consumer<Set<String>> retiring) {
         Set<String> emptied = dropNamedPartitions(hold, wanted);
         Predicate<Versions.Span> holds = span -> span.until() != null
-                && (emptied.contains(span.slice().partition()) || !Collections.disjoint(locations(hold.table(), Stream.of(span.slice())), holders));
-        List<Versions.Span> holding = hold.table().versions().spans().stream().filter(holds).toList();
+                && (emptied.contains(span.slice().partition())
+                        || !Collections.disjoint(locations(hold.table(), Stream.of(span.slice())), holders));
+        List<Versions.Span> holding =
+                hold.table().versions().spans().stream().filter(holds).toList();
         if (!holding.isEmpty() || !emptied.isEmpty()) {
             Losses losses = Losses.of(hold.table(), holding);
             losses.requireAllowed(wanted.search());
@@ -162,7 +185,9 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
         TableState now = hold.table();
         Predicate<String> named = partition -> wanted.inPartition(partition) != IdentityMatcher.NONE;
         List<Slice> empty = now.currentSlices().stream()
-                .filter(slice -> named.test(slice.partition()) && slice.logs().isEmpty() && now.written(slice, requireNonNull(slice.base())).rows() == 0)
+                .filter(slice -> named.test(slice.partition())
+                        && slice.logs().isEmpty()
+                        && now.written(slice, requireNonNull(slice.base())).rows() == 0)
                 .toList();
         if (!empty.isEmpty() && empty.stream().map(Slice::groupId).noneMatch(new Pending(now).contested())) {
             Commits commits = new Commits(hold);
@@ -176,12 +201,15 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
     private static void purge(TableLock.Hold hold, Search search) {
         TableState now = hold.table();
         Wanted wanted = new Wanted(now, search);
-        if (now.config().isMetadataTableAvailable() && !new IndexSearch(now, wanted).traces().isEmpty()) {
+        if (now.config().isMetadataTableAvailable()
+                && !new IndexSearch(now, wanted).traces().isEmpty()) {
             new IndexPurge(hold, search).run();
         }
         TimelineScrub timeline = new TimelineScrub(hold.table(), wanted);
         List<StoredFile> naming = timeline.holders();
-        if (!naming.isEmpty() && hold.table().groups().values().stream().allMatch(group -> wanted.inPartition(group.newest().partition()) == IdentityMatcher.NONE)) {
+        if (!naming.isEmpty()
+                && hold.table().groups().values().stream()
+                        .allMatch(group -> wanted.inPartition(group.newest().partition()) == IdentityMatcher.NONE)) {
             hold.confirm();
             timeline.scrub(naming);
         }
@@ -189,26 +217,42 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
 
     private Findings findings(Search search, SliceSearch slices, boolean traces) {
         Losses losses = Losses.of(table, slices.holding());
-        Findings.Coverage coverage = new Findings.Coverage(state(), mark(), List.copyOf(table.versions().ids()), slices.files());
+        Findings.Coverage coverage = new Findings.Coverage(
+                state(), mark(), List.copyOf(table.versions().ids()), slices.files());
         return slices.tally().findings(coverage, traces, losses.inWords(search), losses.obstacle(search));
     }
 
     /** Every file that is committed later comes from an instant that began after this, in milliseconds. */
     private long mark() {
-        Optional<String> firstPending = table.timeline().getWriteTimeline().filterInflightsAndRequested().firstInstant().toJavaOptional().map(HoodieInstant::requestedTime);
-        return firstPending.map(instant -> Instants.time(instant).toEpochMilli() - 1)
-                .orElseGet(() -> table.head().map(head -> Instants.time(head).toEpochMilli()).orElse(0L));
+        Optional<String> firstPending = table.timeline()
+                .getWriteTimeline()
+                .filterInflightsAndRequested()
+                .firstInstant()
+                .toJavaOptional()
+                .map(HoodieInstant::requestedTime);
+        return firstPending
+                .map(instant -> Instants.time(instant).toEpochMilli() - 1)
+                .orElseGet(() -> table.head()
+                        .map(head -> Instants.time(head).toEpochMilli())
+                        .orElse(0L));
     }
 
     private static SliceSearch since(TableState table, Search search, long mark) {
-        return new SliceSearch(table, new Wanted(table, search), table.versions().spans(), part -> {
-            String writer = table.writerOf(part);
-            boolean undated = !table.isModern() && FileNames.isLog(part.name()) && !table.commit(writer).map(commit -> commit.files().containsKey(part.name())).orElse(false);
-            return undated || Instants.time(writer).toEpochMilli() > mark;
-        });
+        return new SliceSearch(
+                table, new Wanted(table, search), table.versions().spans(), part -> {
+                    String writer = table.writerOf(part);
+                    boolean undated = !table.isModern()
+                            && FileNames.isLog(part.name())
+                            && !table.commit(writer)
+                                    .map(commit -> commit.files().containsKey(part.name()))
+                                    .orElse(false);
+                    return undated || Instants.time(writer).toEpochMilli() > mark;
+                });
     }
 
     private static Set<String> locations(TableState table, Stream<Slice> slices) {
-        return slices.flatMap(slice -> slice.parts().stream().map(part -> table.location(slice.partition(), part.name()))).collect(Collectors.toSet());
+        return slices.flatMap(
+                        slice -> slice.parts().stream().map(part -> table.location(slice.partition(), part.name())))
+                .collect(Collectors.toSet());
     }
 }

@@ -37,7 +37,14 @@ record IndexPurge(TableLock.Hold hold, Search search) {
         compact();
         Set<IndexSearch.Trace> left = new IndexSearch(hold.table(), new Wanted(hold.table(), search)).traces();
         // If a writer has added the person again, the indexes must describe that row until the next round.
-        if (!left.isEmpty() && new SliceSearch(hold.table(), new Wanted(hold.table(), search), hold.table().versions().spans(), part -> true).holding().isEmpty()) {
+        if (!left.isEmpty()
+                && new SliceSearch(
+                                hold.table(),
+                                new Wanted(hold.table(), search),
+                                hold.table().versions().spans(),
+                                part -> true)
+                        .holding()
+                        .isEmpty()) {
             remove(left);
             compact();
         }
@@ -45,7 +52,9 @@ record IndexPurge(TableLock.Hold hold, Search search) {
 
     private void compact() {
         if (!MetadataTable.mayCompact(hold.table())) {
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "The metadata table holds the person, and a pending instant keeps it from being compacted");
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE,
+                    "The metadata table holds the person, and a pending instant keeps it from being compacted");
         }
         hold.confirm();
         MetadataTable.with(hold.table(), AT_ONCE, index -> index.tidy(1));
@@ -62,19 +71,25 @@ record IndexPurge(TableLock.Hold hold, Search search) {
         Set<String> rewritten = new HashSet<>();
         boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
         for (IndexSearch.Trace trace : traces) {
-            Optional<Slice> smallest = trace.index().equals(PARTITION_STATS) ? smallestWithRows(table, trace.partition()) : Optional.empty();
+            Optional<Slice> smallest = trace.index().equals(PARTITION_STATS)
+                    ? smallestWithRows(table, trace.partition())
+                    : Optional.empty();
             if (smallest.isPresent()) {
                 rewritten.add(smallest.get().groupId());
             } else if (trace.key().equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST)) {
                 unlisted.add(requireNonNull(trace.partition()));
             } else {
-                HoodieRecord delete = trace.index().equals(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX) && trace.partition() != null
+                HoodieRecord delete = trace.index().equals(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX)
+                                && trace.partition() != null
                         ? HoodieMetadataPayload.createRecordIndexDelete(trace.key(), trace.partition(), partitioned)
-                        : new HoodieAvroRecord<>(new HoodieKey(trace.key(), trace.index()), new EmptyHoodieRecordPayload());
-                deletes.computeIfAbsent(trace.index(), first -> new ArrayList<>()).add(delete);
+                        : new HoodieAvroRecord<>(
+                                new HoodieKey(trace.key(), trace.index()), new EmptyHoodieRecordPayload());
+                deletes.computeIfAbsent(trace.index(), first -> new ArrayList<>())
+                        .add(delete);
             }
         }
-        // In the logs, a clean's removal of a partition only cancels a commit's mention of it, and the base keeps its own.
+        // In the logs, a clean's removal of a partition only cancels a commit's mention of it, and the base keeps its
+        // own.
         if (!unlisted.isEmpty()) {
             deletes.computeIfAbsent(HoodieTableMetadataUtil.PARTITION_NAME_FILES, first -> new ArrayList<>())
                     .add(HoodieMetadataPayload.createPartitionListRecord(unlisted, true));
@@ -84,14 +99,18 @@ record IndexPurge(TableLock.Hold hold, Search search) {
             MetadataTable.with(table, Map.of(), index -> index.write(instant, deletes));
         }
         if (!rewritten.isEmpty() && !Removal.runHolding(hold, search, rewritten)) {
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "A partition's statistics hold the person, and a writer is changing that partition");
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE,
+                    "A partition's statistics hold the person, and a writer is changing that partition");
         }
     }
 
     private static Optional<Slice> smallestWithRows(TableState table, @Nullable String partition) {
         return table.currentSlices().stream()
                 .filter(slice -> slice.partition().equals(partition))
-                .filter(slice -> slice.base() == null || !slice.logs().isEmpty() || table.written(slice, slice.base()).rows() > 0)
+                .filter(slice -> slice.base() == null
+                        || !slice.logs().isEmpty()
+                        || table.written(slice, slice.base()).rows() > 0)
                 .min(Comparator.comparingLong(Slice::bytes));
     }
 }

@@ -74,7 +74,8 @@ final class IndexSearch {
         String name = Locations.name(location);
         Consumer<GenericRecord> judge = record -> {
             String key = record.get("key").toString();
-            if (key.equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST) && field(record, "filesystemMetadata") instanceof Map<?, ?> partitions) {
+            if (key.equals(HoodieTableMetadata.RECORDKEY_PARTITION_LIST)
+                    && field(record, "filesystemMetadata") instanceof Map<?, ?> partitions) {
                 partitions.keySet().stream()
                         .map(Object::toString)
                         .filter(partition -> isFound(wanted.inPartition(partition)))
@@ -110,7 +111,8 @@ final class IndexSearch {
             return wanted.mayBeInKeys() || wanted.mayBeInPaths();
         }
         return index.startsWith(SECONDARY)
-                ? wanted.mayBeInKeys() || indexed(index).stream().map(Columns::id).anyMatch(wanted.matchers()::containsKey)
+                ? wanted.mayBeInKeys()
+                        || indexed(index).stream().map(Columns::id).anyMatch(wanted.matchers()::containsKey)
                 : index.endsWith("_stats");
     }
 
@@ -118,9 +120,13 @@ final class IndexSearch {
         if (index.startsWith(SECONDARY)) {
             Pair<String, String> keys = SecondaryIndexKeyUtils.getSecondaryKeyRecordKeyPair(key);
             return isFound(wanted.inKey(keys.getRight()))
-                    || (keys.getLeft() != null && indexed(index).stream().anyMatch(column -> isFound(wanted.inColumn(column, keys.getLeft()))));
+                    || (keys.getLeft() != null
+                            && indexed(index).stream()
+                                    .anyMatch(column -> isFound(wanted.inColumn(column, keys.getLeft()))));
         }
-        return index.equals(RECORDS) ? isFound(wanted.inKey(key)) : index.equals(FILES) && isFound(wanted.inPartition(key));
+        return index.equals(RECORDS)
+                ? isFound(wanted.inKey(key))
+                : index.equals(FILES) && isFound(wanted.inPartition(key));
     }
 
     private boolean inRecord(String index, GenericRecord record) {
@@ -130,8 +136,10 @@ final class IndexSearch {
             return true;
         }
         return field(record, "ColumnStatsMetadata") instanceof GenericRecord statistics
-                && Stream.of("minValue", "maxValue").anyMatch(bound -> statistics.get(bound) instanceof GenericRecord wrapper
-                        && isFound(wanted.inColumn(String.valueOf(statistics.get("columnName")), text(wrapper.get(0)))));
+                && Stream.of("minValue", "maxValue")
+                        .anyMatch(bound -> statistics.get(bound) instanceof GenericRecord wrapper
+                                && isFound(wanted.inColumn(
+                                        String.valueOf(statistics.get("columnName")), text(wrapper.get(0)))));
     }
 
     private static @Nullable String partitionOf(GenericRecord record) {
@@ -146,7 +154,9 @@ final class IndexSearch {
     }
 
     private List<String> indexed(String index) {
-        return table.meta().getIndexMetadata().toJavaOptional()
+        return table.meta()
+                .getIndexMetadata()
+                .toJavaOptional()
                 .map(all -> all.getIndexDefinitions().get(index))
                 .map(HoodieIndexDefinition::getSourceFields)
                 .orElse(List.of());
@@ -154,7 +164,9 @@ final class IndexSearch {
 
     /** The only bytes that are identifiers are decimals without a fraction. */
     private static String text(@Nullable Object bound) {
-        return bound instanceof ByteBuffer bytes && bytes.hasRemaining() ? new BigInteger(AvroValues.bytes(bytes)).toString() : String.valueOf(bound);
+        return bound instanceof ByteBuffer bytes && bytes.hasRemaining()
+                ? new BigInteger(AvroValues.bytes(bytes)).toString()
+                : String.valueOf(bound);
     }
 
     private static @Nullable Object field(GenericRecord record, String name) {
@@ -166,10 +178,14 @@ final class IndexSearch {
     }
 
     @SuppressWarnings("unchecked") // An Avro reader gives Avro records.
-    private static void forEachInBase(HoodieStorage storage, String location, Consumer<GenericRecord> action) throws IOException {
+    private static void forEachInBase(HoodieStorage storage, String location, Consumer<GenericRecord> action)
+            throws IOException {
         try (HoodieFileReader<IndexedRecord> reader = HoodieIOFactory.getIOFactory(storage)
                 .getReaderFactory(HoodieRecord.HoodieRecordType.AVRO)
-                .getFileReader(ConfigUtils.DEFAULT_HUDI_CONFIG_FOR_READER, new StoragePath(location), HoodieFileFormat.HFILE)) {
+                .getFileReader(
+                        ConfigUtils.DEFAULT_HUDI_CONFIG_FOR_READER,
+                        new StoragePath(location),
+                        HoodieFileFormat.HFILE)) {
             if (reader.getTotalRecords() > 0) {
                 try (ClosableIterator<HoodieRecord<IndexedRecord>> records = reader.getRecordIterator()) {
                     records.forEachRemaining(record -> action.accept((GenericRecord) record.getData()));

@@ -22,16 +22,24 @@ record Losses(List<String> savepoints, List<String> versions) {
     static Losses of(TableState table, Collection<Versions.Span> holding) {
         Versions all = table.versions();
         Predicate<String> holds = version -> holding.stream().anyMatch(all.neededBy(List.of(version)));
-        String last = all.ids().descendingSet().stream().filter(id -> !all.savepoints().contains(id)).filter(holds).findFirst().orElse("");
+        String last = all.ids().descendingSet().stream()
+                .filter(id -> !all.savepoints().contains(id))
+                .filter(holds)
+                .findFirst()
+                .orElse("");
         return new Losses(
                 all.savepoints().stream().filter(holds).toList(),
-                all.ids().headSet(last, true).stream().filter(id -> !all.savepoints().contains(id)).toList());
+                all.ids().headSet(last, true).stream()
+                        .filter(id -> !all.savepoints().contains(id))
+                        .toList());
     }
 
-    @Nullable String obstacle(Search search) {
+    @Nullable
+    String obstacle(Search search) {
         return savepoints.isEmpty() || search.mayDropPins()
                 ? null
-                : "The savepoint " + String.join(", ", savepoints) + " holds the person. Remove it, or let erasure do so with the policy erasure.dropSavepoints";
+                : "The savepoint " + String.join(", ", savepoints)
+                        + " holds the person. Remove it, or let erasure do so with the policy erasure.dropSavepoints";
     }
 
     void requireAllowed(Search search) {
@@ -44,7 +52,8 @@ record Losses(List<String> savepoints, List<String> versions) {
     List<String> inWords(Search search) {
         List<String> words = new ArrayList<>();
         if (!versions.isEmpty()) {
-            words.add("Time travel to, and incremental reads from, the " + versions.size() + " versions up to " + versions.get(versions.size() - 1));
+            words.add("Time travel to, and incremental reads from, the " + versions.size() + " versions up to "
+                    + versions.get(versions.size() - 1));
         }
         if (search.mayDropPins()) {
             savepoints.forEach(savepoint -> words.add("The savepoint " + savepoint));

@@ -49,14 +49,17 @@ final class Masking {
 
     byte[] content(byte[] bytes) throws IOException {
         if (bytes.length > 0 && bytes[0] == '{') {
-            return JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(value(JSON.readValue(bytes, Object.class), false));
+            return JSON.writerWithDefaultPrettyPrinter()
+                    .writeValueAsBytes(value(JSON.readValue(bytes, Object.class), false));
         }
         if (!Arrays.equals(bytes, 0, Math.min(bytes.length, AVRO.length), AVRO, 0, AVRO.length)) {
             return bytes;
         }
         ByteArrayOutputStream masked = new ByteArrayOutputStream();
-        try (DataFileStream<GenericRecord> records = new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>());
-                DataFileWriter<GenericRecord> writer = new DataFileWriter<>(new GenericDatumWriter<GenericRecord>()).create(records.getSchema(), masked)) {
+        try (DataFileStream<GenericRecord> records =
+                        new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>());
+                DataFileWriter<GenericRecord> writer = new DataFileWriter<>(new GenericDatumWriter<GenericRecord>())
+                        .create(records.getSchema(), masked)) {
             for (GenericRecord record : records) {
                 writer.append(record(record));
             }
@@ -66,7 +69,11 @@ final class Masking {
 
     <T extends IndexedRecord> T record(T record) throws IOException {
         for (Schema.Field field : record.getSchema().getFields()) {
-            record.put(field.pos(), value(record.get(field.pos()), OF_PATHS.matcher(field.name()).matches()));
+            record.put(
+                    field.pos(),
+                    value(
+                            record.get(field.pos()),
+                            OF_PATHS.matcher(field.name()).matches()));
         }
         return record;
     }
@@ -90,7 +97,13 @@ final class Masking {
                 String key = entry.getKey().toString();
                 // Without its schema, a commit cannot be read.
                 boolean schema = key.equals(HoodieCommitMetadata.SCHEMA_KEY);
-                entries.put(text(key, paths), schema ? entry.getValue() : value(entry.getValue(), paths || OF_PATHS.matcher(key).matches()));
+                entries.put(
+                        text(key, paths),
+                        schema
+                                ? entry.getValue()
+                                : value(
+                                        entry.getValue(),
+                                        paths || OF_PATHS.matcher(key).matches()));
             }
             return entries;
         }

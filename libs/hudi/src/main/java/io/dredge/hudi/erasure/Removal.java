@@ -64,12 +64,15 @@ final class Removal {
         Started started = lock.holding(this::start);
         try (Pulse alive = new Staging(started.table(), started.instant()).keepAlive()) {
             List<BaseFile> files = rewrite(started);
-            if (lock.whenReady(PATIENCE, table -> new Pending(table).targetsAreKnown(), hold -> complete(hold, started, files))) {
+            if (lock.whenReady(
+                    PATIENCE, table -> new Pending(table).targetsAreKnown(), hold -> complete(hold, started, files))) {
                 return;
             }
         }
         if (!lock.whenReady(PATIENCE, this::isUncontested, hold -> runHolding(hold))) {
-            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files that hold the person");
+            throw new DredgeException(
+                    ErrorCode.COMMIT_REFUSED,
+                    "Writers leave no moment in which to rewrite the files that hold the person");
         }
     }
 
@@ -86,7 +89,8 @@ final class Removal {
     private Started start(TableLock.Hold hold) {
         Rollbacks.recover(hold);
         if (!Collections.disjoint(hold.table().plans().claimed(), groups)) {
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "A writer is compacting or clustering files that hold the person");
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, "A writer is compacting or clustering files that hold the person");
         }
         String instant = new Commits(hold).startWrite();
         return new Started(hold.table(), instant);
@@ -100,7 +104,9 @@ final class Removal {
         TableState table = hold.table();
         boolean untouched = isUncontested(table)
                 && Collections.disjoint(table.plans().claimed(), groups)
-                && files.stream().allMatch(file -> requireNonNull(file.previous()).sameAs(table.current(file.asSlice().groupId()).orElse(null)));
+                && files.stream()
+                        .allMatch(file -> requireNonNull(file.previous())
+                                .sameAs(table.current(file.asSlice().groupId()).orElse(null)));
         if (untouched) {
             new Commits(hold).completeDelete(started.instant(), files, removedKeys);
         } else {
@@ -112,7 +118,8 @@ final class Removal {
     private List<BaseFile> rewrite(Started started) {
         removedKeys.clear();
         TableState table = started.table();
-        List<Slice> slices = groups.stream().flatMap(group -> table.current(group).stream()).toList();
+        List<Slice> slices =
+                groups.stream().flatMap(group -> table.current(group).stream()).toList();
         List<BaseFile> files = Collections.synchronizedList(new ArrayList<>());
         Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
         Parallel.forEach(slices, slice -> {
@@ -132,15 +139,25 @@ final class Removal {
         if (Rewriter.count(merged) == 0) {
             return rewriter.write(target, merged, null);
         }
-        Rows rows = merged.size() == 1 ? merged.get(0) : rewriter.spill(merged, null, Long.MAX_VALUE).get(0);
-        FileSearch found = new FileSearch(started.table(), new Wanted(started.table(), search), new Tally()).ofBase(rows.file());
+        Rows rows = merged.size() == 1
+                ? merged.get(0)
+                : rewriter.spill(merged, null, Long.MAX_VALUE).get(0);
+        FileSearch found =
+                new FileSearch(started.table(), new Wanted(started.table(), search), new Tally()).ofBase(rows.file());
         Set<String> blanked = search.declaration().columnsToBlank();
         if (blanked.isEmpty()) {
-            removedKeys.computeIfAbsent(slice.partition(), first -> ConcurrentHashMap.newKeySet()).addAll(found.keys().values());
+            removedKeys
+                    .computeIfAbsent(slice.partition(), first -> ConcurrentHashMap.newKeySet())
+                    .addAll(found.keys().values());
             return rewriter.redact(target, rows.without(found.matches().rows()), List.of());
         }
         Map<String, ColumnPath> leaves = Columns.leaves(rows.file().schema());
-        Set<ColumnPath> fields = blanked.stream().flatMap(column -> Stream.ofNullable(leaves.get(column))).collect(Collectors.toSet());
-        return rewriter.redact(target, rows, List.of(new Redaction.Blank(fields, found.matches().rows())));
+        Set<ColumnPath> fields = blanked.stream()
+                .flatMap(column -> Stream.ofNullable(leaves.get(column)))
+                .collect(Collectors.toSet());
+        return rewriter.redact(
+                target,
+                rows,
+                List.of(new Redaction.Blank(fields, found.matches().rows())));
     }
 }

@@ -31,10 +31,13 @@ final class SliceSearch {
     SliceSearch(TableState table, Wanted wanted, List<Versions.Span> spans, Predicate<Slice.Part> chosen) {
         this.table = table;
         this.wanted = wanted;
-        List<Searched> all = spans.stream().flatMap(span -> span.slice().parts().stream().filter(chosen).map(part -> new Searched(span, part))).toList();
+        List<Searched> all = spans.stream()
+                .flatMap(span -> span.slice().parts().stream().filter(chosen).map(part -> new Searched(span, part)))
+                .toList();
         Map<Searched, FileSearch> found = new ConcurrentHashMap<>();
         Parallel.forEach(all, file -> {
-            FileSearch search = new FileSearch(table, wanted, tally).of(file.span().slice(), file.part());
+            FileSearch search =
+                    new FileSearch(table, wanted, tally).of(file.span().slice(), file.part());
             if (search.matches().isEmpty()) {
                 tally.count(search.rows(), file.span().until() == null, Map.of());
             } else {
@@ -43,7 +46,12 @@ final class SliceSearch {
         });
         files = all.size();
         Map<Versions.Span, Set<String>> counted = new HashMap<>();
-        all.stream().filter(found::containsKey).forEach(file -> add(file, requireNonNull(found.get(file)), counted.computeIfAbsent(file.span(), first -> new HashSet<>())));
+        all.stream()
+                .filter(found::containsKey)
+                .forEach(file -> add(
+                        file,
+                        requireNonNull(found.get(file)),
+                        counted.computeIfAbsent(file.span(), first -> new HashSet<>())));
     }
 
     /** A row that a log changes is in several files of its slice, and counts in the first. */

@@ -23,8 +23,10 @@ import org.apache.hudi.common.table.log.block.HoodieCorruptBlock;
 /** Judges what lies in a table's folder although no slice names it. */
 record Strays(TableState table, Wanted wanted) {
     Verdict inspect(Stray stray) {
-        String path = stray.origin().substring(Math.min(stray.origin().length(), table.location().length() + 1));
-        boolean own = path.startsWith(".hoodie/") && !path.startsWith(Staging.FOLDER) && !path.startsWith(".hoodie/.temp/");
+        String path = stray.origin()
+                .substring(Math.min(stray.origin().length(), table.location().length() + 1));
+        boolean own =
+                path.startsWith(".hoodie/") && !path.startsWith(Staging.FOLDER) && !path.startsWith(".hoodie/.temp/");
         // The search covers the live timeline and metadata table, of which no file may simply be destroyed.
         if (own && stray.version() == null && stray.kind() != Stray.Kind.DISCARDED) {
             return Verdict.CLEAN;
@@ -37,7 +39,9 @@ record Strays(TableState table, Wanted wanted) {
         }
         Storage storage = stray.version() == null
                 ? table.storage()
-                : table.storage().at(new StoredVersion(stray.location(), stray.version(), stray.size(), stray.modified(), false));
+                : table.storage()
+                        .at(new StoredVersion(
+                                stray.location(), stray.version(), stray.size(), stray.modified(), false));
         return StraySearch.judge(storage, stray.location(), () -> decode(storage, stray, own, path), wanted::inExport);
     }
 
@@ -46,16 +50,24 @@ record Strays(TableState table, Wanted wanted) {
         if (own && path.startsWith(".hoodie/metadata/")) {
             AtomicBoolean found = new AtomicBoolean();
             HudiClient client = new HudiClient(storage);
-            new IndexSearch(table, wanted).search(client.at(location), location, stray.size(), trace -> found.set(true));
+            new IndexSearch(table, wanted)
+                    .search(client.at(location), location, stray.size(), trace -> found.set(true));
             return verdict(found.get());
         }
         if (own) {
-            return verdict(TimelineScrub.covers(location) && new TimelineScrub(table, wanted).masked(storage, location).isPresent());
+            return verdict(TimelineScrub.covers(location)
+                    && new TimelineScrub(table, wanted)
+                            .masked(storage, location)
+                            .isPresent());
         }
         if (FileNames.isLog(Locations.name(stray.origin()))) {
             HudiClient client = new HudiClient(storage);
-            boolean damaged = LogFiles.blocks(client.at(location), location, stray.size()).stream().anyMatch(HoodieCorruptBlock.class::isInstance);
-            boolean holds = !new FileSearch(table, wanted, new Tally()).ofLog(client.at(location), location, stray.size()).matches().isEmpty();
+            boolean damaged = LogFiles.blocks(client.at(location), location, stray.size()).stream()
+                    .anyMatch(HoodieCorruptBlock.class::isInstance);
+            boolean holds = !new FileSearch(table, wanted, new Tally())
+                    .ofLog(client.at(location), location, stray.size())
+                    .matches()
+                    .isEmpty();
             return damaged && !holds ? Verdict.UNDECODABLE : verdict(holds);
         }
         if (!isParquet(storage, stray)) {
@@ -63,7 +75,10 @@ record Strays(TableState table, Wanted wanted) {
         }
         ParquetFile file = new RewriteEngine(storage).open(location, stray.size());
         return verdict(new StraySearch(wanted.search(), Columns.of(table)).findsSomeone(file)
-                || !new FileSearch(table, wanted, new Tally()).ofBase(file).matches().isEmpty());
+                || !new FileSearch(table, wanted, new Tally())
+                        .ofBase(file)
+                        .matches()
+                        .isEmpty());
     }
 
     private static boolean isParquet(Storage storage, Stray stray) {

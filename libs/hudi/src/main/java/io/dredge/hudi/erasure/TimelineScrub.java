@@ -53,25 +53,32 @@ final class TimelineScrub {
 
     static boolean covers(String location) {
         String name = Locations.name(location);
-        return !HudiFiles.isChecksum(location) && (INSTANT.matcher(name).matches() || ARCHIVE.matcher(name).matches());
+        return !HudiFiles.isChecksum(location)
+                && (INSTANT.matcher(name).matches() || ARCHIVE.matcher(name).matches());
     }
 
     List<StoredFile> holders() {
         String home = table.location() + "/.hoodie";
-        List<StoredFile> files = Stream.of(table.storage().listChildren(home), HudiFiles.list(table.storage(), home + "/timeline"), HudiFiles.list(table.storage(), home + "/archived"))
+        List<StoredFile> files = Stream.of(
+                        table.storage().listChildren(home),
+                        HudiFiles.list(table.storage(), home + "/timeline"),
+                        HudiFiles.list(table.storage(), home + "/archived"))
                 .flatMap(List::stream)
                 .filter(file -> file.size() > 0 && covers(file.location()))
                 .toList();
         List<StoredFile> holders = Collections.synchronizedList(new ArrayList<>());
-        Parallel.forEach(files, file -> masked(table.storage(), file.location()).ifPresent(content -> holders.add(file)));
+        Parallel.forEach(
+                files, file -> masked(table.storage(), file.location()).ifPresent(content -> holders.add(file)));
         return holders;
     }
 
     /** A pending instant's files stay as they are, since whoever completes it needs them. */
     void scrub(List<StoredFile> holders) {
         for (StoredFile file : holders) {
-            if (table.pending(Locations.name(file.location()).replaceFirst("[._].*", "")).isEmpty()) {
-                masked(table.storage(), file.location()).ifPresent(content -> HudiFiles.overwrite(table.storage(), file.location(), content));
+            if (table.pending(Locations.name(file.location()).replaceFirst("[._].*", ""))
+                    .isEmpty()) {
+                masked(table.storage(), file.location())
+                        .ifPresent(content -> HudiFiles.overwrite(table.storage(), file.location(), content));
             }
         }
     }
@@ -98,7 +105,11 @@ final class TimelineScrub {
         ParquetUtils parquet = new ParquetUtils();
         StoragePath path = new StoragePath(file.toUri());
         HoodieStorage local = local();
-        try (RowFile masked = new RowFile(requireNonNull(file.getParent()), parquet.readSchema(local, path).toAvroSchema(), CompressionCodecName.GZIP, Map.of())) {
+        try (RowFile masked = new RowFile(
+                requireNonNull(file.getParent()),
+                parquet.readSchema(local, path).toAvroSchema(),
+                CompressionCodecName.GZIP,
+                Map.of())) {
             for (GenericRecord instant : parquet.readAvroRecords(local, path)) {
                 masked.add(masking.record(instant));
             }
@@ -122,8 +133,14 @@ final class TimelineScrub {
             for (HoodieLogBlock block : LogFiles.blocks(local, file.toUri().toString(), Files.size(file))) {
                 if (block instanceof HoodieDataBlock data) {
                     List<HoodieRecord> instants = new ArrayList<>();
-                    LogFiles.forEachRow(data, instant -> instants.add(new HoodieAvroIndexedRecord(Calls.get(table.location(), () -> masking.record(instant)))));
-                    writer.appendBlock(new HoodieAvroDataBlock(instants, Map.of(HeaderMetadataType.SCHEMA, data.getSchema().toString()), "commitTime"));
+                    LogFiles.forEachRow(
+                            data,
+                            instant -> instants.add(new HoodieAvroIndexedRecord(
+                                    Calls.get(table.location(), () -> masking.record(instant)))));
+                    writer.appendBlock(new HoodieAvroDataBlock(
+                            instants,
+                            Map.of(HeaderMetadataType.SCHEMA, data.getSchema().toString()),
+                            "commitTime"));
                 }
             }
         }

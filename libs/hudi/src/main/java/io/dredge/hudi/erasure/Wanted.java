@@ -64,7 +64,9 @@ final class Wanted {
     int inKey(String key) {
         int found = keyFields.size() == 1 ? inColumn(keyFields.get(0), key) : NONE;
         int start = 0;
-        for (int at = 0; at < keyFields.size() && found == NONE && key.startsWith(keyFields.get(at) + ":", start); at++) {
+        for (int at = 0;
+                at < keyFields.size() && found == NONE && key.startsWith(keyFields.get(at) + ":", start);
+                at++) {
             int from = start + keyFields.get(at).length() + 1;
             int next = at + 1 < keyFields.size() ? key.indexOf("," + keyFields.get(at + 1) + ":", from) : -1;
             int to = next < 0 ? key.length() : next;
@@ -76,7 +78,10 @@ final class Wanted {
 
     int inPartition(String partition) {
         String[] names = partition.split("/", -1);
-        return IntStream.range(0, names.length).map(level -> inFolder(level, names[level])).max().orElse(NONE);
+        return IntStream.range(0, names.length)
+                .map(level -> inFolder(level, names[level]))
+                .max()
+                .orElse(NONE);
     }
 
     boolean inText(String text) {

@@ -30,7 +30,8 @@ public final class AvroBlock implements AutoCloseable {
 
     /** @param wanted the schema to read rows as, which may leave out fields */
     public AvroBlock(HoodieStorage storage, HoodieDataBlock block, Schema wanted) throws IOException {
-        HoodieLogBlock.HoodieLogBlockContentLocation content = block.getBlockContentLocation().get();
+        HoodieLogBlock.HoodieLogBlockContentLocation content =
+                block.getBlockContentLocation().get();
         reader = new GenericDatumReader<>(block.getSchema().toAvroSchema(), wanted);
         size = content.getBlockSize();
         SeekableDataInputStream file = storage.openSeekable(content.getLogFile().getPath(), false);

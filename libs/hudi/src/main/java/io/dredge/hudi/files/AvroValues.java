@@ -35,17 +35,23 @@ public final class AvroValues {
         Schema plain = Schemas.plain(type);
         if (value instanceof IndexedRecord row) {
             Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-            row.getSchema().getFields().forEach(field -> fields.put(field.name(), of(row.get(field.pos()), field.schema())));
+            row.getSchema()
+                    .getFields()
+                    .forEach(field -> fields.put(field.name(), of(row.get(field.pos()), field.schema())));
             return fields;
         } else if (value instanceof Map<?, ?> map) {
             Map<String, @Nullable Object> entries = new LinkedHashMap<>();
             map.forEach((key, entry) -> entries.put(key.toString(), of(entry, plain.getValueType())));
             return entries;
         } else if (value instanceof Collection<?> list) {
-            return list.stream().map(element -> of(element, plain.getElementType())).toList();
+            return list.stream()
+                    .map(element -> of(element, plain.getElementType()))
+                    .toList();
         } else if (value instanceof GenericFixed || value instanceof ByteBuffer) {
             byte[] bytes = value instanceof GenericFixed fixed ? fixed.bytes() : bytes((ByteBuffer) value);
-            return plain.getLogicalType() instanceof LogicalTypes.Decimal decimal ? new BigDecimal(new BigInteger(bytes), decimal.getScale()) : bytes;
+            return plain.getLogicalType() instanceof LogicalTypes.Decimal decimal
+                    ? new BigDecimal(new BigInteger(bytes), decimal.getScale())
+                    : bytes;
         } else if (value instanceof Number number && plain.getLogicalType() != null) {
             return time(number, plain.getLogicalType().getName());
         }
@@ -65,7 +71,8 @@ public final class AvroValues {
         if (!logical.contains("timestamp")) {
             return number;
         }
-        Instant instant = Instant.EPOCH.plus(number.longValue(), logical.endsWith("millis") ? ChronoUnit.MILLIS : ChronoUnit.MICROS);
+        Instant instant = Instant.EPOCH.plus(
+                number.longValue(), logical.endsWith("millis") ? ChronoUnit.MILLIS : ChronoUnit.MICROS);
         return logical.startsWith("local") ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC) : instant;
     }
 }

@@ -13,9 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param previous the slice of the same file group that it follows, if there is one
  * @param deleted how many of that slice's rows it leaves out on purpose
  */
-public record BaseFile(String partition, String fileId, String name, String staged, long size, long rows, @Nullable Slice previous, long deleted) {
+public record BaseFile(
+        String partition,
+        String fileId,
+        String name,
+        String staged,
+        long size,
+        long rows,
+        @Nullable Slice previous,
+        long deleted) {
     public Slice asSlice() {
-        return new Slice(partition, fileId, FileNames.instant(name).orElseThrow(), new Slice.Part(name, size), List.of());
+        return new Slice(
+                partition, fileId, FileNames.instant(name).orElseThrow(), new Slice.Part(name, size), List.of());
     }
 
     public HoodieWriteStat stat() {
@@ -32,9 +41,11 @@ public record BaseFile(String partition, String fileId, String name, String stag
             stat.setNumInserts(rows);
         } else {
             stat.setPrevCommit(previous.instant());
-            stat.setPrevBaseFile(previous.base() == null ? null : previous.base().name());
+            stat.setPrevBaseFile(
+                    previous.base() == null ? null : previous.base().name());
             stat.setTotalLogFilesCompacted(previous.logs().size());
-            stat.setTotalLogSizeCompacted(previous.logs().stream().mapToLong(Slice.Part::size).sum());
+            stat.setTotalLogSizeCompacted(
+                    previous.logs().stream().mapToLong(Slice.Part::size).sum());
         }
         return stat;
     }

@@ -114,7 +114,9 @@ final class KeyFooter {
         header(filter).putInt(count).putInt(count).putInt(1);
         header(filter).put(bits);
         Map<String, String> entries = new HashMap<>();
-        entries.put(HoodieBloomFilterWriteSupport.HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY, Base64.getEncoder().encodeToString(filter.array()));
+        entries.put(
+                HoodieBloomFilterWriteSupport.HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY,
+                Base64.getEncoder().encodeToString(filter.array()));
         entries.put(HoodieBloomFilterWriteSupport.HOODIE_BLOOM_FILTER_TYPE_CODE, BloomFilterTypeCode.DYNAMIC_V0.name());
         if (least != null && greatest != null) {
             entries.put(HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER, new String(least, UTF_8));
@@ -124,6 +126,9 @@ final class KeyFooter {
     }
 
     private ByteBuffer header(ByteBuffer filter) {
-        return filter.putInt(FORMAT_VERSION).putInt(hashes).put((byte) Hash.MURMUR_HASH).putInt(size);
+        return filter.putInt(FORMAT_VERSION)
+                .putInt(hashes)
+                .put((byte) Hash.MURMUR_HASH)
+                .putInt(size);
     }
 }

@@ -33,7 +33,8 @@ public final class LogFiles {
         return Calls.get(location, () -> {
             List<HoodieLogBlock> blocks = new ArrayList<>();
             if (size > 0) {
-                try (HoodieLogFormat.Reader reader = HoodieLogFormat.newReader(storage, new HoodieLogFile(new StoragePath(location), size), null)) {
+                try (HoodieLogFormat.Reader reader =
+                        HoodieLogFormat.newReader(storage, new HoodieLogFile(new StoragePath(location), size), null)) {
                     reader.forEachRemaining(blocks::add);
                 }
             }
@@ -53,9 +54,12 @@ public final class LogFiles {
                     byInstant.remove(block.getLogBlockHeader().get(HeaderMetadataType.TARGET_INSTANT_TIME));
                 } else if (block.getBlockType() == HoodieLogBlockType.CORRUPT_BLOCK && table.isModern()) {
                     // Hudi's readers pass over it, and a compaction that did so would lose its rows for good.
-                    throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " is committed, but holds a damaged block");
+                    throw new DredgeException(
+                            ErrorCode.CORRUPT_FILE, location + " is committed, but holds a damaged block");
                 } else if (block.isDataOrDeleteBlock() && instant != null && table.isCommitted(instant)) {
-                    byInstant.computeIfAbsent(instant, first -> new ArrayList<>()).add(block);
+                    byInstant
+                            .computeIfAbsent(instant, first -> new ArrayList<>())
+                            .add(block);
                 }
             }
         }
@@ -64,16 +68,20 @@ public final class LogFiles {
 
     /** Gives each row of a data block, under the schema that it was written with. */
     public static void forEachRow(HoodieDataBlock block, Consumer<GenericRecord> action) {
-        try (ClosableIterator<HoodieRecord<IndexedRecord>> rows = block.getRecordIterator(HoodieRecord.HoodieRecordType.AVRO)) {
+        try (ClosableIterator<HoodieRecord<IndexedRecord>> rows =
+                block.getRecordIterator(HoodieRecord.HoodieRecordType.AVRO)) {
             rows.forEachRemaining(row -> action.accept((GenericRecord) row.getData()));
         }
     }
 
     private static void requireWhole(TableState table, String location, Slice.Part log) {
-        long size = table.storage().stat(location).map(StoredFile::size)
+        long size = table.storage()
+                .stat(location)
+                .map(StoredFile::size)
                 .orElseThrow(() -> new DredgeException(ErrorCode.FILE_NOT_FOUND, location + " does not exist"));
         if (size < log.size()) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, location + " has " + size + " bytes, but the table lists " + log.size());
+            throw new DredgeException(
+                    ErrorCode.CORRUPT_FILE, location + " has " + size + " bytes, but the table lists " + log.size());
         }
     }
 }

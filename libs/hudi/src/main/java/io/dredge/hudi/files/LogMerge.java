@@ -115,11 +115,18 @@ final class LogMerge {
         this.table = table;
         schema = table.requireSchema();
         orderedBy = rule.ordering().isEmpty() ? null : rule.ordering().get(0);
-        require(rule.plain() && rule.ordering().size() <= 1 && schema.getField(HoodieRecord.OPERATION_METADATA_FIELD) == null);
-        require(orderedBy == null || (schema.getField(orderedBy) != null && ORDERED.contains(Schemas.plain(schema.getField(orderedBy).schema()).getType())));
+        require(rule.plain()
+                && rule.ordering().size() <= 1
+                && schema.getField(HoodieRecord.OPERATION_METADATA_FIELD) == null);
+        require(orderedBy == null
+                || (schema.getField(orderedBy) != null
+                        && ORDERED.contains(
+                                Schemas.plain(schema.getField(orderedBy).schema())
+                                        .getType())));
     }
 
-    static Optional<List<Rows>> attempt(TableState table, List<HoodieLogBlock> blocks, @Nullable Rows base, Path spill) throws IOException {
+    static Optional<List<Rows>> attempt(TableState table, List<HoodieLogBlock> blocks, @Nullable Rows base, Path spill)
+            throws IOException {
         try {
             LogMerge merge = new LogMerge(table, MergeRule.of(table.config()));
             for (HoodieLogBlock block : blocks) {
@@ -147,7 +154,8 @@ final class LogMerge {
             return;
         }
         require(block instanceof HoodieAvroDataBlock data && !data.containsPartialUpdates());
-        Schema deciding = Schemas.only(schema, name -> name.equals(KEY) || name.equals(orderedBy) || name.equals(DELETED));
+        Schema deciding =
+                Schemas.only(schema, name -> name.equals(KEY) || name.equals(orderedBy) || name.equals(DELETED));
         try (AvroBlock rows = new AvroBlock(table.meta().getStorage(), (HoodieDataBlock) block, deciding)) {
             while (rows.next()) {
                 noteRow(rows.row());
@@ -156,15 +164,20 @@ final class LogMerge {
     }
 
     private void noteRow(GenericRecord row) {
-        require(row.get(KEY) != null && !(row.hasField(DELETED) && row.get(DELETED) != null && !Boolean.FALSE.equals(row.get(DELETED))));
+        require(row.get(KEY) != null
+                && !(row.hasField(DELETED) && row.get(DELETED) != null && !Boolean.FALSE.equals(row.get(DELETED))));
         Change change = new Change(orderedBy == null ? null : order(row.get(orderedBy)), logRows++);
-        changes.merge(Key.of(row.get(KEY)), change, (older, newer) -> isOlder(newer.order, older.order) ? older : newer);
+        changes.merge(
+                Key.of(row.get(KEY)), change, (older, newer) -> isOlder(newer.order, older.order) ? older : newer);
         require(changes.size() <= MOST_KEYS);
     }
 
     private void noteDelete(Key key, @Nullable Object order) {
-        changes.merge(key, new Change(order, -1), (older, newer) ->
-                (older.row < 0 && older.order == null) || isOlder(newer.order, older.order) ? older : newer);
+        changes.merge(
+                key,
+                new Change(order, -1),
+                (older, newer) ->
+                        (older.row < 0 && older.order == null) || isOlder(newer.order, older.order) ? older : newer);
         require(changes.size() <= MOST_KEYS);
     }
 
@@ -172,8 +185,12 @@ final class LogMerge {
         ColumnCursor keys = base.cursor(Rows.KEY);
         require(orderedBy == null || base.schema().containsField(orderedBy));
         ColumnCursor orders = orderedBy == null ? null : base.cursor(ColumnPath.get(orderedBy));
-        PrimitiveTypeName stored = orderedBy == null ? null : base.schema().getType(orderedBy).asPrimitiveType().getPrimitiveTypeName();
-        require(stored == null || Set.of(PrimitiveTypeName.INT32, PrimitiveTypeName.INT64, PrimitiveTypeName.BINARY).contains(stored));
+        PrimitiveTypeName stored = orderedBy == null
+                ? null
+                : base.schema().getType(orderedBy).asPrimitiveType().getPrimitiveTypeName();
+        require(stored == null
+                || Set.of(PrimitiveTypeName.INT32, PrimitiveTypeName.INT64, PrimitiveTypeName.BINARY)
+                        .contains(stored));
         RoaringBitmap losers = new RoaringBitmap();
         Key probe = new Key();
         while (keys.next()) {
@@ -181,7 +198,9 @@ final class LogMerge {
             Change change = changes.get(probe.at(keys.array(), keys.offset(), keys.length()));
             if (change != null) {
                 change.met++;
-                if (orders == null || change.order == null || !isOlder(change.order, order(orders, stored == PrimitiveTypeName.BINARY))) {
+                if (orders == null
+                        || change.order == null
+                        || !isOlder(change.order, order(orders, stored == PrimitiveTypeName.BINARY))) {
                     change.replaced++;
                     losers.add(Math.toIntExact(keys.row()));
                 }
@@ -194,7 +213,8 @@ final class LogMerge {
         // An insert can leave a key in a file twice, and an update then changes both rows.
         long[] wanted = changes.values().stream()
                 .filter(change -> change.row >= 0)
-                .flatMapToLong(change -> LongStream.range(0, change.met == 0 ? 1 : change.replaced).map(copy -> change.row))
+                .flatMapToLong(change -> LongStream.range(0, change.met == 0 ? 1 : change.replaced)
+                        .map(copy -> change.row))
                 .sorted()
                 .toArray();
         changes.clear();

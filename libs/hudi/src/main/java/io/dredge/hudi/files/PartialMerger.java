@@ -25,7 +25,11 @@ final class PartialMerger extends HoodieAvroRecordMerger {
     @Override
     @SuppressWarnings("unchecked") // The reader's rows are Avro's, and their ordering values are of one type.
     public <T> BufferedRecord<T> partialMerge(
-            BufferedRecord<T> older, BufferedRecord<T> newer, HoodieSchema wanted, RecordContext<T> context, TypedProperties settings) {
+            BufferedRecord<T> older,
+            BufferedRecord<T> newer,
+            HoodieSchema wanted,
+            RecordContext<T> context,
+            TypedProperties settings) {
         boolean olderWins = byEventTime
                 && !older.isCommitTimeOrderingDelete()
                 && !newer.isCommitTimeOrderingDelete()
@@ -37,13 +41,19 @@ final class PartialMerger extends HoodieAvroRecordMerger {
         IndexedRecord top = (IndexedRecord) winner.getRecord();
         IndexedRecord below = (IndexedRecord) (olderWins ? newer : older).getRecord();
         Schema whole = wanted.toAvroSchema();
-        Schema joined = Schemas.only(whole, name -> top.getSchema().getField(name) != null || below.getSchema().getField(name) != null);
+        Schema joined = Schemas.only(
+                whole,
+                name -> top.getSchema().getField(name) != null
+                        || below.getSchema().getField(name) != null);
         GenericData.Record row = new GenericData.Record(joined);
         for (Schema.Field field : joined.getFields()) {
             IndexedRecord source = top.getSchema().getField(field.name()) == null ? below : top;
-            row.put(field.pos(), source.get(source.getSchema().getField(field.name()).pos()));
+            row.put(
+                    field.pos(),
+                    source.get(source.getSchema().getField(field.name()).pos()));
         }
         Integer schemaId = context.encodeSchema(joined == whole ? wanted : HoodieSchema.fromAvroSchema(joined));
-        return new BufferedRecord<>(winner.getRecordKey(), winner.getOrderingValue(), (T) row, schemaId, winner.getHoodieOperation());
+        return new BufferedRecord<>(
+                winner.getRecordKey(), winner.getOrderingValue(), (T) row, schemaId, winner.getHoodieOperation());
     }
 }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Holds a {@code where} predicate against a partition's folder, or against a row. */
 public record Predicates(TableState table, RangeFilter<List<Schema.Field>> filter) {
     public static Predicates parse(TableState table, @Nullable String where) {
-        return new Predicates(table, RangeFilter.parse(where, name -> Schemas.path(table.requireSchema(), name), Predicates::kind));
+        return new Predicates(
+                table, RangeFilter.parse(where, name -> Schemas.path(table.requireSchema(), name), Predicates::kind));
     }
 
     public boolean mayMatch(String partition) {
@@ -38,9 +39,10 @@ public record Predicates(TableState table, RangeFilter<List<Schema.Field>> filte
     public boolean matches(IndexedRecord row) {
         return filter.mayMatch(column -> {
             Object value = AvroValues.at(row, column);
-            return ValueRange.of(value instanceof Number number && kind(column) == ValueKind.NUMBER
-                    ? new BigDecimal(number.toString())
-                    : value instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : value);
+            return ValueRange.of(
+                    value instanceof Number number && kind(column) == ValueKind.NUMBER
+                            ? new BigDecimal(number.toString())
+                            : value instanceof LocalDateTime local ? local.toInstant(ZoneOffset.UTC) : value);
         });
     }
 

@@ -48,10 +48,14 @@ public final class Rewriter {
     private static final ColumnPath FILE_NAME = ColumnPath.get(HoodieRecord.FILENAME_METADATA_FIELD);
     private static final String AVRO_SCHEMA = "parquet.avro.schema";
     private static final Set<CompressionCodecName> WRITABLE = Set.of(
-            CompressionCodecName.UNCOMPRESSED, CompressionCodecName.SNAPPY, CompressionCodecName.GZIP, CompressionCodecName.ZSTD);
+            CompressionCodecName.UNCOMPRESSED,
+            CompressionCodecName.SNAPPY,
+            CompressionCodecName.GZIP,
+            CompressionCodecName.ZSTD);
 
     /** Each merge of logs may take a tenth of the heap. */
-    private static final Semaphore MERGES = new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()));
+    private static final Semaphore MERGES =
+            new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()));
 
     /** Hudi's usual codec is slow, and its higher levels gain little on Parquet's pages. */
     private static final int GZIP_LEVEL = 4;
@@ -68,7 +72,12 @@ public final class Rewriter {
     private volatile @Nullable ParquetFile model;
 
     /** A file to write. */
-    public record Target(String partition, String fileId, String token, String instant, @Nullable Slice previous) {
+    public record Target(
+            String partition,
+            String fileId,
+            String token,
+            String instant,
+            @Nullable Slice previous) {
         public static Target following(Slice slice, String instant) {
             return new Target(slice.partition(), slice.fileId(), "0-0-0", instant, slice);
         }
@@ -141,7 +150,8 @@ public final class Rewriter {
         }
         String staged = stage(target);
         List<Input> inputs = filled.stream().map(some -> named(some, target)).toList();
-        WriteOptions options = options().fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
+        WriteOptions options =
+                options().fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
         return checked(target, merge(Merge.of(inputs, schema, options, number -> staged), order), count(filled), 0);
     }
 
@@ -149,7 +159,15 @@ public final class Rewriter {
     public List<Rows> spill(List<Rows> rows, @Nullable RowOrder order, long fileSize) {
         String prefix = spill.resolve(UUID.randomUUID().toString()).toString();
         WriteOptions options = options().fileSize(fileSize).build();
-        return merge(Merge.of(rows.stream().map(Rows::input).toList(), schema, options, number -> prefix + "-" + number), order).files().stream()
+        return merge(
+                        Merge.of(
+                                rows.stream().map(Rows::input).toList(),
+                                schema,
+                                options,
+                                number -> prefix + "-" + number),
+                        order)
+                .files()
+                .stream()
                 .map(file -> Rows.of(engine, file.location(), file.size()))
                 .toList();
     }
@@ -163,7 +181,11 @@ public final class Rewriter {
         Map<String, String> footer = footer(List.of(rows));
         // The file keeps its own schema, so it keeps its own word on that too.
         footer.compute(AVRO_SCHEMA, (key, current) -> rows.file().metadata().get(key));
-        return checked(target, engine.redact(new Redaction(named(rows, target), blanks, List.of(), stage(target), footer)), rows.count(), removed);
+        return checked(
+                target,
+                engine.redact(new Redaction(named(rows, target), blanks, List.of(), stage(target), footer)),
+                rows.count(),
+                removed);
     }
 
     public static long count(List<Rows> rows) {
@@ -184,15 +206,34 @@ public final class Rewriter {
         });
         String staged = stage(target);
         table.storage().write(staged, content);
-        return new BaseFile(target.partition(), target.fileId(), target.name(), staged, content.length, 0, target.previous(), removed);
+        return new BaseFile(
+                target.partition(),
+                target.fileId(),
+                target.name(),
+                staged,
+                content.length,
+                0,
+                target.previous(),
+                removed);
     }
 
     private BaseFile checked(Target target, RewriteResult result, long expected, long removed) {
         if (result.files().size() != 1 || result.rows() != expected) {
-            throw new DredgeException(ErrorCode.CHECK_FAILED, "A rewrite of " + expected + " rows wrote " + result.rows() + " in " + result.files().size() + " files");
+            throw new DredgeException(
+                    ErrorCode.CHECK_FAILED,
+                    "A rewrite of " + expected + " rows wrote " + result.rows() + " in "
+                            + result.files().size() + " files");
         }
         OutputFile file = result.files().get(0);
-        return new BaseFile(target.partition(), target.fileId(), target.name(), file.location(), file.size(), expected, target.previous(), removed);
+        return new BaseFile(
+                target.partition(),
+                target.fileId(),
+                target.name(),
+                file.location(),
+                file.size(),
+                expected,
+                target.previous(),
+                removed);
     }
 
     private String stage(Target target) {
@@ -203,7 +244,8 @@ public final class Rewriter {
 
     private Map<String, String> footer(List<Rows> rows) {
         ParquetFile like = model;
-        boolean filtered = like == null || like.metadata().containsKey(HoodieBloomFilterWriteSupport.HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY);
+        boolean filtered = like == null
+                || like.metadata().containsKey(HoodieBloomFilterWriteSupport.HOODIE_AVRO_BLOOM_FILTER_METADATA_KEY);
         Map<String, String> footer = new HashMap<>(filtered ? KeyFooter.of(rows) : Map.of());
         footer.put(AVRO_SCHEMA, table.requireSchema().toString());
         return footer;
@@ -216,10 +258,14 @@ public final class Rewriter {
     }
 
     private CompressionCodecName codec() {
-        return Optional.ofNullable(model).flatMap(ParquetFile::codec).filter(WRITABLE::contains).orElse(CompressionCodecName.GZIP);
+        return Optional.ofNullable(model)
+                .flatMap(ParquetFile::codec)
+                .filter(WRITABLE::contains)
+                .orElse(CompressionCodecName.GZIP);
     }
 
     private static Input named(Rows rows, Target target) {
-        return rows.input().filling(Map.of(FILE_NAME, new Fill.Always(target.name().getBytes(UTF_8))));
+        return rows.input()
+                .filling(Map.of(FILE_NAME, new Fill.Always(target.name().getBytes(UTF_8))));
     }
 }

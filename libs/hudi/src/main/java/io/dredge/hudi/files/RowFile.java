@@ -25,7 +25,8 @@ public final class RowFile implements AutoCloseable {
     private final Path path;
     private final ParquetWriter<IndexedRecord> writer;
 
-    public RowFile(Path folder, Schema schema, CompressionCodecName codec, Map<String, String> footer) throws IOException {
+    public RowFile(Path folder, Schema schema, CompressionCodecName codec, Map<String, String> footer)
+            throws IOException {
         path = folder.resolve(UUID.randomUUID() + ".parquet");
         writer = AvroParquetWriter.<IndexedRecord>builder(new LocalOutputFile(path))
                 .withConf(settings())

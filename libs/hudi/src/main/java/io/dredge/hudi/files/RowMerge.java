@@ -39,16 +39,20 @@ public final class RowMerge {
         settings.put(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(MEMORY));
         settings.put(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spill.toString());
         settings.put(HoodieCommonConfig.SPILLABLE_DISK_MAP_TYPE.key(), "BITCASK");
-        HoodieAvroReaderContext context = new HoodieAvroReaderContext(table.meta().getStorageConf(), table.config(), Option.empty(), Option.empty(), settings) {
-            @Override
-            public Option<HoodieRecordMerger> getRecordMerger(RecordMergeMode mode, String strategy, String classes) {
-                return mode == RecordMergeMode.CUSTOM
-                        ? super.getRecordMerger(mode, strategy, classes)
-                        : Option.of(new PartialMerger(mode == RecordMergeMode.EVENT_TIME_ORDERING));
-            }
-        };
+        HoodieAvroReaderContext context =
+                new HoodieAvroReaderContext(
+                        table.meta().getStorageConf(), table.config(), Option.empty(), Option.empty(), settings) {
+                    @Override
+                    public Option<HoodieRecordMerger> getRecordMerger(
+                            RecordMergeMode mode, String strategy, String classes) {
+                        return mode == RecordMergeMode.CUSTOM
+                                ? super.getRecordMerger(mode, strategy, classes)
+                                : Option.of(new PartialMerger(mode == RecordMergeMode.EVENT_TIME_ORDERING));
+                    }
+                };
         FileSlice files = new FileSlice(slice.partition(), slice.instant(), slice.fileId());
-        Stream.ofNullable(slice.base()).forEach(base -> files.setBaseFile(new HoodieBaseFile(describe(table, slice, base))));
+        Stream.ofNullable(slice.base())
+                .forEach(base -> files.setBaseFile(new HoodieBaseFile(describe(table, slice, base))));
         slice.logs().forEach(log -> files.addLogFile(new HoodieLogFile(describe(table, slice, log))));
         Calls.run(table.location(slice.partition(), slice.fileId()), () -> {
             try (ClosableIterator<IndexedRecord> rows = HoodieFileGroupReader.<IndexedRecord>newBuilder()
@@ -83,6 +87,7 @@ public final class RowMerge {
     }
 
     private static StoragePathInfo describe(TableState table, Slice slice, Slice.Part part) {
-        return new StoragePathInfo(new StoragePath(table.location(slice.partition(), part.name())), part.size(), false, (short) 1, 0, 0);
+        return new StoragePathInfo(
+                new StoragePath(table.location(slice.partition(), part.name())), part.size(), false, (short) 1, 0, 0);
     }
 }

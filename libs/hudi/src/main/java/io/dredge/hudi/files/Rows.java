@@ -34,7 +34,8 @@ public record Rows(String location, long size, ParquetFile file, RoaringBitmap r
 
     /** Only those from one position up to another. */
     public Rows between(long from, long to) {
-        return without(RoaringBitmap.or(RoaringBitmap.bitmapOfRange(0, from), RoaringBitmap.bitmapOfRange(to, file.rows())));
+        return without(
+                RoaringBitmap.or(RoaringBitmap.bitmapOfRange(0, from), RoaringBitmap.bitmapOfRange(to, file.rows())));
     }
 
     public Input input() {

@@ -19,22 +19,35 @@ public final class Schemas {
     /** The type without its null. */
     public static Schema plain(Schema type) {
         return type.isUnion()
-                ? type.getTypes().stream().filter(member -> member.getType() != Schema.Type.NULL).findFirst().orElse(type)
+                ? type.getTypes().stream()
+                        .filter(member -> member.getType() != Schema.Type.NULL)
+                        .findFirst()
+                        .orElse(type)
                 : type;
     }
 
     /** The table's own fields, without Hudi's. */
     public static List<Schema.Field> ownFields(Schema schema) {
-        return schema.getFields().stream().filter(field -> !HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(field.name())).toList();
+        return schema.getFields().stream()
+                .filter(field -> !HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(field.name()))
+                .toList();
     }
 
     /** The schema with only some of its top-level fields. It is the same object if they are all. */
     public static Schema only(Schema schema, Predicate<String> names) {
-        List<Schema.Field> fields = schema.getFields().stream().filter(field -> names.test(field.name())).toList();
+        List<Schema.Field> fields = schema.getFields().stream()
+                .filter(field -> names.test(field.name()))
+                .toList();
         return fields.size() == schema.getFields().size()
                 ? schema
-                : Schema.createRecord(schema.getName(), null, schema.getNamespace(), false,
-                        fields.stream().map(field -> new Schema.Field(field, field.schema())).toList());
+                : Schema.createRecord(
+                        schema.getName(),
+                        null,
+                        schema.getNamespace(),
+                        false,
+                        fields.stream()
+                                .map(field -> new Schema.Field(field, field.schema()))
+                                .toList());
     }
 
     /** The fields on the way to a column that lies in no list or map, found whatever the case of its dotted name. */
@@ -48,7 +61,10 @@ public final class Schemas {
                     .min(Comparator.comparing(candidate -> !candidate.name().equals(name)))
                     .orElseThrow(() -> new DredgeException(
                             ErrorCode.UNKNOWN_COLUMN,
-                            "The table has no column '" + column + "': choose from " + ownFields(schema).stream().map(Schema.Field::name).toList()));
+                            "The table has no column '" + column + "': choose from "
+                                    + ownFields(schema).stream()
+                                            .map(Schema.Field::name)
+                                            .toList()));
             path.add(field);
             parent = plain(field.schema());
         }
@@ -61,12 +77,16 @@ public final class Schemas {
         if (plain.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
             return "decimal(" + decimal.getPrecision() + ", " + decimal.getScale() + ")";
         }
-        String logical = plain.getLogicalType() == null ? "" : plain.getLogicalType().getName();
+        String logical =
+                plain.getLogicalType() == null ? "" : plain.getLogicalType().getName();
         if (logical.equals("date") || logical.contains("timestamp")) {
             return logical.startsWith("local") ? "timestamp_ntz" : logical.replaceFirst("-.*", "");
         }
         return switch (plain.getType()) {
-            case RECORD -> plain.getFields().stream().map(field -> field.name() + ": " + typeName(field.schema())).collect(Collectors.joining(", ", "struct<", ">"));
+            case RECORD ->
+                plain.getFields().stream()
+                        .map(field -> field.name() + ": " + typeName(field.schema()))
+                        .collect(Collectors.joining(", ", "struct<", ">"));
             case ARRAY -> "list<" + typeName(plain.getElementType()) + ">";
             case MAP -> "map<string, " + typeName(plain.getValueType()) + ">";
             case BYTES, FIXED -> "binary";
@@ -76,6 +96,7 @@ public final class Schemas {
     }
 
     public static boolean isNested(Schema type) {
-        return Set.of(Schema.Type.RECORD, Schema.Type.ARRAY, Schema.Type.MAP).contains(plain(type).getType());
+        return Set.of(Schema.Type.RECORD, Schema.Type.ARRAY, Schema.Type.MAP)
+                .contains(plain(type).getType());
     }
 }

@@ -34,11 +34,15 @@ public record HudiHealth(TableState table) implements Inspectable {
     @Override
     public List<OwnSetting> settings() {
         List<OwnSetting> settings = new ArrayList<>();
-        own("hoodie.parquet.max.file.size").ifPresent(own -> settings.add(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, own.getValue(), own.getKey())));
+        own("hoodie.parquet.max.file.size")
+                .ifPresent(own ->
+                        settings.add(OwnSetting.ofBytes(OwnSetting.TARGET_FILE_SIZE, own.getValue(), own.getKey())));
         own("hoodie.clean.commits.retained", "hoodie.cleaner.commits.retained")
-                .ifPresent(own -> settings.add(OwnSetting.ofCount(OwnSetting.RETAIN_LAST, own.getValue(), own.getKey())));
+                .ifPresent(
+                        own -> settings.add(OwnSetting.ofCount(OwnSetting.RETAIN_LAST, own.getValue(), own.getKey())));
         own("hoodie.clean.hours.retained", "hoodie.cleaner.hours.retained")
-                .ifPresent(own -> settings.add(new OwnSetting(OwnSetting.OLDER_THAN, own.getValue().strip() + "h", own.getKey())));
+                .ifPresent(own -> settings.add(
+                        new OwnSetting(OwnSetting.OLDER_THAN, own.getValue().strip() + "h", own.getKey())));
         return settings;
     }
 
@@ -47,23 +51,33 @@ public record HudiHealth(TableState table) implements Inspectable {
         Candidates files = new Candidates(table, options, table.currentSlices());
         List<Inspection.Part> parts = files.partitions(file -> false).stream()
                 .map(partition -> {
-                    List<Slice.Part> logs = partition.files().stream().flatMap(file -> files.slice(file).logs().stream()).toList();
+                    List<Slice.Part> logs = partition.files().stream()
+                            .flatMap(file -> files.slice(file).logs().stream())
+                            .toList();
                     return new Inspection.Part(partition, logs.size(), bytes(logs.stream()), null);
                 })
                 .toList();
         Map<String, Long> removed = new HashMap<>();
         for (Versions.Span span : table.versions().spans()) {
-            String version = span.until() == null ? null : table.versions().ids().ceiling(span.until());
+            String version =
+                    span.until() == null ? null : table.versions().ids().ceiling(span.until());
             if (version != null) {
                 removed.merge(version, span.slice().bytes(), Long::sum);
             }
         }
         return new Inspection(
                 parts,
-                new Inspection.Arrangement(table.partitionFields(), options.sortFields().stream().map(field -> field.term().column()).toList()),
+                new Inspection.Arrangement(
+                        table.partitionFields(),
+                        options.sortFields().stream()
+                                .map(field -> field.term().column())
+                                .toList()),
                 Inspection.Index.NONE,
                 removed,
-                table.commits().keySet().stream().filter(instant -> table.commit(instant).orElseThrow().changesRows()).map(Instants::time).toList(),
+                table.commits().keySet().stream()
+                        .filter(instant -> table.commit(instant).orElseThrow().changesRows())
+                        .map(Instants::time)
+                        .toList(),
                 extras(),
                 null);
     }
@@ -75,38 +89,69 @@ public record HudiHealth(TableState table) implements Inspectable {
         Pending pending = new Pending(table);
         Set<String> planned = new HashSet<>(table.plans().compactions().keySet());
         planned.addAll(table.plans().clusterings().keySet());
-        long plans = table.pending().stream().filter(instant -> planned.contains(instant.requestedTime())).filter(pending::isUnattended).count();
-        long stuck = table.pending().stream().filter(instant -> !planned.contains(instant.requestedTime())).filter(pending::isSilent).count();
+        long plans = table.pending().stream()
+                .filter(instant -> planned.contains(instant.requestedTime()))
+                .filter(pending::isUnattended)
+                .count();
+        long stuck = table.pending().stream()
+                .filter(instant -> !planned.contains(instant.requestedTime()))
+                .filter(pending::isSilent)
+                .count();
         long length = table.timeline().countInstants();
         Map<String, Long> counts = Map.of(
-                "tableVersion", (long) table.config().getTableVersion().versionCode(),
-                "fileGroups", (long) slices.size(),
-                "baseBytes", baseBytes,
-                "logFiles", slices.stream().mapToLong(slice -> slice.logs().size()).sum(),
-                "logToBasePercent", Math.round(100.0 * logBytes / Math.max(1, baseBytes == 0 ? logBytes : baseBytes)),
-                "pendingInstants", (long) table.pending().size(),
-                "stuckInstants", stuck,
-                "scheduledPlans", plans,
-                "savepoints", (long) table.versions().savepoints().size(),
-                "timelineLength", length);
+                "tableVersion",
+                (long) table.config().getTableVersion().versionCode(),
+                "fileGroups",
+                (long) slices.size(),
+                "baseBytes",
+                baseBytes,
+                "logFiles",
+                slices.stream().mapToLong(slice -> slice.logs().size()).sum(),
+                "logToBasePercent",
+                Math.round(100.0 * logBytes / Math.max(1, baseBytes == 0 ? logBytes : baseBytes)),
+                "pendingInstants",
+                (long) table.pending().size(),
+                "stuckInstants",
+                stuck,
+                "scheduledPlans",
+                plans,
+                "savepoints",
+                (long) table.versions().savepoints().size(),
+                "timelineLength",
+                length);
         List<Finding> findings = new ArrayList<>();
         if (stuck > 0) {
-            findings.add(finding("stuck_instants", "Pending instants that show no sign of life hold back cleaning and archiving: " + stuck,
-                    "Roll them back", JobTypes.EXPIRE_SNAPSHOTS, 10));
+            findings.add(finding(
+                    "stuck_instants",
+                    "Pending instants that show no sign of life hold back cleaning and archiving: " + stuck,
+                    "Roll them back",
+                    JobTypes.EXPIRE_SNAPSHOTS,
+                    10));
         }
         if (plans > 0) {
-            findings.add(finding("scheduled_plans", "Compactions or clusterings are scheduled and have not completed: " + plans,
-                    "Run them", JobTypes.COMPACT, 3));
+            findings.add(finding(
+                    "scheduled_plans",
+                    "Compactions or clusterings are scheduled and have not completed: " + plans,
+                    "Run them",
+                    JobTypes.COMPACT,
+                    3));
         }
         if (length > LONG_TIMELINE) {
-            findings.add(finding("long_timeline", "Every reader and writer lists an active timeline of " + length + " instants",
-                    "Keep fewer versions with expire-snapshots.olderThan, and remove savepoints that are no longer needed", null, 5));
+            findings.add(finding(
+                    "long_timeline",
+                    "Every reader and writer lists an active timeline of " + length + " instants",
+                    "Keep fewer versions with expire-snapshots.olderThan, and remove savepoints that are no longer needed",
+                    null,
+                    5));
         }
         return new Inspection.Extras(counts, findings);
     }
 
     private Optional<Map.Entry<String, String>> own(String... names) {
-        return Stream.of(names).filter(table.config()::contains).findFirst().map(name -> Map.entry(name, table.config().getString(name)));
+        return Stream.of(names)
+                .filter(table.config()::contains)
+                .findFirst()
+                .map(name -> Map.entry(name, table.config().getString(name)));
     }
 
     private static Finding finding(String code, String problem, String remedy, @Nullable String job, int points) {

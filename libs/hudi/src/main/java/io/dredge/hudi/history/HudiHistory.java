@@ -39,24 +39,41 @@ import org.jspecify.annotations.Nullable;
 public record HudiHistory(TableState table) implements Versioned {
     @Override
     public Optional<Version> find(String idOrRef) {
-        return (idOrRef.equals("main") ? table.head() : Optional.of(idOrRef)).filter(this::isReadable).map(this::describe);
+        return (idOrRef.equals("main") ? table.head() : Optional.of(idOrRef))
+                .filter(this::isReadable)
+                .map(this::describe);
     }
 
     @Override
     public Optional<Version> asOf(Instant time) {
-        return table.commits().descendingKeySet().stream().filter(instant -> !Instants.time(instant).isAfter(time)).findFirst().flatMap(this::find);
+        return table.commits().descendingKeySet().stream()
+                .filter(instant -> !Instants.time(instant).isAfter(time))
+                .findFirst()
+                .flatMap(this::find);
     }
 
     @Override
     public Iterable<Version> lineage(String version) {
-        return () -> table.commits().headMap(version, true).descendingKeySet().stream().takeWhile(this::isReadable).map(this::describe).iterator();
+        return () -> table.commits().headMap(version, true).descendingKeySet().stream()
+                .takeWhile(this::isReadable)
+                .map(this::describe)
+                .iterator();
     }
 
     @Override
     public Shape shape(String version) {
         HoodieInstant commit = requireNonNull(table.commits().get(version));
-        Schema schema = Calls.get(table.location(), () -> new TableSchemaResolver(table.meta()).getTableSchema(commit, false).toAvroSchema());
-        return new Shape(Schemas.ownFields(schema).stream().map(field -> column(field.name(), field)).toList(), table.partitionFields(), List.of());
+        Schema schema = Calls.get(
+                table.location(),
+                () -> new TableSchemaResolver(table.meta())
+                        .getTableSchema(commit, false)
+                        .toAvroSchema());
+        return new Shape(
+                Schemas.ownFields(schema).stream()
+                        .map(field -> column(field.name(), field))
+                        .toList(),
+                table.partitionFields(),
+                List.of());
     }
 
     @Override
@@ -81,8 +98,11 @@ public record HudiHistory(TableState table) implements Versioned {
     @Override
     public Preview.Rows preview(String version, Preview request) {
         Schema schema = table.requireSchema();
-        List<String> names = request.columns().isEmpty() ? shape(version).columns().stream().map(Shape.Column::name).toList() : request.columns();
-        List<List<Schema.Field>> paths = names.stream().map(name -> Schemas.path(schema, name)).toList();
+        List<String> names = request.columns().isEmpty()
+                ? shape(version).columns().stream().map(Shape.Column::name).toList()
+                : request.columns();
+        List<List<Schema.Field>> paths =
+                names.stream().map(name -> Schemas.path(schema, name)).toList();
         Predicates where = Predicates.parse(table, request.where());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         try (Scratch scratch = Scratch.open(table)) {
@@ -90,14 +110,22 @@ public record HudiHistory(TableState table) implements Versioned {
                 if (rows.size() < request.limit() && where.mayMatch(slice.partition())) {
                     RowMerge.read(table, slice, version, scratch.path(), row -> {
                         if (where.matches(row)) {
-                            rows.add(paths.stream().<@Nullable Object>map(path -> PreviewValues.json(AvroValues.at(row, path), same -> same)).toList());
+                            rows.add(paths.stream()
+                                    .<@Nullable Object>map(
+                                            path -> PreviewValues.json(AvroValues.at(row, path), same -> same))
+                                    .toList());
                         }
                         return rows.size() < request.limit();
                     });
                 }
             }
         }
-        return request.take(IntStream.range(0, names.size()).mapToObj(at -> column(names.get(at), paths.get(at).get(paths.get(at).size() - 1))).toList(), rows.iterator());
+        return request.take(
+                IntStream.range(0, names.size())
+                        .mapToObj(at -> column(
+                                names.get(at), paths.get(at).get(paths.get(at).size() - 1)))
+                        .toList(),
+                rows.iterator());
     }
 
     @Override
@@ -112,13 +140,20 @@ public record HudiHistory(TableState table) implements Versioned {
 
     boolean isReadable(String instant) {
         return table.commits().containsKey(instant)
-                && (!Instants.isBefore(instant, table.plans().earliestRetained()) || table.timeline().getSavePointTimeline().containsInstant(instant));
+                && (!Instants.isBefore(instant, table.plans().earliestRetained())
+                        || table.timeline().getSavePointTimeline().containsInstant(instant));
     }
 
     private List<Slice> slices(String version) {
         return table.versions().asOf(version).stream()
-                .map(slice -> new Slice(slice.partition(), slice.fileId(), slice.instant(), slice.base(),
-                        slice.logs().stream().filter(log -> !Instants.isBefore(version, table.writerOf(log))).toList()))
+                .map(slice -> new Slice(
+                        slice.partition(),
+                        slice.fileId(),
+                        slice.instant(),
+                        slice.base(),
+                        slice.logs().stream()
+                                .filter(log -> !Instants.isBefore(version, table.writerOf(log)))
+                                .toList()))
                 .toList();
     }
 
@@ -135,23 +170,41 @@ public record HudiHistory(TableState table) implements Versioned {
                 null,
                 null,
                 (long) files.size(),
-                table.versions().spans().stream().filter(span -> instant.equals(span.until())).mapToLong(span -> span.slice().parts().size()).sum(),
-                changesRows ? files.stream().mapToLong(CommitSummary.Written::inserts).sum() : 0,
-                changesRows ? files.stream().mapToLong(CommitSummary.Written::deletes).sum() : 0);
+                table.versions().spans().stream()
+                        .filter(span -> instant.equals(span.until()))
+                        .mapToLong(span -> span.slice().parts().size())
+                        .sum(),
+                changesRows
+                        ? files.stream()
+                                .mapToLong(CommitSummary.Written::inserts)
+                                .sum()
+                        : 0,
+                changesRows
+                        ? files.stream()
+                                .mapToLong(CommitSummary.Written::deletes)
+                                .sum()
+                        : 0);
     }
 
     private VersionFile file(Slice slice, Slice.Part part) {
         VersionFile.Content content = part.equals(slice.base()) ? VersionFile.Content.DATA : VersionFile.Content.LOG;
-        return new VersionFile(table.location(slice.partition(), part.name()), content, slice.partition(), part.size(), table.written(slice, part).rows());
+        return new VersionFile(
+                table.location(slice.partition(), part.name()),
+                content,
+                slice.partition(),
+                part.size(),
+                table.written(slice, part).rows());
     }
 
     private static Shape.Column column(String name, Schema.Field field) {
-        return new Shape.Column(name, Schemas.typeName(field.schema()), !field.schema().isNullable(), field.doc());
+        return new Shape.Column(
+                name, Schemas.typeName(field.schema()), !field.schema().isNullable(), field.doc());
     }
 
     private DredgeException noWayBack() {
         return new DredgeException(
                 ErrorCode.UNSUPPORTED,
-                "Dredge does not roll back " + table.ref().id() + ": Hudi's restore deletes every later commit for good, and needs all writers stopped");
+                "Dredge does not roll back " + table.ref().id()
+                        + ": Hudi's restore deletes every later commit for good, and needs all writers stopped");
     }
 }

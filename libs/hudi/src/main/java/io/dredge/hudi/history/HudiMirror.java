@@ -29,7 +29,9 @@ public record HudiMirror(TableState table) implements Mirrorable {
     @Override
     public List<Mirrorable.Column> columns() {
         AtomicInteger ids = new AtomicInteger();
-        return Schemas.ownFields(table.requireSchema()).stream().map(field -> column(field.name(), field.schema(), ids)).toList();
+        return Schemas.ownFields(table.requireSchema()).stream()
+                .map(field -> column(field.name(), field.schema(), ids))
+                .toList();
     }
 
     @Override
@@ -43,7 +45,9 @@ public record HudiMirror(TableState table) implements Mirrorable {
         if (table.currentSlices().stream().anyMatch(slice -> !slice.logs().isEmpty())) {
             refuse("it has log files, which only Hudi's readers merge. Compact it first");
         }
-        List<Mirrorable.Column> texts = columns().stream().filter(column -> column.type().equals("string")).toList();
+        List<Mirrorable.Column> texts = columns().stream()
+                .filter(column -> column.type().equals("string"))
+                .toList();
         for (Slice slice : table.currentSlices()) {
             Map<String, String> values = new HashMap<>(Partitions.values(table, slice.partition()));
             values.values().removeIf(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH::equals);
@@ -51,24 +55,36 @@ public record HudiMirror(TableState table) implements Mirrorable {
                     .filter(column -> values.containsKey(column.name()))
                     .collect(Collectors.toMap(Mirrorable.Column::id, column -> values.get(column.name())));
             Slice.Part base = requireNonNull(slice.base());
-            visitor.accept(new DataFile(table.location(slice.partition(), base.name()), base.size(), table.written(slice, base).rows(), List.of(), bounds, bounds));
+            visitor.accept(new DataFile(
+                    table.location(slice.partition(), base.name()),
+                    base.size(),
+                    table.written(slice, base).rows(),
+                    List.of(),
+                    bounds,
+                    bounds));
         }
     }
 
     private void refuse(String reason) {
-        throw new DredgeException(ErrorCode.UNSUPPORTED, "The base files of " + table.ref().id() + " cannot be read alone: " + reason);
+        throw new DredgeException(
+                ErrorCode.UNSUPPORTED, "The base files of " + table.ref().id() + " cannot be read alone: " + reason);
     }
 
     private static Mirrorable.Column column(String name, Schema type, AtomicInteger ids) {
         Schema plain = Schemas.plain(type);
         int id = ids.incrementAndGet();
-        List<Mirrorable.Column> children =
-                switch (plain.getType()) {
-                    case RECORD -> plain.getFields().stream().map(field -> column(field.name(), field.schema(), ids)).toList();
-                    case ARRAY -> List.of(column("element", plain.getElementType(), ids));
-                    case MAP -> List.of(column("key", Schema.create(Schema.Type.STRING), ids), column("value", plain.getValueType(), ids));
-                    default -> List.of();
-                };
+        List<Mirrorable.Column> children = switch (plain.getType()) {
+            case RECORD ->
+                plain.getFields().stream()
+                        .map(field -> column(field.name(), field.schema(), ids))
+                        .toList();
+            case ARRAY -> List.of(column("element", plain.getElementType(), ids));
+            case MAP ->
+                List.of(
+                        column("key", Schema.create(Schema.Type.STRING), ids),
+                        column("value", plain.getValueType(), ids));
+            default -> List.of();
+        };
         return new Mirrorable.Column(id, name, name, Schemas.typeName(plain).replaceFirst("<.*", ""), children);
     }
 }

@@ -18,7 +18,8 @@ public record Savepoints(TableState table, TableLock lock) implements Branchable
     @Override
     public List<Ref> refs() {
         Stream<Ref> main = table.head().stream().map(head -> new Ref("main", Ref.Type.BRANCH, head, null, null, null));
-        Stream<Ref> saved = table.versions().savepoints().stream().map(instant -> new Ref(instant, Ref.Type.TAG, instant, null, null, null));
+        Stream<Ref> saved = table.versions().savepoints().stream()
+                .map(instant -> new Ref(instant, Ref.Type.TAG, instant, null, null, null));
         return Stream.concat(main, saved).toList();
     }
 
@@ -26,16 +27,22 @@ public record Savepoints(TableState table, TableLock lock) implements Branchable
     public void put(Ref ref) {
         if (ref.type() != Ref.Type.TAG || !ref.name().equals(ref.version()) || ref.keepFor() != null) {
             throw new DredgeException(
-                    ErrorCode.UNSUPPORTED, "A Hudi table has savepoints only: a tag that is named after its version, " + ref.version() + ", and never expires");
+                    ErrorCode.UNSUPPORTED,
+                    "A Hudi table has savepoints only: a tag that is named after its version, " + ref.version()
+                            + ", and never expires");
         }
         lock.run(hold -> {
             TableState now = hold.table();
             if (!now.versions().savepoints().contains(ref.version())) {
                 if (!new HudiHistory(now).isReadable(ref.version())) {
-                    throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + ref.version() + " has been cleaned");
+                    throw new DredgeException(
+                            ErrorCode.VERSION_NOT_FOUND, "Version " + ref.version() + " has been cleaned");
                 }
                 hold.confirm();
-                Calls.run(now.location(), () -> Services.table(now, Map.of()).savepoint(Services.context(now), ref.version(), "dredge", ""));
+                Calls.run(
+                        now.location(),
+                        () -> Services.table(now, Map.of())
+                                .savepoint(Services.context(now), ref.version(), "dredge", ""));
                 hold.refresh();
             }
         });
@@ -55,7 +62,9 @@ public record Savepoints(TableState table, TableLock lock) implements Branchable
         TableState table = hold.table();
         if (table.versions().savepoints().contains(savepoint)) {
             hold.confirm();
-            Calls.run(table.location(), () -> SavepointHelpers.deleteSavepoint(Services.table(table, Map.of()), savepoint));
+            Calls.run(
+                    table.location(),
+                    () -> SavepointHelpers.deleteSavepoint(Services.table(table, Map.of()), savepoint));
             hold.refresh();
         }
     }

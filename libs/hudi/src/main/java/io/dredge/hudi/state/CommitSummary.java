@@ -18,7 +18,8 @@ import org.apache.hudi.common.model.WriteOperationType;
  * @param replaced the ids of the file groups that it replaced
  * @param checkpoints the keys under which a streaming writer keeps its progress here
  */
-public record CommitSummary(WriteOperationType operation, Map<String, Written> files, Set<String> replaced, Set<String> checkpoints) {
+public record CommitSummary(
+        WriteOperationType operation, Map<String, Written> files, Set<String> replaced, Set<String> checkpoints) {
     /** @param rows all that a base file holds; in a log file, those that are new */
     public record Written(long rows, long inserts, long updates, long deletes) {}
 
@@ -28,22 +29,28 @@ public record CommitSummary(WriteOperationType operation, Map<String, Written> f
             if (stat.getPath() != null) {
                 String name = Locations.name(stat.getPath());
                 long rows = FileNames.isLog(name) ? stat.getNumInserts() : stat.getNumWrites();
-                files.put(name, new Written(rows, stat.getNumInserts(), stat.getNumUpdateWrites(), stat.getNumDeletes()));
+                files.put(
+                        name, new Written(rows, stat.getNumInserts(), stat.getNumUpdateWrites(), stat.getNumDeletes()));
             }
         }
         Set<String> replaced = commit instanceof HoodieReplaceCommitMetadata replacement
                 ? replacement.getPartitionToReplaceFileIds().entrySet().stream()
-                        .flatMap(partition -> partition.getValue().stream().map(id -> Slice.idOf(partition.getKey(), id)))
+                        .flatMap(partition ->
+                                partition.getValue().stream().map(id -> Slice.idOf(partition.getKey(), id)))
                         .collect(Collectors.toSet())
                 : Set.of();
         Set<String> checkpoints = commit.getExtraMetadata().keySet().stream()
                 .filter(key -> key.contains("checkpoint") && !key.contains("reset") && !key.contains("ignore"))
                 .collect(Collectors.toSet());
         return new CommitSummary(
-                Objects.requireNonNullElse(commit.getOperationType(), WriteOperationType.UNKNOWN), files, replaced, checkpoints);
+                Objects.requireNonNullElse(commit.getOperationType(), WriteOperationType.UNKNOWN),
+                files,
+                replaced,
+                checkpoints);
     }
 
     public boolean changesRows() {
-        return !Set.of(WriteOperationType.COMPACT, WriteOperationType.LOG_COMPACT, WriteOperationType.CLUSTER).contains(operation);
+        return !Set.of(WriteOperationType.COMPACT, WriteOperationType.LOG_COMPACT, WriteOperationType.CLUSTER)
+                .contains(operation);
     }
 }

@@ -39,15 +39,21 @@ final class FileGroups {
         if (!table.config().isMetadataTableAvailable()) {
             return listed(table);
         }
-        String completed = table.ref().key() + table.timeline().filterCompletedInstants().getInstants().toString();
-        return table.host().memory().listing(UUID.nameUUIDFromBytes(completed.getBytes(UTF_8)).toString(), () -> Calls.get(table.metadataLocation(), () -> indexed(table)));
+        String completed = table.ref().key()
+                + table.timeline().filterCompletedInstants().getInstants().toString();
+        return table.host()
+                .memory()
+                .listing(
+                        UUID.nameUUIDFromBytes(completed.getBytes(UTF_8)).toString(),
+                        () -> Calls.get(table.metadataLocation(), () -> indexed(table)));
     }
 
     static Map<String, Lineage> read(TableState table, Map<String, List<StoragePathInfo>> all) {
         Map<String, List<StoragePathInfo>> partitions = new HashMap<>(all);
         Set<String> givenUp = table.plans().givenUp();
         partitions.replaceAll((partition, files) -> files.stream()
-                .filter(file -> !givenUp.contains(file.getPath().getName()) && isCommitted(table, file.getPath().getName()))
+                .filter(file -> !givenUp.contains(file.getPath().getName())
+                        && isCommitted(table, file.getPath().getName()))
                 .toList());
         partitions.values().removeIf(List::isEmpty);
         return Calls.get(table.location(), () -> slice(table, partitions));
@@ -56,31 +62,41 @@ final class FileGroups {
     private static boolean isCommitted(TableState table, String name) {
         boolean bearsItsSlice = !table.isModern() && FileNames.isLog(name);
         return FileNames.instant(name)
-                .filter(instant -> table.isCommitted(instant) || (bearsItsSlice && table.plans().compactions().containsKey(instant)))
+                .filter(instant -> table.isCommitted(instant)
+                        || (bearsItsSlice && table.plans().compactions().containsKey(instant)))
                 .isPresent();
     }
 
     private static Map<String, Lineage> slice(TableState table, Map<String, List<StoragePathInfo>> partitions) {
         Map<String, String> replacedBy = new HashMap<>();
-        for (HoodieInstant replacement : table.timeline().getCompletedReplaceTimeline().getInstants()) {
+        for (HoodieInstant replacement :
+                table.timeline().getCompletedReplaceTimeline().getInstants()) {
             String instant = replacement.requestedTime();
             table.commit(instant).orElseThrow().replaced().forEach(group -> replacedBy.putIfAbsent(group, instant));
         }
         Map<String, Lineage> groups = new TreeMap<>();
         HoodieTimeline visible = table.timeline().getWriteTimeline().filterCompletedAndCompactionInstants();
-        List<StoragePathInfo> files = partitions.values().stream().flatMap(List::stream).toList();
+        List<StoragePathInfo> files =
+                partitions.values().stream().flatMap(List::stream).toList();
         try (HoodieTableFileSystemView view = new HoodieTableFileSystemView(table.meta(), visible, files)) {
             for (String partition : partitions.keySet()) {
-                Stream.concat(view.getAllFileGroups(partition), view.getAllReplacedFileGroups(partition)).forEach(group -> {
-                    String id = Slice.idOf(partition, group.getFileGroupId().getFileId());
-                    List<Slice> slices = new ArrayList<>(group.getAllFileSlices().map(Slice::of).toList());
-                    boolean scheduled = !slices.isEmpty() && table.plans().compactions().containsKey(slices.get(0).instant());
-                    List<Slice.Part> since = scheduled ? slices.remove(0).logs() : List.of();
-                    slices.removeIf(slice -> slice.parts().isEmpty());
-                    if (!slices.isEmpty()) {
-                        groups.put(id, new Lineage(List.copyOf(slices), since, replacedBy.get(id)));
-                    }
-                });
+                Stream.concat(view.getAllFileGroups(partition), view.getAllReplacedFileGroups(partition))
+                        .forEach(group -> {
+                            String id =
+                                    Slice.idOf(partition, group.getFileGroupId().getFileId());
+                            List<Slice> slices = new ArrayList<>(
+                                    group.getAllFileSlices().map(Slice::of).toList());
+                            boolean scheduled = !slices.isEmpty()
+                                    && table.plans()
+                                            .compactions()
+                                            .containsKey(slices.get(0).instant());
+                            List<Slice.Part> since =
+                                    scheduled ? slices.remove(0).logs() : List.of();
+                            slices.removeIf(slice -> slice.parts().isEmpty());
+                            if (!slices.isEmpty()) {
+                                groups.put(id, new Lineage(List.copyOf(slices), since, replacedBy.get(id)));
+                            }
+                        });
             }
         }
         return groups;
@@ -95,15 +111,21 @@ final class FileGroups {
                 table.location(),
                 true)) {
             if (!index.enabled()) {
-                throw new DredgeException(ErrorCode.CORRUPT_FILE, "The metadata table in " + table.metadataLocation() + " cannot be opened");
+                throw new DredgeException(
+                        ErrorCode.CORRUPT_FILE,
+                        "The metadata table in " + table.metadataLocation() + " cannot be opened");
             }
             Map<String, String> partitions = new HashMap<>();
             for (String partition : index.getAllPartitionPaths()) {
-                partitions.put(FSUtils.constructAbsolutePath(meta.getBasePath(), partition).toString(), partition);
+                partitions.put(
+                        FSUtils.constructAbsolutePath(meta.getBasePath(), partition)
+                                .toString(),
+                        partition);
             }
             Map<String, List<StoragePathInfo>> files = new HashMap<>();
             partitions.values().forEach(partition -> files.put(partition, List.of()));
-            index.getAllFilesInPartitions(partitions.keySet()).forEach((folder, within) -> files.put(requireNonNull(partitions.get(folder)), within));
+            index.getAllFilesInPartitions(partitions.keySet())
+                    .forEach((folder, within) -> files.put(requireNonNull(partitions.get(folder)), within));
             return files;
         }
     }
@@ -118,12 +140,21 @@ final class FileGroups {
                 partitions.add(partition);
             } else {
                 files.computeIfAbsent(partition, first -> new ArrayList<>())
-                        .add(new StoragePathInfo(new StoragePath(file.location()), file.size(), false, (short) 1, 0, file.modified().toEpochMilli()));
+                        .add(new StoragePathInfo(
+                                new StoragePath(file.location()),
+                                file.size(),
+                                false,
+                                (short) 1,
+                                0,
+                                file.modified().toEpochMilli()));
             }
         }
         partitions.forEach(partition -> files.putIfAbsent(partition, List.of()));
         // A reader takes only a folder with Hudi's marker for a partition.
-        files.keySet().removeIf(folder -> folder.startsWith(".") || folder.startsWith("_dredge") || !(folder.isEmpty() || partitions.contains(folder)));
+        files.keySet()
+                .removeIf(folder -> folder.startsWith(".")
+                        || folder.startsWith("_dredge")
+                        || !(folder.isEmpty() || partitions.contains(folder)));
         return files;
     }
 }

@@ -6,8 +6,10 @@ import java.util.regex.Pattern;
 
 /** Reads the names of base and log files. */
 public final class FileNames {
-    private static final Pattern BASE = Pattern.compile("[^._][^_]*_(\\d+-\\d+-\\d+)_(\\d{14,20})\\.(?:parquet|orc|hfile|lance)");
-    private static final Pattern LOG = Pattern.compile("\\.[^_]+_(\\d{14,20})\\.log\\.\\d+(?:_\\d+-\\d+-\\d+)?(?:\\.cdc)?");
+    private static final Pattern BASE =
+            Pattern.compile("[^._][^_]*_(\\d+-\\d+-\\d+)_(\\d{14,20})\\.(?:parquet|orc|hfile|lance)");
+    private static final Pattern LOG =
+            Pattern.compile("\\.[^_]+_(\\d{14,20})\\.log\\.\\d+(?:_\\d+-\\d+-\\d+)?(?:\\.cdc)?");
 
     /** A bucket's number takes the place of the first eight characters of a file id. */
     private static final Pattern BUCKET = Pattern.compile("000\\d{5}-.*");

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param sinceScheduled the log files written since a pending compaction was scheduled
  * @param replacedBy the instant that replaced the whole group, if one did
  */
-public record Lineage(List<Slice> slices, List<Slice.Part> sinceScheduled, @Nullable String replacedBy) {
+public record Lineage(
+        List<Slice> slices,
+        List<Slice.Part> sinceScheduled,
+        @Nullable String replacedBy) {
     public Slice newest() {
         return slices.get(0);
     }
@@ -19,7 +22,8 @@ public record Lineage(List<Slice> slices, List<Slice.Part> sinceScheduled, @Null
     /** What a reader merges now. */
     public Slice current() {
         Slice newest = newest();
-        List<Slice.Part> logs = Stream.concat(newest.logs().stream(), sinceScheduled.stream()).toList();
+        List<Slice.Part> logs =
+                Stream.concat(newest.logs().stream(), sinceScheduled.stream()).toList();
         return new Slice(newest.partition(), newest.fileId(), newest.instant(), newest.base(), logs);
     }
 }

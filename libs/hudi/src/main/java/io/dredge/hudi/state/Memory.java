@@ -20,14 +20,17 @@ public final class Memory {
             .maximumWeight(200_000)
             .weigher((String name, CommitSummary commit) -> 1 + commit.files().size())
             .build();
-    private final Cache<String, Long> rows = Caffeine.newBuilder().maximumSize(100_000).build();
-    private final Cache<UUID, Set<String>> contested = Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(12)).build();
+    private final Cache<String, Long> rows =
+            Caffeine.newBuilder().maximumSize(100_000).build();
+    private final Cache<UUID, Set<String>> contested =
+            Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(12)).build();
 
     /** A job loads its table many times, and the metadata table lists the same files until another instant completes. */
     private final Cache<String, Map<String, List<StoragePathInfo>>> listings = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(30))
             .maximumWeight(200_000)
-            .weigher((String state, Map<String, List<StoragePathInfo>> files) -> files.values().stream().mapToInt(List::size).sum())
+            .weigher((String state, Map<String, List<StoragePathInfo>> files) ->
+                    files.values().stream().mapToInt(List::size).sum())
             .build();
 
     Map<String, List<StoragePathInfo>> listing(String state, Supplier<Map<String, List<StoragePathInfo>>> read) {

@@ -25,6 +25,8 @@ public record MergeRule(RecordMergeMode mode, List<String> ordering, boolean pla
         return new MergeRule(
                 mode,
                 mode == RecordMergeMode.COMMIT_TIME_ORDERING ? List.of() : config.getOrderingFields(),
-                mode != RecordMergeMode.CUSTOM && config.getPartialUpdateMode().isEmpty() && config.getTableMergeProperties().isEmpty());
+                mode != RecordMergeMode.CUSTOM
+                        && config.getPartialUpdateMode().isEmpty()
+                        && config.getTableMergeProperties().isEmpty());
     }
 }

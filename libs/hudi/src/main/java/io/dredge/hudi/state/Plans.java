@@ -47,9 +47,13 @@ public record Plans(
             plans.cleans.values().stream()
                     .flatMap(plan -> Stream.ofNullable(plan.getEarliestInstantToRetain()))
                     .forEach(instant -> retained.add(instant.getTimestamp()));
-            Option<HoodieInstant> last = table.timeline().getCleanerTimeline().filterCompletedInstants().lastInstant();
+            Option<HoodieInstant> last = table.timeline()
+                    .getCleanerTimeline()
+                    .filterCompletedInstants()
+                    .lastInstant();
             if (last.isPresent() && !table.timeline().isEmpty(last.get())) {
-                retained.add(Objects.toString(table.timeline().readCleanMetadata(last.get()).getEarliestCommitToRetain(), ""));
+                retained.add(Objects.toString(
+                        table.timeline().readCleanMetadata(last.get()).getEarliestCommitToRetain(), ""));
             }
             return new Plans(plans.compactions, plans.clusterings, plans.cleans, Collections.max(retained));
         });
@@ -58,14 +62,16 @@ public record Plans(
     private void add(HoodieTableMetaClient meta, HoodieInstant pending) throws IOException {
         String instant = pending.requestedTime();
         switch (pending.getAction()) {
-            case HoodieTimeline.COMPACTION_ACTION -> compactions.put(instant, CompactionUtils.getCompactionPlan(meta, instant));
+            case HoodieTimeline.COMPACTION_ACTION ->
+                compactions.put(instant, CompactionUtils.getCompactionPlan(meta, instant));
             case HoodieTimeline.CLEAN_ACTION -> {
                 if (!meta.getActiveTimeline().isEmpty(meta.getInstantGenerator().getCleanRequestedInstant(instant))) {
                     cleans.put(instant, CleanerUtils.getCleanerPlan(meta, pending));
                 }
             }
             case HoodieTimeline.CLUSTERING_ACTION, HoodieTimeline.REPLACE_COMMIT_ACTION ->
-                ClusteringUtils.getClusteringPlan(meta, pending).ifPresent(plan -> clusterings.put(instant, plan.getRight()));
+                ClusteringUtils.getClusteringPlan(meta, pending)
+                        .ifPresent(plan -> clusterings.put(instant, plan.getRight()));
             default -> {}
         }
     }

@@ -53,16 +53,25 @@ public final class Safety {
     private static Optional<String> properties(TableState table) {
         HoodieTableConfig config = table.config();
         int version = config.getTableVersion().versionCode();
-        return when(version < OLDEST || version > NEWEST, "its table version is " + version + ", and Dredge maintains versions 6 to 9")
+        return when(
+                        version < OLDEST || version > NEWEST,
+                        "its table version is " + version + ", and Dredge maintains versions 6 to 9")
                 .or(() -> when(
-                        config.getBaseFileFormat() != HoodieFileFormat.PARQUET || config.isMultipleBaseFileFormatsEnabled(),
+                        config.getBaseFileFormat() != HoodieFileFormat.PARQUET
+                                || config.isMultipleBaseFileFormatsEnabled(),
                         "its base files are not all Parquet"))
-                .or(() -> when(!config.populateMetaFields(), "its rows have no record keys (hoodie.populate.meta.fields=false)"))
-                .or(() -> when(config.getBootstrapBasePath().isPresent(), "it was bootstrapped from files that lie elsewhere"))
-                .or(() -> when(config.isCDCEnabled(), "it keeps a change log (hoodie.table.cdc.enabled), which Dredge does not write"))
+                .or(() -> when(
+                        !config.populateMetaFields(),
+                        "its rows have no record keys (hoodie.populate.meta.fields=false)"))
+                .or(() -> when(
+                        config.getBootstrapBasePath().isPresent(), "it was bootstrapped from files that lie elsewhere"))
+                .or(() -> when(
+                        config.isCDCEnabled(),
+                        "it keeps a change log (hoodie.table.cdc.enabled), which Dredge does not write"))
                 .or(() -> when(config.shouldDropPartitionColumns(), "its files leave out the partition columns"))
                 .or(() -> when(
-                        !config.getStringOrDefault(HoodieTableConfig.TABLE_FORMAT).equals(NativeTableFormat.TABLE_FORMAT),
+                        !config.getStringOrDefault(HoodieTableConfig.TABLE_FORMAT)
+                                .equals(NativeTableFormat.TABLE_FORMAT),
                         "it keeps its metadata in another table format"))
                 .or(() -> config.getMetadataPartitions().stream()
                         .filter(index -> !KNOWN_INDEX.matcher(index).matches())
@@ -72,11 +81,13 @@ public final class Safety {
     }
 
     private static Optional<String> merger(HoodieTableConfig config) {
-        if (config.getTableType() == HoodieTableType.COPY_ON_WRITE || MergeRule.of(config).mode() != RecordMergeMode.CUSTOM) {
+        if (config.getTableType() == HoodieTableType.COPY_ON_WRITE
+                || MergeRule.of(config).mode() != RecordMergeMode.CUSTOM) {
             return Optional.empty();
         }
         String strategy = config.getRecordMergeStrategyId();
-        if (config.getTableVersion().versionCode() > OLDEST && !HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID.equals(strategy)) {
+        if (config.getTableVersion().versionCode() > OLDEST
+                && !HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID.equals(strategy)) {
             return Optional.of("it merges rows with a custom merger, " + strategy);
         }
         // A class that a table names is never loaded unless it is one of Hudi's own.
@@ -87,16 +98,22 @@ public final class Safety {
     }
 
     private static Optional<String> underWay(TableState table) {
-        Set<String> actions = table.pending().stream().map(HoodieInstant::getAction).collect(Collectors.toSet());
+        Set<String> actions =
+                table.pending().stream().map(HoodieInstant::getAction).collect(Collectors.toSet());
         return when(actions.contains(HoodieTimeline.RESTORE_ACTION), "a restore is under way")
                 .or(() -> when(
-                        actions.contains(HoodieTimeline.INDEXING_ACTION) || !table.config().getMetadataPartitionsInflight().isEmpty(),
+                        actions.contains(HoodieTimeline.INDEXING_ACTION)
+                                || !table.config()
+                                        .getMetadataPartitionsInflight()
+                                        .isEmpty(),
                         "an index is being built"));
     }
 
     private static Optional<String> evolvedSchema(TableState table) {
         return when(
-                !table.storage().listChildren(table.location() + "/.hoodie/.schema").isEmpty(),
+                !table.storage()
+                        .listChildren(table.location() + "/.hoodie/.schema")
+                        .isEmpty(),
                 "its schema evolves on read (hoodie.schema.on.read.enable), so names do not identify its columns");
     }
 
@@ -112,13 +129,20 @@ public final class Safety {
             return Optional.empty();
         }
         Instant named = Instants.time(last.getKey());
-        HoodieInstant requested = table.meta().createNewInstant(HoodieInstant.State.REQUESTED, last.getValue().getAction(), last.getKey());
-        Duration gap = table.storage().stat(table.instantFile(requested)).map(file -> Duration.between(named, file.modified()).abs()).orElse(Duration.ZERO);
+        HoodieInstant requested = table.meta()
+                .createNewInstant(HoodieInstant.State.REQUESTED, last.getValue().getAction(), last.getKey());
+        Duration gap = table.storage()
+                .stat(table.instantFile(requested))
+                .map(file -> Duration.between(named, file.modified()).abs())
+                .orElse(Duration.ZERO);
         long zones = Math.round((double) gap.toSeconds() / ZONE_STEP);
-        boolean otherZone = zones > 0 && gap.compareTo(FARTHEST_ZONE) < 0 && Math.abs(gap.toSeconds() - zones * ZONE_STEP) <= ZONE_TOLERANCE;
+        boolean otherZone = zones > 0
+                && gap.compareTo(FARTHEST_ZONE) < 0
+                && Math.abs(gap.toSeconds() - zones * ZONE_STEP) <= ZONE_TOLERANCE;
         return when(
                 otherZone || named.isAfter(now.plus(CLOCK_TOLERANCE)),
-                "its instants are written by a clock or in a time zone other than Dredge's (" + own + "): start Dredge with the writers' TZ");
+                "its instants are written by a clock or in a time zone other than Dredge's (" + own
+                        + "): start Dredge with the writers' TZ");
     }
 
     /** A writer that has the metadata table turned off commits without it, and its files are then not listed there. */
@@ -129,14 +153,22 @@ public final class Safety {
         if (table.storage().listChildren(table.metadataLocation() + "/.hoodie").isEmpty()) {
             return Optional.of("its metadata table is missing");
         }
-        HoodieTimeline indexed = Calls.get(table.metadataLocation(), () -> table.host().client().open(table.metadataLocation()).getActiveTimeline())
+        HoodieTimeline indexed = Calls.get(
+                        table.metadataLocation(),
+                        () -> table.host()
+                                .client()
+                                .open(table.metadataLocation())
+                                .getActiveTimeline())
                 .getDeltaCommitTimeline()
                 .filterCompletedInstants();
-        NavigableSet<String> known = indexed.getInstantsAsStream().map(HoodieInstant::requestedTime).collect(Collectors.toCollection(TreeSet::new));
+        NavigableSet<String> known = indexed.getInstantsAsStream()
+                .map(HoodieInstant::requestedTime)
+                .collect(Collectors.toCollection(TreeSet::new));
         if (known.isEmpty()) {
             return Optional.of("its metadata table is empty");
         }
-        // A metadata table that was built later than the table starts with made-up instants, and covers what came before.
+        // A metadata table that was built later than the table starts with made-up instants, and covers what came
+        // before.
         String firstReal = known.ceiling("1");
         return table.commits().keySet().stream()
                 .filter(commit -> firstReal != null && Instants.isBefore(firstReal, commit) && !known.contains(commit))

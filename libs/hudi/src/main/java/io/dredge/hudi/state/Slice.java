@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param logs in the order in which they apply
  */
-public record Slice(String partition, String fileId, String instant, @Nullable Part base, List<Part> logs) {
+public record Slice(
+        String partition,
+        String fileId,
+        String instant,
+        @Nullable Part base,
+        List<Part> logs) {
     public record Part(String name, long size) {}
 
     public Slice {
@@ -25,7 +30,9 @@ public record Slice(String partition, String fileId, String instant, @Nullable P
                 slice.getPartitionPath(),
                 slice.getFileId(),
                 slice.getBaseInstantTime(),
-                slice.getBaseFile().map(file -> new Part(file.getFileName(), file.getFileSize())).orElse(null),
+                slice.getBaseFile()
+                        .map(file -> new Part(file.getFileName(), file.getFileSize()))
+                        .orElse(null),
                 slice.getLogFiles()
                         .sorted(HoodieLogFile.getLogFileComparator())
                         .map(file -> new Part(file.getFileName(), file.getFileSize()))

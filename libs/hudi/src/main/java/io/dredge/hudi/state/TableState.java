@@ -50,13 +50,19 @@ public final class TableState {
         this.ref = ref;
         location = Folder.of(ref.location()).path();
         if (host.storage().stat(location + "/.hoodie/hoodie.properties").isEmpty()
-                && host.storage().stat(location + "/.hoodie/hoodie.properties.backup").isEmpty()) {
+                && host.storage()
+                        .stat(location + "/.hoodie/hoodie.properties.backup")
+                        .isEmpty()) {
             throw new DredgeException(
-                    ErrorCode.INVALID_LOCATION, "There is no Hudi table at " + location + ": it has no .hoodie/hoodie.properties");
+                    ErrorCode.INVALID_LOCATION,
+                    "There is no Hudi table at " + location + ": it has no .hoodie/hoodie.properties");
         }
         meta = host.client().open(location);
         timeline = Calls.get(location, meta::getActiveTimeline);
-        timeline.getCommitsTimeline().filterCompletedInstants().getInstants().forEach(commit -> commits.put(commit.requestedTime(), commit));
+        timeline.getCommitsTimeline()
+                .filterCompletedInstants()
+                .getInstants()
+                .forEach(commit -> commits.put(commit.requestedTime(), commit));
     }
 
     public TableState reload() {
@@ -118,22 +124,31 @@ public final class TableState {
     }
 
     public Optional<HoodieInstant> pending(String instant) {
-        return pending().stream().filter(pending -> pending.requestedTime().equals(instant)).findFirst();
+        return pending().stream()
+                .filter(pending -> pending.requestedTime().equals(instant))
+                .findFirst();
     }
 
     /** Whether the instant has completed. One from before the active timeline has, or it would not be archived. */
     public boolean isCommitted(String instant) {
-        return commits.containsKey(instant) || (timeline.getWriteTimeline().isBeforeTimelineStarts(instant) && pending(instant).isEmpty());
+        return commits.containsKey(instant)
+                || (timeline.getWriteTimeline().isBeforeTimelineStarts(instant)
+                        && pending(instant).isEmpty());
     }
 
     /** Changes with every instant that starts, advances or ends. */
     public String fingerprint() {
-        return UUID.nameUUIDFromBytes(timeline.getInstants().toString().getBytes(UTF_8)).toString();
+        return UUID.nameUUIDFromBytes(timeline.getInstants().toString().getBytes(UTF_8))
+                .toString();
     }
 
     public Optional<CommitSummary> commit(String instant) {
-        return Optional.ofNullable(commits.get(instant)).map(commit -> host.memory()
-                .commit(ref.key() + "/" + commit, () -> CommitSummary.of(Calls.get(location, () -> TimelineUtils.getCommitMetadata(commit, timeline)))));
+        return Optional.ofNullable(commits.get(instant))
+                .map(commit -> host.memory()
+                        .commit(
+                                ref.key() + "/" + commit,
+                                () -> CommitSummary.of(
+                                        Calls.get(location, () -> TimelineUtils.getCommitMetadata(commit, timeline)))));
     }
 
     public String instantFile(HoodieInstant instant) {
@@ -173,11 +188,16 @@ public final class TableState {
     }
 
     public List<Slice> currentSlices() {
-        return groups().values().stream().filter(group -> group.replacedBy() == null).map(Lineage::current).toList();
+        return groups().values().stream()
+                .filter(group -> group.replacedBy() == null)
+                .map(Lineage::current)
+                .toList();
     }
 
     public Optional<Slice> current(String groupId) {
-        return Optional.ofNullable(groups().get(groupId)).filter(group -> group.replacedBy() == null).map(Lineage::current);
+        return Optional.ofNullable(groups().get(groupId))
+                .filter(group -> group.replacedBy() == null)
+                .map(Lineage::current);
     }
 
     public Versions versions() {
@@ -187,34 +207,58 @@ public final class TableState {
     /** What the commit that wrote a file says of it. For an archived commit, a base file's footer is read instead. */
     public CommitSummary.Written written(Slice slice, Slice.Part part) {
         String file = location(slice.partition(), part.name());
-        return commit(writerOf(part)).map(commit -> commit.files().get(part.name())).orElseGet(() -> {
-            boolean parquet = part.name().endsWith(".parquet");
-            long rows = parquet ? host.memory().rows(file, () -> host.engine().open(file, part.size()).rows()) : 0;
-            return new CommitSummary.Written(rows, 0, 0, 0);
-        });
+        return commit(writerOf(part))
+                .map(commit -> commit.files().get(part.name()))
+                .orElseGet(() -> {
+                    boolean parquet = part.name().endsWith(".parquet");
+                    long rows = parquet
+                            ? host.memory()
+                                    .rows(
+                                            file,
+                                            () -> host.engine()
+                                                    .open(file, part.size())
+                                                    .rows())
+                            : 0;
+                    return new CommitSummary.Written(rows, 0, 0, 0);
+                });
     }
 
     /** The instant that wrote a file, as far as the active timeline knows. */
     public String writerOf(Slice.Part part) {
         String named = FileNames.instant(part.name()).orElseThrow();
-        return isModern() || !FileNames.isLog(part.name()) ? named : logWriters.get().getOrDefault(part.name(), named);
+        return isModern() || !FileNames.isLog(part.name())
+                ? named
+                : logWriters.get().getOrDefault(part.name(), named);
     }
 
     /** The slices that a pending compaction's files will take the place of. */
     public List<Slice> slicesOf(String instant, HoodieCompactionPlan plan) {
         return plan.getOperations().stream()
-                .flatMap(operation -> Stream.ofNullable(groups().get(Slice.idOf(operation.getPartitionPath(), operation.getFileId()))))
-                .flatMap(group -> group.slices().stream().filter(slice -> Instants.isBefore(slice.instant(), instant)).limit(1))
+                .flatMap(operation -> Stream.ofNullable(
+                        groups().get(Slice.idOf(operation.getPartitionPath(), operation.getFileId()))))
+                .flatMap(group -> group.slices().stream()
+                        .filter(slice -> Instants.isBefore(slice.instant(), instant))
+                        .limit(1))
                 .toList();
     }
 
     private Map<String, String> readLogWriters() {
         Map<String, String> writers = new HashMap<>();
-        commits.keySet().forEach(instant -> commit(instant).orElseThrow().files().keySet().forEach(name -> writers.putIfAbsent(name, instant)));
+        commits.keySet()
+                .forEach(instant -> commit(instant)
+                        .orElseThrow()
+                        .files()
+                        .keySet()
+                        .forEach(name -> writers.putIfAbsent(name, instant)));
         return writers;
     }
 
     private Optional<Schema> readSchema() {
-        return Calls.get(location, () -> new TableSchemaResolver(meta).getTableSchemaIfPresent(true).toJavaOptional().map(HoodieSchema::toAvroSchema));
+        return Calls.get(
+                location,
+                () -> new TableSchemaResolver(meta)
+                        .getTableSchemaIfPresent(true)
+                        .toJavaOptional()
+                        .map(HoodieSchema::toAvroSchema));
     }
 }

@@ -39,14 +39,18 @@ public final class Versions {
                 until = slice.instant();
             }
         }
-        ids.addAll(table.commits().tailMap(table.plans().earliestRetained(), true).keySet());
+        ids.addAll(
+                table.commits().tailMap(table.plans().earliestRetained(), true).keySet());
         table.head().ifPresent(ids::add);
         for (HoodieInstant savepoint : table.timeline().getSavePointTimeline().getInstants()) {
             savepoints.put(savepoint.requestedTime(), savepoint.isCompleted() ? filesOf(savepoint) : Set.of());
         }
         ids.addAll(savepoints.keySet());
         Predicate<Span> needed = neededBy(ids);
-        ids.addAll(spans.stream().filter(needed.negate()).map(span -> span.slice().instant()).toList());
+        ids.addAll(spans.stream()
+                .filter(needed.negate())
+                .map(span -> span.slice().instant())
+                .toList());
     }
 
     /** Oldest first. */
@@ -68,7 +72,8 @@ public final class Versions {
      */
     public Predicate<Span> neededBy(Collection<String> versions) {
         NavigableSet<String> begun = new TreeSet<>(versions);
-        NavigableSet<String> ended = versions.stream().map(this::completion).collect(Collectors.toCollection(TreeSet::new));
+        NavigableSet<String> ended =
+                versions.stream().map(this::completion).collect(Collectors.toCollection(TreeSet::new));
         Set<String> saved = versions.stream()
                 .flatMap(version -> savepoints.getOrDefault(version, Set.of()).stream())
                 .collect(Collectors.toSet());
@@ -84,7 +89,10 @@ public final class Versions {
     /** What a reader that travels to the version merges. */
     public List<Slice> asOf(String version) {
         NavigableSet<String> only = new TreeSet<>(Set.of(version));
-        return spans.stream().filter(span -> anyWithin(only, span.slice().instant(), span.until())).map(Span::slice).toList();
+        return spans.stream()
+                .filter(span -> anyWithin(only, span.slice().instant(), span.until()))
+                .map(Span::slice)
+                .toList();
     }
 
     private static boolean anyWithin(NavigableSet<String> instants, String from, @Nullable String until) {
@@ -94,7 +102,9 @@ public final class Versions {
 
     private String completion(String instant) {
         HoodieInstant commit = table.commits().get(instant);
-        return commit == null || !table.isModern() ? instant : Objects.requireNonNullElse(commit.getCompletionTime(), instant);
+        return commit == null || !table.isModern()
+                ? instant
+                : Objects.requireNonNullElse(commit.getCompletionTime(), instant);
     }
 
     private Set<String> filesOf(HoodieInstant savepoint) {

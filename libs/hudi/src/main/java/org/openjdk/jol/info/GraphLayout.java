@@ -34,7 +34,9 @@ public final class GraphLayout {
         protected List<Field> computeValue(Class<?> type) {
             List<Field> fields = new ArrayList<>();
             for (Class<?> own = type; own != null && !own.getModule().isNamed(); own = own.getSuperclass()) {
-                Stream.of(own.getDeclaredFields()).filter(field -> !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()).forEach(fields::add);
+                Stream.of(own.getDeclaredFields())
+                        .filter(field -> !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible())
+                        .forEach(fields::add);
             }
             return fields;
         }
@@ -62,7 +64,9 @@ public final class GraphLayout {
     /** Rows share their schema, so it is not counted. */
     private void refer(@Nullable Object value) {
         size += SLOT;
-        if (value != null && !(value instanceof Schema || value instanceof HoodieSchema || value instanceof Enum) && seen.add(value)) {
+        if (value != null
+                && !(value instanceof Schema || value instanceof HoodieSchema || value instanceof Enum)
+                && seen.add(value)) {
             waiting.push(value);
         }
     }

@@ -61,7 +61,8 @@ public final class AttachedHome implements TableHome {
         entry.catalog()
                 .readIfChanged(entry.name(), state.seen())
                 .map(read -> checked(entry, read, now))
-                .filter(read -> !read.seen().metadataLocation().equals(state.seen().metadataLocation()))
+                .filter(read ->
+                        !read.seen().metadataLocation().equals(state.seen().metadataLocation()))
                 .ifPresent(read -> state = read);
         behind = false;
         return state.metadata();
@@ -160,8 +161,12 @@ public final class AttachedHome implements TableHome {
         if (!ForeignCatalog.identity(read).equals(entry.identity())) {
             throw new DredgeException(
                     ErrorCode.TABLE_NOT_FOUND,
-                    "Another table has taken the name " + entry.name() + " in the catalog " + entry.catalog().name());
+                    "Another table has taken the name " + entry.name() + " in the catalog "
+                            + entry.catalog().name());
         }
-        return new State(read, new Seen(read.metadataFileLocation(), at), entry.catalog().settings().type());
+        return new State(
+                read,
+                new Seen(read.metadataFileLocation(), at),
+                entry.catalog().settings().type());
     }
 }

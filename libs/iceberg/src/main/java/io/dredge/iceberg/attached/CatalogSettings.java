@@ -70,7 +70,9 @@ public record CatalogSettings(
             return Writers.COORDINATED;
         }
         boolean local = Locations.isLocal(Locations.canonical(address()));
-        return properties.getOrDefault("writers", local ? "coordinated" : "unknown").equals("coordinated")
+        return properties
+                        .getOrDefault("writers", local ? "coordinated" : "unknown")
+                        .equals("coordinated")
                 ? Writers.COORDINATED
                 : Writers.UNKNOWN;
     }
@@ -93,7 +95,8 @@ public record CatalogSettings(
     /** Servers and drivers can quote what they were sent. */
     String scrub(String message) {
         return secrets()
-                .flatMap(secret -> Stream.of(secret, secret.substring(Math.max(secret.indexOf(':'), secret.indexOf(' ')) + 1)))
+                .flatMap(secret ->
+                        Stream.of(secret, secret.substring(Math.max(secret.indexOf(':'), secret.indexOf(' ')) + 1)))
                 .filter(secret -> !secret.isBlank())
                 .sorted(Comparator.comparing(String::length).reversed())
                 .reduce(message, (text, secret) -> text.replace(secret, HIDDEN));
@@ -125,18 +128,23 @@ public record CatalogSettings(
                     + String.join(", ", type.keys()));
         }
         // Iceberg's client would send the named variable of Dredge's own environment.
-        if (value == null || value.isBlank() || value.startsWith("env:") || value.chars().anyMatch(Character::isISOControl)) {
+        if (value == null
+                || value.isBlank()
+                || value.startsWith("env:")
+                || value.chars().anyMatch(Character::isISOControl)) {
             throw invalid("The property '" + key + "' is blank, holds a control character, or begins with env:");
         }
         if (!CatalogType.isSecret(key) && value.matches("[\\w:]+://[^/]*@.*")) {
             throw invalid("The property '" + key + "' holds a login, which has properties of its own");
         }
         if (key.equals(type.address()) && !value.matches(type.addressForm())) {
-            throw invalid("The property '" + key + "' of a " + type.label() + " catalog must match " + type.addressForm());
+            throw invalid(
+                    "The property '" + key + "' of a " + type.label() + " catalog must match " + type.addressForm());
         }
         Set<String> choices = CHOICES.get(key);
         if (choices != null && !choices.contains(value)) {
-            throw invalid("The property '" + key + "' is one of " + choices.stream().sorted().toList());
+            throw invalid("The property '" + key + "' is one of "
+                    + choices.stream().sorted().toList());
         }
     }
 }

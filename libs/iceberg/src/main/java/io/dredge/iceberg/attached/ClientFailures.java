@@ -37,7 +37,8 @@ final class ClientFailures {
         }
         String said = settings.scrub(Stream.of(failure, causes.get(causes.size() - 1))
                 .distinct()
-                .map(cause -> Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()))
+                .map(cause -> Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName()))
                 .collect(Collectors.joining(": ")));
         said = said.substring(0, Math.min(said.length(), LONGEST_CAUSE));
         if (failure instanceof NoSuchTableException || failure instanceof NoSuchNamespaceException) {
@@ -49,7 +50,8 @@ final class ClientFailures {
         return causes.stream().anyMatch(ClientFailures::isRefusal)
                 ? new DredgeException(
                         ErrorCode.CATALOG_REFUSED, "The catalog " + catalog + " refuses Dredge's credentials: " + said)
-                : new DredgeException(ErrorCode.CATALOG_UNAVAILABLE, "The catalog " + catalog + " is not available: " + said);
+                : new DredgeException(
+                        ErrorCode.CATALOG_UNAVAILABLE, "The catalog " + catalog + " is not available: " + said);
     }
 
     /** Whether the server was not reached or did not answer, so that other calls would wait in vain too. */
@@ -68,8 +70,11 @@ final class ClientFailures {
             return String.valueOf(sql.getSQLState()).matches("28...|42501");
         }
         if (cause instanceof AwsServiceException aws) {
-            String code = aws.awsErrorDetails() == null ? "" : String.valueOf(aws.awsErrorDetails().errorCode());
-            return aws.statusCode() == 403 || code.matches("AccessDenied.*|UnrecognizedClient.*|InvalidSignature.*|ExpiredToken.*");
+            String code = aws.awsErrorDetails() == null
+                    ? ""
+                    : String.valueOf(aws.awsErrorDetails().errorCode());
+            return aws.statusCode() == 403
+                    || code.matches("AccessDenied.*|UnrecognizedClient.*|InvalidSignature.*|ExpiredToken.*");
         }
         return cause instanceof NotAuthorizedException
                 || cause instanceof ForbiddenException

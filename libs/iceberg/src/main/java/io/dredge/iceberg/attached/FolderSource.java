@@ -2,9 +2,9 @@ package io.dredge.iceberg.attached;
 
 import io.dredge.core.cleanup.Folder;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.Parallel;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.cleanup.Parallel;
 import io.dredge.iceberg.catalog.FolderHome;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
@@ -40,15 +40,20 @@ final class FolderSource implements Source {
         List<TableIdentifier> tables = Collections.synchronizedList(new ArrayList<>());
         List<String> names = storage.listChildFolders(folderOf(namespace)).stream()
                 .map(Locations::name)
-                .filter(name -> !name.isEmpty() && !name.startsWith("_") && !name.startsWith(".") && !name.contains("="))
+                .filter(name ->
+                        !name.isEmpty() && !name.startsWith("_") && !name.startsWith(".") && !name.contains("="))
                 .toList();
         Parallel.forEach(names, name -> {
             TableIdentifier child = TableIdentifier.of(namespace, name);
-            List<String> inside = storage.listChildFolders(folderOf(child)).stream().map(Locations::name).toList();
-            if (inside.contains("metadata") && storage.listChildFolders(folderOf(child) + "/metadata").isEmpty()) {
+            List<String> inside = storage.listChildFolders(folderOf(child)).stream()
+                    .map(Locations::name)
+                    .toList();
+            if (inside.contains("metadata")
+                    && storage.listChildFolders(folderOf(child) + "/metadata").isEmpty()) {
                 tables.add(child);
             } else if (!inside.isEmpty()) {
-                namespaces.add(Namespace.of(Stream.concat(Stream.of(namespace.levels()), Stream.of(name)).toArray(String[]::new)));
+                namespaces.add(Namespace.of(Stream.concat(Stream.of(namespace.levels()), Stream.of(name))
+                        .toArray(String[]::new)));
             }
         });
         return new Contents(namespaces, tables);
@@ -56,7 +61,9 @@ final class FolderSource implements Source {
 
     @Override
     public Optional<TableMetadata> readIfChanged(TableIdentifier table, @Nullable Seen seen) {
-        return seen != null && isStillNewest(seen) ? Optional.empty() : Optional.of(operations(table).current());
+        return seen != null && isStillNewest(seen)
+                ? Optional.empty()
+                : Optional.of(operations(table).current());
     }
 
     @Override
@@ -98,7 +105,8 @@ final class FolderSource implements Source {
             return false;
         }
         String next = name.group(1) + (Long.parseLong(name.group(2)) + 1);
-        return Stream.of(".metadata.json", ".gz.metadata.json").allMatch(end -> storage.stat(next + end).isEmpty())
+        return Stream.of(".metadata.json", ".gz.metadata.json")
+                        .allMatch(end -> storage.stat(next + end).isEmpty())
                 && storage.stat(seen.metadataLocation())
                         .filter(file -> file.modified().isBefore(seen.at()))
                         .isPresent();

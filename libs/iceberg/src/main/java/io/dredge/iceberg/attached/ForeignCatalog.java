@@ -139,7 +139,8 @@ public final class ForeignCatalog implements AutoCloseable {
     void commit(TableIdentifier table, TableMetadata base, TableMetadata next, Runnable lastCheck) {
         TableOperations operations = callWithFiles(source -> source.operations(table));
         TableMetadata current = operations.current();
-        if (!current.metadataFileLocation().equals(base.metadataFileLocation()) || !identity(current).equals(identity(base))) {
+        if (!current.metadataFileLocation().equals(base.metadataFileLocation())
+                || !identity(current).equals(identity(base))) {
             throw new CommitFailedException("Another writer committed first");
         }
         lastCheck.run();
@@ -170,7 +171,9 @@ public final class ForeignCatalog implements AutoCloseable {
     private List<Namespace> roots() {
         return settings.namespaces().isEmpty()
                 ? List.of(Namespace.empty())
-                : settings.namespaces().stream().map(root -> Namespace.of(root.split("\\.", -1))).toList();
+                : settings.namespaces().stream()
+                        .map(root -> Namespace.of(root.split("\\.", -1)))
+                        .toList();
     }
 
     private <T> T callWithFiles(Function<Source, T> call) {

@@ -62,7 +62,8 @@ final class NessieSource extends ClientSource {
             String named = properties.get("ref");
             String branch = named != null ? named : ask(api::getDefaultBranch).getName();
             NessieCatalog client = new NessieCatalog();
-            client.initialize(name, new NessieIcebergClient(api, branch, null, properties), new CatalogIO(), properties);
+            client.initialize(
+                    name, new NessieIcebergClient(api, branch, null, properties), new CatalogIO(), properties);
             return new NessieSource(client, api, branch, storage);
         } catch (RuntimeException e) {
             api.close();
@@ -74,9 +75,12 @@ final class NessieSource extends ClientSource {
     @Override
     public Contents contents(Namespace namespace) {
         List<String> levels = List.of(namespace.levels());
-        List<List<String>> keys = tablesAt(ask(() -> api.getReference().refName(branch).get())).stream()
+        List<List<String>> keys = tablesAt(
+                        ask(() -> api.getReference().refName(branch).get()))
+                .stream()
                 .map(entry -> entry.getName().getElements())
-                .filter(key -> key.size() > levels.size() && key.subList(0, levels.size()).equals(levels))
+                .filter(key -> key.size() > levels.size()
+                        && key.subList(0, levels.size()).equals(levels))
                 .toList();
         int depth = levels.size() + 1;
         return new Contents(
@@ -124,8 +128,10 @@ final class NessieSource extends ClientSource {
             }
             for (EntriesResponse.Entry entry : tablesAt(other)) {
                 String file = ((IcebergTable) Objects.requireNonNull(entry.getContent())).getMetadataLocation();
-                if (Objects.equals(id, entry.getContentId()) || Folder.holding(own, Locations.canonical(file)).isPresent()) {
-                    holders.computeIfAbsent(other.getName(), first -> new ArrayList<>()).add(file);
+                if (Objects.equals(id, entry.getContentId())
+                        || Folder.holding(own, Locations.canonical(file)).isPresent()) {
+                    holders.computeIfAbsent(other.getName(), first -> new ArrayList<>())
+                            .add(file);
                 }
             }
         }
@@ -141,7 +147,8 @@ final class NessieSource extends ClientSource {
     }
 
     private IcebergTable content(TableIdentifier table) {
-        ContentKey key = ContentKey.of(org.projectnessie.model.Namespace.of(table.namespace().levels()), table.name());
+        ContentKey key = ContentKey.of(
+                org.projectnessie.model.Namespace.of(table.namespace().levels()), table.name());
         if (ask(() -> api.getContent().refName(branch).key(key).get()).get(key) instanceof IcebergTable found) {
             return found;
         }

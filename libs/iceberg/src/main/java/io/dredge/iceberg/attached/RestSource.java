@@ -37,7 +37,8 @@ final class RestSource extends ClientSource {
             return Optional.of(HIDDEN_BRANCHES);
         }
         // The places of Unity Catalog's managed tables, and of Amazon's S3 Tables.
-        boolean managed = current.location().contains("/__unitystorage/") || current.location().contains("--table-s3");
+        boolean managed = current.location().contains("/__unitystorage/")
+                || current.location().contains("--table-s3");
         return managed ? Optional.of("its catalog deletes the files of a table that is dropped") : Optional.empty();
     }
 

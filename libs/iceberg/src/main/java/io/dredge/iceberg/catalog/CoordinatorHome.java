@@ -65,7 +65,8 @@ final class CoordinatorHome implements TableHome {
     @Override
     public TableMetadata refresh() {
         String etag = state.etag();
-        Answer answer = coordinator.call("GET", path, null, etag == null ? Map.of() : Map.of("If-None-Match", etag), "");
+        Answer answer =
+                coordinator.call("GET", path, null, etag == null ? Map.of() : Map.of("If-None-Match", etag), "");
         if (answer.status() != 304) {
             state = State.of(answer);
         }
@@ -79,8 +80,8 @@ final class CoordinatorHome implements TableHome {
         for (MetadataUpdate change : next.changes()) {
             if (change instanceof MetadataUpdate.RemoveSnapshotRef removal) {
                 SnapshotRef ref = base.ref(removal.name());
-                requirements.add(
-                        new UpdateRequirement.AssertRefSnapshotID(removal.name(), ref == null ? null : ref.snapshotId()));
+                requirements.add(new UpdateRequirement.AssertRefSnapshotID(
+                        removal.name(), ref == null ? null : ref.snapshotId()));
             }
         }
         change(path, UpdateTableRequestParser.toJson(new UpdateTableRequest(requirements, next.changes())));
@@ -168,7 +169,8 @@ final class CoordinatorHome implements TableHome {
             boolean overlapping = answer == TurnState.OVERLAPPING;
             if (System.nanoTime() - start > (overlapping ? LONGEST_OVERLAP : LONGEST_WAIT).toNanos()) {
                 throw new DredgeException(
-                        ErrorCode.UNAVAILABLE, "The table's row-level writers leave no gap for maintenance to commit in");
+                        ErrorCode.UNAVAILABLE,
+                        "The table's row-level writers leave no gap for maintenance to commit in");
             }
             CoordinatorClient.pause(overlapping ? ASK_AFTER_OVERLAP : ASK_EVERY);
         }

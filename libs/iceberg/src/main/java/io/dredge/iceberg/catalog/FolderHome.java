@@ -139,10 +139,13 @@ public final class FolderHome implements TableHome {
     private static Version write(Storage storage, String location, long number, TableMetadata metadata) {
         String file = location + "/metadata/v" + number + ".metadata.json";
         try {
-            if (!storage.writeIfAbsent(file, TableMetadataParser.toJson(metadata).getBytes(UTF_8))) {
+            if (!storage.writeIfAbsent(
+                    file, TableMetadataParser.toJson(metadata).getBytes(UTF_8))) {
                 throw new CommitFailedException("Another writer committed version %d first", number);
             }
-            storage.write(location + "/metadata/version-hint.text", Long.toString(number).getBytes(UTF_8));
+            storage.write(
+                    location + "/metadata/version-hint.text",
+                    Long.toString(number).getBytes(UTF_8));
         } catch (DredgeException e) {
             throw new CommitStateUnknownException(e);
         }

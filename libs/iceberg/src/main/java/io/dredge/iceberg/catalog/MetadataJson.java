@@ -11,6 +11,7 @@ final class MetadataJson {
     private MetadataJson() {}
 
     static JsonNode withoutLog(TableMetadata metadata) {
-        return JsonUtil.parse(TableMetadataParser.toJson(metadata), node -> ((ObjectNode) node).without("metadata-log"));
+        return JsonUtil.parse(
+                TableMetadataParser.toJson(metadata), node -> ((ObjectNode) node).without("metadata-log"));
     }
 }

@@ -35,7 +35,8 @@ public final class TableHomes implements Coordinator {
     @Override
     public String call(String method, String path, @Nullable Fence fence, String body) {
         try {
-            return new String(coordinator.call(method, path, fence, Map.of(), body).body(), StandardCharsets.UTF_8);
+            return new String(
+                    coordinator.call(method, path, fence, Map.of(), body).body(), StandardCharsets.UTF_8);
         } catch (CommitFailedException e) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, String.valueOf(e.getMessage()), e);
         }

@@ -51,10 +51,12 @@ final class FileWalk {
         metadata.previousFiles().forEach(old -> visitor.visit(new TableFile(old.file(), FileKind.OLD_METADATA, 0)));
         metadata.statisticsFiles().stream()
                 .filter(file -> snapshots.test(file.snapshotId()))
-                .forEach(file -> visitor.visit(new TableFile(file.path(), FileKind.STATISTICS, file.fileSizeInBytes())));
+                .forEach(
+                        file -> visitor.visit(new TableFile(file.path(), FileKind.STATISTICS, file.fileSizeInBytes())));
         metadata.partitionStatisticsFiles().stream()
                 .filter(file -> snapshots.test(file.snapshotId()))
-                .forEach(file -> visitor.visit(new TableFile(file.path(), FileKind.STATISTICS, file.fileSizeInBytes())));
+                .forEach(
+                        file -> visitor.visit(new TableFile(file.path(), FileKind.STATISTICS, file.fileSizeInBytes())));
     }
 
     private void readList(Snapshot snapshot) {

@@ -58,7 +58,8 @@ record Manifest(String location, long bytes, long liveFiles) {
         });
         if (found[0] < liveFiles) {
             throw new DredgeException(
-                    ErrorCode.CORRUPT_FILE, location + " is damaged: it lists " + found[0] + " of " + liveFiles + " files");
+                    ErrorCode.CORRUPT_FILE,
+                    location + " is damaged: it lists " + found[0] + " of " + liveFiles + " files");
         }
     }
 

@@ -68,7 +68,8 @@ final class MetadataFolder implements UnnamedMetadata {
         this.context = context;
         this.listing = listing;
         metadata = context.metadata();
-        listedNames = listing.stream().map(file -> Locations.name(file.location())).collect(Collectors.toSet());
+        listedNames =
+                listing.stream().map(file -> Locations.name(file.location())).collect(Collectors.toSet());
         branches.add(metadata);
         branches.addAll(context.home().onOtherBranches());
         for (TableMetadata branch : branches) {
@@ -81,7 +82,8 @@ final class MetadataFolder implements UnnamedMetadata {
     static MetadataFolder read(IcebergContext context) {
         String folder = Locations.parent(Locations.canonical(context.metadata().metadataFileLocation()));
         List<StoredFile> listing = children(context, folder);
-        long newest = metadataFiles(listing).mapToLong(MetadataFolder::number).max().orElse(UNNUMBERED);
+        long newest =
+                metadataFiles(listing).mapToLong(MetadataFolder::number).max().orElse(UNNUMBERED);
         if (newest > number(context.metadata().metadataFileLocation())) {
             context.home().refresh();
         }
@@ -133,7 +135,8 @@ final class MetadataFolder implements UnnamedMetadata {
         for (Snapshot snapshot : doubtfulSnapshots) {
             String list = snapshot.manifestListLocation();
             visitor.visit(new TableFile(list, FileKind.MANIFEST_LIST, 0));
-            unlessLost(() -> manifests.addAll(Manifest.parseList(list, context.storage().readAll(list))));
+            unlessLost(() ->
+                    manifests.addAll(Manifest.parseList(list, context.storage().readAll(list))));
         }
         Set<String> met = new HashSet<>();
         for (Manifest manifest : manifests) {
@@ -163,12 +166,14 @@ final class MetadataFolder implements UnnamedMetadata {
 
     private void sort() {
         long current = number(metadata.metadataFileLocation());
-        long oldestLogged = loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
+        long oldestLogged =
+                loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
         Map<Long, Long> filesByNumber =
                 metadataFiles(listing).collect(Collectors.groupingBy(MetadataFolder::number, Collectors.counting()));
         List<StoredFile> newestFirst = metadataFiles(listing)
                 .filter(file -> !loggedNames.contains(Locations.name(file.location())))
-                .sorted(Comparator.<StoredFile>comparingLong(MetadataFolder::number).reversed())
+                .sorted(Comparator.<StoredFile>comparingLong(MetadataFolder::number)
+                        .reversed())
                 .toList();
         for (StoredFile file : newestFirst) {
             long number = number(file);

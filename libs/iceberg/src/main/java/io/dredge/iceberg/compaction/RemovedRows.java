@@ -105,7 +105,8 @@ final class RemovedRows {
             });
         };
         // Small files spend their time on requests. Large ones would spend it fighting over the lock.
-        Parallel.forEach(deletes.stream().filter(file -> file.rows() < MANY_KEYS).toList(), load);
+        Parallel.forEach(
+                deletes.stream().filter(file -> file.rows() < MANY_KEYS).toList(), load);
         deletes.stream().filter(file -> file.rows() >= MANY_KEYS).forEach(load);
         match(columns, keys, sequences);
     }

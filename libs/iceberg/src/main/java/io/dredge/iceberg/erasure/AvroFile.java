@@ -2,11 +2,10 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.storage.Storage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import io.dredge.storage.Storage;
 import java.io.InputStream;
-import org.apache.avro.file.DataFileStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,6 +17,7 @@ import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.file.SeekableByteArrayInput;
 import org.apache.avro.generic.GenericData;
@@ -76,7 +76,8 @@ record AvroFile(Schema schema, Map<String, String> header, List<GenericRecord> r
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataFileWriter<GenericRecord> file = new DataFileWriter<>(new GenericDatumWriter<>(schema, MODEL))) {
             header.forEach(file::setMeta);
-            file.setCodec(CodecFactory.deflateCodec(Deflater.DEFAULT_COMPRESSION)).create(schema, bytes);
+            file.setCodec(CodecFactory.deflateCodec(Deflater.DEFAULT_COMPRESSION))
+                    .create(schema, bytes);
             for (GenericRecord record : records) {
                 file.append(record);
             }

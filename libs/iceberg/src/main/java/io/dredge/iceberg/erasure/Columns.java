@@ -26,10 +26,11 @@ final class Columns {
 
     static List<Column> of(TableMetadata metadata) {
         Columns found = new Columns();
-        newestFirst(metadata).forEach(schema -> schema.columns().forEach(field -> found.add(field, field.name(), false)));
-        metadata.specs().forEach(spec -> spec.fields().stream()
-                .map(PartitionField::sourceId)
-                .forEach(found.fixed::add));
+        newestFirst(metadata)
+                .forEach(schema -> schema.columns().forEach(field -> found.add(field, field.name(), false)));
+        metadata.specs()
+                .forEach(spec ->
+                        spec.fields().stream().map(PartitionField::sourceId).forEach(found.fixed::add));
         List<Column> columns = new ArrayList<>();
         found.names.forEach((id, names) -> columns.add(new Column(
                 id.toString(),

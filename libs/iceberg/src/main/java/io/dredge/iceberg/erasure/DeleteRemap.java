@@ -62,7 +62,8 @@ final class DeleteRemap {
                 .toList();
         Map<String, Optional<NewFile>> edits = new ConcurrentHashMap<>();
         Parallel.forEach(candidates, file -> {
-            Set<String> moved = targetsOf(file).stream().filter(moves::containsKey).collect(Collectors.toSet());
+            Set<String> moved =
+                    targetsOf(file).stream().filter(moves::containsKey).collect(Collectors.toSet());
             if (!moved.isEmpty() || holders.contains(file.location())) {
                 edits.put(file.key(), Memo.get(written, new Remapped(file.key(), moved), () -> rewrite(file, moves)));
             }
@@ -72,7 +73,9 @@ final class DeleteRemap {
 
     private Set<String> targetsOf(Tracked file) {
         String only = file.referencedFile();
-        return only != null ? Set.of(only) : Memo.get(targets, file.key(), () -> Set.copyOf(read(file).keySet()));
+        return only != null
+                ? Set.of(only)
+                : Memo.get(targets, file.key(), () -> Set.copyOf(read(file).keySet()));
     }
 
     private Map<String, RoaringBitmap> read(Tracked file) {
@@ -118,8 +121,8 @@ final class DeleteRemap {
             throws IOException {
         DVFileWriter writer = Deletes.writeDVs(output, path -> null);
         try (writer) {
-            positions.forEach((path, hidden) ->
-                    hidden.forEach((int position) -> writer.delete(path, position, PartitionSpec.unpartitioned(), null)));
+            positions.forEach((path, hidden) -> hidden.forEach(
+                    (int position) -> writer.delete(path, position, PartitionSpec.unpartitioned(), null)));
         }
         return NewFile.of(writer.result().deleteFiles().get(0));
     }

@@ -53,9 +53,13 @@ record Entry(Struct entry, Struct file, Map<Integer, Type> partitionTypes) {
         Map<Integer, Schema.Field> entryFields = Struct.fieldsOf(manifest.schema());
         Schema.Field file = Objects.requireNonNull(entryFields.get(DATA_FILE));
         Map<Integer, Schema.Field> fileFields = Struct.fieldsOf(file.schema());
-        Schema partition = Objects.requireNonNull(fileFields.get(DataFile.PARTITION_ID)).schema();
+        Schema partition =
+                Objects.requireNonNull(fileFields.get(DataFile.PARTITION_ID)).schema();
         Map<Integer, Type> types = new LinkedHashMap<>();
-        AvroSchemaUtil.convert(partition).asStructType().fields().forEach(field -> types.put(field.fieldId(), field.type()));
+        AvroSchemaUtil.convert(partition)
+                .asStructType()
+                .fields()
+                .forEach(field -> types.put(field.fieldId(), field.type()));
         return manifest.records().stream()
                 .map(record -> new Entry(
                         new Struct(record, entryFields),
@@ -70,7 +74,9 @@ record Entry(Struct entry, Struct file, Map<Integer, Type> partitionTypes) {
         if (Struct.fieldsOf(file).containsKey(FIRST_ROW_ID)) {
             return schema;
         }
-        Schema.Field rowId = AvroSchemaUtil.convert(Types.StructType.of(DataFile.FIRST_ROW_ID)).getFields().get(0);
+        Schema.Field rowId = AvroSchemaUtil.convert(Types.StructType.of(DataFile.FIRST_ROW_ID))
+                .getFields()
+                .get(0);
         List<Schema.Field> fileFields = Stream.concat(file.getFields().stream(), Stream.of(rowId))
                 .map(field -> new Schema.Field(field, field.schema()))
                 .toList();
@@ -123,7 +129,8 @@ record Entry(Struct entry, Struct file, Map<Integer, Type> partitionTypes) {
     }
 
     FileFormat format() {
-        return FileFormat.valueOf(file.require(DataFile.FILE_FORMAT.fieldId()).toString().toUpperCase(Locale.ROOT));
+        return FileFormat.valueOf(
+                file.require(DataFile.FILE_FORMAT.fieldId()).toString().toUpperCase(Locale.ROOT));
     }
 
     long rows() {
@@ -149,7 +156,8 @@ record Entry(Struct entry, Struct file, Map<Integer, Type> partitionTypes) {
     Tracked.@Nullable Span vector() {
         return format() == FileFormat.PUFFIN
                 ? new Tracked.Span(
-                        file.number(DataFile.CONTENT_OFFSET.fieldId(), 0), file.number(DataFile.CONTENT_SIZE.fieldId(), 0))
+                        file.number(DataFile.CONTENT_OFFSET.fieldId(), 0),
+                        file.number(DataFile.CONTENT_SIZE.fieldId(), 0))
                 : null;
     }
 
@@ -203,7 +211,9 @@ record Entry(Struct entry, Struct file, Map<Integer, Type> partitionTypes) {
         List<Integer> ids = new ArrayList<>(partitionTypes.keySet());
         for (int position = 0; position < ids.size(); position++) {
             if (fields.test(ids.get(position))) {
-                tuple.put(position, blank(tuple.getSchema().getFields().get(position).schema()));
+                tuple.put(
+                        position,
+                        blank(tuple.getSchema().getFields().get(position).schema()));
             }
         }
     }

@@ -35,7 +35,10 @@ record FileRewrite(Site site) {
             columns.addAll(stored.leaves());
             held.equalityIds().forEach(columns::remove);
         }
-        NewFile written = stored.copy(edit, new Headers(site.wanted()).clean(stored.header()), site.locationFor(holder.location(), held.format(), edit.remaining() == 0));
+        NewFile written = stored.copy(
+                edit,
+                new Headers(site.wanted()).clean(stored.header()),
+                site.locationFor(holder.location(), held.format(), edit.remaining() == 0));
         return new Replacement(holder, written.location(), Json.write(written));
     }
 }

@@ -129,8 +129,10 @@ record FileSearch(Site site, Tally tally, boolean thorough) {
                     row -> rows.contains((int) row),
                     (value, row) -> tally.link(identities.getOrDefault(row, NONE), Identity.found(link.to(), value)));
         }
-        implied(file, stored, to).ifPresent(value -> from.countsByIdentity().keySet().forEach(identity ->
-                tally.link(identity, Identity.found(link.to(), Wanted.text(value)))));
+        implied(file, stored, to)
+                .ifPresent(value -> from.countsByIdentity()
+                        .keySet()
+                        .forEach(identity -> tally.link(identity, Identity.found(link.to(), Wanted.text(value)))));
     }
 
     /** Position deletes hold the paths of data files, even of those that are long gone. */
@@ -141,7 +143,8 @@ record FileSearch(Site site, Tally tally, boolean thorough) {
             return false;
         }
         if (file.vector() != null && (thorough || !wanted.partitionings().isEmpty())) {
-            return PuffinFooter.read(site.storage(), file.location(), file.size()).refersTo(wanted.mentions());
+            return PuffinFooter.read(site.storage(), file.location(), file.size())
+                    .refersTo(wanted.mentions());
         }
         if (referenced != null || !thorough) {
             return referenced != null && wanted.mentions().in(referenced);

@@ -66,10 +66,16 @@ record Heads(
     private long succeed(Draft draft, String name, SnapshotRef ref) {
         String branch = ref.isBranch() ? name : "dredge-" + UUID.randomUUID();
         if (ref.isTag()) {
-            edit(draft, metadata -> metadata.setRef(branch, SnapshotRef.branchBuilder(ref.snapshotId()).build()));
+            edit(
+                    draft,
+                    metadata -> metadata.setRef(
+                            branch, SnapshotRef.branchBuilder(ref.snapshotId()).build()));
         }
         AtomicReference<ReplaceSnapshot> snapshot = new AtomicReference<>();
-        snapshot.set(new ReplaceSnapshot(draft, branch, (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
+        snapshot.set(new ReplaceSnapshot(
+                draft,
+                branch,
+                (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
         Objects.requireNonNull(snapshot.get()).commit();
         long successor = draft.current().ref(branch).snapshotId();
         if (ref.isTag()) {
@@ -79,7 +85,9 @@ record Heads(
     }
 
     private static void edit(Draft draft, UnaryOperator<TableMetadata.Builder> change) {
-        draft.commit(draft.current(), change.apply(TableMetadata.buildFrom(draft.current())).build());
+        draft.commit(
+                draft.current(),
+                change.apply(TableMetadata.buildFrom(draft.current())).build());
     }
 
     private boolean inPlace() {
@@ -89,7 +97,9 @@ record Heads(
     /** The coordinator refuses stale commits by itself, so there a branch stays able to be fast-forwarded to another. */
     private boolean needsSnapshot(SnapshotRef branch) {
         long head = branch.snapshotId();
-        if (base.snapshot(head).manifestListLocation().equals(twin.snapshot(head).manifestListLocation())) {
+        if (base.snapshot(head)
+                .manifestListLocation()
+                .equals(twin.snapshot(head).manifestListLocation())) {
             return !inPlace() && new MetadataTraces(site).in(base.snapshot(head));
         }
         return mustListRemovals()
@@ -104,7 +114,8 @@ record Heads(
         return site.context().ref().byLocation() || !inPlace();
     }
 
-    private List<ManifestFile> manifests(ReplaceSnapshot snapshot, SnapshotRef branch, SnapshotSummary.Builder summary) {
+    private List<ManifestFile> manifests(
+            ReplaceSnapshot snapshot, SnapshotRef branch, SnapshotSummary.Builder summary) {
         summary.set(MARKER, "true");
         List<ManifestFile> after = manifestsOf(twin.snapshot(branch.snapshotId()));
         if (!mustListRemovals() && !written.containsValue(0L)) {

@@ -21,7 +21,9 @@ record HistoryDrop(Site site) {
         TableMetadata base = site.metadata();
         View view = site.inventory().read(base);
         TableSearch search = new TableSearch(site);
-        Set<String> versions = search.holding(view, search.search(view, view.files(), true).holders()).stream()
+        Set<String> versions = search
+                .holding(view, search.search(view, view.files(), true).holders())
+                .stream()
                 .filter(snapshot -> !Site.isHead(base, snapshot))
                 .map(snapshot -> Long.toString(snapshot.snapshotId()))
                 .collect(Collectors.toSet());

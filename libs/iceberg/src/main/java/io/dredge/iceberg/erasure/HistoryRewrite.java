@@ -58,14 +58,16 @@ final class HistoryRewrite {
     List<Replacement> commit() {
         Prepared last = prepare();
         if (last.next() != null) {
-            boolean removesCurrentRows = replacements.values().stream().anyMatch(done -> done.holder().current());
+            boolean removesCurrentRows = replacements.values().stream()
+                    .anyMatch(done -> done.holder().current());
             Consumer<Runnable> turn = removesCurrentRows ? site.home()::inTurn : site.home()::held;
             Commits.run(() -> turn.accept(this::publish));
         }
         View view = Optional.ofNullable(prepared).orElse(last).view();
         // After an earlier attempt that landed, the table has the new file in place of the old.
         return replacements.values().stream()
-                .filter(done -> done.location() == null || view.has(done.holder().location()) || view.has(done.location()))
+                .filter(done ->
+                        done.location() == null || view.has(done.holder().location()) || view.has(done.location()))
                 .toList();
     }
 
@@ -92,7 +94,8 @@ final class HistoryRewrite {
 
     private Prepared prepare() {
         TableMetadata base = site.metadata();
-        if (prepared != null && prepared.view().metadata().metadataFileLocation().equals(base.metadataFileLocation())) {
+        if (prepared != null
+                && prepared.view().metadata().metadataFileLocation().equals(base.metadataFileLocation())) {
             return prepared;
         }
         View view = site.keptVersions(base);
@@ -105,11 +108,15 @@ final class HistoryRewrite {
                 .toList();
         Map<Long, ListTwin> lists = manifests.editLists(snapshots, twins);
         MetadataTraces traces = new MetadataTraces(site);
-        if (lists.isEmpty() && !traces.in(base) && !traces.inPartitionStatistics(base) && !traces.inEarlierMetadata(base)) {
+        if (lists.isEmpty()
+                && !traces.in(base)
+                && !traces.inPartitionStatistics(base)
+                && !traces.inEarlierMetadata(base)) {
             prepared = new Prepared(view, null, Set.of());
             return prepared;
         }
-        TableMetadata next = heads(view, new MetadataEdit(site, base).with(lists), files).advance();
+        TableMetadata next =
+                heads(view, new MetadataEdit(site, base).with(lists), files).advance();
         Set<String> retired = inPlace ? retired(view, files.keySet(), twins.keySet(), lists.keySet()) : new HashSet<>();
         if (!inPlace) {
             TableMetadata.Builder plain = TableMetadata.buildFrom(next);
@@ -134,7 +141,8 @@ final class HistoryRewrite {
                 .filter(file -> !replacements.containsKey(file.location()))
                 .toList();
         TableSearch search = new TableSearch(site);
-        List<Holder> holders = late.isEmpty() ? List.of() : search.search(view, late, false).holders();
+        List<Holder> holders =
+                late.isEmpty() ? List.of() : search.search(view, late, false).holders();
         String obstacle = holders.isEmpty() && replacements.isEmpty() ? null : search.obstacle(view);
         if (obstacle != null) {
             throw new DredgeException(ErrorCode.UNSUPPORTED, "The rows cannot be blanked: " + obstacle);
@@ -159,7 +167,8 @@ final class HistoryRewrite {
                 Optional<NewFile> next = FileRewrite.outputOf(replacement);
                 files.put(location, next);
                 if (held.content() == FileContent.DATA) {
-                    moves.put(location, new DeleteRemap.Move(next.orElseThrow().location(), Held.unpack(held.removed())));
+                    moves.put(
+                            location, new DeleteRemap.Move(next.orElseThrow().location(), Held.unpack(held.removed())));
                 }
             }
         }
@@ -184,7 +193,9 @@ final class HistoryRewrite {
         Set<String> retired = new HashSet<>();
         view.files().stream().filter(file -> files.contains(file.key())).forEach(file -> retired.add(file.location()));
         // A file of vectors stays for as long as one of them does.
-        view.files().stream().filter(file -> !files.contains(file.key())).forEach(file -> retired.remove(file.location()));
+        view.files().stream()
+                .filter(file -> !files.contains(file.key()))
+                .forEach(file -> retired.remove(file.location()));
         manifests.forEach(manifest -> retired.add(manifest.location()));
         snapshots.forEach(id -> retired.add(base.snapshot(id).manifestListLocation()));
         base.previousFiles().forEach(earlier -> retired.add(earlier.file()));

@@ -59,14 +59,20 @@ final class Inventory {
             newestFirst.add(metadata.currentSnapshot());
         }
         Collections.reverse(newestFirst);
-        List<String> locations = newestFirst.stream().filter(snapshots).map(Inventory::listOf).distinct().toList();
+        List<String> locations = newestFirst.stream()
+                .filter(snapshots)
+                .map(Inventory::listOf)
+                .distinct()
+                .toList();
         Parallel.forEach(
                 locations.stream().filter(list -> !lists.containsKey(list)).toList(),
                 list -> lists.put(list, readList(list)));
         Set<Listed> listed = new LinkedHashSet<>();
         locations.forEach(list -> manifestsOf(list).stream().filter(chosen).forEach(listed::add));
         Parallel.forEach(
-                listed.stream().filter(manifest -> !manifests.containsKey(manifest)).toList(),
+                listed.stream()
+                        .filter(manifest -> !manifests.containsKey(manifest))
+                        .toList(),
                 manifest -> manifests.put(manifest, readManifest(manifest)));
         return new View(metadata, listed);
     }
@@ -108,7 +114,8 @@ final class Inventory {
     private static String listOf(Snapshot snapshot) {
         if (snapshot.manifestListLocation() == null) {
             throw new DredgeException(
-                    ErrorCode.UNSUPPORTED, "Snapshot " + snapshot.snapshotId() + " has no manifest list: expire it first");
+                    ErrorCode.UNSUPPORTED,
+                    "Snapshot " + snapshot.snapshotId() + " has no manifest list: expire it first");
         }
         return snapshot.manifestListLocation();
     }
@@ -192,7 +199,9 @@ final class Inventory {
         Set<String> currentFiles() {
             Snapshot current = metadata.currentSnapshot();
             List<Listed> named = current == null ? List.of() : lists.getOrDefault(listOf(current), List.of());
-            return live(named.stream().filter(listed::contains)).map(Tracked::key).collect(Collectors.toSet());
+            return live(named.stream().filter(listed::contains))
+                    .map(Tracked::key)
+                    .collect(Collectors.toSet());
         }
 
         /** A removed file that an older snapshot still reads is judged by its content, not by its entry. */

@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param liveFiles how many it has at least
  * @param traces the list's summary of its partitions shows someone
  */
-record Listed(String location, long sequence, long addedBy, @Nullable Long firstRowId, long liveFiles, boolean traces) {
+record Listed(
+        String location,
+        long sequence,
+        long addedBy,
+        @Nullable Long firstRowId,
+        long liveFiles,
+        boolean traces) {
     private static final int SUMMARIES = ManifestFile.PARTITION_SUMMARIES.fieldId();
     // The ids of a partition summary's fields.
     private static final int CONTAINS_NULL = 509;
@@ -73,10 +79,11 @@ record Listed(String location, long sequence, long addedBy, @Nullable Long first
     record Description(String location, long length, Map<NestedField, Number> counts, List<Range> partitions) {
 
         static Description of(String location, long length, List<Entry> entries, Map<Integer, Type> partitionTypes) {
-            List<Map<Integer, @Nullable Object>> tuples = entries.stream().map(Entry::partition).toList();
+            List<Map<Integer, @Nullable Object>> tuples =
+                    entries.stream().map(Entry::partition).toList();
             List<Range> ranges = new ArrayList<>();
-            partitionTypes.forEach((id, type) ->
-                    ranges.add(Range.of(type, tuples.stream().map(tuple -> tuple.get(id)).toList())));
+            partitionTypes.forEach((id, type) -> ranges.add(
+                    Range.of(type, tuples.stream().map(tuple -> tuple.get(id)).toList())));
             return new Description(
                     location,
                     length,
@@ -95,24 +102,38 @@ record Listed(String location, long sequence, long addedBy, @Nullable Long first
             row.set(ManifestFile.LENGTH.fieldId(), length);
             counts.forEach((field, count) -> row.set(field.fieldId(), count));
             if (row.fields().containsKey(SUMMARIES)) {
-                row.set(SUMMARIES, partitions.stream().map(range -> range.writeTo(row.newElement(SUMMARIES))).toList());
+                row.set(
+                        SUMMARIES,
+                        partitions.stream()
+                                .map(range -> range.writeTo(row.newElement(SUMMARIES)))
+                                .toList());
             }
         }
 
         private static int files(List<Entry> entries, int status) {
-            return (int) entries.stream().filter(entry -> entry.status() == status).count();
+            return (int)
+                    entries.stream().filter(entry -> entry.status() == status).count();
         }
 
         private static long rows(List<Entry> entries, int status) {
-            return entries.stream().filter(entry -> entry.status() == status).mapToLong(Entry::rows).sum();
+            return entries.stream()
+                    .filter(entry -> entry.status() == status)
+                    .mapToLong(Entry::rows)
+                    .sum();
         }
     }
 
     /** The values of one partition field in a manifest. */
-    record Range(boolean hasNull, boolean hasNaN, @Nullable ByteBuffer lower, @Nullable ByteBuffer upper) {
+    record Range(
+            boolean hasNull,
+            boolean hasNaN,
+            @Nullable ByteBuffer lower,
+            @Nullable ByteBuffer upper) {
 
         static Range of(Type type, List<@Nullable Object> values) {
-            List<Object> ordinary = values.stream().filter(value -> value != null && !isNaN(value)).toList();
+            List<Object> ordinary = values.stream()
+                    .filter(value -> value != null && !isNaN(value))
+                    .toList();
             boolean hasNull = values.stream().anyMatch(Objects::isNull);
             boolean hasNaN = values.stream().anyMatch(Range::isNaN);
             if (ordinary.isEmpty()) {

@@ -44,9 +44,12 @@ final class ManifestEdits {
             Map<String, String> successors = new HashMap<>();
             Stream.concat(contents.live().stream().map(Tracked::key), contents.removed().stream())
                     .forEach(key -> Optional.ofNullable(files.get(key))
-                            .ifPresent(next -> successors.put(key, next.map(NewFile::location).orElse(""))));
+                            .ifPresent(next -> successors.put(
+                                    key, next.map(NewFile::location).orElse(""))));
             if (!successors.isEmpty() || view.hasTraces(manifest)) {
-                twins.put(manifest, Memo.get(manifests, new Edit(manifest, successors), () -> write(view, manifest, files)));
+                twins.put(
+                        manifest,
+                        Memo.get(manifests, new Edit(manifest, successors), () -> write(view, manifest, files)));
             }
         });
         return twins;
@@ -62,8 +65,14 @@ final class ManifestEdits {
                     .map(twins::get)
                     .toList();
             if (!changed.isEmpty()) {
-                ListEdit edit = new ListEdit(list, changed.stream().map(twin -> twin.description().location()).toList());
-                edited.put(snapshot.snapshotId(), new ListTwin(Memo.get(lists, edit, () -> write(snapshot, twins)), changed));
+                ListEdit edit = new ListEdit(
+                        list,
+                        changed.stream()
+                                .map(twin -> twin.description().location())
+                                .toList());
+                edited.put(
+                        snapshot.snapshotId(),
+                        new ListTwin(Memo.get(lists, edit, () -> write(snapshot, twins)), changed));
             }
         });
         return edited;
@@ -84,7 +93,9 @@ final class ManifestEdits {
             }
             totals.count(entry, manifest, -1);
             next.ifPresent(successor -> {
-                entry.pointAt(successor, site.wanted().search().declaration().blanked().isEmpty());
+                entry.pointAt(
+                        successor,
+                        site.wanted().search().declaration().blanked().isEmpty());
                 if (successor.rows() == 0) {
                     entry.clearPartition(site.wanted()::showsIdentity);
                 }
@@ -92,12 +103,17 @@ final class ManifestEdits {
                 kept.add(entry);
             });
         }
-        List<GenericRecord> records = kept.stream().map(entry -> entry.entry().record()).toList();
-        byte[] content = new AvroFile(file.schema(), new Headers(site.wanted()).clean(file.header()), records).toBytes();
+        List<GenericRecord> records =
+                kept.stream().map(entry -> entry.entry().record()).toList();
+        byte[] content =
+                new AvroFile(file.schema(), new Headers(site.wanted()).clean(file.header()), records).toBytes();
         String location = store(Search.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro", content);
         return new Twin(
                 Listed.Description.of(
-                        location, content.length, kept, entries.isEmpty() ? Map.of() : entries.get(0).partitionTypes()),
+                        location,
+                        content.length,
+                        kept,
+                        entries.isEmpty() ? Map.of() : entries.get(0).partitionTypes()),
                 totals);
     }
 

@@ -15,7 +15,10 @@ record Mark(long value, TableMetadata metadata) {
     static long of(TableMetadata metadata) {
         return metadata.formatVersion() > 1
                 ? metadata.lastSequenceNumber()
-                : -metadata.snapshots().stream().mapToLong(Snapshot::timestampMillis).max().orElse(0);
+                : -metadata.snapshots().stream()
+                        .mapToLong(Snapshot::timestampMillis)
+                        .max()
+                        .orElse(0);
     }
 
     /** Whether what this snapshot added, under this sequence number, may have come later. */

@@ -7,13 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.SingleValueParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.JsonUtil;
 
 /** Makes the twin of a table's metadata. It works on the JSON, as Iceberg's builder cannot change a snapshot. */
@@ -38,7 +35,12 @@ record MetadataEdit(Site site, TableMetadata base) {
         }
         json.withObjectProperty("properties").remove(traces.keysIn(base.properties()));
         json.remove(List.of("statistics", "partition-statistics"));
-        json.path("schemas").forEach(schema -> new Headers(site.wanted()).clearDefaults(schema, Objects.requireNonNull(base.schemasById().get(schema.get("schema-id").asInt()))));
+        json.path("schemas")
+                .forEach(schema -> new Headers(site.wanted())
+                        .clearDefaults(
+                                schema,
+                                Objects.requireNonNull(base.schemasById()
+                                        .get(schema.get("schema-id").asInt()))));
         json.put("last-updated-ms", Math.max(base.lastUpdatedMillis(), System.currentTimeMillis()));
         return TableMetadataParser.fromJson(json);
     }

@@ -1,10 +1,10 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.Parallel;
-import io.dredge.iceberg.StorageFileIO;
-import io.dredge.iceberg.files.RowFiles;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.files.RowFiles;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.storage.Storage;
 import java.util.List;
@@ -41,7 +41,9 @@ record MetadataTraces(Site site) {
     List<String> keysIn(Map<String, String> entries) {
         return entries.entrySet().stream()
                 .filter(entry -> site.wanted().mentions().in(entry.getValue())
-                        || site.wanted().mentions().in(entry.getKey().replace(SnapshotSummary.CHANGED_PARTITION_PREFIX, "")))
+                        || site.wanted()
+                                .mentions()
+                                .in(entry.getKey().replace(SnapshotSummary.CHANGED_PARTITION_PREFIX, "")))
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -44,7 +44,8 @@ record NewFile(
             Map.of(DataFile.LOWER_BOUNDS, Metrics::lowerBounds, DataFile.UPPER_BOUNDS, Metrics::upperBounds);
 
     /** @param metrics each for some of the columns */
-    static NewFile of(String location, FileFormat format, long size, long rows, List<Long> splits, List<Metrics> metrics) {
+    static NewFile of(
+            String location, FileFormat format, long size, long rows, List<Long> splits, List<Metrics> metrics) {
         return new NewFile(
                 location,
                 format,

@@ -69,8 +69,9 @@ final class ParquetColumns implements StoredColumns {
         file = new RewriteEngine(storage).open(location, size);
         MessageType own = file.schema();
         List<ColumnDescriptor> leaves = own.getColumns();
-        List<ColumnDescriptor> numbered =
-                ParquetSchemaUtil.hasIds(own) ? leaves : new ParquetLayout(table, new Schema()).withIds(own).getColumns();
+        List<ColumnDescriptor> numbered = ParquetSchemaUtil.hasIds(own)
+                ? leaves
+                : new ParquetLayout(table, new Schema()).withIds(own).getColumns();
         for (int leaf = 0; leaf < leaves.size(); leaf++) {
             Type.ID id = numbered.get(leaf).getPrimitiveType().getId();
             if (id != null) {
@@ -130,7 +131,8 @@ final class ParquetColumns implements StoredColumns {
         RewriteResult result = new RewriteEngine(storage).redact(new Redaction(input, blanks, added, output, header));
         NewFile.requireRows(output, result.rows(), edit.remaining());
         OutputFile written = result.files().get(0);
-        return NewFile.of(output, FileFormat.PARQUET, written.size(), written.rows(), written.splitOffsets(), metrics(written));
+        return NewFile.of(
+                output, FileFormat.PARQUET, written.size(), written.rows(), written.splitOffsets(), metrics(written));
     }
 
     private ColumnSearch search(int column) {
@@ -145,17 +147,26 @@ final class ParquetColumns implements StoredColumns {
             if (left.isEmpty()) {
                 break;
             }
-            Map<Integer, ColumnDescriptor> standard = ParquetLayout.leavesById(ParquetSchemaUtil.convert(schema, "table"));
+            Map<Integer, ColumnDescriptor> standard =
+                    ParquetLayout.leavesById(ParquetSchemaUtil.convert(schema, "table"));
             List<ColumnSummary> taken = new ArrayList<>();
             left.removeIf(leaf -> {
-                ColumnDescriptor same = standard.get(ids.get(ColumnPath.get(leaf.column().getPath())));
+                ColumnDescriptor same =
+                        standard.get(ids.get(ColumnPath.get(leaf.column().getPath())));
                 return same != null
                         && isStoredAlike(same.getPrimitiveType(), leaf.column().getPrimitiveType())
                         && taken.add(new ColumnSummary(
-                                same, leaf.size(), leaf.values(), leaf.nulls(), leaf.nans(), leaf.lower(), leaf.upper()));
+                                same,
+                                leaf.size(),
+                                leaf.values(),
+                                leaf.nulls(),
+                                leaf.nans(),
+                                leaf.lower(),
+                                leaf.upper()));
             });
             metrics.add(FileMetrics.of(
-                    new OutputFile(written.location(), written.size(), written.rows(), List.of(), taken, written.footer()),
+                    new OutputFile(
+                            written.location(), written.size(), written.rows(), List.of(), taken, written.footer()),
                     schema,
                     FileMetrics.config(table)));
         }

@@ -18,8 +18,8 @@ record PuffinFooter(List<BlobMetadata> blobs) {
 
     static PuffinFooter read(Storage storage, String location, long size) {
         return RowFiles.reading(location, () -> {
-            try (PuffinReader reader =
-                    Puffin.read(new StorageFileIO(storage).newInputFile(location, size)).build()) {
+            try (PuffinReader reader = Puffin.read(new StorageFileIO(storage).newInputFile(location, size))
+                    .build()) {
                 return new PuffinFooter(reader.fileMetadata().blobs());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -28,7 +28,9 @@ record PuffinFooter(List<BlobMetadata> blobs) {
     }
 
     boolean refersTo(Mentions mentions) {
-        return blobs.stream().flatMap(blob -> blob.properties().values().stream()).anyMatch(mentions::in);
+        return blobs.stream()
+                .flatMap(blob -> blob.properties().values().stream())
+                .anyMatch(mentions::in);
     }
 
     /** A sketch keeps hashes of its column's values as they were spelled, so it cannot be searched. */

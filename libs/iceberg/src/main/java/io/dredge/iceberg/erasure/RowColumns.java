@@ -6,7 +6,6 @@ import io.dredge.iceberg.files.RowFiles;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.storage.Storage;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +15,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
-import org.apache.avro.file.DataFileStream;
-import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -53,7 +50,8 @@ final class RowColumns implements StoredColumns {
         this.size = size;
         String mapped = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
         NameMapping mapping = mapped == null ? MappingUtil.create(table.schema()) : NameMappingParser.fromJson(mapped);
-        AvroFile avro = format == FileFormat.ORC ? null : RowFiles.reading(location, () -> AvroFile.headOf(storage, location));
+        AvroFile avro =
+                format == FileFormat.ORC ? null : RowFiles.reading(location, () -> AvroFile.headOf(storage, location));
         header = avro == null ? Map.of() : avro.header();
         schema = RowFiles.reading(
                 location,
@@ -109,7 +107,8 @@ final class RowColumns implements StoredColumns {
         try (writer) {
             rows = read(schema, (stored, position) -> {
                 if (!edit.removed().contains((int) position)) {
-                    Record row = edit.blanked().contains((int) position) ? Values.blank(stored, edit.columns()) : stored;
+                    Record row =
+                            edit.blanked().contains((int) position) ? Values.blank(stored, edit.columns()) : stored;
                     writer.write(firstRowId == null ? row : withRowId(row, wider, firstRowId + position));
                 }
             });
@@ -126,14 +125,17 @@ final class RowColumns implements StoredColumns {
         Schema holding = new Schema(schema.columns().stream()
                 .filter(field -> new Schema(field).findField(column) != null)
                 .toList());
-        read(holding, (row, position) ->
-                Values.forEach(holding.asStruct(), row, column, value -> action.accept(value, position)));
+        read(
+                holding,
+                (row, position) ->
+                        Values.forEach(holding.asStruct(), row, column, value -> action.accept(value, position)));
     }
 
     private long read(Schema projection, ObjLongConsumer<Record> action) {
         AtomicLong position = new AtomicLong();
         // Without a first row id, the readers hide the lineage that a file stores.
-        Map<Integer, Long> lineage = has(MetadataColumns.ROW_ID.fieldId()) ? RowFiles.lineage(Long.MIN_VALUE, -1) : Map.of();
+        Map<Integer, Long> lineage =
+                has(MetadataColumns.ROW_ID.fieldId()) ? RowFiles.lineage(Long.MIN_VALUE, -1) : Map.of();
         files.read(location, format, size, projection, lineage, row -> {
             for (NestedField field : List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER)) {
                 if (!lineage.isEmpty() && row.getField(field.name()) instanceof Long value && value < 0) {

@@ -59,6 +59,8 @@ record Site(IcebergContext context, Wanted wanted, Inventory inventory, List<Fol
         boolean beside = !empty
                 && Folder.holding(folders, Locations.canonical(replaced)).isPresent()
                 && !wanted.mentions().in(replaced);
-        return beside ? Locations.parent(replaced) + "/" + name : home().locationProvider().newDataLocation(name);
+        return beside
+                ? Locations.parent(replaced) + "/" + name
+                : home().locationProvider().newDataLocation(name);
     }
 }

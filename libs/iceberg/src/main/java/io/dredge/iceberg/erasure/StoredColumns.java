@@ -32,7 +32,11 @@ interface StoredColumns {
      * @param firstRowId if set, each row's id is written out, since its position may no longer give it
      */
     record Edit(
-            long rows, RoaringBitmap removed, RoaringBitmap blanked, Set<Integer> columns, @Nullable Long firstRowId) {
+            long rows,
+            RoaringBitmap removed,
+            RoaringBitmap blanked,
+            Set<Integer> columns,
+            @Nullable Long firstRowId) {
 
         long remaining() {
             return rows - removed.getLongCardinality();

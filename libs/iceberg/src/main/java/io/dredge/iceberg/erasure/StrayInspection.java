@@ -38,7 +38,9 @@ final class StrayInspection {
         this.stray = stray;
         storage = stray.version() == null
                 ? site.storage()
-                : site.storage().at(new StoredVersion(stray.location(), stray.version(), stray.size(), stray.modified(), false));
+                : site.storage()
+                        .at(new StoredVersion(
+                                stray.location(), stray.version(), stray.size(), stray.modified(), false));
         mentions = site.wanted().mentions();
         search = new StraySearch(site.wanted().search(), Columns.of(site.metadata()));
     }
@@ -64,8 +66,7 @@ final class StrayInspection {
             case "Obj\1" -> decode(this::inAvro);
             case "PFA1" -> decode(this::inPuffin);
             // A bare number in a checkpoint or a version hint is nobody's id.
-            default ->
-                StraySearch.asText(storage, stray.location(), mayBeExport() ? mentions::inExport : mentions::in);
+            default -> StraySearch.asText(storage, stray.location(), mayBeExport() ? mentions::inExport : mentions::in);
         };
     }
 
@@ -78,7 +79,9 @@ final class StrayInspection {
         return StraySearch.judge(
                 storage,
                 stray.location(),
-                () -> RowFiles.reading(stray.location(), holdsSomeone::getAsBoolean) ? Verdict.HOLDS_SOMEONE : Verdict.CLEAN,
+                () -> RowFiles.reading(stray.location(), holdsSomeone::getAsBoolean)
+                        ? Verdict.HOLDS_SOMEONE
+                        : Verdict.CLEAN,
                 mentions::in);
     }
 
@@ -101,13 +104,16 @@ final class StrayInspection {
         AvroFile file = AvroFile.parse(stray.location(), storage.readAll(stray.location()));
         Wanted wanted = site.wanted();
         return Listed.isList(schema)
-                ? Listed.rowsOf(file).stream().anyMatch(row -> Listed.of(row, wanted).traces())
-                : Entry.of(file).stream().anyMatch(entry -> Inventory.showsSomeone(entry, wanted, Wanted.Bounds.LIKELY));
+                ? Listed.rowsOf(file).stream()
+                        .anyMatch(row -> Listed.of(row, wanted).traces())
+                : Entry.of(file).stream()
+                        .anyMatch(entry -> Inventory.showsSomeone(entry, wanted, Wanted.Bounds.LIKELY));
     }
 
     private boolean inPuffin() {
         PuffinFooter footer = PuffinFooter.read(storage, stray.location(), stray.size());
-        return footer.refersTo(mentions) || footer.sketchesAny(site.wanted().columns().keySet());
+        return footer.refersTo(mentions)
+                || footer.sketchesAny(site.wanted().columns().keySet());
     }
 
     private boolean inRows(FileFormat format) {
@@ -125,8 +131,8 @@ final class StrayInspection {
 
     /** The paths in position deletes, and the partitions in partition statistics. */
     private boolean inMetadataColumns(StoredColumns file) {
-        AtomicBoolean found = new AtomicBoolean(
-                Locations.name(stray.origin()).startsWith("partition-stats") && new MetadataTraces(site).inPartitions(file));
+        AtomicBoolean found = new AtomicBoolean(Locations.name(stray.origin()).startsWith("partition-stats")
+                && new MetadataTraces(site).inPartitions(file));
         if (file.has(PATH_COLUMN)) {
             String[] last = {""};
             file.forEachValue(PATH_COLUMN, row -> !found.get(), (path, row) -> {

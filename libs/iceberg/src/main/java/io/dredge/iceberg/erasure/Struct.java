@@ -91,6 +91,7 @@ record Struct(GenericRecord record, Map<Integer, Schema.Field> fields) {
 
     /** An empty element for a field that is a list of records. */
     GenericRecord newElement(int id) {
-        return new GenericData.Record(typeOf(Objects.requireNonNull(fields.get(id))).getElementType());
+        return new GenericData.Record(
+                typeOf(Objects.requireNonNull(fields.get(id))).getElementType());
     }
 }

@@ -101,15 +101,19 @@ record TableSearch(Site site) {
     private List<String> losses(View view, List<Holder> holders) {
         TableMetadata metadata = view.metadata();
         List<String> losses = new ArrayList<>();
-        if (!metadata.statisticsFiles().isEmpty() || !metadata.partitionStatisticsFiles().isEmpty()) {
-            losses.add("The table's statistics files are dropped, as they were computed with the person: compute them again");
+        if (!metadata.statisticsFiles().isEmpty()
+                || !metadata.partitionStatisticsFiles().isEmpty()) {
+            losses.add(
+                    "The table's statistics files are dropped, as they were computed with the person: compute them again");
         }
         if (!new MetadataTraces(site).keysIn(metadata.properties()).isEmpty()) {
             losses.add("The table properties that name the person are removed");
         }
         if (!site.home().rewritesHistory()) {
-            Set<Long> lost = holding(view, holders).stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
-            losses.add("Time travel is lost to " + lost.size() + " of " + metadata.snapshots().size()
+            Set<Long> lost =
+                    holding(view, holders).stream().map(Snapshot::snapshotId).collect(Collectors.toSet());
+            losses.add("Time travel is lost to " + lost.size() + " of "
+                    + metadata.snapshots().size()
                     + " versions, as the table's catalog does not let history be rewritten");
             metadata.refs().forEach((name, ref) -> {
                 if (ref.isTag() && lost.contains(ref.snapshotId())) {
@@ -124,7 +128,9 @@ record TableSearch(Site site) {
         return new Findings.Coverage(
                 metadata.metadataFileLocation(),
                 Mark.of(metadata),
-                metadata.snapshots().stream().map(snapshot -> Long.toString(snapshot.snapshotId())).toList(),
+                metadata.snapshots().stream()
+                        .map(snapshot -> Long.toString(snapshot.snapshotId()))
+                        .toList(),
                 files);
     }
 }

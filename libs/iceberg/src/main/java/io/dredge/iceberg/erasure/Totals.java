@@ -23,7 +23,8 @@ final class Totals {
                                 1L,
                                 entry.vector() == null ? "position-delete-files" : "dvs",
                                 1L);
-                    default -> Map.of("equality-deletes", entry.rows(), "delete-files", 1L, "equality-delete-files", 1L);
+                    default ->
+                        Map.of("equality-deletes", entry.rows(), "delete-files", 1L, "equality-delete-files", 1L);
                 });
         Map<String, Long> own = bySnapshot.computeIfAbsent(entry.snapshotId(manifest), first -> new HashMap<>());
         amounts.forEach((name, amount) -> {

@@ -84,7 +84,8 @@ final class Values {
         if (value instanceof Map<?, ?> map) {
             Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
             if (!leaves.contains(type.asMapType().keyId())) {
-                map.forEach((key, item) -> copy.put(key, blank(type.asMapType().fields().get(1), item, leaves)));
+                map.forEach((key, item) ->
+                        copy.put(key, blank(type.asMapType().fields().get(1), item, leaves)));
             }
             return copy;
         }

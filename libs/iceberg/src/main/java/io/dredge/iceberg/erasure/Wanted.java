@@ -162,7 +162,9 @@ final class Wanted {
         for (Map.Entry<Integer, IdentityMatcher> column : columns.entrySet()) {
             Object least = decode(column.getKey(), lower.get(column.getKey()));
             Object most = decode(column.getKey(), upper.get(column.getKey()));
-            if (least == null || most == null || !isInteger(least)
+            if (least == null
+                    || most == null
+                    || !isInteger(least)
                     || !isInteger(most)
                     || column.getValue().mayLieBetween(((Number) least).longValue(), ((Number) most).longValue())) {
                 return true;

@@ -38,7 +38,10 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
     @Override
     public Shape changeSchema(List<SchemaChange> changes, boolean dryRun) {
         // One update each, so that a change can name a column that the one before it added or renamed.
-        return evolve(dryRun, transaction -> changes.forEach(change -> apply(change, transaction.updateSchema()).commit()));
+        return evolve(
+                dryRun,
+                transaction -> changes.forEach(
+                        change -> apply(change, transaction.updateSchema()).commit()));
     }
 
     @Override
@@ -51,7 +54,8 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
                     .filter(field -> !fields.contains(Shapes.term(spec, field)))
                     .forEach(field -> update.removeField(field.name()));
             fields.stream()
-                    .filter(term -> present.stream().noneMatch(field -> Shapes.term(spec, field).equals(term)))
+                    .filter(term -> present.stream()
+                            .noneMatch(field -> Shapes.term(spec, field).equals(term)))
                     .forEach(term -> update.addField(unbound(term)));
             update.commit();
         });
@@ -63,7 +67,9 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
             ReplaceSortOrder order = transaction.replaceSortOrder();
             for (SortField field : fields) {
                 NullOrder nulls = field.nullsFirst() ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
-                order = field.descending() ? order.desc(unbound(field.term()), nulls) : order.asc(unbound(field.term()), nulls);
+                order = field.descending()
+                        ? order.desc(unbound(field.term()), nulls)
+                        : order.asc(unbound(field.term()), nulls);
             }
             order.commit();
         });
@@ -95,14 +101,17 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
         String column = change.column();
         int dot = column.lastIndexOf('.');
         return switch (change.action()) {
-            case ADD -> update.addColumn(
-                    dot < 0 ? null : column.substring(0, dot),
-                    column.substring(dot + 1),
-                    type(change.parsedType(), new AtomicInteger()),
-                    change.comment());
+            case ADD ->
+                update.addColumn(
+                        dot < 0 ? null : column.substring(0, dot),
+                        column.substring(dot + 1),
+                        type(change.parsedType(), new AtomicInteger()),
+                        change.comment());
             case DROP -> update.deleteColumn(column);
             case RENAME -> update.renameColumn(column, change.newName());
-            case WIDEN -> update.updateColumn(column, Types.fromPrimitiveString(change.parsedType().name()));
+            case WIDEN ->
+                update.updateColumn(
+                        column, Types.fromPrimitiveString(change.parsedType().name()));
             case MAKE_OPTIONAL -> update.makeColumnOptional(column);
             case COMMENT -> update.updateColumnDoc(column, change.comment());
         };
@@ -111,13 +120,19 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
     /** The ids only have to differ: Iceberg assigns the real ones. */
     private static Type type(TypeName type, AtomicInteger ids) {
         List<Types.NestedField> fields = type.fields().entrySet().stream()
-                .map(field -> Types.NestedField.optional(ids.incrementAndGet(), field.getKey(), type(field.getValue(), ids)))
+                .map(field ->
+                        Types.NestedField.optional(ids.incrementAndGet(), field.getKey(), type(field.getValue(), ids)))
                 .toList();
         return switch (fields.isEmpty() ? "" : type.name()) {
             case "struct" -> Types.StructType.of(fields);
-            case "list" -> Types.ListType.ofOptional(fields.get(0).fieldId(), fields.get(0).type());
-            case "map" -> Types.MapType.ofOptional(
-                    fields.get(0).fieldId(), fields.get(1).fieldId(), fields.get(0).type(), fields.get(1).type());
+            case "list" ->
+                Types.ListType.ofOptional(fields.get(0).fieldId(), fields.get(0).type());
+            case "map" ->
+                Types.MapType.ofOptional(
+                        fields.get(0).fieldId(),
+                        fields.get(1).fieldId(),
+                        fields.get(0).type(),
+                        fields.get(1).type());
             default -> Types.fromTypeName(type.name());
         };
     }

@@ -28,7 +28,9 @@ final class DeleteLoad {
         static final Load NONE = new Load(0, 0, 0);
 
         Load plus(Load other) {
-            return other.files == 0 ? this : new Load(files + other.files, rows + other.rows, Math.max(newest, other.newest));
+            return other.files == 0
+                    ? this
+                    : new Load(files + other.files, rows + other.rows, Math.max(newest, other.newest));
         }
     }
 
@@ -48,21 +50,31 @@ final class DeleteLoad {
         Map<Scope, List<Deletes>> byScope = new HashMap<>();
         for (Deletes deletes : all) {
             boolean byEquality = deletes.kind() == Kind.EQUALITY;
-            boolean global = byEquality && table.spec(deletes.partition().spec()).isUnpartitioned();
+            boolean global =
+                    byEquality && table.spec(deletes.partition().spec()).isUnpartitioned();
             if (deletes.dataFile() != null) {
-                byFile.computeIfAbsent(deletes.dataFile(), first -> new ArrayList<>()).add(deletes);
+                byFile.computeIfAbsent(deletes.dataFile(), first -> new ArrayList<>())
+                        .add(deletes);
             } else {
-                byScope.computeIfAbsent(new Scope(global ? null : deletes.partition(), byEquality), first -> new ArrayList<>())
+                byScope.computeIfAbsent(
+                                new Scope(global ? null : deletes.partition(), byEquality), first -> new ArrayList<>())
                         .add(deletes);
             }
         }
-        List<Data> files = all.isEmpty() ? List.of() : partitions.values().stream().flatMap(List::stream).toList();
+        List<Data> files = all.isEmpty()
+                ? List.of()
+                : partitions.values().stream().flatMap(List::stream).toList();
         byScope.forEach((scope, deletes) -> spread.put(
                 scope,
-                spread(scope, deletes, scope.partition() == null ? files : partitions.getOrDefault(scope.partition(), List.of()))));
+                spread(
+                        scope,
+                        deletes,
+                        scope.partition() == null ? files : partitions.getOrDefault(scope.partition(), List.of()))));
         Set<Long> gone = new HashSet<>(byFile.keySet());
         files.forEach(file -> gone.remove(file.path()));
-        dead += gone.stream().mapToLong(path -> byFile.getOrDefault(path, List.of()).size()).sum();
+        dead += gone.stream()
+                .mapToLong(path -> byFile.getOrDefault(path, List.of()).size())
+                .sum();
     }
 
     Load on(Data file) {
@@ -91,10 +103,14 @@ final class DeleteLoad {
     }
 
     private Load on(Data file, Scope scope) {
-        Map.Entry<Long, Load> from = spread.getOrDefault(scope, Collections.emptyNavigableMap()).ceilingEntry(reachedFrom(file, scope));
+        Map.Entry<Long, Load> from =
+                spread.getOrDefault(scope, Collections.emptyNavigableMap()).ceilingEntry(reachedFrom(file, scope));
         return from == null
                 ? Load.NONE
-                : new Load(from.getValue().files(), from.getValue().rows() * (double) file.rows(), from.getValue().newest());
+                : new Load(
+                        from.getValue().files(),
+                        from.getValue().rows() * (double) file.rows(),
+                        from.getValue().newest());
     }
 
     private NavigableMap<Long, Load> spread(Scope scope, List<Deletes> deletes, List<Data> files) {
@@ -113,7 +129,8 @@ final class DeleteLoad {
             if (reached == null) {
                 dead++;
             } else {
-                later = later.plus(new Load(1, (double) next.rows() / Math.max(1, reached.getValue()), next.sequence()));
+                later = later.plus(
+                        new Load(1, (double) next.rows() / Math.max(1, reached.getValue()), next.sequence()));
                 loads.put(next.sequence(), later);
             }
         }

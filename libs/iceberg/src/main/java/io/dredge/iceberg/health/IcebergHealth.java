@@ -37,7 +37,8 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
 
     @Override
     public String state() {
-        return UUID.nameUUIDFromBytes(context.metadata().metadataFileLocation().getBytes(UTF_8)).toString();
+        return UUID.nameUUIDFromBytes(context.metadata().metadataFileLocation().getBytes(UTF_8))
+                .toString();
     }
 
     @Override
@@ -61,9 +62,12 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
     public Inspection inspect(CompactionOptions options, Inspection.@Nullable Memo earlier) {
         TableMetadata table = context.metadata();
         List<OrderColumn> order = order(table, options);
-        Types.NestedField leading = order.isEmpty() || !order.get(0).keepsOrder() ? null : order.get(0).field();
+        Types.NestedField leading = order.isEmpty() || !order.get(0).keepsOrder()
+                ? null
+                : order.get(0).field();
         Snapshot head = table.currentSnapshot();
-        List<ManifestFile> manifests = head == null ? List.of() : head.allManifests(context.home().io());
+        List<ManifestFile> manifests =
+                head == null ? List.of() : head.allManifests(context.home().io());
         ReadManifests read = ReadManifests.of(context, manifests, leading, earlier);
         LiveFiles files = new LiveFiles(table, read, namePrefix(options));
         IcebergManifests index = new IcebergManifests(context);
@@ -76,7 +80,10 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
                                 .filter(Objects::nonNull)
                                 .distinct()
                                 .toList(),
-                        order.stream().map(column -> table.schema().findColumnName(column.field().fieldId())).toList()),
+                        order.stream()
+                                .map(column -> table.schema()
+                                        .findColumnName(column.field().fieldId()))
+                                .toList()),
                 new Inspection.Index(index.list(), index.targetBytes()),
                 removedBytes(table),
                 table.snapshots().stream()
@@ -94,7 +101,9 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
         List<OrderColumn> columns = new ArrayList<>();
         for (io.dredge.core.evolution.SortField asked : options.sortFields()) {
             Types.NestedField field = table.schema().findField(asked.term().column());
-            field = field == null ? table.schema().caseInsensitiveFindField(asked.term().column()) : field;
+            field = field == null
+                    ? table.schema().caseInsensitiveFindField(asked.term().column())
+                    : field;
             if (field != null) {
                 columns.add(new OrderColumn(field, asked.term().transform().equals(Term.IDENTITY)));
             }
@@ -120,7 +129,8 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
     private static Map<String, Long> removedBytes(TableMetadata table) {
         Map<String, Long> removed = new HashMap<>();
         for (Snapshot snapshot : table.snapshots()) {
-            String bytes = snapshot.summary() == null ? null : snapshot.summary().get(SnapshotSummary.REMOVED_FILE_SIZE_PROP);
+            String bytes =
+                    snapshot.summary() == null ? null : snapshot.summary().get(SnapshotSummary.REMOVED_FILE_SIZE_PROP);
             if (bytes != null && bytes.matches("\\d{1,18}")) {
                 removed.put(Long.toString(snapshot.snapshotId()), Long.parseLong(bytes));
             }

@@ -46,15 +46,19 @@ final class LiveFiles {
         manifests.contents().forEach((manifest, contents) -> {
             Snapshot writer = manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
             for (Data file : contents.data()) {
-                data.computeIfAbsent(file.partition(), first -> new ArrayList<>()).add(file);
+                data.computeIfAbsent(file.partition(), first -> new ArrayList<>())
+                        .add(file);
                 // Format version 1 has no sequence numbers, so there a file is as old as its manifest.
                 if (file.sequence() == 0 && writer != null) {
                     unsequenced.merge(file.partition(), timeOf(writer), LiveFiles::later);
                 }
             }
-            contents.deletes().forEach(file -> deletes.computeIfAbsent(file.partition(), first -> new ArrayList<>()).add(file));
+            contents.deletes()
+                    .forEach(file -> deletes.computeIfAbsent(file.partition(), first -> new ArrayList<>())
+                            .add(file));
         });
-        load = new DeleteLoad(table, data, deletes.values().stream().flatMap(List::stream).toList());
+        load = new DeleteLoad(
+                table, data, deletes.values().stream().flatMap(List::stream).toList());
     }
 
     DeleteLoad deletes() {
@@ -62,7 +66,10 @@ final class LiveFiles {
     }
 
     List<Inspection.Part> partitions() {
-        return Stream.concat(data.keySet().stream(), deletes.keySet().stream()).distinct().map(this::part).toList();
+        return Stream.concat(data.keySet().stream(), deletes.keySet().stream())
+                .distinct()
+                .map(this::part)
+                .toList();
     }
 
     private Inspection.Part part(PartitionId id) {
@@ -82,7 +89,8 @@ final class LiveFiles {
                     namePrefix.equals(file.namePrefix())));
         }
         Map.Entry<Long, Instant> sequenced = newest == 0 ? null : timeBySequence.floorEntry(newest);
-        Instant written = later(unsequenced.getOrDefault(id, Instant.EPOCH), sequenced == null ? Instant.EPOCH : sequenced.getValue());
+        Instant written = later(
+                unsequenced.getOrDefault(id, Instant.EPOCH), sequenced == null ? Instant.EPOCH : sequenced.getValue());
         List<Deletes> own = deletes.getOrDefault(id, List.of());
         return new Inspection.Part(
                 new Partition(name(id), id.spec() != table.defaultSpecId(), written, candidates),
@@ -97,7 +105,8 @@ final class LiveFiles {
     }
 
     private @Nullable Double overlap(List<Data> files) {
-        List<Range<Object>> ranges = files.stream().map(Data::range).filter(Objects::nonNull).toList();
+        List<Range<Object>> ranges =
+                files.stream().map(Data::range).filter(Objects::nonNull).toList();
         return order == null || ranges.isEmpty() ? null : Overlap.of(ranges, order);
     }
 

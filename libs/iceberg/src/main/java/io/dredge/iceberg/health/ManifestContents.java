@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** What health needs of one manifest's live entries. Paths are kept as hashes, which makes it small. */
 record ManifestContents(List<Data> data, List<Deletes> deletes) {
     private static final List<String> COLUMNS = List.of("file_path", "partition", "record_count", "file_size_in_bytes");
-    private static final List<String> WITH_BOUNDS =
-            Stream.concat(COLUMNS.stream(), Stream.of("lower_bounds", "upper_bounds")).toList();
+    private static final List<String> WITH_BOUNDS = Stream.concat(
+                    COLUMNS.stream(), Stream.of("lower_bounds", "upper_bounds"))
+            .toList();
     private static final String COMPACTED = "/compacted-";
     private static final int PREFIX_LENGTH = "compacted-01234567-".length();
 
@@ -53,7 +54,8 @@ record ManifestContents(List<Data> data, List<Deletes> deletes) {
             @Nullable Range<Object> range) {}
 
     /** @param dataFile the path of the one file that it applies to, if the manifest says so */
-    record Deletes(PartitionId partition, Kind kind, @Nullable Long dataFile, long bytes, long rows, long sequence) {}
+    record Deletes(
+            PartitionId partition, Kind kind, @Nullable Long dataFile, long bytes, long rows, long sequence) {}
 
     static ManifestContents read(IcebergContext context, ManifestFile manifest, Types.@Nullable NestedField leading) {
         TableMetadata table = context.metadata();
@@ -89,7 +91,10 @@ record ManifestContents(List<Data> data, List<Deletes> deletes) {
                 file.recordCount(),
                 sequence,
                 Objects.requireNonNullElse(file.fileSequenceNumber(), sequence),
-                name == 0 ? null : location.substring(name, Math.min(location.length(), name + PREFIX_LENGTH)).intern(),
+                name == 0
+                        ? null
+                        : location.substring(name, Math.min(location.length(), name + PREFIX_LENGTH))
+                                .intern(),
                 leading == null ? null : range(file, leading));
     }
 

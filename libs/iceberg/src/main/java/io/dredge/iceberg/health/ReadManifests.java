@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param leading the column whose bounds were kept
  * @param specs the partitionings as they were read, which a change of a column's type alters
  */
-record ReadManifests(Types.@Nullable NestedField leading, String specs, Map<ReadManifests.Key, ManifestContents> contents)
+record ReadManifests(
+        Types.@Nullable NestedField leading, String specs, Map<ReadManifests.Key, ManifestContents> contents)
         implements Inspection.Memo {
     private static final int BYTES_FOR_A_MANIFEST = 500;
     private static final int BYTES_FOR_A_FILE = 120;
@@ -33,11 +34,15 @@ record ReadManifests(Types.@Nullable NestedField leading, String specs, Map<Read
             List<ManifestFile> manifests,
             Types.@Nullable NestedField leading,
             Inspection.@Nullable Memo earlier) {
-        String specs = context.metadata().specs().stream().map(PartitionSpec::partitionType).toList().toString();
-        Map<Key, ManifestContents> known =
-                earlier instanceof ReadManifests read && Objects.equals(read.leading, leading) && read.specs.equals(specs)
-                        ? read.contents
-                        : Map.of();
+        String specs = context.metadata().specs().stream()
+                .map(PartitionSpec::partitionType)
+                .toList()
+                .toString();
+        Map<Key, ManifestContents> known = earlier instanceof ReadManifests read
+                        && Objects.equals(read.leading, leading)
+                        && read.specs.equals(specs)
+                ? read.contents
+                : Map.of();
         Map<Key, ManifestContents> contents = new ConcurrentHashMap<>();
         List<ManifestFile> unread = new ArrayList<>();
         for (ManifestFile manifest : manifests) {
@@ -48,7 +53,8 @@ record ReadManifests(Types.@Nullable NestedField leading, String specs, Map<Read
                 unread.add(manifest);
             }
         }
-        Parallel.forEach(unread, manifest -> contents.put(key(manifest), ManifestContents.read(context, manifest, leading)));
+        Parallel.forEach(
+                unread, manifest -> contents.put(key(manifest), ManifestContents.read(context, manifest, leading)));
         return new ReadManifests(leading, specs, Map.copyOf(contents));
     }
 
@@ -56,7 +62,8 @@ record ReadManifests(Types.@Nullable NestedField leading, String specs, Map<Read
     public long bytes() {
         long forAFile = (long) BYTES_FOR_A_FILE + (leading == null ? 0 : BYTES_FOR_BOUNDS);
         return contents.values().stream()
-                .mapToLong(read -> BYTES_FOR_A_MANIFEST + forAFile * (read.data().size() + read.deletes().size()))
+                .mapToLong(read -> BYTES_FOR_A_MANIFEST
+                        + forAFile * (read.data().size() + read.deletes().size()))
                 .sum();
     }
 

@@ -54,7 +54,8 @@ public final class IcebergHistory implements Versioned {
         } catch (NumberFormatException notAnId) {
             // It can still name a ref.
         }
-        return Optional.ofNullable(byId != null ? byId : table.snapshot(idOrRef)).map(IcebergHistory::describe);
+        return Optional.ofNullable(byId != null ? byId : table.snapshot(idOrRef))
+                .map(IcebergHistory::describe);
     }
 
     @Override
@@ -98,7 +99,8 @@ public final class IcebergHistory implements Versioned {
 
     @Override
     public List<FileChange> changes(String version) {
-        SnapshotChanges commit = SnapshotChanges.builderFor(table).snapshot(snapshot(version)).build();
+        SnapshotChanges commit =
+                SnapshotChanges.builderFor(table).snapshot(snapshot(version)).build();
         List<FileChange> changes = new ArrayList<>();
         commit.addedDataFiles().forEach(file -> changes.add(new FileChange(true, describe(file))));
         commit.addedDeleteFiles().forEach(file -> changes.add(new FileChange(true, describe(file))));

@@ -32,16 +32,23 @@ final class Previews {
         Schema schema = current ? table.schema() : SnapshotUtil.schemaFor(table, snapshot.snapshotId());
         Schema shown = request.columns().isEmpty()
                 ? schema
-                : new Schema(request.columns().stream().distinct().map(name -> column(schema, name)).toList());
+                : new Schema(request.columns().stream()
+                        .distinct()
+                        .map(name -> column(schema, name))
+                        .toList());
         IcebergGenerics.ScanBuilder scan = IcebergGenerics.read(table);
         if (!current) {
             scan.useSnapshot(snapshot.snapshotId());
         }
         scan.where(RowFilter.of(new FileFilter(schema).parse(request.where())));
-        try (CloseableIterable<Record> rows = scan.select(shown.columns().stream().map(Types.NestedField::name).toList()).build()) {
+        try (CloseableIterable<Record> rows = scan.select(
+                        shown.columns().stream().map(Types.NestedField::name).toList())
+                .build()) {
             return request.take(
                     Shapes.columns(shown),
-                    StreamSupport.stream(rows.spliterator(), false).map(row -> values(row, shown)).iterator());
+                    StreamSupport.stream(rows.spliterator(), false)
+                            .map(row -> values(row, shown))
+                            .iterator());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -57,7 +64,8 @@ final class Previews {
 
     private static List<@Nullable Object> values(Record row, Schema shown) {
         List<@Nullable Object> values = new ArrayList<>();
-        shown.columns().forEach(column -> values.add(PreviewValues.json(row.getField(column.name()), Previews::unwrap)));
+        shown.columns()
+                .forEach(column -> values.add(PreviewValues.json(row.getField(column.name()), Previews::unwrap)));
         return values;
     }
 

@@ -56,10 +56,15 @@ record Rollbacks(IcebergContext context) {
         change.manageSnapshots().rollbackTo(compaction.parentId()).commit();
         for (Snapshot append : appends) {
             AppendFiles again = change.newFastAppend();
-            SnapshotChanges.builderFor(table).snapshot(append).build().addedDataFiles().forEach(again::appendFile);
+            SnapshotChanges.builderFor(table)
+                    .snapshot(append)
+                    .build()
+                    .addedDataFiles()
+                    .forEach(again::appendFile);
             // Streaming writers find their last checkpoint in these.
             append.summary().forEach((key, value) -> {
-                if (!COUNTED_BY_ICEBERG.matcher(key).matches() && !EnvironmentContext.get().containsKey(key)) {
+                if (!COUNTED_BY_ICEBERG.matcher(key).matches()
+                        && !EnvironmentContext.get().containsKey(key)) {
                     again.set(key, value);
                 }
             });
@@ -71,11 +76,14 @@ record Rollbacks(IcebergContext context) {
 
     private Deque<Snapshot> appendsSince(Snapshot compaction) {
         Table table = context.table();
-        if (!isOnMain(table, compaction) || compaction.parentId() == null || table.snapshot(compaction.parentId()) == null) {
+        if (!isOnMain(table, compaction)
+                || compaction.parentId() == null
+                || table.snapshot(compaction.parentId()) == null) {
             throw cannotUndo("it is not on the main branch, or the version before it has expired");
         }
         Deque<Snapshot> appends = new ArrayDeque<>();
-        for (Snapshot later : SnapshotUtil.ancestorsBetween(table, table.currentSnapshot().snapshotId(), compaction.snapshotId())) {
+        for (Snapshot later :
+                SnapshotUtil.ancestorsBetween(table, table.currentSnapshot().snapshotId(), compaction.snapshotId())) {
             if (DataOperations.APPEND.equals(later.operation())) {
                 appends.addFirst(later);
             } else if (!DataOperations.REPLACE.equals(later.operation())) {

@@ -36,6 +36,8 @@ final class RowFilter extends ExpressionVisitors.ExpressionVisitor<Expression> {
 
     @Override
     public <T> Expression predicate(UnboundPredicate<T> test) {
-        return test.op() == Expression.Operation.IS_NULL ? test : Expressions.and(Expressions.notNull(test.term()), test);
+        return test.op() == Expression.Operation.IS_NULL
+                ? test
+                : Expressions.and(Expressions.notNull(test.term()), test);
     }
 }

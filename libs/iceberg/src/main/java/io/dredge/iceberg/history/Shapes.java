@@ -33,7 +33,9 @@ public final class Shapes {
 
     /** Format version 1 keeps a dropped partition field in place, as one that is always null. */
     public static List<PartitionField> live(PartitionSpec spec) {
-        return spec.fields().stream().filter(field -> !field.transform().isVoid()).toList();
+        return spec.fields().stream()
+                .filter(field -> !field.transform().isVoid())
+                .toList();
     }
 
     public static Term term(PartitionSpec spec, PartitionField field) {
@@ -48,16 +50,20 @@ public final class Shapes {
 
     private static Term term(Transform<?, ?> transform, String column) {
         String[] parts = transform.toString().split("[\\[\\]]");
-        return new Term(parts[0], parts.length > 1 && parts[1].matches("\\d{1,9}") ? Integer.parseInt(parts[1]) : 0, column);
+        return new Term(
+                parts[0], parts.length > 1 && parts[1].matches("\\d{1,9}") ? Integer.parseInt(parts[1]) : 0, column);
     }
 
     private static String name(Type type) {
         return switch (type.typeId()) {
             case LIST -> "list<" + name(type.asListType().elementType()) + ">";
-            case MAP -> "map<" + name(type.asMapType().keyType()) + "," + name(type.asMapType().valueType()) + ">";
-            case STRUCT -> type.asStructType().fields().stream()
-                    .map(field -> field.name() + ":" + name(field.type()))
-                    .collect(Collectors.joining(",", "struct<", ">"));
+            case MAP ->
+                "map<" + name(type.asMapType().keyType()) + ","
+                        + name(type.asMapType().valueType()) + ">";
+            case STRUCT ->
+                type.asStructType().fields().stream()
+                        .map(field -> field.name() + ":" + name(field.type()))
+                        .collect(Collectors.joining(",", "struct<", ">"));
             default -> type.toString().replace(" ", "");
         };
     }

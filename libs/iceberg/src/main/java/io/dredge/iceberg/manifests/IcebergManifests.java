@@ -72,7 +72,8 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
                     next.removeIf(manifest -> replaced.contains(manifest.path())
                             && Objects.equals(
                                     manifest.firstRowId(),
-                                    Objects.requireNonNull(byLocation.get(manifest.path())).firstRowId()));
+                                    Objects.requireNonNull(byLocation.get(manifest.path()))
+                                            .firstRowId()));
                     ValidationException.check(
                             before - next.size() == replaced.size(), "a writer replaced one of the manifests");
                     ValidationException.check(

@@ -42,7 +42,10 @@ public record IcebergCopies(Storage storage) {
         UUID identity = UUID.nameUUIDFromBytes(source.identity().getBytes(UTF_8));
         String location = folder + "/" + identity + ".metadata.json";
         if (storage.stat(location).isEmpty()) {
-            storage.writeIfAbsent(location, TableMetadataParser.toJson(write(table, source, folder, identity)).getBytes(UTF_8));
+            storage.writeIfAbsent(
+                    location,
+                    TableMetadataParser.toJson(write(table, source, folder, identity))
+                            .getBytes(UTF_8));
         }
         return TableMetadataParser.fromJson(location, new String(storage.readAll(location), UTF_8));
     }
@@ -52,21 +55,29 @@ public record IcebergCopies(Storage storage) {
         PartitionSpec.Builder partitioning = PartitionSpec.builderFor(schema);
         source.partitionColumns().forEach(column -> partitioning.identity(schema.findColumnName(column)));
         PartitionSpec spec = partitioning.build();
-        Draft draft = new Draft(new StorageFileIO(storage), folder, TableMetadata.buildFromEmpty(FORMAT_VERSION)
-                .assignUUID(identity.toString())
-                .setLocation(folder)
-                .setCurrentSchema(schema, schema.highestFieldId())
-                .setDefaultPartitionSpec(spec)
-                .setDefaultSortOrder(SortOrder.unsorted())
-                .setProperties(Map.of(
-                        TableProperties.DEFAULT_NAME_MAPPING, NameMappingParser.toJson(MirrorTypes.mappingOf(source.columns())),
-                        // No Iceberg tool may take the data files for its own to delete.
-                        TableProperties.GC_ENABLED, "false",
-                        // The bounds enclose the values, but engines must not answer min and max from them.
-                        TableProperties.DEFAULT_WRITE_METRICS_MODE, "counts",
-                        "dredge.source.format", table.ref().format().name().toLowerCase(Locale.ROOT),
-                        "dredge.source.version", table.version().orElse("")))
-                .build());
+        Draft draft = new Draft(
+                new StorageFileIO(storage),
+                folder,
+                TableMetadata.buildFromEmpty(FORMAT_VERSION)
+                        .assignUUID(identity.toString())
+                        .setLocation(folder)
+                        .setCurrentSchema(schema, schema.highestFieldId())
+                        .setDefaultPartitionSpec(spec)
+                        .setDefaultSortOrder(SortOrder.unsorted())
+                        .setProperties(Map.of(
+                                TableProperties.DEFAULT_NAME_MAPPING,
+                                NameMappingParser.toJson(MirrorTypes.mappingOf(source.columns())),
+                                // No Iceberg tool may take the data files for its own to delete.
+                                TableProperties.GC_ENABLED,
+                                "false",
+                                // The bounds enclose the values, but engines must not answer min and max from them.
+                                TableProperties.DEFAULT_WRITE_METRICS_MODE,
+                                "counts",
+                                "dredge.source.format",
+                                table.ref().format().name().toLowerCase(Locale.ROOT),
+                                "dredge.source.version",
+                                table.version().orElse("")))
+                        .build());
         AppendFiles append = new BaseTable(draft, table.ref().id(), report -> {}).newFastAppend();
         source.files(file -> append.appendFile(entryOf(spec, file)));
         append.commit();
@@ -83,7 +94,14 @@ public record IcebergCopies(Storage storage) {
                 .withPath(file.location())
                 .withFormat(FileFormat.PARQUET)
                 .withFileSizeInBytes(file.bytes())
-                .withMetrics(new Metrics(file.rows(), null, null, null, null, encoded(spec.schema(), file.lower()), encoded(spec.schema(), file.upper())));
+                .withMetrics(new Metrics(
+                        file.rows(),
+                        null,
+                        null,
+                        null,
+                        null,
+                        encoded(spec.schema(), file.lower()),
+                        encoded(spec.schema(), file.upper())));
         return (spec.isPartitioned() ? entry.withPartition(partition) : entry).build();
     }
 

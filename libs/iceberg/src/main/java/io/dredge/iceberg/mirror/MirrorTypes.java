@@ -29,19 +29,25 @@ final class MirrorTypes {
     }
 
     private static MappedFields mapped(String parentType, List<Column> fields) {
-        return MappedFields.of(IntStream.range(0, fields.size()).mapToObj(index -> {
-            Column field = fields.get(index);
-            String name = switch (parentType) {
-                case "list" -> "element";
-                case "map" -> index == 0 ? "key" : "value";
-                default -> field.storedName();
-            };
-            return field.children().isEmpty() ? MappedField.of(field.id(), name) : MappedField.of(field.id(), name, mapped(field.type(), field.children()));
-        }).toList());
+        return MappedFields.of(IntStream.range(0, fields.size())
+                .mapToObj(index -> {
+                    Column field = fields.get(index);
+                    String name = switch (parentType) {
+                        case "list" -> "element";
+                        case "map" -> index == 0 ? "key" : "value";
+                        default -> field.storedName();
+                    };
+                    return field.children().isEmpty()
+                            ? MappedField.of(field.id(), name)
+                            : MappedField.of(field.id(), name, mapped(field.type(), field.children()));
+                })
+                .toList());
     }
 
     private static List<Types.NestedField> fieldsOf(List<Column> fields) {
-        return fields.stream().map(field -> Types.NestedField.optional(field.id(), field.name(), typeOf(field))).toList();
+        return fields.stream()
+                .map(field -> Types.NestedField.optional(field.id(), field.name(), typeOf(field)))
+                .toList();
     }
 
     private static Type typeOf(Column field) {
@@ -49,7 +55,9 @@ final class MirrorTypes {
         return switch (field.type()) {
             case "struct" -> Types.StructType.of(fieldsOf(parts));
             case "list" -> Types.ListType.ofOptional(parts.get(0).id(), typeOf(parts.get(0)));
-            case "map" -> Types.MapType.ofOptional(parts.get(0).id(), parts.get(1).id(), typeOf(parts.get(0)), typeOf(parts.get(1)));
+            case "map" ->
+                Types.MapType.ofOptional(
+                        parts.get(0).id(), parts.get(1).id(), typeOf(parts.get(0)), typeOf(parts.get(1)));
             default -> Types.fromPrimitiveString(field.type());
         };
     }
@@ -61,7 +69,8 @@ final class MirrorTypes {
             case LONG -> ((Number) value).longValue();
             case FLOAT -> ((Number) value).floatValue();
             case DOUBLE -> ((Number) value).doubleValue();
-            case DECIMAL -> new BigDecimal(value.toString()).setScale(((Types.DecimalType) type).scale(), RoundingMode.HALF_UP);
+            case DECIMAL ->
+                new BigDecimal(value.toString()).setScale(((Types.DecimalType) type).scale(), RoundingMode.HALF_UP);
             case DATE -> DateTimeUtil.daysFromDate((LocalDate) value);
             case TIMESTAMP -> DateTimeUtil.microsFromInstant((Instant) value);
             default -> value;

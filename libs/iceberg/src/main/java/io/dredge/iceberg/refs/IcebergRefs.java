@@ -39,7 +39,8 @@ public record IcebergRefs(IcebergContext context) implements Branchable {
             if (old != null && (old.snapshotId() != id || old.isTag() != tag)) {
                 throw new DredgeException(
                         ErrorCode.RESOURCE_IN_USE,
-                        "'" + ref.name() + "' is already a " + (old.isTag() ? "tag" : "branch") + " at version " + old.snapshotId());
+                        "'" + ref.name() + "' is already a " + (old.isTag() ? "tag" : "branch") + " at version "
+                                + old.snapshotId());
             }
             return builder.setRef(
                     ref.name(),
@@ -92,7 +93,8 @@ public record IcebergRefs(IcebergContext context) implements Branchable {
     private void change(UnaryOperator<TableMetadata.Builder> change) {
         Commits.requested(() -> context.home().held(() -> {
             TableMetadata base = context.metadata();
-            context.home().commit(base, change.apply(TableMetadata.buildFrom(base)).build());
+            context.home()
+                    .commit(base, change.apply(TableMetadata.buildFrom(base)).build());
         }));
     }
 

@@ -36,7 +36,8 @@ public record IcebergRetention(IcebergContext context) implements Retainable {
             return new Dropped(0, 0, 0, 0, 0);
         }
         RowDrop drop = new RowDrop(context, snapshot.snapshotId(), column, old, dryRun);
-        StrictMetricsEvaluator allOld = new StrictMetricsEvaluator(context.metadata().schema(), old);
+        StrictMetricsEvaluator allOld =
+                new StrictMetricsEvaluator(context.metadata().schema(), old);
         try (CloseableIterable<FileScanTask> tasks = context.table()
                 .newScan()
                 .filter(old)
@@ -63,7 +64,8 @@ public record IcebergRetention(IcebergContext context) implements Retainable {
         Types.NestedField field = schema.findField(column);
         if (field == null || schema.accessorForField(field.fieldId()) == null) {
             throw new DredgeException(
-                    ErrorCode.UNKNOWN_COLUMN, context.ref().id() + " has no column '" + column + "' outside lists and maps");
+                    ErrorCode.UNKNOWN_COLUMN,
+                    context.ref().id() + " has no column '" + column + "' outside lists and maps");
         }
         TypeID type = field.type().typeId();
         if (type == TypeID.DATE) {
@@ -71,7 +73,8 @@ public record IcebergRetention(IcebergContext context) implements Retainable {
         }
         if (type != TypeID.TIMESTAMP && type != TypeID.TIMESTAMP_NANO) {
             throw new DredgeException(
-                    ErrorCode.INVALID_OPTION, "Column '" + column + "' is a " + field.type() + ", not a date or a timestamp");
+                    ErrorCode.INVALID_OPTION,
+                    "Column '" + column + "' is a " + field.type() + ", not a date or a timestamp");
         }
         // Iceberg reads a plain number as microseconds for both precisions.
         return Expressions.lessThan(column, DateTimeUtil.microsFromInstant(cutoff));

@@ -123,14 +123,18 @@ final class RowDrop {
             dropped.forEach(overwrite::deleteFile);
             trimmed.forEach(overwrite::deleteFile);
             copies.forEach(overwrite::addFile);
-            overwrite.validateFromSnapshot(snapshot).validateNoConflictingDeletes().commit();
+            overwrite
+                    .validateFromSnapshot(snapshot)
+                    .validateNoConflictingDeletes()
+                    .commit();
         } else {
             RowDelta delta = context.table().newRowDelta();
             dropped.forEach(delta::removeRows);
             newDeletes.forEach(delta::addDeletes);
             replacedDeletes.forEach(delta::removeDeletes);
             delta.validateFromSnapshot(snapshot)
-                    .validateDataFilesExist(trimmed.stream().map(DataFile::location).toList())
+                    .validateDataFilesExist(
+                            trimmed.stream().map(DataFile::location).toList())
                     .validateDeletedFiles()
                     .commit();
         }
@@ -138,8 +142,8 @@ final class RowDrop {
 
     private DataFile copyWithout(FileScanTask task, RoaringBitmap gone) {
         DataFile file = task.file();
-        DataWriter<Record> writer =
-                rows.writer(newLocation(task, file.format()), file.format(), table.schema(), task.spec(), file.partition());
+        DataWriter<Record> writer = rows.writer(
+                newLocation(task, file.format()), file.format(), table.schema(), task.spec(), file.partition());
         int[] position = {0};
         try (writer) {
             rows.read(DataEntry.of(file, task.spec()), table.schema(), row -> {

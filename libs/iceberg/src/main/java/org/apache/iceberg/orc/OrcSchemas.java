@@ -17,7 +17,8 @@ public final class OrcSchemas {
     public static Schema of(InputFile file, NameMapping mapping) {
         try (Reader reader = ORC.newFileReader(file, new Configuration(false))) {
             TypeDescription own = reader.getSchema();
-            return ORCSchemaUtil.convert(ORCSchemaUtil.hasIds(own) ? own : ORCSchemaUtil.applyNameMapping(own, mapping));
+            return ORCSchemaUtil.convert(
+                    ORCSchemaUtil.hasIds(own) ? own : ORCSchemaUtil.applyNameMapping(own, mapping));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -50,7 +50,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The tables list files that do not exist, which also shows that health opens none. */
 class IcebergHealthTest {
     private static final Schema SCHEMA = new Schema(
-            Types.NestedField.required(1, "id", Types.IntegerType.get()), Types.NestedField.optional(2, "day", Types.IntegerType.get()));
+            Types.NestedField.required(1, "id", Types.IntegerType.get()),
+            Types.NestedField.optional(2, "day", Types.IntegerType.get()));
 
     @TempDir
     Path folder;
@@ -62,7 +63,8 @@ class IcebergHealthTest {
     @Test
     void readsOnlyTheManifestsThatAreNew() {
         create(2);
-        IntStream.range(0, 30).forEach(id -> table.newFastAppend().appendFile(data(0, id, id)).commit());
+        IntStream.range(0, 30)
+                .forEach(id -> table.newFastAppend().appendFile(data(0, id, id)).commit());
         Inspection first = inspect(null);
         assertThat(storage.count(Operation.READ)).isEqualTo(1 + 30);
 
@@ -71,9 +73,13 @@ class IcebergHealthTest {
         Inspection second = inspect(first.memo());
 
         assertThat(storage.locations(Operation.READ))
-                .containsExactly(table.currentSnapshot().manifestListLocation(), table.currentSnapshot().dataManifests(table.io()).get(0).path());
-        assertThat(storage.count(Operation.LIST) + storage.count(Operation.STAT)).isZero();
-        assertThat(second.partitions()).containsExactlyInAnyOrderElementsOf(inspect(null).partitions());
+                .containsExactly(
+                        table.currentSnapshot().manifestListLocation(),
+                        table.currentSnapshot().dataManifests(table.io()).get(0).path());
+        assertThat(storage.count(Operation.LIST) + storage.count(Operation.STAT))
+                .isZero();
+        assertThat(second.partitions())
+                .containsExactlyInAnyOrderElementsOf(inspect(null).partitions());
     }
 
     @ParameterizedTest
@@ -94,25 +100,39 @@ class IcebergHealthTest {
                 table.newDelete().deleteFile(chosen).commit();
                 live.remove(chosen);
             } else if (choice < 5 || formatVersion == 2 || withVector.add(chosen)) {
-                table.newRowDelta().addDeletes(deletes(chosen, choice, formatVersion)).validateFromSnapshot(table.currentSnapshot().snapshotId()).commit();
+                table.newRowDelta()
+                        .addDeletes(deletes(chosen, choice, formatVersion))
+                        .validateFromSnapshot(table.currentSnapshot().snapshotId())
+                        .commit();
             }
             inspection = inspect(inspection.memo());
 
-            assertThat(comparable(inspection.partitions().stream().map(Inspection.Part::files).toList()))
-                    .isEqualTo(comparable(new IcebergCompaction(context).survey(CompactionOptions.DEFAULTS).partitions()));
+            assertThat(comparable(inspection.partitions().stream()
+                            .map(Inspection.Part::files)
+                            .toList()))
+                    .isEqualTo(comparable(new IcebergCompaction(context)
+                            .survey(CompactionOptions.DEFAULTS)
+                            .partitions()));
         }
     }
 
     @Test
     void measuresOverlapInTheSortColumnThroughAChangeOfItsType() {
         create(2);
-        table.newAppend().appendFile(data(0, 0, 9)).appendFile(data(0, 10, 19)).appendFile(data(0, 15, 29)).commit();
+        table.newAppend()
+                .appendFile(data(0, 0, 9))
+                .appendFile(data(0, 10, 19))
+                .appendFile(data(0, 15, 29))
+                .commit();
         Inspection unsorted = inspect(null);
         assertThat(unsorted.partitions().get(0).overlap()).isNull();
 
         table.replaceSortOrder().asc("id").commit();
         Inspection sorted = inspect(unsorted.memo());
-        table.updateSchema().updateColumn("id", Types.LongType.get()).updateColumn("day", Types.LongType.get()).commit();
+        table.updateSchema()
+                .updateColumn("id", Types.LongType.get())
+                .updateColumn("day", Types.LongType.get())
+                .commit();
 
         assertThat(sorted.arrangement()).isEqualTo(new Inspection.Arrangement(List.of("day"), List.of("id")));
         assertThat(sorted.partitions().get(0).overlap()).isEqualTo(1 / 3.0);
@@ -126,7 +146,10 @@ class IcebergHealthTest {
         table.updateSpec().removeField("day").commit();
         table.updateSchema().deleteColumn("day").commit();
 
-        assertThat(inspect(null).partitions().stream().mapToInt(part -> part.files().files().size()).sum()).isEqualTo(2);
+        assertThat(inspect(null).partitions().stream()
+                        .mapToInt(part -> part.files().files().size())
+                        .sum())
+                .isEqualTo(2);
     }
 
     @Test
@@ -137,7 +160,9 @@ class IcebergHealthTest {
         IntStream.range(0, 20).forEach(count -> delta.addDeletes(deletes(file, 3, 2)));
         delta.commit();
 
-        assertThat(inspect(null).extras().findings()).extracting(Finding::code, Finding::job).containsExactly(tuple("dead_deletes", "compact"));
+        assertThat(inspect(null).extras().findings())
+                .extracting(Finding::code, Finding::job)
+                .containsExactly(tuple("dead_deletes", "compact"));
     }
 
     @Test
@@ -150,7 +175,9 @@ class IcebergHealthTest {
                 .commit();
         storage.reset();
 
-        assertThat(new IcebergHealth(context).settings()).extracting(OwnSetting::value).containsExactlyInAnyOrder("128MB", "36500d", "3");
+        assertThat(new IcebergHealth(context).settings())
+                .extracting(OwnSetting::value)
+                .containsExactlyInAnyOrder("128MB", "36500d", "3");
         assertThat(storage.count(Operation.READ)).isZero();
     }
 
@@ -162,13 +189,15 @@ class IcebergHealthTest {
                 SortOrder.unsorted(),
                 location,
                 Map.of("format-version", Integer.toString(formatVersion)));
-        TableRef ref = new TableRef(UUID.randomUUID(), "lake.db.t", Format.ICEBERG, location, Writers.COORDINATED, true, false);
+        TableRef ref = new TableRef(
+                UUID.randomUUID(), "lake.db.t", Format.ICEBERG, location, Writers.COORDINATED, true, false);
         context = new IcebergContext(ref, FolderHome.create(storage, metadata), storage);
         table = context.table();
     }
 
     private Inspection inspect(Inspection.@Nullable Memo memo) {
-        IcebergContext fresh = new IcebergContext(context.ref(), new FolderHome(storage, context.ref().location()), storage);
+        IcebergContext fresh = new IcebergContext(
+                context.ref(), new FolderHome(storage, context.ref().location()), storage);
         storage.reset();
         return new IcebergHealth(fresh).inspect(CompactionOptions.DEFAULTS, memo);
     }
@@ -206,7 +235,8 @@ class IcebergHealthTest {
     private static List<String> comparable(List<Partition> partitions) {
         return partitions.stream()
                 .flatMap(partition -> partition.files().stream()
-                        .map(file -> partition.name() + " " + partition.lastWritten() + " " + file.deleteFiles() + " " + file.deletedRows()))
+                        .map(file -> partition.name() + " " + partition.lastWritten() + " " + file.deleteFiles() + " "
+                                + file.deletedRows()))
                 .sorted()
                 .toList();
     }

@@ -32,7 +32,8 @@ public record AttachedTables(
 
     /** The name in its own catalog, from a row of {@code managed_table}. */
     public static TableIdentifier nameIn(ResultSet row) throws SQLException {
-        return TableIdentifier.of(Namespace.of((String[]) row.getArray("namespace").getArray()), row.getString("name"));
+        return TableIdentifier.of(
+                Namespace.of((String[]) row.getArray("namespace").getArray()), row.getString("name"));
     }
 
     private AttachedHome.Entry entry(TableRef ref) {
@@ -73,7 +74,8 @@ public record AttachedTables(
         }
     }
 
-    private record Link(AttachedTables tables, TableRef ref, @Nullable Fence fence) implements AttachedHome.Link {
+    private record Link(
+            AttachedTables tables, TableRef ref, @Nullable Fence fence) implements AttachedHome.Link {
         @Override
         public AttachedHome.Entry entry() {
             return tables.entry(ref);

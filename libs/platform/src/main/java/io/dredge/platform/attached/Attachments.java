@@ -26,7 +26,8 @@ public record Attachments(JdbcClient jdbc, Secrets secrets) {
     public Attachment require(String name) {
         return where("name = ?", name).stream()
                 .findFirst()
-                .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "No catalog '" + name + "' is attached"));
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "No catalog '" + name + "' is attached"));
     }
 
     private List<Attachment> where(String condition, Object... values) {

@@ -33,7 +33,8 @@ public class CatalogClients implements DisposableBean {
         if (known != null && known.revision() >= revision) {
             return known.catalog();
         }
-        Attachment latest = attachments.find(catalog)
+        Attachment latest = attachments
+                .find(catalog)
                 .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached"));
         claims.reload();
         Client made = new Client(latest.revision(), new ForeignCatalog(latest.name(), latest.settings(), storage));
@@ -41,7 +42,9 @@ public class CatalogClients implements DisposableBean {
             if (old.revision() >= made.revision()) {
                 return old;
             }
-            return old.catalog().settings().equals(latest.settings()) ? new Client(made.revision(), old.catalog()) : made;
+            return old.catalog().settings().equals(latest.settings())
+                    ? new Client(made.revision(), old.catalog())
+                    : made;
         });
         if (known != null && known.catalog() != kept.catalog()) {
             known.catalog().close();

@@ -36,7 +36,8 @@ public class AuditTrail {
     private final Clock clock;
 
     /** @param head the last entry that is sound */
-    public record Verification(boolean intact, Link head, @Nullable String fault) {}
+    public record Verification(
+            boolean intact, Link head, @Nullable String fault) {}
 
     private record Sealed(AuditEntry entry, String seal) {}
 

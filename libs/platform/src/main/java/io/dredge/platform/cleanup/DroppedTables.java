@@ -27,7 +27,8 @@ public class DroppedTables {
         return jdbc.sql("select dropped_at, purge_requested from managed_table"
                         + " where key = ? and dropped_at is not null and kept_until < now()")
                 .param(table)
-                .query((row, number) -> new Drop(row.getObject(1, OffsetDateTime.class).toInstant(), row.getBoolean(2)))
+                .query((row, number) ->
+                        new Drop(row.getObject(1, OffsetDateTime.class).toInstant(), row.getBoolean(2)))
                 .optional();
     }
 

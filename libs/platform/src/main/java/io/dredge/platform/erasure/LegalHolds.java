@@ -22,7 +22,8 @@ public class LegalHolds {
     }
 
     public List<Hold> on(UUID table) {
-        return jdbc.sql("select id, reason, placed_by, placed_at from legal_hold where table_key = ? order by placed_at")
+        return jdbc.sql(
+                        "select id, reason, placed_by, placed_at from legal_hold where table_key = ? order by placed_at")
                 .param(table)
                 .query((row, number) -> new Hold(
                         row.getObject(1, UUID.class),
@@ -41,7 +42,8 @@ public class LegalHolds {
 
     /** The table may have been dropped since. */
     public boolean release(String table, UUID hold) {
-        return jdbc.sql("delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?")
+        return jdbc.sql(
+                                "delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?")
                         .params(table, hold)
                         .update()
                 > 0;

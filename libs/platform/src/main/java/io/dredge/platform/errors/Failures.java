@@ -38,7 +38,8 @@ public final class Failures {
         }
         if (cause instanceof OptimisticLockingFailureException) {
             // As when a job is taken over from a worker that still updates its steps.
-            return Stream.of(new DredgeException(ErrorCode.UNAVAILABLE, "Another process changed the same record", cause));
+            return Stream.of(
+                    new DredgeException(ErrorCode.UNAVAILABLE, "Another process changed the same record", cause));
         }
         if (cause instanceof SQLException sql) {
             String state = String.valueOf(sql.getSQLState());

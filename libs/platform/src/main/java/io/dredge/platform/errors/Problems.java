@@ -4,7 +4,6 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.Arrays;
 import java.util.Locale;
-import tools.jackson.databind.exc.InvalidFormatException;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +21,7 @@ import org.springframework.web.method.annotation.MethodArgumentTypeMismatchExcep
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.exc.InvalidFormatException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Answers every failure with RFC 9457 problem details and a stable code. */
@@ -73,15 +73,14 @@ public class Problems {
                     ErrorCode.INVALID_REQUEST, "'" + mismatch.getValue() + "' is not a valid " + mismatch.getName());
         }
         if (failure instanceof ErrorResponse response) {
-            ErrorCode code =
-                    switch (response.getStatusCode().value()) {
-                        case 404 -> ErrorCode.NOT_FOUND;
-                        case 405 -> ErrorCode.METHOD_NOT_ALLOWED;
-                        case 413 -> ErrorCode.TOO_LARGE;
-                        case 415 -> ErrorCode.UNSUPPORTED_MEDIA_TYPE;
-                        case 503 -> ErrorCode.UNAVAILABLE;
-                        default -> ErrorCode.INVALID_REQUEST;
-                    };
+            ErrorCode code = switch (response.getStatusCode().value()) {
+                case 404 -> ErrorCode.NOT_FOUND;
+                case 405 -> ErrorCode.METHOD_NOT_ALLOWED;
+                case 413 -> ErrorCode.TOO_LARGE;
+                case 415 -> ErrorCode.UNSUPPORTED_MEDIA_TYPE;
+                case 503 -> ErrorCode.UNAVAILABLE;
+                default -> ErrorCode.INVALID_REQUEST;
+            };
             return new DredgeException(code, String.valueOf(response.getBody().getDetail()));
         }
         return known;
@@ -95,14 +94,18 @@ public class Problems {
                     "Unknown field '" + unknown.getPropertyName() + "': choose from " + unknown.getKnownPropertyIds());
         }
         if (failure instanceof StreamConstraintsException) {
-            return new DredgeException(ErrorCode.TOO_LARGE, "The JSON is past a limit: " + failure.getOriginalMessage());
+            return new DredgeException(
+                    ErrorCode.TOO_LARGE, "The JSON is past a limit: " + failure.getOriginalMessage());
         }
         if (failure instanceof DatabindException && !failure.getPath().isEmpty()) {
             String field = failure.getPath().stream()
                     .map(step -> step.getPropertyName() != null ? step.getPropertyName() : "" + step.getIndex())
                     .collect(Collectors.joining("."));
-            String choices = failure instanceof InvalidFormatException wrong && wrong.getTargetType().isEnum()
-                    ? ": choose from " + Arrays.toString(wrong.getTargetType().getEnumConstants()).toLowerCase(Locale.ROOT)
+            String choices = failure instanceof InvalidFormatException wrong
+                            && wrong.getTargetType().isEnum()
+                    ? ": choose from "
+                            + Arrays.toString(wrong.getTargetType().getEnumConstants())
+                                    .toLowerCase(Locale.ROOT)
                     : "";
             return new DredgeException(
                     ErrorCode.INVALID_REQUEST, "Field '" + field + "' has a value of the wrong type or form" + choices);

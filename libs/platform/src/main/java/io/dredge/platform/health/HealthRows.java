@@ -53,8 +53,11 @@ public class HealthRows {
         public boolean holdsUnder(PolicySet policies) {
             return measurement != null
                     && errorCode == null
-                    && (measurement.outdatedAt() == null || measurement.outdatedAt().isAfter(now))
-                    && measurement.measuredBy().equals(Measurement.digest(policies.resolve(ref.id(), ref.key(), measurement.own())));
+                    && (measurement.outdatedAt() == null
+                            || measurement.outdatedAt().isAfter(now))
+                    && measurement
+                            .measuredBy()
+                            .equals(Measurement.digest(policies.resolve(ref.id(), ref.key(), measurement.own())));
         }
     }
 
@@ -64,7 +67,8 @@ public class HealthRows {
 
     /** Empty if the table is gone or dropped. */
     public Optional<Row> find(UUID key) {
-        return jdbc.sql("select t.*, clock_timestamp() as now, " + POLLED + " as polled, h.changes is distinct from " + CHANGES
+        return jdbc.sql("select t.*, clock_timestamp() as now, " + POLLED + " as polled, h.changes is distinct from "
+                        + CHANGES
                         + """
                          as behind, h.stale_at >= h.measured_at as stale, h.measured_at, h.error_code, h.failures,
                             d.state, d.measured_by, d.outdated_at, d.own, d.identities, d.needs, d.report

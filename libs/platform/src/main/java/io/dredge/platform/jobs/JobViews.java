@@ -19,8 +19,7 @@ import org.springframework.stereotype.Component;
 /** Reads jobs, those that no worker has admitted yet included. */
 @Component
 public class JobViews {
-    private static final String JOBS =
-            """
+    private static final String JOBS = """
             select j.*, t.id as table_id from (
                 select id, table_key, type, options, dry_run, origin, status, attempt, stage, groups_done, groups_total,
                        bytes_done, bytes_total, result, error_code, error, created_at, started_at, finished_at
@@ -46,7 +45,8 @@ public class JobViews {
     }
 
     /** The newest jobs that the caller may view, of one table or of all, in one status or in any. */
-    public List<JobView> newest(Caller caller, @Nullable UUID tableKey, @Nullable JobStatus status, int limit, long offset) {
+    public List<JobView> newest(
+            Caller caller, @Nullable UUID tableKey, @Nullable JobStatus status, int limit, long offset) {
         return jdbc.sql(JOBS + "where " + Visible.table("t.id")
                         + (tableKey == null ? "" : " and j.table_key = :table")
                         + (status == null ? "" : " and j.status = :status")
@@ -84,7 +84,9 @@ public class JobViews {
                         ? null
                         : new JobView.Failure(
                                 errorCode,
-                                error == null ? "An erasure removed the details" : secrets.openJson(error, String.class)),
+                                error == null
+                                        ? "An erasure removed the details"
+                                        : secrets.openJson(error, String.class)),
                 row.getTimestamp("created_at").toInstant(),
                 instant(row.getTimestamp("started_at")),
                 instant(row.getTimestamp("finished_at")));

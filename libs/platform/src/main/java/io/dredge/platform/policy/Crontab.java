@@ -17,7 +17,8 @@ import org.springframework.stereotype.Component;
 /** Cron expressions with five fields, with a sixth in front for seconds, or by a name such as {@code @daily}. */
 @Component
 public class Crontab implements Cron {
-    private final LoadingCache<String, List<CronExpression>> parsed = Caffeine.newBuilder().maximumSize(10_000).build(Crontab::parse);
+    private final LoadingCache<String, List<CronExpression>> parsed =
+            Caffeine.newBuilder().maximumSize(10_000).build(Crontab::parse);
 
     @Override
     public Optional<ZonedDateTime> next(String expression, ZonedDateTime after) {
@@ -40,7 +41,8 @@ public class Crontab implements Cron {
         } catch (IllegalArgumentException e) {
             throw new DredgeException(
                     ErrorCode.INVALID_POLICY,
-                    "'" + expression + "' is not a cron expression: write minute, hour, day, month and weekday, as in 30 2 * * Mon-Fri",
+                    "'" + expression
+                            + "' is not a cron expression: write minute, hour, day, month and weekday, as in 30 2 * * Mon-Fri",
                     e);
         }
     }

@@ -25,7 +25,8 @@ public class Policies implements JobDefaults {
     }
 
     public static Policy of(Table table, PolicySet policies) {
-        return policies.resolve(table.ref().id(), table.ref().key(), table.health().settings());
+        return policies.resolve(
+                table.ref().id(), table.ref().key(), table.health().settings());
     }
 
     public Policy of(Table table) {
@@ -39,16 +40,20 @@ public class Policies implements JobDefaults {
 
     public Revision current() {
         // In this order, the policies are never older than the revision that they are kept under.
-        UUID id = jdbc.sql("select revision from policy_revision").query(UUID.class).single();
+        UUID id = jdbc.sql("select revision from policy_revision")
+                .query(UUID.class)
+                .single();
         Revision known = cached;
         if (known == null || !known.id().equals(id)) {
-            known = new Revision(id, new PolicySet(jdbc.sql("select * from policy")
-                    .query((row, number) -> new ScopePolicy(
-                            row.getString("scope"),
-                            StoredJson.map(row.getString("settings"), String.class, Object.class),
-                            row.getObject("table_key", UUID.class),
-                            row.getTimestamp("changed_at").toInstant()))
-                    .list()));
+            known = new Revision(
+                    id,
+                    new PolicySet(jdbc.sql("select * from policy")
+                            .query((row, number) -> new ScopePolicy(
+                                    row.getString("scope"),
+                                    StoredJson.map(row.getString("settings"), String.class, Object.class),
+                                    row.getObject("table_key", UUID.class),
+                                    row.getTimestamp("changed_at").toInstant()))
+                            .list()));
             cached = known;
         }
         return known;

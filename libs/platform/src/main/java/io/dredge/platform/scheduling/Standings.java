@@ -1,6 +1,7 @@
 package io.dredge.platform.scheduling;
 
 import io.dredge.core.health.Measurement;
+import io.dredge.core.policy.Budget;
 import io.dredge.core.policy.OwnSetting;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicySet;
@@ -14,7 +15,6 @@ import io.dredge.core.scheduling.Standing.OpenJob;
 import io.dredge.core.table.TableRef;
 import io.dredge.platform.health.HealthRows;
 import io.dredge.platform.health.StoredJson;
-import io.dredge.core.policy.Budget;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +27,7 @@ import org.springframework.stereotype.Component;
 /** Reads what the scheduler decides by. The API explains a table from the same facts. */
 @Component
 public class Standings {
-    private static final String TABLES =
-            """
+    private static final String TABLES = """
             select t.key, t.id, h.error_code, h.stale_at >= h.measured_at as stale, d.state, d.measured_by, d.own, d.needs
             from managed_table t
                 left join table_health h on h.table_key = t.key left join health_detail d on d.table_key = t.key
@@ -37,7 +36,8 @@ public class Standings {
     private final JdbcClient jdbc;
 
     /** @param at null while the scheduler is off */
-    public record LastPass(long number, @Nullable Instant at, Map<Decision.State, Integer> states, long longestWaitSeconds) {}
+    public record LastPass(
+            long number, @Nullable Instant at, Map<Decision.State, Integer> states, long longestWaitSeconds) {}
 
     Standings(JdbcClient jdbc) {
         this.jdbc = jdbc;
@@ -50,14 +50,17 @@ public class Standings {
         return jdbc.sql(TABLES)
                 .query((row, number) -> {
                     UUID key = row.getObject("key", UUID.class);
-                    Policy policy = policies.resolve(row.getString("id"), key, StoredJson.list(row.getString("own"), OwnSetting.class));
+                    Policy policy = policies.resolve(
+                            row.getString("id"), key, StoredJson.list(row.getString("own"), OwnSetting.class));
                     String measuredBy = row.getString("measured_by");
                     return new Standing(
                             key,
                             policy,
                             StoredJson.list(row.getString("needs"), Need.class),
                             row.getString("state") + " " + measuredBy,
-                            !row.getBoolean("stale") && digests.computeIfAbsent(policy, Measurement::digest).equals(measuredBy),
+                            !row.getBoolean("stale")
+                                    && digests.computeIfAbsent(policy, Measurement::digest)
+                                            .equals(measuredBy),
                             row.getString("error_code"),
                             runs.getOrDefault(key, Map.of()),
                             open.get(key));
@@ -65,7 +68,8 @@ public class Standings {
                 .list();
     }
 
-    public Standing of(TableRef table, PolicySet policies, @Nullable Measurement measurement, @Nullable String errorCode) {
+    public Standing of(
+            TableRef table, PolicySet policies, @Nullable Measurement measurement, @Nullable String errorCode) {
         Policy policy = policies.resolve(table.id(), table.key(), measurement == null ? List.of() : measurement.own());
         return new Standing(
                 table.key(),
@@ -91,10 +95,14 @@ public class Standings {
         return new Allowances(
                 jdbc.sql("select * from budget_charge where scope = any (?)")
                         .param(scopes)
-                        .query((row, number) -> new Charge(row.getString("scope"), row.getTimestamp("at").toInstant(), row.getLong("bytes")))
+                        .query((row, number) -> new Charge(
+                                row.getString("scope"), row.getTimestamp("at").toInstant(), row.getLong("bytes")))
                         .list(),
-                jdbc.sql("select key, id from scheduled_run join managed_table on key = table_key where finished_at is null")
-                        .query((row, number) -> policies.resolve(row.getString("id"), row.getObject("key", UUID.class), List.of()).budgets())
+                jdbc.sql(
+                                "select key, id from scheduled_run join managed_table on key = table_key where finished_at is null")
+                        .query((row, number) -> policies.resolve(
+                                        row.getString("id"), row.getObject("key", UUID.class), List.of())
+                                .budgets())
                         .list(),
                 now);
     }
@@ -112,16 +120,13 @@ public class Standings {
     /** A scheduled job stays open until a pass has recorded how it ended. */
     private Map<UUID, OpenJob> openJobs(@Nullable UUID table) {
         Map<UUID, OpenJob> open = new HashMap<>();
-        select(
-                        """
+        select("""
                         select * from (
                             select table_key, job_id, type from scheduled_run where finished_at is null
                             union all
-                            select table_key, id, type from job where status in ('QUEUED', 'RUNNING') and not dry_run) open""",
-                        table)
-                .query(row -> {
-                    open.putIfAbsent(row.getObject(1, UUID.class), new OpenJob(row.getObject(2, UUID.class), row.getString(3)));
-                });
+                            select table_key, id, type from job where status in ('QUEUED', 'RUNNING') and not dry_run) open""", table).query(row -> {
+            open.putIfAbsent(row.getObject(1, UUID.class), new OpenJob(row.getObject(2, UUID.class), row.getString(3)));
+        });
         return open;
     }
 
@@ -129,19 +134,23 @@ public class Standings {
         Map<UUID, Map<String, Run>> runs = new HashMap<>();
         select("select * from scheduled_run", table).query(row -> {
             runs.computeIfAbsent(row.getObject("table_key", UUID.class), first -> new HashMap<>())
-                    .put(row.getString("type"), new Run(
-                            row.getObject("job_id", UUID.class),
-                            row.getTimestamp("submitted_at").toInstant(),
-                            row.getString("attempted"),
-                            HealthRows.instant(row, "finished_at"),
-                            row.getBoolean("cancelled"),
-                            row.getInt("failures"),
-                            row.getString("error_code")));
+                    .put(
+                            row.getString("type"),
+                            new Run(
+                                    row.getObject("job_id", UUID.class),
+                                    row.getTimestamp("submitted_at").toInstant(),
+                                    row.getString("attempted"),
+                                    HealthRows.instant(row, "finished_at"),
+                                    row.getBoolean("cancelled"),
+                                    row.getInt("failures"),
+                                    row.getString("error_code")));
         });
         return runs;
     }
 
     private JdbcClient.StatementSpec select(String rows, @Nullable UUID table) {
-        return table == null ? jdbc.sql(rows) : jdbc.sql(rows + " where table_key = ?").param(table);
+        return table == null
+                ? jdbc.sql(rows)
+                : jdbc.sql(rows + " where table_key = ?").param(table);
     }
 }

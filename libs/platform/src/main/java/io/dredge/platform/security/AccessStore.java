@@ -33,14 +33,16 @@ public class AccessStore {
     }
 
     public List<Grant> grantsOf(List<String> subjects) {
-        return jdbc.sql("select distinct role, scope from access_grant where subject in (:subjects) order by scope, role")
+        return jdbc.sql(
+                        "select distinct role, scope from access_grant where subject in (:subjects) order by scope, role")
                 .param("subjects", subjects)
                 .query((row, number) -> new Grant(Role.valueOf(row.getString("role")), row.getString("scope")))
                 .list();
     }
 
     Optional<String> subjectOf(String token) {
-        return jdbc.sql("select 'token:' || name from api_token where hash = ? and (expires_at is null or expires_at > now())")
+        return jdbc.sql(
+                        "select 'token:' || name from api_token where hash = ? and (expires_at is null or expires_at > now())")
                 .param(hash(token))
                 .query(String.class)
                 .optional();

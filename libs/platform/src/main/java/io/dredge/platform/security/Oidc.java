@@ -1,13 +1,17 @@
 package io.dredge.platform.security;
 
+import com.nimbusds.jose.JOSEObjectType;
+import com.nimbusds.jose.proc.DefaultJOSEObjectTypeVerifier;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.security.oauth2.core.DelegatingOAuth2TokenValidator;
 import org.springframework.security.oauth2.jwt.BadJwtException;
 import org.springframework.security.oauth2.jwt.Jwt;
 import org.springframework.security.oauth2.jwt.JwtAudienceValidator;
@@ -20,17 +24,16 @@ import org.springframework.security.oauth2.jwt.JwtIssuerValidator;
 import org.springframework.security.oauth2.jwt.JwtTimestampValidator;
 import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 import org.springframework.security.oauth2.jwt.SupplierJwtDecoder;
-import org.springframework.security.oauth2.core.DelegatingOAuth2TokenValidator;
-import com.nimbusds.jose.JOSEObjectType;
-import com.nimbusds.jose.proc.DefaultJOSEObjectTypeVerifier;
-import java.util.Objects;
 import org.springframework.stereotype.Component;
 
 /** Checks the tokens of an OpenID Connect provider, if one is configured. It is first asked at the first token. */
 @Component
 class Oidc {
     @ConfigurationProperties("dredge.oidc")
-    record Settings(@Nullable String issuer, @Nullable String audience, @DefaultValue("groups") String groupsClaim) {
+    record Settings(
+            @Nullable String issuer,
+            @Nullable String audience,
+            @DefaultValue("groups") String groupsClaim) {
         Settings {
             if ((issuer == null) != (audience == null)) {
                 throw new DredgeException(

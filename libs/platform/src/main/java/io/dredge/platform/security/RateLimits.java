@@ -23,15 +23,16 @@ class RateLimits {
         buckets = Caffeine.newBuilder()
                 .expireAfterAccess(Duration.ofMinutes(1))
                 .build(caller -> Bucket.builder()
-                        .addLimit(limit ->
-                                limit.capacity(BURST_SECONDS * perSecond).refillGreedy(perSecond, Duration.ofSeconds(1)))
+                        .addLimit(limit -> limit.capacity(BURST_SECONDS * perSecond)
+                                .refillGreedy(perSecond, Duration.ofSeconds(1)))
                         .build());
     }
 
     void admit(Caller caller) {
         if (!caller.equals(Tokens.SERVICE) && !buckets.get(caller.name()).tryConsume(1)) {
             throw new DredgeException(
-                    ErrorCode.TOO_MANY_REQUESTS, caller.name() + " is past the limit of " + perSecond + " requests a second");
+                    ErrorCode.TOO_MANY_REQUESTS,
+                    caller.name() + " is past the limit of " + perSecond + " requests a second");
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.dredge.platform.security;
 
 import io.dredge.core.access.Caller;
-import io.dredge.platform.errors.Failures;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.platform.errors.Failures;
 import io.dredge.platform.errors.Problems;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -80,7 +80,8 @@ public class RequestGuard extends OncePerRequestFilter {
     private Caller identify(HttpServletRequest request) {
         return Optional.ofNullable(request.getHeader(HttpHeaders.AUTHORIZATION))
                 .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
-                .flatMap(header -> tokens.identify(header.substring(BEARER.length()).strip()))
+                .flatMap(header ->
+                        tokens.identify(header.substring(BEARER.length()).strip()))
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.UNAUTHENTICATED, "Send a valid token as 'Authorization: Bearer <token>'"));
     }

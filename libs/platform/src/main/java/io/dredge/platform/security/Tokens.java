@@ -37,7 +37,8 @@ public class Tokens {
         this.store = store;
         this.oidc = oidc;
         fixed = Stream.concat(
-                        properties.tokens().stream().map(token -> new Fixed(token.getBytes(UTF_8), Caller.admin("admin"))),
+                        properties.tokens().stream()
+                                .map(token -> new Fixed(token.getBytes(UTF_8), Caller.admin("admin"))),
                         Stream.of(new Fixed(secrets.serviceToken().getBytes(UTF_8), SERVICE)))
                 .toList();
     }

@@ -19,6 +19,8 @@ public final class Visible {
                 "seesAll",
                 caller.may(Permission.VIEW, Grant.EVERYWHERE),
                 "seenPrefixes",
-                caller.scopes(Permission.VIEW).stream().map(scope -> scope + ".").toArray(String[]::new));
+                caller.scopes(Permission.VIEW).stream()
+                        .map(scope -> scope + ".")
+                        .toArray(String[]::new));
     }
 }

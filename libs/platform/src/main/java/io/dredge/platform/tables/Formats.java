@@ -6,8 +6,8 @@ import io.dredge.formats.Adapters;
 import io.dredge.hudi.HudiTables;
 import io.dredge.iceberg.IcebergTables;
 import io.dredge.iceberg.catalog.TableHomes;
-import io.dredge.platform.attached.AttachedTables;
 import io.dredge.platform.WorkFolder;
+import io.dredge.platform.attached.AttachedTables;
 import io.dredge.storage.Storage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +20,12 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class Formats {
     @Bean
-    Adapters tables(Storage storage, TableHomes homes, AttachedTables attached, WorkFolder work, @Value("${dredge.hudi.stuck-after:10m}") Duration stuckAfter) {
+    Adapters tables(
+            Storage storage,
+            TableHomes homes,
+            AttachedTables attached,
+            WorkFolder work,
+            @Value("${dredge.hudi.stuck-after:10m}") Duration stuckAfter) {
         List<Adapter> adapters = new ArrayList<>();
         adapters.add(new IcebergTables(storage, homes, attached::open));
         adapters.add(new DeltaTables(storage, homes));

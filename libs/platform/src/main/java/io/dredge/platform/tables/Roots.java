@@ -17,7 +17,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param roots if there are any, nobody may name a location outside them and the warehouse
  */
 @ConfigurationProperties("dredge")
-public record Roots(@DefaultValue("") String warehouse, @DefaultValue List<String> roots) {
+public record Roots(
+        @DefaultValue("") String warehouse, @DefaultValue List<String> roots) {
     public void require(Caller caller, String location) {
         Folder named = Folder.of(location);
         boolean inside = (!warehouse.isEmpty() && Folder.of(warehouse).covers(named))
@@ -30,7 +31,8 @@ public record Roots(@DefaultValue("") String warehouse, @DefaultValue List<Strin
         }
         if (!caller.may(Permission.ADMINISTER, Grant.EVERYWHERE)) {
             throw new DredgeException(
-                    ErrorCode.FORBIDDEN, location + " is outside the warehouse, where only an admin may name a location");
+                    ErrorCode.FORBIDDEN,
+                    location + " is outside the warehouse, where only an admin may name a location");
         }
     }
 }

@@ -10,16 +10,22 @@ import org.springframework.dao.OptimisticLockingFailureException;
 class FailuresTest {
     @Test
     void racesAndOutagesCanBeTriedAgain() {
-        assertThat(codeOf(new OptimisticLockingFailureException("stale step")).isTransient()).isTrue();
-        assertThat(codeOf(new SQLException("shutting down", "57P01")).isTransient()).isTrue();
+        assertThat(codeOf(new OptimisticLockingFailureException("stale step")).isTransient())
+                .isTrue();
+        assertThat(codeOf(new SQLException("shutting down", "57P01")).isTransient())
+                .isTrue();
         assertThat(codeOf(new SQLException("no such column", "42703"))).isEqualTo(ErrorCode.INTERNAL);
     }
 
     @Test
     void theLogGetsNoMessage() {
-        Throwable logged = Failures.forLog(new IllegalStateException("a@example.com", new SQLException("b@example.com", "23505")));
+        Throwable logged =
+                Failures.forLog(new IllegalStateException("a@example.com", new SQLException("b@example.com", "23505")));
 
-        assertThat(logged).hasMessage("java.lang.IllegalStateException").cause().hasMessage("java.sql.SQLException 23505");
+        assertThat(logged)
+                .hasMessage("java.lang.IllegalStateException")
+                .cause()
+                .hasMessage("java.sql.SQLException 23505");
     }
 
     private static ErrorCode codeOf(Exception cause) {

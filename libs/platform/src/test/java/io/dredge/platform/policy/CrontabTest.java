@@ -13,10 +13,7 @@ class CrontabTest {
     private static final ZonedDateTime MONDAY = ZonedDateTime.parse("2025-03-10T12:00:00+01:00[Europe/Berlin]");
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     30 2 * * *       | 2025-03-11T02:30
                     0  3 * * Sat,Sun | 2025-03-15T03:00
                     0 0 1 * Wed      | 2025-03-12T00:00
@@ -31,6 +28,8 @@ class CrontabTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "nightly", "* * * *", "61 * * * *", "*/0 * * * *", "0 0 0 * * * 2030"})
     void refusesWhatIsNotOne(String expression) {
-        assertThatThrownBy(() -> new Crontab().next(expression, MONDAY)).isInstanceOf(DredgeException.class).hasMessageContaining("not a cron");
+        assertThatThrownBy(() -> new Crontab().next(expression, MONDAY))
+                .isInstanceOf(DredgeException.class)
+                .hasMessageContaining("not a cron");
     }
 }

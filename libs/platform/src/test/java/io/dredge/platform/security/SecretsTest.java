@@ -35,6 +35,7 @@ class SecretsTest {
     }
 
     private static Secrets secrets(String key) {
-        return new Secrets(new DredgeProperties(List.of("a token, long enough"), key, URI.create("http://127.0.0.1"), null));
+        return new Secrets(
+                new DredgeProperties(List.of("a token, long enough"), key, URI.create("http://127.0.0.1"), null));
     }
 }

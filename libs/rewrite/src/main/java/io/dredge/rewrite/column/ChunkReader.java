@@ -60,8 +60,7 @@ public final class ChunkReader {
      *
      * @param dictionary where the dictionary lies, or -1; the page itself would keep what was fetched with it in memory
      */
-    public record Mark(
-            long position, int row, int page, long entriesLeft, long uncompressedSize, long dictionary) {}
+    public record Mark(long position, int row, int page, long entriesLeft, long uncompressedSize, long dictionary) {}
 
     /** See {@link Dictionary#clean} for the flag. */
     public ChunkReader(SourceFile file, Group group, int leaf, Buffers buffers, boolean clean) {

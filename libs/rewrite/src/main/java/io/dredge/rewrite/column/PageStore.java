@@ -133,8 +133,12 @@ final class PageStore {
         }
         BinaryTruncator truncator = BinaryTruncator.getTruncator(type);
         return new Bounds(
-                truncator.truncateMin(Binary.fromConstantByteArray(lower), BOUND_LENGTH).getBytes(),
-                truncator.truncateMax(Binary.fromConstantByteArray(upper), BOUND_LENGTH).getBytes(),
+                truncator
+                        .truncateMin(Binary.fromConstantByteArray(lower), BOUND_LENGTH)
+                        .getBytes(),
+                truncator
+                        .truncateMax(Binary.fromConstantByteArray(upper), BOUND_LENGTH)
+                        .getBytes(),
                 0,
                 false);
     }

@@ -74,7 +74,9 @@ public final class Hybrid {
         // A shorter run would cost more in headers than it saves.
         int leastGroups = Math.max(1, 4 / width);
         int packedFrom = 0;
-        for (int at = findRun(values, 0, count, leastGroups); at < count; at = findRun(values, at, count, leastGroups)) {
+        for (int at = findRun(values, 0, count, leastGroups);
+                at < count;
+                at = findRun(values, at, count, leastGroups)) {
             int value = values[at];
             int end = at + 8 * leastGroups;
             while (end < count && values[end] == value) {

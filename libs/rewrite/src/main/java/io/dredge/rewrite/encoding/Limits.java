@@ -5,7 +5,8 @@ import io.dredge.core.error.ErrorCode;
 
 /** The most that a number read from a file may make the engine allocate. */
 public final class Limits {
-    private static final long MAX_PAGE_SIZE = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+    private static final long MAX_PAGE_SIZE =
+            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
     private Limits() {}
 

@@ -31,13 +31,12 @@ public record ColumnSearch(ParquetFile file, ColumnPath leaf) {
     /** @param thorough the page index is searched too */
     public void find(IdentityMatcher matcher, boolean thorough, FileMatches matches) {
         Stored stored = stored();
-        ToIntFunction<Value> identify =
-                switch (stored) {
-                    case INTEGER -> value -> matcher.ofNumber(value.asLong());
-                    case DECIMAL -> value -> value.length() == 0 ? IdentityMatcher.NONE : matcher.ofNumber(decimal(value));
-                    case UUID -> value -> matcher.ofText(text(stored, value));
-                    case TEXT -> value -> matcher.ofText(value.array(), value.offset(), value.length());
-                };
+        ToIntFunction<Value> identify = switch (stored) {
+            case INTEGER -> value -> matcher.ofNumber(value.asLong());
+            case DECIMAL -> value -> value.length() == 0 ? IdentityMatcher.NONE : matcher.ofNumber(decimal(value));
+            case UUID -> value -> matcher.ofText(text(stored, value));
+            case TEXT -> value -> matcher.ofText(value.array(), value.offset(), value.length());
+        };
         file.find(
                 leaf,
                 value -> matches.trace(identify.applyAsInt(value)),

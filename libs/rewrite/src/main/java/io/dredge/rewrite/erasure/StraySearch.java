@@ -39,7 +39,10 @@ public final class StraySearch {
 
     public StraySearch(Search search, List<Column> columns) {
         byId = search.matchers();
-        addresses = byId.values().stream().filter(IdentityMatcher::isEmail).distinct().toList();
+        addresses = byId.values().stream()
+                .filter(IdentityMatcher::isEmail)
+                .distinct()
+                .toList();
         for (Column column : columns) {
             IdentityMatcher matcher = byId.get(column.id());
             if (matcher != null) {

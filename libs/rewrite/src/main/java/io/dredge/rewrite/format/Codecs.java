@@ -171,12 +171,11 @@ public final class Codecs {
     private static int compressStream(CompressionCodecName codec, OptionalInt level, ByteSink in, ByteSink out)
             throws IOException {
         out.resize(0);
-        try (OutputStream stream =
-                switch (codec) {
-                    case GZIP -> new LevelledGzip(out, level.orElse(Deflater.DEFAULT_COMPRESSION));
-                    case LZ4 -> new Lz4HadoopStreams().createOutputStream(out);
-                    default -> out;
-                }) {
+        try (OutputStream stream = switch (codec) {
+            case GZIP -> new LevelledGzip(out, level.orElse(Deflater.DEFAULT_COMPRESSION));
+            case LZ4 -> new Lz4HadoopStreams().createOutputStream(out);
+            default -> out;
+        }) {
             stream.write(in.array(), 0, in.size());
         }
         return out.size();

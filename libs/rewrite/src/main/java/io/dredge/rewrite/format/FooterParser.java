@@ -180,6 +180,8 @@ final class FooterParser {
         long offsetIndex;
         int offsetIndexSize;
         boolean hasBloom;
-        @Nullable Slice statistics;
+
+        @Nullable
+        Slice statistics;
     }
 }

@@ -118,7 +118,9 @@ public final class LeafReader {
             int rows = facts.rows(page, chunk.pageNumber());
             if (rows >= 0 && (first + rows <= segment.from() || first >= segment.to())) {
                 chunk.skip(rows);
-            } else if (writer != null && isCopyable(page, first, rows, segment) && writer.prefersCopy(page, part.plainShare())) {
+            } else if (writer != null
+                    && isCopyable(page, first, rows, segment)
+                    && writer.prefersCopy(page, part.plainShare())) {
                 copy(chunk, page, rows, facts, writer);
             } else {
                 Batch batch = decode(chunk, page, rows);
@@ -142,7 +144,8 @@ public final class LeafReader {
                         && mapping instanceof LeafMapping.Present present
                         && present.verbatim()
                         && (fill == null || fill instanceof Fill.IfAbsent)
-                        && part.group().chunks().get(mapping.source()).codec() == task.options().codec()
+                        && part.group().chunks().get(mapping.source()).codec()
+                                == task.options().codec()
                 ? writer
                 : null;
     }
@@ -164,8 +167,11 @@ public final class LeafReader {
 
     /** A page is vouched for by its own checksum, or else by decoding it. */
     private void copy(ChunkReader chunk, Page page, int rows, PageFacts facts, ChunkWriter writer) {
-        boolean unread =
-                page.hasChecksum() && page.type() == PageType.DATA_PAGE && page.encoding() == Encoding.PLAIN && writer.copiesUnread() && !task.scrubbing();
+        boolean unread = page.hasChecksum()
+                && page.type() == PageType.DATA_PAGE
+                && page.encoding() == Encoding.PLAIN
+                && writer.copiesUnread()
+                && !task.scrubbing();
         Content content = unread ? facts.content(page, chunk.pageNumber(), rows) : null;
         if (content == null) {
             writer.copy(page, decode(chunk, page, rows));
@@ -204,7 +210,12 @@ public final class LeafReader {
         }
         int carried = batch.entries == 0 || batch.startsRow(0) ? 0 : 1;
         if (!isUntouched(first - carried, batch.rows + carried, segment)) {
-            filter.apply(batch, first, segment.from(), segment.to(), segment.part().input().removed());
+            filter.apply(
+                    batch,
+                    first,
+                    segment.from(),
+                    segment.to(),
+                    segment.part().input().removed());
         }
         sink.append(batch);
     }

@@ -44,7 +44,10 @@ final class PageFacts {
             firstRows = PageIndex.firstRows(part.file().read(chunk.offsetIndex()));
         }
         Malformed.unless(number < firstRows.length, "the offset index lacks a page");
-        long rows = (number + 1 < firstRows.length ? firstRows[number + 1] : part.group().rows()) - firstRows[number];
+        long rows = (number + 1 < firstRows.length
+                        ? firstRows[number + 1]
+                        : part.group().rows())
+                - firstRows[number];
         Malformed.unless(rows > 0 && rows <= page.entries(), "the offset index does not match the pages");
         return (int) rows;
     }
@@ -78,7 +81,8 @@ final class PageFacts {
         Statistics stated = chunk.parsedStatistics();
         int pages = parsed.lowers().size();
         long nulls = stated.getNull_count();
-        if (parsed.nulls().length != pages || (nulls >= 0 && Arrays.stream(parsed.nulls()).sum() != nulls)) {
+        if (parsed.nulls().length != pages
+                || (nulls >= 0 && Arrays.stream(parsed.nulls()).sum() != nulls)) {
             return UNUSABLE;
         }
         Order order = Order.of(column.getPrimitiveType());

@@ -109,7 +109,9 @@ public final class Part {
     double weight(CompressionCodecName codec) {
         double bytes = size;
         if (codec == CompressionCodecName.UNCOMPRESSED) {
-            bytes = Math.max(size, group.chunks().stream().mapToDouble(Chunk::uncompressedSize).sum());
+            bytes = Math.max(
+                    size,
+                    group.chunks().stream().mapToDouble(Chunk::uncompressedSize).sum());
         }
         return (bytes + 1) * kept / group.rows();
     }

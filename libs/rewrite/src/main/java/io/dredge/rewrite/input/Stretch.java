@@ -48,7 +48,8 @@ public record Stretch(List<Segment> segments, int rows, double weight) {
     public long[] decodedSizes(int leaves) {
         long[] sizes = new long[leaves];
         for (Segment segment : segments) {
-            double share = (double) (segment.to - segment.from) / segment.part.group().rows();
+            double share =
+                    (double) (segment.to - segment.from) / segment.part.group().rows();
             for (int leaf = 0; leaf < leaves; leaf++) {
                 sizes[leaf] += (long) (share * segment.part.decodedSize(leaf));
             }

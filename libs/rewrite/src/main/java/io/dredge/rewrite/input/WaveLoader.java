@@ -79,7 +79,8 @@ public final class WaveLoader {
         openAhead(target);
         List<Piece> chosen = new ArrayList<>();
         long size = 0;
-        while (!pieces.isEmpty() && (chosen.isEmpty() || hasRoom(size, pieces.getFirst().size(), target))) {
+        while (!pieces.isEmpty()
+                && (chosen.isEmpty() || hasRoom(size, pieces.getFirst().size(), target))) {
             Piece piece = pieces.removeFirst();
             size += piece.size();
             int last = chosen.size() - 1;
@@ -157,7 +158,10 @@ public final class WaveLoader {
         Runnable loaded = crew.transferAll(reads);
         return () -> {
             loaded.run();
-            return new Wave(arena, parts.stream().flatMap(List::stream).toList(), task.options().codec());
+            return new Wave(
+                    arena,
+                    parts.stream().flatMap(List::stream).toList(),
+                    task.options().codec());
         };
     }
 
@@ -185,7 +189,11 @@ public final class WaveLoader {
     private static void addParts(Task task, int index, SourceFile file, List<Group> groups, List<Part> into) {
         try {
             for (Group group : groups) {
-                into.add(new Part(task.inputs().get(index), file, group, task.matcher().match(file.footer().schema())));
+                into.add(new Part(
+                        task.inputs().get(index),
+                        file,
+                        group,
+                        task.matcher().match(file.footer().schema())));
             }
         } catch (RuntimeException e) {
             throw Faults.in(file.location(), "its schema", e);

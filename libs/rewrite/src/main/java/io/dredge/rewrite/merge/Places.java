@@ -34,13 +34,16 @@ public final class Places implements RowMap {
         if (inputStarts[inputs.size()] != fileStarts[files.size()]) {
             throw new DredgeException(
                     ErrorCode.CHECK_FAILED,
-                    "%d rows were written instead of %d".formatted(fileStarts[files.size()], inputStarts[inputs.size()]));
+                    "%d rows were written instead of %d"
+                            .formatted(fileStarts[files.size()], inputStarts[inputs.size()]));
         }
     }
 
     @Override
     public Optional<Place> find(int input, long position) {
-        if (position < 0 || position >= inputRows.get(input) || inputs.get(input).removed().contains((int) position)) {
+        if (position < 0
+                || position >= inputRows.get(input)
+                || inputs.get(input).removed().contains((int) position)) {
             return Optional.empty();
         }
         long row = destination.applyAsLong(inputStarts[input] + keptBefore(input, position));

@@ -25,26 +25,30 @@ public final class Redactions {
         request.addedColumns().stream()
                 .filter(added -> own.getFields().stream().noneMatch(field -> isSame(field, added)))
                 .forEach(fields::add);
-        WriteOptions.Builder options = WriteOptions.builder().fileSize(Long.MAX_VALUE).metadata(Objects.requireNonNullElse(request.metadata(), footer.metadata()));
+        WriteOptions.Builder options = WriteOptions.builder()
+                .fileSize(Long.MAX_VALUE)
+                .metadata(Objects.requireNonNullElse(request.metadata(), footer.metadata()));
         Map<ColumnPath, WriteOptions.Bloom> blooms = new HashMap<>();
         for (Group group : footer.groups()) {
             for (int leaf = 0; leaf < group.chunks().size(); leaf++) {
                 Chunk chunk = group.chunks().get(leaf);
                 options.codec(chunk.codec());
                 if (chunk.hasBloom()) {
-                    blooms.put(ColumnPath.get(footer.schema().leaves().get(leaf).getPath()), WriteOptions.Bloom.DEFAULT);
+                    blooms.put(
+                            ColumnPath.get(footer.schema().leaves().get(leaf).getPath()), WriteOptions.Bloom.DEFAULT);
                 }
             }
         }
         return Merge.of(
-                List.of(request.input()),
-                new MessageType(own.getName(), fields),
-                options.blooms(blooms).build(),
-                number -> request.output())
+                        List.of(request.input()),
+                        new MessageType(own.getName(), fields),
+                        options.blooms(blooms).build(),
+                        number -> request.output())
                 .matchingByName();
     }
 
     private static boolean isSame(Type field, Type added) {
-        return field.getName().equals(added.getName()) || (field.getId() != null && field.getId().equals(added.getId()));
+        return field.getName().equals(added.getName())
+                || (field.getId() != null && field.getId().equals(added.getId()));
     }
 }

@@ -18,7 +18,11 @@ import org.roaringbitmap.RoaringBitmap;
  * @param metadata the footer's key-values, in place of the input's
  */
 public record Redaction(
-        Input input, List<Blank> blanks, List<Type> addedColumns, String output, @Nullable Map<String, String> metadata) {
+        Input input,
+        List<Blank> blanks,
+        List<Type> addedColumns,
+        String output,
+        @Nullable Map<String, String> metadata) {
     public Redaction {
         blanks = List.copyOf(blanks);
         addedColumns = List.copyOf(addedColumns);

@@ -36,7 +36,10 @@ public record RowOrder(List<Key> keys, boolean interleaved) {
      *     byte[] that compares unsigned, the same kind every time. Many threads call it.
      */
     public record Key(
-            ColumnPath column, boolean descending, boolean nullsFirst, @Nullable Function<Value, Object> transform) {
+            ColumnPath column,
+            boolean descending,
+            boolean nullsFirst,
+            @Nullable Function<Value, Object> transform) {
         public static Key ascending(ColumnPath column) {
             return new Key(column, false, true, null);
         }

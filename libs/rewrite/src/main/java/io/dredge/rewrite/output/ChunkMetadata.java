@@ -56,7 +56,9 @@ final class ChunkMetadata {
 
     /** The dictionary, if there is one, and then the data pages. */
     List<Stored> pages() {
-        return Stream.concat(Stream.ofNullable(chunk.dictionary()), chunk.pages().stream().map(DataPage::stored))
+        return Stream.concat(
+                        Stream.ofNullable(chunk.dictionary()),
+                        chunk.pages().stream().map(DataPage::stored))
                 .toList();
     }
 

@@ -15,12 +15,13 @@ record ChunkSummary(long size, long entries, long nulls, Bounds bounds) {
     static final ChunkSummary EMPTY = new ChunkSummary(0, 0, 0, Bounds.EMPTY);
 
     static ChunkSummary of(EncodedChunk chunk, Order order) {
-        ChunkSummary all =
-                new ChunkSummary(chunk.dictionary() == null ? 0 : chunk.dictionary().size(), 0, 0, Bounds.EMPTY);
+        ChunkSummary all = new ChunkSummary(
+                chunk.dictionary() == null ? 0 : chunk.dictionary().size(), 0, 0, Bounds.EMPTY);
         for (DataPage page : chunk.pages()) {
             Content content = page.content();
             all = all.with(
-                    new ChunkSummary(page.stored().size(), content.entries(), content.nulls(), content.bounds()), order);
+                    new ChunkSummary(page.stored().size(), content.entries(), content.nulls(), content.bounds()),
+                    order);
         }
         return all;
     }

@@ -25,8 +25,8 @@ final class Conversions {
 
     /** Null if the stored bytes need no change. */
     static @Nullable Conversion between(PrimitiveType from, PrimitiveType to) {
-        boolean sameStorage = from.getPrimitiveTypeName() == to.getPrimitiveTypeName()
-                && Values.widthOf(from) == Values.widthOf(to);
+        boolean sameStorage =
+                from.getPrimitiveTypeName() == to.getPrimitiveTypeName() && Values.widthOf(from) == Values.widthOf(to);
         if (to.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal) {
             int digits = decimal.getScale() - scaleOf(from, to);
             return sameStorage && digits == 0 ? null : toDecimal(from, to, digits);

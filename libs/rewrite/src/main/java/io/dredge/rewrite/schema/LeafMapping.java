@@ -16,8 +16,11 @@ public sealed interface LeafMapping {
      * @param definitions the target's level for each of the file's, or null if they are the same
      * @param verbatim whether the file's pages and their bounds are right for the target as they are
      */
-    record Present(int source, int @Nullable [] definitions, @Nullable Conversion conversion, boolean verbatim)
-            implements LeafMapping {}
+    record Present(
+            int source,
+            int @Nullable [] definitions,
+            @Nullable Conversion conversion,
+            boolean verbatim) implements LeafMapping {}
 
     /**
      * The file lacks the leaf. Another leaf of the nearest field that it does have tells where that field exists.

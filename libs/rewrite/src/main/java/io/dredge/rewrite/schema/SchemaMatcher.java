@@ -84,12 +84,16 @@ public final class SchemaMatcher {
 
         private static void requireSameShape(Node node, Node match) {
             if (node.kind() != match.kind()) {
-                throw Faults.unsupported("%s is a %s, not a %s"
-                        .formatted(match.type().getName(), match.kind(), node.kind()));
+                throw Faults.unsupported(
+                        "%s is a %s, not a %s".formatted(match.type().getName(), match.kind(), node.kind()));
             }
             // Dropping the shredded part of a variant would lose its values.
             boolean shredded = isShredded(node) || isShredded(match);
-            if (shredded && !node.type().asGroupType().getFields().equals(match.type().asGroupType().getFields())) {
+            if (shredded
+                    && !node.type()
+                            .asGroupType()
+                            .getFields()
+                            .equals(match.type().asGroupType().getFields())) {
                 throw Faults.unsupported("the variant " + match.type().getName() + " is shredded in another way");
             }
         }
@@ -121,7 +125,10 @@ public final class SchemaMatcher {
         }
 
         private static @Nullable Node first(List<Node> nodes, Predicate<Type> test) {
-            return nodes.stream().filter(node -> test.test(node.type())).findFirst().orElse(null);
+            return nodes.stream()
+                    .filter(node -> test.test(node.type()))
+                    .findFirst()
+                    .orElse(null);
         }
 
         private LeafMapping present(Node node, Node match) {
@@ -170,7 +177,9 @@ public final class SchemaMatcher {
         }
 
         private int levelWithout(int step) {
-            return isRequired(step) ? LeafMapping.FORBIDDEN : wanted.get(step - 1).definition();
+            return isRequired(step)
+                    ? LeafMapping.FORBIDDEN
+                    : wanted.get(step - 1).definition();
         }
 
         private boolean isRequired(int step) {

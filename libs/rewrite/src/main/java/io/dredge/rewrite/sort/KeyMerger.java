@@ -81,7 +81,9 @@ final class KeyMerger {
         List<Window> windows = new ArrayList<>();
         double taken = 0;
         while (!ready.isEmpty()
-                && (windows.isEmpty() || wanted >= weight || taken + ready.getFirst().weight() / 2 < wanted)) {
+                && (windows.isEmpty()
+                        || wanted >= weight
+                        || taken + ready.getFirst().weight() / 2 < wanted)) {
             taken += ready.getFirst().weight();
             windows.add(ready.removeFirst());
         }

@@ -72,7 +72,8 @@ final class RunMaker {
         double weight = Math.max(wave.weight() / memory.runsAtOnce(), memory.runBytes() / 32.0);
         while (wave.hasRows()) {
             Stretch stretch = wave.take(weight, memory.runRows());
-            long largest = Arrays.stream(stretch.decodedSizes(columns.size())).max().orElse(0);
+            long largest =
+                    Arrays.stream(stretch.decodedSizes(columns.size())).max().orElse(0);
             stretches.addAll(stretch.split(largest / memory.runBytes() + 1));
         }
         return stretches;
@@ -95,7 +96,9 @@ final class RunMaker {
         Batch rowKeys = keys.of(stretch, stretch.rows() == 1 ? Long.MAX_VALUE : memory.runBytes());
         if (rowKeys == null) {
             // A dictionary hides how long the keys are until they are read.
-            return stretch.split(2).stream().flatMap(half -> make(half).stream()).toList();
+            return stretch.split(2).stream()
+                    .flatMap(half -> make(half).stream())
+                    .toList();
         }
         checkLimits(rowKeys.values);
         int[] order = new KeySorter(rowKeys.values).sort();
@@ -112,16 +115,19 @@ final class RunMaker {
             tapes.add(columns.get(leaf).write(loaded.finish(stretch.rows()), order, block, sizes));
         }
         long size = SortKeys.annotate(rowKeys.values, sizes);
-        return List.of(new Run(stretch.rows(), size, stretch.weight(), keyColumn.write(rowKeys, order, block, sizes), tapes));
+        return List.of(
+                new Run(stretch.rows(), size, stretch.weight(), keyColumn.write(rowKeys, order, block, sizes), tapes));
     }
 
     /** The merge holds a block of every run, and a key of every run however long it is. */
     private void checkLimits(Values rowKeys) {
-        int longest = IntStream.range(0, rowKeys.count()).map(rowKeys::length).max().orElse(0);
+        int longest =
+                IntStream.range(0, rowKeys.count()).map(rowKeys::length).max().orElse(0);
         if (made.incrementAndGet() > SortMemory.mostRuns() || longestKeys.addAndGet(longest) > Budget.TOTAL / 4) {
             throw new DredgeException(
                     ErrorCode.TOO_LARGE,
-                    "Sorting %d bytes by these keys needs a larger heap; sort fewer files at a time".formatted(inputSize));
+                    "Sorting %d bytes by these keys needs a larger heap; sort fewer files at a time"
+                            .formatted(inputSize));
         }
     }
 }

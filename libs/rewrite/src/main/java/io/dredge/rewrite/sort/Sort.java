@@ -33,12 +33,16 @@ public final class Sort implements AutoCloseable {
         this.crew = crew;
         this.spill = new Spill(folder, memory.spill());
         int dictionary = memory.dictionary(task.leaves().size());
-        this.columns = task.leaves().stream().map(leaf -> new SpilledColumn(leaf, spill, dictionary)).toList();
+        this.columns = task.leaves().stream()
+                .map(leaf -> new SpilledColumn(leaf, spill, dictionary))
+                .toList();
     }
 
     /** Returns the number in the outputs for each remaining row's number in the inputs, if that fits in memory. */
     public Optional<LongUnaryOperator> run(WaveLoader loader, RowGroupWriter output) {
-        List<KeyCodec> codecs = order.keys().stream().map(key -> new KeyCodec(key, task.leaves())).toList();
+        List<KeyCodec> codecs = order.keys().stream()
+                .map(key -> new KeyCodec(key, task.leaves()))
+                .toList();
         ZCurve curve = order.interleaved() ? ZCurve.sample(storage, task, codecs, crew) : null;
         RunMaker maker = new RunMaker(task, new SortKeys(task, codecs, curve), columns, spill, memory);
         List<Run> runs = maker.makeAll(loader, crew);
@@ -50,7 +54,8 @@ public final class Sort implements AutoCloseable {
     private void write(List<Run> runs, KeyMerger merger, RowGroupWriter output) {
         List<Interleaver> readers = IntStream.range(0, columns.size())
                 .mapToObj(leaf -> new Interleaver(
-                        columns.get(leaf), runs.stream().map(run -> run.columns().get(leaf)).toList()))
+                        columns.get(leaf),
+                        runs.stream().map(run -> run.columns().get(leaf)).toList()))
                 .toList();
         long[] costs = columns.stream().mapToLong(SpilledColumn::size).toArray();
         while (merger.hasRows()) {

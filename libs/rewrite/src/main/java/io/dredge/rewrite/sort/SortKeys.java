@@ -35,7 +35,8 @@ final class SortKeys {
     }
 
     /** Null if the keys would take more than {@code mostSize} bytes. */
-    @Nullable Batch of(Stretch stretch, long mostSize) {
+    @Nullable
+    Batch of(Stretch stretch, long mostSize) {
         int rows = stretch.rows();
         int curveSize = curve == null ? 0 : curve.size();
         long size = (long) rows * (curveSize + TRAILER + Integer.BYTES);
@@ -112,6 +113,11 @@ final class SortKeys {
         int from = keys.offset(index);
         int otherFrom = others.offset(other);
         return Arrays.compareUnsigned(
-                keys.data(), from, from + length(keys, index), others.data(), otherFrom, otherFrom + length(others, other));
+                keys.data(),
+                from,
+                from + length(keys, index),
+                others.data(),
+                otherFrom,
+                otherFrom + length(others, other));
     }
 }

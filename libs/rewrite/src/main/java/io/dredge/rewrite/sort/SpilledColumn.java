@@ -64,7 +64,8 @@ final class SpilledColumn {
         int idWidth = translate(run);
         boolean asIds = idWidth > 0;
         boolean uniform = !run.isRepeated() && (asIds || width != Values.VARIABLE);
-        int uniformRows = Math.max(1, blockSize / ((asIds ? Integer.BYTES : Math.max(1, width)) + (run.isDense() ? 0 : 4)));
+        int uniformRows =
+                Math.max(1, blockSize / ((asIds ? Integer.BYTES : Math.max(1, width)) + (run.isDense() ? 0 : 4)));
         Tape.Writer tape = new Tape.Writer(spill);
         ByteSink block = new ByteSink();
         for (int from = 0, to; from < run.rows; from = to) {

@@ -45,12 +45,17 @@ final class ZCurve {
                 .<Runnable>mapToObj(input -> () -> {
                     Stretch rows = WaveLoader.unloaded(storage, task, input);
                     for (int key = 0; key < codecs.size(); key++) {
-                        LeafReader.inspect(task, rows, codecs.get(key).leaf(), samples.get(key).sink(input));
+                        LeafReader.inspect(
+                                task,
+                                rows,
+                                codecs.get(key).leaf(),
+                                samples.get(key).sink(input));
                     }
                 })
                 .toList();
         crew.transferAll(reads).run();
-        return new ZCurve(samples.stream().map(sample -> new Ranks(sample.sorted())).toList());
+        return new ZCurve(
+                samples.stream().map(sample -> new Ranks(sample.sorted())).toList());
     }
 
     /** The bytes of a place on the curve. */

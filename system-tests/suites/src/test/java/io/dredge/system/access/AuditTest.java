@@ -20,7 +20,8 @@ class AuditTest {
     private final String name = dredge.newNamespace();
     private final Table table = dredge.catalog().createTable(TableIdentifier.of(name, "items"), Lineitem.SCHEMA);
     private final String token = admin.post(
-                    "/tokens", Map.of("name", name, "grants", List.of(Map.of("role", "admin", "scope", "lake." + name))))
+                    "/tokens",
+                    Map.of("name", name, "grants", List.of(Map.of("role", "admin", "scope", "lake." + name))))
             .get("token")
             .asString();
 
@@ -32,7 +33,9 @@ class AuditTest {
         user.get("/tables/" + table.name() + "/health");
         user.send("POST", "/tables/" + table.name() + "/rollback", Map.of("version", "1"));
 
-        List<JsonNode> entries = admin.get("/audit?subject=" + table.name()).get("items").valueStream()
+        List<JsonNode> entries = admin.get("/audit?subject=" + table.name())
+                .get("items")
+                .valueStream()
                 .filter(entry -> entry.get("actor").asString().equals("token:" + name))
                 .toList();
 
@@ -40,7 +43,9 @@ class AuditTest {
                 .extracting(entry -> entry.get("action").asString())
                 .containsExactly("PUT /api/v1/policies/{scope}", "POST /api/v1/tables/{id}/jobs");
         assertThat(entries.toString()).contains("paused", "compact", job).doesNotContain("someone");
-        assertThat(admin.get("/audit?subject=" + name).toString()).contains("lake." + name).doesNotContain(token);
+        assertThat(admin.get("/audit?subject=" + name).toString())
+                .contains("lake." + name)
+                .doesNotContain(token);
         assertThat(admin.get("/audit/verification").get("intact").asBoolean()).isTrue();
     }
 
@@ -56,6 +61,7 @@ class AuditTest {
         JsonNode commits = admin.get("/tables/" + table.name() + "/commits").get("items");
 
         assertThat(commits.findValuesAsString("by")).containsExactly("token:" + name, "admin", "admin");
-        assertThat(commits.at("/1/versions/0").asString()).isEqualTo(Long.toString(table.currentSnapshot().snapshotId()));
+        assertThat(commits.at("/1/versions/0").asString())
+                .isEqualTo(Long.toString(table.currentSnapshot().snapshotId()));
     }
 }

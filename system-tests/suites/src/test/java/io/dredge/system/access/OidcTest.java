@@ -46,7 +46,9 @@ class OidcTest {
         key = new RSAKeyGenerator(2048).keyID("first").generate();
         provider = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         issuer = "http://127.0.0.1:" + provider.getAddress().getPort();
-        serve("/.well-known/openid-configuration", "{\"issuer\": \"%s\", \"jwks_uri\": \"%s/keys\"}".formatted(issuer, issuer));
+        serve(
+                "/.well-known/openid-configuration",
+                "{\"issuer\": \"%s\", \"jwks_uri\": \"%s/keys\"}".formatted(issuer, issuer));
         serve("/keys", new JWKSet(key.toPublicJWK()).toString());
         provider.start();
         standalone = Standalone.start(StandaloneOptions.in(data)
@@ -68,7 +70,8 @@ class OidcTest {
 
     @Test
     void aUserHasTheirOwnGrantsAndThoseOfTheirGroups() throws JOSEException {
-        var me = me(sign(claims("u1").claim("groups", List.of("/analysts", "other")), key)).ok();
+        var me = me(sign(claims("u1").claim("groups", List.of("/analysts", "other")), key))
+                .ok();
 
         assertThat(me.get("name").asString()).isEqualTo("user:u1");
         assertThat(me.get("grants").findValuesAsString("role")).containsExactly("viewer", "operator");
@@ -132,7 +135,8 @@ class OidcTest {
     }
 
     private static void grant(String subject, String role, String scope) {
-        dredge.api().put("/grants", Map.of("subject", subject, "grants", List.of(Map.of("role", role, "scope", scope))));
+        dredge.api()
+                .put("/grants", Map.of("subject", subject, "grants", List.of(Map.of("role", role, "scope", scope))));
     }
 
     private static void serve(String path, String json) {

@@ -74,9 +74,13 @@ class RoleWalkTest {
     @Test
     void theTableHasEveryRoute() {
         Set<String> described = new TreeSet<>();
-        dredge.api().get("/openapi").get("paths").forEachEntry((path, methods) -> methods.propertyNames().stream()
-                .filter(method -> path.startsWith("/api/v1"))
-                .forEach(method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path.replace("/api/v1", ""))));
+        dredge.api()
+                .get("/openapi")
+                .get("paths")
+                .forEachEntry((path, methods) -> methods.propertyNames().stream()
+                        .filter(method -> path.startsWith("/api/v1"))
+                        .forEach(method ->
+                                described.add(method.toUpperCase(Locale.ROOT) + " " + path.replace("/api/v1", ""))));
 
         assertThat(roles.keySet()).containsExactlyInAnyOrderElementsOf(described);
     }
@@ -87,7 +91,8 @@ class RoleWalkTest {
         String token = token(role, "*");
 
         assertThat(routes(route -> status(route, token) != 403))
-                .containsExactlyInAnyOrderElementsOf(routes(route -> roles.get(route).contains(role)));
+                .containsExactlyInAnyOrderElementsOf(
+                        routes(route -> roles.get(route).contains(role)));
     }
 
     @Test

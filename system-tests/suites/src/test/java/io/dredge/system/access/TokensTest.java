@@ -37,7 +37,10 @@ class TokensTest {
         String secret = issue(Map.of("name", name, "grants", VIEWER)).substring("dredge_".length());
 
         JdbcClient jdbc = Shared.get().standalone().context().getBean(JdbcClient.class);
-        assertThat(jdbc.sql("select t::text from api_token t").query(String.class).list().toString())
+        assertThat(jdbc.sql("select t::text from api_token t")
+                        .query(String.class)
+                        .list()
+                        .toString())
                 .contains(name)
                 .doesNotContain(secret);
         assertThat(admin.get("/tokens").toString()).contains(name).doesNotContain(secret);
@@ -65,15 +68,13 @@ class TokensTest {
     void aNameIsUsedOnce() {
         issue(Map.of("name", name, "grants", VIEWER));
 
-        assertThat(admin.send("POST", "/tokens", Map.of("name", name, "grants", VIEWER)).code())
+        assertThat(admin.send("POST", "/tokens", Map.of("name", name, "grants", VIEWER))
+                        .code())
                 .isEqualTo("resource_in_use");
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     POST | /tokens | {"grants": []}                                              | name
                     POST | /tokens | {"name": "a"}                                               | grants
                     POST | /tokens | {"name": "a", "grants": [], "expiresIn": "soon"}            | soon

@@ -67,7 +67,10 @@ final class Attached implements AutoCloseable {
     }
 
     static List<Integer> ids(Table table) {
-        return Rows.read(table).stream().map(row -> row.get(0, Integer.class)).sorted().toList();
+        return Rows.read(table).stream()
+                .map(row -> row.get(0, Integer.class))
+                .sorted()
+                .toList();
     }
 
     String id(TableIdentifier table) {
@@ -104,11 +107,16 @@ final class Attached implements AutoCloseable {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        Awaitility.await().pollInterval(Duration.ofMillis(50)).atMost(Duration.ofMinutes(2)).untilAsserted(assertion);
+        Awaitility.await()
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofMinutes(2))
+                .untilAsserted(assertion);
     }
 
     @Override
     public void close() {
-        eventually(() -> assertThat(api.send("DELETE", "/catalogs/" + name, null).status()).isIn(204, 404));
+        eventually(
+                () -> assertThat(api.send("DELETE", "/catalogs/" + name, null).status())
+                        .isIn(204, 404));
     }
 }

@@ -35,10 +35,7 @@ class AttachingTest {
     private final Api api = Shared.dredge().api();
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     "name":"lake","type":"rest","properties":{"uri":"URL"}                        | other than lake
                     "name":"a.b","type":"rest","properties":{"uri":"URL"}                         | needs a 'name'
                     "name":"x","properties":{"uri":"URL"}                                         | needs a 'type'
@@ -59,7 +56,8 @@ class AttachingTest {
     void badSettingsAreRefusedByTheirCause(String fields, String cause) {
         String unused = Loopback.HOST + ":" + Loopback.freePort();
 
-        Api.Answer answer = api.send("POST", "/catalogs", "{" + fields.replace("URL", "http://HOST").replace("HOST", unused) + "}");
+        Api.Answer answer = api.send(
+                "POST", "/catalogs", "{" + fields.replace("URL", "http://HOST").replace("HOST", unused) + "}");
 
         assertThat(answer.status()).as(answer.body()).isEqualTo(400);
         assertThat(answer.detail()).contains(cause).doesNotContain("s3cret");
@@ -84,28 +82,45 @@ class AttachingTest {
                 "secretAccessKey", s3.secretAccessKey(),
                 "locations", List.of(bucket + "/warehouse"));
         try (JdbcLake lake = JdbcLake.create(bucket + "/warehouse", writers)) {
-            Attached catalog = new Attached(lake.client(), Map.of("type", "jdbc", "properties", lake.properties(), "storage", storage));
+            Attached catalog = new Attached(
+                    lake.client(), Map.of("type", "jdbc", "properties", lake.properties(), "storage", storage));
             TableIdentifier name = catalog.newName();
             Table table = catalog.create(name, 5);
             TableIdentifier outside = TableIdentifier.of(name.namespace(), "outside");
-            lake.client().buildTable(outside, table.schema()).withLocation(bucket + "/warehouse2/t").create();
+            lake.client()
+                    .buildTable(outside, table.schema())
+                    .withLocation(bucket + "/warehouse2/t")
+                    .create();
             String id = catalog.discover(name);
 
             api.run(id, "compact", Map.of());
-            assertThat(api.run(id, "expire-snapshots", EXPIRE_ALL).at("/filesByKind/data").asInt()).isEqualTo(5);
+            assertThat(api.run(id, "expire-snapshots", EXPIRE_ALL)
+                            .at("/filesByKind/data")
+                            .asInt())
+                    .isEqualTo(5);
 
             assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4);
             assertThat(catalog.state().get("skipped").propertyNames()).containsExactly(outside.toString());
-            String stored = Shared.get().standalone().context().getBean(JdbcClient.class)
+            String stored = Shared.get()
+                    .standalone()
+                    .context()
+                    .getBean(JdbcClient.class)
                     .sql("select string_agg(encode(settings, 'escape'), '') from attached_catalog")
                     .query(String.class)
                     .single();
-            assertThat(List.of(stored, api.get("/catalogs").toString(), api.get("/audit?size=1000").toString()))
-                    .allSatisfy(text -> assertThat(text).doesNotContain(s3.secretAccessKey(), lake.properties().get("jdbc.password")));
+            assertThat(List.of(
+                            stored,
+                            api.get("/catalogs").toString(),
+                            api.get("/audit?size=1000").toString()))
+                    .allSatisfy(text -> assertThat(text)
+                            .doesNotContain(
+                                    s3.secretAccessKey(), lake.properties().get("jdbc.password")));
 
-            String moved = api.post("/tables/" + id + "/move", Map.of()).get("id").asString();
+            String moved =
+                    api.post("/tables/" + id + "/move", Map.of()).get("id").asString();
             api.run(moved, "remove-orphans", Map.of());
-            assertThat(api.send("DELETE", "/catalogs/" + catalog.name, null).detail()).contains(moved);
+            assertThat(api.send("DELETE", "/catalogs/" + catalog.name, null).detail())
+                    .contains(moved);
         }
     }
 
@@ -126,16 +141,30 @@ class AttachingTest {
             assertThat(catalog.poll().get("tables").asInt()).isEqualTo(1);
             settings.put("name", catalog.name);
             assertThat(api.send("POST", "/catalogs", settings).code()).isEqualTo("catalog_exists");
-            Api viewer = Shared.dredge().api(api.post("/tokens", Map.of("name", catalog.name, "grants", List.of(Map.of("role", "viewer", "scope", catalog.name)))).get("token").asString());
+            Api viewer = Shared.dredge()
+                    .api(api.post(
+                                    "/tokens",
+                                    Map.of(
+                                            "name",
+                                            catalog.name,
+                                            "grants",
+                                            List.of(Map.of("role", "viewer", "scope", catalog.name))))
+                            .get("token")
+                            .asString());
             JsonNode seen = viewer.get("/catalogs").get("items");
             assertThat(seen).hasSize(1);
             assertThat(seen.toString()).doesNotContain("postgresql");
-            assertThat(viewer.send("DELETE", "/catalogs/" + catalog.name, null).status()).isEqualTo(403);
-            assertThat(viewer.send("POST", "/tables/" + catalog.id(chosen) + "/move", null).status()).isEqualTo(403);
+            assertThat(viewer.send("DELETE", "/catalogs/" + catalog.name, null).status())
+                    .isEqualTo(403);
+            assertThat(viewer.send("POST", "/tables/" + catalog.id(chosen) + "/move", null)
+                            .status())
+                    .isEqualTo(403);
 
             List<Path> files = Disk.files(location);
             catalog.close();
-            eventually(() -> assertThat(api.send("GET", "/tables/" + catalog.id(chosen), null).status()).isEqualTo(404));
+            eventually(() -> assertThat(api.send("GET", "/tables/" + catalog.id(chosen), null)
+                            .status())
+                    .isEqualTo(404));
             assertThat(Disk.files(location)).isEqualTo(files);
             assertThat(lake.client().tableExists(chosen)).isTrue();
         }
@@ -147,9 +176,12 @@ class AttachingTest {
             String name = Attached.uniqueName();
             Path file = Files.writeString(
                     folder.resolve("catalog.json"),
-                    new JsonMapper().writeValueAsString(Map.of("name", name, "type", "jdbc", "properties", lake.properties())));
+                    new JsonMapper()
+                            .writeValueAsString(Map.of("name", name, "type", "jdbc", "properties", lake.properties())));
 
-            assertThat(dredge("catalogs", "attach", file.toString())).contains("only observed").doesNotContain(lake.properties().get("jdbc.password"));
+            assertThat(dredge("catalogs", "attach", file.toString()))
+                    .contains("only observed")
+                    .doesNotContain(lake.properties().get("jdbc.password"));
             assertThat(dredge("catalogs")).containsPattern(name + " +jdbc +ok");
             dredge("catalogs", "detach", name);
             assertThat(dredge("catalogs")).doesNotContain(name);

@@ -45,11 +45,13 @@ abstract class CatalogContract {
         TableIdentifier name = catalog.newName();
         Table table = catalog.create(name, 1);
         String id = catalog.discover(name);
-        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(1));
+        eventually(() ->
+                assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(1));
 
         append(table, 1);
         catalog.poll();
-        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
+        eventually(() ->
+                assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
 
         catalog.create(catalog.newName(), 0);
         catalog.client.dropTable(name, false);
@@ -73,10 +75,13 @@ abstract class CatalogContract {
 
         assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4, 5);
         assertThat(table.snapshots()).hasSize(1);
-        assertThat(Disk.files(table.location() + "/data")).filteredOn(file -> file.toString().endsWith(".parquet")).hasSize(2);
+        assertThat(Disk.files(table.location() + "/data"))
+                .filteredOn(file -> file.toString().endsWith(".parquet"))
+                .hasSize(2);
         assertThat(orphan).doesNotExist();
 
-        api.resultOf(api.post("/tables/" + id + "/trash/restore", Map.of()).get("id").asString());
+        api.resultOf(
+                api.post("/tables/" + id + "/trash/restore", Map.of()).get("id").asString());
         assertThat(orphan).exists();
 
         String before = Long.toString(table.currentSnapshot().snapshotId());
@@ -90,23 +95,30 @@ abstract class CatalogContract {
         TableIdentifier name = catalog.newName();
         Table table = catalog.create(name, 3);
         long head = table.currentSnapshot().snapshotId();
-        table.manageSnapshots().createTag("audit", head).createBranch("dev", head).commit();
+        table.manageSnapshots()
+                .createTag("audit", head)
+                .createBranch("dev", head)
+                .commit();
         append(table, 3);
         String type = name.namespace() + "_email";
         Erasures erasures = new Erasures(api);
         erasures.declare(catalog.discover(name), type, "email");
 
-        assertThat(erasures.dryRun(type, "p1@example.com").at("/tables/0/losses")).isNotEmpty();
+        assertThat(erasures.dryRun(type, "p1@example.com").at("/tables/0/losses"))
+                .isNotEmpty();
         assertThat(ids(table)).containsExactly(0, 1, 2, 3);
         erasures.erase(type, "p1@example.com");
 
         assertThat(ids(table)).containsExactly(0, 2, 3);
         for (String ref : List.of("audit", "dev")) {
-            assertThat(IcebergGenerics.read(table).useSnapshot(table.snapshot(ref).snapshotId()).build())
+            assertThat(IcebergGenerics.read(table)
+                            .useSnapshot(table.snapshot(ref).snapshotId())
+                            .build())
                     .extracting(row -> row.get(0))
                     .containsExactlyInAnyOrder(0, 2);
         }
-        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location()))).isEmpty();
+        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location())))
+                .isEmpty();
     }
 
     @Test
@@ -116,7 +128,9 @@ abstract class CatalogContract {
         String id = catalog.discover(name);
         List<Path> files = Disk.files(location);
 
-        String moved = api.post("/tables/" + id + "/move", Map.of("confirm", true)).get("id").asString();
+        String moved = api.post("/tables/" + id + "/move", Map.of("confirm", true))
+                .get("id")
+                .asString();
 
         assertThat(moved).isEqualTo("lake." + name);
         assertThat(Disk.files(location)).isEqualTo(files);

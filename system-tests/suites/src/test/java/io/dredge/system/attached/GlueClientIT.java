@@ -19,7 +19,8 @@ class GlueClientIT extends CatalogContract {
     Attached attach() throws IOException {
         glue = new GlueStandIn();
         Map<String, String> writers = new HashMap<>(properties(GlueStandIn.KEY_ID));
-        properties(GlueStandIn.KEY_ID).forEach((key, value) -> writers.put("client.credentials-provider." + key, value));
+        properties(GlueStandIn.KEY_ID)
+                .forEach((key, value) -> writers.put("client.credentials-provider." + key, value));
         writers.put("client.credentials-provider", GlueKeys.class.getName());
         writers.put("warehouse", "file://" + Checkout.scratch("glue"));
         writers.put("io-impl", LocalIO.class.getName());
@@ -42,9 +43,13 @@ class GlueClientIT extends CatalogContract {
 
     private Map<String, String> properties(String keyId) {
         return Map.of(
-                "client.region", "us-east-1",
-                "glue.endpoint", glue.endpoint(),
-                "glue.access-key-id", keyId,
-                "glue.secret-access-key", "test-secret");
+                "client.region",
+                "us-east-1",
+                "glue.endpoint",
+                glue.endpoint(),
+                "glue.access-key-id",
+                keyId,
+                "glue.secret-access-key",
+                "test-secret");
     }
 }

@@ -37,9 +37,10 @@ final class GlueStandIn implements AutoCloseable {
     private void serve(HttpExchange exchange) throws IOException {
         JsonNode request = JSON.readTree(exchange.getRequestBody().readAllBytes());
         String action = exchange.getRequestHeaders().getFirst("X-Amz-Target").replace("AWSGlue.", "");
-        Map<String, ?> answer = exchange.getRequestHeaders().getFirst("Authorization").contains(KEY_ID)
-                ? answer(action, request)
-                : error("UnrecognizedClient");
+        Map<String, ?> answer =
+                exchange.getRequestHeaders().getFirst("Authorization").contains(KEY_ID)
+                        ? answer(action, request)
+                        : error("UnrecognizedClient");
         byte[] body = JSON.writeValueAsBytes(answer);
         exchange.sendResponseHeaders(answer.containsKey("__type") ? 400 : 200, body.length);
         try (exchange) {
@@ -50,14 +51,20 @@ final class GlueStandIn implements AutoCloseable {
     private Map<String, ?> answer(String action, JsonNode request) {
         String database = request.path("DatabaseName").asString("");
         Map<String, ObjectNode> tables = databases.getOrDefault(database, new HashMap<>());
-        String name = request.has("TableInput") ? request.at("/TableInput/Name").asString() : request.path("Name").asString("");
+        String name = request.has("TableInput")
+                ? request.at("/TableInput/Name").asString()
+                : request.path("Name").asString("");
         ObjectNode table = tables.get(name);
         if (table == null && action.matches("(Get|Update|Delete)Table")) {
             return error("EntityNotFound");
         }
         switch (action) {
             case "GetDatabases":
-                return Map.of("DatabaseList", databases.keySet().stream().map(each -> Map.of("Name", each)).toList());
+                return Map.of(
+                        "DatabaseList",
+                        databases.keySet().stream()
+                                .map(each -> Map.of("Name", each))
+                                .toList());
             case "GetDatabase":
                 return databases.containsKey(name) ? Map.of("Database", Map.of("Name", name)) : error("EntityNotFound");
             case "GetTables":

@@ -18,7 +18,8 @@ class HadoopTablesIT extends CatalogContract {
     @Override
     Attached attach() {
         String warehouse = "file://" + Checkout.scratch("hadoop");
-        return new Attached(new HadoopCatalog(new Configuration(), warehouse), "hadoop", Map.of("warehouse", warehouse));
+        return new Attached(
+                new HadoopCatalog(new Configuration(), warehouse), "hadoop", Map.of("warehouse", warehouse));
     }
 
     /** Such a table has no entry but its folder. */
@@ -28,7 +29,9 @@ class HadoopTablesIT extends CatalogContract {
         TableIdentifier name = catalog.newName();
         Table table = catalog.create(name, 1);
 
-        assertThat(api.send("POST", "/tables/" + catalog.discover(name) + "/move", null).detail()).contains("no entry");
+        assertThat(api.send("POST", "/tables/" + catalog.discover(name) + "/move", null)
+                        .detail())
+                .contains("no entry");
 
         assertThat(Attached.ids(table)).containsExactly(0);
     }
@@ -39,12 +42,15 @@ class HadoopTablesIT extends CatalogContract {
         String warehouse = Shared.get().standalone().s3().createBucket(Attached.uniqueName());
         FolderHome.create(
                 Shared.dredge().storage(),
-                TableMetadata.newTableMetadata(model.schema(), PartitionSpec.unpartitioned(), warehouse + "/a/b/t", Map.of()));
+                TableMetadata.newTableMetadata(
+                        model.schema(), PartitionSpec.unpartitioned(), warehouse + "/a/b/t", Map.of()));
         try (Attached onS3 = new Attached(catalog.client, "hadoop", Map.of("warehouse", warehouse))) {
             String jobs = "/tables/" + onS3.discover(TableIdentifier.of("a", "b", "t")) + "/jobs";
             assertThat(api.send("POST", jobs, Map.of("type", "compact")).code()).isEqualTo("table_not_maintainable");
 
-            api.put("/catalogs/" + onS3.name, Map.of("type", "hadoop", "properties", Map.of("warehouse", warehouse, "writers", "coordinated")));
+            api.put(
+                    "/catalogs/" + onS3.name,
+                    Map.of("type", "hadoop", "properties", Map.of("warehouse", warehouse, "writers", "coordinated")));
             onS3.poll();
 
             api.resultOf(api.post(jobs, Map.of("type", "compact")).get("id").asString());

@@ -18,14 +18,22 @@ class HiveMetastoreIT extends CatalogContract {
     @Override
     Attached attach() throws IOException {
         Path module = Checkout.ROOT.resolve("system-tests/hive/target");
-        String classpath = module.resolve("classes") + File.pathSeparator + Files.readString(module.resolve("classpath.txt"));
+        String classpath =
+                module.resolve("classes") + File.pathSeparator + Files.readString(module.resolve("classpath.txt"));
         String port = Integer.toString(Loopback.freePort());
         metastore = new JavaServer("hive", Checkout.JAVA, "-cp", classpath, "io.dredge.hive.MetastoreServer", port);
         String uri = "thrift://" + Loopback.HOST + ":" + port;
         HiveCatalog client = new HiveCatalog();
         client.setConf(new Configuration(false));
         client.initialize(
-                "hive", Map.of("uri", uri, "warehouse", "file:" + Checkout.scratch("hive-tables"), "io-impl", LocalIO.class.getName()));
+                "hive",
+                Map.of(
+                        "uri",
+                        uri,
+                        "warehouse",
+                        "file:" + Checkout.scratch("hive-tables"),
+                        "io-impl",
+                        LocalIO.class.getName()));
         return new Attached(client, "hive", Map.of("uri", uri));
     }
 

@@ -38,7 +38,8 @@ class JdbcCatalogTest extends CatalogContract {
         TableIdentifier name = catalog.newName();
         catalog.create(name, 6);
         String id = catalog.discover(name);
-        assertThat(api.get("/tables/" + id + "/health").get("maintenance")).allSatisfy(job -> assertThat(job.get("state").asString()).isIn("paused", "off"));
+        assertThat(api.get("/tables/" + id + "/health").get("maintenance"))
+                .allSatisfy(job -> assertThat(job.get("state").asString()).isIn("paused", "off"));
         assertThat(api.get("/policies/" + id).toString()).contains("\"paused\":{\"value\":true");
 
         api.put("/policies/" + catalog.name + "." + name.namespace(), Map.of("paused", false));
@@ -57,12 +58,15 @@ class JdbcCatalogTest extends CatalogContract {
         catalog.client.renameTable(name, renamed);
         catalog.create(name, 1);
 
-        assertThat(api.send("POST", "/tables/" + catalog.id(name) + "/jobs", Map.of("type", "compact")).detail()).contains("Another table");
+        assertThat(api.send("POST", "/tables/" + catalog.id(name) + "/jobs", Map.of("type", "compact"))
+                        .detail())
+                .contains("Another table");
         assertThat(api.get("/jobs/" + job).get("table").asString()).isEqualTo(catalog.id(name));
         catalog.discover(renamed);
         assertThat(api.get("/jobs/" + job).get("table").asString()).isEqualTo(catalog.id(renamed));
         Disk.age(table.location());
-        assertThat(catalog.failure(catalog.id(name), "remove-orphans", Map.of()).toString()).contains("location_overlap", "renamed");
+        assertThat(catalog.failure(catalog.id(name), "remove-orphans", Map.of()).toString())
+                .contains("location_overlap", "renamed");
         assertThat(ids(catalog.client.loadTable(renamed))).containsExactly(0, 1);
     }
 
@@ -80,7 +84,8 @@ class JdbcCatalogTest extends CatalogContract {
             JsonNode error = catalog.failure(id, "remove-orphans", Map.of("trashFor", "0s"));
             catalog.failure(id, "expire-snapshots", EXPIRE_ALL);
 
-            assertThat(error.toString()).contains("needs_confirmation", Disk.path(metadataOf(twin)).toString());
+            assertThat(error.toString())
+                    .contains("needs_confirmation", Disk.path(metadataOf(twin)).toString());
             assertThat(Disk.files(table.location())).isEqualTo(files);
         }
     }
@@ -101,7 +106,8 @@ class JdbcCatalogTest extends CatalogContract {
 
         Files.write(idleFile, content);
         assertThat(state.get("status").asString()).isEqualTo("ok");
-        assertThat(state.get("skipped").propertyNames()).containsExactlyInAnyOrder(damaged.toString(), dotted.toString());
+        assertThat(state.get("skipped").propertyNames())
+                .containsExactlyInAnyOrder(damaged.toString(), dotted.toString());
     }
 
     @Test
@@ -112,9 +118,14 @@ class JdbcCatalogTest extends CatalogContract {
         TableIdentifier taken = TableIdentifier.of(Shared.dredge().newNamespace(), "taken");
         Shared.dredge().catalog().createTable(taken, table.schema());
 
-        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("name", taken.toString())).code()).isEqualTo("table_exists");
-        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("name", "plain")).status()).isEqualTo(400);
-        assertThat(api.send("POST", "/tables/lake." + taken + "/move", null).code()).isEqualTo("wrong_state");
+        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("name", taken.toString()))
+                        .code())
+                .isEqualTo("table_exists");
+        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("name", "plain"))
+                        .status())
+                .isEqualTo(400);
+        assertThat(api.send("POST", "/tables/lake." + taken + "/move", null).code())
+                .isEqualTo("wrong_state");
 
         append(table, 1);
         assertThat(ids(table)).containsExactly(0, 1);

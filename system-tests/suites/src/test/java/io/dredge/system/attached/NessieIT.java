@@ -27,7 +27,10 @@ import org.projectnessie.client.api.NessieApiV2;
 import org.projectnessie.model.Branch;
 import org.projectnessie.model.Tag;
 
-@EnabledIfEnvironmentVariable(named = NessieServer.JDK, matches = ".+", disabledReason = "Nessie needs a newer JDK: set JAVA25_HOME")
+@EnabledIfEnvironmentVariable(
+        named = NessieServer.JDK,
+        matches = ".+",
+        disabledReason = "Nessie needs a newer JDK: set JAVA25_HOME")
 class NessieIT extends CatalogContract {
     private final String warehouse = "file://" + Checkout.scratch("nessie-tables");
     private NessieServer server;
@@ -35,8 +38,11 @@ class NessieIT extends CatalogContract {
 
     @Override
     Attached attach() throws IOException {
-        server = new NessieServer(Shared.get().standalone().s3(), Shared.get().standalone().s3().createBucket("nessie"));
-        nessie = NessieClientBuilder.createClientBuilder(null, null).withUri(server.url("/api/v2")).build(NessieApiV2.class);
+        server = new NessieServer(
+                Shared.get().standalone().s3(), Shared.get().standalone().s3().createBucket("nessie"));
+        nessie = NessieClientBuilder.createClientBuilder(null, null)
+                .withUri(server.url("/api/v2"))
+                .build(NessieApiV2.class);
         return new Attached(client("main"), "nessie", Map.of("uri", server.url("/api/v2")));
     }
 
@@ -49,10 +55,16 @@ class NessieIT extends CatalogContract {
     void whatAnotherBranchOrATagReadsStaysUntilTheyAreGone() throws IOException {
         TableIdentifier name = catalog.newName();
         Table table = catalog.create(name, 3);
-        Tag tag = (Tag) nessie.createReference().sourceRefName("main").reference(Tag.of("audit", nessie.getDefaultBranch().getHash())).create();
+        Tag tag = (Tag) nessie.createReference()
+                .sourceRefName("main")
+                .reference(Tag.of("audit", nessie.getDefaultBranch().getHash()))
+                .create();
         append(table, 3);
         append(table, 4);
-        nessie.createReference().sourceRefName("main").reference(Branch.of("dev", nessie.getDefaultBranch().getHash())).create();
+        nessie.createReference()
+                .sourceRefName("main")
+                .reference(Branch.of("dev", nessie.getDefaultBranch().getHash()))
+                .create();
         TableIdentifier renamed = TableIdentifier.of(name.namespace(), "renamed");
         client("dev").renameTable(name, renamed);
         Table onBranch = client("dev").loadTable(renamed);
@@ -75,7 +87,9 @@ class NessieIT extends CatalogContract {
         assertThat(api.send("POST", "/tables/" + id + "/move", null).detail()).contains("[audit, dev]");
 
         nessie.deleteReference().reference(tag).delete();
-        nessie.deleteReference().reference(nessie.getReference().refName("dev").get()).delete();
+        nessie.deleteReference()
+                .reference(nessie.getReference().refName("dev").get())
+                .delete();
         api.run(id, "remove-orphans", Map.of("trashFor", "0s", "ignoreUnknownMetadata", true));
 
         assertThat(Disk.files(table.location() + "/data")).hasSize(1);
@@ -86,7 +100,10 @@ class NessieIT extends CatalogContract {
     void anErasureIsBlockedWhileAnotherBranchHoldsThePerson() throws IOException {
         TableIdentifier name = catalog.newName();
         Table table = catalog.create(name, 2);
-        nessie.createReference().sourceRefName("main").reference(Branch.of("old", nessie.getDefaultBranch().getHash())).create();
+        nessie.createReference()
+                .sourceRefName("main")
+                .reference(Branch.of("old", nessie.getDefaultBranch().getHash()))
+                .create();
         Disk.age(table.location());
         String type = name.namespace() + "_email";
         Erasures erasures = new Erasures(api);
@@ -97,29 +114,37 @@ class NessieIT extends CatalogContract {
         assertThat(erasures.expect(request, "blocked").get("reason").asString()).contains("still reads it");
         assertThat(ids(table)).containsExactly(0);
         assertThat(ids(client("old").loadTable(name))).containsExactly(0, 1);
-        nessie.deleteReference().reference(nessie.getReference().refName("old").get()).delete();
+        nessie.deleteReference()
+                .reference(nessie.getReference().refName("old").get())
+                .delete();
         erasures.awaitCompleted(request);
-        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location()))).isEmpty();
+        assertThat(new ByteScanner("p1@example").inFolder(Disk.path(table.location())))
+                .isEmpty();
     }
 
     @Test
     void aTableWithNessiesDefaultsIsCompactedAndLosesNoFile() {
         TableIdentifier name = catalog.newName();
-        Table table = catalog.client.createTable(name, catalog.create(catalog.newName(), 0).schema());
+        Table table = catalog.client.createTable(
+                name, catalog.create(catalog.newName(), 0).schema());
         append(table, 0);
         append(table, 1);
         String id = catalog.discover(name);
 
         api.run(id, "compact", Map.of("minInputFiles", 2));
 
-        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots")).detail()).contains("gc.enabled");
+        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots"))
+                        .detail())
+                .contains("gc.enabled");
         assertThat(ids(table)).containsExactly(0, 1);
         assertThat(Disk.files(table.location() + "/data")).hasSize(3);
     }
 
     @Test
     void throughItsIcebergEndpointWhichShowsOneBranchNothingIsDeleted() throws IOException {
-        nessie.createReference().reference(Branch.of("rest", nessie.getConfig().getNoAncestorHash())).create();
+        nessie.createReference()
+                .reference(Branch.of("rest", nessie.getConfig().getNoAncestorHash()))
+                .create();
         Map<String, String> properties = Map.of("uri", server.url("/iceberg/rest"));
         Map<String, String> writers = new HashMap<>(properties);
         writers.put("token", "unused");
@@ -133,16 +158,32 @@ class NessieIT extends CatalogContract {
 
             assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4);
             assertThat(table.newScan().planFiles()).hasSize(1);
-            assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "remove-orphans")).code()).isEqualTo("table_not_maintainable");
+            assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "remove-orphans"))
+                            .code())
+                    .isEqualTo("table_not_maintainable");
             table.updateProperties().set("gc.enabled", "true").commit();
-            assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots")).detail()).contains("other branches");
-            assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("confirm", true)).detail()).contains("other branches");
+            assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots"))
+                            .detail())
+                    .contains("other branches");
+            assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("confirm", true))
+                            .detail())
+                    .contains("other branches");
         }
     }
 
     private NessieCatalog client(String ref) {
         NessieCatalog client = new NessieCatalog();
-        client.initialize("nessie", Map.of("uri", server.url("/api/v2"), "ref", ref, "warehouse", warehouse, "io-impl", LocalIO.class.getName()));
+        client.initialize(
+                "nessie",
+                Map.of(
+                        "uri",
+                        server.url("/api/v2"),
+                        "ref",
+                        ref,
+                        "warehouse",
+                        warehouse,
+                        "io-impl",
+                        LocalIO.class.getName()));
         return client;
     }
 }

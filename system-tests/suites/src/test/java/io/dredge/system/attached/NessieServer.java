@@ -33,8 +33,12 @@ final class NessieServer implements AutoCloseable {
                         "keys.name=" + s3.accessKeyId(),
                         "keys.secret=" + s3.secretAccessKey())
                 .map(setting -> "-D" + setting);
-        String jar = Checkout.ROOT.resolve("system-tests/suites/target/nessie.jar").toString();
-        server = new JavaServer("nessie", System.getenv(JDK) + "/bin/java", Stream.concat(settings, Stream.of("-jar", jar)).toArray(String[]::new));
+        String jar =
+                Checkout.ROOT.resolve("system-tests/suites/target/nessie.jar").toString();
+        server = new JavaServer(
+                "nessie",
+                System.getenv(JDK) + "/bin/java",
+                Stream.concat(settings, Stream.of("-jar", jar)).toArray(String[]::new));
     }
 
     String url(String path) {

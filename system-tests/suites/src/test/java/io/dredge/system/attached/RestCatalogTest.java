@@ -68,13 +68,18 @@ class RestCatalogTest extends CatalogContract {
         assertThat(state.get("status").asString()).isEqualTo("unauthorized");
         assertThat(state.get("error").asString()).contains("Unknown token");
         assertThat(state.toString()).doesNotContain(old);
-        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "remove-orphans")).code()).isEqualTo("catalog_refused");
+        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "remove-orphans"))
+                        .code())
+                .isEqualTo("catalog_refused");
         assertThat(Disk.files(table.location())).isEqualTo(files);
         eventually(() -> assertThat(api.metrics()).contains("dredge_catalog_up{catalog=\"" + catalog.name + "\"} 0"));
 
-        api.put("/catalogs/" + catalog.name, Map.of("type", "rest", "properties", server.properties(), "pollEvery", "1h"));
+        api.put(
+                "/catalogs/" + catalog.name,
+                Map.of("type", "rest", "properties", server.properties(), "pollEvery", "1h"));
         assertThat(catalog.poll().get("status").asString()).isEqualTo("ok");
-        assertThat(api.run(id, "remove-orphans", Map.of()).get("filesRemoved").asInt()).isEqualTo(1);
+        assertThat(api.run(id, "remove-orphans", Map.of()).get("filesRemoved").asInt())
+                .isEqualTo(1);
     }
 
     @Test
@@ -96,7 +101,9 @@ class RestCatalogTest extends CatalogContract {
         }
 
         assertThat(catalog.poll().get("status").asString()).isEqualTo("unreachable");
-        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "compact")).code()).isEqualTo("catalog_unavailable");
+        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "compact"))
+                        .code())
+                .isEqualTo("catalog_unavailable");
         heal();
         assertThat(catalog.discover(name)).isEqualTo(id);
     }
@@ -107,7 +114,8 @@ class RestCatalogTest extends CatalogContract {
         catalog.create(name, 1);
         String id = catalog.discover(name);
 
-        server.fault = request -> request.getRequestURI().contains(name.namespace().toString()) ? Outcome.FORBID : Outcome.ANSWER;
+        server.fault = request ->
+                request.getRequestURI().contains(name.namespace().toString()) ? Outcome.FORBID : Outcome.ANSWER;
         JsonNode state = catalog.poll();
 
         assertThat(state.get("status").asString()).isEqualTo("ok");
@@ -192,9 +200,14 @@ class RestCatalogTest extends CatalogContract {
         catalog.create(name, 1);
         String id = catalog.discover(name);
         AtomicBoolean dropped = new AtomicBoolean();
-        server.fault = request -> dropped.getAndSet(dropped.get() || request.getMethod().equals("DELETE")) ? Outcome.FAIL : Outcome.ANSWER;
+        server.fault = request ->
+                dropped.getAndSet(dropped.get() || request.getMethod().equals("DELETE"))
+                        ? Outcome.FAIL
+                        : Outcome.ANSWER;
 
-        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("confirm", true)).status()).isGreaterThan(400);
+        assertThat(api.send("POST", "/tables/" + id + "/move", Map.of("confirm", true))
+                        .status())
+                .isGreaterThan(400);
         heal();
 
         eventually(() -> {

@@ -23,7 +23,8 @@ import tools.jackson.databind.JsonNode;
 /** Stock Spark writes the tables, says which files they need, and reads them back. */
 class CleanupIT {
     private static final Map<String, Object> EXPIRE_ALL = Map.of("olderThan", "0s", "retainLast", 1);
-    private static final String ROWS = "select id, element_at(array('a b', 'a/b', '50%', 'a+b:c'), cast(id % 4 as int) + 1) from range";
+    private static final String ROWS =
+            "select id, element_at(array('a b', 'a/b', '50%', 'a+b:c'), cast(id % 4 as int) + 1) from range";
 
     private final Installation dredge = Shared.dredge();
     private final Api api = dredge.api();
@@ -59,7 +60,8 @@ class CleanupIT {
                 "select file_path from %1$s.all_files union select path from %1$s.all_manifests"
                         + " union select manifest_list from %1$s.snapshots",
                 table);
-        try (Stream<StoredFile> stored = dredge.storage().list(dredge.catalog().loadTable(TableIdentifier.parse(name)).location())) {
+        try (Stream<StoredFile> stored = dredge.storage()
+                .list(dredge.catalog().loadTable(TableIdentifier.parse(name)).location())) {
             assertThat(stored.map(StoredFile::location).filter(file -> !file.endsWith(".metadata.json")))
                     .containsExactlyInAnyOrderElementsOf(needed);
         }
@@ -77,21 +79,26 @@ class CleanupIT {
                 .toList();
         Path hidden = Disk.put(location + "/_checkpoints/offsets");
         Disk.age(location);
-        List<String> bySpark = spark.column("call lake.system.remove_orphan_files(table => '%s', dry_run => true)", name);
+        List<String> bySpark =
+                spark.column("call lake.system.remove_orphan_files(table => '%s', dry_run => true)", name);
 
         JsonNode planned = api.dryRun(table, "remove-orphans", Map.of());
         api.run(table, "remove-orphans", Map.of());
 
         assertThat(planned.get("locations").valueStream().map(JsonNode::asString))
                 .hasSize(2)
-                .containsExactlyInAnyOrderElementsOf(bySpark.stream().map(Locations::canonical).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        bySpark.stream().map(Locations::canonical).toList());
         assertThat(orphans).allSatisfy(orphan -> assertThat(orphan).doesNotExist());
         assertThat(hidden).exists();
         assertThat(spark.fingerprint(table)).isEqualTo(before);
         assertThat(api.get("/tables/" + table + "/trash").get("files").asInt()).isEqualTo(2);
-        assertThat(spark.column("call lake.system.remove_orphan_files(table => '%s', dry_run => true)", name)).isEmpty();
+        assertThat(spark.column("call lake.system.remove_orphan_files(table => '%s', dry_run => true)", name))
+                .isEmpty();
 
-        api.resultOf(api.post("/tables/" + table + "/trash/restore", Map.of()).get("id").asString());
+        api.resultOf(api.post("/tables/" + table + "/trash/restore", Map.of())
+                .get("id")
+                .asString());
         assertThat(orphans).allSatisfy(orphan -> assertThat(orphan).exists());
     }
 

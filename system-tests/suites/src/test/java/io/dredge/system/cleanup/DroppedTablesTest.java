@@ -44,7 +44,8 @@ class DroppedTablesTest {
         catalog.dropTable(name, true);
 
         passDays(6);
-        assertThat(jdbc.sql("select from job j join managed_table t on t.key = table_key where location = ? and type = 'purge-table'")
+        assertThat(jdbc.sql(
+                                "select from job j join managed_table t on t.key = table_key where location = ? and type = 'purge-table'")
                         .param(location)
                         .query()
                         .listOfRows())

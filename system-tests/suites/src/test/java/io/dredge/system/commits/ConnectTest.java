@@ -35,7 +35,8 @@ class ConnectTest {
     void aConnectedTableIsMaintainedInItsFolderAndKeepsItsFilesWhenItLeaves(@TempDir Path folder) {
         Table table = inFolder(folder);
 
-        assertThat(cli("connect", name, table.location() + "/", "--format", "iceberg", "--writers", "coordinated")).contains("lake." + name);
+        assertThat(cli("connect", name, table.location() + "/", "--format", "iceberg", "--writers", "coordinated"))
+                .contains("lake." + name);
         api.run("lake." + name, "compact", Map.of("minInputFiles", 2));
         cli("disconnect", "lake." + name);
 
@@ -53,7 +54,8 @@ class ConnectTest {
 
         assertThat(connect(name, location).ok().get("writers").asString()).isEqualTo("unknown");
 
-        assertThat(connect(name, inFolder(folder.resolve("other")).location()).code()).isEqualTo("table_exists");
+        assertThat(connect(name, inFolder(folder.resolve("other")).location()).code())
+                .isEqualTo("table_exists");
         assertThat(connect(name + "2", location).code()).isEqualTo("location_overlap");
     }
 
@@ -64,19 +66,26 @@ class ConnectTest {
         assertThat(api.send("DELETE", "/tables/lake." + name, null).detail()).contains("DROP TABLE");
         dredge.catalog().dropTable(TableIdentifier.parse(name), true);
 
-        JsonNode dropped = api.get("/dropped-tables").get("items").valueStream()
+        JsonNode dropped = api.get("/dropped-tables")
+                .get("items")
+                .valueStream()
                 .filter(item -> item.get("id").asString().equals("lake." + name))
                 .findFirst()
                 .orElseThrow();
         assertThat(cli("dropped", "list")).contains(dropped.get("key").asString());
         cli("dropped", "restore", dropped.get("key").asString(), "--as", name + "2");
 
-        assertThat(Rows.read(dredge.catalog().loadTable(TableIdentifier.parse(name + "2")))).hasSize(1);
+        assertThat(Rows.read(dredge.catalog().loadTable(TableIdentifier.parse(name + "2"))))
+                .hasSize(1);
     }
 
     private Table inFolder(Path folder) {
-        Table table = new BaseTable(FolderHome.create(
-                dredge.storage(), TableMetadata.newTableMetadata(SCHEMA, PartitionSpec.unpartitioned(), "file://" + folder, Map.of())), "t");
+        Table table = new BaseTable(
+                FolderHome.create(
+                        dredge.storage(),
+                        TableMetadata.newTableMetadata(
+                                SCHEMA, PartitionSpec.unpartitioned(), "file://" + folder, Map.of())),
+                "t");
         Rows.append(table, List.of(Rows.of(table, 1L)));
         Rows.append(table, List.of(Rows.of(table, 2L)));
         return table;

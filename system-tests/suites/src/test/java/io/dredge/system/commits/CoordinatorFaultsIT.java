@@ -45,14 +45,17 @@ class CoordinatorFaultsIT {
     void everyAcknowledgedCommitIsInTheHistoryOnceAndIsAnnouncedInOrder() throws IOException {
         try (Cluster cluster = new Cluster(Checkout.scratch("coordinator-faults"), Service::fromClassPath)) {
             List<ServiceProcess> coordinators = List.of(cluster.coordinator(), cluster.add(Service.COORDINATOR));
-            try (LossyProxy proxy = new LossyProxy(coordinators.get(0).url(), coordinators.get(1).url())) {
+            try (LossyProxy proxy = new LossyProxy(
+                    coordinators.get(0).url(), coordinators.get(1).url())) {
                 cluster.set("dredge.catalog-uri", proxy.url() + "/catalog").add(Service.WORKER);
                 Installation dredge = cluster.start();
                 Database database = cluster.postgres().database();
-                JdbcClient jdbc = JdbcClient.create(new DriverManagerDataSource(database.url(), database.user(), database.password()));
+                JdbcClient jdbc = JdbcClient.create(
+                        new DriverManagerDataSource(database.url(), database.user(), database.password()));
                 try (RESTCatalog catalog = dredge.newCatalog(Map.of("uri", proxy.url() + "/catalog"))) {
                     tables.add(new WrittenTable(dredge, catalog, Map.of()));
-                    tables.add(new WrittenTable(dredge, catalog, Map.of("dredge.append-only", "true", "format-version", "3")));
+                    tables.add(new WrittenTable(
+                            dredge, catalog, Map.of("dredge.append-only", "true", "format-version", "3")));
                     Random drops = new Random(SEED);
                     proxy.dropRepliesIf(() -> drops.nextInt(12) == 0);
                     try {
@@ -109,21 +112,36 @@ class CoordinatorFaultsIT {
     private static void checkEvents(Installation dredge, JdbcClient jdbc) {
         await(() -> count(jdbc, "commit_outbox") == 0);
         Map<UUID, Set<Long>> firstSeen = new HashMap<>();
-        Map<String, Object> settings = Map.of("bootstrap.servers", dredge.setting("kafka"), "auto.offset.reset", "earliest", "enable.metrics.push", false);
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-            Map<TopicPartition, Long> ends = consumer.endOffsets(
-                    consumer.partitionsFor(Topics.COMMITS).stream().map(part -> new TopicPartition(Topics.COMMITS, part.partition())).toList());
+        Map<String, Object> settings = Map.of(
+                "bootstrap.servers",
+                dredge.setting("kafka"),
+                "auto.offset.reset",
+                "earliest",
+                "enable.metrics.push",
+                false);
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.partitionsFor(Topics.COMMITS).stream()
+                    .map(part -> new TopicPartition(Topics.COMMITS, part.partition()))
+                    .toList());
             consumer.assign(ends.keySet());
             while (ends.keySet().stream().anyMatch(part -> consumer.position(part) < ends.get(part))) {
                 consumer.poll(Duration.ofSeconds(1)).forEach(record -> {
                     CommitEvent event = CommitEvent.parse(record.value());
-                    firstSeen.computeIfAbsent(event.tableKey(), key -> new LinkedHashSet<>()).add(event.sequence());
+                    firstSeen
+                            .computeIfAbsent(event.tableKey(), key -> new LinkedHashSet<>())
+                            .add(event.sequence());
                 });
             }
         }
         assertThat(firstSeen).hasSize(2).allSatisfy((table, sequences) -> {
-            long commits = jdbc.sql("select commit_count from managed_table where key = ?").param(table).query(Long.class).single();
-            assertThat(sequences).containsExactlyElementsOf(LongStream.rangeClosed(1, commits).boxed().toList());
+            long commits = jdbc.sql("select commit_count from managed_table where key = ?")
+                    .param(table)
+                    .query(Long.class)
+                    .single();
+            assertThat(sequences)
+                    .containsExactlyElementsOf(
+                            LongStream.rangeClosed(1, commits).boxed().toList());
         });
     }
 
@@ -132,6 +150,9 @@ class CoordinatorFaultsIT {
     }
 
     private static void await(Callable<Boolean> condition) {
-        Awaitility.await().pollInterval(Duration.ofMillis(250)).atMost(Duration.ofMinutes(4)).until(condition);
+        Awaitility.await()
+                .pollInterval(Duration.ofMillis(250))
+                .atMost(Duration.ofMinutes(4))
+                .until(condition);
     }
 }

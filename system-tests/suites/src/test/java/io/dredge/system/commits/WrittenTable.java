@@ -46,7 +46,11 @@ final class WrittenTable {
         this.dredge = dredge;
         this.catalog = catalog;
         name = TableIdentifier.of(dredge.newNamespace(), "t");
-        table = catalog.createTable(name, new Schema(Types.NestedField.required(1, "id", Types.LongType.get())), PartitionSpec.unpartitioned(), properties);
+        table = catalog.createTable(
+                name,
+                new Schema(Types.NestedField.required(1, "id", Types.LongType.get())),
+                PartitionSpec.unpartitioned(),
+                properties);
     }
 
     void start() {
@@ -67,16 +71,24 @@ final class WrittenTable {
     }
 
     boolean wasCompacted() {
-        return history().stream().anyMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()) && snapshot.summary().containsKey("deleted-data-files"));
+        return history().stream()
+                .anyMatch(snapshot -> DataOperations.REPLACE.equals(snapshot.operation())
+                        && snapshot.summary().containsKey("deleted-data-files"));
     }
 
     void check() {
         List<Snapshot> history = history();
-        List<Long> committed = history.stream().map(snapshot -> snapshot.summary().get("row")).filter(Objects::nonNull).map(Long::valueOf).toList();
+        List<Long> committed = history.stream()
+                .map(snapshot -> snapshot.summary().get("row"))
+                .filter(Objects::nonNull)
+                .map(Long::valueOf)
+                .toList();
 
         assertThat(history).hasSameSizeAs(table.snapshots());
         assertThat(committed).doesNotHaveDuplicates().containsAll(acknowledged).noneMatch(refused::contains);
-        assertThat(Rows.read(table)).extracting(row -> row.get(0, Long.class)).containsExactlyInAnyOrderElementsOf(committed);
+        assertThat(Rows.read(table))
+                .extracting(row -> row.get(0, Long.class))
+                .containsExactlyInAnyOrderElementsOf(committed);
     }
 
     @Override
@@ -87,7 +99,10 @@ final class WrittenTable {
     private void append(Table own) {
         long id = ids.incrementAndGet();
         try {
-            own.newAppend().appendFile(Rows.write(own, List.of(Rows.of(own, id)))).set("row", Long.toString(id)).commit();
+            own.newAppend()
+                    .appendFile(Rows.write(own, List.of(Rows.of(own, id))))
+                    .set("row", Long.toString(id))
+                    .commit();
             acknowledged.add(id);
         } catch (CommitFailedException e) {
             refused.add(id);
@@ -107,15 +122,18 @@ final class WrittenTable {
 
     private List<Snapshot> history() {
         table.refresh();
-        return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false).toList();
+        return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
+                .toList();
     }
 
     private void repeat(Runnable step) {
-        threads.add(CompletableFuture.runAsync(() -> {
-            while (!stopped) {
-                step.run();
-                LockSupport.parkNanos(PAUSE_NANOS);
-            }
-        }, task -> new Thread(task).start()));
+        threads.add(CompletableFuture.runAsync(
+                () -> {
+                    while (!stopped) {
+                        step.run();
+                        LockSupport.parkNanos(PAUSE_NANOS);
+                    }
+                },
+                task -> new Thread(task).start()));
     }
 }

@@ -1,5 +1,8 @@
 package io.dredge.system.console;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.harness.Checkout;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,8 +17,6 @@ import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
-import io.dredge.harness.Checkout;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Headless Chromium, from the PATH, that can reach 127.0.0.1 alone. */
 final class Browser implements AutoCloseable {
@@ -41,7 +42,10 @@ final class Browser implements AutoCloseable {
             options.addArguments("--no-sandbox");
         }
         driver = new ChromeDriver(
-                new ChromeDriverService.Builder().usingDriverExecutable(program("chromedriver")).build(), options);
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(program("chromedriver"))
+                        .build(),
+                options);
         driver.manage().timeouts().implicitlyWait(Duration.ofSeconds(30));
         driver.manage().window().setSize(new Dimension(1280, 1130));
     }
@@ -66,7 +70,8 @@ final class Browser implements AutoCloseable {
     }
 
     void expect(String selector, String... texts) {
-        eventually(() -> assertThat(driver.findElement(By.cssSelector(selector)).getText()).contains(texts));
+        eventually(() -> assertThat(driver.findElement(By.cssSelector(selector)).getText())
+                .contains(texts));
     }
 
     /** Saves the page under {@code target/screenshots}. */

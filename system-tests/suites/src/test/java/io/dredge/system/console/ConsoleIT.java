@@ -45,7 +45,8 @@ class ConsoleIT {
         Table neglected = table("neglected", 30);
         for (Table table : List.of(tidy, neglected)) {
             await().atMost(Duration.ofMinutes(1))
-                    .until(() -> api.get("/tables/" + table.name()).path("dataFiles").asInt(0) == (table == tidy ? 1 : 30));
+                    .until(() ->
+                            api.get("/tables/" + table.name()).path("dataFiles").asInt(0) == (table == tidy ? 1 : 30));
         }
         signInAs("operator");
 
@@ -110,7 +111,8 @@ class ConsoleIT {
         browser.expect("h1", "completed");
         browser.expect("#searched", table.name());
         browser.photograph("erasure");
-        String link = browser.driver.findElement(By.linkText("Download the receipt")).getDomAttribute("href");
+        String link =
+                browser.driver.findElement(By.linkText("Download the receipt")).getDomAttribute("href");
         assertThat(Api.send(api.request(link)).json()).isEqualTo(api.get("/erasures/" + id + "/receipt"));
 
         signInAs("operator");
@@ -130,7 +132,8 @@ class ConsoleIT {
         browser.driver.findElement(By.name("search")).sendKeys(name + "\n");
         browser.press("Size");
         browser.expect("#tables", name);
-        assertThat(browser.driver.findElement(By.name("search")).getDomProperty("value")).isEqualTo(name);
+        assertThat(browser.driver.findElement(By.name("search")).getDomProperty("value"))
+                .isEqualTo(name);
     }
 
     @Test
@@ -147,7 +150,9 @@ class ConsoleIT {
 
     private void signInAs(String role) {
         Map<String, String> grant = Map.of("role", role, "scope", "lake." + namespace);
-        browser.signIn(api.post("/tokens", Map.of("name", namespace, "grants", List.of(grant))).get("token").asString());
+        browser.signIn(api.post("/tokens", Map.of("name", namespace, "grants", List.of(grant)))
+                .get("token")
+                .asString());
         browser.expect("h1", "Tables");
     }
 
@@ -160,6 +165,8 @@ class ConsoleIT {
     }
 
     private int files(Table table) {
-        return api.get("/tables/" + table.name() + "/health").at("/counts/dataFiles").asInt();
+        return api.get("/tables/" + table.name() + "/health")
+                .at("/counts/dataFiles")
+                .asInt();
     }
 }

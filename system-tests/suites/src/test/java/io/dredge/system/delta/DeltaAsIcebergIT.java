@@ -23,10 +23,17 @@ class DeltaAsIcebergIT {
                 cast(id / 4 as decimal(20,2)) amount, timestamp'2026-01-01 10:00:00.123456' at, map('k', array(struct(id n))) nested,
                 date'2026-01-01' day, if(id % 2 = 0, 'a b/c', null) region from range(0, 10, 1, 2)""");
         assertThat(rowsAsIceberg(table)).isEqualTo(table.rows());
-        assertThat(Shared.spark().sql("select max(at), max(id) from %s where id > 8 and at > '2026-01-01 10:00:00.1234'", table.id())).containsExactly(List.of("2026-01-01 10:00:00.123456", "9"));
-        assertThat(Shared.spark().sql("show tables in %s", table.id().replace(".t", ""))).hasSize(1);
-        assertThatThrownBy(() -> Shared.spark().sql("alter table %s add column x int", table.id())).hasMessageContaining("read-only");
-        assertThatThrownBy(() -> Shared.spark().sql("drop table %s", table.id())).hasMessageContaining("read-only");
+        assertThat(Shared.spark()
+                        .sql(
+                                "select max(at), max(id) from %s where id > 8 and at > '2026-01-01 10:00:00.1234'",
+                                table.id()))
+                .containsExactly(List.of("2026-01-01 10:00:00.123456", "9"));
+        assertThat(Shared.spark().sql("show tables in %s", table.id().replace(".t", "")))
+                .hasSize(1);
+        assertThatThrownBy(() -> Shared.spark().sql("alter table %s add column x int", table.id()))
+                .hasMessageContaining("read-only");
+        assertThatThrownBy(() -> Shared.spark().sql("drop table %s", table.id()))
+                .hasMessageContaining("read-only");
         assertThat(table.filesHolding("p0@example.com")).anyMatch(file -> file.contains("_dredge_iceberg"));
 
         new Erasures(Shared.dredge().api()).erase(table.declare("email", "email"), "p0@example.com");
@@ -38,7 +45,8 @@ class DeltaAsIcebergIT {
 
     @Test
     void followsColumnMappingAndRefusesDeletionVectors() {
-        SparkTable table = SparkTable.local("using delta tblproperties ('delta.enableDeletionVectors' = true) as select id, struct(id n) s from range(0, 5, 1, 1)");
+        SparkTable table = SparkTable.local(
+                "using delta tblproperties ('delta.enableDeletionVectors' = true) as select id, struct(id n) s from range(0, 5, 1, 1)");
         table.sql("alter table $t set tblproperties ('delta.columnMapping.mode' = 'name')");
         table.sql("alter table $t rename column id to key");
         table.sql("insert into $t values (7, struct(7))");

@@ -26,9 +26,11 @@ class DeltaCommitRouteTest {
     private final HandwrittenLog log = new HandwrittenLog(Checkout.scratch("route"), Map.of());
 
     private Api.Answer send(long version, String writer, String body) {
-        return Api.send(new Api(Shared.dredge().setting("catalog"), Shared.dredge().setting("token"))
-                .request("/delta/commits/" + version + "?application=a&writer=" + writer + "&location=" + URLEncoder.encode("file:" + log.folder(), UTF_8))
-                .POST(HttpRequest.BodyPublishers.ofString(body)));
+        return Api.send(
+                new Api(Shared.dredge().setting("catalog"), Shared.dredge().setting("token"))
+                        .request("/delta/commits/" + version + "?application=a&writer=" + writer + "&location="
+                                + URLEncoder.encode("file:" + log.folder(), UTF_8))
+                        .POST(HttpRequest.BodyPublishers.ofString(body)));
     }
 
     private static String entry(String name) {
@@ -70,16 +72,27 @@ class DeltaCommitRouteTest {
     void givesRacingWritersEveryCommit() {
         DeltaSpark.connect(Shared.dredge(), log.location());
         ExecutorService threads = Executors.newFixedThreadPool(4);
-        IntStream.range(0, 4).mapToObj(writer -> CompletableFuture.runAsync(() -> {
-            for (int version = 1, done = 0; done < 5; version++) {
-                int status = send(version, "w" + writer, entry(writer + "-" + done)).status();
-                assertThat(status).isIn(204, 409);
-                done += status == 204 ? 1 : 0;
-            }
-        }, threads)).toList().forEach(CompletableFuture::join);
+        IntStream.range(0, 4)
+                .mapToObj(writer -> CompletableFuture.runAsync(
+                        () -> {
+                            for (int version = 1, done = 0; done < 5; version++) {
+                                int status = send(version, "w" + writer, entry(writer + "-" + done))
+                                        .status();
+                                assertThat(status).isIn(204, 409);
+                                done += status == 204 ? 1 : 0;
+                            }
+                        },
+                        threads))
+                .toList()
+                .forEach(CompletableFuture::join);
         threads.shutdown();
 
-        assertThat(LongStream.rangeClosed(1, 20).mapToObj(version -> HandwrittenLog.actions(Shared.dredge().storage(), log.location(), version, "add").get(0).get("path"))).doesNotHaveDuplicates();
+        assertThat(LongStream.rangeClosed(1, 20)
+                        .mapToObj(version -> HandwrittenLog.actions(
+                                        Shared.dredge().storage(), log.location(), version, "add")
+                                .get(0)
+                                .get("path")))
+                .doesNotHaveDuplicates();
         assertThat(log.commitFile(21)).doesNotExist();
     }
 }

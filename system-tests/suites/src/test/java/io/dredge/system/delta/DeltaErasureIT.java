@@ -21,7 +21,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Every place in which a Delta table that Spark wrote keeps a person. */
 class DeltaErasureIT {
     private static final String PERSON = "a.person@example.com";
-    private static final String ROWS = "select id, if(id = 4, '" + PERSON + "', concat('p', id, '@example.com')) email from range(0, 10, 1, 2)";
+    private static final String ROWS =
+            "select id, if(id = 4, '" + PERSON + "', concat('p', id, '@example.com')) email from range(0, 10, 1, 2)";
 
     private final Erasures erasures = new Erasures(Shared.dredge().api());
 
@@ -33,24 +34,30 @@ class DeltaErasureIT {
         table.sql("update $t set id = 40 where id = 4");
         table.sql("delete from $t where email = '" + PERSON + "'");
         List<String> rows = table.rows();
-        assertThat(String.join(" ", table.filesHolding(PERSON))).contains("0.json", "2.json", ".checkpoint.parquet", ".crc", "_change_data", "part-");
+        assertThat(String.join(" ", table.filesHolding(PERSON)))
+                .contains("0.json", "2.json", ".checkpoint.parquet", ".crc", "_change_data", "part-");
         String type = table.declare("email", "email");
 
         assertThat(erasures.dryRun(type, PERSON).toString()).contains("Versions 0 to 2 leave", "stream");
         assertThat(table.version()).isEqualTo(2);
-        assertThat(erasures.erase(type, PERSON).toString()).contains("Versions 0 to 2 leave").doesNotContain(PERSON);
+        assertThat(erasures.erase(type, PERSON).toString())
+                .contains("Versions 0 to 2 leave")
+                .doesNotContain(PERSON);
 
         assertThat(table.filesHolding(PERSON)).isEmpty();
         assertThat(table.rows()).isEqualTo(rows);
         table.sql("update $t set email = 'new' where id = 3");
-        assertThat(table.value("select count(*) from table_changes_by_path('$path', 3)")).isEqualTo("2");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', 3)"))
+                .isEqualTo("2");
     }
 
     @Test
     void dropsTheDeleteItselfWhenAPathNamesThePerson() {
-        SparkTable table = SparkTable.local("using delta partitioned by (email) tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
+        SparkTable table = SparkTable.local(
+                "using delta partitioned by (email) tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
 
-        assertThat(erasures.erase(table.declare("email", "email"), PERSON).toString()).contains("Versions 0 to 1 leave", "the delete itself");
+        assertThat(erasures.erase(table.declare("email", "email"), PERSON).toString())
+                .contains("Versions 0 to 1 leave", "the delete itself");
 
         assertThat(table.filesHolding("a.person")).isEmpty();
         assertThat(table.folder().resolve("email=" + PERSON)).doesNotExist();
@@ -60,7 +67,8 @@ class DeltaErasureIT {
 
     @Test
     void findsANumberInADroppedColumnAndInACondition() {
-        SparkTable table = SparkTable.local("using delta tblproperties ('delta.columnMapping.mode' = 'name') as select id, 987654320 + id customer from range(0, 10, 1, 1)");
+        SparkTable table = SparkTable.local(
+                "using delta tblproperties ('delta.columnMapping.mode' = 'name') as select id, 987654320 + id customer from range(0, 10, 1, 1)");
         table.sql("update $t set id = 100 where customer = 987654325");
         table.sql("alter table $t drop column customer");
         assertThat(table.filesHolding("987654325")).isNotEmpty();
@@ -73,23 +81,46 @@ class DeltaErasureIT {
 
     @Test
     void deletesAtOnceAndKeepsHistoryForLaggingConsumers() {
-        SparkTable table = SparkTable.local("using delta tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
-        Map<String, ?> stream = Map.of("location", table.location(), "checkpoint", Checkout.scratch("stream").toString(), "skipChangeCommits", true);
+        SparkTable table =
+                SparkTable.local("using delta tblproperties ('delta.enableChangeDataFeed' = true) as " + ROWS);
+        Map<String, ?> stream = Map.of(
+                "location",
+                table.location(),
+                "checkpoint",
+                Checkout.scratch("stream").toString(),
+                "skipChangeCommits",
+                true);
         DeltaSpark.shared().call("DeltaStream", stream);
         String type = table.declare("email", "email");
 
         String request = erasures.submit(Map.of(), type, PERSON);
-        Shared.get().standalone().context().getBean(JdbcClient.class)
-                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = ?").param(request).update();
+        Shared.get()
+                .standalone()
+                .context()
+                .getBean(JdbcClient.class)
+                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = ?")
+                .param(request)
+                .update();
         Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> table.version() == 1);
 
         assertThat(table.value("select count(email) from $t")).isEqualTo("9");
         assertThat(table.value("select count(email) from $t version as of 0")).isEqualTo("10");
-        assertThat(table.value("select count(*) from table_changes_by_path('$path', 1)")).isEqualTo("0");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', 1)"))
+                .isEqualTo("0");
         assertThat(DeltaSpark.shared().call("DeltaStream", stream).asLong()).isZero();
-        assertThat(table.filesHolding(PERSON)).noneMatch(file -> file.contains("1.json") || file.contains("_change_data"));
-        assertThat(Shared.dredge().api().get("/erasures/" + request).get("status").asString()).isEqualTo("in_progress");
-        assertThat(Shared.dredge().api().send("POST", "/tables/" + table.id() + "/rollback", Map.of("version", "0")).detail()).contains("erasure");
+        assertThat(table.filesHolding(PERSON))
+                .noneMatch(file -> file.contains("1.json") || file.contains("_change_data"));
+        assertThat(Shared.dredge()
+                        .api()
+                        .get("/erasures/" + request)
+                        .get("status")
+                        .asString())
+                .isEqualTo("in_progress");
+        assertThat(Shared.dredge()
+                        .api()
+                        .send("POST", "/tables/" + table.id() + "/rollback", Map.of("version", "0"))
+                        .detail())
+                .contains("erasure");
     }
 
     @Test
@@ -97,7 +128,8 @@ class DeltaErasureIT {
         SparkTable table = SparkTable.at(DeltaSpark.newLocation(), "using delta partitioned by (email) as " + ROWS);
         Path gate = Checkout.scratch("gate");
         DeltaSpark.shared().call("DeltaGate", Map.of());
-        CompletableFuture<?> open = CompletableFuture.runAsync(() -> table.sql("insert into $t select gate(concat('" + gate + "', left('', id))), 'late' from range(0, 1, 1, 1)"));
+        CompletableFuture<?> open = CompletableFuture.runAsync(() -> table.sql(
+                "insert into $t select gate(concat('" + gate + "', left('', id))), 'late' from range(0, 1, 1, 1)"));
         try {
             Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(gate.resolve("reached")));
             erasures.erase(table.declare("email", "email"), PERSON);
@@ -106,7 +138,9 @@ class DeltaErasureIT {
         }
 
         // Its version's file is gone, so a plain put would succeed, below the checkpoint where no reader looks.
-        assertThatThrownBy(open::join).hasMessageContaining("Version 1").hasMessageContaining("run the statement again");
+        assertThatThrownBy(open::join)
+                .hasMessageContaining("Version 1")
+                .hasMessageContaining("run the statement again");
         table.sql("insert into $t values (-1, 'late')");
         assertThat(table.value("select count(distinct id) from $t")).isEqualTo("10");
     }

@@ -33,43 +33,70 @@ class DeltaFeaturesIT {
                 'delta.enableChangeDataFeed' = true, 'delta.enableInCommitTimestamps' = true, 'delta.checkpointPolicy' = 'v2',
                 'delta.checkpointInterval' = 3, 'delta.enableTypeWidening' = true, 'delta.columnMapping.mode' = 'id',
                 'delta.logRetentionDuration' = 'interval 0 days', 'delta.deletedFileRetentionDuration' = 'interval 0 days')""");
-        String insert = "insert into $t select id, concat('p', id, '@example.com'), id / 4, map('k', array(1, null)), struct('c', timestamp'2026-01-01 10:00:00.123456') from range(%d, %d, 1, 2)";
+        String insert =
+                "insert into $t select id, concat('p', id, '@example.com'), id / 4, map('k', array(1, null)), struct('c', timestamp'2026-01-01 10:00:00.123456') from range(%d, %d, 1, 2)";
         table.sql(insert.formatted(0, 20));
         table.sql("alter table $t add constraint positive check (amount >= 0)");
         table.sql("alter table $t alter column id type bigint");
         table.sql(insert.formatted(20, 40));
         table.sql("delete from $t where id in (3, 25)");
-        String tracked = "select _metadata.row_id, _metadata.row_commit_version, to_json(struct(*)) from $t where id <> 7 order by id";
+        String tracked =
+                "select _metadata.row_id, _metadata.row_commit_version, to_json(struct(*)) from $t where id <> 7 order by id";
         List<List<String>> rows = table.sql(tracked);
         List<JsonNode> hidden = table.newest("add");
 
         table.run("compact", ANY_TWO);
 
         // Without the same path and vector in its remove, a file would stay live, and its rows be read twice.
-        assertThat(table.newest("remove")).hasSize(4).allMatch(remove -> !remove.get("dataChange").asBoolean())
+        assertThat(table.newest("remove"))
+                .hasSize(4)
+                .allMatch(remove -> !remove.get("dataChange").asBoolean())
                 .extracting(remove -> remove.path("path") + "" + remove.path("deletionVector"))
-                .containsAll(hidden.stream().map(add -> add.get("path") + "" + add.get("deletionVector")).toList());
+                .containsAll(hidden.stream()
+                        .map(add -> add.get("path") + "" + add.get("deletionVector"))
+                        .toList());
         assertThat(table.sql(tracked)).isEqualTo(rows);
-        assertThat(table.value("select count(*) from table_changes_by_path('$path', " + table.version() + ")")).isEqualTo("0");
-        assertThat(table.sql("select id from $t where place.at > timestamp'2026-01-01 10:00:00.123400' and amount = 9.75")).containsExactly(List.of("39"));
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', " + table.version() + ")"))
+                .isEqualTo("0");
+        assertThat(table.sql(
+                        "select id from $t where place.at > timestamp'2026-01-01 10:00:00.123400' and amount = 9.75"))
+                .containsExactly(List.of("39"));
 
         new Erasures(api).erase(table.declare("email", "email"), "p7@example.com");
         table.run("expire-snapshots", EVERYTHING_OLD);
 
         assertThat(table.filesHolding("p7@example.com")).isEmpty();
         assertThat(table.sql(tracked)).isEqualTo(rows);
-        assertThat(table.value("select count(*) from table_changes_by_path('$path', " + table.version() + ")")).isEqualTo("0");
+        assertThat(table.value("select count(*) from table_changes_by_path('$path', " + table.version() + ")"))
+                .isEqualTo("0");
         table.sql(insert.formatted(40, 42));
-        assertThat(table.sql("select count(*), count(distinct _metadata.row_id) from $t")).containsExactly(List.of("39", "39"));
-        assertThatThrownBy(() -> table.sql("insert into $t (id, amount) values (1, -1)")).hasMessageContaining("positive");
+        assertThat(table.sql("select count(*), count(distinct _metadata.row_id) from $t"))
+                .containsExactly(List.of("39", "39"));
+        assertThatThrownBy(() -> table.sql("insert into $t (id, amount) values (1, -1)"))
+                .hasMessageContaining("positive");
     }
 
     @Test
     void usesPhysicalNamesAndKeepsBothPartitionValues() {
-        SparkTable table = SparkTable.local("(id bigint, `a b` string, day date, region string) using delta partitioned by (day, region) tblproperties ('delta.columnMapping.mode' = 'name')");
-        table.sql("insert into $t select id, concat('v', id), date'2026-01-01', if(id % 2 = 0, 'eu', null) from range(0, 8, 1, 2)");
-        api.send("PATCH", "/tables/" + table.id() + "/schema", Map.of("changes", List.of(
-                Map.of("action", "rename", "column", "a b", "to", "label"), Map.of("action", "add", "column", "extra", "type", "struct<n:int,l:list<string>>")))).ok();
+        SparkTable table = SparkTable.local(
+                "(id bigint, `a b` string, day date, region string) using delta partitioned by (day, region) tblproperties ('delta.columnMapping.mode' = 'name')");
+        table.sql(
+                "insert into $t select id, concat('v', id), date'2026-01-01', if(id % 2 = 0, 'eu', null) from range(0, 8, 1, 2)");
+        api.send(
+                        "PATCH",
+                        "/tables/" + table.id() + "/schema",
+                        Map.of(
+                                "changes",
+                                List.of(
+                                        Map.of("action", "rename", "column", "a b", "to", "label"),
+                                        Map.of(
+                                                "action",
+                                                "add",
+                                                "column",
+                                                "extra",
+                                                "type",
+                                                "struct<n:int,l:list<string>>"))))
+                .ok();
         table.sql("alter table $t rename column region to area");
         List<String> rows = table.rows();
 
@@ -81,56 +108,82 @@ class DeltaFeaturesIT {
         assertThat(added.get("stats").asString()).contains("col-").doesNotContain("label");
         table.run("compact", Map.of("minInputFiles", 2, "where", "area is null"));
         assertThat(table.rows()).isEqualTo(rows);
-        assertThat(table.sql("select label, day, area, extra from $t where label = 'v6'")).containsExactly(List.of("v6", "2026-01-01", "eu", "null"));
-        assertThat(api.post("/tables/" + table.id() + "/preview", Map.of("where", "label = 'v5'")).get("rows").toString()).isEqualTo("[[5,\"v5\",\"2026-01-01\",null,null]]");
+        assertThat(table.sql("select label, day, area, extra from $t where label = 'v6'"))
+                .containsExactly(List.of("v6", "2026-01-01", "eu", "null"));
+        assertThat(api.post("/tables/" + table.id() + "/preview", Map.of("where", "label = 'v5'"))
+                        .get("rows")
+                        .toString())
+                .isEqualTo("[[5,\"v5\",\"2026-01-01\",null,null]]");
     }
 
     @Test
     void ordersByTheClusteringColumnsAndKeepsGeneratedAndIdentityColumns() {
         String location = "file://" + Checkout.scratch("delta");
         DeltaSpark.shared().call("GeneratedDeltaTable", Map.of("location", location.replace("file://", "file:")));
-        SparkTable table = new SparkTable(DeltaSpark.connect(Shared.dredge(), location).id(), location);
+        SparkTable table =
+                new SparkTable(DeltaSpark.connect(Shared.dredge(), location).id(), location);
         table.sql("insert into $t (n) select (id * 7) % 20 from range(0, 20, 1, 3)");
         List<String> rows = table.rows();
 
         table.run("compact", ANY_TWO);
 
         assertThat(table.rows()).isEqualTo(rows);
-        assertThat(table.sql("select n from $t").stream().map(row -> Long.valueOf(row.get(0)))).isSorted();
+        assertThat(table.sql("select n from $t").stream().map(row -> Long.valueOf(row.get(0))))
+                .isSorted();
         assertThat(table.sql("describe detail $t").get(0)).contains("ArraySeq(n)");
-        assertThat(api.send("POST", "/tables/" + table.id() + "/jobs", Map.of("type", "compact", "options", Map.of("strategy", "zorder", "columns", List.of("id", "twice")))).detail()).contains("clustered by [n]");
+        assertThat(api.send(
+                                "POST",
+                                "/tables/" + table.id() + "/jobs",
+                                Map.of(
+                                        "type",
+                                        "compact",
+                                        "options",
+                                        Map.of("strategy", "zorder", "columns", List.of("id", "twice"))))
+                        .detail())
+                .contains("clustered by [n]");
         table.sql("insert into $t (n) values (100)");
         assertThat(table.sql("select count(distinct id), max(twice) from $t")).containsExactly(List.of("21", "200"));
     }
 
     @Test
     void cleansPartitionsWhoseFoldersAreEscapedOrLookHidden() throws IOException {
-        SparkTable table = SparkTable.local("(id bigint, at timestamp, _group string) using delta partitioned by (at, _group)");
+        SparkTable table =
+                SparkTable.local("(id bigint, at timestamp, _group string) using delta partitioned by (at, _group)");
         String insert = "select 1, timestamp'2026-01-01 10:30:00', explode(array('a b', 'a/b', '50%', 'a+b', 'é'))";
         table.sql("insert into $t " + insert + " union all " + insert);
         table.sql("insert into $t replace where _group = '50%' select 2, timestamp'2026-01-01 10:30:00', '50%'");
         List<String> rows = table.rows();
         table.run("compact", ANY_TWO);
-        Path orphan = Files.writeString(table.folder().resolve("at=2026-01-01 10%3A30%3A00/_group=a+b/dead.parquet"), "x");
-        Files.writeString(Files.createDirectory(table.folder().resolve("_notes")).resolve("a"), "x");
+        Path orphan =
+                Files.writeString(table.folder().resolve("at=2026-01-01 10%3A30%3A00/_group=a+b/dead.parquet"), "x");
+        Files.writeString(
+                Files.createDirectory(table.folder().resolve("_notes")).resolve("a"), "x");
         Files.writeString(Files.createDirectory(table.folder().resolve(".tool")).resolve("a"), "x");
-        HandwrittenLog.filesIn(table.folder()).stream().filter(name -> !name.startsWith("_delta_log")).forEach(name -> HandwrittenLog.backdate(table.folder().resolve(name), Duration.ofDays(9)));
+        HandwrittenLog.filesIn(table.folder()).stream()
+                .filter(name -> !name.startsWith("_delta_log"))
+                .forEach(name -> HandwrittenLog.backdate(table.folder().resolve(name), Duration.ofDays(9)));
 
         table.run("expire-snapshots", EVERYTHING_OLD);
         table.run("remove-orphans", Map.of("confirm", true));
 
         assertThat(orphan).doesNotExist();
-        assertThat(HandwrittenLog.filesIn(table.folder())).contains("_notes/a", ".tool/a").filteredOn(name -> name.startsWith("at=")).hasSize(5);
+        assertThat(HandwrittenLog.filesIn(table.folder()))
+                .contains("_notes/a", ".tool/a")
+                .filteredOn(name -> name.startsWith("at="))
+                .hasSize(5);
         assertThat(table.rows()).isEqualTo(rows);
     }
 
     @Test
     void keepsAVectorFileUntilItsLastVectorIsDead() {
-        SparkTable table = SparkTable.local("(id bigint, p int) using delta partitioned by (p) tblproperties ('delta.enableDeletionVectors' = true)");
+        SparkTable table = SparkTable.local(
+                "(id bigint, p int) using delta partitioned by (p) tblproperties ('delta.enableDeletionVectors' = true)");
         table.sql("insert into $t select id, id % 2 from range(0, 20, 1, 1)");
         table.sql("delete from $t where id < 2");
         List<String> rows = table.rows();
-        Supplier<List<String>> vectorFiles = () -> HandwrittenLog.filesIn(table.folder()).stream().filter(name -> name.endsWith(".bin")).toList();
+        Supplier<List<String>> vectorFiles = () -> HandwrittenLog.filesIn(table.folder()).stream()
+                .filter(name -> name.endsWith(".bin"))
+                .toList();
         assertThat(vectorFiles.get()).hasSize(1);
 
         table.run("compact", Map.of("rewriteAll", true, "where", "p = 0"));
@@ -156,7 +209,10 @@ class DeltaFeaturesIT {
 
         List<String> files = HandwrittenLog.filesIn(source.folder());
         clone.run("compact", ANY_TWO);
-        assertThat(clone.run("expire-snapshots", EVERYTHING_OLD).get("filesOutsideTable").asInt()).isPositive();
+        assertThat(clone.run("expire-snapshots", EVERYTHING_OLD)
+                        .get("filesOutsideTable")
+                        .asInt())
+                .isPositive();
         assertThat(HandwrittenLog.filesIn(source.folder())).isEqualTo(files);
         assertThat(clone.rows()).isEqualTo(rows);
     }
@@ -164,7 +220,11 @@ class DeltaFeaturesIT {
     @Test
     void showsAStreamNoNewRowsAfterACompaction() {
         SparkTable table = SparkTable.local("using delta as select id from range(0, 10, 1, 2)");
-        Map<String, String> stream = Map.of("location", table.location(), "checkpoint", Checkout.scratch("stream").toString());
+        Map<String, String> stream = Map.of(
+                "location",
+                table.location(),
+                "checkpoint",
+                Checkout.scratch("stream").toString());
         assertThat(DeltaSpark.shared().call("DeltaStream", stream).asLong()).isEqualTo(10);
 
         table.run("compact", ANY_TWO);
@@ -175,17 +235,21 @@ class DeltaFeaturesIT {
 
     @Test
     void rollsBackUndoesAndDropsOldRowsWithATrueChangeFeed() {
-        SparkTable table = SparkTable.local("(id bigint, at timestamp) using delta tblproperties ('delta.enableChangeDataFeed' = true)");
+        SparkTable table = SparkTable.local(
+                "(id bigint, at timestamp) using delta tblproperties ('delta.enableChangeDataFeed' = true)");
         String path = "/tables/" + table.id();
-        table.sql("insert into $t select id, if(id < 7, timestamp'2001-01-01', if(id = 9, null, now())) from range(0, 10, 1, 2)");
+        table.sql(
+                "insert into $t select id, if(id < 7, timestamp'2001-01-01', if(id = 9, null, now())) from range(0, 10, 1, 2)");
         List<String> rows = table.rows();
         table.run("compact", ANY_TWO);
         api.post(path + "/undo", Map.of("version", "2"));
         assertThat(table.health().at("/counts/dataFiles").asInt()).isEqualTo(2);
 
         table.run("drop-old-rows", Map.of("column", "at", "olderThan", "30d"));
-        assertThat(table.sql("select id from $t order by id")).containsExactly(List.of("7"), List.of("8"), List.of("9"));
-        assertThat(table.sql("select _change_type, count(*) from table_changes_by_path('$path', 2) group by 1")).containsExactly(List.of("delete", "7"));
+        assertThat(table.sql("select id from $t order by id"))
+                .containsExactly(List.of("7"), List.of("8"), List.of("9"));
+        assertThat(table.sql("select _change_type, count(*) from table_changes_by_path('$path', 2) group by 1"))
+                .containsExactly(List.of("delete", "7"));
 
         api.post(path + "/rollback", Map.of("version", "1"));
         assertThat(table.rows()).isEqualTo(rows);

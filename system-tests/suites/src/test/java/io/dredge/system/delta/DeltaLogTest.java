@@ -65,14 +65,25 @@ class DeltaLogTest {
     }
 
     private int rowsAt(String table, long version) {
-        return api.post("/tables/" + table + "/preview", Map.of("at", Long.toString(version))).get("rows").size();
+        return api.post("/tables/" + table + "/preview", Map.of("at", Long.toString(version)))
+                .get("rows")
+                .size();
     }
 
     @Test
     void keepsTheVersionAtTheRetentionLimitWithItsChangeData() {
-        HandwrittenLog log = table(7, Map.of("delta.enableChangeDataFeed", "true", Metadata.FILE_RETENTION, "interval 30 days", "delta.checkpointInterval", "9"));
+        HandwrittenLog log = table(
+                7,
+                Map.of(
+                        "delta.enableChangeDataFeed",
+                        "true",
+                        Metadata.FILE_RETENTION,
+                        "interval 30 days",
+                        "delta.checkpointInterval",
+                        "9"));
         for (int version = 8; version <= 10; version++) {
-            String changes = log.write("changes" + version + ".parquet", version).replace("\"add\"", "\"cdc\"");
+            String changes =
+                    log.write("changes" + version + ".parquet", version).replace("\"add\"", "\"cdc\"");
             log.commit(log.write(version + ".parquet", version), changes);
         }
         String table = connect(log);
@@ -83,7 +94,12 @@ class DeltaLogTest {
         api.run(table, "expire-snapshots", Map.of());
 
         assertThat(log.commitFile(8)).doesNotExist();
-        assertThat(filesIn(log.folder())).contains("changes9.parquet", "_delta_log/00000000000000000009.json", "_delta_log/00000000000000000009.checkpoint.parquet").doesNotContain("changes8.parquet");
+        assertThat(filesIn(log.folder()))
+                .contains(
+                        "changes9.parquet",
+                        "_delta_log/00000000000000000009.json",
+                        "_delta_log/00000000000000000009.checkpoint.parquet")
+                .doesNotContain("changes8.parquet");
         assertThat(rowsAt(table, 9)).isEqualTo(9);
     }
 
@@ -97,9 +113,16 @@ class DeltaLogTest {
 
         api.run(table, "expire-snapshots", Map.of("retainLast", 1));
 
-        assertThat(filesIn(log.folder())).contains("2.parquet", "_delta_log/00000000000000000000.json").doesNotContain("1.parquet");
-        assertThat(api.run(table, "expire-snapshots", Map.of("retainLast", 1)).get("filesRemoved").asInt()).isZero();
-        assertThat(api.send("POST", "/tables/" + table + "/rollback", Map.of("version", "2")).code()).isEqualTo("version_not_found");
+        assertThat(filesIn(log.folder()))
+                .contains("2.parquet", "_delta_log/00000000000000000000.json")
+                .doesNotContain("1.parquet");
+        assertThat(api.run(table, "expire-snapshots", Map.of("retainLast", 1))
+                        .get("filesRemoved")
+                        .asInt())
+                .isZero();
+        assertThat(api.send("POST", "/tables/" + table + "/rollback", Map.of("version", "2"))
+                        .code())
+                .isEqualTo("version_not_found");
     }
 
     @Test
@@ -112,7 +135,8 @@ class DeltaLogTest {
         for (int version = 0; version < 5; version++) {
             Files.delete(log.commitFile(version));
         }
-        Stream.of("1.parquet", "2.parquet").forEach(name -> HandwrittenLog.backdate(log.folder().resolve(name), LONG_AGO));
+        Stream.of("1.parquet", "2.parquet")
+                .forEach(name -> HandwrittenLog.backdate(log.folder().resolve(name), LONG_AGO));
 
         api.run(table, "remove-orphans", Map.of("confirm", true));
         assertThat(filesIn(log.folder())).contains("1.parquet", "2.parquet");
@@ -137,9 +161,13 @@ class DeltaLogTest {
                 Files.writeString(file, Files.readAllLines(file).get(0));
                 Files.writeString(file.resolveSibling("00000000000000000004.crc"), "{\"numFiles\":3}");
             }
-            default -> file = Files.writeString(file.resolveSibling("00000000000000000004.checkpoint.parquet"), "PAR1 and no more");
+            default ->
+                file = Files.writeString(
+                        file.resolveSibling("00000000000000000004.checkpoint.parquet"), "PAR1 and no more");
         }
-        filesIn(log.folder()).stream().filter(name -> !name.startsWith("_")).forEach(name -> HandwrittenLog.backdate(log.folder().resolve(name), LONG_AGO));
+        filesIn(log.folder()).stream()
+                .filter(name -> !name.startsWith("_"))
+                .forEach(name -> HandwrittenLog.backdate(log.folder().resolve(name), LONG_AGO));
         List<String> files = filesIn(log.folder());
 
         assertThat(failureOf(table, "expire-snapshots", EVERYTHING_OLD)).contains(file.toString());
@@ -150,7 +178,9 @@ class DeltaLogTest {
     @Test
     void readsALogThatAnEditorHasSaved() throws IOException {
         HandwrittenLog log = table(2, Map.of());
-        Files.writeString(log.commitFile(0), "\uFEFF" + Files.readString(log.commitFile(0)).replace("\n", "\r\n\r\n"));
+        Files.writeString(
+                log.commitFile(0),
+                "\uFEFF" + Files.readString(log.commitFile(0)).replace("\n", "\r\n\r\n"));
         Files.writeString(log.commitFile(2), Files.readString(log.commitFile(2)).strip());
 
         assertThat(rowsAt(connect(log), 2)).isEqualTo(2);
@@ -164,17 +194,30 @@ class DeltaLogTest {
         JsonNode health = api.get("/tables/" + table + "/health");
         assertThat(health.at("/counts/dataFiles").asInt()).isEqualTo(2);
         assertThat(health.get("findings").toString()).contains(reason);
-        assertThat(List.of("compact", "expire-snapshots", "remove-orphans")).allSatisfy(job -> assertThat(failureOf(table, job, Map.of())).contains(reason));
+        assertThat(List.of("compact", "expire-snapshots", "remove-orphans"))
+                .allSatisfy(job -> assertThat(failureOf(table, job, Map.of())).contains(reason));
     }
 
     @Test
     void writesNothingUntilTheWritersAreDeclaredCoordinated() {
         HandwrittenLog log = table(2, Map.of());
         List<String> files = filesIn(log.folder());
-        String table = api.post("/tables", Map.of("name", Shared.dredge().newNamespace() + ".t", "format", "delta", "location", log.location())).get("id").asString();
+        String table = api.post(
+                        "/tables",
+                        Map.of(
+                                "name",
+                                Shared.dredge().newNamespace() + ".t",
+                                "format",
+                                "delta",
+                                "location",
+                                log.location()))
+                .get("id")
+                .asString();
 
         assertThat(failureOf(table, "compact", ANY_TWO)).contains("not declared coordinated");
-        assertThatThrownBy(() -> Shared.dredge().catalog().loadTable(TableIdentifier.parse(table.substring("lake.".length())))).hasMessageContaining("not declared coordinated");
+        assertThatThrownBy(() ->
+                        Shared.dredge().catalog().loadTable(TableIdentifier.parse(table.substring("lake.".length()))))
+                .hasMessageContaining("not declared coordinated");
         assertThat(filesIn(log.folder())).isEqualTo(files);
     }
 
@@ -186,7 +229,10 @@ class DeltaLogTest {
 
         Files.writeString(log.commitFile(3), log.write("3.parquet", 3));
 
-        assertThat(api.get("/tables/" + table + "/health?fresh=true").get("findings").toString()).contains("version 3", "overwritten");
+        assertThat(api.get("/tables/" + table + "/health?fresh=true")
+                        .get("findings")
+                        .toString())
+                .contains("version 3", "overwritten");
         assertThat(failureOf(table, "expire-snapshots", EVERYTHING_OLD)).contains("overwritten");
     }
 
@@ -194,14 +240,22 @@ class DeltaLogTest {
     void refusesACompactionWhoseFileADeleteTookFirst() {
         HandwrittenLog log = table(2, Map.of());
         String id = connect(log);
-        Compactable table = Shared.get().standalone().context().getBean(OpenTables.class).toChange(id).compaction();
+        Compactable table = Shared.get()
+                .standalone()
+                .context()
+                .getBean(OpenTables.class)
+                .toChange(id)
+                .compaction();
         Compactable.Survey survey = table.survey(CompactionOptions.DEFAULTS);
-        String group = survey.describe(new FileGroup("", survey.partitions().get(0).files()));
+        String group =
+                survey.describe(new FileGroup("", survey.partitions().get(0).files()));
         Rewritten rewritten = table.rewrite(survey.plan(), group, new Workspace(log.folder(), created -> {}));
 
         log.commit(remove("1.parquet", Instant.now()));
 
-        assertThat(table.commit(survey.plan(), List.of(new Compactable.Replacement(group, rewritten))).refused()).containsExactly(0);
+        assertThat(table.commit(survey.plan(), List.of(new Compactable.Replacement(group, rewritten)))
+                        .refused())
+                .containsExactly(0);
         assertThat(log.commitFile(4)).doesNotExist();
         assertThat(rowsAt(id, 3)).isEqualTo(1);
     }
@@ -213,7 +267,9 @@ class DeltaLogTest {
         table.run("compact", ANY_TWO);
         Erasures erasures = new Erasures(api);
 
-        assertThat(erasures.expect(erasures.submit(table.declare("email", "email"), "p1@example.com"), "blocked").toString()).contains("append-only");
+        assertThat(erasures.expect(erasures.submit(table.declare("email", "email"), "p1@example.com"), "blocked")
+                        .toString())
+                .contains("append-only");
         assertThat(rowsAt(table.id(), 3)).isEqualTo(2);
     }
 
@@ -222,7 +278,9 @@ class DeltaLogTest {
         HandwrittenLog log = table(0, Map.of());
         log.commit(log.write("1.parquet", 1, 2, 3));
         log.write("never-committed.parquet", 2);
-        Files.writeString(log.folder().resolve("_delta_log/.00000000000000000002.json.1234.tmp"), HandwrittenLog.add("x", 1, "{\"minValues\":{\"email\":\"p2@example.com\"}}"));
+        Files.writeString(
+                log.folder().resolve("_delta_log/.00000000000000000002.json.1234.tmp"),
+                HandwrittenLog.add("x", 1, "{\"minValues\":{\"email\":\"p2@example.com\"}}"));
         SparkTable table = new SparkTable(connect(log), log.location());
         String type = table.declare("email", "email");
         api.put("/tables/" + table.id() + "/blanking", Map.of("columns", List.of("email")));
@@ -230,21 +288,36 @@ class DeltaLogTest {
         new Erasures(api).erase(type, "p2@example.com");
 
         assertThat(table.filesHolding("p2@example.com")).isEmpty();
-        assertThat(api.post("/tables/" + table.id() + "/preview", Map.of("where", "email is null")).get("rows").toString()).isEqualTo("[[2,null]]");
+        assertThat(api.post("/tables/" + table.id() + "/preview", Map.of("where", "email is null"))
+                        .get("rows")
+                        .toString())
+                .isEqualTo("[[2,null]]");
     }
 
     @Test
     void discoversEveryTableUnderAPrefixOnce() throws IOException {
         Path prefix = Checkout.scratch("prefix");
-        Stream.of("orders", "sales.db/items", "orders_2/_trash/old", "broken").forEach(name -> new HandwrittenLog(prefix.resolve(name), Map.of()));
+        Stream.of("orders", "sales.db/items", "orders_2/_trash/old", "broken")
+                .forEach(name -> new HandwrittenLog(prefix.resolve(name), Map.of()));
         Files.writeString(prefix.resolve("broken/_delta_log/00000000000000000000.json"), "{");
         String namespace = Shared.dredge().newNamespace();
-        Function<Boolean, List<String>> discover = dryRun -> api.post("/discoveries", Map.of("prefix", "file://" + prefix + "/", "namespace", namespace, "dryRun", dryRun))
-                .get("items").valueStream().map(table -> table.get("id").asString().replace("lake." + namespace + ".", "") + " " + table.get("status").asString()).toList();
+        Function<Boolean, List<String>> discover = dryRun -> api.post(
+                        "/discoveries",
+                        Map.of("prefix", "file://" + prefix + "/", "namespace", namespace, "dryRun", dryRun))
+                .get("items")
+                .valueStream()
+                .map(table -> table.get("id").asString().replace("lake." + namespace + ".", "") + " "
+                        + table.get("status").asString())
+                .toList();
 
-        assertThat(discover.apply(true)).containsExactly("broken would_connect", "orders would_connect", "sales_db_items would_connect");
-        assertThat(discover.apply(false)).containsExactly("broken failed", "orders connected", "sales_db_items connected");
-        assertThat(discover.apply(false)).containsExactly("broken failed", "orders already_connected", "sales_db_items already_connected");
-        assertThat(api.send("POST", "/discoveries", Map.of("prefix", "file://" + prefix)).detail()).contains("namespace");
+        assertThat(discover.apply(true))
+                .containsExactly("broken would_connect", "orders would_connect", "sales_db_items would_connect");
+        assertThat(discover.apply(false))
+                .containsExactly("broken failed", "orders connected", "sales_db_items connected");
+        assertThat(discover.apply(false))
+                .containsExactly("broken failed", "orders already_connected", "sales_db_items already_connected");
+        assertThat(api.send("POST", "/discoveries", Map.of("prefix", "file://" + prefix))
+                        .detail())
+                .contains("namespace");
     }
 }

@@ -23,11 +23,33 @@ class DeltaSamplesIT {
         Path archive = Path.of(System.getProperty("dredge.samples", ""), "delta-tables.tar.gz");
         Assumptions.assumeTrue(Files.exists(archive), "The samples are not at hand");
         Path folder = Checkout.scratch("golden");
-        assertThat(new ProcessBuilder("tar", "-xzf", archive.toString(), "-C", folder.toString()).start().waitFor()).isZero();
-        JsonNode found = Shared.dredge().api().post("/discoveries", Map.of("prefix", "file://" + folder, "namespace", Shared.dredge().newNamespace(), "writers", "coordinated")).get("items");
-        assertThat(found).isNotEmpty().allSatisfy(table -> assertThat(table.get("status").asString()).as(table.toString()).isEqualTo("connected"));
-        return found.valueStream().map(table -> DynamicTest.dynamicTest(table.get("id").asString(),
-                () -> maintain(new SparkTable(table.get("id").asString(), table.get("location").asString()))));
+        assertThat(new ProcessBuilder("tar", "-xzf", archive.toString(), "-C", folder.toString())
+                        .start()
+                        .waitFor())
+                .isZero();
+        JsonNode found = Shared.dredge()
+                .api()
+                .post(
+                        "/discoveries",
+                        Map.of(
+                                "prefix",
+                                "file://" + folder,
+                                "namespace",
+                                Shared.dredge().newNamespace(),
+                                "writers",
+                                "coordinated"))
+                .get("items");
+        assertThat(found)
+                .isNotEmpty()
+                .allSatisfy(table -> assertThat(table.get("status").asString())
+                        .as(table.toString())
+                        .isEqualTo("connected"));
+        return found.valueStream()
+                .map(table -> DynamicTest.dynamicTest(
+                        table.get("id").asString(),
+                        () -> maintain(new SparkTable(
+                                table.get("id").asString(),
+                                table.get("location").asString()))));
     }
 
     private static void maintain(SparkTable table) {

@@ -35,15 +35,22 @@ class DeltaWritersIT {
             }
             writing.join();
 
-            assertThat(second.sql("select writer, count(*), count(distinct id) from %s where id >= 0 group by 1 order by 1", name))
+            assertThat(second.sql(
+                            "select writer, count(*), count(distinct id) from %s where id >= 0 group by 1 order by 1",
+                            name))
                     .containsExactly(List.of("0", "60", "60"), List.of("1", "60", "60"));
-            assertThat(second.sql("describe history %s", name).stream().map(commit -> commit.get(4))).contains("OPTIMIZE").filteredOn("WRITE"::equals).hasSize(2 * COMMITS + 1);
+            assertThat(second.sql("describe history %s", name).stream().map(commit -> commit.get(4)))
+                    .contains("OPTIMIZE")
+                    .filteredOn("WRITE"::equals)
+                    .hasSize(2 * COMMITS + 1);
         }
     }
 
     private static void write(Spark spark, String table, int writer) {
         for (int commit = 0; commit < COMMITS; commit++) {
-            spark.sql("insert into %s select id, %d from range(%d, %d, 1, 1)", table, writer, 10 * commit, 10 * commit + 10);
+            spark.sql(
+                    "insert into %s select id, %d from range(%d, %d, 1, 1)",
+                    table, writer, 10 * commit, 10 * commit + 10);
         }
     }
 }

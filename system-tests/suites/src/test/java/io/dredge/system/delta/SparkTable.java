@@ -21,7 +21,10 @@ record SparkTable(String id, String location) {
     }
 
     static SparkTable at(String location, String definition) {
-        return new SparkTable(DeltaSpark.create(Shared.dredge(), DeltaSpark.shared(), location, definition).id(), location);
+        return new SparkTable(
+                DeltaSpark.create(Shared.dredge(), DeltaSpark.shared(), location, definition)
+                        .id(),
+                location);
     }
 
     Path folder() {
@@ -30,7 +33,10 @@ record SparkTable(String id, String location) {
 
     /** Runs a statement in which {@code $t} is the table and {@code $path} its location. */
     List<List<String>> sql(String statement) {
-        return DeltaSpark.shared().sql(statement.replace("$t", DeltaSpark.nameOf(location)).replace("$path", location.replaceFirst("^s3:", "s3a:")));
+        return DeltaSpark.shared()
+                .sql(statement
+                        .replace("$t", DeltaSpark.nameOf(location))
+                        .replace("$path", location.replaceFirst("^s3:", "s3a:")));
     }
 
     String value(String statement) {

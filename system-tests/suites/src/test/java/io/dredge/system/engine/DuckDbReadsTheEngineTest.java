@@ -93,30 +93,40 @@ class DuckDbReadsTheEngineTest {
         List<Input> inputs = new ArrayList<>();
         for (int first = 0; first < 9000; first += 3000) {
             int start = first;
-            int[] removed = IntStream.range(0, 3000).filter(row -> (start + row) % gap == 1).toArray();
+            int[] removed = IntStream.range(0, 3000)
+                    .filter(row -> (start + row) % gap == 1)
+                    .toArray();
             inputs.add(write(first).without(RoaringBitmap.bitmapOf(removed)));
         }
         execute("delete from source where i % " + gap + " = 1");
-        Merge merge = request(inputs, WriteOptions.builder()
-                .codec(pick(List.of(CompressionCodecName.ZSTD, CompressionCodecName.SNAPPY, CompressionCodecName.GZIP)))
-                .pageRows(pick(List.of(500, 20_000)))
-                .rowGroupSize(pick(List.of(30_000, 1 << 27)))
-                .dictionarySize(pick(List.of(1_000, 1 << 20)))
-                .blooms(Map.of(ColumnPath.get("c0"), WriteOptions.Bloom.DEFAULT)));
+        Merge merge = request(
+                inputs,
+                WriteOptions.builder()
+                        .codec(pick(List.of(
+                                CompressionCodecName.ZSTD, CompressionCodecName.SNAPPY, CompressionCodecName.GZIP)))
+                        .pageRows(pick(List.of(500, 20_000)))
+                        .rowGroupSize(pick(List.of(30_000, 1 << 27)))
+                        .dictionarySize(pick(List.of(1_000, 1 << 20)))
+                        .blooms(Map.of(ColumnPath.get("c0"), WriteOptions.Bloom.DEFAULT)));
         boolean sorts = seed % 2 == 1;
         RowOrder order = RowOrder.sort(List.of(RowOrder.Key.ascending(ColumnPath.get("c0"))));
 
-        String output = ENGINE.merge(sorts ? merge.orderedBy(order) : merge).files().get(0).location();
+        String output = ENGINE.merge(sorts ? merge.orderedBy(order) : merge)
+                .files()
+                .get(0)
+                .location();
 
         assertThat(rows("from '" + output + "' order by i")).isEqualTo(rows("from source order by i"));
         // DuckDB holds the two zeros to be equal, and the engine does not.
         assertThat(rows("select c0 from '" + output + "'").stream().map(value -> value.replace("-0.0)", "0.0)")))
-                .containsExactlyElementsOf(rows("select c0 from source order by " + (sorts ? "c0 nulls first" : "i")).stream()
-                        .map(value -> value.replace("-0.0)", "0.0)"))
-                        .toList());
+                .containsExactlyElementsOf(
+                        rows("select c0 from source order by " + (sorts ? "c0 nulls first" : "i")).stream()
+                                .map(value -> value.replace("-0.0)", "0.0)"))
+                                .toList());
         for (String column : List.of("c0", "c1")) {
             for (String comparison : List.of("=", ">", "<=")) {
-                execute("set variable wanted = (select %s from source where i = %d)".formatted(column, 3 * random.nextInt(3000)));
+                execute("set variable wanted = (select %s from source where i = %d)"
+                        .formatted(column, 3 * random.nextInt(3000)));
                 String filter = " where %s %s getvariable('wanted')".formatted(column, comparison);
                 assertThat(rows("select count(*) from '" + output + "'" + filter))
                         .as("%s of %s", filter, columns)
@@ -136,7 +146,9 @@ class DuckDbReadsTheEngineTest {
         Throwable refusal = catchThrowable(() -> ENGINE.redact(Redaction.of(input, output)));
         assumeTrue(!(refusal instanceof DredgeException), "parquet-java cannot read the sample either");
 
-        assertThat(Files.exists(Path.of(output)) ? rows("from '" + output + "'") : List.of()).as("%s", sample).isEqualTo(rows(query));
+        assertThat(Files.exists(Path.of(output)) ? rows("from '" + output + "'") : List.of())
+                .as("%s", sample)
+                .isEqualTo(rows(query));
     }
 
     static List<Path> samples() throws IOException {
@@ -148,14 +160,14 @@ class DuckDbReadsTheEngineTest {
     private String expression(int depth, String row) {
         String hash = "hash(%s * 1000003 + %d)".formatted(row, random.nextInt(1000));
         String element = "e" + depth;
-        String value =
-                switch (depth < 3 ? random.nextInt(4) : -1) {
-                    case 0 -> "{'a': %s, 'b': %s}".formatted(expression(depth + 1, row), expression(depth + 1, row));
-                    case 1 -> "[%s for %s in range((%s %% 4)::int)]"
-                            .formatted(expression(depth + 1, "(" + row + " + " + element + ")"), element, hash);
-                    case 2 -> "map {'k': %s}".formatted(expression(depth + 1, row));
-                    default -> pick(LEAVES).replace("#", "hash(%s %% %d)".formatted(hash, pick(List.of(3, 300, 1 << 30))));
-                };
+        String value = switch (depth < 3 ? random.nextInt(4) : -1) {
+            case 0 -> "{'a': %s, 'b': %s}".formatted(expression(depth + 1, row), expression(depth + 1, row));
+            case 1 ->
+                "[%s for %s in range((%s %% 4)::int)]"
+                        .formatted(expression(depth + 1, "(" + row + " + " + element + ")"), element, hash);
+            case 2 -> "map {'k': %s}".formatted(expression(depth + 1, row));
+            default -> pick(LEAVES).replace("#", "hash(%s %% %d)".formatted(hash, pick(List.of(3, 300, 1 << 30))));
+        };
         return "case when (%s >> 20) %% 100 >= %d then %s end".formatted(hash, pick(List.of(0, 0, 3, 60)), value);
     }
 
@@ -163,8 +175,7 @@ class DuckDbReadsTheEngineTest {
         Path file = folder.resolve(first + ".parquet");
         execute("""
                 copy (from source where i >= %d and i < %d order by i) to '%s'
-                (compression %s, parquet_version %s, row_group_size 2048, dictionary_size_limit %d)"""
-                .formatted(
+                (compression %s, parquet_version %s, row_group_size 2048, dictionary_size_limit %d)""".formatted(
                         first,
                         first + 3000,
                         file,
@@ -175,8 +186,13 @@ class DuckDbReadsTheEngineTest {
     }
 
     private Merge request(List<Input> inputs, WriteOptions.Builder options) {
-        MessageType schema = ENGINE.open(inputs.get(0).location(), inputs.get(0).size()).schema();
-        return Merge.of(inputs, schema, options.build(), number -> folder.resolve("output-" + number + ".parquet").toString());
+        MessageType schema =
+                ENGINE.open(inputs.get(0).location(), inputs.get(0).size()).schema();
+        return Merge.of(
+                inputs,
+                schema,
+                options.build(),
+                number -> folder.resolve("output-" + number + ".parquet").toString());
     }
 
     private <T> T pick(List<T> choices) {

@@ -19,10 +19,13 @@ class SparkIT {
 
     @Test
     void upsertsOverwritesAndTimeTravel() {
-        spark.sql("create table %s (id long, day long, state string) using iceberg partitioned by (day)"
-                + " tblproperties ('write.merge.mode'='merge-on-read')", table);
+        spark.sql(
+                "create table %s (id long, day long, state string) using iceberg partitioned by (day)"
+                        + " tblproperties ('write.merge.mode'='merge-on-read')",
+                table);
         spark.sql("insert into %s select id, id %% 2, 'new' from range(100)", table);
-        String first = api.get("/tables/" + table + "/versions/current").get("version").asString();
+        String first =
+                api.get("/tables/" + table + "/versions/current").get("version").asString();
         upsert(90, 110, "paid");
         compact(table);
         upsert(105, 120, "sent");
@@ -30,11 +33,14 @@ class SparkIT {
         compact(table);
 
         assertThat(spark.sql("select state, count(*) from %s group by 1 order by 1", table))
-                .containsExactly(List.of("fixed", "3"), List.of("new", "45"), List.of("paid", "8"), List.of("sent", "7"));
-        assertThat(spark.number("select count(*) from %s version as of %s where state = 'new'", table, first)).isEqualTo(100);
+                .containsExactly(
+                        List.of("fixed", "3"), List.of("new", "45"), List.of("paid", "8"), List.of("sent", "7"));
+        assertThat(spark.number("select count(*) from %s version as of %s where state = 'new'", table, first))
+                .isEqualTo(100);
 
         api.post("/tables/" + table + "/rollback", Map.of("version", first));
-        assertThat(spark.number("select count(*) from %s where state = 'new'", table)).isEqualTo(100);
+        assertThat(spark.number("select count(*) from %s where state = 'new'", table))
+                .isEqualTo(100);
     }
 
     @Test
@@ -51,7 +57,8 @@ class SparkIT {
             api.run(copy, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1));
         }
 
-        assertThat(spark.sql("select count(*), count(distinct id) from %s", copy)).containsExactly(List.of("300", "300"));
+        assertThat(spark.sql("select count(*), count(distinct id) from %s", copy))
+                .containsExactly(List.of("300", "300"));
     }
 
     @Test
@@ -67,8 +74,10 @@ class SparkIT {
     }
 
     private void upsert(int from, int to, String state) {
-        spark.sql("merge into %s t using (select id, id %% 2 day, '%s' state from range(%d, %d)) s on t.id = s.id"
-                + " when matched then update set * when not matched then insert *", table, state, from, to);
+        spark.sql(
+                "merge into %s t using (select id, id %% 2 day, '%s' state from range(%d, %d)) s on t.id = s.id"
+                        + " when matched then update set * when not matched then insert *",
+                table, state, from, to);
     }
 
     private void compact(String id) {

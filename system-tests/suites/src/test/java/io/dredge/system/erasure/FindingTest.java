@@ -9,7 +9,6 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.math.BigInteger;
 import io.dredge.core.erasure.Declaration;
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.IdentityFormat;
@@ -25,6 +24,7 @@ import io.dredge.platform.tables.TableDirectory;
 import io.dredge.storage.ForwardingStorage;
 import io.dredge.storage.Storage;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -67,7 +67,10 @@ class FindingTest {
                 Map.of("type", people.type, "value", person.replace("example", "Example") + " "),
                 Map.of("type", people.type, "value", IdentityFormat.MD5.apply("c@example.com"), "format", "md5"));
 
-        String id = people.api.post("/erasures", Map.of("identities", identities, "immediate", true)).get("id").asString();
+        String id = people.api
+                .post("/erasures", Map.of("identities", identities, "immediate", true))
+                .get("id")
+                .asString();
 
         people.erasures.expect(id, "completed");
         assertThat(ids(table)).containsExactly(3L, 5L);
@@ -81,23 +84,44 @@ class FindingTest {
                 optional(3, "contact", Types.StructType.of(optional(5, "email", Types.StringType.get()))),
                 optional(4, "cc", Types.ListType.ofOptional(6, Types.StringType.get())));
         Table table = people.undeclared("t", schema, FLAT, Map.of());
-        Record contact = GenericRecord.create(table.schema().findType("contact").asStructType()).copy("email", person);
-        Rows.append(table, List.of(
-                Rows.of(table, 1L, person), Rows.of(table, 2L, null, contact),
-                Rows.of(table, 3L, null, null, List.of("b@example.com", person)), Rows.of(table, 4L, "b@example.com", null, List.of())));
+        Record contact = GenericRecord.create(table.schema().findType("contact").asStructType())
+                .copy("email", person);
+        Rows.append(
+                table,
+                List.of(
+                        Rows.of(table, 1L, person), Rows.of(table, 2L, null, contact),
+                        Rows.of(table, 3L, null, null, List.of("b@example.com", person)),
+                                Rows.of(table, 4L, "b@example.com", null, List.of())));
         people.erasures.declare(people.id("t"), people.type, "email", "contact.email", "cc");
-        table.updateSchema().deleteColumn("email").renameColumn("contact", "who").commit();
+        table.updateSchema()
+                .deleteColumn("email")
+                .renameColumn("contact", "who")
+                .commit();
         table.updateSchema().addColumn("email", Types.LongType.get()).commit();
 
-        assertThat(people.api.get("/tables/" + people.id("t") + "/identities").toString()).contains("who.email");
+        assertThat(people.api.get("/tables/" + people.id("t") + "/identities").toString())
+                .contains("who.email");
         people.eraseFrom(table);
         assertThat(ids(table)).containsExactly(4L);
     }
 
     @Test
     void theBloomFilterAndTheOtherColumnsStatisticsForgetThePersonToo() throws IOException {
-        Table table = people.table("t", SCHEMA, FLAT, Map.of("write.parquet.bloom-filter-enabled.column.email", "true", "write.parquet.page-row-limit", "100"));
-        List<Record> rows = People.rows(table, 1, LongStream.range(0, 1_000).mapToObj(n -> "p" + n + "@example.com").toArray(String[]::new));
+        Table table = people.table(
+                "t",
+                SCHEMA,
+                FLAT,
+                Map.of(
+                        "write.parquet.bloom-filter-enabled.column.email",
+                        "true",
+                        "write.parquet.page-row-limit",
+                        "100"));
+        List<Record> rows = People.rows(
+                table,
+                1,
+                LongStream.range(0, 1_000)
+                        .mapToObj(n -> "p" + n + "@example.com")
+                        .toArray(String[]::new));
         rows.set(550, Rows.of(table, 0L, person, people.mark));
         Rows.append(table, rows);
 
@@ -105,9 +129,12 @@ class FindingTest {
 
         table.refresh();
         String location = table.newScan().planFiles().iterator().next().file().location();
-        try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(Path.of(location.substring("file:".length()))))) {
-            BloomFilter bloom = file.readBloomFilter(file.getRowGroups().get(0).getColumns().get(1));
-            assertThat(bloom.findHash(bloom.hash(Binary.fromString("p7@example.com")))).isTrue();
+        try (ParquetFileReader file =
+                ParquetFileReader.open(new LocalInputFile(Path.of(location.substring("file:".length()))))) {
+            BloomFilter bloom =
+                    file.readBloomFilter(file.getRowGroups().get(0).getColumns().get(1));
+            assertThat(bloom.findHash(bloom.hash(Binary.fromString("p7@example.com"))))
+                    .isTrue();
             assertThat(bloom.findHash(bloom.hash(Binary.fromString(person)))).isFalse();
         }
     }
@@ -117,10 +144,19 @@ class FindingTest {
         Schema schema = new Schema(required(1, "id", Types.LongType.get()), optional(2, "key", Types.UUIDType.get()));
         Table table = people.undeclared("t", schema, FLAT, Map.of());
         UUID high = UUID.fromString("f0000000-0000-4000-8000-000000000001");
-        Rows.append(table, List.of(Rows.of(table, 1L, high), Rows.of(table, 2L, UUID.fromString("10000000-0000-4000-8000-000000000002"))));
+        Rows.append(
+                table,
+                List.of(
+                        Rows.of(table, 1L, high),
+                        Rows.of(table, 2L, UUID.fromString("10000000-0000-4000-8000-000000000002"))));
         DataFile file = Rows.write(table, List.of(Rows.of(table, 77L), Rows.of(table, 3L)));
         var wrong = Map.of(1, Conversions.toByteBuffer(Types.LongType.get(), 3L));
-        table.newAppend().appendFile(DataFiles.builder(FLAT).copy(file).withMetrics(new Metrics(2L, null, null, null, null, wrong, wrong)).build()).commit();
+        table.newAppend()
+                .appendFile(DataFiles.builder(FLAT)
+                        .copy(file)
+                        .withMetrics(new Metrics(2L, null, null, null, null, wrong, wrong))
+                        .build())
+                .commit();
         String number = people.namespace + "_id";
         String key = people.namespace + "_key";
         people.api.put("/tables/" + people.id("t") + "/identities", Map.of(number, List.of("id"), key, List.of("key")));
@@ -136,7 +172,9 @@ class FindingTest {
     void aDefaultThatOldFilesDoNotStoreIsFound() {
         Table table = people.undeclared("t", SCHEMA.select("id"), FLAT, Map.of("format-version", "3"));
         Rows.append(table, List.of(Rows.of(table, 1L), Rows.of(table, 2L)));
-        table.updateSchema().addColumn("email", Types.StringType.get(), Literal.of(person)).commit();
+        table.updateSchema()
+                .addColumn("email", Types.StringType.get(), Literal.of(person))
+                .commit();
         Rows.append(table, List.of(Rows.of(table, 3L, "b@example.com")));
         people.erasures.declare(people.id("t"), people.type, "email");
 
@@ -154,8 +192,12 @@ class FindingTest {
         append(accounts, 7, "shared@example.com");
         append(accounts, 9, "shared@example.com");
         append(orders, 7, "x", "y", "z");
-        people.api.put("/tables/" + people.id("accounts") + "/identities", Map.of(people.type, List.of("email"), customer, List.of("id")));
-        people.api.put("/tables/" + people.id("accounts") + "/identity-links", List.of(Map.of("from", people.type, "to", customer), Map.of("from", customer, "to", people.type)));
+        people.api.put(
+                "/tables/" + people.id("accounts") + "/identities",
+                Map.of(people.type, List.of("email"), customer, List.of("id")));
+        people.api.put(
+                "/tables/" + people.id("accounts") + "/identity-links",
+                List.of(Map.of("from", people.type, "to", customer), Map.of("from", customer, "to", people.type)));
         people.erasures.declare(people.id("orders"), customer, "id");
 
         JsonNode request = people.eraseFrom(accounts);
@@ -175,12 +217,17 @@ class FindingTest {
         people.eraseFrom(table);
 
         assertThat(history(table)).containsAllEntriesOf(without(before));
-        assertThat(Rows.read(table)).containsExactlyInAnyOrder(Rows.of(table, 1L), Rows.of(table, 2L, "b@example.com", "B"));
+        assertThat(Rows.read(table))
+                .containsExactlyInAnyOrder(Rows.of(table, 1L), Rows.of(table, 2L, "b@example.com", "B"));
 
         Schema email = SCHEMA.select("email");
-        table.newRowDelta().addDeletes(HistoryKeptTest.byKey(table, email, 2, List.of(GenericRecord.create(email).copy("email", "b@example.com")))).commit();
+        table.newRowDelta()
+                .addDeletes(HistoryKeptTest.byKey(
+                        table, email, 2, List.of(GenericRecord.create(email).copy("email", "b@example.com"))))
+                .commit();
         String id = people.erasures.submit(people.type, "b@example.com");
-        assertThat(people.erasures.expect(id, "blocked").get("reason").asString()).contains("equality deletes");
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString())
+                .contains("equality deletes");
         people.api.put("/tables/" + people.id("t") + "/blanking", Map.of("columns", List.of()));
         people.erasures.awaitCompleted(id);
         assertThat(ids(table)).containsExactly(1L);
@@ -188,7 +235,8 @@ class FindingTest {
 
     @Test
     void aDeclarationThatCouldNotBeCarriedOutIsRefused() {
-        people.table("t", SCHEMA, PartitionSpec.builderFor(SCHEMA).bucket("email", 4).build(), Map.of());
+        people.table(
+                "t", SCHEMA, PartitionSpec.builderFor(SCHEMA).bucket("email", 4).build(), Map.of());
         String table = "/tables/" + people.id("t");
 
         Answer unknown = people.api.send("PUT", table + "/identities", Map.of(people.type, List.of("mail")));
@@ -196,16 +244,20 @@ class FindingTest {
 
         assertThat(unknown.code()).isEqualTo("unknown_column");
         assertThat(partitioned.detail()).contains("'email' cannot be blanked");
-        assertThat(people.api.get(table + "/identities").get(people.type).toString()).isEqualTo("[\"email\"]");
+        assertThat(people.api.get(table + "/identities").get(people.type).toString())
+                .isEqualTo("[\"email\"]");
     }
 
     @Test
     void aSearchThatFindsNobodyReadsOnlyFootersAndIdentityColumns() {
         Table table = people.table("t");
         Random random = new Random(1);
-        DataFile file = Rows.append(table, LongStream.range(0, 5_000)
-                .mapToObj(id -> Rows.of(table, id, "p" + id + "@example.com", new BigInteger(2_000, random).toString(36)))
-                .toList());
+        DataFile file = Rows.append(
+                table,
+                LongStream.range(0, 5_000)
+                        .mapToObj(id -> Rows.of(
+                                table, id, "p" + id + "@example.com", new BigInteger(2_000, random).toString(36)))
+                        .toList());
         var context = Shared.get().standalone().context();
         var ref = context.getBean(TableDirectory.class).require(people.id("t"));
         AtomicLong bytes = new AtomicLong();
@@ -225,7 +277,10 @@ class FindingTest {
                 new Subjects(Map.of(UUID.randomUUID(), List.of(Identity.found("email", person))), value -> value),
                 new Declaration(Map.of("email", List.of("2")), List.of(), List.of()));
 
-        var findings = new IcebergTable(new IcebergContext(ref, context.getBean(TableHomes.class).open(ref, null), counting)).erasure().search(search);
+        var findings = new IcebergTable(new IcebergContext(
+                        ref, context.getBean(TableHomes.class).open(ref, null), counting))
+                .erasure()
+                .search(search);
 
         assertThat(findings.foundAnyone()).isFalse();
         long column = file.columnSizes().get(2);

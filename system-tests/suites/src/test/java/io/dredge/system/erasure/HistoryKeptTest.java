@@ -57,8 +57,14 @@ class HistoryKeptTest {
         Table table = people.table("t", SCHEMA, PartitionSpec.unpartitioned(), Map.of("format-version", formatVersion));
         DataFile first = append(table, 1, person, "b@example.com");
         long tagged = table.currentSnapshot().snapshotId();
-        table.manageSnapshots().createTag("audit", tagged).createBranch("side", tagged).commit();
-        table.newAppend().appendFile(Rows.write(table, People.rows(table, 3, person, "c@example.com"))).toBranch("side").commit();
+        table.manageSnapshots()
+                .createTag("audit", tagged)
+                .createBranch("side", tagged)
+                .commit();
+        table.newAppend()
+                .appendFile(Rows.write(table, People.rows(table, 3, person, "c@example.com")))
+                .toBranch("side")
+                .commit();
         append(table, 5, person);
         table.newDelete().deleteFile(first).commit();
         append(table, 6, "d@example.com");
@@ -70,7 +76,9 @@ class HistoryKeptTest {
         assertThat(history(table)).containsAllEntriesOf(without(before, 1L, 3L, 5L));
         assertThat(headings(table)).containsAll(headings);
         assertThat(table.snapshot("audit").snapshotId()).isEqualTo(tagged);
-        assertThat(table.snapshot(tagged).summary()).containsEntry("total-records", "1").containsEntry("added-records", "1");
+        assertThat(table.snapshot(tagged).summary())
+                .containsEntry("total-records", "1")
+                .containsEntry("added-records", "1");
         assertThat(table.currentSnapshot().operation()).isEqualTo("replace");
         assertThat(table.newScan().planFiles()).hasSize(1);
         assertThat(request.get("rowsRemoved").asLong()).isEqualTo(3);
@@ -95,14 +103,18 @@ class HistoryKeptTest {
 
         people.eraseFrom(table);
 
-        assertThat(addedRows(table, start, end)).isEqualTo(before.stream().map(rows -> rows == 3 ? 3 : rows - 1).toList());
+        assertThat(addedRows(table, start, end))
+                .isEqualTo(before.stream().map(rows -> rows == 3 ? 3 : rows - 1).toList());
     }
 
     @Test
     void aBranchCanStillBeFastForwardedInto() {
         Table table = people.table("t");
         append(table, 1, person, "b@example.com");
-        table.newAppend().appendFile(Rows.write(table, People.rows(table, 3, "c@example.com"))).toBranch("audit").commit();
+        table.newAppend()
+                .appendFile(Rows.write(table, People.rows(table, 3, "c@example.com")))
+                .toBranch("audit")
+                .commit();
 
         people.eraseFrom(table);
 
@@ -114,13 +126,27 @@ class HistoryKeptTest {
     @Test
     void deleteFilesLoseThePersonAndStillHideTheOtherRows() throws IOException {
         Table table = people.table("t");
-        DataFile file = append(table, 1, person, "b@example.com", "c@example.com", "d@example.com", "old@example.com", "f@example.com");
+        DataFile file = append(
+                table,
+                1,
+                person,
+                "b@example.com",
+                "c@example.com",
+                "d@example.com",
+                "old@example.com",
+                "f@example.com");
         DataFile other = append(table, 7, "g@example.com", "h@example.com");
         Schema email = SCHEMA.select("email");
-        table.newRowDelta().addDeletes(byKey(table, email, 2, List.of(row(email, person), row(email, "b@example.com")))).commit();
+        table.newRowDelta()
+                .addDeletes(byKey(table, email, 2, List.of(row(email, person), row(email, "b@example.com"))))
+                .commit();
         // A change log's delete holds the whole row, whose address the hidden row need not share.
-        table.newRowDelta().addDeletes(byKey(table, SCHEMA, 1, List.of(row(SCHEMA, 5L, person, people.mark)))).commit();
-        table.newRowDelta().addDeletes(byPosition(table, Map.of(file, List.of(0L, 3L), other, List.of(1L)))).commit();
+        table.newRowDelta()
+                .addDeletes(byKey(table, SCHEMA, 1, List.of(row(SCHEMA, 5L, person, people.mark))))
+                .commit();
+        table.newRowDelta()
+                .addDeletes(byPosition(table, Map.of(file, List.of(0L, 3L), other, List.of(1L))))
+                .commit();
         Map<Long, List<Long>> before = history(table);
 
         people.eraseFrom(table);
@@ -131,13 +157,18 @@ class HistoryKeptTest {
 
     @Test
     void aPartitionValueLeavesPathsManifestsAndSummaries() {
-        PartitionSpec byEmail = PartitionSpec.builderFor(SCHEMA).identity("email").build();
-        Table table = people.table("t", SCHEMA, byEmail, Map.of("write.summary.partition-limit", "10", "owner", person));
+        PartitionSpec byEmail =
+                PartitionSpec.builderFor(SCHEMA).identity("email").build();
+        Table table =
+                people.table("t", SCHEMA, byEmail, Map.of("write.summary.partition-limit", "10", "owner", person));
         DataFile gone = append(table, 1, person);
         table.newDelete().deleteFile(gone).commit();
         append(table, 2, "b@example.com");
         append(table, 3, person, person);
-        table.expireSnapshots().expireSnapshotId(table.history().get(0).snapshotId()).cleanupLevel(CleanupLevel.NONE).commit();
+        table.expireSnapshots()
+                .expireSnapshotId(table.history().get(0).snapshotId())
+                .cleanupLevel(CleanupLevel.NONE)
+                .commit();
         Map<Long, List<Long>> before = history(table);
 
         JsonNode request = people.eraseFrom(table);
@@ -161,13 +192,17 @@ class HistoryKeptTest {
         Table table = people.table("t");
         DataFile file = append(table, 1, person, "b@example.com", "c@example.com");
         Transaction appending = reloaded(table).newTransaction();
-        appending.newAppend().appendFile(Rows.write(table, People.rows(table, 4, "d@example.com"))).commit();
+        appending
+                .newAppend()
+                .appendFile(Rows.write(table, People.rows(table, 4, "d@example.com")))
+                .commit();
         RowDelta deleting = reloaded(table).newRowDelta().addDeletes(byPosition(table, Map.of(file, List.of(1L))));
 
         people.eraseFrom(table);
 
         assertThatThrownBy(deleting::commit).isInstanceOfAny(CommitFailedException.class, ValidationException.class);
-        assertThatThrownBy(() -> reloaded(table).newAppend().appendFile(file).commit()).isInstanceOf(CommitFailedException.class);
+        assertThatThrownBy(() -> reloaded(table).newAppend().appendFile(file).commit())
+                .isInstanceOf(CommitFailedException.class);
         assertThat(ids(table)).containsExactly(2L, 3L);
     }
 
@@ -199,7 +234,17 @@ class HistoryKeptTest {
         DataFile file = append(table, 1, person, "b@example.com", "c@example.com");
         append(table, 4, "d@example.com");
         Map<Long, List<Long>> before = history(table);
-        people.api.post("/tables", Map.of("name", people.namespace + ".t", "format", "iceberg", "location", table.location(), "writers", "coordinated"));
+        people.api.post(
+                "/tables",
+                Map.of(
+                        "name",
+                        people.namespace + ".t",
+                        "format",
+                        "iceberg",
+                        "location",
+                        table.location(),
+                        "writers",
+                        "coordinated"));
         people.erasures.declare(people.id("t"), people.type, "email");
         DeleteFile stale = byPosition(table, Map.of(file, List.of(1L)));
         long readAt = table.currentSnapshot().snapshotId();
@@ -208,18 +253,30 @@ class HistoryKeptTest {
 
         Table fresh = new HadoopTables(new Configuration()).load(table.location());
         assertThat(history(fresh)).containsAllEntriesOf(without(before, 1L));
-        RowDelta delete = fresh.newRowDelta().addDeletes(stale).validateFromSnapshot(readAt).validateDataFilesExist(List.of(file.location()));
+        RowDelta delete = fresh.newRowDelta()
+                .addDeletes(stale)
+                .validateFromSnapshot(readAt)
+                .validateDataFilesExist(List.of(file.location()));
         assertThatThrownBy(delete::commit).isInstanceOf(ValidationException.class);
     }
 
     private Table reloaded(Table table) {
-        return people.dredge.catalog().loadTable(TableIdentifier.parse(table.name().replaceFirst("lake\\.", "")));
+        return people.dredge
+                .catalog()
+                .loadTable(TableIdentifier.parse(table.name().replaceFirst("lake\\.", "")));
     }
 
     private static List<String> headings(Table table) {
-        List<String> headings = new ArrayList<>(table.history().stream().map(Object::toString).toList());
+        List<String> headings =
+                new ArrayList<>(table.history().stream().map(Object::toString).toList());
         for (Snapshot snapshot : table.snapshots()) {
-            headings.add("%d %s %d %d %s".formatted(snapshot.snapshotId(), snapshot.parentId(), snapshot.timestampMillis(), snapshot.sequenceNumber(), snapshot.operation()));
+            headings.add("%d %s %d %d %s"
+                    .formatted(
+                            snapshot.snapshotId(),
+                            snapshot.parentId(),
+                            snapshot.timestampMillis(),
+                            snapshot.sequenceNumber(),
+                            snapshot.operation()));
         }
         return headings;
     }
@@ -227,7 +284,10 @@ class HistoryKeptTest {
     private static List<Long> addedRows(Table table, long after, long upTo) {
         table.refresh();
         List<Long> rows = new ArrayList<>();
-        for (FileScanTask task : table.newIncrementalAppendScan().fromSnapshotExclusive(after).toSnapshot(upTo).planFiles()) {
+        for (FileScanTask task : table.newIncrementalAppendScan()
+                .fromSnapshotExclusive(after)
+                .toSnapshot(upTo)
+                .planFiles()) {
             rows.add(task.file().recordCount());
         }
         return rows;
@@ -254,10 +314,12 @@ class HistoryKeptTest {
     }
 
     private static DeleteFile byPosition(Table table, Map<DataFile, List<Long>> positions) throws IOException {
-        PositionDeleteWriter<Record> writer =
-                new GenericFileWriterFactory.Builder(table).build().newPositionDeleteWriter(newFile(table), table.spec(), null);
+        PositionDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
+                .build()
+                .newPositionDeleteWriter(newFile(table), table.spec(), null);
         try (writer) {
-            positions.forEach((file, rows) -> rows.forEach(row -> writer.write(PositionDelete.<Record>create().set(file.location(), row))));
+            positions.forEach((file, rows) -> rows.forEach(
+                    row -> writer.write(PositionDelete.<Record>create().set(file.location(), row))));
         }
         return writer.toDeleteFile();
     }

@@ -38,9 +38,14 @@ class KilledErasureIT {
         Path folder = Checkout.scratch("killed-erasure");
         try (Cluster cluster = new Cluster(folder, Service::fromClassPath, EmbeddedS3::inMemory)) {
             cluster.set("dredge.warehouse", cluster.s3().createVersionedBucket("versioned"));
-            ServiceProcess worker = cluster.add(Service.WORKER).set("dredge.worker.lease", "3s").set("spring.datasource.hikari.data-source-properties.ApplicationName", "doomed");
+            ServiceProcess worker = cluster.add(Service.WORKER)
+                    .set("dredge.worker.lease", "3s")
+                    .set("spring.datasource.hikari.data-source-properties.ApplicationName", "doomed");
             People people = new People(cluster.start());
-            Table table = people.dredge.catalog().createTable(TableIdentifier.of(people.namespace, "t"), People.SCHEMA, PartitionSpec.unpartitioned());
+            Table table = people.dredge
+                    .catalog()
+                    .createTable(
+                            TableIdentifier.of(people.namespace, "t"), People.SCHEMA, PartitionSpec.unpartitioned());
             people.erasures.declare(people.id("t"), people.type, "email");
             table.newDelete().deleteFile(People.append(table, 1, people.person)).commit();
             // Expiry leaves the file as an old version.
@@ -52,10 +57,13 @@ class KilledErasureIT {
             people.dredge.storage().delete(List.of(named));
             Map<Long, List<Long>> before = People.history(table);
             ByteScanner scanner = new ByteScanner(people.mark);
-            assertThat(scanner.inBucket(people.dredge, table.location(), true)).hasSizeGreaterThan(scanner.at(people.dredge, table.location()).size());
+            assertThat(scanner.inBucket(people.dredge, table.location(), true))
+                    .hasSizeGreaterThan(
+                            scanner.at(people.dredge, table.location()).size());
 
             String id;
-            try (Connection connection = cluster.postgres().database().dataSource().getConnection()) {
+            try (Connection connection =
+                    cluster.postgres().database().dataSource().getConnection()) {
                 JdbcClient database = JdbcClient.create(new SingleConnectionDataSource(connection, true));
                 closeGates(database);
                 id = people.erasures.submit(people.type, people.person);
@@ -77,18 +85,27 @@ class KilledErasureIT {
                         + " $$ begin perform pg_advisory_xact_lock_shared(tg_argv[0]::bigint); return new; end $$")
                 .update();
         for (int step = 0; step < STEPS.size(); step++) {
-            database.sql("select pg_advisory_lock(" + (GATE + step) + ")").query().listOfRows();
-            database.sql("create trigger gate before " + STEPS.get(step) + " execute function gate(" + (GATE + step) + ")").update();
+            database.sql("select pg_advisory_lock(" + (GATE + step) + ")")
+                    .query()
+                    .listOfRows();
+            database.sql("create trigger gate before " + STEPS.get(step) + " execute function gate(" + (GATE + step)
+                            + ")")
+                    .update();
         }
     }
 
     private static void killAt(int gate, ServiceProcess worker, JdbcClient database) {
         await("the worker to reach gate " + gate)
                 .atMost(Duration.ofMinutes(4))
-                .until(() -> database.sql("select count(*) > 0 from pg_locks where objid = " + gate + " and not granted").query(Boolean.class).single());
+                .until(() -> database.sql(
+                                "select count(*) > 0 from pg_locks where objid = " + gate + " and not granted")
+                        .query(Boolean.class)
+                        .single());
         worker.kill();
         // PostgreSQL would still carry out the statement that waits at the gate.
-        database.sql("select pg_terminate_backend(pid, 5000) from pg_stat_activity where application_name = 'doomed'").query().listOfRows();
+        database.sql("select pg_terminate_backend(pid, 5000) from pg_stat_activity where application_name = 'doomed'")
+                .query()
+                .listOfRows();
         database.sql("select pg_advisory_unlock(" + gate + ")").query().listOfRows();
         worker.start();
     }

@@ -88,7 +88,12 @@ final class People {
 
     Table undeclared(String name, Schema schema, PartitionSpec spec, Map<String, String> properties) {
         return dredge.catalog()
-                .createTable(TableIdentifier.of(namespace, name), schema, spec, "file:" + Checkout.scratch(name), properties);
+                .createTable(
+                        TableIdentifier.of(namespace, name),
+                        schema,
+                        spec,
+                        "file:" + Checkout.scratch(name),
+                        properties);
     }
 
     /** Commits one file, with a row for each address and ids that count from {@code firstId}. */
@@ -106,7 +111,10 @@ final class People {
     }
 
     static List<Long> ids(Table table) {
-        return Rows.read(table).stream().map(row -> row.get(0, Long.class)).sorted().toList();
+        return Rows.read(table).stream()
+                .map(row -> row.get(0, Long.class))
+                .sorted()
+                .toList();
     }
 
     /** The ids that each snapshot reads. */
@@ -115,7 +123,9 @@ final class People {
         Map<Long, List<Long>> history = new TreeMap<>();
         for (Snapshot snapshot : table.snapshots()) {
             List<Long> ids = new ArrayList<>();
-            try (CloseableIterable<Record> rows = IcebergGenerics.read(table).useSnapshot(snapshot.snapshotId()).build()) {
+            try (CloseableIterable<Record> rows = IcebergGenerics.read(table)
+                    .useSnapshot(snapshot.snapshotId())
+                    .build()) {
                 rows.forEach(row -> ids.add(row.get(0, Long.class)));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -127,7 +137,8 @@ final class People {
 
     static Map<Long, List<Long>> without(Map<Long, List<Long>> history, Long... ids) {
         Map<Long, List<Long>> rest = new TreeMap<>(history);
-        rest.replaceAll((snapshot, all) -> all.stream().filter(id -> !List.of(ids).contains(id)).toList());
+        rest.replaceAll((snapshot, all) ->
+                all.stream().filter(id -> !List.of(ids).contains(id)).toList());
         return rest;
     }
 

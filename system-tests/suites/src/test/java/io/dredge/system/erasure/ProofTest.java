@@ -4,7 +4,6 @@ import static io.dredge.system.erasure.People.SCHEMA;
 import static io.dredge.system.erasure.People.append;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.stream.Stream;
 import io.dredge.harness.Checkout;
 import io.dredge.standalone.cli.Cli;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
@@ -33,10 +33,16 @@ class ProofTest {
         people.undeclared("forgotten", SCHEMA, PartitionSpec.unpartitioned(), Map.of());
         append(table, 1, people.person, "b@example.com", "c@example.com");
         String version = Long.toString(table.currentSnapshot().snapshotId());
-        Path sheet = Files.writeString(folder.resolve("people.csv"), "Name;" + people.type + "\r\nA;" + people.person + "\r\nB;b@example.com\r\n");
+        Path sheet = Files.writeString(
+                folder.resolve("people.csv"),
+                "Name;" + people.type + "\r\nA;" + people.person + "\r\nB;b@example.com\r\n");
 
-        assertThat(dredge("identities", "set", people.id("t"), people.type + "=email").exit()).isZero();
-        assertThat(dredge("erase", people.type + "=" + people.person, "--dry-run").out()).containsPattern(people.id("t") + " +delete +1 +1 +1 ");
+        assertThat(dredge("identities", "set", people.id("t"), people.type + "=email")
+                        .exit())
+                .isZero();
+        assertThat(dredge("erase", people.type + "=" + people.person, "--dry-run")
+                        .out())
+                .containsPattern(people.id("t") + " +delete +1 +1 +1 ");
         Run erased = dredge("erase", "--csv", sheet.toString(), "--immediate", "--json");
         assertThat(erased.err()).contains("Not used: column 'Name'");
         String id = new JsonMapper().readTree(erased.out()).get("id").asString();
@@ -47,15 +53,26 @@ class ProofTest {
         assertThat(receipt.get("rowsRemoved").asInt()).isEqualTo(2);
         assertThat(receipt.at("/tables/0/versionsChecked").toString()).contains(version);
         assertThat(receipt.at("/tables/0/filesDestroyed").asInt()).isPositive();
-        assertThat(receipt.at("/outsideReach/unsearchedTables").toString()).contains(people.id("forgotten")).doesNotContain(people.id("t") + "\"");
+        assertThat(receipt.at("/outsideReach/unsearchedTables").toString())
+                .contains(people.id("forgotten"))
+                .doesNotContain(people.id("t") + "\"");
         assertThat(text).doesNotContain(people.mark);
         assertThat(verify(text, "--key", key).exit()).isZero();
         assertThat(verify(text).out()).contains("add --key");
         assertThat(verify(text, "--key", "0".repeat(64)).err()).contains("another key");
-        assertThat(verify(text.replaceFirst("\"rowsRemoved\" : 2", "\"rowsRemoved\" : 3")).err()).contains("has been changed");
+        assertThat(verify(text.replaceFirst("\"rowsRemoved\" : 2", "\"rowsRemoved\" : 3"))
+                        .err())
+                .contains("has been changed");
         assertThat(verify(text.replaceFirst("\\{", "{\"note\": 1,")).exit()).isOne();
         assertThat(verify("").exit()).isOne();
-        assertThat(dredge("audit", "verify", "--receipt", Files.writeString(folder.resolve("kept.json"), text).toString()).exit()).isZero();
+        assertThat(dredge(
+                                "audit",
+                                "verify",
+                                "--receipt",
+                                Files.writeString(folder.resolve("kept.json"), text)
+                                        .toString())
+                        .exit())
+                .isZero();
         assertThat(dredge("audit", "--subject", id).out()).contains("erasure.requested", "erasure.completed");
         assertThat(dredge("erasures", "--status", "completed").out()).contains(id);
     }
@@ -67,22 +84,36 @@ class ProofTest {
         long sequence = entry.get("sequence").asLong();
         JdbcClient database = People.database();
 
-        database.sql("update audit_entry set actor = 'token:other' where sequence = ?").param(sequence).update();
+        database.sql("update audit_entry set actor = 'token:other' where sequence = ?")
+                .param(sequence)
+                .update();
         JsonNode changed = people.api.get("/audit/verification");
-        database.sql("update audit_entry set actor = ? where sequence = ?").params(entry.get("actor").asString(), sequence).update();
+        database.sql("update audit_entry set actor = ? where sequence = ?")
+                .params(entry.get("actor").asString(), sequence)
+                .update();
 
         assertThat(changed.get("fault").asString()).isEqualTo("Entry " + sequence + " has been changed");
-        assertThat(people.api.get("/audit/verification").get("intact").asBoolean()).isTrue();
-        assertThat(people.api.get("/audit/verification?sequence=99999999&hash=0").get("fault").asString()).contains("ends before");
+        assertThat(people.api.get("/audit/verification").get("intact").asBoolean())
+                .isTrue();
+        assertThat(people.api
+                        .get("/audit/verification?sequence=99999999&hash=0")
+                        .get("fault")
+                        .asString())
+                .contains("ends before");
     }
 
     private Run verify(String receipt, String... options) throws IOException {
         String file = Files.writeString(folder.resolve("receipt.json"), receipt).toString();
-        return run(Map.of(), Stream.concat(Stream.of("receipt", "verify", file), Stream.of(options)).toArray(String[]::new));
+        return run(
+                Map.of(),
+                Stream.concat(Stream.of("receipt", "verify", file), Stream.of(options))
+                        .toArray(String[]::new));
     }
 
     private Run dredge(String... arguments) {
-        return run(Map.of("DREDGE_API", people.dredge.setting("api"), "DREDGE_TOKEN", people.dredge.setting("token")), arguments);
+        return run(
+                Map.of("DREDGE_API", people.dredge.setting("api"), "DREDGE_TOKEN", people.dredge.setting("token")),
+                arguments);
     }
 
     private static Run run(Map<String, String> environment, String... arguments) {

@@ -40,11 +40,14 @@ class RequestsTest {
                 "[{\"type\": \"TYPE\", \"value\": \"secret@example.com\"}], \"deadline\": \"soon\"", "deadline",
                 "[{\"type\": \"TYPE\", \"value\": \"secret@example.com\"}], \"dryrun\": true", "dryrun");
         causes.forEach((identities, cause) -> {
-            Answer answer = api.send("POST", "/erasures", "{\"identities\": " + identities.replace("TYPE", people.type) + "}");
+            Answer answer =
+                    api.send("POST", "/erasures", "{\"identities\": " + identities.replace("TYPE", people.type) + "}");
             assertThat(answer.status()).as(identities).isEqualTo(400);
             assertThat(answer.body()).contains(cause).doesNotContain("secret");
         });
-        assertThat(api.send("POST", "/erasures/csv?dryrun=true&type=" + people.type, person).detail()).contains("Unknown query parameter");
+        assertThat(api.send("POST", "/erasures/csv?dryrun=true&type=" + people.type, person)
+                        .detail())
+                .contains("Unknown query parameter");
         assertThat(api.send("GET", "/erasures/secret", null).code()).isEqualTo("erasure_not_found");
     }
 
@@ -58,10 +61,14 @@ class RequestsTest {
         JsonNode preview = erasures.dryRun(people.type, person);
 
         JsonNode found = preview.at("/tables/0/found");
-        assertThat(List.of("rows", "currentRows", "files")).map(name -> found.get(name).asInt()).containsExactly(3, 2, 2);
+        assertThat(List.of("rows", "currentRows", "files"))
+                .map(name -> found.get(name).asInt())
+                .containsExactly(3, 2, 2);
         assertThat(preview.at("/tables/0/losses")).isEmpty();
         assertThat(people.traces(table)).containsExactlyInAnyOrderElementsOf(traces);
-        assertThat(api.send("GET", "/erasures/" + preview.get("id").asString() + "/receipt", null).status()).isEqualTo(409);
+        assertThat(api.send("GET", "/erasures/" + preview.get("id").asString() + "/receipt", null)
+                        .status())
+                .isEqualTo(409);
     }
 
     @Test
@@ -73,18 +80,32 @@ class RequestsTest {
         String third = erasures.submit(Map.of(), people.type, "c@example.com");
         JsonNode pending = api.get("/erasures/" + first);
         assertThat(pending.get("status").asString()).isEqualTo("pending");
-        assertThat(Duration.between(time(pending, "/createdAt"), time(pending, "/deadline")).toDays()).isBetween(28L, 31L);
+        assertThat(Duration.between(time(pending, "/createdAt"), time(pending, "/deadline"))
+                        .toDays())
+                .isBetween(28L, 31L);
 
-        assertThat(api.post("/erasures/" + third + "/cancel", Map.of()).get("status").asString()).isEqualTo("cancelled");
+        assertThat(api.post("/erasures/" + third + "/cancel", Map.of())
+                        .get("status")
+                        .asString())
+                .isEqualTo("cancelled");
         People.endWindows(first, second, third);
 
         JsonNode done = erasures.expect(first, "completed");
-        assertThat(erasures.expect(second, "completed").get("rowsRemoved").asInt()).isEqualTo(1);
+        assertThat(erasures.expect(second, "completed").get("rowsRemoved").asInt())
+                .isEqualTo(1);
         assertThat(ids(table)).containsExactly(3L, 4L);
         assertThat(table.snapshots()).hasSize(2);
-        assertThat(time(done, "/tables/0/destroyedAt")).isAfter(Instant.ofEpochMilli(table.currentSnapshot().timestampMillis()).plusSeconds(2));
-        assertThat(api.send("POST", "/erasures/" + first + "/cancel", null).code()).isEqualTo("wrong_state");
-        assertThat(People.database().sql("select count(identities) from erasure where id::text in (?, ?, ?)").params(first, second, third).query(Long.class).single()).isZero();
+        assertThat(time(done, "/tables/0/destroyedAt"))
+                .isAfter(Instant.ofEpochMilli(table.currentSnapshot().timestampMillis())
+                        .plusSeconds(2));
+        assertThat(api.send("POST", "/erasures/" + first + "/cancel", null).code())
+                .isEqualTo("wrong_state");
+        assertThat(People.database()
+                        .sql("select count(identities) from erasure where id::text in (?, ?, ?)")
+                        .params(first, second, third)
+                        .query(Long.class)
+                        .single())
+                .isZero();
     }
 
     @Test
@@ -97,7 +118,9 @@ class RequestsTest {
         String placeholder = erasures.submit(people.type, "nobody@example.com", "noreply@example.com");
         String genuine = erasures.submit(people.type, person);
 
-        assertThat(erasures.expect(placeholder, "blocked").get("reason").asString()).contains("Identity 2 matches 1000 rows").doesNotContain("noreply");
+        assertThat(erasures.expect(placeholder, "blocked").get("reason").asString())
+                .contains("Identity 2 matches 1000 rows")
+                .doesNotContain("noreply");
         erasures.expect(genuine, "completed");
         assertThat(ids(table)).hasSize(1_001);
         assertThat(ids(other)).hasSize(1);
@@ -112,7 +135,9 @@ class RequestsTest {
         String customer = people.namespace + "_customer";
         Table table = people.undeclared("t", SCHEMA, PartitionSpec.unpartitioned(), Map.of());
         append(table, 1, Collections.nCopies(11, person).toArray(String[]::new));
-        api.put("/tables/" + people.id("t") + "/identities", Map.of(people.type, List.of("email"), customer, List.of("id")));
+        api.put(
+                "/tables/" + people.id("t") + "/identities",
+                Map.of(people.type, List.of("email"), customer, List.of("id")));
         api.put("/tables/" + people.id("t") + "/identity-links", List.of(Map.of("from", people.type, "to", customer)));
         String id = erasures.submit(people.type, person);
 
@@ -172,7 +197,11 @@ class RequestsTest {
         assertThat(alerted.get("alert").asString()).contains("/repeat");
         assertThat(api.metrics()).containsPattern("dredge_erasure_returns [1-9]");
 
-        erasures.expect(api.post("/erasures/" + id + "/repeat", Map.of("immediate", true)).get("id").asString(), "completed");
+        erasures.expect(
+                api.post("/erasures/" + id + "/repeat", Map.of("immediate", true))
+                        .get("id")
+                        .asString(),
+                "completed");
         assertThat(people.traces(table)).isEmpty();
         assertThat(people.traces(later)).isEmpty();
         assertThat(ids(table)).containsExactly(2L, 4L);

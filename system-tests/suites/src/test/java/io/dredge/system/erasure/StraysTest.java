@@ -6,7 +6,6 @@ import static io.dredge.system.erasure.People.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.iceberg.PartitionSpec;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Rows;
 import java.io.IOException;
@@ -21,6 +20,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -42,13 +42,16 @@ class StraysTest {
         Path home = path(table.location());
         Path trash = Files.createDirectories(home.resolve("_dredge_trash/99999999999-" + UUID.randomUUID() + "/data"));
         Path holder = aged(path(Rows.write(table, People.rows(table, 2, person)).location()));
-        Path clean = aged(path(Rows.write(table, People.rows(table, 3, "c@example.com")).location()));
+        Path clean = aged(
+                path(Rows.write(table, People.rows(table, 3, "c@example.com")).location()));
         Files.copy(holder, trash.resolve("renamed.bin"));
         Path cleanInTrash = Files.copy(clean, trash.resolve("clean.parquet"));
         Path noiseInTrash = Files.write(trash.resolve("noise.parquet"), NOISE);
-        Path cutShort = aged(Files.write(home.resolve("data/cut.parquet"), Arrays.copyOf(Files.readAllBytes(clean), 40)));
+        Path cutShort =
+                aged(Files.write(home.resolve("data/cut.parquet"), Arrays.copyOf(Files.readAllBytes(clean), 40)));
         Files.writeString(home.resolve("export.csv"), "id,email\n2," + person + "\n");
-        Path checkpoint = aged(Files.write(Files.createDirectories(home.resolve("_checkpoint")).resolve("state"), NOISE));
+        Path checkpoint = aged(
+                Files.write(Files.createDirectories(home.resolve("_checkpoint")).resolve("state"), NOISE));
 
         var request = people.eraseFrom(table);
 
@@ -69,7 +72,8 @@ class StraysTest {
         people.eraseFrom(table);
 
         table.updateProperties().set("commit.retry.num-retries", "0").commit();
-        assertThatThrownBy(() -> table.newAppend().appendFile(holder).commit()).isInstanceOf(CommitFailedException.class);
+        assertThatThrownBy(() -> table.newAppend().appendFile(holder).commit())
+                .isInstanceOf(CommitFailedException.class);
         table.newAppend().appendFile(clean).commit();
         assertThat(ids(table)).containsExactly(1L, 3L);
     }
@@ -78,27 +82,46 @@ class StraysTest {
     void whereNoCommitCanBeRefusedTheRequestWaitsForTheWriter() {
         Table table = new HadoopTables(new Configuration()).create(SCHEMA, "file:" + Checkout.scratch("folder"));
         DataFile holder = Rows.write(table, People.rows(table, 1, person, "b@example.com"));
-        people.api.post("/tables", Map.of("name", people.namespace + ".t", "format", "iceberg", "location", table.location(), "writers", "coordinated"));
+        people.api.post(
+                "/tables",
+                Map.of(
+                        "name",
+                        people.namespace + ".t",
+                        "format",
+                        "iceberg",
+                        "location",
+                        table.location(),
+                        "writers",
+                        "coordinated"));
         people.erasures.declare(people.id("t"), people.type, "email");
         String id = people.erasures.submit(people.type, person);
 
-        assertThat(people.erasures.expect(id, "blocked").get("reason").asString()).contains("running writer");
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString())
+                .contains("running writer");
         table.newAppend().appendFile(holder).commit();
 
         people.erasures.awaitCompleted(id);
         assertThat(people.traces(table)).isEmpty();
-        assertThat(ids(new HadoopTables(new Configuration()).load(table.location()))).containsExactly(2L);
+        assertThat(ids(new HadoopTables(new Configuration()).load(table.location())))
+                .containsExactly(2L);
     }
 
     @Test
     void anImportedFileOutsideTheTableBlocksUntilItsOwnerDeletesIt() throws IOException {
         Table table = people.table("t");
         DataFile written = Rows.write(table, People.rows(table, 1, person, "b@example.com"));
-        Path outside = Files.move(path(written.location()), Checkout.scratch("elsewhere").resolve("imported.parquet"));
-        table.newAppend().appendFile(DataFiles.builder(table.spec()).copy(written).withPath("file:" + outside).build()).commit();
+        Path outside = Files.move(
+                path(written.location()), Checkout.scratch("elsewhere").resolve("imported.parquet"));
+        table.newAppend()
+                .appendFile(DataFiles.builder(table.spec())
+                        .copy(written)
+                        .withPath("file:" + outside)
+                        .build())
+                .commit();
         String id = people.erasures.submit(people.type, person);
 
-        assertThat(people.erasures.expect(id, "blocked").get("reason").asString()).contains("outside the table's folders", "imported.parquet");
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString())
+                .contains("outside the table's folders", "imported.parquet");
         assertThat(ids(table)).containsExactly(2L);
         Files.delete(outside);
 
@@ -116,7 +139,8 @@ class StraysTest {
 
     @Test
     void anUnreadableFileBlocksWithoutNamingAnyoneAndTheRequestResumes() throws IOException {
-        Table table = people.table("t", SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("email").build(), Map.of());
+        Table table = people.table(
+                "t", SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("email").build(), Map.of());
         Table other = people.table("other");
         append(other, 1, person);
         Path file = path(append(table, 1, person).location());
@@ -124,9 +148,14 @@ class StraysTest {
         Files.write(file, new byte[whole.length]);
         String id = people.erasures.submit(people.type, person);
 
-        var blocked = people.erasures.await(id, now -> now.get("rowsRemoved").asLong() == 1 && now.get("status").asString().equals("blocked"));
+        var blocked = people.erasures.await(
+                id,
+                now -> now.get("rowsRemoved").asLong() == 1
+                        && now.get("status").asString().equals("blocked"));
         assertThat(blocked.toString()).contains(people.id("t"), "/data/***/").doesNotContain(people.mark);
-        assertThat(people.api.get("/jobs?table=" + people.id("t")).toString()).contains("corrupt_file").doesNotContain(people.mark);
+        assertThat(people.api.get("/jobs?table=" + people.id("t")).toString())
+                .contains("corrupt_file")
+                .doesNotContain(people.mark);
         Files.write(file, whole);
 
         people.erasures.awaitCompleted(id);

@@ -12,7 +12,8 @@ class DeltaContractIT extends FormatContract {
 
     @Override
     protected Subject create(String location) {
-        DeltaSpark.Connected table = DeltaSpark.create(Shared.dredge(), spark(), location, "(" + COLUMNS + ") using delta partitioned by (region)");
+        DeltaSpark.Connected table = DeltaSpark.create(
+                Shared.dredge(), spark(), location, "(" + COLUMNS + ") using delta partitioned by (region)");
         return new Subject(table.id(), table.sql());
     }
 }

@@ -76,7 +76,8 @@ public abstract class FormatContract {
         List<String> rows = rowsOf(table);
         Path live = parquetFiles().get(0);
         Path orphan = Files.writeString(live.resolveSibling("left-behind.tmp"), "x");
-        Path hidden = Files.writeString(Files.createDirectory(folder.resolve("_checkpoints")).resolve("offsets"), "x");
+        Path hidden = Files.writeString(
+                Files.createDirectory(folder.resolve("_checkpoints")).resolve("offsets"), "x");
         for (Path file : List.of(live, orphan, hidden)) {
             Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(10))));
         }
@@ -95,7 +96,8 @@ public abstract class FormatContract {
         Subject table = filled(2);
         String person = "a0@example.com";
         spark().sql("update %s set ts = timestamp'2026-06-01' where email = '%s'", table.sql(), person);
-        List<String> others = spark().fingerprint("(select id, email, ts, region from %s where email <> '%s')".formatted(table.sql(), person));
+        List<String> others = spark().fingerprint(
+                        "(select id, email, ts, region from %s where email <> '%s')".formatted(table.sql(), person));
         ByteScanner scanner = new ByteScanner(person);
         assertThat(scanner.inFolder(folder)).isNotEmpty();
         Erasures erasures = new Erasures(api);
@@ -115,10 +117,14 @@ public abstract class FormatContract {
         String path = "/tables/" + table.id();
 
         assertThat(api.get(path + "/versions").get("items").size()).isGreaterThanOrEqualTo(2);
-        assertThat(api.post(path + "/preview", Map.of("columns", List.of("id", "email", "region"), "where", "id = 13")).get("rows").toString())
+        assertThat(api.post(path + "/preview", Map.of("columns", List.of("id", "email", "region"), "where", "id = 13"))
+                        .get("rows")
+                        .toString())
                 .isEqualTo("[[13,\"a13@example.com\",\"r1\"]]");
-        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong()).isEqualTo(20);
-        Api.Answer refused = api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
+        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong())
+                .isEqualTo(20);
+        Api.Answer refused =
+                api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
         assertThat(refused.status()).isEqualTo(400);
         assertThat(refused.detail()).contains("nobody");
     }
@@ -131,7 +137,9 @@ public abstract class FormatContract {
     }
 
     private void insert(Subject table, int first) {
-        spark().sql("insert into %s select id, concat('a', id, '@example.com'), timestamp'2026-01-01', concat('r', id %% 2) from range(%d, %d, 1, 1)", table.sql(), first, first + 10);
+        spark().sql(
+                        "insert into %s select id, concat('a', id, '@example.com'), timestamp'2026-01-01', concat('r', id %% 2) from range(%d, %d, 1, 1)",
+                        table.sql(), first, first + 10);
     }
 
     private void assertTakesWrites(Subject table) {
@@ -147,17 +155,24 @@ public abstract class FormatContract {
     }
 
     private long dataFiles(Subject table) {
-        return api.get("/tables/" + table.id() + "/health?fresh=true").at("/counts/dataFiles").asLong();
+        return api.get("/tables/" + table.id() + "/health?fresh=true")
+                .at("/counts/dataFiles")
+                .asLong();
     }
 
     private String versionOf(Subject table) {
-        return api.get("/tables/" + table.id() + "/versions").at("/items/0/version").asString();
+        return api.get("/tables/" + table.id() + "/versions")
+                .at("/items/0/version")
+                .asString();
     }
 
     /** Outside the formats' hidden folders. */
     private List<Path> parquetFiles() {
         try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(file -> folder.relativize(file).toString().matches("([^._][^/]*/)*[^._][^/]*\\.parquet")).sorted().toList();
+            return files.filter(
+                            file -> folder.relativize(file).toString().matches("([^._][^/]*/)*[^._][^/]*\\.parquet"))
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

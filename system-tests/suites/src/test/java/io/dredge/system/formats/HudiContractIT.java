@@ -17,7 +17,8 @@ class HudiContractIT extends FormatContract {
 
     @Override
     protected Subject create(String location) {
-        HudiSpark.Connected table = HudiSpark.create(Shared.dredge(), spark(), location, """
+        HudiSpark.Connected table =
+                HudiSpark.create(Shared.dredge(), spark(), location, """
                 (%s) using hudi partitioned by (region)
                 tblproperties (type = '%s', primaryKey = 'id', orderingFields = 'ts', 'hoodie.parquet.small.file.limit' = '0')
                 """.formatted(COLUMNS, type()));

@@ -35,7 +35,8 @@ class HealthApiTest {
         append(table, "south", 2);
 
         JsonNode before = health();
-        assertThat(before.get("version").asString()).isEqualTo(Long.toString(table.currentSnapshot().snapshotId()));
+        assertThat(before.get("version").asString())
+                .isEqualTo(Long.toString(table.currentSnapshot().snapshotId()));
         assertThat(before.at("/counts/dataFiles").asInt()).isEqualTo(14);
         assertThat(before.at("/activity/commitsLastHour").asInt()).isEqualTo(2);
         assertThat(before.at("/findings/0/code").asString()).isEqualTo("small_files");
@@ -49,8 +50,10 @@ class HealthApiTest {
 
         assertThat(health().at("/counts/dataFiles").asInt()).isEqualTo(3);
         assertThat(health().get("score").asInt())
-                .isEqualTo(before.get("score").asInt() + before.at("/findings/0/estimate/points").asInt());
-        eventually(() -> assertThat(texts(api.get("/tables/" + id + "/health/history").get("items"), "score"))
+                .isEqualTo(before.get("score").asInt()
+                        + before.at("/findings/0/estimate/points").asInt());
+        eventually(() -> assertThat(
+                        texts(api.get("/tables/" + id + "/health/history").get("items"), "score"))
                 .startsWith("100", before.get("score").asString()));
     }
 
@@ -59,28 +62,36 @@ class HealthApiTest {
         append(SampleTables.create(dredge, namespace + ".poor", Map.of()), "north", 8);
         String list = "/tables?namespace=" + namespace;
 
-        eventually(() -> assertThat(texts(api.get(list + "&finding=small_files").get("items"), "id")).containsExactly(namespace + ".poor"));
+        eventually(() -> assertThat(texts(api.get(list + "&finding=small_files").get("items"), "id"))
+                .containsExactly(namespace + ".poor"));
         assertThat(texts(api.get(list).get("items"), "id")).containsExactly(namespace + ".poor", id);
-        assertThat(texts(api.get(list + "&sort=name&size=1").get("items"), "id")).containsExactly(id);
+        assertThat(texts(api.get(list + "&sort=name&size=1").get("items"), "id"))
+                .containsExactly(id);
         assertThat(texts(api.get(list + "&search=ORD").get("items"), "id")).containsExactly(id);
         assertThat(api.get(list + "&search=%25").get("items")).isEmpty();
         assertThat(api.get(list + "&format=hudi").get("items")).isEmpty();
         assertThat(api.send("GET", list + "&sort=colour", null).status()).isEqualTo(400);
-        assertThat(api.send("GET", "/tables/" + namespace + ".none/health", null).code()).isEqualTo("table_not_found");
+        assertThat(api.send("GET", "/tables/" + namespace + ".none/health", null)
+                        .code())
+                .isEqualTo("table_not_found");
     }
 
     @Test
     void theUnfilteredListIsInTheSameOrderAndLeavesOutDroppedTables() {
         append(SampleTables.create(dredge, namespace + ".poor", Map.of()), "north", 8);
         append(table, "north", 9);
-        eventually(() -> assertThat(api.get("/tables?finding=small_files&namespace=" + namespace).get("items")).hasSize(2));
+        eventually(() -> assertThat(api.get("/tables?finding=small_files&namespace=" + namespace)
+                        .get("items"))
+                .hasSize(2));
 
         dredge.catalog().dropTable(TableIdentifier.parse(id.substring("lake.".length())), false);
 
         eventually(() -> {
             List<String> all = texts(api.get("/tables?size=1000&search=.").get("items"), "id");
             assertThat(IntStream.rangeClosed(0, all.indexOf(namespace + ".poor"))
-                            .mapToObj(page -> api.get("/tables?size=1&page=" + page).at("/items/0/id").asString()))
+                            .mapToObj(page -> api.get("/tables?size=1&page=" + page)
+                                    .at("/items/0/id")
+                                    .asString()))
                     .endsWith(namespace + ".poor")
                     .doesNotContain(id)
                     .isEqualTo(all.subList(0, all.indexOf(namespace + ".poor") + 1));
@@ -97,7 +108,8 @@ class HealthApiTest {
 
         assertThat(health().at("/findings/0/code").asString()).isEqualTo("unreadable");
         assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("blocked");
-        eventually(() -> assertThat(api.get("/tables/" + id).hasNonNull("error")).isTrue());
+        eventually(
+                () -> assertThat(api.get("/tables/" + id).hasNonNull("error")).isTrue());
 
         dredge.storage().write(list, content);
         assertThat(health().get("findings")).isEmpty();
@@ -108,28 +120,39 @@ class HealthApiTest {
         append(table, "north", 2);
         eventually(() -> {
             for (int scan = 0; scan < 10; scan++) {
-                table.newScan().filter(Expressions.and(Expressions.equal("id", 1), Expressions.equal("region", "north"))).planFiles().close();
+                table.newScan()
+                        .filter(Expressions.and(Expressions.equal("id", 1), Expressions.equal("region", "north")))
+                        .planFiles()
+                        .close();
             }
-            assertThat(texts(health().get("findings"), "remedy")).contains("Set compact.strategy to sort and compact.columns to [id]");
+            assertThat(texts(health().get("findings"), "remedy"))
+                    .contains("Set compact.strategy to sort and compact.columns to [id]");
         });
     }
 
     @Test
     void saysWhichSettingStopsAJob() {
-        table.updateProperties().set("history.expire.max-snapshot-age-ms", "a week").commit();
+        table.updateProperties()
+                .set("history.expire.max-snapshot-age-ms", "a week")
+                .commit();
         api.put("/policies/" + id, Map.of("compact", Map.of("strategy", "sort", "columns", List.of("colour"))));
 
         assertThat(texts(health().get("findings"), "problem"))
                 .anyMatch(problem -> problem.contains("history.expire.max-snapshot-age-ms"))
                 .anyMatch(problem -> problem.contains("colour"));
         assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("blocked");
-        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots")).code()).isEqualTo("invalid_option");
+        assertThat(api.send("POST", "/tables/" + id + "/jobs", Map.of("type", "expire-snapshots"))
+                        .code())
+                .isEqualTo("invalid_option");
     }
 
     @Test
     void flagsAColumnThatLooksLikeAnIdentityUntilItIsDeclared() {
         table.updateSchema().addColumn("billing_email", Types.StringType.get()).commit();
-        assertThat(texts(health().get("findings"), "problem")).singleElement().asString().contains("billing_email");
+        assertThat(texts(health().get("findings"), "problem"))
+                .singleElement()
+                .asString()
+                .contains("billing_email");
 
         api.put("/tables/" + id + "/identities", Map.of(namespace.replace('.', '_'), List.of("billing_email")));
 
@@ -146,13 +169,19 @@ class HealthApiTest {
                 "outside");
         String name = namespace.substring("lake.".length()) + ".outside";
         api.post("/tables", Map.of("name", name, "format", "iceberg", "location", location));
-        eventually(() -> assertThat(api.get("/tables/lake." + name).path("dataFiles").asInt(-1)).isZero());
+        eventually(() -> assertThat(
+                        api.get("/tables/lake." + name).path("dataFiles").asInt(-1))
+                .isZero());
 
         append(outside, "north", 6);
 
-        assertThat(texts(api.get("/tables/lake." + name + "/health").get("findings"), "code")).containsExactlyInAnyOrder("small_files", "not_maintained");
-        assertThat(decision(api, "lake." + name, "compact").get("state").asString()).isEqualTo("blocked");
-        eventually(() -> assertThat(api.get("/tables/lake." + name).path("dataFiles").asInt(-1)).isEqualTo(6));
+        assertThat(texts(api.get("/tables/lake." + name + "/health").get("findings"), "code"))
+                .containsExactlyInAnyOrder("small_files", "not_maintained");
+        assertThat(decision(api, "lake." + name, "compact").get("state").asString())
+                .isEqualTo("blocked");
+        eventually(() -> assertThat(
+                        api.get("/tables/lake." + name).path("dataFiles").asInt(-1))
+                .isEqualTo(6));
         api.send("DELETE", "/tables/lake." + name, null).ok();
     }
 

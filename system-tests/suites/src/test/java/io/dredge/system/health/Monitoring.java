@@ -22,9 +22,16 @@ final class Monitoring {
     static List<Query> panelQueries() {
         try (Stream<Path> files = Files.list(FOLDER.resolve("dashboards"))) {
             return files.sorted()
-                    .flatMap(file -> new JsonMapper().readTree(file).get("panels").valueStream()
-                            .flatMap(panel -> panel.get("targets").valueStream()
-                                    .map(target -> new Query(file.getFileName() + ": " + panel.get("title").asString(), target.get("expr").asString()))))
+                    .flatMap(file -> new JsonMapper()
+                            .readTree(file)
+                            .get("panels")
+                            .valueStream()
+                            .flatMap(panel -> panel.get("targets")
+                                    .valueStream()
+                                    .map(target -> new Query(
+                                            file.getFileName() + ": "
+                                                    + panel.get("title").asString(),
+                                            target.get("expr").asString()))))
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -33,14 +40,18 @@ final class Monitoring {
 
     static Stream<String> seriesInUse() {
         return Stream.concat(panelQueries().stream().map(Query::expression), inRules("expr"))
-                .flatMap(expression -> Pattern.compile("dredge_\\w+").matcher(expression).results())
+                .flatMap(expression ->
+                        Pattern.compile("dredge_\\w+").matcher(expression).results())
                 .map(MatchResult::group)
                 .distinct();
     }
 
     /** Each rule's value for a key. */
     static Stream<String> inRules(String key) {
-        return Pattern.compile(" " + key + ": (.*)").matcher(read(FOLDER.resolve("alerts.yml"))).results().map(match -> match.group(1));
+        return Pattern.compile(" " + key + ": (.*)")
+                .matcher(read(FOLDER.resolve("alerts.yml")))
+                .results()
+                .map(match -> match.group(1));
     }
 
     static String read(Path file) {

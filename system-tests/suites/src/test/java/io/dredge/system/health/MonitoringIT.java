@@ -26,13 +26,16 @@ class MonitoringIT {
     @Test
     void everyAlertPassesItsTestAndHasARunbookEntry() throws IOException, InterruptedException {
         Path tests = Monitoring.FOLDER.resolve("alerts.test.yml");
-        Process promtool = new ProcessBuilder("promtool", "test", "rules", tests.toString()).redirectErrorStream(true).start();
+        Process promtool = new ProcessBuilder("promtool", "test", "rules", tests.toString())
+                .redirectErrorStream(true)
+                .start();
         String output = new String(promtool.getInputStream().readAllBytes(), UTF_8);
 
         assertThat(promtool.waitFor()).as(output).isZero();
         assertThat(Monitoring.inRules("alert")).isNotEmpty().allSatisfy(alert -> {
             assertThat(Monitoring.read(tests)).contains("- alertname: " + alert + "\n");
-            assertThat(Monitoring.read(Checkout.ROOT.resolve("docs/monitoring.md"))).contains("\n### " + alert + "\n");
+            assertThat(Monitoring.read(Checkout.ROOT.resolve("docs/monitoring.md")))
+                    .contains("\n### " + alert + "\n");
         });
     }
 
@@ -40,26 +43,39 @@ class MonitoringIT {
     void everyPanelHasDataOnAPrometheusThatScrapesTheDemo() throws IOException {
         Path folder = Checkout.scratch("monitoring");
         String prometheus = "127.0.0.1:" + DredgeProcess.freePort();
-        try (DredgeProcess demo = new DredgeProcess(folder.resolve("data"), List.of("-XX:TieredStopAtLevel=1"), "--demo")) {
+        try (DredgeProcess demo =
+                new DredgeProcess(folder.resolve("data"), List.of("-XX:TieredStopAtLevel=1"), "--demo")) {
             Installation dredge = demo.installation();
-            Process scraper = startPrometheus(folder, prometheus, URI.create(dredge.setting("api")).getAuthority());
+            Process scraper = startPrometheus(
+                    folder, prometheus, URI.create(dredge.setting("api")).getAuthority());
             try {
-                eventually(() -> assertThat(Monitoring.read(folder.resolve("prometheus.log"))).contains("Server is ready"));
-                eventually(() -> assertThat(query(prometheus, "dredge_table_data_files > 0")).isNotEmpty());
-                String table = query(prometheus, "dredge_table_data_files > 0").at("/0/metric/table").asString();
+                eventually(() -> assertThat(Monitoring.read(folder.resolve("prometheus.log")))
+                        .contains("Server is ready"));
+                eventually(() -> assertThat(query(prometheus, "dredge_table_data_files > 0"))
+                        .isNotEmpty());
+                String table = query(prometheus, "dredge_table_data_files > 0")
+                        .at("/0/metric/table")
+                        .asString();
                 Table busy = SampleTables.create(dredge, "lake." + dredge.newNamespace() + ".busy", Map.of());
 
                 eventually(() -> {
                     // A latency has no value over a time without commits.
                     SampleTables.append(busy, "north", 1);
-                    assertThat(Monitoring.panelQueries()).isNotEmpty().allSatisfy(panel -> assertThat(query(
-                                    prometheus,
-                                    panel.expression().replace("$__rate_interval", "1m").replace("$__range", "1h").replace("$table", table)))
-                            .as(panel.toString())
+                    assertThat(Monitoring.panelQueries())
                             .isNotEmpty()
-                            .allMatch(series -> series.at("/value/1").asString().matches("-?\\d.*")));
+                            .allSatisfy(panel -> assertThat(query(
+                                            prometheus,
+                                            panel.expression()
+                                                    .replace("$__rate_interval", "1m")
+                                                    .replace("$__range", "1h")
+                                                    .replace("$table", table)))
+                                    .as(panel.toString())
+                                    .isNotEmpty()
+                                    .allMatch(series ->
+                                            series.at("/value/1").asString().matches("-?\\d.*")));
                 });
-                eventually(() -> assertThat(query(prometheus, "dredge_compaction_files_total{change=\"removed\"} > 0")).isNotEmpty());
+                eventually(() -> assertThat(query(prometheus, "dredge_compaction_files_total{change=\"removed\"} > 0"))
+                        .isNotEmpty());
             } finally {
                 DredgeProcess.stop(scraper);
             }
@@ -67,15 +83,16 @@ class MonitoringIT {
     }
 
     private static Process startPrometheus(Path folder, String address, String target) throws IOException {
-        Path config = Files.writeString(
-                folder.resolve("prometheus.yml"),
-                """
+        Path config = Files.writeString(folder.resolve("prometheus.yml"), """
                 global: {scrape_interval: 2s}
                 scrape_configs:
                   - {job_name: dredge, metrics_path: /actuator/prometheus, static_configs: [{targets: ["%s"]}]}
                 """.formatted(target));
         return new ProcessBuilder(
-                        "prometheus", "--config.file=" + config, "--storage.tsdb.path=" + folder.resolve("series"), "--web.listen-address=" + address)
+                        "prometheus",
+                        "--config.file=" + config,
+                        "--storage.tsdb.path=" + folder.resolve("series"),
+                        "--web.listen-address=" + address)
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("prometheus.log").toFile())
                 .start();

@@ -36,18 +36,29 @@ class PolicyApiTest {
 
     @Test
     void showsEachValuesSourceAndJobsTakeThem() {
-        SampleTables.append(SampleTables.create(dredge, id, Map.of("write.target-file-size-bytes", "67108864")), "north", 3);
-        assertThat(api.run(id, "compact", Map.of()).get("filesRewritten").asInt()).isZero();
+        SampleTables.append(
+                SampleTables.create(dredge, id, Map.of("write.target-file-size-bytes", "67108864")), "north", 3);
+        assertThat(api.run(id, "compact", Map.of()).get("filesRewritten").asInt())
+                .isZero();
 
         api.put("/policies/" + namespace, Map.of("compact", Map.of("minInputFiles", 2, "targetFileSize", "1GB")));
         api.send("PATCH", "/policies/" + id, Map.of("priority", 9)).ok();
 
         JsonNode effective = api.get("/tables/" + id + "/policy").get("effective");
         assertThat(Stream.of("compact.targetFileSize", "compact.minInputFiles", "priority", "paused")
-                        .map(key -> effective.get(key).get("value").asString() + " from " + effective.get(key).get("source").asString()))
-                .containsExactly("64MB from table property write.target-file-size-bytes", "2 from " + namespace, "9 from " + id, "false from default");
-        assertThat(api.run(id, "compact", Map.of("minInputFiles", 4)).get("filesRewritten").asInt()).isZero();
-        assertThat(api.run(id, "compact", Map.of()).get("filesRewritten").asInt()).isEqualTo(3);
+                        .map(key -> effective.get(key).get("value").asString() + " from "
+                                + effective.get(key).get("source").asString()))
+                .containsExactly(
+                        "64MB from table property write.target-file-size-bytes",
+                        "2 from " + namespace,
+                        "9 from " + id,
+                        "false from default");
+        assertThat(api.run(id, "compact", Map.of("minInputFiles", 4))
+                        .get("filesRewritten")
+                        .asInt())
+                .isZero();
+        assertThat(api.run(id, "compact", Map.of()).get("filesRewritten").asInt())
+                .isEqualTo(3);
     }
 
     @Test
@@ -57,13 +68,18 @@ class PolicyApiTest {
 
         dredge.catalog().renameTable(TableIdentifier.of(name, "orders"), TableIdentifier.of(name, "sales"));
 
-        assertThat(api.get("/policies/" + namespace + ".sales").at("/effective/expire-snapshots.olderThan/value").asString()).isEqualTo("365d");
+        assertThat(api.get("/policies/" + namespace + ".sales")
+                        .at("/effective/expire-snapshots.olderThan/value")
+                        .asString())
+                .isEqualTo("365d");
     }
 
     @Test
     void applyShowsTheDifferenceAndItsDryRunChangesNothing() throws IOException {
         api.put("/policies/" + namespace, Map.of("priority", 1, "paused", true));
-        String file = write("policies:\n  %s:\n    priority: 07\n    compact: {cooling: 120s}\n".formatted(namespace).getBytes(UTF_8));
+        String file = write("policies:\n  %s:\n    priority: 07\n    compact: {cooling: 120s}\n"
+                .formatted(namespace)
+                .getBytes(UTF_8));
 
         assertThat(cli("apply", file, "--dry-run").lines())
                 .containsExactly(
@@ -76,15 +92,21 @@ class PolicyApiTest {
         assertThat(own().get("priority").asInt()).isEqualTo(1);
         assertThat(cli("apply", file)).contains("Applied.");
         assertThat(cli("apply", file)).startsWith("Nothing differs.");
-        assertThat(cli("apply", write(cli("policies").getBytes(UTF_8)), "--prune")).startsWith("Nothing differs.");
+        assertThat(cli("apply", write(cli("policies").getBytes(UTF_8)), "--prune"))
+                .startsWith("Nothing differs.");
     }
 
     @Test
     void pruneRemovesWhatTheFileDoesNotName() {
         api.put("/policies/" + namespace, Map.of("priority", 1));
 
-        assertThat(texts(api.put("/policies?prune=true&dryRun=true", Map.of("policies", Map.of())).get("changes"), "scope")).contains(namespace);
-        assertThat(api.put("/policies", Map.of("policies", Map.of())).get("changes")).isEmpty();
+        assertThat(texts(
+                        api.put("/policies?prune=true&dryRun=true", Map.of("policies", Map.of()))
+                                .get("changes"),
+                        "scope"))
+                .contains(namespace);
+        assertThat(api.put("/policies", Map.of("policies", Map.of())).get("changes"))
+                .isEmpty();
     }
 
     @Test
@@ -102,21 +124,20 @@ class PolicyApiTest {
                 """.formatted(namespace, id);
         cli("apply", write(text.getBytes(UTF_8)));
 
-        assertThat(api.get("/policies/" + id).at("/policy/compact/columns").toString()).isEqualTo("[\"no\",\"größe\"]");
+        assertThat(api.get("/policies/" + id).at("/policy/compact/columns").toString())
+                .isEqualTo("[\"no\",\"größe\"]");
         for (byte[] saved : List.of(
                 ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(UTF_8),
                 ("\uFEFF" + text).getBytes(StandardCharsets.UTF_16LE),
                 (text + "---\n").getBytes(StandardCharsets.UTF_16))) {
             assertThat(cli("apply", write(saved))).startsWith("Nothing differs.");
         }
-        assertThat(cli("apply", write(text.getBytes(StandardCharsets.ISO_8859_1)))).contains("not UTF-8");
+        assertThat(cli("apply", write(text.getBytes(StandardCharsets.ISO_8859_1))))
+                .contains("not UTF-8");
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     lake.x: {compact: {size: 1GB}}        | Unknown key 'compact.size'
                     lake.x: {paused: true, paused: false} | line 3: 'paused' is set twice
                     lake.x: {compact.cron: 0 0 30 2 *}    | never fires
@@ -126,7 +147,9 @@ class PolicyApiTest {
                     lake.x: &a {compact: *a}              | limit of 12 levels
                     """)
     void aFileWithOneFaultChangesNothing(String line, String naming) throws IOException {
-        String file = write("policies:\n  %s: {priority: 1}\n  %s\n".formatted(namespace, line).getBytes(UTF_8));
+        String file = write("policies:\n  %s: {priority: 1}\n  %s\n"
+                .formatted(namespace, line)
+                .getBytes(UTF_8));
 
         assertThat(cli("apply", file)).startsWith("dredge: ").contains(naming);
         assertThat(own()).isEmpty();
@@ -135,15 +158,18 @@ class PolicyApiTest {
     @Test
     void anEmptyOrMisshapenFilePrunesNothing() throws IOException {
         assertThat(cli("apply", "--prune", write(new byte[0]))).contains("empty");
-        assertThat(cli("apply", "--prune", write("policies:\n".getBytes(UTF_8)))).contains("must be a map");
-        assertThat(cli("apply", "--prune", write("lake: {paused: true}".getBytes(UTF_8)))).contains("scopes go under 'policies'");
+        assertThat(cli("apply", "--prune", write("policies:\n".getBytes(UTF_8))))
+                .contains("must be a map");
+        assertThat(cli("apply", "--prune", write("lake: {paused: true}".getBytes(UTF_8))))
+                .contains("scopes go under 'policies'");
     }
 
     @Test
     void theCommandsSetShowAndRemove() {
         SampleTables.append(SampleTables.create(dredge, id, Map.of()), "north", 6);
 
-        assertThat(cli("policies", "set", id, "paused=true", "windows=Sat", "windows=Sun")).contains("+ windows: Sat, Sun");
+        assertThat(cli("policies", "set", id, "paused=true", "windows=Sat", "windows=Sun"))
+                .contains("+ windows: Sat, Sun");
         assertThat(cli("policies", "show", id)).containsPattern("paused +true +" + id);
         assertThat(cli("health", id)).contains("6 of 6 data files", "Gains 16 points, 5 files", "pauses maintenance");
         assertThat(cli("health", id, "--partitions")).containsPattern("region=north +6 +6");
@@ -157,19 +183,31 @@ class PolicyApiTest {
         String other = "lake." + dredge.newNamespace();
         SampleTables.create(dredge, other + ".orders", Map.of());
         api.put("/policies/" + other + ".orders", Map.of("priority", 1));
-        Api operator = dredge.api(api.post("/tokens", Map.of("name", name, "grants", List.of(
-                        Map.of("role", "operator", "scope", namespace), Map.of("role", "operator", "scope", other + ".orders"))))
-                .get("token").asString());
+        Api operator = dredge.api(api.post(
+                        "/tokens",
+                        Map.of(
+                                "name",
+                                name,
+                                "grants",
+                                List.of(
+                                        Map.of("role", "operator", "scope", namespace),
+                                        Map.of("role", "operator", "scope", other + ".orders"))))
+                .get("token")
+                .asString());
 
         operator.put("/policies/" + namespace, Map.of("priority", 2));
 
         assertThat(operator.get("/policies").get("policies").propertyNames()).containsExactly(namespace);
         assertThat(operator.get("/tables").get("items")).isEmpty();
         for (String scope : List.of("lake", other, other + ".orders")) {
-            assertThat(operator.send("PUT", "/policies/" + scope, Map.of("paused", true)).code()).isEqualTo("forbidden");
+            assertThat(operator.send("PUT", "/policies/" + scope, Map.of("paused", true))
+                            .code())
+                    .isEqualTo("forbidden");
             assertThat(operator.send("GET", "/policies/" + scope, null).code()).isEqualTo("forbidden");
         }
-        assertThat(operator.send("PUT", "/policies?prune=true", Map.of("policies", Map.of())).code()).isEqualTo("forbidden");
+        assertThat(operator.send("PUT", "/policies?prune=true", Map.of("policies", Map.of()))
+                        .code())
+                .isEqualTo("forbidden");
     }
 
     private JsonNode own() {

@@ -32,7 +32,8 @@ final class SampleTables {
     static Table create(Installation dredge, String id, Map<String, String> properties) {
         return dredge.catalog()
                 .buildTable(TableIdentifier.parse(id.substring(id.indexOf('.') + 1)), SCHEMA)
-                .withPartitionSpec(PartitionSpec.builderFor(SCHEMA).identity("region").build())
+                .withPartitionSpec(
+                        PartitionSpec.builderFor(SCHEMA).identity("region").build())
                 .withProperties(properties)
                 .create();
     }
@@ -41,14 +42,17 @@ final class SampleTables {
     static void append(Table table, String region, int files) {
         AppendFiles append = table.newFastAppend();
         for (long id = 0; id < files; id++) {
-            Record row = Rows.of(table, id, region, OffsetDateTime.now(ZoneOffset.UTC).minusYears(1));
+            Record row = Rows.of(
+                    table, id, region, OffsetDateTime.now(ZoneOffset.UTC).minusYears(1));
             append.appendFile(Rows.write(table, List.of(row)));
         }
         append.commit();
     }
 
     static JsonNode decision(Api api, String id, String job) {
-        return api.get("/tables/" + id + "/health").get("maintenance").valueStream()
+        return api.get("/tables/" + id + "/health")
+                .get("maintenance")
+                .valueStream()
                 .filter(decision -> decision.get("job").asString().equals(job))
                 .findFirst()
                 .orElseThrow();
@@ -59,6 +63,8 @@ final class SampleTables {
     }
 
     static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
-        await().pollInterval(Duration.ofMillis(200)).atMost(Duration.ofMinutes(2)).untilAsserted(assertion);
+        await().pollInterval(Duration.ofMillis(200))
+                .atMost(Duration.ofMinutes(2))
+                .untilAsserted(assertion);
     }
 }

@@ -52,10 +52,11 @@ class SchedulerTest {
     @BeforeAll
     static void start() {
         Path data = Checkout.scratch("scheduler").resolve("data");
-        standalone = Standalone.start(StandaloneOptions.in(data).withProperties(Map.of(
-                "dredge.health.min-interval", "200ms",
-                "dredge.health.worst-tables", "2",
-                "spring.main.sources", Counting.class.getName())));
+        standalone = Standalone.start(StandaloneOptions.in(data)
+                .withProperties(Map.of(
+                        "dredge.health.min-interval", "200ms",
+                        "dredge.health.worst-tables", "2",
+                        "spring.main.sources", Counting.class.getName())));
         dredge = new Installation(data);
         metricsAtStart = dredge.api().metrics();
         dredge.api().put("/policies/lake", Map.of("compact.cooling", "0s"));
@@ -68,14 +69,18 @@ class SchedulerTest {
 
     @Test
     void maintainsATableUnpromptedOnceItIsNoLongerPausedAndThenRests() {
-        api.put("/policies/" + namespace, Map.of("paused", true, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1)));
+        api.put(
+                "/policies/" + namespace,
+                Map.of("paused", true, "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1)));
         Table table = SampleTables.create(dredge, id, Map.of());
         append(table, "north", 4);
         append(table, "north", 4);
-        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(8));
+        eventually(() ->
+                assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(8));
         awaitPasses();
         assertThat(jobs()).isEmpty();
-        assertThat(decision(api, id, "compact").get("reason").asString()).isEqualTo("The policy of " + namespace + " pauses maintenance");
+        assertThat(decision(api, id, "compact").get("reason").asString())
+                .isEqualTo("The policy of " + namespace + " pauses maintenance");
 
         api.post("/policies/" + namespace, Map.of("paused", false));
 
@@ -97,7 +102,8 @@ class SchedulerTest {
         dredge.storage().write(damaged.location(), new byte[(int) damaged.fileSizeInBytes()]);
         api.post("/policies/" + namespace, Map.of("paused", false));
 
-        eventually(() -> assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("backing_off"));
+        eventually(() ->
+                assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("backing_off"));
         assertThat(decision(api, id, "compact").get("reason").asString()).contains("corrupt_file");
         assertThat(texts(jobs(), "status")).containsOnly("failed");
     }
@@ -106,7 +112,8 @@ class SchedulerTest {
     void holdsANamespaceToItsBudget() {
         api.put("/policies/" + namespace, Map.of("budget.bytesPerDay", "0B", "remove-orphans.enabled", false));
         append(SampleTables.create(dredge, id, Map.of()), "north", 6);
-        long bytes = api.get("/tables/" + id + "/health").at("/counts/dataBytes").asLong();
+        long bytes =
+                api.get("/tables/" + id + "/health").at("/counts/dataBytes").asLong();
         assertThat(decision(api, id, "compact").get("state").asString()).isEqualTo("over_budget");
 
         api.post("/policies/" + namespace, Map.of("budget.bytesPerDay", (bytes + 10) + "B"));
@@ -115,7 +122,8 @@ class SchedulerTest {
         append(SampleTables.create(dredge, namespace + ".second", Map.of()), "north", 6);
         JsonNode refused = decision(api, namespace + ".second", "compact");
         assertThat(refused.get("state").asString()).isEqualTo("over_budget");
-        assertThat(Instant.parse(refused.get("at").asString())).isAfter(Instant.now().plus(Duration.ofHours(23)));
+        assertThat(Instant.parse(refused.get("at").asString()))
+                .isAfter(Instant.now().plus(Duration.ofHours(23)));
     }
 
     @Test
@@ -126,9 +134,11 @@ class SchedulerTest {
         assertThat(decision(api, id, "drop-old-rows").get("state").asString()).isEqualTo("off");
 
         String soon = "*/2 * * * * *";
-        api.put("/policies/" + id, Map.of(
-                "tag", Map.of("prefix", "nightly", "cron", soon),
-                "drop-old-rows", Map.of("column", "at", "olderThan", "30d", "cron", soon)));
+        api.put(
+                "/policies/" + id,
+                Map.of(
+                        "tag", Map.of("prefix", "nightly", "cron", soon),
+                        "drop-old-rows", Map.of("column", "at", "olderThan", "30d", "cron", soon)));
 
         eventually(() -> {
             assertThat(Rows.read(table)).isEmpty();
@@ -142,7 +152,8 @@ class SchedulerTest {
         Table table = SampleTables.create(dredge, id, Map.of());
         append(table, "north", 1);
         append(table, "south", 1);
-        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
+        eventually(() ->
+                assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(2));
         eventually(() -> assertThat(texts(jobs(), "status")).containsExactly("succeeded"));
         awaitPasses();
         CountingStorage storage = (CountingStorage) standalone.context().getBean("storage");
@@ -153,12 +164,14 @@ class SchedulerTest {
         api.get("/tables/" + id + "/health");
         awaitPasses();
 
-        assertThat(Stream.of(ForwardingStorage.Operation.values()).flatMap(operation -> storage.locations(operation).stream()))
+        assertThat(Stream.of(ForwardingStorage.Operation.values())
+                        .flatMap(operation -> storage.locations(operation).stream()))
                 .noneMatch(location -> location.startsWith(table.location()));
         assertThat(jobs()).hasSize(1);
 
         append(table, "east", 1);
-        eventually(() -> assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(3));
+        eventually(() ->
+                assertThat(api.get("/tables/" + id).path("dataFiles").asInt(0)).isEqualTo(3));
 
         assertThat(storage.locations(ForwardingStorage.Operation.READ).stream()
                         .filter(location -> location.startsWith(table.location()) && location.endsWith(".avro"))
@@ -170,17 +183,22 @@ class SchedulerTest {
 
     @Test
     void everySeriesThatGrafanaAndTheAlertsUseIsThereFromTheStart() {
-        List<String> exported = metricsAtStart.lines().map(line -> line.split("[ {]", 2)[0]).toList();
+        List<String> exported =
+                metricsAtStart.lines().map(line -> line.split("[ {]", 2)[0]).toList();
 
-        assertThat(Monitoring.seriesInUse().filter(name -> !name.startsWith("dredge_table_"))).isNotEmpty().isSubsetOf(exported);
-        assertThat(metricsAtStart.lines().filter(line -> line.matches("dredge_\\w+_total\\b.*"))).allMatch(line -> line.endsWith(" 0.0"));
+        assertThat(Monitoring.seriesInUse().filter(name -> !name.startsWith("dredge_table_")))
+                .isNotEmpty()
+                .isSubsetOf(exported);
+        assertThat(metricsAtStart.lines().filter(line -> line.matches("dredge_\\w+_total\\b.*")))
+                .allMatch(line -> line.endsWith(" 0.0"));
     }
 
     @Test
     void onlyTheWorstTablesAndMonitoredOnesHaveSeriesOfTheirOwn() {
         api.put("/policies/" + id, Map.of("monitored", true));
         Stream.of(id, id + "2", id + "3", id + "4").forEach(table -> SampleTables.create(dredge, table, Map.of()));
-        eventually(() -> assertThat(api.get("/tables?namespace=" + namespace).get("items")).allMatch(table -> table.hasNonNull("score")));
+        eventually(() -> assertThat(api.get("/tables?namespace=" + namespace).get("items"))
+                .allMatch(table -> table.hasNonNull("score")));
 
         standalone.context().getBean(FleetMetrics.class).refresh();
 

@@ -37,8 +37,12 @@ class SeveralWorkersIT {
             SampleTables.append(SampleTables.create(dredge, namespace + ".t" + table, Map.of()), "north", 5);
         }
         eventually(() -> {
-            assertThat(dredge.api().get("/tables").get("items")).hasSize(tablesInAll).allMatch(table -> table.path("dataFiles").asInt(0) == 1);
-            assertThat(texts(dredge.api().get("/jobs").get("items"), "status")).hasSize(tablesInAll).containsOnly("succeeded");
+            assertThat(dredge.api().get("/tables").get("items"))
+                    .hasSize(tablesInAll)
+                    .allMatch(table -> table.path("dataFiles").asInt(0) == 1);
+            assertThat(texts(dredge.api().get("/jobs").get("items"), "status"))
+                    .hasSize(tablesInAll)
+                    .containsOnly("succeeded");
         });
     }
 }

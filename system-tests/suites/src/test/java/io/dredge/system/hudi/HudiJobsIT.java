@@ -23,13 +23,15 @@ class HudiJobsIT {
                 , primaryKey = 'email', 'hoodie.write.table.version' = '%d', 'hoodie.metadata.record.index.enable' = 'true',
                 'hoodie.metadata.record.index.min.filegroup.count' = '1', 'hoodie.metadata.record.index.max.filegroup.count' = '1',
                 'hoodie.metadata.index.column.stats.enable' = 'true', 'hoodie.index.type' = '%s'
-                """.formatted(version, type.equals("cow") ? "BLOOM" : "RECORD_INDEX"));
+                """.formatted(
+                        version, type.equals("cow") ? "BLOOM" : "RECORD_INDEX"));
         people.upsert(0, 40, 101, "first");
         people.upsert(30, 80, 102, "second");
         String second = people.head();
         people.upsert(20, 35, 97, "late");
         people.delete(79);
-        String properties = new String(people.dredge.storage().readAll(people.table.location() + "/.hoodie/hoodie.properties"), UTF_8);
+        String properties = new String(
+                people.dredge.storage().readAll(people.table.location() + "/.hoodie/hoodie.properties"), UTF_8);
         JsonNode before = people.health();
         assertThat(before.at("/counts/dataFiles").asInt()).isEqualTo(4);
         assertThat(people.files(LOGS).isEmpty()).isEqualTo(type.equals("cow"));
@@ -40,20 +42,26 @@ class HudiJobsIT {
         people.verifyBaseFiles();
         String compacted = people.head();
         people.upsert(38, 42, 103, "third");
-        assertThat(people.changedSince(version == 6 ? compacted : people.completion(compacted))).containsExactly(38, 39, 40, 41);
+        assertThat(people.changedSince(version == 6 ? compacted : people.completion(compacted)))
+                .containsExactly(38, 39, 40, 41);
 
         people.expire();
         assertThat(people.files(BASE_FILES)).hasSize(2);
-        assertThatThrownBy(() -> people.sql("select * from %s timestamp as of '" + second + "'")).hasMessageContaining("leane");
+        assertThatThrownBy(() -> people.sql("select * from %s timestamp as of '" + second + "'"))
+                .hasMessageContaining("leane");
         people.run("remove-orphans", Map.of());
 
         // The first row is every bound's least value, and has an ordering value that a plain delete would lose to.
         people.upsert(0, 2, 200, "fourth");
-        assertThat(people.filesHolding(0)).anyMatch(file -> file.contains("record_index")).anyMatch(file -> file.contains("column_stats"));
+        assertThat(people.filesHolding(0))
+                .anyMatch(file -> file.contains("record_index"))
+                .anyMatch(file -> file.contains("column_stats"));
         people.erase(0);
         assertThat(people.filesHolding(0)).isEmpty();
         people.upsert(1, 4, 201, "fifth");
         people.verify();
-        assertThat(people.dredge.storage().readAll(people.table.location() + "/.hoodie/hoodie.properties")).asString(UTF_8).isEqualTo(properties);
+        assertThat(people.dredge.storage().readAll(people.table.location() + "/.hoodie/hoodie.properties"))
+                .asString(UTF_8)
+                .isEqualTo(properties);
     }
 }

@@ -12,9 +12,9 @@ import io.dredge.hudi.client.Calls;
 import io.dredge.hudi.client.HudiClient;
 import io.dredge.writer.hudi.DredgeConflictStrategy;
 import io.dredge.writer.hudi.DredgeLockProvider;
-import java.net.http.HttpRequest;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
@@ -47,7 +47,8 @@ class HudiLockTest {
         try (DredgeLockProvider first = provider("hoodie.write.lock.dredge.lease.seconds", "6");
                 DredgeLockProvider second = provider()) {
             assertThat(first.tryLock(1, TimeUnit.MINUTES)).isTrue();
-            CompletableFuture<Boolean> waiting = CompletableFuture.supplyAsync(() -> Calls.get(location, () -> second.tryLock(1, TimeUnit.MINUTES)));
+            CompletableFuture<Boolean> waiting =
+                    CompletableFuture.supplyAsync(() -> Calls.get(location, () -> second.tryLock(1, TimeUnit.MINUTES)));
             await().during(Duration.ofSeconds(7)).atMost(Duration.ofMinutes(1)).until(() -> !waiting.isDone());
             first.unlock();
             assertThat(waiting.join()).isTrue();
@@ -67,16 +68,22 @@ class HudiLockTest {
 
     @Test
     void aWriterIsToldWhatIsWrongWithItsSettings() {
-        assertThatThrownBy(() -> provider().tryLock(1, TimeUnit.MINUTES)).hasMessageContaining("No Hudi table is connected");
-        assertThatThrownBy(() -> provider("hoodie.write.lock.dredge.token", "wrong").tryLock(1, TimeUnit.MINUTES)).hasMessageContaining("refused");
-        assertThatThrownBy(() -> provider("hoodie.write.concurrency.mode", "SINGLE_WRITER")).hasMessageContaining("optimistic_concurrency_control");
-        assertThatThrownBy(() -> provider("hoodie.write.lock.conflict.resolution.strategy", "other")).hasMessageContaining("DredgeConflictStrategy");
+        assertThatThrownBy(() -> provider().tryLock(1, TimeUnit.MINUTES))
+                .hasMessageContaining("No Hudi table is connected");
+        assertThatThrownBy(() ->
+                        provider("hoodie.write.lock.dredge.token", "wrong").tryLock(1, TimeUnit.MINUTES))
+                .hasMessageContaining("refused");
+        assertThatThrownBy(() -> provider("hoodie.write.concurrency.mode", "SINGLE_WRITER"))
+                .hasMessageContaining("optimistic_concurrency_control");
+        assertThatThrownBy(() -> provider("hoodie.write.lock.conflict.resolution.strategy", "other"))
+                .hasMessageContaining("DredgeConflictStrategy");
     }
 
     @Test
     void aTableWhoseWritersMayNotShareTheLockGetsHealthOnly() throws IOException {
         String id = connect("unknown");
-        assertThat(dredge.api().get("/tables/" + id + "/health?fresh=true").toString()).contains("not declared coordinated");
+        assertThat(dredge.api().get("/tables/" + id + "/health?fresh=true").toString())
+                .contains("not declared coordinated");
         Api.Answer refused = dredge.api().send("POST", "/tables/" + id + "/jobs", Map.of("type", "compact"));
         assertThat(refused.status()).isEqualTo(409);
         assertThat(refused.body()).contains("table_not_maintainable");
@@ -90,13 +97,20 @@ class HudiLockTest {
         clustering.setOperationType(WriteOperationType.CLUSTER);
         clustering.addReplaceFileId("p", "old");
         HoodieActiveTimeline timeline = table.getActiveTimeline();
-        HoodieInstant requested = timeline.createRequestedCommitWithReplaceMetadata(table.createNewInstantTime(false), HoodieTimeline.REPLACE_COMMIT_ACTION);
-        HoodieInstant replacement = timeline.transitionReplaceInflightToComplete(false, timeline.transitionReplaceRequestedToInflight(requested, Option.empty()), clustering);
+        HoodieInstant requested = timeline.createRequestedCommitWithReplaceMetadata(
+                table.createNewInstantTime(false), HoodieTimeline.REPLACE_COMMIT_ACTION);
+        HoodieInstant replacement = timeline.transitionReplaceInflightToComplete(
+                false, timeline.transitionReplaceRequestedToInflight(requested, Option.empty()), clustering);
         table.reloadActiveTimeline();
-        HoodieInstant write = table.createNewInstant(HoodieInstant.State.INFLIGHT, HoodieTimeline.COMMIT_ACTION, table.createNewInstantTime(false));
+        HoodieInstant write = table.createNewInstant(
+                HoodieInstant.State.INFLIGHT, HoodieTimeline.COMMIT_ACTION, table.createNewInstantTime(false));
 
         DredgeConflictStrategy strategy = new DredgeConflictStrategy();
-        ConcurrentOperation other = new ConcurrentOperation(strategy.getCandidateInstants(table, write, Option.of(replacement)).findFirst().orElseThrow(), table);
+        ConcurrentOperation other = new ConcurrentOperation(
+                strategy.getCandidateInstants(table, write, Option.of(replacement))
+                        .findFirst()
+                        .orElseThrow(),
+                table);
         assertThat(strategy.hasConflict(writing(write, "old"), other)).isTrue();
         assertThat(strategy.hasConflict(writing(write, "new"), other)).isFalse();
     }
@@ -111,12 +125,32 @@ class HudiLockTest {
     }
 
     private String connect(String writers) throws IOException {
-        HoodieTableMetaClient.newTableBuilder().setTableType(HoodieTableType.COPY_ON_WRITE).setTableName("t").initTable(client.configuration(), location);
-        return dredge.api().post("/tables", Map.of("name", dredge.newNamespace() + ".t", "format", "hudi", "location", location, "writers", writers)).get("id").asString();
+        HoodieTableMetaClient.newTableBuilder()
+                .setTableType(HoodieTableType.COPY_ON_WRITE)
+                .setTableName("t")
+                .initTable(client.configuration(), location);
+        return dredge.api()
+                .post(
+                        "/tables",
+                        Map.of(
+                                "name",
+                                dredge.newNamespace() + ".t",
+                                "format",
+                                "hudi",
+                                "location",
+                                location,
+                                "writers",
+                                writers))
+                .get("id")
+                .asString();
     }
 
     private int put(String path) {
-        return Api.send(dredge.api().request("/").uri(URI.create(dredge.setting("catalog") + path)).PUT(HttpRequest.BodyPublishers.noBody())).status();
+        return Api.send(dredge.api()
+                        .request("/")
+                        .uri(URI.create(dredge.setting("catalog") + path))
+                        .PUT(HttpRequest.BodyPublishers.noBody()))
+                .status();
     }
 
     private DredgeLockProvider provider(String... more) {

@@ -20,7 +20,9 @@ class HudiWritersIT {
         });
         long rewritten = 0;
         while (!writer.isDone()) {
-            rewritten += people.run("compact", Map.of("minInputFiles", 2)).get("filesRewritten").asLong();
+            rewritten += people.run("compact", Map.of("minInputFiles", 2))
+                    .get("filesRewritten")
+                    .asLong();
             people.expire();
         }
         writer.join();
@@ -42,7 +44,8 @@ class HudiWritersIT {
         people.sql("set hoodie.clean.failed.writes.policy = LAZY");
         people.sql("set hoodie.write.lock.conflict.resolution.strategy = io.dredge.writer.hudi.DredgeConflictStrategy");
         people.sql("create index by_email on %s (email)");
-        people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged") + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
+        people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged")
+                + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
         people.expect(0, 6, 6, "merged");
 
         people.run("compact", Map.of());
@@ -56,14 +59,19 @@ class HudiWritersIT {
 
     @Test
     void bucketsAreCompactedAndNeverJoined() {
-        People people = new People(HudiSpark.onDisk(), "mor", ", primaryKey = 'id', 'hoodie.index.type' = 'BUCKET', 'hoodie.bucket.index.num.buckets' = '2'");
+        People people = new People(
+                HudiSpark.onDisk(),
+                "mor",
+                ", primaryKey = 'id', 'hoodie.index.type' = 'BUCKET', 'hoodie.bucket.index.num.buckets' = '2'");
         people.upsert(0, 20, 1, "first");
         people.upsert(10, 30, 2, "second");
         int groups = people.health().at("/counts/dataFiles").asInt();
 
         people.run("compact", Map.of("minInputFiles", 2));
 
-        assertThat(people.health().at("/counts/dataFiles").asInt()).isEqualTo(groups).isGreaterThan(2);
+        assertThat(people.health().at("/counts/dataFiles").asInt())
+                .isEqualTo(groups)
+                .isGreaterThan(2);
         people.verifyBaseFiles();
         people.upsert(0, 30, 3, "third");
         people.verify();

@@ -65,7 +65,8 @@ final class People {
     }
 
     void expect(int from, int to, long ts, String name) {
-        IntStream.range(from, to).forEach(id -> model.merge(id, Map.entry(ts, name), (old, next) -> old.getKey() > ts ? old : next));
+        IntStream.range(from, to)
+                .forEach(id -> model.merge(id, Map.entry(ts, name), (old, next) -> old.getKey() > ts ? old : next));
     }
 
     void delete(int id) {
@@ -115,14 +116,17 @@ final class People {
      */
     void verify() {
         int probe = List.copyOf(model.keySet()).get(model.size() / 2);
-        String columns = "id, ts, name, price = id / 4 and seen = timestamp_seconds(id) and tags[1] = string(id) and home.zip = id";
+        String columns =
+                "id, ts, name, price = id / 4 and seen = timestamp_seconds(id) and tags[1] = string(id) and home.zip = id";
         view("listed", "`hoodie.metadata.enable` 'false'");
         List<List<String>> rows = sql(Stream.of(
                         "select 'snapshot' way, " + columns + " from %s",
                         "select 'listed', " + columns + " from listed",
                         "select 'key', " + columns + " from %s where email = '" + email(probe) + "' and id = " + probe)
                 .collect(Collectors.joining(" union all ", "", " order by id")));
-        Map<String, List<List<String>>> ways = rows.stream().collect(Collectors.groupingBy(row -> row.get(0), Collectors.mapping(row -> row.subList(1, 5), Collectors.toList())));
+        Map<String, List<List<String>>> ways = rows.stream()
+                .collect(Collectors.groupingBy(
+                        row -> row.get(0), Collectors.mapping(row -> row.subList(1, 5), Collectors.toList())));
         assertThat(ways.get("snapshot")).isEqualTo(expected(id -> true));
         assertThat(ways.get("listed")).isEqualTo(expected(id -> true));
         assertThat(ways.get("key")).isEqualTo(expected(id -> id == probe));
@@ -131,13 +135,21 @@ final class People {
     /** For a table without logs. */
     void verifyBaseFiles() {
         view("optimized", "`hoodie.datasource.query.type` 'read_optimized'");
-        assertThat(sql("select id, ts, name, endswith(input_file_name(), _hoodie_file_name) from optimized order by id")).isEqualTo(expected(id -> true));
+        assertThat(
+                        sql(
+                                "select id, ts, name, endswith(input_file_name(), _hoodie_file_name) from optimized order by id"))
+                .isEqualTo(expected(id -> true));
     }
 
     /** The ids of the rows that changed after an instant. */
     List<Integer> changedSince(String instant) {
-        view("changes", "`hoodie.datasource.query.type` 'incremental', `hoodie.datasource.read.begin.instanttime` '" + instant + "'");
-        return sql("select id from changes order by id").stream().map(row -> Integer.valueOf(row.get(0))).toList();
+        view(
+                "changes",
+                "`hoodie.datasource.query.type` 'incremental', `hoodie.datasource.read.begin.instanttime` '" + instant
+                        + "'");
+        return sql("select id from changes order by id").stream()
+                .map(row -> Integer.valueOf(row.get(0)))
+                .toList();
     }
 
     /** From table version 8 on, incremental reads go by this. */
@@ -147,18 +159,27 @@ final class People {
 
     List<String> files(String pattern) {
         try (Stream<StoredFile> files = dredge.storage().list(table.location())) {
-            return files.map(file -> file.location().substring(table.location().length() + 1)).filter(path -> path.matches(pattern)).sorted().toList();
+            return files.map(file -> file.location().substring(table.location().length() + 1))
+                    .filter(path -> path.matches(pattern))
+                    .sorted()
+                    .toList();
         }
     }
 
     /** The files in which the address stands, plainly or in a gzip stream, which is how Hudi compresses everything. */
     List<String> filesHolding(int id) {
-        return files(".*").stream().filter(path -> path.contains(email(id)) || holds(dredge.storage().readAll(table.location() + "/" + path), email(id))).toList();
+        return files(".*").stream()
+                .filter(path -> path.contains(email(id))
+                        || holds(dredge.storage().readAll(table.location() + "/" + path), email(id)))
+                .toList();
     }
 
     private static boolean holds(byte[] content, String text) {
         for (int at = 0; at < content.length - 2; at++) {
-            if (content[at] == 0x1f && content[at + 1] == (byte) 0x8b && content[at + 2] == 8 && inflated(content, at).contains(text)) {
+            if (content[at] == 0x1f
+                    && content[at + 1] == (byte) 0x8b
+                    && content[at + 2] == 8
+                    && inflated(content, at).contains(text)) {
                 return true;
             }
         }
@@ -176,13 +197,18 @@ final class People {
     }
 
     private void view(String name, String options) {
-        spark.sql("create or replace temporary view " + name + " using hudi options (path '" + table.location() + "', " + options + ")");
+        spark.sql("create or replace temporary view " + name + " using hudi options (path '" + table.location() + "', "
+                + options + ")");
     }
 
     private List<List<String>> expected(Predicate<Integer> ids) {
         return model.entrySet().stream()
                 .filter(row -> ids.test(row.getKey()))
-                .map(row -> List.of(row.getKey().toString(), row.getValue().getKey().toString(), row.getValue().getValue(), "true"))
+                .map(row -> List.of(
+                        row.getKey().toString(),
+                        row.getValue().getKey().toString(),
+                        row.getValue().getValue(),
+                        "true"))
                 .toList();
     }
 }

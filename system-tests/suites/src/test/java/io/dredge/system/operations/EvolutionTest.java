@@ -27,7 +27,8 @@ class EvolutionTest {
                   {"action": "add", "column": "contact", "type": "struct<phones: array<string>>"},
                   {"action": "add", "column": "contact.email", "type": "string"}]}""").ok();
 
-        assertThat(shape.get("columns").findValuesAsString("type")).containsExactly("long", "string", "struct<phones:list<string>,email:string>");
+        assertThat(shape.get("columns").findValuesAsString("type"))
+                .containsExactly("long", "string", "struct<phones:list<string>,email:string>");
         assertThat(shape).isEqualTo(orders.get("/schema"));
         assertThat(Rows.read(orders.table).get(0).getField("number")).isEqualTo(1L);
         assertThat(orders.table.schema().findField("number").doc()).isEqualTo("From 1");
@@ -39,14 +40,18 @@ class EvolutionTest {
         Orders orders = new Orders(formatVersion);
         orders.append("eu", 1);
 
-        orders.send("PUT", "/partitioning", Map.of("fields", List.of("days(placed)", "bucket(4,id)"))).ok();
-        JsonNode shape = orders.send("PUT", "/sort-order", Map.of("fields", List.of("truncate(2, region)", "id DESC"))).ok();
+        orders.send("PUT", "/partitioning", Map.of("fields", List.of("days(placed)", "bucket(4,id)")))
+                .ok();
+        JsonNode shape = orders.send("PUT", "/sort-order", Map.of("fields", List.of("truncate(2, region)", "id DESC")))
+                .ok();
         orders.table.refresh();
         orders.append("eu", 2);
 
         assertThat(shape.get("partitioning")).hasToString("[\"day(placed)\",\"bucket(4, id)\"]");
-        assertThat(shape.get("sortOrder")).hasToString("[\"truncate(2, region) asc nulls first\",\"id desc nulls last\"]");
-        assertThat(orders.get("/versions/current/partitions").findValuesAsString("partition")).anyMatch(name -> name.contains("placed_day="));
+        assertThat(shape.get("sortOrder"))
+                .hasToString("[\"truncate(2, region) asc nulls first\",\"id desc nulls last\"]");
+        assertThat(orders.get("/versions/current/partitions").findValuesAsString("partition"))
+                .anyMatch(name -> name.contains("placed_day="));
         assertThat(orders.ids()).containsExactly(1, 2);
     }
 

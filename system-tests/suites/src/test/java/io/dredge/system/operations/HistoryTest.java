@@ -28,7 +28,8 @@ class HistoryTest {
         assertThat(items.findValuesAsString("version")).containsExactly(third, second, first);
         assertThat(items.findValuesAsString("addedRows")).containsExactly("1", "1", "2");
         assertThat(items.findValuesAsString("by")).containsExactly("admin", "admin", "admin");
-        assertThat(orders.get("/versions?size=2&page=1").get("items").findValuesAsString("version")).containsExactly(first);
+        assertThat(orders.get("/versions?size=2&page=1").get("items").findValuesAsString("version"))
+                .containsExactly(first);
         assertThat(new Orders(2).get("/versions").get("items")).isEmpty();
     }
 
@@ -37,8 +38,10 @@ class HistoryTest {
         orders.table.updateSchema().renameColumn("placed", "ordered").commit();
         orders.append("us", 5);
 
-        assertThat(orders.get("/versions/" + first).get("columns").findValuesAsString("name")).containsExactly("id", "region", "placed");
-        assertThat(orders.get("/versions/current").get("columns").findValuesAsString("name")).contains("ordered");
+        assertThat(orders.get("/versions/" + first).get("columns").findValuesAsString("name"))
+                .containsExactly("id", "region", "placed");
+        assertThat(orders.get("/versions/current").get("columns").findValuesAsString("name"))
+                .contains("ordered");
         assertThat(orders.get("/versions/" + second + "/files").get("items")).hasSize(2);
         JsonNode partitions = orders.get("/versions/" + third + "/partitions").get("items");
         assertThat(partitions.findValuesAsString("partition")).containsExactly("region=eu", "region=us");
@@ -55,15 +58,18 @@ class HistoryTest {
 
     @Test
     void aPreviewFiltersRowsByColumnsThatItDoesNotShow() {
-        assertThat(orders.preview(Map.of("columns", List.of("id"), "where", "region = 'eu' and id > 1"))).containsExactly(2, 4);
+        assertThat(orders.preview(Map.of("columns", List.of("id"), "where", "region = 'eu' and id > 1")))
+                .containsExactly(2, 4);
     }
 
     @Test
     void aFilterTreatsNullAsSqlDoes() {
         orders.append("eu", 0, 5);
 
-        assertThat(orders.preview(Map.of("where", "placed < '2999-01-01T00:00:00Z'"))).containsExactly(1, 2, 3, 4, 5);
-        assertThat(orders.preview(Map.of("where", "not (placed = '2999-01-01T00:00:00Z')"))).containsExactly(1, 2, 3, 4, 5);
+        assertThat(orders.preview(Map.of("where", "placed < '2999-01-01T00:00:00Z'")))
+                .containsExactly(1, 2, 3, 4, 5);
+        assertThat(orders.preview(Map.of("where", "not (placed = '2999-01-01T00:00:00Z')")))
+                .containsExactly(1, 2, 3, 4, 5);
         assertThat(orders.preview(Map.of("where", "placed is null"))).containsExactly(0);
     }
 
@@ -73,18 +79,39 @@ class HistoryTest {
                 {"changes": [{"action": "add", "column": "extra",
                   "type": "struct<price:decimal(9,2), tags:list<string>, raw:map<int,binary>, ratio:double>"}]}""").ok();
         orders.table.refresh();
-        GenericRecord extra = GenericRecord.create(orders.table.schema().findType("extra").asStructType());
-        Rows.append(orders.table, List.of(Rows.of(orders.table, 9, "eu", null, extra.copy(Map.of(
-                "price", new BigDecimal("1.50"), "tags", List.of("a"), "raw", Map.of(1, ByteBuffer.wrap(new byte[] {1})), "ratio", Double.NaN)))));
+        GenericRecord extra =
+                GenericRecord.create(orders.table.schema().findType("extra").asStructType());
+        Rows.append(
+                orders.table,
+                List.of(Rows.of(
+                        orders.table,
+                        9,
+                        "eu",
+                        null,
+                        extra.copy(Map.of(
+                                "price",
+                                new BigDecimal("1.50"),
+                                "tags",
+                                List.of("a"),
+                                "raw",
+                                Map.of(1, ByteBuffer.wrap(new byte[] {1})),
+                                "ratio",
+                                Double.NaN)))));
 
-        JsonNode rows = orders.send("POST", "/preview", Map.of("columns", List.of("extra", "id"), "where", "id = 9")).ok().get("rows");
+        JsonNode rows = orders.send("POST", "/preview", Map.of("columns", List.of("extra", "id"), "where", "id = 9"))
+                .ok()
+                .get("rows");
 
-        assertThat(rows).hasToString("[[{\"price\":\"1.50\",\"tags\":[\"a\"],\"raw\":{\"1\":\"AQ==\"},\"ratio\":\"NaN\"},9]]");
+        assertThat(rows)
+                .hasToString("[[{\"price\":\"1.50\",\"tags\":[\"a\"],\"raw\":{\"1\":\"AQ==\"},\"ratio\":\"NaN\"},9]]");
     }
 
     @Test
     void aConsumerFollowsTheChangesAPageAtATime() {
-        orders.table.newDelete().deleteFromRowFilter(Expressions.equal("region", "us")).commit();
+        orders.table
+                .newDelete()
+                .deleteFromRowFilter(Expressions.equal("region", "us"))
+                .commit();
 
         JsonNode page = orders.get("/changes?size=2&from=" + first);
         JsonNode rest = orders.get("/changes?from=" + page.get("next").asString());
@@ -93,7 +120,8 @@ class HistoryTest {
         assertThat(page.get("more").asBoolean()).isTrue();
         assertThat(rest.at("/items/0/removed/0/location")).isEqualTo(page.at("/items/0/added/0/location"));
         assertThat(rest.get("more").asBoolean()).isFalse();
-        assertThat(orders.get("/changes?from=" + rest.get("next").asString()).get("items")).isEmpty();
+        assertThat(orders.get("/changes?from=" + rest.get("next").asString()).get("items"))
+                .isEmpty();
     }
 
     @Test
@@ -105,11 +133,16 @@ class HistoryTest {
 
     @Test
     void aRollbackIsShownFirstAndCanBeUndone() {
-        JsonNode plan = orders.send("POST", "/rollback", Map.of("time", timeOf(first), "dryRun", true)).ok();
+        JsonNode plan = orders.send("POST", "/rollback", Map.of("time", timeOf(first), "dryRun", true))
+                .ok();
         assertThat(plan.get("rowsInRemovedFiles").asInt()).isEqualTo(2);
         assertThat(orders.ids()).containsExactly(1, 2, 3, 4);
 
-        assertThat(orders.send("POST", "/rollback", Map.of("version", first)).ok().get("version").asString()).isEqualTo(first);
+        assertThat(orders.send("POST", "/rollback", Map.of("version", first))
+                        .ok()
+                        .get("version")
+                        .asString())
+                .isEqualTo(first);
         assertThat(orders.ids()).containsExactly(1, 2);
 
         orders.send("POST", "/rollback", Map.of("version", third)).ok();
@@ -120,7 +153,11 @@ class HistoryTest {
     void undoingACompactionKeepsLaterAppendsAndTheirCheckpoints() {
         List<String> before = files();
         orders.api.run(orders.id, "compact", Map.of("minInputFiles", 2));
-        orders.table.newAppend().appendFile(Rows.write(orders.table, orders.rows("eu", 5))).set("flink.max-committed-checkpoint-id", "7").commit();
+        orders.table
+                .newAppend()
+                .appendFile(Rows.write(orders.table, orders.rows("eu", 5)))
+                .set("flink.max-committed-checkpoint-id", "7")
+                .commit();
         assertThat(files()).hasSize(3);
 
         orders.send("POST", "/undo", Map.of()).ok();
@@ -133,7 +170,10 @@ class HistoryTest {
     @Test
     void aCompactionIsNotUndoneOverALaterDelete() {
         orders.api.run(orders.id, "compact", Map.of("minInputFiles", 2));
-        orders.table.newDelete().deleteFromRowFilter(Expressions.equal("region", "eu")).commit();
+        orders.table
+                .newDelete()
+                .deleteFromRowFilter(Expressions.equal("region", "eu"))
+                .commit();
 
         assertThat(orders.send("POST", "/undo", Map.of()).detail()).contains("has changed rows since");
         assertThat(orders.ids()).containsExactly(3);
@@ -160,7 +200,9 @@ class HistoryTest {
     }
 
     private String timeOf(String version) {
-        return Instant.ofEpochMilli(orders.table.snapshot(Long.parseLong(version)).timestampMillis()).toString();
+        return Instant.ofEpochMilli(
+                        orders.table.snapshot(Long.parseLong(version)).timestampMillis())
+                .toString();
     }
 
     private List<String> files() {

@@ -49,7 +49,8 @@ final class Orders {
     List<Record> rows(String region, int... ids) {
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.SECONDS);
         return IntStream.of(ids)
-                .mapToObj(n -> Rows.of(table, n, region, n == 0 ? null : now.minusDays(n).minusHours(1)))
+                .mapToObj(n -> Rows.of(
+                        table, n, region, n == 0 ? null : now.minusDays(n).minusHours(1)))
                 .toList();
     }
 
@@ -65,11 +66,16 @@ final class Orders {
     }
 
     List<Integer> ids() {
-        return Rows.read(table).stream().map(row -> row.get(0, Integer.class)).sorted().toList();
+        return Rows.read(table).stream()
+                .map(row -> row.get(0, Integer.class))
+                .sorted()
+                .toList();
     }
 
     List<Integer> preview(Map<String, ?> request) {
-        return api.post(route + "/preview", request).get("rows").valueStream()
+        return api.post(route + "/preview", request)
+                .get("rows")
+                .valueStream()
                 .map(row -> row.get(0).asInt())
                 .sorted()
                 .toList();

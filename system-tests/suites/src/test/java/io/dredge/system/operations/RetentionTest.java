@@ -52,7 +52,8 @@ class RetentionTest {
     }
 
     private static String request(Orders orders, Map<String, String> options) {
-        return orders.send("POST", "/jobs", Map.of("type", JOB, "options", options)).detail();
+        return orders.send("POST", "/jobs", Map.of("type", JOB, "options", options))
+                .detail();
     }
 
     private static Map<String, String> olderThan(String age) {

@@ -82,7 +82,10 @@ class DatabaseRestoreIT {
     void cleanupKeepsTheLostCommitsAndTheyCanBeRegisteredAgain(Loss loss) throws IOException {
         Installation dredge = new Installation(DATA);
         Api api = dredge.api();
-        String newest = ((HasTableOperations) AS_LAST_COMMITTED.get(loss)).operations().current().metadataFileLocation();
+        String newest = ((HasTableOperations) AS_LAST_COMMITTED.get(loss))
+                .operations()
+                .current()
+                .metadataFileLocation();
         Table table = SmallFiles.reload(dredge, AS_LAST_COMMITTED.get(loss));
         assertThat(SmallFiles.ids(table)).isEqualTo(SmallFiles.upTo(5));
         for (int id = 100; id < 100 + loss.laterCommits; id++) {
@@ -93,11 +96,13 @@ class DatabaseRestoreIT {
         // Compaction and expiry together would take the files that the lost commits share with the restored state.
         api.awaitJob(api.submit(table.name(), "compact", Map.of(), false));
         List<JsonNode> cleanups = List.of(
-                api.awaitJob(api.submit(table.name(), "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1), false)),
+                api.awaitJob(api.submit(
+                        table.name(), "expire-snapshots", Map.of("olderThan", "0s", "retainLast", 1), false)),
                 api.awaitJob(api.submit(table.name(), "remove-orphans", Map.of("trashFor", "0s"), false)));
 
         assertThat(cleanups)
-                .allSatisfy(job -> assertThat(job.at("/error/code").asString("")).isIn("", "needs_confirmation"));
+                .allSatisfy(
+                        job -> assertThat(job.at("/error/code").asString("")).isIn("", "needs_confirmation"));
         dredge.catalog().registerTable(SmallFiles.identifier(table), newest, true);
         assertThat(SmallFiles.ids(SmallFiles.reload(dredge, table))).isEqualTo(SmallFiles.upTo(5 + loss.lostCommits));
     }

@@ -37,10 +37,13 @@ class DemoIT {
             assertThat(Files.getPosixFilePermissions(folder.resolve(".dredge/connection.json")))
                     .isEqualTo(PosixFilePermissions.fromString("rw-------"));
             assertThat(run(0, "tables")).contains("lake.demo.customers");
-            assertThat(run(0, "preview", "lake.demo.customers", "--where", "id = 7")).contains("customer7@example.com");
+            assertThat(run(0, "preview", "lake.demo.customers", "--where", "id = 7"))
+                    .contains("customer7@example.com");
             assertThat(run(0, "history", "lake.demo.orders")).contains("replace");
-            assertThat(run(0, "compact", "lake.demo.orders", "--dry-run", "--json")).contains("\"status\" : \"succeeded\"");
-            assertThat(run(1, "compact", "lake.demo.orders", "--target-file-size", "5 parsecs")).contains("not a size");
+            assertThat(run(0, "compact", "lake.demo.orders", "--dry-run", "--json"))
+                    .contains("\"status\" : \"succeeded\"");
+            assertThat(run(1, "compact", "lake.demo.orders", "--target-file-size", "5 parsecs"))
+                    .contains("not a size");
             assertThat(run(1, up)).contains("already running");
         } finally {
             List<ProcessHandle> children = first.descendants().toList();
@@ -50,7 +53,8 @@ class DemoIT {
 
         Process second = start("second", up);
         try {
-            assertThat(outputOnceOver(second, "second")).containsPattern("(?s)Before.*lake.demo.orders +\\d+ +3 +\\S+ +5995 .*After");
+            assertThat(outputOnceOver(second, "second"))
+                    .containsPattern("(?s)Before.*lake.demo.orders +\\d+ +3 +\\S+ +5995 .*After");
         } finally {
             DredgeProcess.stop(second);
         }
@@ -58,7 +62,9 @@ class DemoIT {
 
     private String outputOnceOver(Process process, String name) {
         return await().atMost(Duration.ofMinutes(4))
-                .until(() -> Files.readString(folder.resolve(name)), text -> text.matches("(?s).*The demo (is over|stopped).*") || !process.isAlive());
+                .until(
+                        () -> Files.readString(folder.resolve(name)),
+                        text -> text.matches("(?s).*The demo (is over|stopped).*") || !process.isAlive());
     }
 
     private String run(int exitCode, String... arguments) throws IOException {
@@ -69,7 +75,8 @@ class DemoIT {
     }
 
     private Process start(String output, String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(dredge.toString()), Stream.of(arguments)).toList())
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(dredge.toString()), Stream.of(arguments))
+                        .toList())
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve(output).toFile());

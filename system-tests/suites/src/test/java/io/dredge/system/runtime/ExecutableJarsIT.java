@@ -61,7 +61,8 @@ class ExecutableJarsIT {
                 .contains("dredge_backlog_groups ", "dredge_jobs_queued ", "dredge_jobs_running ");
         Api coordinator = new Api(cluster.coordinator().url(), dredge.setting("token"));
         assertThat(coordinator.send("GET", "/jobs", null).status()).isEqualTo(404);
-        assertThat(Api.send(dredge.api().request("/catalog/v1/config")).status()).isEqualTo(404);
+        assertThat(Api.send(dredge.api().request("/catalog/v1/config")).status())
+                .isEqualTo(404);
     }
 
     @Test

@@ -28,15 +28,14 @@ final class GroupGate implements AutoCloseable {
                     return new;
                 end $$;
                 create or replace trigger gate before update on job_group
-                for each row when (new.status = 'DONE') execute function gate()""".formatted(groups, LOCK))
-                .update();
+                for each row when (new.status = 'DONE') execute function gate()""".formatted(groups, LOCK)).update();
     }
 
     void awaitHeld(int workers) {
         await("a worker to reach the gate")
                 .atMost(Duration.ofMinutes(3))
                 .until(() -> jdbc.sql("select count(*) >= ? from pg_locks where objid = " + LOCK + " and not granted")
-.param(workers)
+                        .param(workers)
                         .query(Boolean.class)
                         .single());
     }

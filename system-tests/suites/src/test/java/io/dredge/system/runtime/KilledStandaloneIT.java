@@ -64,6 +64,10 @@ class KilledStandaloneIT {
 
     private DredgeProcess up() {
         return new DredgeProcess(
-                data, ServiceProcess.QUICK_JVM, "--paused", "--set=dredge.worker.groups=1", "--set=dredge.worker.lease=8s");
+                data,
+                ServiceProcess.QUICK_JVM,
+                "--paused",
+                "--set=dredge.worker.groups=1",
+                "--set=dredge.worker.lease=8s");
     }
 }

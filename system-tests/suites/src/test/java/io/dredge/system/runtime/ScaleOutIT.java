@@ -39,7 +39,8 @@ class ScaleOutIT {
         for (String name : new String[] {"first", "second"}) {
             WORKERS.put(
                     name,
-                    cluster.add(Service.WORKER).set("spring.datasource.hikari.data-source-properties.ApplicationName", name));
+                    cluster.add(Service.WORKER)
+                            .set("spring.datasource.hikari.data-source-properties.ApplicationName", name));
         }
     }
 
@@ -60,7 +61,8 @@ class ScaleOutIT {
             gate.awaitHeld(1);
             WORKERS.get("second").start();
             gate.awaitHeld(2);
-            assertThat(api.get("/jobs/" + job).at("/progress/groupsDone").asInt()).isEqualTo(3);
+            assertThat(api.get("/jobs/" + job).at("/progress/groupsDone").asInt())
+                    .isEqualTo(3);
             assertThat(WORKERS.get("first").get("/actuator/prometheus").body()).contains("dredge_backlog_groups 9.0");
 
             WORKERS.get(killed).kill();
@@ -70,7 +72,9 @@ class ScaleOutIT {
 
         assertThat(SmallFiles.ids(table)).isEqualTo(SmallFiles.upTo(ROWS));
         assertThat(SmallFiles.files(table)).hasSize(GROUPS);
-        assertThat(table.snapshots()).as("the append, and the groups in batches").hasSizeGreaterThan(2);
+        assertThat(table.snapshots())
+                .as("the append, and the groups in batches")
+                .hasSizeGreaterThan(2);
     }
 
     @Test

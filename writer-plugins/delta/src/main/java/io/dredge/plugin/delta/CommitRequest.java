@@ -21,12 +21,19 @@ final class CommitRequest {
     static final String TOKEN = "dredge.token";
     static final String PATIENCE = "dredge.patience";
 
-    enum Outcome { COMMITTED, SENT_BACK, NOT_CONNECTED }
+    enum Outcome {
+        COMMITTED,
+        SENT_BACK,
+        NOT_CONNECTED
+    }
 
     private static final String APPLICATION = UUID.randomUUID().toString();
     private static final Duration ANSWER_WITHIN = Duration.ofMinutes(3);
     private static final long LONGEST_PAUSE_MILLIS = 5_000;
-    private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10)).build();
+    private static final HttpClient HTTP = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10))
+            .build();
 
     private final HttpRequest request;
     private final long patienceNanos;
@@ -35,8 +42,9 @@ final class CommitRequest {
     CommitRequest(Configuration settings, String table, long version, List<String> actions) throws IOException {
         subject = "version " + version + " of " + table;
         // Delta tries a commit again on the thread that began it, which so keeps its place in the queue.
-        URI uri = URI.create(setting(settings, CATALOG).replaceAll("/+$", "") + "/delta/commits/" + version + "?location=" + URLEncoder.encode(table, UTF_8)
-                + "&application=" + APPLICATION + "&writer=" + APPLICATION + "-" + Thread.currentThread().getId());
+        URI uri = URI.create(setting(settings, CATALOG).replaceAll("/+$", "") + "/delta/commits/" + version
+                + "?location=" + URLEncoder.encode(table, UTF_8) + "&application=" + APPLICATION + "&writer="
+                + APPLICATION + "-" + Thread.currentThread().getId());
         request = HttpRequest.newBuilder(uri)
                 .timeout(ANSWER_WITHIN)
                 .header("Authorization", "Bearer " + setting(settings, TOKEN))
@@ -63,7 +71,8 @@ final class CommitRequest {
                     return outcome(answer);
                 }
                 if (System.nanoTime() - start > patienceNanos) {
-                    throw new IOException("Dredge's coordinator did not confirm " + subject + ", which may or may not be committed: " + trouble);
+                    throw new IOException("Dredge's coordinator did not confirm " + subject
+                            + ", which may or may not be committed: " + trouble);
                 }
                 Thread.sleep(pause);
             }
@@ -81,7 +90,8 @@ final class CommitRequest {
         } else if (answer.statusCode() == 404 && answer.body().contains("\"table_not_found\"")) {
             return Outcome.NOT_CONNECTED;
         }
-        throw new IOException("Dredge's coordinator refused " + subject + " with status " + answer.statusCode() + ": " + answer.body());
+        throw new IOException("Dredge's coordinator refused " + subject + " with status " + answer.statusCode() + ": "
+                + answer.body());
     }
 
     private static String setting(Configuration settings, String name) throws IOException {

@@ -42,7 +42,11 @@ public final class CoordinatedLogStore extends LogStore {
         List<String> actions = new ArrayList<>();
         lines.forEachRemaining(actions::add);
         FileSystem files = path.getFileSystem(settings);
-        CommitRequest request = new CommitRequest(settings, files.makeQualified(path.getParent().getParent()).toString(), Long.parseLong(commit.group(1)), actions);
+        CommitRequest request = new CommitRequest(
+                settings,
+                files.makeQualified(path.getParent().getParent()).toString(),
+                Long.parseLong(commit.group(1)),
+                actions);
         CommitRequest.Outcome outcome = request.send();
         // The queue also sends a writer back that has waited long, and keeps its place.
         while (outcome == CommitRequest.Outcome.SENT_BACK && !files.exists(path)) {

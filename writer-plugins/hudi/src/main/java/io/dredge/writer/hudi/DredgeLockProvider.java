@@ -112,7 +112,8 @@ public final class DredgeLockProvider implements LockProvider<String> {
             }
             if (status < 300) {
                 renewedAt = asked;
-            } else if (status == BUSY || System.nanoTime() - renewedAt > settings.lease().toNanos() * 2 / 3) {
+            } else if (status == BUSY
+                    || System.nanoTime() - renewedAt > settings.lease().toNanos() * 2 / 3) {
                 // Storage cannot be fenced, so the writer is stopped before another can be given its turn.
                 lost = true;
                 owner.interrupt();
