@@ -24,7 +24,6 @@ class PolicyTest {
     @Test
     void theDefaultsArePinned() {
         assertThat(Policy.DEFAULTS.settings().entrySet().stream()
-                        .filter(setting -> !setting.getKey().startsWith("erasure."))
                         .map(setting ->
                                 setting.getKey() + "=" + setting.getValue().value()))
                 .containsExactly("""
