@@ -85,7 +85,7 @@ final class CoordinatorClient {
         }
     }
 
-    static void pause(Duration length) {
+    private static void pause(Duration length) {
         try {
             Thread.sleep(length.toMillis());
         } catch (InterruptedException e) {

@@ -3,11 +3,11 @@ package io.dredge.iceberg.catalog;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.Fence;
+import io.dredge.formats.Coordinator;
+import io.dredge.formats.Turn;
 import io.dredge.iceberg.catalog.CoordinatorClient.Answer;
 import io.dredge.iceberg.catalog.CoordinatorClient.TurnOver;
 import io.dredge.iceberg.catalog.CoordinatorProtocol.Swap;
-import io.dredge.iceberg.catalog.CoordinatorProtocol.TurnState;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,13 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A table in the coordinator's catalog. */
 final class CoordinatorHome implements TableHome {
-    private static final Duration ASK_EVERY = Duration.ofMillis(40);
-    private static final Duration ASK_AFTER_OVERLAP = Duration.ofSeconds(1);
-    private static final Duration LONGEST_OVERLAP = Duration.ofMinutes(1);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(15);
     private static final int TURNS = 3;
 
     private final CoordinatorClient coordinator;
+    private final Coordinator turns;
+    private final UUID key;
     private final String path;
     private final @Nullable Fence fence;
     private final FileIO io;
@@ -49,8 +47,10 @@ final class CoordinatorHome implements TableHome {
         }
     }
 
-    CoordinatorHome(CoordinatorClient coordinator, UUID key, @Nullable Fence fence, FileIO io) {
+    CoordinatorHome(CoordinatorClient coordinator, Coordinator turns, UUID key, @Nullable Fence fence, FileIO io) {
         this.coordinator = coordinator;
+        this.turns = turns;
+        this.key = key;
         this.fence = fence;
         this.io = io;
         path = "/" + key;
@@ -141,46 +141,16 @@ final class CoordinatorHome implements TableHome {
             commit.run();
             return;
         }
-        String turn = UUID.randomUUID().toString();
-        String route = path + "/turns/" + turn;
-        try {
-            boolean writerWaits = await(route + "?behindWriters=" + behindWriters) == TurnState.GRANTED_BEHIND_WRITER;
+        try (Turn turn = Turn.await(turns, key, fence, behindWriters)) {
             turnHeaders = Map.of(
                     CoordinatorProtocol.TURN_HEADER,
-                    turn,
+                    turn.id().toString(),
                     CoordinatorProtocol.ONLY_IN_TURN_HEADER,
-                    Boolean.toString(writerWaits && behindWriters));
+                    Boolean.toString(turn.writerWaits()));
             refresh();
             commit.run();
         } finally {
             turnHeaders = Map.of();
-            giveBack(route);
-        }
-    }
-
-    private TurnState await(String route) {
-        long start = System.nanoTime();
-        while (true) {
-            TurnState answer = TurnState.valueOf(
-                    coordinator.call("PUT", route, fence, Map.of(), "").json().asText());
-            if (answer.isGranted()) {
-                return answer;
-            }
-            boolean overlapping = answer == TurnState.OVERLAPPING;
-            if (System.nanoTime() - start > (overlapping ? LONGEST_OVERLAP : LONGEST_WAIT).toNanos()) {
-                throw new DredgeException(
-                        ErrorCode.UNAVAILABLE,
-                        "The table's row-level writers leave no gap for maintenance to commit in");
-            }
-            CoordinatorClient.pause(overlapping ? ASK_AFTER_OVERLAP : ASK_EVERY);
-        }
-    }
-
-    private void giveBack(String route) {
-        try {
-            coordinator.call("DELETE", route, null, Map.of(), "");
-        } catch (DredgeException ignored) {
-            // The turn runs out by itself, and this failure must not hide the commit's outcome.
         }
     }
 

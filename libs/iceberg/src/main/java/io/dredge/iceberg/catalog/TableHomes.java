@@ -29,7 +29,7 @@ public final class TableHomes implements Coordinator {
     public TableHome open(TableRef ref, @Nullable Fence fence) {
         return ref.byLocation()
                 ? new FolderHome(storage, ref.location())
-                : new CoordinatorHome(coordinator, ref.key(), fence, new StorageFileIO(storage));
+                : new CoordinatorHome(coordinator, this, ref.key(), fence, new StorageFileIO(storage));
     }
 
     @Override

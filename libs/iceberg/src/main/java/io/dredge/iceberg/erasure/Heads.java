@@ -1,5 +1,6 @@
 package io.dredge.iceberg.erasure;
 
+import io.dredge.iceberg.Draft;
 import io.dredge.iceberg.files.PartitionId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ record Heads(
 
     /** The twin with its new snapshots, or where history cannot be rewritten, the changes to commit on the base. */
     TableMetadata advance() {
-        Draft draft = new Draft(site.home(), inPlace() ? twin : base);
+        Draft draft = new Draft(site.home().io(), site.home()::metadataFileLocation, inPlace() ? twin : base);
         Map<Long, Long> successors = new HashMap<>();
         new TreeMap<>(base.refs()).forEach((name, ref) -> {
             if ((ref.isTag() && inPlace()) || !needsSnapshot(ref)) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dredge.core.cleanup.Copies;
 import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.table.Table;
+import io.dredge.iceberg.Draft;
 import io.dredge.iceberg.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.nio.ByteBuffer;
@@ -57,7 +58,7 @@ public record IcebergCopies(Storage storage) {
         PartitionSpec spec = partitioning.build();
         Draft draft = new Draft(
                 new StorageFileIO(storage),
-                folder,
+                name -> folder + "/" + name,
                 TableMetadata.buildFromEmpty(FORMAT_VERSION)
                         .assignUUID(identity.toString())
                         .setLocation(folder)

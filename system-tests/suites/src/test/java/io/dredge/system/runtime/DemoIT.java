@@ -44,6 +44,10 @@ class DemoIT {
                     .contains("\"status\" : \"succeeded\"");
             assertThat(run(1, "compact", "lake.demo.orders", "--target-file-size", "5 parsecs"))
                     .contains("not a size");
+            String erasure =
+                    run(0, "erasures").lines().skip(1).findFirst().orElseThrow().split(" ")[0];
+            Files.writeString(folder.resolve("receipt.json"), run(0, "receipt", "get", erasure));
+            assertThat(run(0, "receipt", "verify", "receipt.json")).contains(erasure);
             assertThat(run(1, up)).contains("already running");
         } finally {
             List<ProcessHandle> children = first.descendants().toList();

@@ -1,18 +1,21 @@
-package io.dredge.iceberg.erasure;
+package io.dredge.iceberg;
 
-import io.dredge.iceberg.catalog.TableHome;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
 /** Takes commits in memory, so that several can be published as one. */
-final class Draft implements TableOperations {
-    private final TableHome home;
+public final class Draft implements TableOperations {
+    private final FileIO io;
+    private final UnaryOperator<String> metadataFiles;
     private TableMetadata metadata;
 
-    Draft(TableHome home, TableMetadata metadata) {
-        this.home = home;
+    public Draft(FileIO io, UnaryOperator<String> metadataFiles, TableMetadata metadata) {
+        this.io = io;
+        this.metadataFiles = metadataFiles;
         this.metadata = metadata;
     }
 
@@ -33,16 +36,16 @@ final class Draft implements TableOperations {
 
     @Override
     public FileIO io() {
-        return home.io();
+        return io;
     }
 
     @Override
     public String metadataFileLocation(String name) {
-        return home.metadataFileLocation(name);
+        return metadataFiles.apply(name);
     }
 
     @Override
     public LocationProvider locationProvider() {
-        return home.locationProvider();
+        return LocationProviders.locationsFor(metadata.location(), metadata.properties());
     }
 }
