@@ -32,13 +32,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpireSnapshotsTest {
     private final Site site = new Site();
-    private String warehouse;
     private TestTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
-        warehouse = "file://" + folder;
-        table = site.table(warehouse + "/t");
+        table = site.table("file://" + folder + "/t");
     }
 
     @ParameterizedTest

@@ -44,8 +44,9 @@ class HudiWritersIT {
         people.sql("set hoodie.clean.failed.writes.policy = LAZY");
         people.sql("set hoodie.write.lock.conflict.resolution.strategy = io.dredge.writer.hudi.DredgeConflictStrategy");
         people.sql("create index by_email on %s (email)");
+        // Hudi fails a partial update that leaves out an indexed column.
         people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged")
-                + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
+                + ") s on t.id = s.id when matched then update set name = s.name, email = s.email, ts = s.ts");
         people.expect(0, 6, 6, "merged");
 
         people.run("compact", Map.of());
