@@ -109,6 +109,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- These tests often wait, so two at a time finish sooner even on two cores. -->
+            <forkCount>2</forkCount>
             <argLine>${test.jvm}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>

@@ -65,9 +65,10 @@ class CoordinatorFaultsIT {
                     } finally {
                         tables.forEach(WrittenTable::stop);
                     }
+                    await(() ->
+                            count(jdbc, "job where status in ('QUEUED', 'RUNNING')") + count(jdbc, "job_request") == 0);
+                    tables.forEach(WrittenTable::check);
                 }
-                await(() -> count(jdbc, "job where status in ('QUEUED', 'RUNNING')") + count(jdbc, "job_request") == 0);
-                tables.forEach(WrittenTable::check);
                 checkEvents(dredge, jdbc);
                 System.out.printf("Seed %d: %d replies dropped; %s%n", SEED, proxy.dropped(), tables);
             }
