@@ -23,20 +23,17 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.DeleteRecord;
 import org.apache.hudi.common.model.HoodieFileFormat;
-import org.apache.hudi.common.model.HoodieIndexDefinition;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.log.block.HoodieDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
 import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.common.util.ConfigUtils;
 import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.common.util.collection.Pair;
 import org.apache.hudi.io.storage.HoodieFileReader;
 import org.apache.hudi.io.storage.HoodieIOFactory;
 import org.apache.hudi.metadata.HoodieTableMetadata;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.MetadataPartitionType;
-import org.apache.hudi.metadata.SecondaryIndexKeyUtils;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 final class IndexSearch {
     private static final String FILES = HoodieTableMetadataUtil.PARTITION_NAME_FILES;
     private static final String RECORDS = HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX;
-    private static final String SECONDARY = HoodieTableMetadataUtil.PARTITION_NAME_SECONDARY_INDEX_PREFIX;
 
     private final TableState table;
     private final Wanted wanted;
@@ -110,20 +106,10 @@ final class IndexSearch {
         if (index.equals(RECORDS)) {
             return wanted.mayBeInKeys() || wanted.mayBeInPaths();
         }
-        return index.startsWith(SECONDARY)
-                ? wanted.mayBeInKeys()
-                        || indexed(index).stream().map(Columns::id).anyMatch(wanted.matchers()::containsKey)
-                : index.endsWith("_stats");
+        return index.endsWith("_stats");
     }
 
     private boolean inKey(String index, String key) {
-        if (index.startsWith(SECONDARY)) {
-            Pair<String, String> keys = SecondaryIndexKeyUtils.getSecondaryKeyRecordKeyPair(key);
-            return isFound(wanted.inKey(keys.getRight()))
-                    || (keys.getLeft() != null
-                            && indexed(index).stream()
-                                    .anyMatch(column -> isFound(wanted.inColumn(column, keys.getLeft()))));
-        }
         return index.equals(RECORDS)
                 ? isFound(wanted.inKey(key))
                 : index.equals(FILES) && isFound(wanted.inPartition(key));
@@ -151,15 +137,6 @@ final class IndexSearch {
                         && field(record, "ColumnStatsMetadata") instanceof GenericRecord statistics
                 ? Objects.toString(statistics.get("fileName"), null)
                 : null;
-    }
-
-    private List<String> indexed(String index) {
-        return table.meta()
-                .getIndexMetadata()
-                .toJavaOptional()
-                .map(all -> all.getIndexDefinitions().get(index))
-                .map(HoodieIndexDefinition::getSourceFields)
-                .orElse(List.of());
     }
 
     /** The only bytes that are identifiers are decimals without a fraction. */

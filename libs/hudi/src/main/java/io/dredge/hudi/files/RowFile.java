@@ -4,9 +4,12 @@ import io.dredge.rewrite.RewriteEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.avro.Conversions;
 import org.apache.avro.Schema;
+import org.apache.avro.data.TimeConversions;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.parquet.avro.AvroParquetWriter;
@@ -31,13 +34,30 @@ public final class RowFile implements AutoCloseable {
         writer = AvroParquetWriter.<IndexedRecord>builder(new LocalOutputFile(path))
                 .withConf(settings())
                 .withSchema(schema)
-                .withDataModel(GenericData.get())
+                .withDataModel(model())
                 .withCompressionCodec(codec)
                 .withRowGroupSize(ROW_GROUP)
                 .withPageWriteChecksumEnabled(false)
                 .withSizeStatisticsEnabled(false)
                 .withExtraMetaData(footer)
                 .build();
+    }
+
+    /** Hudi's readers give a date or a time as a number, or as the object of {@code java.time}. */
+    private static GenericData model() {
+        GenericData model = new GenericData();
+        List.of(
+                        new Conversions.DecimalConversion(),
+                        new Conversions.UUIDConversion(),
+                        new TimeConversions.DateConversion(),
+                        new TimeConversions.TimeMillisConversion(),
+                        new TimeConversions.TimeMicrosConversion(),
+                        new TimeConversions.TimestampMillisConversion(),
+                        new TimeConversions.TimestampMicrosConversion(),
+                        new TimeConversions.LocalTimestampMillisConversion(),
+                        new TimeConversions.LocalTimestampMicrosConversion())
+                .forEach(model::addLogicalTypeConversion);
+        return model;
     }
 
     static MessageType parquetSchema(Schema schema) {

@@ -32,7 +32,7 @@ public final class Safety {
     private static final Duration FARTHEST_ZONE = Duration.ofHours(26);
     private static final Duration CLOCK_TOLERANCE = Duration.ofMinutes(1);
     private static final Pattern KNOWN_INDEX =
-            Pattern.compile("files|column_stats|partition_stats|bloom_filters|record_index|secondary_index_.*");
+            Pattern.compile("files|column_stats|partition_stats|bloom_filters|record_index");
 
     private Safety() {}
 

@@ -33,7 +33,21 @@ class HudiWritersIT {
     }
 
     @Test
-    void partialUpdatesAreMergedAndASecondaryIndexForgetsThePerson() {
+    void partialUpdatesAreMerged() {
+        People people = new People(HudiSpark.onDisk(), "mor", ", primaryKey = 'id'");
+        people.upsert(0, 20, 5, "first");
+        people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged")
+                + ") s on t.id = s.id when matched then update set name = s.name, ts = s.ts");
+        people.expect(0, 6, 6, "merged");
+
+        people.run("compact", Map.of());
+
+        people.verifyBaseFiles();
+        people.verify();
+    }
+
+    @Test
+    void aTableWithASecondaryIndexGetsHealthOnly() {
         People people = new People(HudiSpark.onDisk(), "mor", """
                 , primaryKey = 'id', 'hoodie.metadata.record.index.enable' = 'true',
                 'hoodie.metadata.record.index.min.filegroup.count' = '1', 'hoodie.metadata.record.index.max.filegroup.count' = '1'""");
@@ -44,18 +58,8 @@ class HudiWritersIT {
         people.sql("set hoodie.clean.failed.writes.policy = LAZY");
         people.sql("set hoodie.write.lock.conflict.resolution.strategy = io.dredge.writer.hudi.DredgeConflictStrategy");
         people.sql("create index by_email on %s (email)");
-        // Hudi fails a partial update that leaves out an indexed column.
-        people.sql("merge into %s t using (" + people.rows(0, 6, 6, "merged")
-                + ") s on t.id = s.id when matched then update set name = s.name, email = s.email, ts = s.ts");
-        people.expect(0, 6, 6, "merged");
 
-        people.run("compact", Map.of());
-        people.verifyBaseFiles();
-        assertThat(people.filesHolding(3)).anyMatch(file -> file.contains("secondary_index"));
-        people.erase(3);
-
-        assertThat(people.filesHolding(3)).isEmpty();
-        people.verify();
+        assertThat(people.health().get("readOnlyReason").asString()).contains("secondary_index_by_email");
     }
 
     @Test
