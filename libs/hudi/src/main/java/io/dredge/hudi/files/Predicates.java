@@ -61,14 +61,14 @@ public record Predicates(TableState table, RangeFilter<List<Schema.Field>> filte
 
     private static ValueKind kind(List<Schema.Field> column) {
         String type = Schemas.typeName(column.get(column.size() - 1).schema());
-        return switch (type.replaceFirst("[(_].*", "")) {
+        return switch (type.replaceFirst("\\(.*", "")) {
             case "boolean" -> ValueKind.BOOLEAN;
             case "int", "long", "decimal" -> ValueKind.NUMBER;
             case "float" -> ValueKind.FLOAT;
             case "double" -> ValueKind.DOUBLE;
             case "string" -> ValueKind.TEXT;
             case "date" -> ValueKind.DATE;
-            case "timestamp" -> ValueKind.TIMESTAMP;
+            case "timestamp", "timestamptz" -> ValueKind.TIMESTAMP;
             default -> ValueKind.UNORDERED;
         };
     }

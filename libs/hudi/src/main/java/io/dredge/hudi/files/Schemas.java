@@ -80,7 +80,7 @@ public final class Schemas {
         String logical =
                 plain.getLogicalType() == null ? "" : plain.getLogicalType().getName();
         if (logical.equals("date") || logical.contains("timestamp")) {
-            return logical.startsWith("local") ? "timestamp_ntz" : logical.replaceFirst("-.*", "");
+            return logical.equals("date") ? "date" : logical.startsWith("local") ? "timestamp" : "timestamptz";
         }
         return switch (plain.getType()) {
             case RECORD ->

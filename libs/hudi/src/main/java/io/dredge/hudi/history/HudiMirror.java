@@ -78,11 +78,11 @@ public record HudiMirror(TableState table) implements Mirrorable {
                 plain.getFields().stream()
                         .map(field -> column(field.name(), field.schema(), ids))
                         .toList();
-            case ARRAY -> List.of(column("element", plain.getElementType(), ids));
-            case MAP ->
-                List.of(
-                        column("key", Schema.create(Schema.Type.STRING), ids),
-                        column("value", plain.getValueType(), ids));
+            // Hudi can write these in Parquet's older layouts, which Iceberg's readers misread.
+            case ARRAY, MAP ->
+                throw new DredgeException(
+                        ErrorCode.UNSUPPORTED,
+                        "Iceberg cannot read a Hudi table with a list or a map, such as " + name);
             default -> List.of();
         };
         return new Mirrorable.Column(id, name, name, Schemas.typeName(plain).replaceFirst("<.*", ""), children);

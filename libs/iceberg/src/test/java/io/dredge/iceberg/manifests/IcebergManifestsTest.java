@@ -43,7 +43,9 @@ class IcebergManifestsTest {
         assertThat(table.rows()).isEqualTo(before);
         assertThat(index(table).list()).hasSize(version > 1 ? 3 : 2);
         assertThat(table.files().stream().map(file -> file.partition().get(0, String.class)))
-                .containsSequence("eu", "eu", "us", "us");
+                .as("the joined manifest, among whose files a parallel scan can list the appender's")
+                .filteredOn(region -> !region.equals("asia"))
+                .containsExactly("eu", "eu", "us", "us");
         assertThat(table.files()).allMatch(file -> file.lowerBounds().containsKey(1));
     }
 

@@ -1,0 +1,52 @@
+package io.dredge.system.hudi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.harness.ByteScanner;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.HudiSpark;
+import io.dredge.harness.Installation;
+import io.dredge.harness.Shared;
+import io.dredge.harness.Spark;
+import org.junit.jupiter.api.Test;
+
+/** One copy of the data, which Hudi's Spark writes and Iceberg's Spark reads. */
+class HudiAsIcebergIT {
+    private static final String QUERY =
+            "select id, email, price, seen, home.zip, region from %s where region = 'eu' or id < 4 order by id";
+
+    private final Installation dredge = Shared.dredge();
+    private final Spark hudi = HudiSpark.shared();
+    private final Spark iceberg = Shared.spark();
+
+    @Test
+    void isCurrentAtEachLoadAndWithinErasuresReach() {
+        HudiSpark.Connected table = HudiSpark.create(dredge, hudi, HudiSpark.onS3(), """
+                (id int, email string, price decimal(10, 2), seen timestamp, home struct<zip: int>, region string)
+                using hudi partitioned by (region) tblproperties (type = 'cow', primaryKey = 'id')""");
+        hudi.sql("""
+                insert into %s select int(id), concat('p', id, '@copy.example'), cast(id / 4 as decimal(10, 2)),
+                  timestamp_seconds(id), named_struct('zip', int(id)), if(mod(id, 2) = 0, 'eu', 'us')
+                from range(0, 10, 1, 1)""", table.sql());
+        assertThat(iceberg.sql(QUERY, table.id())).hasSize(7).isEqualTo(hudi.sql(QUERY, table.sql()));
+
+        Erasures erasures = new Erasures(dredge.api());
+        erasures.declare(table.id(), table.sql() + "_email", "email");
+        erasures.erase(table.sql() + "_email", "p0@copy.example");
+
+        hudi.sql("refresh table %s", table.sql());
+        assertThat(iceberg.sql(QUERY, table.id())).hasSize(6).isEqualTo(hudi.sql(QUERY, table.sql()));
+        assertThat(new ByteScanner("p0@copy.example").at(dredge, table.location()))
+                .isEmpty();
+    }
+
+    @Test
+    void aListIsRefused() {
+        People people = new People(HudiSpark.onDisk(), "cow", ", primaryKey = 'id'");
+        people.upsert(0, 2, 1, "first");
+
+        assertThatThrownBy(() -> iceberg.sql("select * from %s", people.table.id()))
+                .hasMessageContaining("a list or a map");
+    }
+}
