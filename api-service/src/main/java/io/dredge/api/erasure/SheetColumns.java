@@ -30,7 +30,9 @@ record SheetColumns(int width, Map<Integer, String> values, int type, int format
      * @param given the type of a column that does not name its own
      */
     static Optional<SheetColumns> namedBy(List<String> row, @Nullable String given, Set<String> declared) {
-        if (row.stream().anyMatch(SheetColumns::resemblesIdentifier)) {
+        if (row.stream()
+                .anyMatch(cell ->
+                        resemblesIdentifier(cell) && typeNamed(cell, declared).isEmpty())) {
             return Optional.empty();
         }
         List<String> names = row.stream().map(SheetColumns::plain).toList();

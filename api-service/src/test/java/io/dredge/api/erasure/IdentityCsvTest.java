@@ -40,6 +40,14 @@ class IdentityCsvTest {
     }
 
     @Test
+    void aHeadingWithDigitsNamesItsDeclaredType() {
+        byte[] sheet = "Name;crm365_id\r\nA;17\r\n".getBytes(UTF_8);
+
+        assertThat(IdentityCsv.read(sheet, null, Set.of("crm365_id")).identities())
+                .hasSize(1);
+    }
+
+    @Test
     void whatIsNotReadIsNamed() {
         byte[] sheet = "Open requests\nName,Email\nA,a@example.com\n".getBytes(UTF_8);
         assertThat(IdentityCsv.read(sheet, null, DECLARED).ignored())
