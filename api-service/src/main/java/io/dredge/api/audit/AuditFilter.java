@@ -1,7 +1,6 @@
 package io.dredge.api.audit;
 
 import io.dredge.core.access.Caller;
-import io.dredge.platform.audit.AuditTrail;
 import io.dredge.platform.security.RequestGuard;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -13,12 +12,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.util.ContentCachingRequestWrapper;
 import org.springframework.web.util.ContentCachingResponseWrapper;
 import tools.jackson.core.JacksonException;
@@ -27,7 +30,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Records each request that changed something, or may have. Its answer is held back until the entry is stored. */
 @Component
-class AuditFilter extends OncePerRequestFilter {
+class AuditFilter extends OncePerRequestFilter implements WebMvcConfigurer, HandlerInterceptor {
     private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
     /** Erasure records its own, more telling entries, and a session changes nothing. */
@@ -40,11 +43,15 @@ class AuditFilter extends OncePerRequestFilter {
 
     private static final int LONGEST_BODY = 64 << 10;
 
-    private final AuditTrail trail;
+    private static final String BEGUN = Begun.class.getName();
+
+    private record Begun(UUID id, String actor, String route) {}
+
+    private final OpenChanges changes;
     private final JsonMapper json;
 
-    AuditFilter(AuditTrail trail, JsonMapper json) {
-        this.trail = trail;
+    AuditFilter(OpenChanges changes, JsonMapper json) {
+        this.changes = changes;
         this.json = json;
     }
 
@@ -60,22 +67,51 @@ class AuditFilter extends OncePerRequestFilter {
         ContentCachingRequestWrapper sent = new ContentCachingRequestWrapper(request, LONGEST_BODY);
         ContentCachingResponseWrapper held = new ContentCachingResponseWrapper(response);
         chain.doFilter(sent, held);
-        if (held.getStatus() / 100 != 4
+        if (request.getAttribute(BEGUN) instanceof Begun begun) {
+            changes.end(begun.id(), trail -> {
+                if (held.getStatus() / 100 != 4) {
+                    JsonNode body = parse(sent.getContentAsByteArray());
+                    trail.record(
+                            begun.actor(),
+                            request.getMethod() + " " + begun.route(),
+                            subject(request, body),
+                            detail(begun.route(), sent, body, held));
+                }
+            });
+        }
+        held.copyBodyToResponse();
+    }
+
+    /** After the check of access, so that a caller without it writes nothing. */
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(this).order(1);
+    }
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        if (!shouldNotFilter(request)
                 && request.getAttribute(RequestGuard.CALLER) instanceof Caller caller
                 && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route
                 && !LEFT_OUT.matcher(route).matches()) {
-            JsonNode body = parse(sent.getContentAsByteArray());
-            Map<String, Object> detail = new HashMap<>(Map.of("status", held.getStatus()));
-            SAFE_FIELDS.stream().filter(body::hasNonNull).forEach(field -> detail.put(field, body.get(field)));
-            if (route.contains("/policies")) {
-                detail.put("policy", sent.getContentAsString());
-            }
-            if (held.getHeader(HttpHeaders.LOCATION) != null) {
-                detail.put("location", held.getHeader(HttpHeaders.LOCATION));
-            }
-            trail.record(caller.name(), request.getMethod() + " " + route, subject(request, body), detail);
+            UUID id = changes.begin(
+                    caller.name(), request.getMethod() + " " + route, subject(request, json.missingNode()));
+            request.setAttribute(BEGUN, new Begun(id, caller.name(), route));
         }
-        held.copyBodyToResponse();
+        return true;
+    }
+
+    private static Map<String, Object> detail(
+            String route, ContentCachingRequestWrapper sent, JsonNode body, HttpServletResponse answer) {
+        Map<String, Object> detail = new HashMap<>(Map.of("status", answer.getStatus()));
+        SAFE_FIELDS.stream().filter(body::hasNonNull).forEach(field -> detail.put(field, body.get(field)));
+        if (route.contains("/policies")) {
+            detail.put("policy", sent.getContentAsString());
+        }
+        if (answer.getHeader(HttpHeaders.LOCATION) != null) {
+            detail.put("location", answer.getHeader(HttpHeaders.LOCATION));
+        }
+        return detail;
     }
 
     /** What the path names first, or else what the body does. */

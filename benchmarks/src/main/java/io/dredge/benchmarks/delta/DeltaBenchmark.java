@@ -26,12 +26,13 @@ import org.springframework.util.function.SingletonSupplier;
  * Times Dredge's jobs on Delta tables, from REST request to result, beside Spark with delta-spark. An argument is a
  * kind of work and a number of files: {@code compact-100}, {@code erase-50}, {@code clean-20000}, {@code health-100000}.
  *
- * <p>{@code -Dbench.runs=N} sets Spark's runs; with 0, Dredge runs alone. {@code -Dbench.prepare=true} only writes the
+ * <p>{@code -Dbench.runs=N} sets Spark's runs; with 0, Dredge runs alone. {@code -Dbench.own-runs=N} sets Dredge's.
+ * {@code -Dbench.prepare=true} only writes the
  * tables. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM.
  */
 public final class DeltaBenchmark {
     private static final int PEER_RUNS = Integer.getInteger("bench.runs", 3);
-    private static final int OWN_RUNS = 4;
+    private static final int OWN_RUNS = Integer.getInteger("bench.own-runs", 4);
 
     private final Installation dredge;
     private final Supplier<Spark> spark;

@@ -8,6 +8,7 @@ import io.dredge.harness.Installation;
 import io.dredge.harness.Spark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Times erasure through the REST API. An argument is a case and the table's size in megabytes: {@code person-1000} is
- * one person beside Spark, {@code batch-1000} is 10,000 people beside a bin-pack, and {@code files-1000} only writes
+ * one person beside Spark, {@code batch-1000} is 10,000 people beside a bin-pack, {@code upload-100} is a CSV of a million addresses, and {@code files-1000} only writes
  * the input.
  *
  * <p>{@code -Dbench.runs=N} sets the timed runs, {@code -Dbench.alone=true} leaves Spark out, and {@code
@@ -35,7 +37,7 @@ import tools.jackson.databind.JsonNode;
 public final class ErasureBenchmark {
     private static final int RUNS = Integer.getInteger("bench.runs", 3);
     private static final int WARM_UP_MEGABYTES = 100;
-    private static final int WARM_UP_ROUNDS = 5;
+    private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final int BATCH = 10_000;
 
     private final Installation dredge;
@@ -61,7 +63,7 @@ public final class ErasureBenchmark {
             return;
         }
         Path scratch = Files.createTempDirectory(Orders.FOLDER, "run-");
-        List<String> jvm = new ArrayList<>(List.of("-Xmx1g", "-Ddredge.erasure.watch-period=0s"));
+        List<String> jvm = new ArrayList<>(List.of("-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-Ddredge.erasure.watch-period=0s"));
         Optional.ofNullable(System.getProperty("bench.jvm")).ifPresent(jvm::add);
         try (DredgeProcess process = new DredgeProcess(
                         scratch.resolve("data"),
@@ -84,20 +86,29 @@ public final class ErasureBenchmark {
         FileSystemUtils.deleteRecursively(scratch);
     }
 
-    /** Each contender erases the same few customers from a small table, one by one. */
+    /** For the same time, each contender erases one customer after another from a small table. */
     private void warmUp() {
-        List<String> people =
-                IntStream.range(0, WARM_UP_ROUNDS).mapToObj(Orders::address).toList();
         withTable(WARM_UP_MEGABYTES, orders -> {
-            people.forEach(person -> new Erasures(api).erase(orders.type(), person));
+            warmUp(person -> new Erasures(api).erase(orders.type(), person));
             api.run(orders.id(), "compact", Map.of());
         });
         if (spark != null) {
-            withTable(WARM_UP_MEGABYTES, orders -> people.forEach(person -> deleteWithSpark(spark, orders, person)));
+            withTable(WARM_UP_MEGABYTES, orders -> warmUp(person -> deleteWithSpark(spark, orders, person)));
+        }
+    }
+
+    private static void warmUp(Consumer<String> erase) {
+        Instant end = Instant.now().plus(WARM_UP);
+        for (int customer = 0; Instant.now().isBefore(end); customer++) {
+            erase.accept(Orders.address(customer));
         }
     }
 
     private void run(String kind, int megabytes, String name) {
+        if (kind.equals("upload")) {
+            withTable(megabytes, orders -> upload(orders, name));
+            return;
+        }
         boolean one = kind.equals("person");
         String[] people = one
                 ? new String[] {Orders.PERSON}
@@ -122,10 +133,41 @@ public final class ErasureBenchmark {
         System.out.printf(Locale.ROOT, "%s: erasure %s, last pass %s", name, erasing, lastPass);
         if (!one) {
             System.out.printf(Locale.ROOT, ", bin-pack %s: %.1fx its cost", peer, erasing.median() / peer.median());
+            if (spark != null) {
+                withTable(megabytes, orders -> {
+                    double seconds = Timings.secondsOf(
+                            () -> spark.sql("call lake.system.rewrite_data_files('%s')", orders.id()));
+                    System.out.printf(
+                            Locale.ROOT, ", Spark's bin-pack %.1f: %.2fx its cost", seconds, erasing.median() / seconds);
+                });
+            }
         } else if (spark != null) {
             System.out.printf(Locale.ROOT, ", Spark %s: %.1fx faster", peer, peer.median() / erasing.median());
         }
         System.out.println();
+    }
+
+    /** One address in a hundred is a customer's. */
+    private void upload(Orders orders, String name) {
+        String csv = IntStream.range(0, Orders.CUSTOMERS)
+                .mapToObj(n -> (n % 100 == 0 ? "" : "no.") + Orders.address(n))
+                .collect(Collectors.joining("\n", orders.type() + "\n", "\n"));
+        Instant start = Instant.now();
+        String id = Api.send(api.request("/api/v1/erasures/csv?immediate=true")
+                        .header("Content-Type", "text/csv")
+                        .POST(HttpRequest.BodyPublishers.ofString(csv)))
+                .ok()
+                .get("id")
+                .asString();
+        Duration accepted = Duration.between(start, Instant.now());
+        JsonNode done = new Erasures(api).expect(id, "completed");
+        System.out.printf(
+                Locale.ROOT,
+                "%s: accepted after %.1f s, completed after %.1f s, %s rows removed%n",
+                name,
+                accepted.toMillis() / 1e3,
+                Duration.between(start, Instant.now()).toMillis() / 1e3,
+                done.get("rowsRemoved"));
     }
 
     /** The erasure ends when the old files are gone, as Spark's does. */

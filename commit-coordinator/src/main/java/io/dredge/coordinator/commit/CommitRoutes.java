@@ -63,7 +63,7 @@ record CommitRoutes(CommitQueues queues, Publisher publisher, NewTables newTable
         TableMetadata metadata = publisher.files().of(table).metadata();
         Append append = Append.of(proposal, metadata, new StorageFileIO(publisher.storage()))
                 .orElse(null);
-        if (append != null && append.isStaleOn(metadata)) {
+        if (append != null && (append.isStaleOn(metadata) || queues.isBusy(table.key()))) {
             append.readAhead();
         }
         return submit(

@@ -1,7 +1,9 @@
 package io.dredge.coordinator.commit;
 
+import io.dredge.core.cleanup.Parallel;
 import io.dredge.iceberg.StorageFileIO;
 import io.dredge.storage.Storage;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,8 +11,6 @@ import org.apache.iceberg.inmemory.InMemoryOutputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.util.Tasks;
-import org.apache.iceberg.util.ThreadPools;
 
 /** Keeps what a step writes in memory, where the step's next commit reads it, until all of it is stored at once. */
 final class PendingFiles implements FileIO {
@@ -52,9 +52,6 @@ final class PendingFiles implements FileIO {
     /** Stores those of the pending files that are in use. The rest were merged away within the step. */
     void store(Set<String> inUse) {
         pending.keySet().retainAll(inUse);
-        Tasks.foreach(pending.values())
-                .executeWith(ThreadPools.getDeleteWorkerPool())
-                .throwFailureWhenFinished()
-                .run(file -> storage.write(file.location(), file.toByteArray()));
+        Parallel.forEach(List.copyOf(pending.values()), file -> storage.write(file.location(), file.toByteArray()));
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
@@ -16,9 +17,14 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.springframework.core.task.SyncTaskExecutor;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
 
 /** Puts appends that lost a race on their branch's new head, one after another, within one step. */
 final class Rebase {
+    /** Iceberg sleeps for 10 ms whenever it waits for another thread, which would be most of an append's time. */
+    private static final ExecutorService SAME_THREAD = new ExecutorServiceAdapter(new SyncTaskExecutor());
+
     private final PendingFiles io;
     private final AddedFiles addedFiles;
     private final Set<String> inUse = new HashSet<>();
@@ -44,7 +50,10 @@ final class Rebase {
         List<Set<String>> addedSince = between(append, table).stream()
                 .map(other -> addedFiles.of(draft, other))
                 .toList();
-        AppendFiles again = draft.newAppend().toBranch(append.branch());
+        AppendFiles again = draft.newAppend()
+                .toBranch(append.branch())
+                .scanManifestsWith(SAME_THREAD)
+                .writeManifestsWith(SAME_THREAD, 1);
         Set<String> paths = new HashSet<>();
         for (DataFile file : append.files()) {
             String path = AddedFiles.pathOf(file);

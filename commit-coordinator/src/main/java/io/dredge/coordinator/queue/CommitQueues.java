@@ -100,6 +100,12 @@ public class CommitQueues implements SmartLifecycle {
         return submit(table, caller, new Waiter.Lock(holder, length), deadline);
     }
 
+    /** Whether a commit that is submitted now would find others ahead of it on this coordinator. */
+    public boolean isBusy(UUID table) {
+        Stepper stepper = queues.getIfPresent(table);
+        return stepper != null && stepper.isRunning();
+    }
+
     /** Asks for a turn for maintenance. The request lapses within seconds unless it is repeated. */
     public CoordinatorProtocol.TurnState ask(UUID table, String turn, boolean behindWriters) {
         long length = settings.maintenanceTurn().toMillis();

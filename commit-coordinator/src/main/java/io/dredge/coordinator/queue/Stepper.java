@@ -24,6 +24,10 @@ final class Stepper {
         return queue;
     }
 
+    synchronized boolean isRunning() {
+        return running;
+    }
+
     synchronized void wake() {
         woken = true;
         if (!running) {

@@ -1,14 +1,17 @@
 package io.dredge.formats;
 
 import io.dredge.rewrite.model.Value;
+import io.dredge.rewrite.scan.ParquetFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.roaringbitmap.RoaringBitmap;
 
 /** The ways in which Parquet files store dates and times. */
 public final class StoredTimes {
@@ -24,6 +27,18 @@ public final class StoredTimes {
         return type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation
                 ? Optional.of(ChronoUnit.DAYS)
                 : Optional.empty();
+    }
+
+    /** The positions of the rows whose date or time is before the limit. */
+    public static RoaringBitmap rowsBefore(ParquetFile file, ColumnPath leaf, Instant limit) {
+        RoaringBitmap old = new RoaringBitmap();
+        readerOf(file.schema().getType(leaf.toArray()).asPrimitiveType())
+                .ifPresent(reader -> file.find(
+                        leaf,
+                        value -> reader.apply(value).isBefore(limit),
+                        false,
+                        (value, row) -> old.add(Math.toIntExact(row))));
+        return old;
     }
 
     /** Reads a column's values as instants, a date as its midnight. Empty if the column holds neither. */

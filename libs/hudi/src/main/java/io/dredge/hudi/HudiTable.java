@@ -3,22 +3,26 @@ package io.dredge.hudi;
 import io.dredge.core.cleanup.Cleanable;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.erasure.Erasable;
+import io.dredge.core.evolution.Evolvable;
 import io.dredge.core.health.Inspectable;
 import io.dredge.core.history.Versioned;
 import io.dredge.core.job.Fence;
 import io.dredge.core.manifests.Reindexable;
 import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.refs.Branchable;
+import io.dredge.core.retention.Retainable;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.hudi.cleanup.HudiCleanup;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.compaction.HudiCompaction;
 import io.dredge.hudi.erasure.HudiErasure;
+import io.dredge.hudi.evolution.HudiEvolution;
 import io.dredge.hudi.health.HudiHealth;
 import io.dredge.hudi.history.HudiHistory;
 import io.dredge.hudi.history.HudiMirror;
 import io.dredge.hudi.history.Savepoints;
+import io.dredge.hudi.retention.HudiRetention;
 import io.dredge.hudi.state.Safety;
 import io.dredge.hudi.state.TableState;
 import java.util.Optional;
@@ -79,7 +83,17 @@ final class HudiTable implements Table {
 
     @Override
     public Versioned history() {
-        return new HudiHistory(state);
+        return new HudiHistory(state, lock);
+    }
+
+    @Override
+    public Evolvable evolution() {
+        return new HudiEvolution(state, lock);
+    }
+
+    @Override
+    public Retainable retention() {
+        return new HudiRetention(state, lock);
     }
 
     @Override

@@ -270,7 +270,7 @@ final class TestTable {
     /** Gives the indexes of the groups that were refused. */
     List<Integer> commit(Prepared prepared) {
         return load().compaction()
-                .commit(prepared.work().plan(), prepared.batch())
+                .commit(prepared.work().plan(), prepared.batch(), new Workspace(host.scratch(), file -> {}))
                 .refused();
     }
 

@@ -57,9 +57,7 @@ record Disposal(Storage storage) {
 
     /** Hadoop keeps a hidden checksum beside each local file, which nothing else would ever remove. */
     private static Stream<String> checksum(String location) {
-        return Locations.isLocal(location)
-                ? Stream.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc")
-                : Stream.empty();
+        return Locations.checksum(location).stream();
     }
 
     private static StoredVersion version(Doomed file) {

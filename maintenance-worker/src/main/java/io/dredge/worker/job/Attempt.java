@@ -10,7 +10,9 @@ import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Tables;
 import io.dredge.platform.jobs.JobOrigin;
 import io.dredge.platform.tables.TableDirectory;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** One attempt at a job, in this process. What it reads is loaded on first use and kept. */
@@ -23,6 +25,7 @@ final class Attempt implements JobContext {
     private final Supplier<TableRef> ref;
     private final Supplier<Table> table;
     private final Supplier<Options> options;
+    private final AtomicReference<@Nullable String> firstState = new AtomicReference<>();
 
     /** @param windingUp the attempt only clears up after the job, which a cancellation must not prevent */
     Attempt(JobRecord job, boolean windingUp, Services services) {
@@ -39,6 +42,12 @@ final class Attempt implements JobContext {
 
     JobRecord record() {
         return job;
+    }
+
+    /** Whether the table has had a commit since this attempt first read it. */
+    boolean isOutdated() {
+        String first = firstState.get();
+        return first != null && !first.equals(reload().health().state());
     }
 
     boolean isHeld() {
@@ -72,7 +81,9 @@ final class Attempt implements JobContext {
 
     @Override
     public Table reload() {
-        return services.tables().load(ref(), fence());
+        Table loaded = services.tables().load(ref(), fence());
+        firstState.compareAndSet(null, loaded.health().state());
+        return loaded;
     }
 
     @Override

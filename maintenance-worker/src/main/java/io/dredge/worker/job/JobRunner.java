@@ -41,9 +41,22 @@ class JobRunner {
             if (job.failures() > MOST_FAILURES) {
                 throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");
             }
-            batch.execute(works.open(job, false));
+            execute(works.open(job, false));
         } catch (RuntimeException e) {
             recover(job, Failures.classify(e));
+        }
+    }
+
+    /** A dry run holds nothing, and another program may expire versions too. What they delete is no damage. */
+    private void execute(Work<?, ?, ?> work) {
+        try {
+            batch.execute(work);
+        } catch (DredgeException e) {
+            if (e.code() == ErrorCode.FILE_NOT_FOUND && work.attempt().isOutdated()) {
+                throw new DredgeException(
+                        ErrorCode.COMMIT_REFUSED, "The table changed while it was read: " + e.getMessage(), e);
+            }
+            throw e;
         }
     }
 

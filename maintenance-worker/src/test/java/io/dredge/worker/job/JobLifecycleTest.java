@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.evolution.SortField;
 import io.dredge.embedded.Database;
 import io.dredge.embedded.SharedServers;
 import io.dredge.iceberg.catalog.FolderHome;
@@ -179,6 +180,22 @@ class JobLifecycleTest {
         assertThat(job.error().code()).isEqualTo("commit_refused");
         assertThat(script.plannedInAttempt).hasSize(4);
         assertThat(script.abandoned).containsExactly(0, 0, 0, 0);
+    }
+
+    @Test
+    void aMissingFileFailsAJobOnlyIfTheTableHasNotChangedSinceItWasRead() {
+        Script script = new Script(1);
+        script.onCommit = job -> {
+            if (script.plannedInAttempt.size() == 1) {
+                job.reload().evolution().sortBy(List.of(SortField.parse("id")), false);
+            }
+            failIf(true, ErrorCode.FILE_NOT_FOUND);
+        };
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.error().code()).isEqualTo("file_not_found");
+        assertThat(script.plannedInAttempt).hasSize(2);
     }
 
     @Test

@@ -1,9 +1,8 @@
 package io.dredge.harness;
 
+import io.dredge.embedded.Loopback;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +18,7 @@ public final class DredgeProcess implements AutoCloseable {
     /** @param options those of {@code up}, besides the folder and the port */
     public DredgeProcess(Path data, List<String> jvmOptions, String... options) {
         List<String> arguments =
-                new ArrayList<>(List.of("up", "--data", data.toString(), "--port", Integer.toString(freePort())));
+                new ArrayList<>(List.of("up", "--data", data.toString(), "--port", Integer.toString(Loopback.freePort())));
         arguments.addAll(List.of(options));
         Path connection = data.resolve("connection.json");
         Path log = data.resolveSibling(data.getFileName() + ".log");
@@ -50,14 +49,6 @@ public final class DredgeProcess implements AutoCloseable {
             Process started = builder.start();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(started)));
             return started;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

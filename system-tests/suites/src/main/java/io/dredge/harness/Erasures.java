@@ -16,6 +16,14 @@ import tools.jackson.databind.JsonNode;
 public record Erasures(Api api) {
     private static final Set<String> AT_REST = Set.of("completed", "blocked", "cancelled");
 
+    /** Lets the time pass in which requests to {@link Shared} can be cancelled and wait for others. */
+    public static void endWindows(String... requests) {
+        Shared.database()
+                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = any (:ids)")
+                .param("ids", requests)
+                .update();
+    }
+
     public void declare(String table, String type, String... columns) {
         api.put("/tables/" + table + "/identities", Map.of(type, List.of(columns)));
     }

@@ -1,33 +1,52 @@
 package io.dredge.harness;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import io.dredge.embedded.Loopback;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** A load balancer for local HTTP servers that can cut a connection just as a POST is answered. */
+/** A load balancer for local HTTP servers that can delay a request, refuse it, or cut the connection as it is answered. */
 public final class LossyProxy implements AutoCloseable {
     private static final int BUFFER = 64 << 10;
+    private static final Pattern REQUEST = Pattern.compile("(GET|HEAD|PUT|POST|DELETE) /");
+    private static final Pattern REPLY = Pattern.compile("HTTP/1\\.1 [2-5]");
+    private static final byte[] UNAVAILABLE =
+            "HTTP/1.1 503 Slow Down\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".getBytes(StandardCharsets.ISO_8859_1);
+
+    public enum Fault {
+        NONE,
+        /** The request waits up to three seconds. */
+        SLOW,
+        /** The request is answered with 503, and not carried out. */
+        FAIL,
+        /** The request is carried out, and its reply is lost. */
+        DROP
+    }
 
     private final ServerSocket listener;
     private final List<Integer> ports;
     private final AtomicInteger connections = new AtomicInteger();
-    private final AtomicInteger dropped = new AtomicInteger();
+    private final AtomicInteger struck = new AtomicInteger();
+    private volatile Supplier<Fault> faults = () -> Fault.NONE;
     private volatile BooleanSupplier drop = () -> false;
 
     private interface Transfer {
-        void run() throws IOException;
+        void run() throws IOException, InterruptedException;
     }
 
     public LossyProxy(String... servers) {
@@ -51,13 +70,18 @@ public final class LossyProxy implements AutoCloseable {
         return "http://" + Loopback.HOST + ":" + listener.getLocalPort();
     }
 
+    /** {@code faults} is asked once for each request. */
+    public void strike(Supplier<Fault> faults) {
+        this.faults = faults;
+    }
+
     /** {@code drop} is asked once for each POST that a server has answered. */
     public void dropRepliesIf(BooleanSupplier drop) {
         this.drop = drop;
     }
 
-    public int dropped() {
-        return dropped.get();
+    public int struck() {
+        return struck.get();
     }
 
     @Override
@@ -70,18 +94,16 @@ public final class LossyProxy implements AutoCloseable {
                 Socket server = connect()) {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
-            AtomicBoolean posted = new AtomicBoolean();
+            AtomicReference<BooleanSupplier> dropping = new AtomicReference<>(() -> false);
             inBackground(() -> {
                 try (server) {
-                    forwardRequests(client.getInputStream(), server.getOutputStream(), posted);
+                    forwardRequests(client, server.getOutputStream(), dropping);
                 }
             });
             byte[] buffer = new byte[BUFFER];
-            for (int count = server.getInputStream().read(buffer);
-                    count > 0;
-                    count = server.getInputStream().read(buffer)) {
-                if (posted.getAndSet(false) && drop.getAsBoolean()) {
-                    dropped.incrementAndGet();
+            for (int count; (count = server.getInputStream().read(buffer)) > 0; ) {
+                if (start(REPLY, buffer, count).lookingAt() && requireNonNull(dropping.getAndSet(() -> false)).getAsBoolean()) {
+                    struck.incrementAndGet();
                     return;
                 }
                 client.getOutputStream().write(buffer, 0, count);
@@ -89,15 +111,32 @@ public final class LossyProxy implements AutoCloseable {
         }
     }
 
-    private static void forwardRequests(InputStream client, OutputStream server, AtomicBoolean posted)
-            throws IOException {
+    private void forwardRequests(Socket client, OutputStream server, AtomicReference<BooleanSupplier> dropping)
+            throws IOException, InterruptedException {
         byte[] buffer = new byte[BUFFER];
-        for (int count = client.read(buffer); count > 0; count = client.read(buffer)) {
-            if (new String(buffer, 0, Math.min(count, 5), ISO_8859_1).equals("POST ")) {
-                posted.set(true);
+        for (int count; (count = client.getInputStream().read(buffer)) > 0; ) {
+            Matcher request = start(REQUEST, buffer, count);
+            if (request.lookingAt()) {
+                switch (faults.get()) {
+                    case NONE -> dropping.set(request.group(1).equals("POST") ? drop : () -> false);
+                    case DROP -> dropping.set(() -> true);
+                    case SLOW -> {
+                        struck.incrementAndGet();
+                        Thread.sleep(ThreadLocalRandom.current().nextInt(3_000));
+                    }
+                    case FAIL -> {
+                        struck.incrementAndGet();
+                        client.getOutputStream().write(UNAVAILABLE);
+                        return;
+                    }
+                }
             }
             server.write(buffer, 0, count);
         }
+    }
+
+    private static Matcher start(Pattern pattern, byte[] buffer, int count) {
+        return pattern.matcher(new String(buffer, 0, Math.min(count, 10), StandardCharsets.ISO_8859_1));
     }
 
     private Socket connect() throws IOException {
@@ -118,7 +157,7 @@ public final class LossyProxy implements AutoCloseable {
                 () -> {
                     try {
                         transfer.run();
-                    } catch (IOException ignored) {
+                    } catch (IOException | InterruptedException ignored) {
                         // One side has gone, and the other finds its connection closed.
                     }
                 },

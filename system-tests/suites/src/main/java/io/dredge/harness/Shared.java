@@ -5,6 +5,7 @@ import io.dredge.standalone.StandaloneOptions;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
  * One Dredge for all the tests in this JVM, with its scheduler off and its tables on the S3 server. A test keeps to
@@ -31,6 +32,10 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
 
     public static Installation dredge() {
         return get().installation;
+    }
+
+    public static JdbcClient database() {
+        return get().standalone.context().getBean(JdbcClient.class);
     }
 
     /** The shared Spark, which knows this Dredge as the catalog {@code lake}. */

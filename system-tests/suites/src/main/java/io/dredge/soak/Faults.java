@@ -2,6 +2,7 @@ package io.dredge.soak;
 
 import io.dredge.embedded.EmbeddedServer;
 import io.dredge.harness.Cluster;
+import io.dredge.harness.LossyProxy;
 import io.dredge.harness.ServiceProcess;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,7 +11,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Breaks one part of a cluster at a time, and mends it. */
-record Faults(Cluster cluster, List<ServiceProcess> workers, FaultyProxy s3, Random random) {
+record Faults(Cluster cluster, List<ServiceProcess> workers, LossyProxy s3, Random random) {
     static final int LEASE_SECONDS = 6;
 
     /** The weights favour what is quick to recover from. */
@@ -46,27 +47,33 @@ record Faults(Cluster cluster, List<ServiceProcess> workers, FaultyProxy s3, Ran
     void strike(Kind kind) throws InterruptedException {
         ServiceProcess worker = workers.get(random.nextInt(workers.size()));
         switch (kind) {
-            case KILL_WORKER -> kill(worker);
+            // The other worker carries on, so the next faults need not wait for this one.
+            case KILL_WORKER -> {
+                worker.awaitReady().kill();
+                worker.start();
+            }
             case KILL_COORDINATOR -> kill(cluster.coordinator());
             case KILL_API -> kill(cluster.api());
             case FREEZE_WORKER -> {
-                worker.freeze();
+                worker.awaitReady().freeze();
                 Thread.sleep((LEASE_SECONDS + 2) * 1_000L);
                 worker.thaw();
             }
             case RESTART_POSTGRES -> restart(cluster.postgres());
             case RESTART_KAFKA -> restart(cluster.kafka());
-            case S3_SLOW -> disturb(FaultyProxy.Fault.SLOW);
-            case S3_FAILS -> disturb(FaultyProxy.Fault.FAIL);
-            case S3_DROPS_REPLIES -> disturb(FaultyProxy.Fault.DROP);
+            case S3_SLOW -> disturb(LossyProxy.Fault.SLOW);
+            case S3_FAILS -> disturb(LossyProxy.Fault.FAIL);
+            case S3_DROPS_REPLIES -> disturb(LossyProxy.Fault.DROP);
         }
         Thread.sleep(random.nextInt(600));
     }
 
-    private void disturb(FaultyProxy.Fault fault) throws InterruptedException {
-        s3.set(fault);
+    /** It strikes half of the requests. */
+    private void disturb(LossyProxy.Fault fault) throws InterruptedException {
+        Random own = new Random(random.nextLong());
+        s3.strike(() -> own.nextBoolean() ? fault : LossyProxy.Fault.NONE);
         Thread.sleep(500 + random.nextInt(1_000));
-        s3.set(FaultyProxy.Fault.NONE);
+        s3.strike(() -> LossyProxy.Fault.NONE);
     }
 
     private static void kill(ServiceProcess process) {

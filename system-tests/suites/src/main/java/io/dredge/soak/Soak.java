@@ -6,6 +6,7 @@ import io.dredge.harness.DeltaSpark;
 import io.dredge.harness.Erasures;
 import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Installation;
+import io.dredge.harness.LossyProxy;
 import io.dredge.harness.Service;
 import io.dredge.harness.ServiceProcess;
 import io.dredge.harness.Spark;
@@ -37,8 +38,8 @@ public final class Soak {
 
     public Outcome run(int faultCount) throws IOException, InterruptedException {
         try (Cluster cluster = new Cluster(folder, Service::fromClassPath);
-                FaultyProxy s3 = new FaultyProxy(cluster.s3().port(), random.nextLong())) {
-            cluster.set("dredge.s3.endpoint", s3.endpoint())
+                LossyProxy s3 = new LossyProxy(cluster.s3().endpoint())) {
+            cluster.set("dredge.s3.endpoint", s3.url())
                     .set("dredge.scheduler.enabled", "true")
                     .set("dredge.worker.lease", Faults.LEASE_SECONDS + "s")
                     .set("dredge.worker.commit-groups", "1");
@@ -57,7 +58,8 @@ public final class Soak {
                 } finally {
                     stopActors();
                 }
-                counts.put("S3 requests struck", Math.toIntExact(s3.requestsStruck()));
+                workers.forEach(ServiceProcess::awaitReady);
+                counts.put("S3 requests struck", s3.struck());
                 return judge(dredge, tables, upkeep);
             }
         }

@@ -2,6 +2,7 @@ package io.dredge.core.cleanup;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -54,6 +55,13 @@ public final class Locations {
 
     public static String parent(String location) {
         return location.substring(0, Math.max(0, location.lastIndexOf('/')));
+    }
+
+    /** Where Hadoop would keep a file's hidden checksum, unless the file is not local. */
+    public static Optional<String> checksum(String location) {
+        return isLocal(canonical(location))
+                ? Optional.of(parent(location) + "/." + name(location) + ".crc")
+                : Optional.empty();
     }
 
     private static boolean isNormal(String location, int from) {

@@ -32,14 +32,10 @@ public interface Compactable {
 
     /**
      * Replaces the groups' files in one commit, with the outcomes that {@link io.dredge.core.table.Table} describes.
-     * Groups that an earlier attempt committed are skipped.
+     * Groups that an earlier attempt committed are skipped. One that lost files to a writer may be written again
+     * without them.
      */
-    Committed commit(String plan, List<Replacement> batch);
-
-    /** As {@link #commit(String, List)}, but a group that lost files to a writer may be written again without them. */
-    default Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
-        return commit(plan, batch);
-    }
+    Committed commit(String plan, List<Replacement> batch, Workspace workspace);
 
     /** One version of a table, as the planner sees it. */
     interface Survey {

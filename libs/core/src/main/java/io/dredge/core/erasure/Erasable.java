@@ -18,9 +18,6 @@ public interface Erasable {
     /** Makes no storage call. */
     List<Column> columns();
 
-    /** Changes with every commit. */
-    String state();
-
     /** Searches every retained version, skipping only files whose statistics soundly rule a match out. */
     Findings search(Search search);
 

@@ -16,6 +16,7 @@ public record Identity(String type, String value, IdentityFormat format, boolean
     public static final int LONGEST_VALUE = 1024;
 
     private static final Pattern TYPE = Pattern.compile("[a-z][a-z0-9_-]{0,63}");
+    private static final Pattern EMAIL_TYPE = Pattern.compile("(.*[_-])?e[_-]?mail([_-]?address)?");
     private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern ADDRESS = Pattern.compile("(\"[^\"]+\"|[^@\\s<>,;:]+)@[^@\\s<>,;:]+");
 
@@ -58,7 +59,7 @@ public record Identity(String type, String value, IdentityFormat format, boolean
 
     /** Types such as {@code email} and {@code billing_email} match whatever their case and surrounding spaces. */
     public static boolean isEmail(String type) {
-        return type.matches("(.*[_-])?e[_-]?mail([_-]?address)?");
+        return EMAIL_TYPE.matcher(type).matches();
     }
 
     /** What is kept of this identity once its request has completed. */

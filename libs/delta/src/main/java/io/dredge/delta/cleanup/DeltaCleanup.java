@@ -6,14 +6,13 @@ import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.FileVisitor;
 import io.dredge.core.cleanup.History;
 import io.dredge.core.cleanup.Layout;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.UnnamedMetadata;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.Checkpoints;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.Horizon;
-import io.dredge.delta.log.LocalChecksums;
-import io.dredge.storage.Storage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -61,17 +60,15 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
         DeltaLog log = context.log();
         long head = log.head().version();
         boolean expiring = !versions.test(Long.toString(head));
-        Storage storage = log.reader().storage();
         LongStream.rangeClosed(log.firstRetained(), head)
                 .filter(version -> versions.test(Long.toString(version)))
                 .findFirst()
                 .ifPresent(oldest -> new Walk(log, file -> {
                             visitor.visit(file);
-                            Optional<TableFile> checksum = expiring
-                                    ? LocalChecksums.stored(storage, file.location())
-                                    : LocalChecksums.of(file.location())
-                                            .map(location -> new TableFile(location, FileKind.OTHER, 0));
-                            checksum.ifPresent(visitor::visit);
+                            // A dead file's checksum is deleted with it.
+                            Locations.checksum(file.location())
+                                    .filter(needed -> !expiring)
+                                    .ifPresent(checksum -> visitor.visit(new TableFile(checksum, FileKind.OTHER, 0)));
                         })
                         .from(oldest));
     }

@@ -11,7 +11,6 @@ import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.UnnamedMetadata;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.FileAction;
-import io.dredge.delta.log.LocalChecksums;
 import io.dredge.storage.Storage;
 import java.time.Instant;
 import java.util.HashSet;
@@ -23,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.stream.Stream;
 
 /** What waits to be deleted although no retained version names it. */
 record Leftovers(DeltaLog log) implements UnnamedMetadata {
@@ -63,8 +61,6 @@ record Leftovers(DeltaLog log) implements UnnamedMetadata {
         forEachTombstone(time -> time > limit.toEpochMilli(), needed::visit);
         return candidates.stream()
                 .filter(file -> !needed.contains(file.location()))
-                .flatMap(file ->
-                        Stream.concat(Stream.of(file), LocalChecksums.stored(storage, file.location()).stream()))
                 .toList();
     }
 

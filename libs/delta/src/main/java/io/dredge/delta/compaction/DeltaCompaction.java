@@ -74,7 +74,7 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
     }
 
     @Override
-    public Committed commit(String planned, List<Replacement> batch) {
+    public Committed commit(String planned, List<Replacement> batch, Workspace workspace) {
         Plan plan = Json.read(planned, Plan.class);
         List<Group> inputs = batch.stream()
                 .map(group -> Json.read(group.group(), Group.class))

@@ -38,11 +38,6 @@ public final class DeltaErasure implements Erasable {
     }
 
     @Override
-    public String state() {
-        return context.log().state();
-    }
-
-    @Override
     public Findings search(Search search) {
         return new TableSearch(context.log(), wanted(search)).run(0, false);
     }

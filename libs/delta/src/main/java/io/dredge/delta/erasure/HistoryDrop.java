@@ -8,7 +8,6 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.Checkpoints;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.Horizon;
-import io.dredge.delta.log.LocalChecksums;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -84,9 +83,6 @@ record HistoryDrop(DeltaContext context, Wanted wanted) {
                 .forEach(file -> files.add(file.location()));
         new Walk(log.under(horizon), file -> files.remove(file.location())).from(horizon.dataFrom());
         files.removeIf(file -> !Folder.of(log.root()).holds(file) && !holders.contains(file));
-        List.copyOf(files)
-                .forEach(file -> LocalChecksums.stored(log.reader().storage(), file)
-                        .ifPresent(checksum -> files.add(checksum.location())));
         return files;
     }
 }

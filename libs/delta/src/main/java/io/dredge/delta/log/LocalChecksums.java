@@ -1,12 +1,9 @@
 package io.dredge.delta.log;
 
-import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
-import io.dredge.core.cleanup.TableFile;
 import io.dredge.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.zip.CRC32;
 
 /** On a local disk, Hadoop keeps a hidden checksum beside each file, and refuses to read a file that differs from it. */
@@ -16,27 +13,13 @@ public final class LocalChecksums {
 
     private LocalChecksums() {}
 
-    /** Where a file's checksum would be, unless the file is not local. */
-    public static Optional<String> of(String location) {
-        return Locations.isLocal(location)
-                ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc")
-                : Optional.empty();
-    }
-
-    /** A file's checksum, if it has one. */
-    public static Optional<TableFile> stored(Storage storage, String location) {
-        return of(location)
-                .flatMap(storage::stat)
-                .map(file -> new TableFile(Locations.canonical(file.location()), FileKind.OTHER, file.size()));
-    }
-
     public static boolean isChecksum(byte[] start) {
         return start.length >= MAGIC.length && Arrays.equals(start, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
     }
 
     /** Brings the checksum of a file that was written anew up to date, if it has one. */
     static void update(Storage storage, String location, byte[] content) {
-        of(location).filter(checksum -> storage.stat(checksum).isPresent()).ifPresent(checksum -> {
+        Locations.checksum(location).filter(checksum -> storage.stat(checksum).isPresent()).ifPresent(checksum -> {
             ByteBuffer sums = ByteBuffer.allocate(
                             MAGIC.length + Integer.BYTES * (1 + (content.length + CHUNK - 1) / CHUNK))
                     .put(MAGIC)

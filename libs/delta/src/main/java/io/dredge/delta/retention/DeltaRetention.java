@@ -144,12 +144,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         RoaringBitmap old = new RoaringBitmap();
         ParquetFile parquet = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
         for (ColumnPath leaf : new StoredLeaves(table.schema(), parquet.schema()).of(column.key())) {
-            StoredTimes.readerOf(parquet.schema().getType(leaf.toArray()).asPrimitiveType())
-                    .ifPresent(reader -> parquet.find(
-                            leaf,
-                            value -> reader.apply(value).isBefore(limit),
-                            false,
-                            (value, row) -> old.add(Math.toIntExact(row))));
+            old.or(StoredTimes.rowsBefore(parquet, leaf, limit));
         }
         return old;
     }

@@ -58,8 +58,6 @@ public final class HudiFiles {
     }
 
     private static Optional<String> checksumOf(String location) {
-        return Locations.isLocal(Locations.canonical(location)) && !isChecksum(location)
-                ? Optional.of(Locations.parent(location) + "/." + Locations.name(location) + ".crc")
-                : Optional.empty();
+        return isChecksum(location) ? Optional.empty() : Locations.checksum(location);
     }
 }

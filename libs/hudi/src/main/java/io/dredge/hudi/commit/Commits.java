@@ -11,8 +11,8 @@ import java.io.ByteArrayOutputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.avro.Schema;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.avro.model.HoodieClusteringStrategy;
@@ -110,13 +110,22 @@ public final class Commits {
         });
     }
 
-    /** @param keys those of the rows that go, by partition */
-    public void completeDelete(String instant, List<BaseFile> files, Map<String, Set<String>> keys) {
-        HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), WriteOperationType.DELETE, files);
+    void completeWrite(String instant, WriteOperationType operation, List<BaseFile> files, KeyMoves keys) {
+        completeWrite(instant, describe(new HoodieCommitMetadata(), operation, files), files, keys);
+    }
+
+    /** @param schema without Hudi's own columns */
+    public void completeSchemaChange(String instant, Schema schema) {
+        HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), WriteOperationType.ALTER_SCHEMA, List.of());
+        commit.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema.toString());
+        completeWrite(instant, commit, List.of(), new KeyMoves(hold.table(), instant));
+    }
+
+    private void completeWrite(String instant, HoodieCommitMetadata commit, List<BaseFile> files, KeyMoves keys) {
         complete(
                 instant,
                 files,
-                index -> index.updateRemoving(commit, instant, keys),
+                index -> index.update(commit, instant, keys),
                 running -> timeline().saveAsComplete(false, running, Option.of(commit)));
     }
 

@@ -3,14 +3,11 @@ package io.dredge.hudi.commit;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.Calls;
-import io.dredge.hudi.client.WriteSettings;
 import io.dredge.hudi.state.TableState;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.common.data.HoodieData;
@@ -25,7 +22,6 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieCleanConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
-import org.apache.hudi.metadata.HoodieMetadataPayload;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.JavaHoodieBackedTableMetadataWriter;
 
@@ -62,18 +58,9 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
         }
     }
 
-    /**
-     * Records a commit that removes these keys and adds none. The client would compare base files to find them, and so
-     * also drop a key that a log file had deleted here and that now lives in another file group.
-     *
-     * @param keys by partition
-     */
-    void updateRemoving(HoodieCommitMetadata commit, String instant, Map<String, Set<String>> keys) {
-        boolean partitioned = WriteSettings.hasPartitionedRecordIndex(table.meta());
-        List<HoodieRecord> deletes = new ArrayList<>();
-        keys.forEach((partition, within) -> within.forEach(
-                key -> deletes.add(HoodieMetadataPayload.createRecordIndexDelete(key, partition, partitioned))));
-        instead = Map.of(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, deletes);
+    /** Records a commit, with these changes to the record index in place of those that the client would work out. */
+    void update(HoodieCommitMetadata commit, String instant, KeyMoves keys) {
+        instead = Map.of(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, keys.records());
         update(commit, instant);
     }
 

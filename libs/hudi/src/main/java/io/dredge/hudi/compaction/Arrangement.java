@@ -11,7 +11,6 @@ import io.dredge.hudi.state.TableState;
 import io.dredge.rewrite.model.RowOrder;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,7 @@ public record Arrangement(Strategy strategy, List<String> columns, long targetBy
                     "Column '" + field.term() + "' is a struct, list or map, and has no order");
         }
         return new RowOrder.Key(
-                ColumnPath.get(path.stream().map(Schema.Field::name).toArray(String[]::new)),
+                Schemas.leaf(path),
                 field.descending(),
                 field.nullsFirst(),
                 null);

@@ -8,6 +8,7 @@ import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.CompactionPlanner;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.Partition;
+import io.dredge.hudi.commit.KeyMoves;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.FileNames;
 import io.dredge.hudi.state.Instants;
@@ -25,13 +26,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 
 /** A table's slices as the planner's files. One that may not be joined with others is a partition of its own. */
 public final class Candidates {
-    /** Hudi's client holds a record index entry in memory for each row that moves. */
-    private static final long MOST_INDEXED_ROWS = Runtime.getRuntime().maxMemory() / 2_000;
-
     private final TableState table;
     private final CompactionOptions options;
     private final List<Slice> slices;
@@ -63,7 +60,7 @@ public final class Candidates {
         Map<String, List<Candidate>> byName = new TreeMap<>();
         for (Candidate file : candidates) {
             Slice slice = slice(file);
-            if (FileNames.isBucket(slice.fileId()) || apart.test(file)) {
+            if (FileNames.bucket(slice.fileId()).isPresent() || apart.test(file)) {
                 byName.put(
                         slice.groupId(),
                         List.of(new Candidate(
@@ -93,7 +90,8 @@ public final class Candidates {
 
     /** Picks the files that one run cannot move as well, on a table with a record index. The smallest go first. */
     Predicate<Candidate> beyondMemory() {
-        if (!table.config().getMetadataPartitions().contains(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX)) {
+        long most = KeyMoves.mostRows(table);
+        if (most == Long.MAX_VALUE) {
             return file -> false;
         }
         Set<Integer> within = new HashSet<>();
@@ -102,7 +100,7 @@ public final class Candidates {
             for (Candidate file : group.files().stream()
                     .sorted(Comparator.comparingLong(Candidate::rows))
                     .toList()) {
-                if (rows + file.rows() <= MOST_INDEXED_ROWS) {
+                if (rows + file.rows() <= most) {
                     rows += file.rows();
                     within.add(file.number());
                 }

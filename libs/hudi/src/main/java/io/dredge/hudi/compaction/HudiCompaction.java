@@ -81,7 +81,11 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     }
 
     @Override
-    public Committed commit(String plan, List<Replacement> batch) {
+    public Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
+        return land(plan, batch);
+    }
+
+    private Committed land(String plan, List<Replacement> batch) {
         Landing landing = new Landing(
                 Json.read(plan, GroupWork.Plan.class),
                 batch,
@@ -98,7 +102,7 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     @Override
     public void withdraw(String plan) {
         if (Json.read(plan, GroupWork.Plan.class).replacement() != null) {
-            commit(plan, List.of());
+            land(plan, List.of());
         }
     }
 
@@ -115,7 +119,7 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
                     batch.add(new Replacement(group, rewrite(work.plan(), group, scratch.workspace())));
                 }
             }
-            commit(work.plan(), batch);
+            land(work.plan(), batch);
         }
     }
 

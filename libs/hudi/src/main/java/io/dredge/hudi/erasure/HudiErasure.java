@@ -52,11 +52,6 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
     }
 
     @Override
-    public String state() {
-        return table.fingerprint();
-    }
-
-    @Override
     public Findings search(Search search) {
         return searchThoroughly(search);
     }
@@ -107,7 +102,7 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
                     .forEach(span -> groups.add(span.slice().groupId()));
         }
         if (!groups.isEmpty()) {
-            Removal.run(lock, search, groups);
+            Removal.of(search, groups).run(lock);
         }
         return replacements;
     }
@@ -218,7 +213,7 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
     private Findings findings(Search search, SliceSearch slices, boolean traces) {
         Losses losses = Losses.of(table, slices.holding());
         Findings.Coverage coverage = new Findings.Coverage(
-                state(), mark(), List.copyOf(table.versions().ids()), slices.files());
+                table.fingerprint(), mark(), List.copyOf(table.versions().ids()), slices.files());
         return slices.tally().findings(coverage, traces, losses.inWords(search), losses.obstacle(search));
     }
 

@@ -98,7 +98,7 @@ record IndexPurge(TableLock.Hold hold, Search search) {
             String instant = hold.newInstant();
             MetadataTable.with(table, Map.of(), index -> index.write(instant, deletes));
         }
-        if (!rewritten.isEmpty() && !Removal.runHolding(hold, search, rewritten)) {
+        if (!rewritten.isEmpty() && !Removal.of(search, rewritten).runHolding(hold)) {
             throw new DredgeException(
                     ErrorCode.UNAVAILABLE,
                     "A partition's statistics hold the person, and a writer is changing that partition");

@@ -22,6 +22,10 @@ public record BaseFile(
         long rows,
         @Nullable Slice previous,
         long deleted) {
+    public BaseFile deleting(long count) {
+        return new BaseFile(partition, fileId, name, staged, size, rows, previous, count);
+    }
+
     public Slice asSlice() {
         return new Slice(
                 partition, fileId, FileNames.instant(name).orElseThrow(), new Slice.Part(name, size), List.of());

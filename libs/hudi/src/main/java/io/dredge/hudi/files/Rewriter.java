@@ -2,6 +2,7 @@ package io.dredge.hudi.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.cleanup.Parallel;
 import io.dredge.core.compaction.Workspace;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -30,6 +31,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
@@ -56,9 +58,6 @@ public final class Rewriter {
     /** Each merge of logs may take a tenth of the heap. */
     private static final Semaphore MERGES =
             new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()));
-
-    /** Hudi's usual codec is slow, and its higher levels gain little on Parquet's pages. */
-    private static final int GZIP_LEVEL = 4;
 
     private final TableState table;
     private final RewriteEngine engine;
@@ -108,6 +107,22 @@ public final class Rewriter {
         }
     }
 
+    /** Works on as many items at once as there are cores, each with a scratch folder of its own. */
+    public static <T> void forEach(TableState table, List<T> items, BiConsumer<T, Rewriter> work) {
+        Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
+        Parallel.forEach(items, item -> {
+            cores.acquireUninterruptibly();
+            try (Scratch scratch = Scratch.open(table)) {
+                run(table, scratch.workspace(), rewriter -> {
+                    work.accept(item, rewriter);
+                    return item;
+                });
+            } finally {
+                cores.release();
+            }
+        });
+    }
+
     public long rowPathBytes() {
         return rowPathBytes.get();
     }
@@ -153,6 +168,10 @@ public final class Rewriter {
         WriteOptions options =
                 options().fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
         return checked(target, merge(Merge.of(inputs, schema, options, number -> staged), order), count(filled), 0);
+    }
+
+    public Rows inOneFile(List<Rows> rows) {
+        return (rows.size() == 1 ? rows : spill(rows, null, Long.MAX_VALUE)).get(0);
     }
 
     /** Orders the rows, or only joins them, into local files of about this size. */
@@ -252,9 +271,7 @@ public final class Rewriter {
     }
 
     private WriteOptions.Builder options() {
-        CompressionCodecName codec = codec();
-        WriteOptions.Builder options = WriteOptions.builder().codec(codec);
-        return codec == CompressionCodecName.GZIP ? options.level(GZIP_LEVEL) : options;
+        return WriteOptions.builder().quickCodec(codec());
     }
 
     private CompressionCodecName codec() {

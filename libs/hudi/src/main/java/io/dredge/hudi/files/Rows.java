@@ -32,6 +32,10 @@ public record Rows(String location, long size, ParquetFile file, RoaringBitmap r
         return new Rows(location, size, file, RoaringBitmap.or(removed, more));
     }
 
+    public Rows only(RoaringBitmap chosen) {
+        return without(RoaringBitmap.flip(chosen, 0, file.rows()));
+    }
+
     /** Only those from one position up to another. */
     public Rows between(long from, long to) {
         return without(

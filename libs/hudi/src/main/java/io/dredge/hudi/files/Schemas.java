@@ -2,6 +2,7 @@ package io.dredge.hudi.files;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.history.Shape;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /** Finds one's way in a table's Avro schema. */
 public final class Schemas {
@@ -26,10 +28,27 @@ public final class Schemas {
                 : type;
     }
 
+    public static boolean isMeta(String column) {
+        return HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(column);
+    }
+
+    public static Shape shape(Schema schema, List<String> partitioning) {
+        return new Shape(
+                ownFields(schema).stream().map(field -> column(field.name(), field)).toList(), partitioning, List.of());
+    }
+
+    public static Shape.Column column(String name, Schema.Field field) {
+        return new Shape.Column(name, typeName(field.schema()), !field.schema().isNullable(), field.doc());
+    }
+
+    public static ColumnPath leaf(List<Schema.Field> path) {
+        return ColumnPath.get(path.stream().map(Schema.Field::name).toArray(String[]::new));
+    }
+
     /** The table's own fields, without Hudi's. */
     public static List<Schema.Field> ownFields(Schema schema) {
         return schema.getFields().stream()
-                .filter(field -> !HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(field.name()))
+                .filter(field -> !isMeta(field.name()))
                 .toList();
     }
 

@@ -2,8 +2,6 @@ package io.dredge.hudi.history;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.Preview;
 import io.dredge.core.history.PreviewValues;
@@ -12,6 +10,7 @@ import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
 import io.dredge.core.history.Versioned;
 import io.dredge.hudi.client.Calls;
+import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.AvroValues;
 import io.dredge.hudi.files.Predicates;
 import io.dredge.hudi.files.RowMerge;
@@ -29,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.table.TableSchemaResolver;
@@ -36,11 +36,11 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
 /** The commits of a Hudi table that can still be read. */
-public record HudiHistory(TableState table) implements Versioned {
+public record HudiHistory(TableState table, TableLock lock) implements Versioned {
     @Override
     public Optional<Version> find(String idOrRef) {
         return (idOrRef.equals("main") ? table.head() : Optional.of(idOrRef))
-                .filter(this::isReadable)
+                .filter(table.versions()::isReadable)
                 .map(this::describe);
     }
 
@@ -55,7 +55,7 @@ public record HudiHistory(TableState table) implements Versioned {
     @Override
     public Iterable<Version> lineage(String version) {
         return () -> table.commits().headMap(version, true).descendingKeySet().stream()
-                .takeWhile(this::isReadable)
+                .takeWhile(table.versions()::isReadable)
                 .map(this::describe)
                 .iterator();
     }
@@ -68,17 +68,12 @@ public record HudiHistory(TableState table) implements Versioned {
                 () -> new TableSchemaResolver(table.meta())
                         .getTableSchema(commit, false)
                         .toAvroSchema());
-        return new Shape(
-                Schemas.ownFields(schema).stream()
-                        .map(field -> column(field.name(), field))
-                        .toList(),
-                table.partitionFields(),
-                List.of());
+        return Schemas.shape(schema, table.partitionFields());
     }
 
     @Override
     public void files(String version, Consumer<VersionFile> visitor) {
-        slices(version).forEach(slice -> slice.parts().forEach(part -> visitor.accept(file(slice, part))));
+        table.versions().asOf(version).forEach(slice -> slice.parts().forEach(part -> visitor.accept(file(slice, part))));
     }
 
     @Override
@@ -106,7 +101,7 @@ public record HudiHistory(TableState table) implements Versioned {
         Predicates where = Predicates.parse(table, request.where());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         try (Scratch scratch = Scratch.open(table)) {
-            for (Slice slice : slices(version)) {
+            for (Slice slice : table.versions().asOf(version)) {
                 if (rows.size() < request.limit() && where.mayMatch(slice.partition())) {
                     RowMerge.read(table, slice, version, scratch.path(), row -> {
                         if (where.matches(row)) {
@@ -122,7 +117,7 @@ public record HudiHistory(TableState table) implements Versioned {
         }
         return request.take(
                 IntStream.range(0, names.size())
-                        .mapToObj(at -> column(
+                        .mapToObj(at -> Schemas.column(
                                 names.get(at), paths.get(at).get(paths.get(at).size() - 1)))
                         .toList(),
                 rows.iterator());
@@ -130,31 +125,20 @@ public record HudiHistory(TableState table) implements Versioned {
 
     @Override
     public void rollBackTo(String version, boolean dryRun) {
-        throw noWayBack();
+        restore(dryRun, now -> Restoration.toVersion(now, version));
     }
 
     @Override
     public void undo(String compaction, boolean dryRun) {
-        throw noWayBack();
+        restore(dryRun, now -> Restoration.undoing(now, compaction));
     }
 
-    boolean isReadable(String instant) {
-        return table.commits().containsKey(instant)
-                && (!Instants.isBefore(instant, table.plans().earliestRetained())
-                        || table.timeline().getSavePointTimeline().containsInstant(instant));
-    }
-
-    private List<Slice> slices(String version) {
-        return table.versions().asOf(version).stream()
-                .map(slice -> new Slice(
-                        slice.partition(),
-                        slice.fileId(),
-                        slice.instant(),
-                        slice.base(),
-                        slice.logs().stream()
-                                .filter(log -> !Instants.isBefore(version, table.writerOf(log)))
-                                .toList()))
-                .toList();
+    private void restore(boolean dryRun, Function<TableState, Restoration> planner) {
+        if (dryRun) {
+            planner.apply(table).check();
+        } else {
+            lock.run(hold -> planner.apply(hold.table()).commit(hold));
+        }
     }
 
     private Version describe(String instant) {
@@ -194,17 +178,5 @@ public record HudiHistory(TableState table) implements Versioned {
                 slice.partition(),
                 part.size(),
                 table.written(slice, part).rows());
-    }
-
-    private static Shape.Column column(String name, Schema.Field field) {
-        return new Shape.Column(
-                name, Schemas.typeName(field.schema()), !field.schema().isNullable(), field.doc());
-    }
-
-    private DredgeException noWayBack() {
-        return new DredgeException(
-                ErrorCode.UNSUPPORTED,
-                "Dredge does not roll back " + table.ref().id()
-                        + ": Hudi's restore deletes every later commit for good, and needs all writers stopped");
     }
 }

@@ -2,6 +2,7 @@ package io.dredge.hudi.history;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dredge.core.cleanup.Parallel;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.mirror.Mirrorable;
@@ -18,6 +19,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.Type;
 
 /** The current base files. They store their partition columns too, so they are described as unpartitioned, with bounds. */
 public record HudiMirror(TableState table) implements Mirrorable {
@@ -45,6 +48,9 @@ public record HudiMirror(TableState table) implements Mirrorable {
         if (table.currentSlices().stream().anyMatch(slice -> !slice.logs().isEmpty())) {
             refuse("it has log files, which only Hudi's readers merge. Compact it first");
         }
+        if (columns().stream().anyMatch(HudiMirror::hasList)) {
+            Parallel.forEach(table.currentSlices(), this::requireStandardLists);
+        }
         List<Mirrorable.Column> texts = columns().stream()
                 .filter(column -> column.type().equals("string"))
                 .toList();
@@ -65,6 +71,32 @@ public record HudiMirror(TableState table) implements Mirrorable {
         }
     }
 
+    /** By default Hudi writes lists in Parquet's older layout, which Iceberg's readers misread. */
+    private void requireStandardLists(Slice slice) {
+        Slice.Part base = requireNonNull(slice.base());
+        if (hasOldList(table.host()
+                .engine()
+                .open(table.location(slice.partition(), base.name()), base.size())
+                .schema())) {
+            refuse("they store lists in Parquet's older layout. Set parquet.avro.write-old-list-structure=false on its"
+                    + " writers, and compact it");
+        }
+    }
+
+    private static boolean hasOldList(Type type) {
+        if (type.isPrimitive()) {
+            return false;
+        }
+        List<Type> fields = type.asGroupType().getFields();
+        return (type.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation
+                        && !fields.get(0).getName().equals("list"))
+                || fields.stream().anyMatch(HudiMirror::hasOldList);
+    }
+
+    private static boolean hasList(Mirrorable.Column column) {
+        return column.type().equals("list") || column.children().stream().anyMatch(HudiMirror::hasList);
+    }
+
     private void refuse(String reason) {
         throw new DredgeException(
                 ErrorCode.UNSUPPORTED, "The base files of " + table.ref().id() + " cannot be read alone: " + reason);
@@ -78,11 +110,8 @@ public record HudiMirror(TableState table) implements Mirrorable {
                 plain.getFields().stream()
                         .map(field -> column(field.name(), field.schema(), ids))
                         .toList();
-            // Hudi can write these in Parquet's older layouts, which Iceberg's readers misread.
-            case ARRAY, MAP ->
-                throw new DredgeException(
-                        ErrorCode.UNSUPPORTED,
-                        "Iceberg cannot read a Hudi table with a list or a map, such as " + name);
+            case ARRAY -> List.of(column("element", plain.getElementType(), ids));
+            case MAP -> List.of(column("key", Schema.create(Schema.Type.STRING), ids), column("value", plain.getValueType(), ids));
             default -> List.of();
         };
         return new Mirrorable.Column(id, name, name, Schemas.typeName(plain).replaceFirst("<.*", ""), children);

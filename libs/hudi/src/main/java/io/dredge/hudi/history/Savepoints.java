@@ -34,10 +34,7 @@ public record Savepoints(TableState table, TableLock lock) implements Branchable
         lock.run(hold -> {
             TableState now = hold.table();
             if (!now.versions().savepoints().contains(ref.version())) {
-                if (!new HudiHistory(now).isReadable(ref.version())) {
-                    throw new DredgeException(
-                            ErrorCode.VERSION_NOT_FOUND, "Version " + ref.version() + " has been cleaned");
-                }
+                now.versions().requireReadable(ref.version());
                 hold.confirm();
                 Calls.run(
                         now.location(),

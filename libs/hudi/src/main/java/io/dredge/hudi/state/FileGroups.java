@@ -1,6 +1,5 @@
 package io.dredge.hudi.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.cleanup.Locations;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
@@ -39,13 +37,9 @@ final class FileGroups {
         if (!table.config().isMetadataTableAvailable()) {
             return listed(table);
         }
-        String completed = table.ref().key()
-                + table.timeline().filterCompletedInstants().getInstants().toString();
         return table.host()
                 .memory()
-                .listing(
-                        UUID.nameUUIDFromBytes(completed.getBytes(UTF_8)).toString(),
-                        () -> Calls.get(table.metadataLocation(), () -> indexed(table)));
+                .listing(table.completed(), () -> Calls.get(table.metadataLocation(), () -> indexed(table)));
     }
 
     static Map<String, Lineage> read(TableState table, Map<String, List<StoragePathInfo>> all) {

@@ -1,6 +1,7 @@
 package io.dredge.hudi.state;
 
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -12,7 +13,7 @@ public final class FileNames {
             Pattern.compile("\\.[^_]+_(\\d{14,20})\\.log\\.\\d+(?:_\\d+-\\d+-\\d+)?(?:\\.cdc)?");
 
     /** A bucket's number takes the place of the first eight characters of a file id. */
-    private static final Pattern BUCKET = Pattern.compile("000\\d{5}-.*");
+    private static final Pattern BUCKET = Pattern.compile("(000\\d{5})-.*");
 
     private FileNames() {}
 
@@ -24,8 +25,15 @@ public final class FileNames {
         return LOG.matcher(name).matches();
     }
 
-    public static boolean isBucket(String fileId) {
-        return BUCKET.matcher(fileId).matches();
+    /** The number of a file group's bucket, on a table that has them. */
+    public static Optional<String> bucket(String fileId) {
+        return Optional.of(BUCKET.matcher(fileId)).filter(Matcher::matches).map(found -> found.group(1));
+    }
+
+    /** An id for a new file group that takes the place of this one, in the same bucket. */
+    public static String successor(String fileId) {
+        String fresh = UUID.randomUUID() + "-0";
+        return bucket(fileId).map(number -> number + fresh.substring(number.length())).orElse(fresh);
     }
 
     /** Empty unless it names a base or a log file. Up to table version 6, a log file bears the instant of its slice. */

@@ -7,10 +7,12 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.apache.avro.Schema;
 import org.apache.hudi.storage.StoragePathInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,15 @@ public final class Memory {
             .weigher((String state, Map<String, List<StoragePathInfo>> files) ->
                     files.values().stream().mapToInt(List::size).sum())
             .build();
+
+    private final Cache<String, Optional<Schema>> schemas = Caffeine.newBuilder()
+            .expireAfterWrite(Duration.ofSeconds(30))
+            .maximumSize(100)
+            .build();
+
+    Optional<Schema> schema(String state, Supplier<Optional<Schema>> read) {
+        return schemas.get(state, absent -> read.get());
+    }
 
     Map<String, List<StoragePathInfo>> listing(String state, Supplier<Map<String, List<StoragePathInfo>>> read) {
         return listings.get(state, absent -> read.get());

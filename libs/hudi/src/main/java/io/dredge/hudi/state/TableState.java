@@ -38,7 +38,7 @@ public final class TableState {
     private final HoodieTableMetaClient meta;
     private final HoodieActiveTimeline timeline;
     private final NavigableMap<String, HoodieInstant> commits = new TreeMap<>();
-    private final Lazy<Optional<Schema>> schema = Lazy.lazily(this::readSchema);
+    private final Lazy<Optional<Schema>> schema = Lazy.lazily(() -> host().memory().schema(completed(), this::readSchema));
     private final Lazy<Plans> plans = Lazy.lazily(() -> Plans.read(this));
     private final Lazy<Map<String, List<StoragePathInfo>>> files = Lazy.lazily(() -> FileGroups.files(this));
     private final Lazy<Map<String, Lineage>> groups = Lazy.lazily(() -> FileGroups.read(this, files.get()));
@@ -140,6 +140,12 @@ public final class TableState {
     public String fingerprint() {
         return UUID.nameUUIDFromBytes(timeline.getInstants().toString().getBytes(UTF_8))
                 .toString();
+    }
+
+    /** Differs between tables, and changes with every instant that completes. */
+    String completed() {
+        String instants = ref.key() + timeline.filterCompletedInstants().getInstants().toString();
+        return UUID.nameUUIDFromBytes(instants.getBytes(UTF_8)).toString();
     }
 
     public Optional<CommitSummary> commit(String instant) {

@@ -1,5 +1,7 @@
 package io.dredge.hudi.state;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.Calls;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -86,12 +88,31 @@ public final class Versions {
         };
     }
 
+    public boolean isReadable(String instant) {
+        return table.commits().containsKey(instant)
+                && (!Instants.isBefore(instant, table.plans().earliestRetained()) || savepoints.containsKey(instant));
+    }
+
+    public void requireReadable(String instant) {
+        if (!isReadable(instant)) {
+            throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + instant + " has been cleaned");
+        }
+    }
+
     /** What a reader that travels to the version merges. */
     public List<Slice> asOf(String version) {
         NavigableSet<String> only = new TreeSet<>(Set.of(version));
         return spans.stream()
                 .filter(span -> anyWithin(only, span.slice().instant(), span.until()))
                 .map(Span::slice)
+                .map(slice -> new Slice(
+                        slice.partition(),
+                        slice.fileId(),
+                        slice.instant(),
+                        slice.base(),
+                        slice.logs().stream()
+                                .filter(log -> !Instants.isBefore(version, table.writerOf(log)))
+                                .toList()))
                 .toList();
     }
 

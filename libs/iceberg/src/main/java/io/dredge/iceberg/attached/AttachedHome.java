@@ -2,20 +2,17 @@ package io.dredge.iceberg.attached;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.catalog.MetadataFolder;
 import io.dredge.iceberg.catalog.TableHome;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /** A table in an attached catalog. Its writers do not wait for Dredge, so commits are optimistic. */
 public final class AttachedHome implements TableHome {
@@ -83,11 +80,6 @@ public final class AttachedHome implements TableHome {
     }
 
     @Override
-    public Optional<String> readOnlyReason() {
-        return Optional.empty();
-    }
-
-    @Override
     public List<TableMetadata> onOtherBranches() {
         if (state.type() != CatalogType.NESSIE) {
             return List.of();
@@ -104,17 +96,6 @@ public final class AttachedHome implements TableHome {
     }
 
     @Override
-    public void inTurn(Runnable commit) {
-        held(commit);
-    }
-
-    @Override
-    public void held(Runnable commit) {
-        refresh();
-        commit.run();
-    }
-
-    @Override
     public boolean rewritesHistory() {
         return false;
     }
@@ -125,23 +106,8 @@ public final class AttachedHome implements TableHome {
     }
 
     @Override
-    public boolean retire(TableMetadata base, Collection<String> files) {
-        return false;
-    }
-
-    @Override
     public FileIO io() {
         return io;
-    }
-
-    @Override
-    public String metadataFileLocation(String name) {
-        return MetadataFolder.of(current().location(), current().properties()) + name;
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-        return LocationProviders.locationsFor(current().location(), current().properties());
     }
 
     /** A client sends a commit again when the answer is lost, and is then told of a conflict with itself. */

@@ -12,9 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
-import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -22,7 +20,6 @@ import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.UpdateRequirements;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.rest.responses.LoadTableResponseParser;
@@ -155,22 +152,7 @@ final class CoordinatorHome implements TableHome {
     }
 
     @Override
-    public Optional<String> readOnlyReason() {
-        return Optional.empty();
-    }
-
-    @Override
     public FileIO io() {
         return io;
-    }
-
-    @Override
-    public String metadataFileLocation(String name) {
-        return MetadataFolder.of(current().location(), current().properties()) + name;
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-        return LocationProviders.locationsFor(current().location(), current().properties());
     }
 }

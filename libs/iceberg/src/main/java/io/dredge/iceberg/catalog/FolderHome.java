@@ -13,13 +13,11 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.LocationUtil;
 
 /** A table whose state is the newest metadata file in its folder. A commit creates the next file, if it is absent. */
@@ -80,24 +78,8 @@ public final class FolderHome implements TableHome {
     }
 
     @Override
-    public void inTurn(Runnable commit) {
-        held(commit);
-    }
-
-    @Override
-    public void held(Runnable commit) {
-        refresh();
-        commit.run();
-    }
-
-    @Override
     public void replace(TableMetadata base, TableMetadata next, Collection<String> retired) {
         commit(base, TableMetadataParser.fromJson(MetadataJson.withoutLog(next)));
-    }
-
-    @Override
-    public boolean retire(TableMetadata base, Collection<String> files) {
-        return false;
     }
 
     @Override
@@ -108,11 +90,6 @@ public final class FolderHome implements TableHome {
     @Override
     public String metadataFileLocation(String name) {
         return location + "/metadata/" + name;
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-        return LocationProviders.locationsFor(current().location(), current().properties());
     }
 
     private State read(Version version) {

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The groups of one commit. A copy-on-write writer that never pauses takes a file from a group during every rewrite,
@@ -23,12 +22,11 @@ final class Batch {
     private final IcebergContext context;
     private final RewritePlan plan;
     private final List<Swap> swaps;
-    private final @Nullable Workspace workspace;
+    private final Workspace workspace;
     private final Map<Integer, Redone> redone = new HashMap<>();
     private final List<String> leftovers = new ArrayList<>();
 
-    /** @param workspace null if no group is to be written again */
-    Batch(IcebergContext context, RewritePlan plan, List<Swap> swaps, @Nullable Workspace workspace) {
+    Batch(IcebergContext context, RewritePlan plan, List<Swap> swaps, Workspace workspace) {
         this.context = context;
         this.plan = plan;
         this.swaps = new ArrayList<>(swaps);
@@ -52,7 +50,7 @@ final class Batch {
     /** @param live the batch's files that the table still has */
     void leaveOutRemoved(Set<String> live) {
         long millisLeft = MOST_MILLIS;
-        for (int index = 0; index < swaps.size() && workspace != null; index++) {
+        for (int index = 0; index < swaps.size(); index++) {
             Swap swap = swaps.get(index);
             GroupInputs rest = swap.inputs().keeping(file -> live.contains(file.location()));
             int files = rest.files().size();

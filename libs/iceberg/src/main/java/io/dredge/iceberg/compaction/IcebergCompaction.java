@@ -21,7 +21,6 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
-import org.jspecify.annotations.Nullable;
 
 public record IcebergCompaction(IcebergContext context) implements Compactable {
     @Override
@@ -45,16 +44,7 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     }
 
     @Override
-    public Committed commit(String plan, List<Replacement> batch) {
-        return commitSwaps(plan, batch, null);
-    }
-
-    @Override
     public Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
-        return commitSwaps(plan, batch, workspace);
-    }
-
-    private Committed commitSwaps(String plan, List<Replacement> batch, @Nullable Workspace workspace) {
         RewritePlan shared = Json.read(plan, RewritePlan.class);
         List<Swap> swaps = batch.stream()
                 .map(replacement -> new Swap(

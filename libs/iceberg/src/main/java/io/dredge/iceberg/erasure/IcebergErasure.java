@@ -30,11 +30,6 @@ public record IcebergErasure(IcebergContext context) implements Erasable {
     }
 
     @Override
-    public String state() {
-        return context.metadata().metadataFileLocation();
-    }
-
-    @Override
     public Findings search(Search search) {
         return new TableSearch(Site.of(context, search)).everywhere(false);
     }

@@ -6,6 +6,7 @@ import io.dredge.core.error.ErrorCode;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.transaction.TransactionSystemException;
 
 class FailuresTest {
     @Test
@@ -14,6 +15,8 @@ class FailuresTest {
                 .isTrue();
         assertThat(codeOf(new SQLException("shutting down", "57P01")).isTransient())
                 .isTrue();
+        assertThat(codeOf(new TransactionSystemException("JDBC rollback failed", new SQLException("Connection is closed"))))
+                .isEqualTo(ErrorCode.UNAVAILABLE);
         assertThat(codeOf(new SQLException("no such column", "42703"))).isEqualTo(ErrorCode.INTERNAL);
     }
 

@@ -20,6 +20,7 @@ public final class Wave {
     private int done;
 
     private double weight;
+    private long rowsLeft;
 
     Wave(Arena arena, List<Part> all, CompressionCodecName codec) {
         this.arena = arena;
@@ -28,12 +29,17 @@ public final class Wave {
             if (part.kept() > 0) {
                 parts.add(part);
                 weight += part.weight(codec);
+                rowsLeft += part.kept();
             }
         }
     }
 
     public boolean hasRows() {
         return !parts.isEmpty();
+    }
+
+    public long rows() {
+        return rowsLeft;
     }
 
     /** The weight of what is left. */
@@ -69,6 +75,7 @@ public final class Wave {
             taken += Math.min(count, left) * each;
         }
         weight -= taken;
+        rowsLeft -= rows;
         return new Stretch(segments, rows, taken);
     }
 

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins the inputs end to end. The next wave is read while this one is encoded. */
 public final class Concatenation {
-    private static final int MOST_ROWS = 1 << 26;
+    /** Readers that skip by row groups alone decode a whole one for a single row, however well it has compressed. */
+    private static final int MOST_ROWS = 1 << 22;
+
     /** Row groups that are smaller than this share a wave. */
     private static final long LEAST_WAVE = 32 << 20;
 
@@ -46,7 +48,8 @@ public final class Concatenation {
                 loadAhead();
             }
             while (wave.hasRows()) {
-                Stretch stretch = wave.take(output.nextWeight(wave.weight()), MOST_ROWS);
+                Stretch stretch = wave.take(
+ Math.min(output.nextWeight(wave.weight()), wave.weight() / Math.ceil((double) wave.rows() / MOST_ROWS)), 2 * MOST_ROWS);
                 output.write(
                         stretch.rows(),
                         stretch.weight(),

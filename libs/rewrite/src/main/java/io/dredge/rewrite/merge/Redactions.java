@@ -32,7 +32,7 @@ public final class Redactions {
         for (Group group : footer.groups()) {
             for (int leaf = 0; leaf < group.chunks().size(); leaf++) {
                 Chunk chunk = group.chunks().get(leaf);
-                options.codec(chunk.codec());
+                options.quickCodec(chunk.codec());
                 if (chunk.hasBloom()) {
                     blooms.put(
                             ColumnPath.get(footer.schema().leaves().get(leaf).getPath()), WriteOptions.Bloom.DEFAULT);

@@ -67,6 +67,8 @@ public record WriteOptions(
     }
 
     public static final class Builder {
+        private static final int QUICK_GZIP = 4;
+
         private CompressionCodecName codec = CompressionCodecName.ZSTD;
         private OptionalInt level = OptionalInt.empty();
         private long fileSize = 512L << 20;
@@ -83,6 +85,12 @@ public record WriteOptions(
         public Builder codec(CompressionCodecName value) {
             codec = value;
             return this;
+        }
+
+        /** The codec, where no table asks for a level. Gzip's default is slow, and gains little on Parquet's pages. */
+        public Builder quickCodec(CompressionCodecName value) {
+            level = value == CompressionCodecName.GZIP ? OptionalInt.of(QUICK_GZIP) : OptionalInt.empty();
+            return codec(value);
         }
 
         public Builder fileSize(long value) {

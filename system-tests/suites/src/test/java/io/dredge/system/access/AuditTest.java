@@ -7,11 +7,14 @@ import io.dredge.harness.Installation;
 import io.dredge.harness.Lineitem;
 import io.dredge.harness.Rows;
 import io.dredge.harness.Shared;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 class AuditTest {
@@ -63,5 +66,28 @@ class AuditTest {
         assertThat(commits.findValuesAsString("by")).containsExactly("token:" + name, "admin", "admin");
         assertThat(commits.at("/1/versions/0").asString())
                 .isEqualTo(Long.toString(table.currentSnapshot().snapshotId()));
+    }
+
+    @Test
+    void aChangeIsRecordedEvenIfItsEntryCannotBeStoredAtTheTime() {
+        JdbcClient database = Shared.database();
+        database.sql("alter table audit_entry add constraint broken check (actor <> 'token:" + name + "')")
+                .update();
+        assertThat(dredge.api(token)
+                        .send("PUT", "/policies/" + table.name(), Map.of("paused", true))
+                        .status())
+                .isEqualTo(500);
+        database.sql("alter table audit_entry drop constraint broken").update();
+
+        database.sql("update audit_open set at = at - interval '2 hours' where subject = ?")
+                .param(table.name())
+                .update();
+
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(40))
+                .untilAsserted(() -> assertThat(admin.get("/audit?subject=" + table.name())
+                                .at("/items/0")
+                                .toString())
+                        .contains("token:" + name, "PUT /api/v1/policies/{scope}", "unknown"));
     }
 }

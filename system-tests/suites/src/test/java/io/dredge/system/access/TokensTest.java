@@ -36,7 +36,7 @@ class TokensTest {
     void aTokenIsNeitherStoredNorListed() {
         String secret = issue(Map.of("name", name, "grants", VIEWER)).substring("dredge_".length());
 
-        JdbcClient jdbc = Shared.get().standalone().context().getBean(JdbcClient.class);
+        JdbcClient jdbc = Shared.database();
         assertThat(jdbc.sql("select t::text from api_token t")
                         .query(String.class)
                         .list()

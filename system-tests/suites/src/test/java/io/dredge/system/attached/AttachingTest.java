@@ -27,7 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -101,10 +100,7 @@ class AttachingTest {
 
             assertThat(ids(table)).containsExactly(0, 1, 2, 3, 4);
             assertThat(catalog.state().get("skipped").propertyNames()).containsExactly(outside.toString());
-            String stored = Shared.get()
-                    .standalone()
-                    .context()
-                    .getBean(JdbcClient.class)
+            String stored = Shared.database()
                     .sql("select string_agg(encode(settings, 'escape'), '') from attached_catalog")
                     .query(String.class)
                     .single();

@@ -28,7 +28,7 @@ class DroppedTablesTest {
     private final Installation dredge = Shared.dredge();
     private final Api api = dredge.api();
     private final Catalog catalog = dredge.newCatalog(Map.of("io-impl", LocalIO.class.getName()));
-    private final JdbcClient jdbc = Shared.get().standalone().context().getBean(JdbcClient.class);
+    private final JdbcClient jdbc = Shared.database();
     private final TableIdentifier name = TableIdentifier.of(dredge.newNamespace(), "orders");
     private final String location = "file://" + Checkout.scratch("dropped");
 

@@ -61,7 +61,7 @@ class CoordinatorFaultsIT {
                     try {
                         tables.forEach(WrittenTable::start);
                         runFaults(cluster, coordinators, jdbc);
-                        await(() -> proxy.dropped() > 0 && tables.stream().allMatch(WrittenTable::wasCompacted));
+                        await(() -> proxy.struck() > 0 && tables.stream().allMatch(WrittenTable::wasCompacted));
                     } finally {
                         tables.forEach(WrittenTable::stop);
                     }
@@ -70,7 +70,7 @@ class CoordinatorFaultsIT {
                     tables.forEach(WrittenTable::check);
                 }
                 checkEvents(dredge, jdbc);
-                System.out.printf("Seed %d: %d replies dropped; %s%n", SEED, proxy.dropped(), tables);
+                System.out.printf("Seed %d: %d replies dropped; %s%n", SEED, proxy.struck(), tables);
             }
         }
     }

@@ -52,7 +52,7 @@ class LostRepliesTest {
             append(catalog.loadTable(name), 1);
         }
 
-        assertThat(proxy.dropped()).isOne();
+        assertThat(proxy.struck()).isOne();
         assertThat(Rows.read(table)).extracting(row -> row.get(0)).containsExactlyInAnyOrder(1L, 2L);
     }
 

@@ -11,12 +11,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import tools.jackson.databind.JsonNode;
 
 /** Every place in which a Delta table that Spark wrote keeps a person. */
 class DeltaErasureIT {
@@ -94,13 +95,7 @@ class DeltaErasureIT {
         String type = table.declare("email", "email");
 
         String request = erasures.submit(Map.of(), type, PERSON);
-        Shared.get()
-                .standalone()
-                .context()
-                .getBean(JdbcClient.class)
-                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = ?")
-                .param(request)
-                .update();
+        Erasures.endWindows(request);
         Awaitility.await().atMost(Duration.ofMinutes(2)).until(() -> table.version() == 1);
 
         assertThat(table.value("select count(email) from $t")).isEqualTo("9");
@@ -121,6 +116,21 @@ class DeltaErasureIT {
                         .send("POST", "/tables/" + table.id() + "/rollback", Map.of("version", "0"))
                         .detail())
                 .contains("erasure");
+    }
+
+    @Test
+    void dropsTheHistoryOnceTheGraceIsOver() {
+        SparkTable table = SparkTable.local(
+                "using delta tblproperties ('dredge.erasure.historyGrace' = 'interval 3 seconds') as " + ROWS);
+        String request = erasures.submit(Map.of(), table.declare("email", "email"), PERSON);
+        Erasures.endWindows(request);
+
+        JsonNode done = erasures.awaitCompleted(request);
+
+        assertThat(Instant.parse(done.at("/tables/0/destroyedAt").asString()))
+                .isAfter(Instant.parse(done.get("createdAt").asString()).plusSeconds(3));
+        assertThat(table.filesHolding(PERSON)).isEmpty();
+        assertThat(table.value("select count(email) from $t")).isEqualTo("9");
     }
 
     @Test

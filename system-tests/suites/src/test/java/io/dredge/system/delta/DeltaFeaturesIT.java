@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The features that real tables have, on tables that stock Spark writes and reads back. */
 class DeltaFeaturesIT {
@@ -143,6 +144,44 @@ class DeltaFeaturesIT {
                 .contains("clustered by [n]");
         table.sql("insert into $t (n) values (100)");
         assertThat(table.sql("select count(distinct id), max(twice) from $t")).containsExactly(List.of("21", "200"));
+    }
+
+    @Test
+    void zOrdersSoThatEitherColumnSkipsFiles() {
+        SparkTable table = SparkTable.local(
+                "using delta as select pmod(hash(id), 1000) x, pmod(hash(id, 1), 1000) y, md5(string(id)) pad from range(0, 40000, 1, 4)");
+        List<String> rows = table.rows();
+
+        table.run("compact", Map.of("strategy", "zorder", "columns", List.of("x", "y"), "targetFileSize", "80KB", "rewriteAll", true));
+
+        assertThat(table.rows()).isEqualTo(rows);
+        List<JsonNode> lowest = table.newest("add").stream()
+                .map(add -> new JsonMapper().readTree(add.get("stats").asString()).get("minValues"))
+                .toList();
+        assertThat(lowest).hasSizeGreaterThan(8);
+        for (String column : List.of("x", "y")) {
+            assertThat(lowest).filteredOn(bounds -> bounds.get(column).asInt() < 50).hasSizeLessThan(2 * lowest.size() / 3);
+        }
+    }
+
+    @Test
+    void widensAColumnAndChangesTheClusteringForSparkToUse() {
+        SparkTable table = SparkTable.local(
+                "(a int, b int) using delta cluster by (a) tblproperties ('delta.enableTypeWidening' = true)");
+        table.sql("insert into $t select id, 9 - id from range(0, 10, 1, 2)");
+        String path = "/tables/" + table.id();
+
+        api.send("PATCH", path + "/schema", Map.of("changes", List.of(Map.of("action", "widen", "column", "b", "type", "long"))))
+                .ok();
+        api.put(path + "/sort-order", Map.of("fields", List.of("b")));
+
+        table.sql("insert into $t values (-1, 5000000000)");
+        table.run("compact", ANY_TWO);
+        assertThat(table.sql("describe detail $t").get(0)).contains("ArraySeq(b)");
+        assertThat(table.sql("select b from $t").stream().map(row -> Long.valueOf(row.get(0))))
+                .isSorted()
+                .hasSize(11)
+                .endsWith(5_000_000_000L);
     }
 
     @Test

@@ -253,7 +253,7 @@ class DeltaLogTest {
 
         log.commit(remove("1.parquet", Instant.now()));
 
-        assertThat(table.commit(survey.plan(), List.of(new Compactable.Replacement(group, rewritten)))
+        assertThat(table.commit(survey.plan(), List.of(new Compactable.Replacement(group, rewritten)), new Workspace(log.folder(), file -> {}))
                         .refused())
                 .containsExactly(0);
         assertThat(log.commitFile(4)).doesNotExist();

@@ -4,6 +4,7 @@ import static io.dredge.system.delta.SparkTable.EVERYTHING_OLD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Checkout;
+import io.dredge.harness.Erasures;
 import io.dredge.harness.Shared;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -65,5 +66,22 @@ class DeltaSamplesIT {
         assertThat(table.rows()).isEqualTo(rows);
         table.sql("insert into $t select * from $t limit 1");
         assertThat(table.health().at("/counts/rows").asLong()).isEqualTo(Long.parseLong(rows.get(0)) + 1);
+        erase(table, Long.parseLong(rows.get(0)) + 1);
+    }
+
+    /** Takes the first whole number or text for an identity, if the table has one. */
+    private static void erase(SparkTable table, long rows) {
+        Shared.dredge().api().get("/tables/" + table.id() + "/schema").get("columns").valueStream()
+                .filter(column -> column.get("type").asString().matches("int|long|string"))
+                .map(column -> column.get("name").asString())
+                .findFirst()
+                .ifPresent(column -> {
+                    List<String> person = table.sql("select `%1$s`, count(*) from $t where `%1$s` is not null group by 1 order by 1 desc limit 1"
+                                    .formatted(column))
+                            .get(0);
+                    new Erasures(Shared.dredge().api()).erase(table.declare(Integer.toHexString(table.id().hashCode()), column), person.get(0));
+                    assertThat(table.sql("select count(*), count_if(string(`%s`) = '%s') from $t".formatted(column, person.get(0))))
+                            .containsExactly(List.of(Long.toString(rows - Long.parseLong(person.get(1))), "0"));
+                });
     }
 }

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import com.sun.net.httpserver.HttpServer;
 import io.dredge.harness.Api;
 import io.dredge.harness.Api.Answer;
+import io.dredge.harness.Erasures;
+import io.dredge.harness.Shared;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -71,7 +73,7 @@ class OpenDsrTest {
             assertSigned(body, created.json().get("processor_signature").asString());
             assertThat(call("POST", "/v2/requests", body).body()).isEqualTo(created.body());
 
-            People.endWindows(People.database()
+            Erasures.endWindows(Shared.database()
                     .sql("select erasure_id::text from opendsr_request where subject_request_id::text = ?")
                     .param(id)
                     .query(String.class)

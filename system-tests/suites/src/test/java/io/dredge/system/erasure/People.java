@@ -29,7 +29,6 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** One test's namespace, identity type and person, whose address comes first in any file's bounds. */
@@ -57,18 +56,6 @@ final class People {
         erasures = new Erasures(api);
         namespace = dredge.newNamespace();
         type = namespace + "_email";
-    }
-
-    static JdbcClient database() {
-        return Shared.get().standalone().context().getBean(JdbcClient.class);
-    }
-
-    /** Lets the time pass in which requests can be cancelled and wait for others. */
-    static void endWindows(String... requests) {
-        database()
-                .sql("update erasure set not_before = created_at, start_by = created_at where id::text = any (:ids)")
-                .param("ids", requests)
-                .update();
     }
 
     String id(String table) {

@@ -5,6 +5,7 @@ import static io.dredge.system.erasure.People.append;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Checkout;
+import io.dredge.harness.Shared;
 import io.dredge.standalone.cli.Cli;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -82,7 +83,7 @@ class ProofTest {
         people.table("t");
         JsonNode entry = people.api.get("/audit?subject=" + people.id("t")).at("/items/0");
         long sequence = entry.get("sequence").asLong();
-        JdbcClient database = People.database();
+        JdbcClient database = Shared.database();
 
         database.sql("update audit_entry set actor = 'token:other' where sequence = ?")
                 .param(sequence)

@@ -9,6 +9,7 @@ import io.dredge.harness.Api;
 import io.dredge.harness.Api.Answer;
 import io.dredge.harness.Erasures;
 import io.dredge.harness.Rows;
+import io.dredge.harness.Shared;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -88,7 +89,7 @@ class RequestsTest {
                         .get("status")
                         .asString())
                 .isEqualTo("cancelled");
-        People.endWindows(first, second, third);
+        Erasures.endWindows(first, second, third);
 
         JsonNode done = erasures.expect(first, "completed");
         assertThat(erasures.expect(second, "completed").get("rowsRemoved").asInt())
@@ -100,7 +101,7 @@ class RequestsTest {
                         .plusSeconds(2));
         assertThat(api.send("POST", "/erasures/" + first + "/cancel", null).code())
                 .isEqualTo("wrong_state");
-        assertThat(People.database()
+        assertThat(Shared.database()
                         .sql("select count(identities) from erasure where id::text in (?, ?, ?)")
                         .params(first, second, third)
                         .query(Long.class)
@@ -157,7 +158,7 @@ class RequestsTest {
         String hold = api.post(holds, Map.of("reason", "Case 17")).get("id").asString();
         String blocked = erasures.submit(Map.of(), people.type, person);
         String unaffected = erasures.submit(Map.of(), people.type, "b@example.com");
-        People.endWindows(blocked, unaffected);
+        Erasures.endWindows(blocked, unaffected);
 
         erasures.expect(unaffected, "completed");
         assertThat(erasures.expect(blocked, "blocked").get("reason").asString()).contains("legal hold", "Case 17");

@@ -3,11 +3,15 @@ package io.dredge.system.erasure;
 import static io.dredge.system.erasure.People.SCHEMA;
 import static io.dredge.system.erasure.People.append;
 import static io.dredge.system.erasure.People.ids;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.harness.ByteScanner;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Rows;
+import io.dredge.storage.Storage;
+import io.dredge.storage.Upload;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +19,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
@@ -126,6 +131,55 @@ class StraysTest {
         Files.delete(outside);
 
         people.erasures.awaitCompleted(id);
+    }
+
+    @Test
+    void anUnfinishedUploadIsAbortedIfItsNameHoldsThePersonAndAwaitedOtherwise() {
+        Table table = people.dredge.catalog().createTable(TableIdentifier.of(people.namespace, "t"), SCHEMA);
+        people.erasures.declare(people.id("t"), people.type, "email");
+        append(table, 1, person, "b@example.com");
+        Storage storage = people.dredge.storage();
+        try (Upload named = storage.create(table.location() + "/data/email=" + person + "/1.parquet");
+                Upload other = storage.create(table.location() + "/data/2.txt")) {
+            byte[] part = "a line\n".repeat(1 << 20).getBytes(UTF_8);
+            for (Upload upload : List.of(named, other)) {
+                int before = storage.listUnfinishedUploads(table.location()).size();
+                while (storage.listUnfinishedUploads(table.location()).size() == before) {
+                    upload.write(part, 0, part.length);
+                }
+            }
+
+            String id = people.erasures.submit(people.type, person);
+
+            people.erasures.await(
+                    id, now -> storage.listUnfinishedUploads(table.location()).size() == 1);
+            assertThat(people.api.get("/erasures/" + id).get("status").asString())
+                    .isNotEqualTo("completed");
+            other.finish();
+            people.erasures.awaitCompleted(id);
+            assertThat(storage.listUnfinishedUploads(table.location())).isEmpty();
+            assertThat(storage.stat(table.location() + "/data/2.txt")).isPresent();
+        }
+    }
+
+    @Test
+    void aLeftoverInAFolderThatOtherTablesMayShareBlocksUntilItsOwnerDeletesIt() throws IOException {
+        Table table = people.table(
+                "t",
+                SCHEMA,
+                PartitionSpec.unpartitioned(),
+                Map.of("write.data.path", "file:" + Checkout.scratch("shared-data")));
+        append(table, 1, person, "b@example.com");
+        Path leftover = aged(path(Rows.write(table, People.rows(table, 3, person)).location()));
+
+        String id = people.erasures.submit(people.type, person);
+
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString())
+                .contains("other tables may share");
+        assertThat(ids(table)).containsExactly(2L);
+        Files.delete(leftover);
+        people.erasures.awaitCompleted(id);
+        assertThat(new ByteScanner(people.mark).inFolder(leftover.getParent())).isEmpty();
     }
 
     @Test

@@ -4,6 +4,7 @@ import static io.dredge.system.health.SampleTables.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.embedded.Loopback;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DredgeProcess;
@@ -42,7 +43,7 @@ class MonitoringIT {
     @Test
     void everyPanelHasDataOnAPrometheusThatScrapesTheDemo() throws IOException {
         Path folder = Checkout.scratch("monitoring");
-        String prometheus = "127.0.0.1:" + DredgeProcess.freePort();
+        String prometheus = "127.0.0.1:" + Loopback.freePort();
         try (DredgeProcess demo =
                 new DredgeProcess(folder.resolve("data"), List.of("-XX:TieredStopAtLevel=1"), "--demo")) {
             Installation dredge = demo.installation();

@@ -9,12 +9,13 @@ import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Shared;
 import io.dredge.harness.Spark;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** One copy of the data, which Hudi's Spark writes and Iceberg's Spark reads. */
 class HudiAsIcebergIT {
     private static final String QUERY =
-            "select id, email, price, seen, home.zip, region from %s where region = 'eu' or id < 4 order by id";
+            "select id, email, price, seen, home.zip, string(tags), string(stays), string(marks), region from %s where region = 'eu' or id < 4 order by id";
 
     private final Installation dredge = Shared.dredge();
     private final Spark hudi = HudiSpark.shared();
@@ -23,12 +24,18 @@ class HudiAsIcebergIT {
     @Test
     void isCurrentAtEachLoadAndWithinErasuresReach() {
         HudiSpark.Connected table = HudiSpark.create(dredge, hudi, HudiSpark.onS3(), """
-                (id int, email string, price decimal(10, 2), seen timestamp, home struct<zip: int>, region string)
+                (id int, email string, price decimal(10, 2), seen timestamp, home struct<zip: int>, tags array<string>,
+                stays array<struct<city: string, nights: int>>, marks map<string, int>, region string)
                 using hudi partitioned by (region) tblproperties (type = 'cow', primaryKey = 'id')""");
         hudi.sql("""
                 insert into %s select int(id), concat('p', id, '@copy.example'), cast(id / 4 as decimal(10, 2)),
-                  timestamp_seconds(id), named_struct('zip', int(id)), if(mod(id, 2) = 0, 'eu', 'us')
+                  timestamp_seconds(id), named_struct('zip', int(id)), array('t', string(id)),
+                array(named_struct('city', 'c', 'nights', int(id))), map('k', int(id)), if(mod(id, 2) = 0, 'eu', 'us')
                 from range(0, 10, 1, 1)""", table.sql());
+        assertThatThrownBy(() -> iceberg.sql(QUERY, table.id())).hasMessageContaining("older layout");
+        dredge.api().run(table.id(), "compact", Map.of("rewriteAll", true));
+        hudi.sql("refresh table %s", table.sql());
+
         assertThat(iceberg.sql(QUERY, table.id())).hasSize(7).isEqualTo(hudi.sql(QUERY, table.sql()));
 
         Erasures erasures = new Erasures(dredge.api());
@@ -39,14 +46,5 @@ class HudiAsIcebergIT {
         assertThat(iceberg.sql(QUERY, table.id())).hasSize(6).isEqualTo(hudi.sql(QUERY, table.sql()));
         assertThat(new ByteScanner("p0@copy.example").at(dredge, table.location()))
                 .isEmpty();
-    }
-
-    @Test
-    void aListIsRefused() {
-        People people = new People(HudiSpark.onDisk(), "cow", ", primaryKey = 'id'");
-        people.upsert(0, 2, 1, "first");
-
-        assertThatThrownBy(() -> iceberg.sql("select * from %s", people.table.id()))
-                .hasMessageContaining("a list or a map");
     }
 }

@@ -13,6 +13,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,7 +55,7 @@ final class People {
     String rows(int from, int to, long ts, String name) {
         return """
                 select cast(id as int) id, format_string('p%%04d@%s', id) email, '%s' name, cast(%d as bigint) ts,
-                       cast(id / 4 as decimal(10, 2)) price, timestamp_seconds(id) seen, array('t', string(id)) tags,
+                       cast(id / 4 as decimal(10, 2)) price, timestamp_seconds(3600 * id) seen, array('t', string(id)) tags,
                        named_struct('city', 'c', 'zip', cast(id as int)) home, if(id %% 2 = 0, 'eu', 'us') region
                 from range(%d, %d, 1, 1)""".formatted(domain, name, ts, from, to);
     }
@@ -72,6 +73,24 @@ final class People {
     void delete(int id) {
         sql("delete from %s where id = " + id);
         model.remove(id);
+    }
+
+    /** What rolls the table and the model back to now. */
+    Runnable mark() {
+        String version = head();
+        Map<Integer, Map.Entry<Long, String>> rows = Map.copyOf(model);
+        return () -> {
+            dredge.api().post("/tables/" + table.id() + "/rollback", Map.of("version", version));
+            model.clear();
+            model.putAll(rows);
+        };
+    }
+
+    /** Drops the rows with lower ids, by their time. */
+    JsonNode dropBefore(int id) {
+        long age = Instant.now().getEpochSecond() / 60 - 60L * id + 30;
+        model.keySet().removeIf(other -> other < id);
+        return run("drop-old-rows", Map.of("column", "seen", "olderThan", age + "m"));
     }
 
     List<List<String>> sql(String statement) {
@@ -117,7 +136,7 @@ final class People {
     void verify() {
         int probe = List.copyOf(model.keySet()).get(model.size() / 2);
         String columns =
-                "id, ts, name, price = id / 4 and seen = timestamp_seconds(id) and tags[1] = string(id) and home.zip = id";
+                "id, ts, name, price = id / 4 and seen = timestamp_seconds(3600 * id) and tags[1] = string(id) and home.zip = id";
         view("listed", "`hoodie.metadata.enable` 'false'");
         List<List<String>> rows = sql(Stream.of(
                         "select 'snapshot' way, " + columns + " from %s",

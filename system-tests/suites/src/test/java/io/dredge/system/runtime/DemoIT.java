@@ -3,6 +3,7 @@ package io.dredge.system.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.dredge.embedded.Loopback;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.ServiceProcess;
@@ -26,7 +27,7 @@ class DemoIT {
     @Test
     void theDemoMaintainsAndErasesAndItsStateOutlastsAStop() throws IOException {
         dredge = Checkout.unpackDistribution(folder);
-        String[] up = {"up", "--demo", "--port", Integer.toString(DredgeProcess.freePort())};
+        String[] up = {"up", "--demo", "--port", Integer.toString(Loopback.freePort())};
 
         Process first = start("first", up);
         try {

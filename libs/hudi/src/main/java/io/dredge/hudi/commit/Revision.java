@@ -1,0 +1,119 @@
+package io.dredge.hudi.commit;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.files.Rewriter;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.hudi.common.model.WriteOperationType;
+
+/**
+ * Changes rows by giving file groups new base files, in one commit. No record is sent for a merge to judge, so a change
+ * holds whatever the rows' ordering values.
+ *
+ * @param groups the existing file groups that it changes
+ * @param files gives what writes each new file
+ */
+public record Revision(
+        WriteOperationType operation, Set<String> groups, Function<Draft, List<Function<Rewriter, BaseFile>>> files) {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** The table when the commit began. */
+    public record Draft(TableState table, String instant, KeyMoves keys) {}
+
+    /** Writes the base file that follows a slice. */
+    public interface Edit {
+        BaseFile apply(Draft draft, Slice slice, Rewriter rewriter);
+    }
+
+    /** A commit that takes something out of each of these file groups. */
+    public static Revision deleting(Set<String> groups, Edit edit) {
+        return new Revision(
+                WriteOperationType.DELETE,
+                groups,
+                draft -> groups.stream()
+                        .flatMap(group -> draft.table().current(group).stream())
+                        .<Function<Rewriter, BaseFile>>map(slice -> rewriter -> edit.apply(draft, slice, rewriter))
+                        .toList());
+    }
+
+    /**
+     * For the job that holds the table. It works beside the writers first. If one changes the same files meanwhile, they
+     * wait for the second try.
+     */
+    public void run(TableLock lock) {
+        Draft draft = lock.holding(hold -> {
+            Rollbacks.recover(hold);
+            return start(hold);
+        });
+        try (Pulse alive = new Staging(draft.table(), draft.instant()).keepAlive()) {
+            List<BaseFile> written = write(draft);
+            if (lock.whenReady(
+                    PATIENCE, table -> new Pending(table).targetsAreKnown(), hold -> complete(hold, draft, written))) {
+                return;
+            }
+        }
+        if (!lock.whenReady(PATIENCE, this::isUncontested, this::runHolding)) {
+            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files");
+        }
+    }
+
+    /** Says whether it was done. It is not if a running write changes the same files. */
+    public boolean runHolding(TableLock.Hold hold) {
+        if (!isUncontested(hold.table())) {
+            return false;
+        }
+        Draft draft = start(hold);
+        List<BaseFile> written;
+        try (Pulse alive = new Staging(draft.table(), draft.instant()).keepAlive()) {
+            written = write(draft);
+        } catch (DredgeException e) {
+            Rollbacks.rollBack(hold, draft.instant());
+            throw e;
+        }
+        return complete(hold, draft, written);
+    }
+
+    private Draft start(TableLock.Hold hold) {
+        if (!Collections.disjoint(hold.table().plans().claimed(), groups)) {
+            throw new DredgeException(
+                    ErrorCode.UNAVAILABLE, "A compaction or clustering is pending on files that must be rewritten");
+        }
+        String instant = new Commits(hold).startWrite();
+        return new Draft(hold.table(), instant, new KeyMoves(hold.table(), instant));
+    }
+
+    private boolean isUncontested(TableState table) {
+        return groups.stream().noneMatch(new Pending(table).contested());
+    }
+
+    private boolean complete(TableLock.Hold hold, Draft draft, List<BaseFile> written) {
+        TableState table = hold.table();
+        boolean untouched = isUncontested(table)
+                && Collections.disjoint(table.plans().claimed(), groups)
+                && written.stream()
+                        .flatMap(file -> Stream.ofNullable(file.previous()))
+                        .allMatch(slice ->
+                                slice.sameAs(table.current(slice.groupId()).orElse(null)));
+        if (untouched) {
+            new Commits(hold).completeWrite(draft.instant(), operation, written, draft.keys());
+        } else {
+            Rollbacks.rollBack(hold, draft.instant());
+        }
+        return untouched;
+    }
+
+    private List<BaseFile> write(Draft draft) {
+        List<BaseFile> written = Collections.synchronizedList(new ArrayList<>());
+        Rewriter.forEach(draft.table(), files.apply(draft), (file, rewriter) -> written.add(file.apply(rewriter)));
+        return written;
+    }
+}

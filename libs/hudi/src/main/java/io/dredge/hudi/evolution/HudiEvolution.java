@@ -1,0 +1,64 @@
+package io.dredge.hudi.evolution;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.evolution.Evolvable;
+import io.dredge.core.evolution.SchemaChange;
+import io.dredge.core.evolution.SortField;
+import io.dredge.core.evolution.Term;
+import io.dredge.core.history.Shape;
+import io.dredge.hudi.commit.Commits;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.files.Schemas;
+import io.dredge.hudi.state.TableState;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.Schema;
+
+/** The changes of schema that any Hudi reader follows: a commit of no rows carries the new schema. */
+public record HudiEvolution(TableState table, TableLock lock) implements Evolvable {
+    @Override
+    public Shape shape() {
+        return Schemas.shape(table.requireSchema(), table.partitionFields());
+    }
+
+    @Override
+    public Shape changeSchema(List<SchemaChange> changes, boolean dryRun) {
+        Schema result = dryRun
+                ? changed(table, changes)
+                : lock.holding(hold -> {
+                    Schema schema = changed(hold.table(), changes);
+                    Commits commits = new Commits(hold);
+                    commits.completeSchemaChange(commits.startWrite(), schema);
+                    return schema;
+                });
+        return Schemas.shape(result, table.partitionFields());
+    }
+
+    @Override
+    public Shape partitionBy(List<Term> fields, boolean dryRun) {
+        throw unsupported("Partition evolution");
+    }
+
+    @Override
+    public Shape sortBy(List<SortField> fields, boolean dryRun) {
+        throw unsupported("A sort order");
+    }
+
+    private static Schema changed(TableState table, List<SchemaChange> changes) {
+        Set<String> fixed = new HashSet<>(table.keyFields());
+        fixed.addAll(table.partitionFields());
+        fixed.addAll(table.config().getOrderingFields());
+        Schema schema = Schemas.only(table.requireSchema(), name -> !Schemas.isMeta(name));
+        for (SchemaChange change : changes) {
+            schema = new SchemaEdit(schema, fixed, change).apply();
+        }
+        return schema;
+    }
+
+    private DredgeException unsupported(String operation) {
+        return new DredgeException(
+                ErrorCode.UNSUPPORTED, operation + " is not available on " + table.ref().id() + ", whose format is hudi");
+    }
+}

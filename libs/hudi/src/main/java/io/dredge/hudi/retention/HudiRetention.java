@@ -1,0 +1,131 @@
+package io.dredge.hudi.retention;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.retention.Retainable;
+import io.dredge.formats.StoredTimes;
+import io.dredge.hudi.commit.KeyMoves;
+import io.dredge.hudi.commit.Revision;
+import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.compaction.HudiCompaction;
+import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.files.Rewriter;
+import io.dredge.hudi.files.Rows;
+import io.dredge.hudi.files.Schemas;
+import io.dredge.hudi.state.Slice;
+import io.dredge.hudi.state.TableState;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.avro.Schema;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Drops old rows. A file group that holds no others gets an empty base file, which the next compaction joins away. */
+public record HudiRetention(TableState table, TableLock lock) implements Retainable {
+    private record Count(Slice slice, long rows, long old) {
+        boolean goesWhole() {
+            return old == rows;
+        }
+    }
+
+    @Override
+    public void check(String column) {
+        timeColumn(column);
+    }
+
+    @Override
+    public Dropped dropBefore(String name, Instant cutoff, boolean dryRun) {
+        if (dryRun || table.plans().claimed().isEmpty()) {
+            return drop(name, cutoff, dryRun);
+        }
+        // Files that a plan has claimed cannot be changed until it has run.
+        new HudiCompaction(table, lock).runScheduled();
+        return new HudiRetention(table.reload(), lock).drop(name, cutoff, false);
+    }
+
+    private Dropped drop(String name, Instant cutoff, boolean dryRun) {
+        List<Schema.Field> path = timeColumn(name);
+        ColumnPath column = Schemas.leaf(path);
+        Instant limit = typeOf(path).equals("date") ? cutoff.truncatedTo(ChronoUnit.DAYS) : cutoff;
+        Queue<Count> counts = new ConcurrentLinkedQueue<>();
+        Rewriter.forEach(table, table.currentSlices(), (slice, rewriter) -> {
+            List<Rows> rows = rewriter.read(slice);
+            long old = rows.stream()
+                    .mapToLong(some -> some.only(before(some, column, limit)).count())
+                    .sum();
+            if (old > 0) {
+                counts.add(new Count(slice, Rewriter.count(rows), old));
+            }
+        });
+        if (!dryRun) {
+            for (Set<String> groups : commitsFor(counts)) {
+                Revision.deleting(groups, (draft, slice, rewriter) -> trim(draft, slice, rewriter, column, limit))
+                        .run(lock);
+            }
+        }
+        List<Count> whole = counts.stream().filter(Count::goesWhole).toList();
+        long rowsInWhole = whole.stream().mapToLong(Count::old).sum();
+        return new Dropped(
+                whole.size(),
+                whole.stream().mapToLong(count -> count.slice().bytes()).sum(),
+                rowsInWhole,
+                counts.size() - whole.size(),
+                counts.stream().mapToLong(Count::old).sum() - rowsInWhole);
+    }
+
+    /** One commit takes all, unless the record index limits it. */
+    private List<Set<String>> commitsFor(Collection<Count> counts) {
+        List<Set<String>> commits = new ArrayList<>();
+        long room = 0;
+        for (Count count : counts) {
+            if (count.old() > room) {
+                commits.add(new HashSet<>());
+                room = KeyMoves.mostRows(table);
+            }
+            commits.get(commits.size() - 1).add(count.slice().groupId());
+            room -= count.old();
+        }
+        return commits;
+    }
+
+    private static BaseFile trim(
+            Revision.Draft draft, Slice slice, Rewriter rewriter, ColumnPath column, Instant limit) {
+        List<Rows> kept = new ArrayList<>();
+        long deleted = 0;
+        for (Rows rows : rewriter.read(slice)) {
+            RoaringBitmap old = before(rows, column, limit);
+            draft.keys().leave(slice.partition(), rows.only(old));
+            deleted += rows.only(old).count();
+            kept.add(rows.without(old));
+        }
+        return rewriter.write(Rewriter.Target.following(slice, draft.instant()), kept, null)
+                .deleting(deleted);
+    }
+
+    private static RoaringBitmap before(Rows rows, ColumnPath column, Instant limit) {
+        return rows.file().schema().containsPath(column.toArray())
+                ? StoredTimes.rowsBefore(rows.file(), column, limit)
+                : new RoaringBitmap();
+    }
+
+    private List<Schema.Field> timeColumn(String name) {
+        List<Schema.Field> path = Schemas.path(table.requireSchema(), name);
+        if (!typeOf(path).matches("date|timestamp(tz)?")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'column': " + name + " is a " + typeOf(path) + ", not a date or a time");
+        }
+        return path;
+    }
+
+    private static String typeOf(List<Schema.Field> path) {
+        return Schemas.typeName(path.get(path.size() - 1).schema());
+    }
+}
