@@ -5,7 +5,9 @@ import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Erasures;
+import io.dredge.harness.HandwrittenLog;
 import io.dredge.harness.Installation;
+import io.dredge.harness.JdbcLake;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -16,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Times the API's reading routes, its changes to a table, the console's pages and the command line, slowest first.
@@ -50,6 +54,7 @@ public final class InterfacesBenchmark {
             String table = Fleet.id(0);
             benchmark.reading(table);
             benchmark.changing(table);
+            benchmark.administering(dredge, table);
             benchmark.commands(Checkout.unpackDistribution(Checkout.scratch("distribution")), data, table);
         }
         System.exit(0);
@@ -114,6 +119,46 @@ public final class InterfacesBenchmark {
         }
         time("a whole erasure's dry run", 10, () -> new Erasures(api).dryRun("customer", "987654321"));
         print("Changes");
+    }
+
+    /** Each round makes things and removes them again. */
+    private void administering(Installation dredge, String table) {
+        String route = "/tables/" + table;
+        try (JdbcLake lake = JdbcLake.onDisk()) {
+            for (int round = 0; round < 10; round++) {
+                String name = dredge.newNamespace();
+                once("POST", "/tokens", "", Map.of("name", name, "grants", List.of(Map.of("role", "viewer", "scope", "lake"))));
+                once("DELETE", "/tokens/", name, null);
+                once("PUT", "/policies/", "lake." + name, Map.of("priority", 6));
+                once("DELETE", "/policies/", "lake." + name, null);
+                String hold = once("POST", route + "/holds", "", Map.of("reason", "timed")).get("id").asString();
+                once("DELETE", route + "/holds/", hold, null);
+                once("PUT", route + "/blanking", "", Map.of("columns", List.of()));
+                once("PUT", route + "/refs/", name, Map.of("type", "branch"));
+                once("POST", route + "/refs/main/fast-forward", "", Map.of("to", "main"));
+                once("DELETE", route + "/refs/", name, null);
+                String erasure = once("POST", "/erasures", "", Map.of("identities", List.of(Map.of("type", "customer", "value", "987654321"))))
+                        .get("id")
+                        .asString();
+                once("POST", "/erasures/", erasure + "/cancel", Map.of());
+
+                Path folder = Checkout.scratch("delta");
+                new HandwrittenLog(folder, Map.of());
+                once("POST", "/tables", "", Map.of("name", name + ".one", "format", "delta", "location", "file://" + folder));
+                once("DELETE", "/tables/", "lake." + name + ".one", null);
+                once("POST", "/discoveries", "", Map.of("prefix", "file://" + folder, "namespace", name));
+                once("POST", "/catalogs", "", Map.of("name", name, "type", "jdbc", "properties", lake.properties()));
+                once("DELETE", "/catalogs/", name, null);
+            }
+        }
+        print("Administration");
+    }
+
+    /** @param last the end of the path, which differs from call to call */
+    private JsonNode once(String method, String path, String last, @Nullable Object body) {
+        List<Api.Answer> answer = new ArrayList<>();
+        time(method + " " + path + (last.isEmpty() ? "" : "…"), 1, () -> answer.add(api.send(method, path + last, body)));
+        return answer.get(0).ok();
     }
 
     private void commands(Path dredge, Path data, String table) {

@@ -128,19 +128,7 @@ public final class HudiBenchmark {
                 Path own = copy(task.table());
                 String name = String.valueOf(peer.getFileName());
                 spark.sql("create table %s using hudi location 'file://%s'", name, peer);
-                String id = api.post(
-                                "/tables",
-                                Map.of(
-                                        "name",
-                                        own.getFileName() + ".t",
-                                        "format",
-                                        "hudi",
-                                        "location",
-                                        "file://" + own,
-                                        "writers",
-                                        "coordinated"))
-                        .get("id")
-                        .asString();
+                String id = api.connect(own.getFileName() + ".t", "hudi", "file://" + own);
                 (run == 0 ? new Timings() : theirs).time(() -> task.inSpark().accept(name));
                 (run == 0 ? new Timings() : ours).time(() -> task.inDredge().accept(id));
                 if (run == 0) {

@@ -99,6 +99,22 @@ class CleanupTest {
         assertThat(table.dataFiles()).hasSize(1);
     }
 
+    @Test
+    void aCleanCompletesOnlyOnceTheDeleterHasRemovedItsFiles() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, "hoodie.metadata.enable=true");
+        String old = table.upsert(people(0, 1, 1, "old"));
+        table.upsert(people(0, 1, 2, "new"));
+        table.load().cleanup().expire(history -> new Expiry(Set.of(old), Set.of(), List.of()));
+
+        table.load().cleanup().settle();
+        assertThat(table.state().pending()).hasSize(1);
+        assertThat(table.dataFiles()).hasSize(2);
+
+        table.expire(1);
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(table.dataFiles()).hasSize(1);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"version=6", "version=9"})
     void aFailedWriteIsRolledBackAndARunningOneIsNot(String version) {

@@ -17,11 +17,14 @@ import io.dredge.core.erasure.Stray;
 import io.dredge.core.erasure.Subjects;
 import io.dredge.core.erasure.Verdict;
 import io.dredge.hudi.TestTable.Person;
+import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.storage.StoredFile;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -169,7 +172,10 @@ class ErasureTest {
                 .map(holder -> erasable.rewrite(search, holder))
                 .toList();
         table.load().erasure().commit(search, findings.coverage().mark(), replacements, files -> {});
-        table.load().erasure().dropHistory(search, files -> {});
+        Set<String> retired = new HashSet<>();
+        table.load().erasure().dropHistory(search, retired::addAll);
+        HudiFiles.delete(table.storage, retired);
+        table.load().erasure().settleHistory(search);
         assertThat(holding(table, address(0))).isEmpty();
         assertThat(table.load().erasure().searchThoroughly(search).foundAnyone())
                 .isFalse();

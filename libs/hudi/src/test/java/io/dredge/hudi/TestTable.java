@@ -287,6 +287,7 @@ final class TestTable {
                 new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false),
                 Instant.now().plusSeconds(1));
         Set<String> dead = new HashSet<>();
+        cleanup.unnamedMetadata().supersededBefore(Instant.now()).forEach(file -> dead.add(file.location()));
         cleanup.walk(expiry.versions()::contains, file -> dead.add(file.location()));
         cleanup.walk(version -> !expiry.versions().contains(version), file -> dead.remove(file.location()));
         cleanup.unnamedMetadata().walkAwaited(file -> dead.remove(file.location()));

@@ -4,14 +4,14 @@ import io.dredge.core.cleanup.Cleanups;
 import io.dredge.core.cleanup.Reachable;
 import io.dredge.worker.cleanup.DeletionLists.Batch;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.PlainJob;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /** Empties the trash that is due, and works off the lists that cancelled or failed jobs left. */
 @Component
-class FinishDeletions implements JobDefinition<String, Void, Void> {
+class FinishDeletions implements PlainJob {
     static final String TYPE = "finish-deletions";
 
     private final Deleter deleter;
@@ -27,16 +27,6 @@ class FinishDeletions implements JobDefinition<String, Void, Void> {
     @Override
     public String type() {
         return TYPE;
-    }
-
-    @Override
-    public Shapes<String, Void, Void> shapes() {
-        return new Shapes<>(String.class, Void.class, Void.class);
-    }
-
-    @Override
-    public Plan<String, Void> plan(JobContext job) {
-        return new Plan<>(TYPE, List.of(), Map.of());
     }
 
     @Override

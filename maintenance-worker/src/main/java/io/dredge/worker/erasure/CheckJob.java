@@ -7,8 +7,8 @@ import io.dredge.platform.erasure.TableProgress.Step;
 import io.dredge.storage.Storage;
 import io.dredge.worker.erasure.BatchTables.Found;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
 import io.dredge.worker.job.JobQueue;
+import io.dredge.worker.job.PlainJob;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** Destroys the files that an erasure replaced, and then makes the last pass: it reads all of the table's storage afresh. */
 @Component
-class CheckJob implements JobDefinition<String, Void, Void> {
+class CheckJob implements PlainJob {
     static final String TYPE = "erasure-check";
 
     private static final int MOST_ROUNDS = 4;
@@ -38,16 +38,6 @@ class CheckJob implements JobDefinition<String, Void, Void> {
     @Override
     public String type() {
         return TYPE;
-    }
-
-    @Override
-    public Shapes<String, Void, Void> shapes() {
-        return new Shapes<>(String.class, Void.class, Void.class);
-    }
-
-    @Override
-    public Plan<String, Void> plan(JobContext job) {
-        return new Plan<>(TYPE, List.of(), Map.of());
     }
 
     @Override
@@ -73,9 +63,14 @@ class CheckJob implements JobDefinition<String, Void, Void> {
             Instant graceOver = work.endOfGrace(Objects.requireNonNull(progress.committedAt));
             job.table().erasure().dropHistory(work.search(), files -> work.condemn(files, graceOver));
             progress.historyToDrop = false;
+            progress.historyToSettle = true;
         }
         if (!work.destroy()) {
             return null;
+        }
+        if (progress.historyToSettle) {
+            job.table().erasure().settleHistory(work.search());
+            progress.historyToSettle = false;
         }
         job.stage("checking storage");
         Findings findings = searchUnchecked(work);

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.springframework.stereotype.Component;
 
 /** Rewrites the files that hold a batch's people in one table, on any workers, and commits them all at once. */
@@ -26,8 +27,11 @@ import org.springframework.stereotype.Component;
 class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
     static final String TYPE = "erase";
 
-    /** @param held a legal hold stood in the way, so there is nothing to commit */
-    record Work(long mark, int holders, boolean held) {}
+    /**
+     * @param held a legal hold stood in the way, so there is nothing to commit
+     * @param inherited the holders were found before this job held the table
+     */
+    record Work(long mark, int holders, boolean held, boolean inherited) {}
 
     private final ErasureJobs jobs;
     private final Counter rows;
@@ -52,15 +56,14 @@ class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
         return jobs.run(job, work -> {
             TableWork.requireErasable(job.table());
             if (work.isHeld()) {
-                return new Plan<>(new Work(0, 0, true), List.of(), Map.of());
+                return new Plan<>(new Work(0, 0, true, false), List.of(), Map.of());
             }
             // Planning again means that the table changed under the last findings.
-            Found found = jobs.tables()
-                    .found(job.fence())
-                    .filter(earlier -> job.fence().attempt() == 1)
-                    .orElseGet(() -> search(work));
+            Optional<Found> earlier =
+                    jobs.tables().found(job.fence()).filter(any -> job.fence().attempt() == 1);
+            Found found = earlier.orElseGet(() -> search(work));
             return new Plan<>(
-                    new Work(found.mark(), found.holders().size(), false),
+                    new Work(found.mark(), found.holders().size(), false, earlier.isPresent()),
                     found.holders().stream()
                             .map(holder -> new Group<>(holder, holder.bytes()))
                             .toList(),
@@ -70,7 +73,13 @@ class EraseJob implements JobDefinition<EraseJob.Work, Holder, Replacement> {
 
     @Override
     public Replacement run(JobContext job, Work plan, Holder holder) {
-        return jobs.run(job, work -> job.table().erasure().rewrite(work.search(), holder));
+        try {
+            return jobs.run(job, work -> job.table().erasure().rewrite(work.search(), holder));
+        } catch (DredgeException e) {
+            throw plan.inherited() && e.code() == ErrorCode.FILE_NOT_FOUND
+                    ? new DredgeException(ErrorCode.COMMIT_REFUSED, "A file has expired since the search", e)
+                    : e;
+        }
     }
 
     @Override

@@ -9,7 +9,7 @@ import io.dredge.platform.erasure.Named;
 import io.dredge.platform.erasure.Share;
 import io.dredge.platform.erasure.TableProgress;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.PlainJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -21,7 +21,7 @@ import org.springframework.stereotype.Component;
 
 /** Finds a batch's people in one table. It is always a dry run, so it waits for no other job. */
 @Component
-class SearchJob implements JobDefinition<String, Void, Void> {
+class SearchJob implements PlainJob {
     static final String TYPE = "erasure-search";
 
     private final ErasureJobs jobs;
@@ -33,11 +33,6 @@ class SearchJob implements JobDefinition<String, Void, Void> {
     @Override
     public String type() {
         return TYPE;
-    }
-
-    @Override
-    public Shapes<String, Void, Void> shapes() {
-        return new Shapes<>(String.class, Void.class, Void.class);
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.dredge.core.job.Options;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Tables;
+import io.dredge.platform.errors.Failures;
 import io.dredge.platform.jobs.JobOrigin;
 import io.dredge.platform.tables.TableDirectory;
 import java.util.concurrent.atomic.AtomicReference;
@@ -44,10 +45,24 @@ final class Attempt implements JobContext {
         return job;
     }
 
-    /** Whether the table has had a commit since this attempt first read it. */
-    boolean isOutdated() {
-        String first = firstState.get();
-        return first != null && !first.equals(reload().health().state());
+    /**
+     * Runs a part of the job. A file that is missing is no damage if the table has changed since this attempt first read
+     * it: a dry run holds nothing, and another program may expire versions too. The job then plans again.
+     */
+    <T> T reading(Supplier<T> part) {
+        try {
+            return part.get();
+        } catch (RuntimeException e) {
+            DredgeException failure = Failures.classify(e);
+            String first = firstState.get();
+            if (failure.code() == ErrorCode.FILE_NOT_FOUND
+                    && first != null
+                    && !first.equals(reload().health().state())) {
+                throw new DredgeException(
+                        ErrorCode.COMMIT_REFUSED, "The table changed while it was read: " + failure.getMessage(), e);
+            }
+            throw e;
+        }
     }
 
     boolean isHeld() {

@@ -41,22 +41,13 @@ class JobRunner {
             if (job.failures() > MOST_FAILURES) {
                 throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");
             }
-            execute(works.open(job, false));
+            Work<?, ?, ?> work = works.open(job, false);
+            work.attempt().reading(() -> {
+                batch.execute(work);
+                return work;
+            });
         } catch (RuntimeException e) {
             recover(job, Failures.classify(e));
-        }
-    }
-
-    /** A dry run holds nothing, and another program may expire versions too. What they delete is no damage. */
-    private void execute(Work<?, ?, ?> work) {
-        try {
-            batch.execute(work);
-        } catch (DredgeException e) {
-            if (e.code() == ErrorCode.FILE_NOT_FOUND && work.attempt().isOutdated()) {
-                throw new DredgeException(
-                        ErrorCode.COMMIT_REFUSED, "The table changed while it was read: " + e.getMessage(), e);
-            }
-            throw e;
         }
     }
 

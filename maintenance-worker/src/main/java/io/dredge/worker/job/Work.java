@@ -64,7 +64,7 @@ final class Work<P, G, O> {
     }
 
     void run(Numbered<G> group) {
-        O output = definition.run(attempt, requirePlan(), group.value());
+        O output = attempt.reading(() -> definition.run(attempt, requirePlan(), group.value()));
         if (!groups.finish(job, group.number(), output)) {
             definition.abandon(attempt, requirePlan(), List.of(new Finished<>(group.value(), output)));
         }

@@ -63,6 +63,20 @@ class UnknownCommitsTest {
     }
 
     @Test
+    void aFailedCommitStopsNothingOnceItsParentHasLeftTheLogAndItsAncestorsHaveExpired() {
+        table.append();
+        String failed = forget(3).get(0);
+        table.commit(4);
+        table.iceberg()
+                .expireSnapshots()
+                .expireOlderThan(Long.MAX_VALUE)
+                .cleanupLevel(org.apache.iceberg.ExpireSnapshots.CleanupLevel.NONE)
+                .commit();
+
+        assertThat(site.expireAll(table)).containsEntry("heldForUnknownMetadata", List.of(failed));
+    }
+
+    @Test
     void aCommitThatLostItsRaceHoldsNothing() {
         table.append();
         STORAGE.delete(List.of(table.iceberg().currentSnapshot().manifestListLocation()));

@@ -98,6 +98,13 @@ public final class Api {
                 .body();
     }
 
+    /** Connects a table whose writers are coordinated, and gives its id. */
+    public String connect(String name, String format, String location) {
+        return post("/tables", Map.of("name", name, "format", format, "location", location, "writers", "coordinated"))
+                .get("id")
+                .asString();
+    }
+
     /** Requests a job, and gives its id. */
     public String submit(String table, String type, Map<String, ?> options, boolean dryRun) {
         return post("/tables/" + table + "/jobs", Map.of("type", type, "options", options, "dryRun", dryRun))

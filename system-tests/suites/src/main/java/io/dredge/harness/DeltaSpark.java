@@ -2,7 +2,6 @@ package io.dredge.harness;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -77,13 +76,6 @@ public final class DeltaSpark {
 
     public static Connected connect(Installation dredge, String location) {
         String name = "d" + UUID.randomUUID().toString().substring(0, 8) + ".t";
-        return new Connected(
-                dredge.api()
-                        .post(
-                                "/tables",
-                                Map.of("name", name, "format", "delta", "location", location, "writers", "coordinated"))
-                        .get("id")
-                        .asString(),
-                location);
+        return new Connected(dredge.api().connect(name, "delta", location), location);
     }
 }

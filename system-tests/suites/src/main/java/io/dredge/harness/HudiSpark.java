@@ -3,7 +3,6 @@ package io.dredge.harness;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -90,9 +89,7 @@ public final class HudiSpark {
     public static Connected create(Installation dredge, Spark spark, String location, String definition) {
         String name = newName();
         spark.sql("create table " + name + " " + definition + " location '" + location + "'");
-        Map<String, String> table =
-                Map.of("name", name + ".t", "format", "hudi", "location", location, "writers", "coordinated");
-        return new Connected(dredge.api().post("/tables", table).get("id").asString(), location, name);
+        return new Connected(dredge.api().connect(name + ".t", "hudi", location), location, name);
     }
 
     private static String newName() {

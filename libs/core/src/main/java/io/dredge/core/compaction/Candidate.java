@@ -8,9 +8,4 @@ package io.dredge.core.compaction;
  * @param deleteFiles how many delete files a reader applies to it
  * @param arranged a compaction with the same strategy, columns and target wrote it, so another would write it the same
  */
-public record Candidate(int number, long bytes, long rows, long deletedRows, int deleteFiles, boolean arranged) {
-    /** A file of which only the size is known. */
-    public static Candidate ofSize(long bytes) {
-        return new Candidate(0, bytes, 1, 0, 0, false);
-    }
-}
+public record Candidate(int number, long bytes, long rows, long deletedRows, int deleteFiles, boolean arranged) {}

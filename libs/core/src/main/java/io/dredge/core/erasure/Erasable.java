@@ -47,6 +47,9 @@ public interface Erasable {
     /** Drops the earlier versions that hold the person, where the commit could not rewrite them. It can be repeated. */
     default void dropHistory(Search search, Consumer<Set<String>> retiring) {}
 
+    /** Follows {@link #dropHistory} once the retired files are gone, for a format that records that. It can be repeated. */
+    default void settleHistory(Search search) {}
+
     /**
      * Decodes a stray, or judges it by its path alone if its size is zero. A failure of storage is thrown, and never
      * taken for an undecodable file.

@@ -14,6 +14,7 @@ import io.dredge.hudi.state.Versions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -102,21 +103,31 @@ public final class Cleans {
         hold.refresh();
     }
 
-    /**
-     * Completes the cleans that were given up on, and Dredge's own.
-     *
-     * @param deleting otherwise one of Dredge's own waits until the deleter has removed all its files
-     */
-    public void completePending(boolean deleting) {
-        Pending pending = new Pending(hold.table());
-        hold.table()
-                .plans()
-                .cleans()
-                .forEach((instant, plan) -> hold.table()
-                        .pending(instant)
-                        .filter(clean ->
-                                pending.isSilent(clean) || (pending.isOwn(clean) && (deleting || isCarriedOut(plan))))
-                        .ifPresent(clean -> complete(clean, plan)));
+    /** The files of Dredge's own pending cleans, and of those that were given up on. The deleter removes them. */
+    public static Set<String> waitingFiles(TableState table) {
+        return unattended(table).values().stream()
+                .flatMap(plan -> plan.getFilePathsToBeDeletedPerPartition().entrySet().stream())
+                .flatMap(partition -> partition.getValue().stream()
+                        .map(file -> table.location(partition.getKey(), Locations.name(file.getFilePath()))))
+                .collect(Collectors.toSet());
+    }
+
+    /** Completes those of the same cleans whose files are gone. */
+    public void completePending() {
+        unattended(hold.table()).forEach((clean, plan) -> {
+            if (isCarriedOut(plan)) {
+                complete(clean, plan);
+            }
+        });
+    }
+
+    private static Map<HoodieInstant, HoodieCleanerPlan> unattended(TableState table) {
+        Pending pending = new Pending(table);
+        Map<HoodieInstant, HoodieCleanerPlan> plans = new LinkedHashMap<>();
+        table.plans().cleans().forEach((instant, plan) -> table.pending(instant)
+                .filter(clean -> pending.isOwn(clean) || pending.isSilent(clean))
+                .ifPresent(clean -> plans.put(clean, plan)));
+        return plans;
     }
 
     private boolean isCarriedOut(HoodieCleanerPlan plan) {
@@ -138,7 +149,7 @@ public final class Cleans {
                 : Calls.get(table.location(), () -> table.timeline().transitionCleanRequestedToInflight(clean));
         List<String> emptied = Objects.requireNonNullElse(plan.getPartitionsToBeDeleted(), List.of());
         Map<String, HoodieCleanPartitionMetadata> partitions = new HashMap<>();
-        List<String> gone = new ArrayList<>();
+        List<String> markers = new ArrayList<>();
         Stream.concat(plan.getFilePathsToBeDeletedPerPartition().keySet().stream(), emptied.stream())
                 .distinct()
                 .forEach(partition -> {
@@ -146,25 +157,24 @@ public final class Cleans {
                             plan.getFilePathsToBeDeletedPerPartition().getOrDefault(partition, List.of()).stream()
                                     .map(file -> Locations.name(file.getFilePath()))
                                     .toList();
-                    names.forEach(name -> gone.add(table.location(partition, name)));
                     // A writer may have returned to a partition since a plan found it empty.
                     boolean goes = emptied.contains(partition)
                             && table.groups().values().stream()
                                     .noneMatch(
                                             group -> group.newest().partition().equals(partition));
                     if (goes) {
-                        gone.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+                        markers.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
                     }
                     partitions.put(
                             partition,
                             new HoodieCleanPartitionMetadata(
                                     partition, plan.getPolicy(), names, names, List.of(), goes));
                 });
-        HudiFiles.delete(table.storage(), gone);
+        HudiFiles.delete(table.storage(), markers);
         HoodieCleanMetadata done = HoodieCleanMetadata.newBuilder()
                 .setStartCleanTime(clean.requestedTime())
                 .setTimeTakenInMillis(0)
-                .setTotalFilesDeleted(gone.size())
+                .setTotalFilesDeleted(partitions.values().stream().mapToInt(each -> each.getSuccessDeleteFiles().size()).sum())
                 .setEarliestCommitToRetain(
                         plan.getEarliestInstantToRetain() == null
                                 ? ""

@@ -92,7 +92,7 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
     public Map<String, Long> settle() {
         return lock.holding(hold -> {
             long rolledBack = Rollbacks.recover(hold);
-            new Cleans(hold).completePending(false);
+            new Cleans(hold).completePending();
             return Map.of("instantsRolledBack", rolledBack, "instantsArchived", new Archival(hold).run());
         });
     }
@@ -109,7 +109,9 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
 
     @Override
     public List<TableFile> supersededBefore(Instant limit) {
-        return List.of();
+        return Cleans.waitingFiles(table).stream()
+                .map(file -> new TableFile(file, FileKind.DATA, 0))
+                .toList();
     }
 
     /**
@@ -123,6 +125,7 @@ public record HudiCleanup(TableState table, TableLock lock) implements Cleanable
         Set<String> named = table.commits().tailMap(table.plans().earliestRetained(), true).keySet().stream()
                 .flatMap(instant -> table.commit(instant).orElseThrow().files().keySet().stream())
                 .collect(Collectors.toSet());
+        Cleans.waitingFiles(table).forEach(file -> named.remove(Locations.name(file)));
         Set<String> listed = table.versions().spans().stream()
                 .flatMap(span -> span.slice().names().stream())
                 .collect(Collectors.toSet());

@@ -4,10 +4,10 @@ import io.dredge.core.cleanup.Parallel;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.formats.StepJson;
 import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.files.Rewriter;
 import io.dredge.hudi.files.Rows;
-import io.dredge.hudi.state.Json;
 import io.dredge.hudi.state.Slice;
 import io.dredge.hudi.state.TableState;
 import io.dredge.rewrite.model.RowOrder;
@@ -72,7 +72,7 @@ final class GroupRewrite {
                 .mapToLong(member -> member.slice().bytes())
                 .sum();
         return new Rewritten(
-                Json.write(new GroupWork.Output(compacted, joined)),
+                StepJson.write(new GroupWork.Output(compacted, joined)),
                 result.size(),
                 result.stream().mapToLong(BaseFile::size).sum(),
                 rows,

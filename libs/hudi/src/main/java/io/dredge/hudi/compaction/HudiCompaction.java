@@ -7,6 +7,7 @@ import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.Commits;
 import io.dredge.hudi.commit.Pending;
 import io.dredge.hudi.commit.Pulse;
@@ -15,7 +16,6 @@ import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.Predicates;
 import io.dredge.hudi.files.Rewriter;
 import io.dredge.hudi.files.Scratch;
-import io.dredge.hudi.state.Json;
 import io.dredge.hudi.state.TableState;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     @Override
     public Work start(Work planned) {
         List<GroupWork> groups = planned.groups().stream()
-                .map(group -> Json.read(group, GroupWork.class))
+                .map(group -> StepJson.read(group, GroupWork.class))
                 .toList();
         if (groups.isEmpty() && new Pending(table).ownWrites().isEmpty()) {
             return planned;
@@ -69,9 +69,9 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
 
     @Override
     public Rewritten rewrite(String plan, String description, Workspace workspace) {
-        GroupWork group = Json.read(description, GroupWork.class);
+        GroupWork group = StepJson.read(description, GroupWork.class);
         Stream<String> instants = Stream.concat(
-                group.instants(), Json.read(plan, GroupWork.Plan.class).instants());
+                group.instants(), StepJson.read(plan, GroupWork.Plan.class).instants());
         // A table that was loaded before the start may lack commits, and columns, that the group's slices have.
         TableState now = table.reload();
         return alive(
@@ -87,7 +87,7 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
 
     private Committed land(String plan, List<Replacement> batch) {
         Landing landing = new Landing(
-                Json.read(plan, GroupWork.Plan.class),
+                StepJson.read(plan, GroupWork.Plan.class),
                 batch,
                 table.host().memory().contested(lock.fence()));
         return alive(table, landing.instants().stream(), () -> {
@@ -101,7 +101,7 @@ public record HudiCompaction(TableState table, TableLock lock) implements Compac
     /** A compaction that was scheduled stays, since writers have built on it. It stops none, and the next job runs it. */
     @Override
     public void withdraw(String plan) {
-        if (Json.read(plan, GroupWork.Plan.class).replacement() != null) {
+        if (StepJson.read(plan, GroupWork.Plan.class).replacement() != null) {
             land(plan, List.of());
         }
     }

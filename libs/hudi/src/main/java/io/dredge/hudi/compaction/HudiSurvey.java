@@ -8,10 +8,10 @@ import io.dredge.core.compaction.Partition;
 import io.dredge.core.compaction.Strategy;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.Pending;
 import io.dredge.hudi.files.Predicates;
 import io.dredge.hudi.state.FileNames;
-import io.dredge.hudi.state.Json;
 import io.dredge.hudi.state.Slice;
 import io.dredge.hudi.state.TableState;
 import java.util.IdentityHashMap;
@@ -73,12 +73,12 @@ final class HudiSurvey implements Compactable.Survey {
 
     @Override
     public String plan() {
-        return Json.write(new GroupWork.Plan(null, null));
+        return StepJson.write(new GroupWork.Plan(null, null));
     }
 
     @Override
     public String describe(FileGroup group) {
-        return Json.write(scheduled.containsKey(group) ? scheduled.get(group) : work(group));
+        return StepJson.write(scheduled.containsKey(group) ? scheduled.get(group) : work(group));
     }
 
     private GroupWork work(FileGroup group) {

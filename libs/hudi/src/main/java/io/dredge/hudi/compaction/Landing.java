@@ -3,13 +3,13 @@ package io.dredge.hudi.compaction;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.Compactable;
+import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.Commits;
 import io.dredge.hudi.commit.Pending;
 import io.dredge.hudi.commit.Staging;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.state.CommitSummary;
-import io.dredge.hudi.state.Json;
 import io.dredge.hudi.state.Slice;
 import io.dredge.hudi.state.TableState;
 import java.util.ArrayList;
@@ -40,8 +40,8 @@ final class Landing {
         this.contested = contested;
         replacement = plan.replacement();
         for (Compactable.Replacement finished : batch) {
-            groups.add(Json.read(finished.group(), GroupWork.class));
-            outputs.add(Json.read(finished.rewritten().description(), GroupWork.Output.class));
+            groups.add(StepJson.read(finished.group(), GroupWork.class));
+            outputs.add(StepJson.read(finished.rewritten().description(), GroupWork.Output.class));
         }
         refused.addAll(where(GroupWork::stale));
     }

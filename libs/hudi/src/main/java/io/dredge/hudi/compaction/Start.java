@@ -1,12 +1,12 @@
 package io.dredge.hudi.compaction;
 
 import io.dredge.core.compaction.Compactable;
+import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.Commits;
 import io.dredge.hudi.commit.Pending;
 import io.dredge.hudi.commit.Rollbacks;
 import io.dredge.hudi.commit.Staging;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.state.Json;
 import io.dredge.hudi.state.Slice;
 import io.dredge.hudi.state.TableState;
 import java.util.ArrayList;
@@ -54,9 +54,9 @@ final class Start {
                 ? commits.startReplacement()
                 : null;
         return new Compactable.Work(
-                Json.write(new GroupWork.Plan(compaction, replacement)),
+                StepJson.write(new GroupWork.Plan(compaction, replacement)),
                 groups.stream()
-                        .map(group -> Json.write(started(group, compaction, replacement)))
+                        .map(group -> StepJson.write(started(group, compaction, replacement)))
                         .toList());
     }
 

@@ -122,11 +122,24 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
                 table,
                 new SliceSearch(table, wanted, old, part -> true)
                         .holding().stream().map(Versions.Span::slice));
-        // A running write may be reading the old slices, or the metadata table's.
-        lock.whenReady(PATIENCE, now -> new Pending(now).runningWrites().isEmpty(), hold -> {
+        whenNobodyWrites(hold -> {
             Rollbacks.recover(hold);
-            clean(hold, wanted, holders, retiring);
+            planClean(hold, wanted, holders, retiring);
+        });
+    }
+
+    @Override
+    public void settleHistory(Search search) {
+        whenNobodyWrites(hold -> {
+            new Cleans(hold).completePending();
             purge(hold, search);
+        });
+    }
+
+    /** A running write may be reading the old slices, or the metadata table's. */
+    private void whenNobodyWrites(Consumer<TableLock.Hold> work) {
+        lock.whenReady(PATIENCE, now -> new Pending(now).runningWrites().isEmpty(), hold -> {
+            work.accept(hold);
             return hold;
         });
     }
@@ -152,7 +165,8 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
         });
     }
 
-    private static void clean(TableLock.Hold hold, Wanted wanted, Set<String> holders, Consumer<Set<String>> retiring) {
+    private static void planClean(TableLock.Hold hold, Wanted wanted, Set<String> holders, Consumer<Set<String>> retiring) {
+        retiring.accept(Cleans.waitingFiles(hold.table()));
         Set<String> emptied = dropNamedPartitions(hold, wanted);
         Predicate<Versions.Span> holds = span -> span.until() != null
                 && (emptied.contains(span.slice().partition())
@@ -172,7 +186,6 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
             retiring.accept(locations(now, doomed.stream()));
             new Cleans(hold).plan(kept, doomed, emptied);
         }
-        new Cleans(hold).completePending(true);
     }
 
     /** A partition that is named after someone has only empty files left. Returns those that have no file group now. */

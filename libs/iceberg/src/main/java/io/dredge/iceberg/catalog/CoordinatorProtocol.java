@@ -30,11 +30,7 @@ public final class CoordinatorProtocol {
         OVERLAPPING,
         GRANTED,
         /** Granted, and a writer is waiting for its answer until the turn ends. */
-        GRANTED_BEHIND_WRITER;
-
-        boolean isGranted() {
-            return this == GRANTED || this == GRANTED_BEHIND_WRITER;
-        }
+        GRANTED_BEHIND_WRITER
     }
 
     /**

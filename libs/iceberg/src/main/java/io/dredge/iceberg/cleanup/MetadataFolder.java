@@ -58,6 +58,7 @@ final class MetadataFolder implements UnnamedMetadata {
     private final Set<String> listedNames;
     private final List<TableMetadata> branches = new ArrayList<>();
     private final Set<String> loggedNames = new HashSet<>();
+    private final long oldestLogged;
     private final List<StoredFile> superseded = new ArrayList<>();
     private final List<StoredFile> doubtful = new ArrayList<>();
     private final List<Snapshot> doubtfulSnapshots = new ArrayList<>();
@@ -76,6 +77,7 @@ final class MetadataFolder implements UnnamedMetadata {
             loggedNames.add(Locations.name(branch.metadataFileLocation()));
             branch.previousFiles().forEach(entry -> loggedNames.add(Locations.name(entry.file())));
         }
+        oldestLogged = loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
         sort();
     }
 
@@ -166,8 +168,6 @@ final class MetadataFolder implements UnnamedMetadata {
 
     private void sort() {
         long current = number(metadata.metadataFileLocation());
-        long oldestLogged =
-                loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
         Map<Long, Long> filesByNumber =
                 metadataFiles(listing).collect(Collectors.groupingBy(MetadataFolder::number, Collectors.counting()));
         List<StoredFile> newestFirst = metadataFiles(listing)
@@ -234,7 +234,9 @@ final class MetadataFolder implements UnnamedMetadata {
             return false;
         }
         TableMetadata.MetadataLogEntry parent = log.get(log.size() - 1);
-        return !loggedNames.contains(Locations.name(parent.file()))
+        // A parent from before the catalog's log begins may well be one of its own.
+        return (number(parent.file()) == UNNUMBERED || number(parent.file()) >= oldestLogged)
+                && !loggedNames.contains(Locations.name(parent.file()))
                 && added.stream().anyMatch(snapshot -> snapshot.timestampMillis() <= parent.timestampMillis());
     }
 

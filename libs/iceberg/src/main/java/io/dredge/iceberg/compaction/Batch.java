@@ -3,6 +3,7 @@ package io.dredge.iceberg.compaction;
 import io.dredge.core.compaction.Compactable.Redone;
 import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
+import io.dredge.formats.StepJson;
 import io.dredge.iceberg.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ final class Batch {
                 Rewritten rewritten = new GroupRewrite(context, plan, rest, workspace).run();
                 rewritten.requireRows(
                         rest.files().stream().mapToLong(DataEntry::rows).sum());
-                GroupOutputs outputs = Json.read(rewritten.description(), GroupOutputs.class);
+                GroupOutputs outputs = StepJson.read(rewritten.description(), GroupOutputs.class);
                 swap.outputs().files().forEach(file -> leftovers.add(file.location()));
                 noteMap(outputs);
                 swaps.set(index, new Swap(rest, outputs));

@@ -4,6 +4,7 @@ import io.dredge.core.compaction.Rewritten;
 import io.dredge.core.compaction.Workspace;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.formats.StepJson;
 import io.dredge.iceberg.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.FileMetrics;
@@ -189,7 +190,7 @@ final class GroupRewrite {
         }
         long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
         return new Rewritten(
-                Json.write(new GroupOutputs(files, RowPlaces.of(removed, sorted != null, mapFile), millis)),
+                StepJson.write(new GroupOutputs(files, RowPlaces.of(removed, sorted != null, mapFile), millis)),
                 files.size(),
                 files.stream().mapToLong(WrittenFile::size).sum(),
                 files.stream().mapToLong(WrittenFile::rows).sum(),

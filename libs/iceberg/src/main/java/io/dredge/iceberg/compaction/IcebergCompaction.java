@@ -8,6 +8,7 @@ import io.dredge.core.erasure.Replacement;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.health.Survey;
+import io.dredge.formats.StepJson;
 import io.dredge.iceberg.IcebergContext;
 import java.util.List;
 import java.util.Locale;
@@ -39,17 +40,17 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     @Override
     public Rewritten rewrite(String plan, String group, Workspace workspace) {
         return new GroupRewrite(
-                        context, Json.read(plan, RewritePlan.class), Json.read(group, GroupInputs.class), workspace)
+                        context, StepJson.read(plan, RewritePlan.class), StepJson.read(group, GroupInputs.class), workspace)
                 .run();
     }
 
     @Override
     public Committed commit(String plan, List<Replacement> batch, Workspace workspace) {
-        RewritePlan shared = Json.read(plan, RewritePlan.class);
+        RewritePlan shared = StepJson.read(plan, RewritePlan.class);
         List<Swap> swaps = batch.stream()
                 .map(replacement -> new Swap(
-                        Json.read(replacement.group(), GroupInputs.class),
-                        Json.read(replacement.rewritten().description(), GroupOutputs.class)))
+                        StepJson.read(replacement.group(), GroupInputs.class),
+                        StepJson.read(replacement.rewritten().description(), GroupOutputs.class)))
                 .toList();
         return new BatchCommit(context, shared, new Batch(context, shared, swaps, workspace)).run();
     }

@@ -7,6 +7,7 @@ import io.dredge.core.compaction.Candidate;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.Partition;
+import io.dredge.formats.StepJson;
 import io.dredge.iceberg.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
@@ -110,7 +111,7 @@ final class IcebergSurvey implements Compactable.Survey {
 
     @Override
     public String plan() {
-        return Json.write(plan);
+        return StepJson.write(plan);
     }
 
     @Override
@@ -126,7 +127,7 @@ final class IcebergSurvey implements Compactable.Survey {
             entries.add(file.entry());
             deletes.addAll(file.deletes());
         }
-        return Json.write(new GroupInputs(
+        return StepJson.write(new GroupInputs(
                 entries, deletes.stream().map(reach -> reach.entry).toList(), equalityTargets));
     }
 

@@ -1,5 +1,6 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.iceberg.files.FileMetrics;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.RowFiles;
 import java.io.IOException;
@@ -78,14 +79,7 @@ final class RowSink implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         DataFile file = last.writer().toDataFile();
-        Metrics metrics = new Metrics(
-                file.recordCount(),
-                file.columnSizes(),
-                file.valueCounts(),
-                file.nullValueCounts(),
-                file.nanValueCounts(),
-                file.lowerBounds(),
-                file.upperBounds());
+        Metrics metrics = FileMetrics.listedFor(file);
         files.add(WrittenFile.of(
                 file.location(), last.partition(), file.fileSizeInBytes(), sortOrderId, file.splitOffsets(), metrics));
     }

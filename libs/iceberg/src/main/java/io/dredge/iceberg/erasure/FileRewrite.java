@@ -2,7 +2,7 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.Holder;
 import io.dredge.core.erasure.Replacement;
-import io.dredge.iceberg.compaction.Json;
+import io.dredge.formats.StepJson;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -15,7 +15,7 @@ record FileRewrite(Site site) {
     static Optional<NewFile> outputOf(Replacement replacement) {
         return replacement.location() == null
                 ? Optional.empty()
-                : Optional.of(Json.read(replacement.detail(), NewFile.class));
+                : Optional.of(StepJson.read(replacement.detail(), NewFile.class));
     }
 
     /** A data file that loses every row leaves an empty one, since a stream's offset counts a snapshot's files. */
@@ -39,6 +39,6 @@ record FileRewrite(Site site) {
                 edit,
                 new Headers(site.wanted()).clean(stored.header()),
                 site.locationFor(holder.location(), held.format(), edit.remaining() == 0));
-        return new Replacement(holder, written.location(), Json.write(written));
+        return new Replacement(holder, written.location(), StepJson.write(written));
     }
 }

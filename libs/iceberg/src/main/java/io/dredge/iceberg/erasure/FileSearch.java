@@ -9,7 +9,7 @@ import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.Tally;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.compaction.Json;
+import io.dredge.formats.StepJson;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.rewrite.erasure.FileMatches;
 import java.util.HashMap;
@@ -60,7 +60,7 @@ record FileSearch(Site site, Tally tally, boolean thorough) {
                     Held.pack(removed),
                     Held.pack(RoaringBitmap.andNot(all.rows(), removed)),
                     kept);
-            tally.add(new Holder(file.location(), file.size(), current && file.isData(), rows, Json.write(held)));
+            tally.add(new Holder(file.location(), file.size(), current && file.isData(), rows, StepJson.write(held)));
         }
     }
 

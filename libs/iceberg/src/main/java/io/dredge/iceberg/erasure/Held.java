@@ -1,7 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.Holder;
-import io.dredge.iceberg.compaction.Json;
+import io.dredge.formats.StepJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ record Held(
         boolean kept) {
 
     static Held of(Holder holder) {
-        return Json.read(holder.detail(), Held.class);
+        return StepJson.read(holder.detail(), Held.class);
     }
 
     static String pack(RoaringBitmap rows) {

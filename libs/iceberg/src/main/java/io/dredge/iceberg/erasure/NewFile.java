@@ -2,6 +2,8 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.files.FileMetrics;
+import io.dredge.rewrite.format.Span;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -59,14 +61,7 @@ record NewFile(
     }
 
     static NewFile of(ContentFile<?> file) {
-        List<Metrics> metrics = List.of(new Metrics(
-                file.recordCount(),
-                file.columnSizes(),
-                file.valueCounts(),
-                file.nullValueCounts(),
-                file.nanValueCounts(),
-                file.lowerBounds(),
-                file.upperBounds()));
+        List<Metrics> metrics = List.of(FileMetrics.listedFor(file));
         return new NewFile(
                 file.location(),
                 file.format(),

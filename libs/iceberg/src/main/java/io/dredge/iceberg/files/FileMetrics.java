@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.MetricsModes;
@@ -106,5 +107,17 @@ public final class FileMetrics {
         if (greatest != null) {
             upper.put(id, Conversions.toByteBuffer(type, greatest));
         }
+    }
+
+    /** What a manifest entry says of its file. */
+    public static Metrics listedFor(ContentFile<?> file) {
+        return new Metrics(
+                file.recordCount(),
+                file.columnSizes(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.lowerBounds(),
+                file.upperBounds());
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.compaction.Compactable.Survey;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.Rewritten;
+import io.dredge.formats.StepJson;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -169,7 +170,7 @@ class DeletesTest {
         table.append("eu", 3_000, 6_000);
         table.deleteEqual(null, "note", "note 3001", "note 2");
         Survey survey = survey(table);
-        GroupInputs group = Json.read(
+        GroupInputs group = StepJson.read(
                 survey.describe(new FileGroup("", survey.partitions().get(0).files())), GroupInputs.class);
 
         List<RoaringBitmap> removed =

@@ -56,6 +56,7 @@ public final class TableProgress {
 
     public @Nullable Instant committedAt;
     public boolean historyToDrop;
+    public boolean historyToSettle;
     public long filesDestroyed;
     public @Nullable Instant destroyedAt;
 

@@ -234,17 +234,7 @@ class HistoryKeptTest {
         DataFile file = append(table, 1, person, "b@example.com", "c@example.com");
         append(table, 4, "d@example.com");
         Map<Long, List<Long>> before = history(table);
-        people.api.post(
-                "/tables",
-                Map.of(
-                        "name",
-                        people.namespace + ".t",
-                        "format",
-                        "iceberg",
-                        "location",
-                        table.location(),
-                        "writers",
-                        "coordinated"));
+        people.api.connect(people.namespace + ".t", "iceberg", table.location());
         people.erasures.declare(people.id("t"), people.type, "email");
         DeleteFile stale = byPosition(table, Map.of(file, List.of(1L)));
         long readAt = table.currentSnapshot().snapshotId();

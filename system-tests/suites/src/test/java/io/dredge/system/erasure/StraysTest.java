@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dredge.harness.ByteScanner;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Rows;
+import io.dredge.harness.Shared;
 import io.dredge.storage.Storage;
 import io.dredge.storage.Upload;
 import java.io.IOException;
@@ -87,17 +88,7 @@ class StraysTest {
     void whereNoCommitCanBeRefusedTheRequestWaitsForTheWriter() {
         Table table = new HadoopTables(new Configuration()).create(SCHEMA, "file:" + Checkout.scratch("folder"));
         DataFile holder = Rows.write(table, People.rows(table, 1, person, "b@example.com"));
-        people.api.post(
-                "/tables",
-                Map.of(
-                        "name",
-                        people.namespace + ".t",
-                        "format",
-                        "iceberg",
-                        "location",
-                        table.location(),
-                        "writers",
-                        "coordinated"));
+        people.api.connect(people.namespace + ".t", "iceberg", table.location());
         people.erasures.declare(people.id("t"), people.type, "email");
         String id = people.erasures.submit(people.type, person);
 
@@ -241,6 +232,30 @@ class StraysTest {
         assertThat(ids(table)).containsExactly(1L, 3L, 5L);
     }
 
+    @Test
+    void aFileThatExpiresBetweenTheSearchAndTheRewriteFailsNoJob() {
+        Table table = people.table("t");
+        DataFile found = append(table, 1, person, "b@example.com");
+        String jobs = "/jobs?table=" + people.id("t");
+        String earlier = people.api.submit(people.id("t"), "rewrite-manifests", Map.of(), false);
+        people.api.resultOf(earlier);
+        String holding = "update job set status = ?, not_before = now() + interval '1 hour' where id::text = ?";
+        Shared.database().sql(holding).params("RUNNING", earlier).update();
+        String id = people.erasures.submit(people.type, person);
+        people.erasures.await(id, now -> people.api.get(jobs).toString().contains("\"erase\""));
+
+        table.newOverwrite()
+                .deleteFile(found)
+                .addFile(Rows.write(table, People.rows(table, 1, person, "b@example.com")))
+                .commit();
+        table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+        Shared.database().sql(holding).params("SUCCEEDED", earlier).update();
+
+        people.erasures.awaitCompleted(id);
+        assertThat(people.api.get(jobs).findValuesAsString("status")).containsOnly("succeeded");
+        assertThat(people.traces(table)).isEmpty();
+    }
+
     private static Path path(String location) {
         return Path.of(location.substring("file:".length()));
     }
@@ -248,4 +263,5 @@ class StraysTest {
     private static Path aged(Path file) throws IOException {
         return Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(4))));
     }
+
 }

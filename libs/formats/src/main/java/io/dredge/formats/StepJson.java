@@ -1,14 +1,14 @@
-package io.dredge.hudi.state;
+package io.dredge.formats;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
 
 /** The text that passes between a job's steps. */
-public final class Json {
+public final class StepJson {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
-    private Json() {}
+    private StepJson() {}
 
     public static String write(Object value) {
         try {
