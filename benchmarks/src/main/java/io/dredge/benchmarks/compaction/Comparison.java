@@ -83,10 +83,13 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
     }
 
     private void reads(long ours, long theirs) {
-        String point = subject.table.schema().columns().get(0).name() + " = 20001";
         String query = "select * from " + subject.id + " version as of ";
         slowdown("Spark's scan", ours, theirs, version -> spark.call("Scan", Map.of("sql", query + version)));
-        slowdown("Spark's point query", ours, theirs, version -> spark.sql(query + version + " where " + point));
+        slowdown(
+                "Spark's point queries",
+                ours,
+                theirs,
+                version -> subject.points(2).forEach(point -> spark.sql(query + version + " where " + point)));
         Map<Long, List<Path>> files = Map.of(ours, local(ours), theirs, local(theirs));
         slowdown(
                 "DuckDB's scan",
@@ -94,10 +97,10 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
                 theirs,
                 version -> duckDb.fingerprint(Objects.requireNonNull(files.get(version))));
         slowdown(
-                "DuckDB's point query",
+                "DuckDB's point queries",
                 ours,
                 theirs,
-                version -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point));
+                version -> subject.points(10).forEach(point -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point)));
     }
 
     private static void slowdown(String name, long ours, long theirs, LongConsumer read) {

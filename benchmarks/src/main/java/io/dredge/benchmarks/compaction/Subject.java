@@ -36,6 +36,8 @@ import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 
 /** An unpartitioned table of small files, which can be put back after each compaction. */
 final class Subject implements AutoCloseable {
@@ -135,6 +137,16 @@ final class Subject implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         return files;
+    }
+
+    /** Conditions on the first column, spread evenly: a query's cost depends on the row group that its key falls in. */
+    List<String> points(int count) {
+        Types.NestedField key = table.schema().columns().get(0);
+        return IntStream.range(0, count)
+                .mapToObj(point -> inputs.get(inputs.size() * (2 * point + 1) / (2 * count)))
+                .map(file -> key.name() + " = "
+                        + Conversions.<Long>fromByteBuffer(key.type(), file.lowerBounds().get(key.fieldId())))
+                .toList();
     }
 
     boolean isLocal() {

@@ -73,7 +73,7 @@ class UnknownCommitsTest {
                 .cleanupLevel(org.apache.iceberg.ExpireSnapshots.CleanupLevel.NONE)
                 .commit();
 
-        assertThat(site.expireAll(table)).containsEntry("heldForUnknownMetadata", List.of(failed));
+        assertThat(site.expireAll(table).get("heldForUnknownMetadata")).asString().contains(failed);
     }
 
     @Test

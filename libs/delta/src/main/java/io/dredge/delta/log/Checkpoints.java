@@ -51,9 +51,11 @@ public record Checkpoints(DeltaLog log) {
         String location = Listing.location(log.root(), version, ".checkpoint.parquet");
         byte[] content = new KernelFiles(storage)
                 .parquetOf(location, v2 ? CheckpointSchema.WRITTEN_V2 : CheckpointSchema.WRITTEN, rows.batches());
-        if (storage.writeIfAbsent(location, content)
-                && log.readBeside(POINTER).path("version").asLong(-1) < version) {
-            log.writeBeside(POINTER, Map.of("version", version, "size", rows.count));
+        if (storage.writeIfAbsent(location, content)) {
+            storage.stat(location).ifPresent(file -> log.reader().remember(file, rows.batches()));
+            if (log.readBeside(POINTER).path("version").asLong(-1) < version) {
+                log.writeBeside(POINTER, Map.of("version", version, "size", rows.count));
+            }
         }
     }
 

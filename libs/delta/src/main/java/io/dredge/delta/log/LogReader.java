@@ -10,6 +10,7 @@ import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -109,9 +110,27 @@ public final class LogReader {
             known.actions().forEach(visitor);
             return;
         }
+        keep(file, sink -> decoder.read(file, sink), visitor);
+    }
+
+    /** Takes in a checkpoint that has just been written from these lines, which are far cheaper to read than it is. */
+    void remember(StoredFile checkpoint, Iterator<List<String>> lines) {
+        Summary.Builder summary = new Summary.Builder();
+        keep(
+                checkpoint,
+                sink -> lines.forEachRemaining(some -> some.forEach(line -> sink.accept(Json.read(line, Action.class)))),
+                action -> {
+                    if (action.file() == null) {
+                        summary.accept(action);
+                    }
+                });
+        summaries.put(checkpoint, summary.build());
+    }
+
+    private void keep(StoredFile file, Consumer<Consumer<Action>> source, Consumer<Action> visitor) {
         List<Action> all = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
-        decoder.read(file, action -> {
+        source.accept(action -> {
             if (bytes.addAndGet(weight(action)) <= LARGEST_KEPT) {
                 all.add(action);
             } else {
