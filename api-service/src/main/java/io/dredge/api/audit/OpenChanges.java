@@ -54,6 +54,10 @@ class OpenChanges {
                         lost.actor(),
                         lost.action(),
                         lost.subject(),
-                        Map.of("status", "unknown", "begun", lost.at().toInstant().toString()))));
+                        Map.of(
+                                "status",
+                                "unknown",
+                                "begun",
+                                lost.at().toInstant().toString()))));
     }
 }

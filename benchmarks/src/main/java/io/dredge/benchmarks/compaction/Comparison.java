@@ -100,7 +100,8 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
                 "DuckDB's point queries",
                 ours,
                 theirs,
-                version -> subject.points(10).forEach(point -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point)));
+                version -> subject.points(10)
+                        .forEach(point -> duckDb.lookUp(Objects.requireNonNull(files.get(version)), point)));
     }
 
     private static void slowdown(String name, long ours, long theirs, LongConsumer read) {

@@ -145,7 +145,8 @@ final class Subject implements AutoCloseable {
         return IntStream.range(0, count)
                 .mapToObj(point -> inputs.get(inputs.size() * (2 * point + 1) / (2 * count)))
                 .map(file -> key.name() + " = "
-                        + Conversions.<Long>fromByteBuffer(key.type(), file.lowerBounds().get(key.fieldId())))
+                        + Conversions.<Long>fromByteBuffer(
+                                key.type(), file.lowerBounds().get(key.fieldId())))
                 .toList();
     }
 

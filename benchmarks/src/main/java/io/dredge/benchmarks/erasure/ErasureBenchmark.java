@@ -63,7 +63,8 @@ public final class ErasureBenchmark {
             return;
         }
         Path scratch = Files.createTempDirectory(Orders.FOLDER, "run-");
-        List<String> jvm = new ArrayList<>(List.of("-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-Ddredge.erasure.watch-period=0s"));
+        List<String> jvm =
+                new ArrayList<>(List.of("-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-Ddredge.erasure.watch-period=0s"));
         Optional.ofNullable(System.getProperty("bench.jvm")).ifPresent(jvm::add);
         try (DredgeProcess process = new DredgeProcess(
                         scratch.resolve("data"),
@@ -138,7 +139,10 @@ public final class ErasureBenchmark {
                     double seconds = Timings.secondsOf(
                             () -> spark.sql("call lake.system.rewrite_data_files('%s')", orders.id()));
                     System.out.printf(
-                            Locale.ROOT, ", Spark's bin-pack %.1f: %.2fx its cost", seconds, erasing.median() / seconds);
+                            Locale.ROOT,
+                            ", Spark's bin-pack %.1f: %.2fx its cost",
+                            seconds,
+                            erasing.median() / seconds);
                 });
             }
         } else if (spark != null) {

@@ -127,24 +127,38 @@ public final class InterfacesBenchmark {
         try (JdbcLake lake = JdbcLake.onDisk()) {
             for (int round = 0; round < 10; round++) {
                 String name = dredge.newNamespace();
-                once("POST", "/tokens", "", Map.of("name", name, "grants", List.of(Map.of("role", "viewer", "scope", "lake"))));
+                once(
+                        "POST",
+                        "/tokens",
+                        "",
+                        Map.of("name", name, "grants", List.of(Map.of("role", "viewer", "scope", "lake"))));
                 once("DELETE", "/tokens/", name, null);
                 once("PUT", "/policies/", "lake." + name, Map.of("priority", 6));
                 once("DELETE", "/policies/", "lake." + name, null);
-                String hold = once("POST", route + "/holds", "", Map.of("reason", "timed")).get("id").asString();
+                String hold = once("POST", route + "/holds", "", Map.of("reason", "timed"))
+                        .get("id")
+                        .asString();
                 once("DELETE", route + "/holds/", hold, null);
                 once("PUT", route + "/blanking", "", Map.of("columns", List.of()));
                 once("PUT", route + "/refs/", name, Map.of("type", "branch"));
                 once("POST", route + "/refs/main/fast-forward", "", Map.of("to", "main"));
                 once("DELETE", route + "/refs/", name, null);
-                String erasure = once("POST", "/erasures", "", Map.of("identities", List.of(Map.of("type", "customer", "value", "987654321"))))
+                String erasure = once(
+                                "POST",
+                                "/erasures",
+                                "",
+                                Map.of("identities", List.of(Map.of("type", "customer", "value", "987654321"))))
                         .get("id")
                         .asString();
                 once("POST", "/erasures/", erasure + "/cancel", Map.of());
 
                 Path folder = Checkout.scratch("delta");
                 new HandwrittenLog(folder, Map.of());
-                once("POST", "/tables", "", Map.of("name", name + ".one", "format", "delta", "location", "file://" + folder));
+                once(
+                        "POST",
+                        "/tables",
+                        "",
+                        Map.of("name", name + ".one", "format", "delta", "location", "file://" + folder));
                 once("DELETE", "/tables/", "lake." + name + ".one", null);
                 once("POST", "/discoveries", "", Map.of("prefix", "file://" + folder, "namespace", name));
                 once("POST", "/catalogs", "", Map.of("name", name, "type", "jdbc", "properties", lake.properties()));
@@ -157,7 +171,10 @@ public final class InterfacesBenchmark {
     /** @param last the end of the path, which differs from call to call */
     private JsonNode once(String method, String path, String last, @Nullable Object body) {
         List<Api.Answer> answer = new ArrayList<>();
-        time(method + " " + path + (last.isEmpty() ? "" : "…"), 1, () -> answer.add(api.send(method, path + last, body)));
+        time(
+                method + " " + path + (last.isEmpty() ? "" : "…"),
+                1,
+                () -> answer.add(api.send(method, path + last, body)));
         return answer.get(0).ok();
     }
 

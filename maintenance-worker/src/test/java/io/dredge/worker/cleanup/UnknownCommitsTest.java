@@ -73,7 +73,9 @@ class UnknownCommitsTest {
                 .cleanupLevel(org.apache.iceberg.ExpireSnapshots.CleanupLevel.NONE)
                 .commit();
 
-        assertThat(site.expireAll(table).get("heldForUnknownMetadata")).asString().contains(failed);
+        assertThat(site.expireAll(table).get("heldForUnknownMetadata"))
+                .asString()
+                .contains(failed);
     }
 
     @Test

@@ -17,8 +17,8 @@ public final class DredgeProcess implements AutoCloseable {
 
     /** @param options those of {@code up}, besides the folder and the port */
     public DredgeProcess(Path data, List<String> jvmOptions, String... options) {
-        List<String> arguments =
-                new ArrayList<>(List.of("up", "--data", data.toString(), "--port", Integer.toString(Loopback.freePort())));
+        List<String> arguments = new ArrayList<>(
+                List.of("up", "--data", data.toString(), "--port", Integer.toString(Loopback.freePort())));
         arguments.addAll(List.of(options));
         Path connection = data.resolve("connection.json");
         Path log = data.resolveSibling(data.getFileName() + ".log");

@@ -25,8 +25,8 @@ public final class LossyProxy implements AutoCloseable {
     private static final int BUFFER = 64 << 10;
     private static final Pattern REQUEST = Pattern.compile("(GET|HEAD|PUT|POST|DELETE) /");
     private static final Pattern REPLY = Pattern.compile("HTTP/1\\.1 [2-5]");
-    private static final byte[] UNAVAILABLE =
-            "HTTP/1.1 503 Slow Down\r\nContent-Length: 0\r\nConnection: close\r\n\r\n".getBytes(StandardCharsets.ISO_8859_1);
+    private static final byte[] UNAVAILABLE = "HTTP/1.1 503 Slow Down\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+            .getBytes(StandardCharsets.ISO_8859_1);
 
     public enum Fault {
         NONE,
@@ -102,7 +102,8 @@ public final class LossyProxy implements AutoCloseable {
             });
             byte[] buffer = new byte[BUFFER];
             for (int count; (count = server.getInputStream().read(buffer)) > 0; ) {
-                if (start(REPLY, buffer, count).lookingAt() && requireNonNull(dropping.getAndSet(() -> false)).getAsBoolean()) {
+                if (start(REPLY, buffer, count).lookingAt()
+                        && requireNonNull(dropping.getAndSet(() -> false)).getAsBoolean()) {
                     struck.incrementAndGet();
                     return;
                 }

@@ -19,17 +19,19 @@ public final class LocalChecksums {
 
     /** Brings the checksum of a file that was written anew up to date, if it has one. */
     static void update(Storage storage, String location, byte[] content) {
-        Locations.checksum(location).filter(checksum -> storage.stat(checksum).isPresent()).ifPresent(checksum -> {
-            ByteBuffer sums = ByteBuffer.allocate(
-                            MAGIC.length + Integer.BYTES * (1 + (content.length + CHUNK - 1) / CHUNK))
-                    .put(MAGIC)
-                    .putInt(CHUNK);
-            for (int at = 0; at < content.length; at += CHUNK) {
-                CRC32 sum = new CRC32();
-                sum.update(content, at, Math.min(CHUNK, content.length - at));
-                sums.putInt((int) sum.getValue());
-            }
-            storage.write(checksum, sums.array());
-        });
+        Locations.checksum(location)
+                .filter(checksum -> storage.stat(checksum).isPresent())
+                .ifPresent(checksum -> {
+                    ByteBuffer sums = ByteBuffer.allocate(
+                                    MAGIC.length + Integer.BYTES * (1 + (content.length + CHUNK - 1) / CHUNK))
+                            .put(MAGIC)
+                            .putInt(CHUNK);
+                    for (int at = 0; at < content.length; at += CHUNK) {
+                        CRC32 sum = new CRC32();
+                        sum.update(content, at, Math.min(CHUNK, content.length - at));
+                        sums.putInt((int) sum.getValue());
+                    }
+                    storage.write(checksum, sums.array());
+                });
     }
 }

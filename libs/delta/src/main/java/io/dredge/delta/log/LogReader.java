@@ -118,7 +118,8 @@ public final class LogReader {
         Summary.Builder summary = new Summary.Builder();
         keep(
                 checkpoint,
-                sink -> lines.forEachRemaining(some -> some.forEach(line -> sink.accept(Json.read(line, Action.class)))),
+                sink -> lines.forEachRemaining(
+                        some -> some.forEach(line -> sink.accept(Json.read(line, Action.class)))),
                 action -> {
                     if (action.file() == null) {
                         summary.accept(action);

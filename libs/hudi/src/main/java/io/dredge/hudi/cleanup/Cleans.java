@@ -124,9 +124,11 @@ public final class Cleans {
     private static Map<HoodieInstant, HoodieCleanerPlan> unattended(TableState table) {
         Pending pending = new Pending(table);
         Map<HoodieInstant, HoodieCleanerPlan> plans = new LinkedHashMap<>();
-        table.plans().cleans().forEach((instant, plan) -> table.pending(instant)
-                .filter(clean -> pending.isOwn(clean) || pending.isSilent(clean))
-                .ifPresent(clean -> plans.put(clean, plan)));
+        table.plans()
+                .cleans()
+                .forEach((instant, plan) -> table.pending(instant)
+                        .filter(clean -> pending.isOwn(clean) || pending.isSilent(clean))
+                        .ifPresent(clean -> plans.put(clean, plan)));
         return plans;
     }
 
@@ -163,7 +165,8 @@ public final class Cleans {
                                     .noneMatch(
                                             group -> group.newest().partition().equals(partition));
                     if (goes) {
-                        markers.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+                        markers.add(
+                                table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
                     }
                     partitions.put(
                             partition,
@@ -174,7 +177,9 @@ public final class Cleans {
         HoodieCleanMetadata done = HoodieCleanMetadata.newBuilder()
                 .setStartCleanTime(clean.requestedTime())
                 .setTimeTakenInMillis(0)
-                .setTotalFilesDeleted(partitions.values().stream().mapToInt(each -> each.getSuccessDeleteFiles().size()).sum())
+                .setTotalFilesDeleted(partitions.values().stream()
+                        .mapToInt(each -> each.getSuccessDeleteFiles().size())
+                        .sum())
                 .setEarliestCommitToRetain(
                         plan.getEarliestInstantToRetain() == null
                                 ? ""

@@ -62,7 +62,8 @@ public record Revision(
             }
         }
         if (!lock.whenReady(PATIENCE, this::isUncontested, this::runHolding)) {
-            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files");
+            throw new DredgeException(
+                    ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files");
         }
     }
 

@@ -59,10 +59,6 @@ public record Arrangement(Strategy strategy, List<String> columns, long targetBy
                     ErrorCode.INVALID_OPTION,
                     "Column '" + field.term() + "' is a struct, list or map, and has no order");
         }
-        return new RowOrder.Key(
-                Schemas.leaf(path),
-                field.descending(),
-                field.nullsFirst(),
-                null);
+        return new RowOrder.Key(Schemas.leaf(path), field.descending(), field.nullsFirst(), null);
     }
 }

@@ -47,7 +47,8 @@ final class HudiSurvey implements Compactable.Survey {
                         && where.mayMatch(slice.partition()))
                 .toList();
         if (options.strategy() != Strategy.BINPACK
-                && slices.stream().anyMatch(slice -> FileNames.bucket(slice.fileId()).isPresent())) {
+                && slices.stream()
+                        .anyMatch(slice -> FileNames.bucket(slice.fileId()).isPresent())) {
             throw new DredgeException(
                     ErrorCode.UNSUPPORTED,
                     table.ref().id() + " has a bucket index, so its rows cannot be sorted across files");
@@ -155,6 +156,8 @@ final class HudiSurvey implements Compactable.Survey {
         return plan.getInputGroups().stream()
                 .anyMatch(group -> (group.getExtraMetadata() != null
                                 && group.getExtraMetadata().containsKey("consistent.hashing.child.node"))
-                        || group.getSlices().stream().anyMatch(slice -> FileNames.bucket(slice.getFileId()).isPresent()));
+                        || group.getSlices().stream()
+                                .anyMatch(slice ->
+                                        FileNames.bucket(slice.getFileId()).isPresent()));
     }
 }

@@ -165,7 +165,8 @@ public record HudiErasure(TableState table, TableLock lock) implements Erasable 
         });
     }
 
-    private static void planClean(TableLock.Hold hold, Wanted wanted, Set<String> holders, Consumer<Set<String>> retiring) {
+    private static void planClean(
+            TableLock.Hold hold, Wanted wanted, Set<String> holders, Consumer<Set<String>> retiring) {
         retiring.accept(Cleans.waitingFiles(hold.table()));
         Set<String> emptied = dropNamedPartitions(hold, wanted);
         Predicate<Versions.Span> holds = span -> span.until() != null

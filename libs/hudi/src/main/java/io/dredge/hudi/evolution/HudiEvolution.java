@@ -59,6 +59,7 @@ public record HudiEvolution(TableState table, TableLock lock) implements Evolvab
 
     private DredgeException unsupported(String operation) {
         return new DredgeException(
-                ErrorCode.UNSUPPORTED, operation + " is not available on " + table.ref().id() + ", whose format is hudi");
+                ErrorCode.UNSUPPORTED,
+                operation + " is not available on " + table.ref().id() + ", whose format is hudi");
     }
 }

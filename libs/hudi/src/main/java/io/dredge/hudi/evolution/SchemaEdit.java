@@ -17,7 +17,10 @@ import org.apache.avro.Schema;
  */
 record SchemaEdit(Schema schema, Set<String> fixed, SchemaChange change) {
     private static final Map<Schema.Type, Set<Schema.Type>> WIDER = Map.of(
-            Schema.Type.INT, Set.of(Schema.Type.LONG, Schema.Type.DOUBLE), Schema.Type.FLOAT, Set.of(Schema.Type.DOUBLE));
+            Schema.Type.INT,
+            Set.of(Schema.Type.LONG, Schema.Type.DOUBLE),
+            Schema.Type.FLOAT,
+            Set.of(Schema.Type.DOUBLE));
 
     Schema apply() {
         if (change.action() == SchemaChange.Action.ADD) {
@@ -25,16 +28,15 @@ record SchemaEdit(Schema schema, Set<String> fixed, SchemaChange change) {
         }
         List<Schema.Field> path = Schemas.path(schema, change.column());
         Schema.Field old = path.get(path.size() - 1);
-        Schema.Field changed =
-                switch (change.action()) {
-                    case COMMENT -> new Schema.Field(old.name(), old.schema(), change.comment(), old.defaultVal());
-                    case MAKE_OPTIONAL -> AvroTypes.optional(old.name(), Schemas.plain(loose(path)), old.doc());
-                    case WIDEN -> widened(old, loose(path));
-                    default ->
-                        throw new DredgeException(
-                                ErrorCode.UNSUPPORTED,
-                                "Dropping or renaming a column is not available in the format hudi, whose files know a column by its name");
-                };
+        Schema.Field changed = switch (change.action()) {
+            case COMMENT -> new Schema.Field(old.name(), old.schema(), change.comment(), old.defaultVal());
+            case MAKE_OPTIONAL -> AvroTypes.optional(old.name(), Schemas.plain(loose(path)), old.doc());
+            case WIDEN -> widened(old, loose(path));
+            default ->
+                throw new DredgeException(
+                        ErrorCode.UNSUPPORTED,
+                        "Dropping or renaming a column is not available in the format hudi, whose files know a column by its name");
+        };
         return with(schema, path.subList(0, path.size() - 1), changed);
     }
 
@@ -43,9 +45,8 @@ record SchemaEdit(Schema schema, Set<String> fixed, SchemaChange change) {
         String name = change.column().substring(dot + 1);
         List<Schema.Field> parents =
                 dot < 0 ? List.of() : Schemas.path(schema, change.column().substring(0, dot));
-        Schema parent = dot < 0
-                ? schema
-                : Schemas.plain(parents.get(parents.size() - 1).schema());
+        Schema parent =
+                dot < 0 ? schema : Schemas.plain(parents.get(parents.size() - 1).schema());
         if (parent.getType() != Schema.Type.RECORD) {
             throw AvroTypes.invalid(change.column().substring(0, dot) + " is not a struct");
         }
@@ -53,7 +54,8 @@ record SchemaEdit(Schema schema, Set<String> fixed, SchemaChange change) {
                 || parent.getFields().stream().anyMatch(field -> field.name().equalsIgnoreCase(name))) {
             throw AvroTypes.invalid("There is a column " + name + " already");
         }
-        return with(schema, parents, AvroTypes.field(parent.getFullName(), name, change.parsedType(), change.comment()));
+        return with(
+                schema, parents, AvroTypes.field(parent.getFullName(), name, change.parsedType(), change.comment()));
     }
 
     private Schema.Field widened(Schema.Field field, Schema type) {

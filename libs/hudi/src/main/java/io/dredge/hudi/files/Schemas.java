@@ -34,7 +34,11 @@ public final class Schemas {
 
     public static Shape shape(Schema schema, List<String> partitioning) {
         return new Shape(
-                ownFields(schema).stream().map(field -> column(field.name(), field)).toList(), partitioning, List.of());
+                ownFields(schema).stream()
+                        .map(field -> column(field.name(), field))
+                        .toList(),
+                partitioning,
+                List.of());
     }
 
     public static Shape.Column column(String name, Schema.Field field) {

@@ -73,7 +73,9 @@ public record HudiHistory(TableState table, TableLock lock) implements Versioned
 
     @Override
     public void files(String version, Consumer<VersionFile> visitor) {
-        table.versions().asOf(version).forEach(slice -> slice.parts().forEach(part -> visitor.accept(file(slice, part))));
+        table.versions()
+                .asOf(version)
+                .forEach(slice -> slice.parts().forEach(part -> visitor.accept(file(slice, part))));
     }
 
     @Override

@@ -111,7 +111,10 @@ public record HudiMirror(TableState table) implements Mirrorable {
                         .map(field -> column(field.name(), field.schema(), ids))
                         .toList();
             case ARRAY -> List.of(column("element", plain.getElementType(), ids));
-            case MAP -> List.of(column("key", Schema.create(Schema.Type.STRING), ids), column("value", plain.getValueType(), ids));
+            case MAP ->
+                List.of(
+                        column("key", Schema.create(Schema.Type.STRING), ids),
+                        column("value", plain.getValueType(), ids));
             default -> List.of();
         };
         return new Mirrorable.Column(id, name, name, Schemas.typeName(plain).replaceFirst("<.*", ""), children);

@@ -56,7 +56,8 @@ record Restoration(TableState table, List<Slice> leaving, List<Slice> returning)
                     "Version " + compaction + " cannot be undone: later commits have changed the files that it wrote");
         }
         table.versions()
-                .requireReadable(Objects.requireNonNullElse(table.commits().lowerKey(compaction), "before " + compaction));
+                .requireReadable(
+                        Objects.requireNonNullElse(table.commits().lowerKey(compaction), "before " + compaction));
         return new Restoration(
                 table,
                 outputs,
@@ -89,8 +90,8 @@ record Restoration(TableState table, List<Slice> leaving, List<Slice> returning)
     }
 
     private List<Function<Rewriter, BaseFile>> files(Revision.Draft draft) {
-        Map<String, List<Slice>> sources =
-                returning.stream().collect(Collectors.groupingBy(Restoration::place, HashMap::new, Collectors.toList()));
+        Map<String, List<Slice>> sources = returning.stream()
+                .collect(Collectors.groupingBy(Restoration::place, HashMap::new, Collectors.toList()));
         List<Function<Rewriter, BaseFile>> files = new ArrayList<>();
         for (Slice slice : leaving) {
             List<Slice> from = Objects.requireNonNullElse(sources.remove(place(slice)), List.of());
@@ -109,7 +110,8 @@ record Restoration(TableState table, List<Slice> leaving, List<Slice> returning)
         if (target.previous() != null && KeyMoves.mostRows(table) < Long.MAX_VALUE) {
             rewriter.read(target.previous()).forEach(rows -> draft.keys().leave(target.partition(), rows));
         }
-        List<Rows> rows = from.stream().map(rewriter::read).flatMap(List::stream).toList();
+        List<Rows> rows =
+                from.stream().map(rewriter::read).flatMap(List::stream).toList();
         rows.forEach(some -> draft.keys().arrive(target, some));
         return rewriter.write(target, rows, null);
     }

@@ -33,7 +33,9 @@ public final class FileNames {
     /** An id for a new file group that takes the place of this one, in the same bucket. */
     public static String successor(String fileId) {
         String fresh = UUID.randomUUID() + "-0";
-        return bucket(fileId).map(number -> number + fresh.substring(number.length())).orElse(fresh);
+        return bucket(fileId)
+                .map(number -> number + fresh.substring(number.length()))
+                .orElse(fresh);
     }
 
     /** Empty unless it names a base or a log file. Up to table version 6, a log file bears the instant of its slice. */

@@ -38,7 +38,8 @@ public final class TableState {
     private final HoodieTableMetaClient meta;
     private final HoodieActiveTimeline timeline;
     private final NavigableMap<String, HoodieInstant> commits = new TreeMap<>();
-    private final Lazy<Optional<Schema>> schema = Lazy.lazily(() -> host().memory().schema(completed(), this::readSchema));
+    private final Lazy<Optional<Schema>> schema =
+            Lazy.lazily(() -> host().memory().schema(completed(), this::readSchema));
     private final Lazy<Plans> plans = Lazy.lazily(() -> Plans.read(this));
     private final Lazy<Map<String, List<StoragePathInfo>>> files = Lazy.lazily(() -> FileGroups.files(this));
     private final Lazy<Map<String, Lineage>> groups = Lazy.lazily(() -> FileGroups.read(this, files.get()));
@@ -144,7 +145,8 @@ public final class TableState {
 
     /** Differs between tables, and changes with every instant that completes. */
     String completed() {
-        String instants = ref.key() + timeline.filterCompletedInstants().getInstants().toString();
+        String instants =
+                ref.key() + timeline.filterCompletedInstants().getInstants().toString();
         return UUID.nameUUIDFromBytes(instants.getBytes(UTF_8)).toString();
     }
 

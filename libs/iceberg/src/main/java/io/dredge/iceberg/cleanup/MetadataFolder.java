@@ -77,7 +77,8 @@ final class MetadataFolder implements UnnamedMetadata {
             loggedNames.add(Locations.name(branch.metadataFileLocation()));
             branch.previousFiles().forEach(entry -> loggedNames.add(Locations.name(entry.file())));
         }
-        oldestLogged = loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
+        oldestLogged =
+                loggedNames.stream().mapToLong(MetadataFolder::number).min().orElseThrow();
         sort();
     }
 

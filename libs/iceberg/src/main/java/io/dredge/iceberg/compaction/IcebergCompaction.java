@@ -40,7 +40,10 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     @Override
     public Rewritten rewrite(String plan, String group, Workspace workspace) {
         return new GroupRewrite(
-                        context, StepJson.read(plan, RewritePlan.class), StepJson.read(group, GroupInputs.class), workspace)
+                        context,
+                        StepJson.read(plan, RewritePlan.class),
+                        StepJson.read(group, GroupInputs.class),
+                        workspace)
                 .run();
     }
 

@@ -3,7 +3,6 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.files.FileMetrics;
-import io.dredge.rewrite.format.Span;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;

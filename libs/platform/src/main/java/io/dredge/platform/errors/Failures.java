@@ -45,7 +45,9 @@ public final class Failures {
             String state = String.valueOf(sql.getSQLState());
             // Connection exceptions, rollbacks for a deadlock, insufficient resources and shutdowns. Only the pool
             // gives no state, for a connection that it has closed after one of those.
-            if (sql.getSQLState() == null || sql instanceof SQLTransientException || state.matches("(08|40|53|57P).*")) {
+            if (sql.getSQLState() == null
+                    || sql instanceof SQLTransientException
+                    || state.matches("(08|40|53|57P).*")) {
                 return Stream.of(new DredgeException(ErrorCode.UNAVAILABLE, "PostgreSQL is not available", cause));
             }
             if (state.equals("22021")) {

@@ -15,7 +15,8 @@ class FailuresTest {
                 .isTrue();
         assertThat(codeOf(new SQLException("shutting down", "57P01")).isTransient())
                 .isTrue();
-        assertThat(codeOf(new TransactionSystemException("JDBC rollback failed", new SQLException("Connection is closed"))))
+        assertThat(codeOf(new TransactionSystemException(
+                        "JDBC rollback failed", new SQLException("Connection is closed"))))
                 .isEqualTo(ErrorCode.UNAVAILABLE);
         assertThat(codeOf(new SQLException("no such column", "42703"))).isEqualTo(ErrorCode.INTERNAL);
     }

@@ -49,7 +49,10 @@ public final class Concatenation {
             }
             while (wave.hasRows()) {
                 Stretch stretch = wave.take(
- Math.min(output.nextWeight(wave.weight()), wave.weight() / Math.ceil((double) wave.rows() / MOST_ROWS)), 2 * MOST_ROWS);
+                        Math.min(
+                                output.nextWeight(wave.weight()),
+                                wave.weight() / Math.ceil((double) wave.rows() / MOST_ROWS)),
+                        2 * MOST_ROWS);
                 output.write(
                         stretch.rows(),
                         stretch.weight(),

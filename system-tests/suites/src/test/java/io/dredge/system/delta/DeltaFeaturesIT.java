@@ -152,15 +152,28 @@ class DeltaFeaturesIT {
                 "using delta as select pmod(hash(id), 1000) x, pmod(hash(id, 1), 1000) y, md5(string(id)) pad from range(0, 40000, 1, 4)");
         List<String> rows = table.rows();
 
-        table.run("compact", Map.of("strategy", "zorder", "columns", List.of("x", "y"), "targetFileSize", "80KB", "rewriteAll", true));
+        table.run(
+                "compact",
+                Map.of(
+                        "strategy",
+                        "zorder",
+                        "columns",
+                        List.of("x", "y"),
+                        "targetFileSize",
+                        "80KB",
+                        "rewriteAll",
+                        true));
 
         assertThat(table.rows()).isEqualTo(rows);
         List<JsonNode> lowest = table.newest("add").stream()
-                .map(add -> new JsonMapper().readTree(add.get("stats").asString()).get("minValues"))
+                .map(add ->
+                        new JsonMapper().readTree(add.get("stats").asString()).get("minValues"))
                 .toList();
         assertThat(lowest).hasSizeGreaterThan(8);
         for (String column : List.of("x", "y")) {
-            assertThat(lowest).filteredOn(bounds -> bounds.get(column).asInt() < 50).hasSizeLessThan(2 * lowest.size() / 3);
+            assertThat(lowest)
+                    .filteredOn(bounds -> bounds.get(column).asInt() < 50)
+                    .hasSizeLessThan(2 * lowest.size() / 3);
         }
     }
 
@@ -171,7 +184,10 @@ class DeltaFeaturesIT {
         table.sql("insert into $t select id, 9 - id from range(0, 10, 1, 2)");
         String path = "/tables/" + table.id();
 
-        api.send("PATCH", path + "/schema", Map.of("changes", List.of(Map.of("action", "widen", "column", "b", "type", "long"))))
+        api.send(
+                        "PATCH",
+                        path + "/schema",
+                        Map.of("changes", List.of(Map.of("action", "widen", "column", "b", "type", "long"))))
                 .ok();
         api.put(path + "/sort-order", Map.of("fields", List.of("b")));
 

@@ -253,7 +253,10 @@ class DeltaLogTest {
 
         log.commit(remove("1.parquet", Instant.now()));
 
-        assertThat(table.commit(survey.plan(), List.of(new Compactable.Replacement(group, rewritten)), new Workspace(log.folder(), file -> {}))
+        assertThat(table.commit(
+                                survey.plan(),
+                                List.of(new Compactable.Replacement(group, rewritten)),
+                                new Workspace(log.folder(), file -> {}))
                         .refused())
                 .containsExactly(0);
         assertThat(log.commitFile(4)).doesNotExist();

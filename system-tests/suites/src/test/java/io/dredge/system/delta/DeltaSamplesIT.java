@@ -71,16 +71,23 @@ class DeltaSamplesIT {
 
     /** Takes the first whole number or text for an identity, if the table has one. */
     private static void erase(SparkTable table, long rows) {
-        Shared.dredge().api().get("/tables/" + table.id() + "/schema").get("columns").valueStream()
+        Shared.dredge()
+                .api()
+                .get("/tables/" + table.id() + "/schema")
+                .get("columns")
+                .valueStream()
                 .filter(column -> column.get("type").asString().matches("int|long|string"))
                 .map(column -> column.get("name").asString())
                 .findFirst()
                 .ifPresent(column -> {
-                    List<String> person = table.sql("select `%1$s`, count(*) from $t where `%1$s` is not null group by 1 order by 1 desc limit 1"
-                                    .formatted(column))
+                    List<String> person = table.sql(
+                                    "select `%1$s`, count(*) from $t where `%1$s` is not null group by 1 order by 1 desc limit 1"
+                                            .formatted(column))
                             .get(0);
-                    new Erasures(Shared.dredge().api()).erase(table.declare(Integer.toHexString(table.id().hashCode()), column), person.get(0));
-                    assertThat(table.sql("select count(*), count_if(string(`%s`) = '%s') from $t".formatted(column, person.get(0))))
+                    new Erasures(Shared.dredge().api())
+                            .erase(table.declare(Integer.toHexString(table.id().hashCode()), column), person.get(0));
+                    assertThat(table.sql("select count(*), count_if(string(`%s`) = '%s') from $t"
+                                    .formatted(column, person.get(0))))
                             .containsExactly(List.of(Long.toString(rows - Long.parseLong(person.get(1))), "0"));
                 });
     }

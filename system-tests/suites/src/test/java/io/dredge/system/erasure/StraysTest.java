@@ -161,7 +161,8 @@ class StraysTest {
                 PartitionSpec.unpartitioned(),
                 Map.of("write.data.path", "file:" + Checkout.scratch("shared-data")));
         append(table, 1, person, "b@example.com");
-        Path leftover = aged(path(Rows.write(table, People.rows(table, 3, person)).location()));
+        Path leftover =
+                aged(path(Rows.write(table, People.rows(table, 3, person)).location()));
 
         String id = people.erasures.submit(people.type, person);
 
@@ -263,5 +264,4 @@ class StraysTest {
     private static Path aged(Path file) throws IOException {
         return Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(4))));
     }
-
 }
