@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.awaitility.core.TerminalFailureException;
 
 /** Breaks one part of a cluster at a time, and mends it. */
 record Faults(Cluster cluster, List<ServiceProcess> workers, LossyProxy s3, Random random) {
@@ -49,13 +50,13 @@ record Faults(Cluster cluster, List<ServiceProcess> workers, LossyProxy s3, Rand
         switch (kind) {
             // The other worker carries on, so the next faults need not wait for this one.
             case KILL_WORKER -> {
-                worker.awaitReady().kill();
+                supervised(worker).kill();
                 worker.start();
             }
             case KILL_COORDINATOR -> kill(cluster.coordinator());
             case KILL_API -> kill(cluster.api());
             case FREEZE_WORKER -> {
-                worker.awaitReady().freeze();
+                supervised(worker).freeze();
                 Thread.sleep((LEASE_SECONDS + 2) * 1_000L);
                 worker.thaw();
             }
@@ -66,6 +67,15 @@ record Faults(Cluster cluster, List<ServiceProcess> workers, LossyProxy s3, Rand
             case S3_DROPS_REPLIES -> disturb(LossyProxy.Fault.DROP);
         }
         Thread.sleep(random.nextInt(600));
+    }
+
+    /** A service that finds no PostgreSQL as it starts ends, and is started again as its supervisor would do. */
+    static ServiceProcess supervised(ServiceProcess process) {
+        try {
+            return process.awaitReady();
+        } catch (TerminalFailureException ended) {
+            return process.start().awaitReady();
+        }
     }
 
     /** It strikes half of the requests. */

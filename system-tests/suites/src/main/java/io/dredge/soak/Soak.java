@@ -42,26 +42,39 @@ public final class Soak {
             cluster.set("dredge.s3.endpoint", s3.url())
                     .set("dredge.scheduler.enabled", "true")
                     .set("dredge.worker.lease", Faults.LEASE_SECONDS + "s")
-                    .set("dredge.worker.commit-groups", "1");
+                    .set("dredge.worker.commit-groups", "1")
+                    .set("dredge.hudi.stuck-after", "150s");
             List<ServiceProcess> workers = List.of(cluster.add(Service.WORKER), cluster.add(Service.WORKER));
             Installation dredge = cluster.start();
-            try (Spark spark = DeltaSpark.quick(dredge);
-                    Spark hudiSpark = HudiSpark.quick(dredge)) {
-                List<SoakTable> tables = createTables(dredge, spark, hudiSpark);
-                Upkeep upkeep = new Upkeep(dredge.api(), cluster.s3(), tables);
-                upkeep.requestErasure(random);
-                tables.forEach(table -> act("writes to " + table.id, 1_500, table::write));
-                act("rounds of job requests", 1_500, upkeep::requestJob);
-                act("rounds of erasure requests", 15_000, upkeep::requestErasure);
-                try {
-                    strike(new Faults(cluster, workers, s3, random), faultCount);
-                } finally {
-                    stopActors();
+            try (Spark spark = DeltaSpark.quick(dredge)) {
+                List<SoakTable> tables;
+                Upkeep upkeep;
+                // A session keeps its failed Hudi writes alive for as long as it runs, so it ends with the writers.
+                try (Spark hudiSpark = HudiSpark.quick(dredge)) {
+                    tables = createTables(dredge, spark, hudiSpark);
+                    upkeep = new Upkeep(dredge.api(), cluster.s3(), tables);
+                    work(tables, upkeep, new Faults(cluster, workers, s3, random), faultCount);
                 }
-                workers.forEach(ServiceProcess::awaitReady);
+                workers.forEach(Faults::supervised);
                 counts.put("S3 requests struck", s3.struck());
-                return judge(dredge, tables, upkeep);
+                try (Spark hudiSpark = HudiSpark.quick(dredge)) {
+                    SoakTable hudi = tables.get(tables.size() - 1);
+                    hudi.reopenHudi(hudiSpark, dredge.api().get("/tables/" + hudi.id).get("location").asString());
+                    return judge(dredge, tables, upkeep);
+                }
             }
+        }
+    }
+
+    private void work(List<SoakTable> tables, Upkeep upkeep, Faults faults, int count) throws InterruptedException {
+        upkeep.requestErasure(random);
+        tables.forEach(table -> act("writes to " + table.id, 1_500, table::write));
+        act("rounds of job requests", 1_500, upkeep::requestJob);
+        act("rounds of erasure requests", 15_000, upkeep::requestErasure);
+        try {
+            strike(faults, count);
+        } finally {
+            stopActors();
         }
     }
 

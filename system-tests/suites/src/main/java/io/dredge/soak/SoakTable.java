@@ -15,7 +15,7 @@ final class SoakTable {
 
     final String id;
     final Ledger ledger = new Ledger();
-    private final Spark spark;
+    private Spark spark;
     private final String sql;
     private long next;
     private volatile Instant writingSince = Instant.now();
@@ -58,6 +58,11 @@ final class SoakTable {
                 "insert into %s select id, concat('person', id, '@soak.example'), 0, cast(id %% 2 as int) from range(%d, %d, 1, 1)",
                 sql, next - BATCH, next);
         ledger.set(ids, Fate.PRESENT);
+    }
+
+    void reopenHudi(Spark session, String location) {
+        spark = session;
+        spark.sql("create table %s using hudi location '%s'", sql, location.replaceFirst("^s3:", "s3a:"));
     }
 
     Instant writingSince() {

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 
 /**
  * Changes rows by giving file groups new base files, in one commit. No record is sent for a merge to judge, so a change
@@ -63,7 +64,8 @@ public record Revision(
         }
         if (!lock.whenReady(PATIENCE, this::isUncontested, this::runHolding)) {
             throw new DredgeException(
-                    ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files");
+                    ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files. These instants are running: "
+                            + new Pending(draft.table().reload()).runningWrites().stream().map(HoodieInstant::requestedTime).toList());
         }
     }
 
