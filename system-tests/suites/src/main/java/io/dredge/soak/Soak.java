@@ -59,7 +59,12 @@ public final class Soak {
                 counts.put("S3 requests struck", s3.struck());
                 try (Spark hudiSpark = HudiSpark.quick(dredge)) {
                     SoakTable hudi = tables.get(tables.size() - 1);
-                    hudi.reopenHudi(hudiSpark, dredge.api().get("/tables/" + hudi.id).get("location").asString());
+                    hudi.reopenHudi(
+                            hudiSpark,
+                            dredge.api()
+                                    .get("/tables/" + hudi.id)
+                                    .get("location")
+                                    .asString());
                     return judge(dredge, tables, upkeep);
                 }
             }

@@ -64,8 +64,12 @@ public record Revision(
         }
         if (!lock.whenReady(PATIENCE, this::isUncontested, this::runHolding)) {
             throw new DredgeException(
-                    ErrorCode.COMMIT_REFUSED, "Writers leave no moment in which to rewrite the files. These instants are running: "
-                            + new Pending(draft.table().reload()).runningWrites().stream().map(HoodieInstant::requestedTime).toList());
+                    ErrorCode.COMMIT_REFUSED,
+                    "Writers leave no moment in which to rewrite the files. These instants are running: "
+                            + new Pending(draft.table().reload())
+                                    .runningWrites().stream()
+                                            .map(HoodieInstant::requestedTime)
+                                            .toList());
         }
     }
 
