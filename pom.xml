@@ -21,7 +21,7 @@
     <module>libs/embedded</module>
     <module>libs/storage</module>
     <module>libs/rewrite</module>
-    <module>libs/formats</module>
+    <module>libs/tables</module>
     <module>libs/iceberg</module>
     <module>libs/delta</module>
     <module>libs/hudi</module>

@@ -81,7 +81,7 @@
       </dependency>
       <dependency>
         <groupId>io.dredge</groupId>
-        <artifactId>dredge-formats</artifactId>
+        <artifactId>dredge-tables</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

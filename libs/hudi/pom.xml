@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
-      <artifactId>dredge-formats</artifactId>
+      <artifactId>dredge-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.hudi</groupId>

@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
-      <artifactId>dredge-formats</artifactId>
+      <artifactId>dredge-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

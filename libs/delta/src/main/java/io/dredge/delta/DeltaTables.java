@@ -8,9 +8,9 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogListing;
 import io.dredge.delta.log.LogReader;
-import io.dredge.formats.CoordinatorApi;
-import io.dredge.formats.FormatAdapter;
 import io.dredge.storage.Storage;
+import io.dredge.tables.CoordinatorApi;
+import io.dredge.tables.FormatAdapter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,10 @@ import io.dredge.core.job.JobFence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
-import io.dredge.formats.FormatAdapter;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.storage.Storage;
+import io.dredge.tables.FormatAdapter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

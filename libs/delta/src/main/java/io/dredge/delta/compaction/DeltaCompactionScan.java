@@ -13,7 +13,7 @@ import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.log.FileAction;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
-import io.dredge.formats.RangeFilter;
+import io.dredge.tables.RangeFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -15,7 +15,7 @@ import io.dredge.delta.log.LogAction;
 import io.dredge.delta.log.MetadataAction;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.formats.ValueKind;
+import io.dredge.tables.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

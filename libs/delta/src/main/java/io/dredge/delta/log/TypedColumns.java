@@ -12,7 +12,7 @@ import io.delta.kernel.types.StructType;
 import io.dredge.core.compaction.Literal;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.formats.ValueKind;
+import io.dredge.tables.ValueKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;

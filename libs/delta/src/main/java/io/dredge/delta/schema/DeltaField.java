@@ -2,7 +2,7 @@ package io.dredge.delta.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.compaction.Literal;
-import io.dredge.formats.ValueKind;
+import io.dredge.tables.ValueKind;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.delta.log.DeltaLogJson;
 import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.MetadataAction;
-import io.dredge.formats.ValueRange;
+import io.dredge.tables.ValueRange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.regex.Pattern;

@@ -7,7 +7,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.log.DeltaLogJson;
 import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.MetadataAction;
-import io.dredge.formats.RangeFilter;
+import io.dredge.tables.RangeFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

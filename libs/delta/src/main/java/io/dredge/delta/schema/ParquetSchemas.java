@@ -2,9 +2,9 @@ package io.dredge.delta.schema;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.formats.ValueKind;
 import io.dredge.rewrite.model.ReaderDialect;
 import io.dredge.rewrite.schema.TableReading;
+import io.dredge.tables.ValueKind;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.function.Function;

@@ -3,7 +3,6 @@ package io.dredge.hudi.compaction;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.Compactable;
-import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.ImmediateMerge;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.PartitionStatistics;
@@ -15,6 +14,7 @@ import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.FixedFileGroups;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.StepJson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

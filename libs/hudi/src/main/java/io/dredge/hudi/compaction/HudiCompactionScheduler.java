@@ -1,7 +1,6 @@
 package io.dredge.hudi.compaction;
 
 import io.dredge.core.compaction.Compactable;
-import io.dredge.formats.StepJson;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PendingInstants;
@@ -9,6 +8,7 @@ import io.dredge.hudi.commit.StagingFolder;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.StepJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.dredge.hudi.files;
 
-import io.dredge.formats.RangeFilter;
-import io.dredge.formats.ValueKind;
-import io.dredge.formats.ValueRange;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.RangeFilter;
+import io.dredge.tables.ValueKind;
+import io.dredge.tables.ValueRange;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;

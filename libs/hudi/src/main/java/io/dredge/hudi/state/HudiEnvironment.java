@@ -1,9 +1,9 @@
 package io.dredge.hudi.state;
 
-import io.dredge.formats.CoordinatorApi;
 import io.dredge.hudi.client.HudiClient;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.Storage;
+import io.dredge.tables.CoordinatorApi;
 import java.nio.file.Path;
 import java.time.Duration;
 

@@ -4,7 +4,7 @@ import io.dredge.core.compaction.Condition;
 import io.dredge.core.compaction.Literal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.formats.SqlCondition;
+import io.dredge.tables.SqlCondition;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.UUID;

@@ -2,7 +2,7 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
-import io.dredge.formats.StepJson;
+import io.dredge.tables.StepJson;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.MatchedFile;
-import io.dredge.formats.StepJson;
+import io.dredge.tables.StepJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.compaction.Compactable.FileScan;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.formats.StepJson;
+import io.dredge.tables.StepJson;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -1,14 +1,14 @@
 package io.dredge.platform.tables;
 
 import io.dredge.delta.DeltaTables;
-import io.dredge.formats.FormatAdapter;
-import io.dredge.formats.FormatAdapters;
 import io.dredge.hudi.HudiTables;
 import io.dredge.iceberg.IcebergTables;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.platform.WorkFolder;
 import io.dredge.platform.attached.AttachedTables;
 import io.dredge.storage.Storage;
+import io.dredge.tables.FormatAdapter;
+import io.dredge.tables.FormatAdapters;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,8 +9,8 @@
     <relativePath>../../parent/pom.xml</relativePath>
   </parent>
 
-  <artifactId>dredge-formats</artifactId>
-  <description>What the adapters of the table formats share.</description>
+  <artifactId>dredge-tables</artifactId>
+  <description>What a table format must provide, and all that is written once on top of it.</description>
 
   <dependencies>
     <dependency>

@@ -1,4 +1,4 @@
-package io.dredge.formats;
+package io.dredge.tables;
 
 import org.jspecify.annotations.Nullable;
 

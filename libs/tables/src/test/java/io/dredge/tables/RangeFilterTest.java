@@ -1,4 +1,4 @@
-package io.dredge.formats;
+package io.dredge.tables;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package io.dredge.formats;
+package io.dredge.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

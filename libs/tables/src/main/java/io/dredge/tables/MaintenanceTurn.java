@@ -1,4 +1,4 @@
-package io.dredge.formats;
+package io.dredge.tables;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;

@@ -1,4 +1,4 @@
-package io.dredge.formats;
+package io.dredge.tables;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
