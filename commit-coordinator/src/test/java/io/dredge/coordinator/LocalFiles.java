@@ -1,6 +1,6 @@
 package io.dredge.coordinator;
 
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.SchemeRoutingStorage;
 import java.util.Map;
 import org.apache.iceberg.io.FileIO;

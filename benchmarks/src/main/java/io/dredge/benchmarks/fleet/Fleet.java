@@ -2,7 +2,7 @@ package io.dredge.benchmarks.fleet;
 
 import io.dredge.harness.IcebergRows;
 import io.dredge.harness.Installation;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

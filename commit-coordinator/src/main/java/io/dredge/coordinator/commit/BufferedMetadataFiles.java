@@ -1,7 +1,7 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.dredge.coordinator.commit;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.dredge.coordinator.delta;
 
+import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.LogDecoder;
-import io.dredge.delta.log.LogPaths;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,9 +2,9 @@ package io.dredge.coordinator.delta;
 
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.table.Format;
+import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.FileAction;
-import io.dredge.delta.log.LogPaths;
 import io.dredge.delta.log.LogReader;
 import io.dredge.storage.Storage;
 import java.util.HashSet;

@@ -8,7 +8,7 @@ import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.MetadataEncryption;
+import io.dredge.iceberg.catalog.MetadataEncryption;
 import io.dredge.iceberg.catalog.MetadataLocations;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;

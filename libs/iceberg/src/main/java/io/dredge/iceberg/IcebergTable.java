@@ -12,6 +12,7 @@ import io.dredge.core.retention.Retainable;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.compaction.IcebergCompaction;
 import io.dredge.iceberg.erasure.IcebergErasure;

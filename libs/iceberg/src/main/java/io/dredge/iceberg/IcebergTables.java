@@ -4,6 +4,7 @@ import io.dredge.core.job.JobFence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.storage.Storage;

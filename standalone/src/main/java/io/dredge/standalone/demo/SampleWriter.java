@@ -2,7 +2,7 @@ package io.dredge.standalone.demo;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.standalone.ConnectionInfo;
 import io.dredge.storage.Storage;
 import java.io.Closeable;

@@ -2,14 +2,14 @@ package io.dredge.delta.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.TableFile;
+import io.dredge.delta.actions.DeletionVector;
+import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.CheckpointWriter;
-import io.dredge.delta.log.DeletionVector;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.HistoryHorizon;
 import io.dredge.delta.log.LogListing;
-import io.dredge.delta.log.LogPaths;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

@@ -2,11 +2,11 @@ package io.dredge.delta.commit;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.LogFileSummary;
-import io.dredge.delta.log.LogPaths;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;

@@ -6,7 +6,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.evolution.SortField;
 import io.dredge.core.evolution.TransformTerm;
-import io.dredge.delta.log.DeltaLogJson;
+import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;

@@ -2,12 +2,12 @@ package io.dredge.delta.erasure;
 
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.FileAction;
 import io.dredge.delta.log.HistoryHorizon;
 import java.util.HashSet;
 import java.util.List;

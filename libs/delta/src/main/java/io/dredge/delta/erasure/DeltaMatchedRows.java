@@ -1,6 +1,6 @@
 package io.dredge.delta.erasure;
 
-import io.dredge.delta.log.FileAction;
+import io.dredge.delta.actions.FileAction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -1,9 +1,9 @@
 package io.dredge.delta.erasure;
 
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.FileAction;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

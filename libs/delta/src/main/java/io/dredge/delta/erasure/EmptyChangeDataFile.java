@@ -3,9 +3,9 @@ package io.dredge.delta.erasure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.FileAction;
 import io.dredge.delta.schema.ParquetSchemas;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.cleanup.LogRetention;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.DeltaLogJson;
 import io.dredge.delta.log.LogListing;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;

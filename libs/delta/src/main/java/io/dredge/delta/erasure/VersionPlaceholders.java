@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.LogAction;
+import io.dredge.delta.actions.ProtocolAction;
 import io.dredge.delta.cleanup.LogRetention;
 import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.DeltaLogJson;
 import io.dredge.delta.log.LocalChecksums;
-import io.dredge.delta.log.LogAction;
 import io.dredge.delta.log.LogFileSummary;
 import io.dredge.delta.log.LogListing;
-import io.dredge.delta.log.ProtocolAction;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import java.time.Instant;

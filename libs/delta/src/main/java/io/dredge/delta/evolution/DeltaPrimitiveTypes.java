@@ -1,6 +1,6 @@
 package io.dredge.delta.evolution;
 
-import io.dredge.delta.log.ProtocolAction;
+import io.dredge.delta.actions.ProtocolAction;
 import io.dredge.delta.schema.DeltaField;
 import java.util.List;
 import java.util.Optional;

@@ -3,9 +3,9 @@ package io.dredge.delta.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.dredge.delta.log.DeltaLogJson;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.MetadataAction;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.ParquetSchemas;

@@ -2,8 +2,8 @@ package io.dredge.delta.files;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.FileAction;
 import io.dredge.delta.schema.DeltaSchema;
 import java.util.HexFormat;
 import java.util.List;

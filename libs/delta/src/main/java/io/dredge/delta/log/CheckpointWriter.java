@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.luben.zstd.Zstd;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.storage.Storage;
 import java.time.Instant;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.io.IOException;

@@ -8,6 +8,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.delta.kernel.types.StructType;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.Storage;

@@ -1,6 +1,9 @@
 package io.dredge.delta.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.delta.actions.LogAction;
+import io.dredge.delta.actions.MetadataAction;
+import io.dredge.delta.actions.ProtocolAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;

@@ -3,6 +3,7 @@ package io.dredge.delta.log;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
+import io.dredge.delta.actions.DeltaLogJson;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

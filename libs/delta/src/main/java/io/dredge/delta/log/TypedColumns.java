@@ -10,6 +10,8 @@ import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.dredge.core.compaction.Literal;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.tables.ValueKind;

@@ -1,9 +1,9 @@
 package io.dredge.delta.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.dredge.delta.log.DeltaLogJson;
-import io.dredge.delta.log.FileAction;
-import io.dredge.delta.log.MetadataAction;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.MetadataAction;
 import io.dredge.tables.ValueRange;
 import java.time.Duration;
 import java.time.Instant;

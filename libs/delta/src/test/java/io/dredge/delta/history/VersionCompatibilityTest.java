@@ -2,12 +2,12 @@ package io.dredge.delta.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.LogAction;
+import io.dredge.delta.actions.MetadataAction;
+import io.dredge.delta.actions.ProtocolAction;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.DeltaLogJson;
-import io.dredge.delta.log.LogAction;
 import io.dredge.delta.log.LogReader;
-import io.dredge.delta.log.MetadataAction;
-import io.dredge.delta.log.ProtocolAction;
 import io.dredge.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Files;

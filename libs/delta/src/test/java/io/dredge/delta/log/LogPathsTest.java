@@ -2,6 +2,7 @@ package io.dredge.delta.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.delta.actions.LogPaths;
 import java.net.URI;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;

@@ -2,9 +2,9 @@ package io.dredge.iceberg.attached;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.MetadataEncryption;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.catalog.MetadataEncryption;
 import io.dredge.iceberg.catalog.TableBackend;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.time.Instant;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.dredge.iceberg.attached;
 
 import io.dredge.core.error.DredgeException;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.util.Map;
 import java.util.Objects;

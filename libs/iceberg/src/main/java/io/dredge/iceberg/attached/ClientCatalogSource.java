@@ -3,7 +3,7 @@ package io.dredge.iceberg.attached;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;

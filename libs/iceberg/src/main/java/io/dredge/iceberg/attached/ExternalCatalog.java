@@ -2,7 +2,7 @@ package io.dredge.iceberg.attached;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.MetadataEncryption;
+import io.dredge.iceberg.catalog.MetadataEncryption;
 import io.dredge.storage.Storage;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.MetadataEncryption;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.util.Collection;

@@ -7,7 +7,7 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -6,7 +6,7 @@ import io.dredge.core.cleanup.FileVisitor;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.UnreferencedMetadata;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.storage.StoredFile;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.dredge.iceberg.compaction;
 
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;

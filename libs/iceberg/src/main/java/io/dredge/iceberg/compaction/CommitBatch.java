@@ -3,7 +3,7 @@ package io.dredge.iceberg.compaction;
 import io.dredge.core.compaction.Compactable.Redone;
 import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.tables.StepJson;
 import java.util.ArrayList;

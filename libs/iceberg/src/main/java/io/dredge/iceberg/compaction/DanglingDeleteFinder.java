@@ -1,7 +1,7 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PositionDeletes;
 import java.util.ArrayList;

@@ -3,11 +3,11 @@ package io.dredge.iceberg.compaction;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.Storage;
 import java.util.Arrays;

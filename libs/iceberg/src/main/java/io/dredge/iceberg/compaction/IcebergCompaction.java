@@ -7,7 +7,7 @@ import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.CommitJournal;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.tables.StepJson;
 import java.util.List;
 import java.util.Locale;

@@ -7,7 +7,7 @@ import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionPartition;
 import io.dredge.core.compaction.FileGroup;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;

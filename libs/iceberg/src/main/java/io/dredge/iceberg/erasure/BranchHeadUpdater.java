@@ -1,6 +1,6 @@
 package io.dredge.iceberg.erasure;
 
-import io.dredge.iceberg.DraftTableOperations;
+import io.dredge.iceberg.catalog.DraftTableOperations;
 import io.dredge.iceberg.files.PartitionId;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.storage.Storage;

@@ -8,7 +8,7 @@ import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.IcebergCommits;
+import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifest;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifestList;
 import io.dredge.iceberg.erasure.ManifestInventory.View;

@@ -1,7 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.Locations;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.SnapshotTable;
 import java.util.Collection;
 import java.util.HashSet;

@@ -2,9 +2,9 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
-import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.iceberg.storage.StorageFileIO;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

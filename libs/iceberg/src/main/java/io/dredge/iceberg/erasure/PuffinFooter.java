@@ -1,8 +1,8 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.MentionFinder;
-import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,8 +2,8 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.MatchingType;
-import io.dredge.iceberg.StorageFileIO;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.StoredText;
 import io.dredge.iceberg.text.TextRestorer;
 import io.dredge.rewrite.erasure.FileMatches;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ColumnCursor;
 import io.dredge.rewrite.scan.ParquetFile;

@@ -1,6 +1,6 @@
 package io.dredge.iceberg.files;
 
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.StoredText;
 import io.dredge.iceberg.text.TextRestorer;
 import io.dredge.rewrite.RewriteEngine;

@@ -12,7 +12,7 @@ import io.dredge.core.health.TableInspection.Arrangement;
 import io.dredge.core.health.TableInspection.Extras;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.policy.TablePropertySetting;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.compaction.IcebergCompaction;
 import io.dredge.iceberg.manifests.IcebergManifests;
 import java.time.Instant;

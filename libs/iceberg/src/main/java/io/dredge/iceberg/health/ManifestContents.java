@@ -1,7 +1,7 @@
 package io.dredge.iceberg.health;
 
 import io.dredge.core.health.RangeOverlap.Range;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package io.dredge.iceberg.health;
 
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.health.TableInspection;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

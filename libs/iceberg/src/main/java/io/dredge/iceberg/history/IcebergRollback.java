@@ -2,8 +2,8 @@ package io.dredge.iceberg.history;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.IcebergCommits;
-import io.dredge.iceberg.IcebergContext;
+import io.dredge.iceberg.catalog.IcebergCommits;
+import io.dredge.iceberg.catalog.IcebergContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Pattern;

@@ -1,6 +1,6 @@
 package io.dredge.iceberg.history;
 
-import io.dredge.iceberg.IcebergCommits;
+import io.dredge.iceberg.catalog.IcebergCommits;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;

@@ -1,15 +1,15 @@
 package io.dredge.iceberg.retention;
 
 import io.dredge.core.retention.Retainable.Dropped;
-import io.dredge.iceberg.IcebergCommits;
-import io.dredge.iceberg.IcebergContext;
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.catalog.IcebergCommits;
+import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.iceberg.files.RowCopy;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.calendar.StoredTimes;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.dredge.iceberg.text;
 
-import io.dredge.iceberg.StorageFileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.TextCursor.Text;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.column.PortableBounds;

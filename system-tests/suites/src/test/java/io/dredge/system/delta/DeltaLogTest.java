@@ -13,7 +13,7 @@ import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.delta.log.MetadataAction;
+import io.dredge.delta.actions.MetadataAction;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DeltaSpark;

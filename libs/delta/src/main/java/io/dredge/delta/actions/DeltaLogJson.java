@@ -1,4 +1,4 @@
-package io.dredge.delta.log;
+package io.dredge.delta.actions;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonFactory;

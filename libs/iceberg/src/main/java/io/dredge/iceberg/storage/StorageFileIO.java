@@ -1,4 +1,4 @@
-package io.dredge.iceberg;
+package io.dredge.iceberg.storage;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;

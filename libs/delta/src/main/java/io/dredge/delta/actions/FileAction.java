@@ -1,4 +1,4 @@
-package io.dredge.delta.log;
+package io.dredge.delta.actions;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;

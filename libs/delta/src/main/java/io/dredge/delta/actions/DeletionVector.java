@@ -1,4 +1,4 @@
-package io.dredge.delta.log;
+package io.dredge.delta.actions;
 
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
@@ -32,7 +32,7 @@ public record DeletionVector(
                 + Base85Codec.decodeUUID(pathOrInlineDv.substring(split)) + ".bin");
     }
 
-    DeletionVectorDescriptor descriptor() {
+    public DeletionVectorDescriptor descriptor() {
         return new DeletionVectorDescriptor(
                 storageType, pathOrInlineDv, Optional.ofNullable(offset), sizeInBytes, cardinality);
     }

@@ -1,7 +1,6 @@
-package io.dredge.iceberg;
+package io.dredge.iceberg.catalog;
 
 import io.dredge.core.table.TableRef;
-import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.dredge.delta.log;
+package io.dredge.delta.actions;
 
 import java.util.List;
 import java.util.Objects;

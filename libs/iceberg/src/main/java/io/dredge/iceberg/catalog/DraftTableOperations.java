@@ -1,4 +1,4 @@
-package io.dredge.iceberg;
+package io.dredge.iceberg.catalog;
 
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.LocationProviders;

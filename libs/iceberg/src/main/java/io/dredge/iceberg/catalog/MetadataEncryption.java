@@ -1,7 +1,6 @@
-package io.dredge.iceberg;
+package io.dredge.iceberg.catalog;
 
 import io.dredge.core.cleanup.Locations;
-import io.dredge.iceberg.catalog.MetadataLocations;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import java.util.Comparator;

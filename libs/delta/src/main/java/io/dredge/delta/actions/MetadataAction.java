@@ -1,4 +1,4 @@
-package io.dredge.delta.log;
+package io.dredge.delta.actions;
 
 import static java.util.Objects.requireNonNullElse;
 
