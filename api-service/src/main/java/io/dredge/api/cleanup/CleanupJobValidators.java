@@ -1,12 +1,12 @@
 package io.dredge.api.cleanup;
 
 import io.dredge.api.jobs.JobRequestValidator;
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.cleanup.OrphanOptions;
 import io.dredge.core.cleanup.RestoreOptions;
-import io.dredge.core.job.JobOptions;
 import io.dredge.core.job.JobTypes;
+import io.dredge.core.options.JobOptions;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import java.util.function.BiConsumer;
 import org.springframework.context.annotation.Bean;

@@ -6,7 +6,7 @@ import io.dredge.core.cleanup.RestoreOptions;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.platform.cleanup.TrashContents;

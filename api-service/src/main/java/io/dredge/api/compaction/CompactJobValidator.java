@@ -2,8 +2,8 @@ package io.dredge.api.compaction;
 
 import io.dredge.api.jobs.JobRequestValidator;
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.job.JobOptions;
 import io.dredge.core.job.JobTypes;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import java.util.Map;
 import org.springframework.stereotype.Component;

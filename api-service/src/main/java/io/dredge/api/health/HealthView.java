@@ -1,9 +1,9 @@
 package io.dredge.api.health;
 
-import io.dredge.core.health.Finding;
 import io.dredge.core.health.HealthReport.Counts;
 import io.dredge.core.health.HealthReport.Layout;
 import io.dredge.core.health.HealthReport.SizeClass;
+import io.dredge.core.inspection.Finding;
 import io.dredge.core.scheduling.Decision;
 import java.time.Instant;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.dredge.api.health;
 
-import io.dredge.core.health.HealthMeasurement;
 import io.dredge.core.policy.CronParser;
 import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.scheduling.Decision;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.scheduling.JobEligibility;
 import io.dredge.core.scheduling.RemainingBudgets;
 import io.dredge.core.scheduling.TableSchedulingState;

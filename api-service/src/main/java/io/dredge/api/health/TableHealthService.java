@@ -2,13 +2,13 @@ package io.dredge.api.health;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.health.Finding;
-import io.dredge.core.health.HealthMeasurement;
 import io.dredge.core.health.HealthReport;
 import io.dredge.core.health.PartitionHealth;
 import io.dredge.core.health.TableUsage;
+import io.dredge.core.inspection.Finding;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.scheduling.Decision;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;

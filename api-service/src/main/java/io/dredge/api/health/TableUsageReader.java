@@ -1,8 +1,8 @@
 package io.dredge.api.health;
 
 import io.dredge.core.erasure.IdentityHints;
-import io.dredge.core.health.HealthMeasurement;
 import io.dredge.core.health.TableUsage;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.table.TableRef;
 import io.dredge.platform.erasure.DeclarationStore;
 import java.util.HashMap;

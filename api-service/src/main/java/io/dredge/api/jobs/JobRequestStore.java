@@ -3,7 +3,7 @@ package io.dredge.api.jobs;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.platform.erasure.LegalHolds;
 import io.dredge.platform.events.KafkaTopics;

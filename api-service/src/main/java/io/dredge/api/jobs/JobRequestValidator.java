@@ -1,6 +1,6 @@
 package io.dredge.api.jobs;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import java.util.HashMap;
 import java.util.Map;

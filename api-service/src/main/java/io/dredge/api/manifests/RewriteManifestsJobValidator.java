@@ -1,9 +1,9 @@
 package io.dredge.api.manifests;
 
 import io.dredge.api.jobs.JobRequestValidator;
-import io.dredge.core.job.JobOptions;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.manifests.ManifestOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import org.springframework.stereotype.Component;
 

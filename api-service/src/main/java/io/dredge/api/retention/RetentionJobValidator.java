@@ -1,7 +1,7 @@
 package io.dredge.api.retention;
 
 import io.dredge.api.jobs.JobRequestValidator;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.table.Table;
 import org.springframework.stereotype.Component;

@@ -8,7 +8,7 @@ import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.rest.CatalogJson;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.table.Writers;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.iceberg.attached.ObservedMetadata;

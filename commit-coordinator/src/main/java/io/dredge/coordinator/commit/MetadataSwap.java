@@ -6,7 +6,7 @@ import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.coordinator.table.MetadataFile;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.platform.events.CommitEvent;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.dredge.coordinator.delta;
 
 import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.queue.QueuedCommit;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

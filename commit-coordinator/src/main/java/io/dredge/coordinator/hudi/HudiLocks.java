@@ -4,7 +4,7 @@ import io.dredge.coordinator.queue.CommitConflictException;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.core.access.Caller;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.platform.events.CommitEvent;
 import java.time.Duration;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.dredge.coordinator.queue;
 
 import io.dredge.coordinator.events.CommitEventOutbox;
 import io.dredge.core.access.Caller;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.platform.events.CommitEvent;
 import java.sql.ResultSet;
 import java.sql.SQLException;

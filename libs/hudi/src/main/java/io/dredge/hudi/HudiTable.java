@@ -1,12 +1,12 @@
 package io.dredge.hudi;
 
 import io.dredge.core.cleanup.Cleanable;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.erasure.Erasable;
 import io.dredge.core.evolution.Evolvable;
-import io.dredge.core.health.Inspectable;
 import io.dredge.core.history.Versioned;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.inspection.Inspectable;
 import io.dredge.core.manifests.Reindexable;
 import io.dredge.core.mirror.Mirrorable;
 import io.dredge.core.refs.Branchable;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.health.Finding;
+import io.dredge.core.inspection.Finding;
 import io.dredge.hudi.TestTable.Person;
 import io.dredge.hudi.TestTable.Prepared;
 import io.dredge.hudi.commit.PartitionStatistics;

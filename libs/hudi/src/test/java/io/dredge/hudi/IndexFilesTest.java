@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.health.Finding;
+import io.dredge.core.inspection.Finding;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.hudi.common.util.Option;

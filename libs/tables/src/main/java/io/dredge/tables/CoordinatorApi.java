@@ -1,6 +1,6 @@
 package io.dredge.tables;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import org.jspecify.annotations.Nullable;
 
 /** The commit coordinator's internal routes, as an adapter calls them. */

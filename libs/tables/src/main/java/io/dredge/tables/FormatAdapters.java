@@ -1,9 +1,9 @@
 package io.dredge.tables;
 
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;

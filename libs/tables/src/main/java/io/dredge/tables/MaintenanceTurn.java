@@ -1,8 +1,8 @@
 package io.dredge.tables;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.cleanup.ExpiredFileFinder;
 import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.cleanup.ExpiryPlan;
@@ -14,6 +13,7 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.cleanup.VersionGraph;
 import io.dredge.core.job.JobTypes;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.platform.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;

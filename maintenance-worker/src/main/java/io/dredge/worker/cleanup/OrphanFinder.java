@@ -1,7 +1,6 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.FileVisitor;
 import io.dredge.core.cleanup.OrphanOptions;
@@ -12,6 +11,7 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.storage.Storage;
 import io.dredge.worker.job.JobContext;

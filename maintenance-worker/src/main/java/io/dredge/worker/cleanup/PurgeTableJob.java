@@ -1,7 +1,6 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.FingerprintSet;
 import io.dredge.core.cleanup.Locations;
@@ -10,6 +9,7 @@ import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobTypes;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.platform.cleanup.DroppedTables;
 import io.dredge.platform.cleanup.DroppedTables.Drop;
 import io.dredge.platform.cleanup.TrashContents;

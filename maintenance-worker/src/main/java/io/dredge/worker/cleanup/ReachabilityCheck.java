@@ -1,10 +1,10 @@
 package io.dredge.worker.cleanup;
 
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.cleanup.FingerprintSet;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TrashLocations;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.worker.job.JobContext;
 import java.time.Duration;

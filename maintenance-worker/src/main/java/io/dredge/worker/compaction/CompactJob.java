@@ -2,6 +2,7 @@ package io.dredge.worker.compaction;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.Compactable.Committed;
@@ -15,7 +16,6 @@ import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.table.Table;
 import io.dredge.platform.WorkFolder;

@@ -1,6 +1,5 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.core.cleanup.CleanupPreconditions;
 import io.dredge.core.erasure.DeclarationEditor;
 import io.dredge.core.erasure.FollowedDeclaration;
 import io.dredge.core.erasure.IdentitySearch;
@@ -9,7 +8,8 @@ import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
+import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.platform.erasure.LegalHolds;
 import io.dredge.platform.erasure.TableProgress;

@@ -1,9 +1,9 @@
 package io.dredge.worker.erasure;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.platform.erasure.TableProgress;
 import io.dredge.platform.security.Secrets;
 import java.sql.ResultSet;

@@ -1,7 +1,7 @@
 package io.dredge.worker.health;
 
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.health.HealthMeasurement;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.platform.errors.FailureClassifier;

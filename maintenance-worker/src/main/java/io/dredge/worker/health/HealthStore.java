@@ -1,12 +1,12 @@
 package io.dredge.worker.health;
 
-import io.dredge.core.health.Finding;
-import io.dredge.core.health.HealthMeasurement;
 import io.dredge.core.health.HealthReport;
 import io.dredge.core.health.HealthReport.Counts;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.policy.Policy;
-import io.dredge.core.policy.TablePropertySetting;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.platform.health.StoredHealthReader;
 import io.dredge.platform.health.StoredHealthReader.Row;
 import io.dredge.platform.health.StoredJson;

@@ -1,7 +1,7 @@
 package io.dredge.worker.job;
 
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.history.Versioned;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.core.table.Table;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.dredge.worker.job;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.platform.jobs.JobOrigin;
 import io.dredge.platform.security.Secrets;
 import java.sql.ResultSet;

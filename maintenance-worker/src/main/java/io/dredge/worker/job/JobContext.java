@@ -1,7 +1,7 @@
 package io.dredge.worker.job;
 
-import io.dredge.core.job.JobFence;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.commit.JobFence;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.platform.jobs.JobOrigin;

@@ -1,6 +1,6 @@
 package io.dredge.worker.job;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.platform.jobs.JobOrigin;
 import java.util.Map;
 import java.util.UUID;

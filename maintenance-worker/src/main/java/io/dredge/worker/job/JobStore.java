@@ -1,8 +1,8 @@
 package io.dredge.worker.job;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.platform.jobs.JobStatus;
 import io.dredge.platform.security.Secrets;
 import io.dredge.worker.job.JobDefinition.Group;

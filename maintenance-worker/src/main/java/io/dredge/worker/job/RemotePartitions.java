@@ -1,6 +1,6 @@
 package io.dredge.worker.job;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.platform.errors.FailureClassifier;
 import io.dredge.platform.events.KafkaTopics;
 import io.dredge.platform.events.WorkNotifier;

@@ -1,9 +1,9 @@
 package io.dredge.worker.refs;
 
 import io.dredge.core.history.Version;
-import io.dredge.core.history.VersionTimeline;
 import io.dredge.core.refs.Ref;
 import io.dredge.core.refs.TagOptions;
+import io.dredge.core.table.VersionTimeline;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.JobDefinition;
 import java.time.Clock;

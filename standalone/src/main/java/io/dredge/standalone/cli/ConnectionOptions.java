@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.standalone.ConnectionInfo;
 import io.dredge.standalone.client.ApiClient;
+import io.dredge.standalone.client.ConnectionInfo;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

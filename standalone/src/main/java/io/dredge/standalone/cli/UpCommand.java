@@ -1,7 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.ForegroundRunner;
-import io.dredge.standalone.StandaloneOptions;
+import io.dredge.standalone.server.StandaloneOptions;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;

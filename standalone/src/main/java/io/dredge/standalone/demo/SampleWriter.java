@@ -3,7 +3,7 @@ package io.dredge.standalone.demo;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.storage.StorageFileIO;
-import io.dredge.standalone.ConnectionInfo;
+import io.dredge.standalone.client.ConnectionInfo;
 import io.dredge.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import io.dredge.embedded.EmbeddedPostgres;
 import io.dredge.embedded.EmbeddedS3;
 import io.dredge.embedded.EmbeddedServer;
 import io.dredge.embedded.Loopback;
-import io.dredge.standalone.ConnectionInfo;
+import io.dredge.standalone.client.ConnectionInfo;
 import io.dredge.storage.S3Settings;
 import java.nio.file.Path;
 import java.util.HashMap;

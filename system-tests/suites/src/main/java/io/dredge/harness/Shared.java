@@ -1,7 +1,7 @@
 package io.dredge.harness;
 
-import io.dredge.standalone.Standalone;
-import io.dredge.standalone.StandaloneOptions;
+import io.dredge.standalone.server.Standalone;
+import io.dredge.standalone.server.StandaloneOptions;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.dredge.core.cleanup;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.Duration;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.dredge.core.cleanup;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.dredge.core.compaction;
 
-import io.dredge.core.job.CommitJournal;
+import io.dredge.core.commit.CommitJournal;
 import java.util.List;
 import java.util.Map;
 

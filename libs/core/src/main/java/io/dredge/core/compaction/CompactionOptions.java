@@ -3,7 +3,7 @@ package io.dredge.core.compaction;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.evolution.SortField;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.units.DataSize;
 import java.time.Duration;
 import java.util.List;

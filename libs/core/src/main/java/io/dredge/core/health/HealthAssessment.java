@@ -8,6 +8,8 @@ import io.dredge.core.health.HealthReport.Activity;
 import io.dredge.core.health.HealthReport.Counts;
 import io.dredge.core.health.HealthReport.Layout;
 import io.dredge.core.health.HealthReport.SizeClass;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.manifests.ManifestPlanner;
 import io.dredge.core.manifests.ManifestSummary;
 import io.dredge.core.policy.JobSettings;

@@ -4,10 +4,11 @@ import static java.util.Comparator.comparing;
 
 import io.dredge.core.cleanup.ExpiryPlan;
 import io.dredge.core.compaction.CompactionStrategy;
-import io.dredge.core.health.Finding.Estimate;
-import io.dredge.core.health.Finding.Severity;
 import io.dredge.core.health.HealthReport.Counts;
 import io.dredge.core.health.HealthReport.Layout;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.Finding.Estimate;
+import io.dredge.core.inspection.Finding.Severity;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.units.DataSize;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package io.dredge.core.health;
 
-import io.dredge.core.health.TableInspection.Arrangement;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.TableInspection.Arrangement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.dredge.core.health;
 
 import io.dredge.core.health.HealthReport.Counts;
+import io.dredge.core.inspection.Finding;
 import java.util.List;
 
 /** The points that each kind of fault takes from 100. The weights add up to 100. */

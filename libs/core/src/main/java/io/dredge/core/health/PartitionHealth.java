@@ -5,6 +5,7 @@ import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.CompactionPartition;
 import io.dredge.core.compaction.CompactionPlanner;
 import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.inspection.TableInspection;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,9 @@
 package io.dredge.core.health;
 
-import io.dredge.core.health.Finding.Estimate;
-import io.dredge.core.health.Finding.Severity;
-import io.dredge.core.health.TableInspection.Arrangement;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.Finding.Estimate;
+import io.dredge.core.inspection.Finding.Severity;
+import io.dredge.core.inspection.TableInspection.Arrangement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

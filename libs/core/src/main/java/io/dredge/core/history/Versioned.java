@@ -10,7 +10,7 @@ public interface Versioned {
     /** The version with this id, or at the head of the tag or branch with this name. */
     Optional<Version> find(String idOrRef);
 
-    /** Whether a commit that a {@link io.dredge.core.job.CommitJournal} was told of has landed. */
+    /** Whether a commit that a {@link io.dredge.core.commit.CommitJournal} was told of has landed. */
     default boolean hasCommit(String commit) {
         return find(commit).isPresent();
     }

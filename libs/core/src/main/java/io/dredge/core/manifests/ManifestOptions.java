@@ -1,6 +1,6 @@
 package io.dredge.core.manifests;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.util.Map;
 import java.util.Set;
 

@@ -1,6 +1,6 @@
 package io.dredge.core.manifests;
 
-import io.dredge.core.job.CommitJournal;
+import io.dredge.core.commit.CommitJournal;
 import java.util.List;
 
 /** What rewriting manifests needs of a table. */

@@ -1,6 +1,7 @@
 package io.dredge.core.policy;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.units.DataSize;
 import io.dredge.core.units.Durations;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.dredge.core.policy;
 import static io.dredge.core.policy.PolicyKeys.invalid;
 
 import io.dredge.core.error.DredgeException;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.HashSet;

@@ -1,6 +1,7 @@
 package io.dredge.core.policy;
 
 import io.dredge.core.compaction.CompactionStrategy;
+import io.dredge.core.inspection.TablePropertySetting;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

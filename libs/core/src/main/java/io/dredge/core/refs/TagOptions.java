@@ -2,7 +2,7 @@ package io.dredge.core.refs;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -1,6 +1,6 @@
 package io.dredge.core.retention;
 
-import io.dredge.core.job.CommitJournal;
+import io.dredge.core.commit.CommitJournal;
 import java.time.Instant;
 
 /** Drops a table's old rows. Earlier versions hold them until they expire. */

@@ -2,7 +2,7 @@ package io.dredge.core.retention;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package io.dredge.core.table;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import org.jspecify.annotations.Nullable;
 
 /** Opens tables. Every load reads fresh metadata. */

@@ -3,7 +3,7 @@ package io.dredge.core.cleanup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.dredge.core.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

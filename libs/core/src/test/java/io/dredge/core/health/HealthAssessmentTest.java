@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.cleanup.VersionGraph;
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.CompactionPartition;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.RangeOverlap;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.MaintenanceNeedCalculator;

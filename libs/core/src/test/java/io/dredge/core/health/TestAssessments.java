@@ -3,6 +3,7 @@ package io.dredge.core.health;
 import io.dredge.core.cleanup.VersionGraph;
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.CompactionPartition;
+import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.policy.Policy;
 import java.time.Instant;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.dredge.core.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.units.DataSize;
 import java.util.List;
 import java.util.Map;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.policy.Policy.Setting;
 import java.time.Duration;
 import java.time.Instant;

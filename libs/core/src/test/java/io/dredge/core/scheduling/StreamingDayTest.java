@@ -10,7 +10,7 @@ import io.dredge.core.compaction.CompactionPlanner;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.health.HealthAssessment;
 import io.dredge.core.health.TestAssessments;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.TestPolicies;
 import java.time.Instant;

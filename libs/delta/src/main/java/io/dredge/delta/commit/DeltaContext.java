@@ -1,9 +1,9 @@
 package io.dredge.delta.commit;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
 import io.dredge.delta.actions.DeltaLogJson;

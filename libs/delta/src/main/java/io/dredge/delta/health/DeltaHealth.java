@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.error.DredgeException;
-import io.dredge.core.health.Finding;
-import io.dredge.core.health.Inspectable;
-import io.dredge.core.health.RangeOverlap;
-import io.dredge.core.health.TableInspection;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.Inspectable;
+import io.dredge.core.inspection.RangeOverlap;
+import io.dredge.core.inspection.TableInspection;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobTypes;
-import io.dredge.core.policy.TablePropertySetting;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;

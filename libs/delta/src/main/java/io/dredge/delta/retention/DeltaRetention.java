@@ -1,9 +1,9 @@
 package io.dredge.delta.retention;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.core.retention.Retainable;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;

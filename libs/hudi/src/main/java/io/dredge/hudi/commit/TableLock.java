@@ -2,9 +2,9 @@ package io.dredge.hudi.commit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.InstantTimes;

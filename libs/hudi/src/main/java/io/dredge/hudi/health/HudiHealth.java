@@ -1,11 +1,11 @@
 package io.dredge.hudi.health;
 
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.health.Finding;
-import io.dredge.core.health.Inspectable;
-import io.dredge.core.health.TableInspection;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.Inspectable;
+import io.dredge.core.inspection.TableInspection;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobTypes;
-import io.dredge.core.policy.TablePropertySetting;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.compaction.CandidateSlices;
 import io.dredge.hudi.state.FixedFileGroups;

@@ -1,8 +1,8 @@
 package io.dredge.hudi.retention;
 
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.core.retention.Retainable;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.RecordIndexChanges;

@@ -2,7 +2,7 @@ package io.dredge.hudi.state;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.dredge.iceberg.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

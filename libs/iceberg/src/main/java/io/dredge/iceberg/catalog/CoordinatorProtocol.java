@@ -1,7 +1,7 @@
 package io.dredge.iceberg.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Writers;
 import java.util.Collection;

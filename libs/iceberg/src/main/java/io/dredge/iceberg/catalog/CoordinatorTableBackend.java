@@ -1,8 +1,8 @@
 package io.dredge.iceberg.catalog;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobFence;
 import io.dredge.iceberg.catalog.CoordinatorClient.Answer;
 import io.dredge.iceberg.catalog.CoordinatorClient.TurnExpiredException;
 import io.dredge.iceberg.catalog.CoordinatorProtocol.Swap;

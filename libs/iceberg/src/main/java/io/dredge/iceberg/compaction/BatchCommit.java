@@ -1,8 +1,8 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.compaction.Compactable.Committed;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;

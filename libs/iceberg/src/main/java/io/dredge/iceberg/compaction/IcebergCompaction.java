@@ -1,12 +1,12 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.CommitJournal;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.tables.StepJson;
 import java.util.List;

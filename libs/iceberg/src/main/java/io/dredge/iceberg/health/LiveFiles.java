@@ -2,9 +2,9 @@ package io.dredge.iceberg.health;
 
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.CompactionPartition;
-import io.dredge.core.health.RangeOverlap;
-import io.dredge.core.health.RangeOverlap.Range;
-import io.dredge.core.health.TableInspection;
+import io.dredge.core.inspection.RangeOverlap;
+import io.dredge.core.inspection.RangeOverlap.Range;
+import io.dredge.core.inspection.TableInspection;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.health.ManifestContents.Data;
 import io.dredge.iceberg.health.ManifestContents.Deletes;

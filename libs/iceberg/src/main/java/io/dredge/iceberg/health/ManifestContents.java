@@ -1,6 +1,6 @@
 package io.dredge.iceberg.health;
 
-import io.dredge.core.health.RangeOverlap.Range;
+import io.dredge.core.inspection.RangeOverlap.Range;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;

@@ -1,7 +1,7 @@
 package io.dredge.iceberg.health;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.core.health.TableInspection;
+import io.dredge.core.inspection.TableInspection;
 import io.dredge.iceberg.catalog.IcebergContext;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.dredge.iceberg.manifests;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.core.job.CommitJournal;
+import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.manifests.ManifestSummary;
 import io.dredge.core.manifests.Reindexable;
 import io.dredge.iceberg.catalog.IcebergCommits;

@@ -10,7 +10,7 @@ import io.dredge.core.compaction.CompactionPlanner;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.core.job.JobOptions;
+import io.dredge.core.options.JobOptions;
 import io.dredge.iceberg.catalog.IcebergContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.CompactionPartition;
-import io.dredge.core.health.Finding;
-import io.dredge.core.health.TableInspection;
-import io.dredge.core.policy.TablePropertySetting;
+import io.dredge.core.inspection.Finding;
+import io.dredge.core.inspection.TableInspection;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;

@@ -1,6 +1,6 @@
 package io.dredge.platform.cleanup;
 
-import io.dredge.core.job.JobFence;
+import io.dredge.core.commit.JobFence;
 import io.dredge.iceberg.catalog.TableBackends;
 import java.time.Instant;
 import java.time.OffsetDateTime;

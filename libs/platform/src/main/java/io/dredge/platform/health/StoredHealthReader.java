@@ -1,10 +1,10 @@
 package io.dredge.platform.health;
 
 import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.health.HealthMeasurement;
 import io.dredge.core.health.HealthReport;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.policy.PolicySet;
-import io.dredge.core.policy.TablePropertySetting;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.scheduling.MaintenanceNeed;
 import io.dredge.core.table.TableRef;
 import io.dredge.platform.tables.TableDirectory;

@@ -1,11 +1,11 @@
 package io.dredge.platform.scheduling;
 
-import io.dredge.core.health.HealthMeasurement;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.policy.MaintenanceBudget;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicySet;
-import io.dredge.core.policy.TablePropertySetting;
 import io.dredge.core.scheduling.Decision;
+import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.scheduling.MaintenanceNeed;
 import io.dredge.core.scheduling.RemainingBudgets;
 import io.dredge.core.scheduling.RemainingBudgets.Charge;

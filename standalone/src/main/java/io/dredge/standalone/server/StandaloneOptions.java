@@ -1,4 +1,4 @@
-package io.dredge.standalone;
+package io.dredge.standalone.server;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;

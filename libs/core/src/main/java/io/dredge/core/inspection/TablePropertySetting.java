@@ -1,4 +1,4 @@
-package io.dredge.core.policy;
+package io.dredge.core.inspection;
 
 import io.dredge.core.units.DataSize;
 import io.dredge.core.units.Durations;

@@ -1,7 +1,10 @@
-package io.dredge.standalone;
+package io.dredge.standalone.cli;
 
 import io.dredge.core.error.DredgeException;
+import io.dredge.standalone.client.ConnectionInfo;
 import io.dredge.standalone.demo.Demo;
+import io.dredge.standalone.server.Standalone;
+import io.dredge.standalone.server.StandaloneOptions;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

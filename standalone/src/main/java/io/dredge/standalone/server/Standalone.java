@@ -1,4 +1,4 @@
-package io.dredge.standalone;
+package io.dredge.standalone.server;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -8,6 +8,7 @@ import io.dredge.embedded.EmbeddedS3;
 import io.dredge.embedded.KeptSettings;
 import io.dredge.embedded.Loopback;
 import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.standalone.client.ConnectionInfo;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -57,7 +58,7 @@ public final class Standalone implements AutoCloseable {
     }
 
     /** @param prepare runs once the services do, and before they are announced */
-    static Standalone start(StandaloneOptions options, Consumer<Standalone> prepare) {
+    public static Standalone start(StandaloneOptions options, Consumer<Standalone> prepare) {
         int port = options.port() == 0 ? Loopback.freePort() : options.port();
         if (Files.notExists(options.data())) {
             // A refusal leaves no folder behind. Where one exists, its being in use is the likelier cause to name.

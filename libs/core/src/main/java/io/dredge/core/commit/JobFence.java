@@ -1,4 +1,4 @@
-package io.dredge.core.job;
+package io.dredge.core.commit;
 
 import java.util.UUID;
 

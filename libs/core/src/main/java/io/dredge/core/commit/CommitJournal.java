@@ -1,4 +1,4 @@
-package io.dredge.core.job;
+package io.dredge.core.commit;
 
 /**
  * Is told what a commit counts before it is sent. If the job's attempt then ends without an answer, the next one asks

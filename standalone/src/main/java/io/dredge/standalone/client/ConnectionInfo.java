@@ -1,4 +1,4 @@
-package io.dredge.standalone;
+package io.dredge.standalone.client;
 
 import io.dredge.storage.S3Settings;
 

@@ -1,4 +1,4 @@
-package io.dredge.core.job;
+package io.dredge.core.options;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;

@@ -1,7 +1,6 @@
-package io.dredge.core.health;
+package io.dredge.core.inspection;
 
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.policy.TablePropertySetting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.dredge.core.health;
+package io.dredge.core.inspection;
 
 import java.util.Comparator;
 import java.util.List;

@@ -1,8 +1,8 @@
-package io.dredge.core.cleanup;
+package io.dredge.core.table;
 
+import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.table.Table;
 
 /** What the cleanup jobs require of a table, when they are requested and again when they run. */
 public final class CleanupPreconditions {

@@ -1,14 +1,14 @@
-package io.dredge.core.health;
+package io.dredge.core.scheduling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.health.HealthAssessment;
+import io.dredge.core.health.HealthReport;
+import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.policy.Policy;
-import io.dredge.core.policy.TablePropertySetting;
-import io.dredge.core.scheduling.MaintenanceNeed;
-import io.dredge.core.scheduling.MaintenanceNeedCalculator;
 import io.dredge.core.table.Table;
 import java.time.Instant;
 import java.util.List;

@@ -1,8 +1,10 @@
-package io.dredge.core.history;
+package io.dredge.core.table;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.table.Table;
+import io.dredge.core.history.Version;
+import io.dredge.core.history.VersionFile;
+import io.dredge.core.history.Versioned;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;

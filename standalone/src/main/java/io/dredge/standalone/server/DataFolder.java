@@ -1,4 +1,4 @@
-package io.dredge.standalone;
+package io.dredge.standalone.server;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.PrivateFiles;
+import io.dredge.standalone.client.ConnectionInfo;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

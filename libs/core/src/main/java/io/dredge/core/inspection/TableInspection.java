@@ -1,4 +1,4 @@
-package io.dredge.core.health;
+package io.dredge.core.inspection;
 
 import io.dredge.core.compaction.CompactionPartition;
 import io.dredge.core.manifests.ManifestSummary;

@@ -1,4 +1,4 @@
-package io.dredge.standalone;
+package io.dredge.standalone.server;
 
 import io.dredge.api.ApiService;
 import io.dredge.coordinator.CommitCoordinator;
