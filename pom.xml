@@ -25,7 +25,8 @@
     <module>libs/iceberg</module>
     <module>libs/delta</module>
     <module>libs/hudi</module>
-    <module>libs/platform</module>
+    <module>libs/store</module>
+    <module>libs/service</module>
     <module>commit-coordinator</module>
     <module>maintenance-worker</module>
     <module>api-service</module>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.dredge</groupId>
-      <artifactId>dredge-platform</artifactId>
+      <artifactId>dredge-service</artifactId>
     </dependency>
     <dependency>
       <groupId>io.dredge</groupId>

@@ -101,7 +101,12 @@
       </dependency>
       <dependency>
         <groupId>io.dredge</groupId>
-        <artifactId>dredge-platform</artifactId>
+        <artifactId>dredge-store</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.dredge</groupId>
+        <artifactId>dredge-service</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -2,7 +2,7 @@ package io.dredge.api;
 
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
-import io.dredge.platform.tables.TableDirectory;
+import io.dredge.store.table.TableDirectory;
 import org.springframework.stereotype.Component;
 
 /** Loads the table that a request names. */

@@ -1,7 +1,7 @@
 package io.dredge.worker;
 
-import io.dredge.platform.PlatformConfiguration;
-import io.dredge.platform.ServiceLauncher;
+import io.dredge.service.startup.ServiceConfiguration;
+import io.dredge.service.startup.ServiceLauncher;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.annotation.ComponentScan;
@@ -15,7 +15,7 @@ import org.springframework.context.annotation.PropertySource;
 @EnableAutoConfiguration
 @ComponentScan(nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
 @ConfigurationPropertiesScan
-@Import(PlatformConfiguration.class)
+@Import(ServiceConfiguration.class)
 @PropertySource("classpath:dredge-worker.properties")
 public class MaintenanceWorker {
     public static void main(String[] args) {

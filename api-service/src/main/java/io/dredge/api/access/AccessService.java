@@ -5,7 +5,7 @@ import io.dredge.core.access.Grant;
 import io.dredge.core.access.Role;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.security.AccessStore;
+import io.dredge.store.access.AccessStore;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;

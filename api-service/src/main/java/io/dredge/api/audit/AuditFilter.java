@@ -1,7 +1,7 @@
 package io.dredge.api.audit;
 
 import io.dredge.core.access.Caller;
-import io.dredge.platform.security.RequestGuard;
+import io.dredge.service.security.RequestGuard;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

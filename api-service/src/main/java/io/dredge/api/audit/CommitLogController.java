@@ -2,9 +2,9 @@ package io.dredge.api.audit;
 
 import io.dredge.api.Page;
 import io.dredge.core.access.Permission;
-import io.dredge.platform.events.CommitEvent;
-import io.dredge.platform.security.Requires;
-import io.dredge.platform.tables.TableDirectory;
+import io.dredge.service.events.CommitEvent;
+import io.dredge.service.security.Requires;
+import io.dredge.store.table.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;

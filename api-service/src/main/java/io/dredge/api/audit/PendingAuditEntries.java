@@ -1,6 +1,6 @@
 package io.dredge.api.audit;
 
-import io.dredge.platform.audit.AuditTrail;
+import io.dredge.store.audit.AuditTrail;
 import java.time.OffsetDateTime;
 import java.util.Map;
 import java.util.UUID;

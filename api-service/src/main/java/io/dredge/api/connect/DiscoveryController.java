@@ -8,7 +8,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Writers;
-import io.dredge.platform.security.Requires;
+import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.dredge.api.console;
 
-import io.dredge.platform.security.RouteRule;
+import io.dredge.service.security.RouteRule;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.CacheControl;

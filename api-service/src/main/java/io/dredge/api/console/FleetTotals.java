@@ -1,7 +1,7 @@
 package io.dredge.api.console;
 
 import io.dredge.core.access.Caller;
-import io.dredge.platform.security.TableVisibility;
+import io.dredge.store.table.TableVisibility;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 

@@ -1,7 +1,7 @@
 package io.dredge.api.console;
 
 import io.dredge.core.error.DredgeException;
-import io.dredge.platform.errors.ProblemDetailsHandler;
+import io.dredge.service.errors.ProblemDetailsHandler;
 import java.time.Clock;
 import java.util.Map;
 import org.springframework.core.annotation.Order;

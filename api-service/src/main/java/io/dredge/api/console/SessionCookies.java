@@ -3,7 +3,7 @@ package io.dredge.api.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.error.DredgeException;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Clock;
 import java.time.Duration;

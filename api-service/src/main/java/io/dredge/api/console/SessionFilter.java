@@ -3,7 +3,7 @@ package io.dredge.api.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.springframework.http.HttpHeaders.AUTHORIZATION;
 
-import io.dredge.platform.security.TokenAuthenticator;
+import io.dredge.service.security.TokenAuthenticator;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

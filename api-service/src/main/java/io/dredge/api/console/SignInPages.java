@@ -1,8 +1,8 @@
 package io.dredge.api.console;
 
 import io.dredge.core.access.Permission;
-import io.dredge.platform.security.Requires;
-import io.dredge.platform.security.TokenAuthenticator;
+import io.dredge.service.security.Requires;
+import io.dredge.service.security.TokenAuthenticator;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;

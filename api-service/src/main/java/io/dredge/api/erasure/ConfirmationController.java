@@ -4,7 +4,7 @@ import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.security.Requires;
+import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.dredge.api.erasure;
 
-import io.dredge.platform.erasure.AffectedFile;
-import io.dredge.platform.erasure.ErasureSource;
-import io.dredge.platform.erasure.ErasureStatus;
-import io.dredge.platform.erasure.TableReport;
+import io.dredge.store.erasure.AffectedFile;
+import io.dredge.store.erasure.ErasureSource;
+import io.dredge.store.erasure.ErasureStatus;
+import io.dredge.store.erasure.TableReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package io.dredge.api.erasure;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.erasure.AffectedFile;
-import io.dredge.platform.erasure.ErasureSource;
-import io.dredge.platform.erasure.ErasureStatus;
-import io.dredge.platform.erasure.TableProgress;
-import io.dredge.platform.erasure.TableReport;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
+import io.dredge.store.erasure.AffectedFile;
+import io.dredge.store.erasure.ErasureSource;
+import io.dredge.store.erasure.ErasureStatus;
+import io.dredge.store.erasure.TableProgress;
+import io.dredge.store.erasure.TableReport;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;

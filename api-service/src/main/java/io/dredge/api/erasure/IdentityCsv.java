@@ -4,7 +4,7 @@ import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.PhoneNumbers;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.erasure.NamedIdentity;
+import io.dredge.store.erasure.NamedIdentity;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashMap;

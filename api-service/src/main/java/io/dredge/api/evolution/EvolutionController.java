@@ -8,7 +8,7 @@ import io.dredge.core.evolution.SchemaChange;
 import io.dredge.core.evolution.SortField;
 import io.dredge.core.evolution.TransformTerm;
 import io.dredge.core.history.Shape;
-import io.dredge.platform.security.Requires;
+import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.dredge.core.scheduling.JobEligibility;
 import io.dredge.core.scheduling.RemainingBudgets;
 import io.dredge.core.scheduling.TableSchedulingState;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.scheduling.SchedulingStateReader;
+import io.dredge.store.schedule.SchedulingStateReader;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

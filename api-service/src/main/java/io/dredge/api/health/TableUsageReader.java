@@ -4,7 +4,7 @@ import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.health.TableUsage;
 import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.erasure.DeclarationStore;
+import io.dredge.store.erasure.DeclarationStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

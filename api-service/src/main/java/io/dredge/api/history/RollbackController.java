@@ -8,7 +8,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.Version;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.VersionTimeline;
-import io.dredge.platform.security.Requires;
+import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.dredge.api.jobs;
 
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -2,7 +2,7 @@ package io.dredge.api.opendsr;
 
 import io.dredge.api.erasure.ErasureView;
 import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

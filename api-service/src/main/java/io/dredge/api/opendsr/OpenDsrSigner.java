@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.erasure.SigningKeys;
+import io.dredge.store.erasure.SigningKeys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -6,7 +6,7 @@ import io.dredge.core.access.Permission;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicyDocument;
 import io.dredge.core.policy.PolicySet;
-import io.dredge.platform.policy.PolicyStore;
+import io.dredge.store.policy.PolicyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.erasure.IdentityFormat;
 import io.dredge.core.erasure.PhoneNumbers;
-import io.dredge.platform.erasure.NamedIdentity;
+import io.dredge.store.erasure.NamedIdentity;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Set;

@@ -10,7 +10,7 @@ import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Permission;
-import io.dredge.platform.DredgeProperties;
+import io.dredge.service.DredgeProperties;
 import io.dredge.storage.S3Clients;
 import io.dredge.storage.S3Settings;
 import java.net.URI;

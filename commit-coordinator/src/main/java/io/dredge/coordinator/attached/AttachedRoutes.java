@@ -4,7 +4,7 @@ import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.attached.Move;
+import io.dredge.service.attached.Move;
 import org.apache.iceberg.rest.Endpoint;
 import org.springframework.stereotype.Component;
 

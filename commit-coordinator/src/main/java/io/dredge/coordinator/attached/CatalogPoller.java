@@ -2,11 +2,11 @@ package io.dredge.coordinator.attached;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.attached.AttachedCatalog;
-import io.dredge.platform.attached.AttachedCatalogStore;
-import io.dredge.platform.attached.DiscoveryReport;
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.security.Secrets;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.Secrets;
+import io.dredge.store.attached.AttachedCatalog;
+import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.attached.DiscoveryReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;

@@ -10,7 +10,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.attached.CatalogStorage;
 import io.dredge.iceberg.attached.ExternalCatalog;
-import io.dredge.platform.tables.AllowedLocations;
+import io.dredge.service.tables.AllowedLocations;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

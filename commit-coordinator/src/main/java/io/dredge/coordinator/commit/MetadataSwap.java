@@ -8,7 +8,7 @@ import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.core.commit.JobFence;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.events.CommitEvent;
+import io.dredge.service.events.CommitEvent;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataUpdateApplier;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
-import io.dredge.platform.events.CommitEvent;
+import io.dredge.service.events.CommitEvent;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;

@@ -3,7 +3,7 @@ package io.dredge.coordinator.commit;
 import io.dredge.coordinator.rest.RequestOutcomeStore;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -11,7 +11,7 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.log.LogListing;
-import io.dredge.platform.events.CommitEvent;
+import io.dredge.service.events.CommitEvent;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;

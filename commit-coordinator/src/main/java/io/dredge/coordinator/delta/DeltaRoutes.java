@@ -17,7 +17,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.units.DataSize;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.security.RouteRule;
+import io.dredge.service.security.RouteRule;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;

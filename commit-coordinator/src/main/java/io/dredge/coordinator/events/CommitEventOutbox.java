@@ -1,8 +1,8 @@
 package io.dredge.coordinator.events;
 
 import io.dredge.coordinator.CoordinatorProperties;
-import io.dredge.platform.events.CommitEvent;
-import io.dredge.platform.events.KafkaTopics;
+import io.dredge.service.events.CommitEvent;
+import io.dredge.service.events.KafkaTopics;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;

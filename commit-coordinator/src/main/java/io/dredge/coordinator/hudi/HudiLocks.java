@@ -5,7 +5,7 @@ import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
-import io.dredge.platform.events.CommitEvent;
+import io.dredge.service.events.CommitEvent;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

@@ -7,7 +7,7 @@ import io.dredge.core.access.Permission;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.tables.AllowedLocations;
+import io.dredge.service.tables.AllowedLocations;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.events.CommitEvent;
+import io.dredge.service.events.CommitEvent;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package io.dredge.coordinator.rest;
 
 import io.dredge.coordinator.namespace.CatalogNames;
-import io.dredge.platform.audit.AuditTrail;
+import io.dredge.store.audit.AuditTrail;
 import java.util.Map;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;

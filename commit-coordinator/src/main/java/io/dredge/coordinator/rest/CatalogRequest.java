@@ -9,7 +9,7 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.security.RequestGuard;
+import io.dredge.service.security.RequestGuard;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Optional;

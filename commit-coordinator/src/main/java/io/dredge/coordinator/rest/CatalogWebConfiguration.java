@@ -3,7 +3,7 @@ package io.dredge.coordinator.rest;
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.core.units.DataSize;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.security.RouteRule;
+import io.dredge.service.security.RouteRule;
 import java.util.List;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.responses.ConfigResponse;

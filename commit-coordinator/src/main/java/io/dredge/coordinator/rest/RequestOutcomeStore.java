@@ -2,7 +2,7 @@ package io.dredge.coordinator.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;

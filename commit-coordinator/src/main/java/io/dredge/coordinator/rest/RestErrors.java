@@ -5,7 +5,7 @@ import io.dredge.coordinator.queue.TurnExpiredException;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.apache.iceberg.exceptions.AlreadyExistsException;

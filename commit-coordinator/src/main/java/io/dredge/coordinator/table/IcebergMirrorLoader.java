@@ -5,8 +5,8 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableLoader;
 import io.dredge.iceberg.mirror.IcebergMirrorWriter;
-import io.dredge.platform.tables.TableDirectory;
 import io.dredge.storage.Storage;
+import io.dredge.store.table.TableDirectory;
 import org.springframework.stereotype.Component;
 
 /** Describes connected Delta and Hudi tables to the catalog's readers. */

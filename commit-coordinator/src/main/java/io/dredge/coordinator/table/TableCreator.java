@@ -13,7 +13,7 @@ import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.store.erasure.LegalHolds;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

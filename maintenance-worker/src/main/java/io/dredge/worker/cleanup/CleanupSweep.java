@@ -1,7 +1,7 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.job.JobTypes;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.job.JobQueue;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

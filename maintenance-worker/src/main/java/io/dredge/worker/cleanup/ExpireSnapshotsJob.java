@@ -15,7 +15,7 @@ import io.dredge.core.cleanup.VersionGraph;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
-import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.JobDefinition;

@@ -3,7 +3,7 @@ package io.dredge.worker.cleanup;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.table.CleanupPreconditions;
-import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.cleanup.DeletionLists.Batch;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJobDefinition;

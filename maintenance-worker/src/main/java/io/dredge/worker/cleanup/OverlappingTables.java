@@ -7,7 +7,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.tables.TableDirectory;
+import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.job.MissingFiles;
 import java.util.ArrayList;
 import java.util.List;

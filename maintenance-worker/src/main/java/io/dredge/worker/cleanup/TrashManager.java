@@ -5,7 +5,7 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.TrashLocations;
-import io.dredge.platform.cleanup.TrashContents;
+import io.dredge.service.cleanup.TrashContents;
 import io.dredge.storage.Storage;
 import io.dredge.worker.job.JobContext;
 import java.time.Clock;

@@ -18,7 +18,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.table.Table;
-import io.dredge.platform.WorkFolder;
+import io.dredge.service.WorkFolder;
 import io.dredge.storage.Storage;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.JobContext;

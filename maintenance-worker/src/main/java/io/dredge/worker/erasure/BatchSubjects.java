@@ -2,9 +2,9 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.SubjectIdentities;
-import io.dredge.platform.erasure.ErasureSource;
-import io.dredge.platform.erasure.IdentityVault;
-import io.dredge.platform.erasure.NamedIdentity;
+import io.dredge.store.erasure.ErasureSource;
+import io.dredge.store.erasure.IdentityVault;
+import io.dredge.store.erasure.NamedIdentity;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

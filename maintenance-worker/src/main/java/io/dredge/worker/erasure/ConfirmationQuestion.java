@@ -1,6 +1,6 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.erasure.ErasureDoubt;
+import io.dredge.store.erasure.ErasureDoubt;
 import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.erasure.ErasureDoubt;
+import io.dredge.store.erasure.ErasureDoubt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

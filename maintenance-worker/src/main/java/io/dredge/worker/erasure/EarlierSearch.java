@@ -1,10 +1,10 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.PrivacyDeclaration;
-import io.dredge.platform.erasure.Share;
-import io.dredge.platform.erasure.TableFinding;
-import io.dredge.platform.erasure.TableReport;
-import io.dredge.platform.erasure.WithdrawnFindings;
+import io.dredge.store.erasure.Share;
+import io.dredge.store.erasure.TableFinding;
+import io.dredge.store.erasure.TableReport;
+import io.dredge.store.erasure.WithdrawnFindings;
 import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.Identity;
-import io.dredge.platform.audit.AuditTrail;
-import io.dredge.platform.erasure.ErasureStatus;
-import io.dredge.platform.erasure.IdentityVault;
-import io.dredge.platform.erasure.NamedIdentity;
+import io.dredge.store.audit.AuditTrail;
+import io.dredge.store.erasure.ErasureStatus;
+import io.dredge.store.erasure.IdentityVault;
+import io.dredge.store.erasure.NamedIdentity;
 import java.sql.Timestamp;
 import java.time.Clock;
 import java.util.Collection;

@@ -1,15 +1,15 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.audit.AuditEntry;
-import io.dredge.platform.audit.AuditTrail;
-import io.dredge.platform.erasure.AffectedFile;
-import io.dredge.platform.erasure.ErasureProperties;
-import io.dredge.platform.erasure.IdentityVault;
-import io.dredge.platform.erasure.NamedIdentity;
-import io.dredge.platform.erasure.ReceiptSigner;
-import io.dredge.platform.erasure.SigningKeys;
-import io.dredge.platform.erasure.TableReport;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
+import io.dredge.store.audit.AuditEntry;
+import io.dredge.store.audit.AuditTrail;
+import io.dredge.store.erasure.AffectedFile;
+import io.dredge.store.erasure.ErasureProperties;
+import io.dredge.store.erasure.IdentityVault;
+import io.dredge.store.erasure.NamedIdentity;
+import io.dredge.store.erasure.ReceiptSigner;
+import io.dredge.store.erasure.SigningKeys;
+import io.dredge.store.erasure.TableReport;
 import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.security.KeyPair;
 import java.sql.ResultSet;

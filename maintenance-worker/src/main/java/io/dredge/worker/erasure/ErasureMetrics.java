@@ -1,6 +1,6 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.erasure.ErasureStatus;
+import io.dredge.store.erasure.ErasureStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;

@@ -1,8 +1,8 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.events.KafkaTopics;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.KafkaTopics;
+import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerThreads;
 import java.util.UUID;

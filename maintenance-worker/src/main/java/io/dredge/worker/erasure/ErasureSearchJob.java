@@ -2,9 +2,9 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.table.Table;
-import io.dredge.platform.erasure.NamedIdentity;
-import io.dredge.platform.erasure.Share;
-import io.dredge.platform.erasure.TableProgress;
+import io.dredge.store.erasure.NamedIdentity;
+import io.dredge.store.erasure.Share;
+import io.dredge.store.erasure.TableProgress;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJobDefinition;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.units.Durations;
-import io.dredge.platform.erasure.AffectedFile;
-import io.dredge.platform.erasure.AffectedFile.Action;
-import io.dredge.platform.erasure.AffectedFile.Kind;
-import io.dredge.platform.erasure.IdentityVault;
+import io.dredge.store.erasure.AffectedFile;
+import io.dredge.store.erasure.AffectedFile.Action;
+import io.dredge.store.erasure.AffectedFile.Kind;
+import io.dredge.store.erasure.IdentityVault;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.util.function.UnaryOperator;
 

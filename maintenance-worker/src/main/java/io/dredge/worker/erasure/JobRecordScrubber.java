@@ -1,6 +1,6 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.platform.erasure.NamedIdentity;
-import io.dredge.platform.erasure.TableProgress;
-import io.dredge.platform.erasure.TableProgress.Step;
+import io.dredge.store.erasure.NamedIdentity;
+import io.dredge.store.erasure.TableProgress;
+import io.dredge.store.erasure.TableProgress.Step;
 import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.time.Instant;
 import java.util.HashMap;

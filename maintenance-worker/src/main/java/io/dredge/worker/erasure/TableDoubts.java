@@ -3,7 +3,7 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.PlausibilityLimits;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.erasure.ErasureDoubt;
+import io.dredge.store.erasure.ErasureDoubt;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.dredge.worker.health;
 
 import io.dredge.core.policy.PolicySet;
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.policy.PolicyStore;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.policy.PolicyStore;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;

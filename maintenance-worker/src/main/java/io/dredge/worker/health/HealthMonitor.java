@@ -1,12 +1,12 @@
 package io.dredge.worker.health;
 
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.events.CommitEvent;
-import io.dredge.platform.events.KafkaTopics;
-import io.dredge.platform.health.TableInspector;
-import io.dredge.platform.jobs.JobOrigin;
-import io.dredge.platform.jobs.JobView;
-import io.dredge.platform.policy.PolicyStore;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.CommitEvent;
+import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.health.TableInspector;
+import io.dredge.store.job.JobOrigin;
+import io.dredge.store.job.JobView;
+import io.dredge.store.policy.PolicyStore;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerRegistry;
 import io.dredge.worker.job.WorkerThreads;

@@ -1,6 +1,6 @@
 package io.dredge.worker.job;
 
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;

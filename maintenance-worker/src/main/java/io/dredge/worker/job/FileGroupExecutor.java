@@ -2,7 +2,7 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import io.dredge.worker.job.FileGroupStore.Numbered;
 import java.time.Duration;
 import java.util.ArrayList;

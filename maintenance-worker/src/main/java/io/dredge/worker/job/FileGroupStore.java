@@ -2,7 +2,7 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
 import io.dredge.worker.job.JobDefinition.Finished;
 import io.dredge.worker.job.JobDefinition.Group;
 import io.dredge.worker.job.JobDefinition.Shapes;

@@ -2,7 +2,7 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.jobs.RollbackJob;
+import io.dredge.store.job.RollbackJob;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Component;

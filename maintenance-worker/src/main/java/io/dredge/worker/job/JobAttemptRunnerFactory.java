@@ -4,7 +4,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
 import io.dredge.core.table.TableLoader;
-import io.dredge.platform.tables.TableDirectory;
+import io.dredge.store.table.TableDirectory;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;

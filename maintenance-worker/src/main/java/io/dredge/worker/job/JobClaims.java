@@ -1,8 +1,8 @@
 package io.dredge.worker.job;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.platform.jobs.JobOrigin;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
+import io.dredge.store.job.JobOrigin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;

@@ -4,7 +4,7 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.job.JobOrigin;
 import java.util.Optional;
 
 /** The running attempt at a job, as its definition sees it. */

@@ -1,8 +1,8 @@
 package io.dredge.worker.job;
 
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.events.KafkaTopics;
-import io.dredge.platform.jobs.JobViews;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.KafkaTopics;
+import io.dredge.store.job.JobViews;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.dredge.worker.job;
 
-import io.dredge.platform.jobs.JobStatus;
-import io.dredge.platform.jobs.JobView;
+import io.dredge.store.job.JobStatus;
+import io.dredge.store.job.JobView;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

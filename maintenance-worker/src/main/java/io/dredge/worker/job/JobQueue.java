@@ -1,7 +1,7 @@
 package io.dredge.worker.job;
 
-import io.dredge.platform.jobs.JobOrigin;
-import io.dredge.platform.security.Secrets;
+import io.dredge.store.Secrets;
+import io.dredge.store.job.JobOrigin;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.dredge.worker.job;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.job.JobOrigin;
 import java.util.Map;
 import java.util.UUID;
 

@@ -2,8 +2,8 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.jobs.JobStatus;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.job.JobStatus;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;

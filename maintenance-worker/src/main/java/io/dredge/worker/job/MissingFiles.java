@@ -2,7 +2,7 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import java.util.function.Supplier;
 
 /** A file that is missing is no damage if its table has changed since it was loaded: an expiry may have taken it. */

@@ -1,9 +1,9 @@
 package io.dredge.worker.job;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.events.KafkaTopics;
-import io.dredge.platform.events.WorkNotifier;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkNotifier;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;

@@ -3,7 +3,7 @@ package io.dredge.worker.retention;
 import io.dredge.core.retention.Retainable.Dropped;
 import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.table.Table;
-import io.dredge.platform.erasure.LegalHolds;
+import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.CommitCounts;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;

@@ -2,8 +2,8 @@ package io.dredge.worker.scheduling;
 
 import io.dredge.core.scheduling.RemainingBudgets.Charge;
 import io.dredge.core.scheduling.SchedulingPass;
-import io.dredge.platform.health.StoredJson;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.StoredJson;
+import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.health.HealthStore;
 import io.dredge.worker.job.JobQueue;
 import java.sql.Timestamp;

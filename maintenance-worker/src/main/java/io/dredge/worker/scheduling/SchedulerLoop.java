@@ -1,6 +1,6 @@
 package io.dredge.worker.scheduling;
 
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import io.dredge.worker.health.HealthMeasurer;
 import io.dredge.worker.job.JobEnded;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.dredge.worker.scheduling;
 
 import io.dredge.core.scheduling.Decision;
-import io.dredge.platform.errors.FailureClassifier;
-import io.dredge.platform.scheduling.SchedulingStateReader;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.schedule.SchedulingStateReader;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;

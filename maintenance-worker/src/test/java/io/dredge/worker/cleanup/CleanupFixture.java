@@ -16,23 +16,20 @@ import io.dredge.embedded.SharedServers;
 import io.dredge.iceberg.IcebergTable;
 import io.dredge.iceberg.catalog.FolderTableBackend;
 import io.dredge.iceberg.catalog.IcebergContext;
-import io.dredge.platform.DredgeProperties;
-import io.dredge.platform.cleanup.ImportRecords;
-import io.dredge.platform.cleanup.TrashContents;
-import io.dredge.platform.erasure.LegalHolds;
-import io.dredge.platform.security.Secrets;
+import io.dredge.service.cleanup.TrashContents;
 import io.dredge.storage.S3Settings;
 import io.dredge.storage.SchemeRoutingStorage;
 import io.dredge.storage.Storage;
+import io.dredge.store.Secrets;
+import io.dredge.store.cleanup.ImportRecords;
+import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
@@ -85,8 +82,7 @@ final class CleanupFixture {
     };
 
     CleanupFixture() {
-        Secrets secrets = new Secrets(new DredgeProperties(
-                List.of("a-token-for-this-test"), "a-key-for-this-test", URI.create("http://127.0.0.1"), null));
+        Secrets secrets = new Secrets("a-key-for-this-test");
         DeletionLists lists = new DeletionLists(JDBC, secrets);
         LegalHolds holds = new LegalHolds(JDBC, secrets);
         DryRunPlans dryRuns = new DryRunPlans(JDBC, secrets);

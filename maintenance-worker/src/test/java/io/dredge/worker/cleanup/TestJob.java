@@ -7,7 +7,7 @@ import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.JobDefinition;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.dredge.worker.erasure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dredge.platform.erasure.ErasureDoubt;
-import io.dredge.platform.erasure.TableProgress;
+import io.dredge.store.erasure.ErasureDoubt;
+import io.dredge.store.erasure.TableProgress;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

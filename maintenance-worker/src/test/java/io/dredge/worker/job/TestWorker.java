@@ -3,7 +3,7 @@ package io.dredge.worker.job;
 import io.dredge.core.job.JobDefaults;
 import io.dredge.embedded.Database;
 import io.dredge.embedded.SharedServers;
-import io.dredge.platform.PlatformConfiguration;
+import io.dredge.service.startup.ServiceConfiguration;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class TestWorker implements AutoCloseable {
     @EnableAutoConfiguration
     @ComponentScan
     @EnableConfigurationProperties(WorkerProperties.class)
-    @Import(PlatformConfiguration.class)
+    @Import(ServiceConfiguration.class)
     @PropertySource("classpath:dredge-worker.properties")
     static class JobsAlone {}
 

@@ -2,10 +2,10 @@ package io.dredge.standalone.cli;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.platform.erasure.ReceiptSigner;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
+import io.dredge.store.erasure.ReceiptSigner;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

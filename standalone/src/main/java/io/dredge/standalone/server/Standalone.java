@@ -7,7 +7,7 @@ import io.dredge.embedded.EmbeddedPostgres;
 import io.dredge.embedded.EmbeddedS3;
 import io.dredge.embedded.KeptSettings;
 import io.dredge.embedded.Loopback;
-import io.dredge.platform.errors.FailureClassifier;
+import io.dredge.service.errors.FailureClassifier;
 import io.dredge.standalone.client.ConnectionInfo;
 import java.nio.file.Files;
 import java.nio.file.Path;

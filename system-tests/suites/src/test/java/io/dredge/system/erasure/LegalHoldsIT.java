@@ -12,7 +12,7 @@ import io.dredge.harness.Installation;
 import io.dredge.harness.LocalIO;
 import io.dredge.harness.LocalTableFiles;
 import io.dredge.harness.Shared;
-import io.dredge.platform.jobs.JobOrigin;
+import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.cleanup.CleanupSweep;
 import io.dredge.worker.job.JobQueue;
 import java.sql.Connection;

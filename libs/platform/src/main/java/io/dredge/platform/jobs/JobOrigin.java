@@ -1,8 +1,0 @@
-package io.dredge.platform.jobs;
-
-/** Who asked for a job, in the order in which queued jobs start. */
-public enum JobOrigin {
-    ERASURE,
-    REQUEST,
-    SCHEDULER
-}

@@ -1,0 +1,119 @@
+package io.dredge.service.errors;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.MediaType;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.context.request.async.AsyncRequestNotUsableException;
+import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.exc.InvalidFormatException;
+import tools.jackson.databind.exc.UnrecognizedPropertyException;
+
+/** Answers every failure with RFC 9457 problem details and a stable code. */
+@RestControllerAdvice
+public class ProblemDetailsHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ProblemDetailsHandler.class);
+
+    public static ProblemDetail of(ErrorCode code, String detail) {
+        ProblemDetail problem = ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(code.status()), detail);
+        problem.setProperty("code", code.code());
+        return problem;
+    }
+
+    /** The client has gone: there is nobody to answer. */
+    @ExceptionHandler(AsyncRequestNotUsableException.class)
+    void disconnected() {}
+
+    @ExceptionHandler(Exception.class)
+    ResponseEntity<ProblemDetail> failed(Exception failure) {
+        DredgeException known = report(failure);
+        return ResponseEntity.status(known.code().status())
+                .headers(failure instanceof ErrorResponse response ? response.getHeaders() : HttpHeaders.EMPTY)
+                .contentType(MediaType.APPLICATION_PROBLEM_JSON)
+                .body(of(known.code(), known.getMessage()));
+    }
+
+    /** Explains the failure, and logs it if it is Dredge's own fault. */
+    public static DredgeException report(Exception failure) {
+        DredgeException known = explain(failure);
+        if (known.code() == ErrorCode.INTERNAL) {
+            LOG.error("A request failed", FailureClassifier.forLog(failure));
+        }
+        return known;
+    }
+
+    /** Any failure of a request, Spring's own included, as a code and a message for its sender. */
+    public static DredgeException explain(Exception failure) {
+        DredgeException known = FailureClassifier.classify(failure);
+        if (known.code() != ErrorCode.INTERNAL) {
+            return known;
+        }
+        if (failure instanceof HttpMessageNotReadableException) {
+            return failure.getCause() instanceof JacksonException json
+                    ? unreadable(json)
+                    : new DredgeException(ErrorCode.MALFORMED_JSON, "The request needs a JSON body");
+        }
+        if (failure instanceof MethodArgumentTypeMismatchException mismatch) {
+            return new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "'" + mismatch.getValue() + "' is not a valid " + mismatch.getName());
+        }
+        if (failure instanceof ErrorResponse response) {
+            ErrorCode code = switch (response.getStatusCode().value()) {
+                case 404 -> ErrorCode.NOT_FOUND;
+                case 405 -> ErrorCode.METHOD_NOT_ALLOWED;
+                case 413 -> ErrorCode.TOO_LARGE;
+                case 415 -> ErrorCode.UNSUPPORTED_MEDIA_TYPE;
+                case 503 -> ErrorCode.UNAVAILABLE;
+                default -> ErrorCode.INVALID_REQUEST;
+            };
+            return new DredgeException(code, String.valueOf(response.getBody().getDetail()));
+        }
+        return known;
+    }
+
+    /** Says where the JSON is wrong without quoting it, as a body can hold identifiers. */
+    private static DredgeException unreadable(JacksonException failure) {
+        if (failure instanceof UnrecognizedPropertyException unknown) {
+            return new DredgeException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Unknown field '" + unknown.getPropertyName() + "': choose from " + unknown.getKnownPropertyIds());
+        }
+        if (failure instanceof StreamConstraintsException) {
+            return new DredgeException(
+                    ErrorCode.TOO_LARGE, "The JSON is past a limit: " + failure.getOriginalMessage());
+        }
+        if (failure instanceof DatabindException && !failure.getPath().isEmpty()) {
+            String field = failure.getPath().stream()
+                    .map(step -> step.getPropertyName() != null ? step.getPropertyName() : "" + step.getIndex())
+                    .collect(Collectors.joining("."));
+            String choices = failure instanceof InvalidFormatException wrong
+                            && wrong.getTargetType().isEnum()
+                    ? ": choose from "
+                            + Arrays.toString(wrong.getTargetType().getEnumConstants())
+                                    .toLowerCase(Locale.ROOT)
+                    : "";
+            return new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Field '" + field + "' has a value of the wrong type or form" + choices);
+        }
+        String where = failure.getLocation() == null
+                ? ""
+                : " at line " + failure.getLocation().getLineNr() + ", column "
+                        + failure.getLocation().getColumnNr();
+        return new DredgeException(ErrorCode.MALFORMED_JSON, "The body is not the expected JSON object" + where);
+    }
+}

@@ -1,0 +1,60 @@
+package io.dredge.service.health;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.core.health.HealthAssessment;
+import io.dredge.core.inspection.TableInspection;
+import io.dredge.core.policy.JobSettings;
+import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicySet;
+import io.dredge.core.scheduling.HealthMeasurement;
+import io.dredge.core.table.Table;
+import io.dredge.store.erasure.DeclarationStore;
+import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.policy.PolicyStore;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+
+/** Measures tables. It remembers what it has read of each, in at most an eighth of the heap. */
+@Component
+public class TableInspector {
+    private final Clock clock;
+    private final DeclarationStore declarations;
+    private final Cache<UUID, TableInspection.Memo> memos = Caffeine.newBuilder()
+            .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
+            .weigher((UUID table, TableInspection.Memo memo) -> (int) Math.min(Integer.MAX_VALUE, memo.bytes()))
+            .expireAfterAccess(Duration.ofHours(25))
+            .build();
+
+    TableInspector(Clock clock, DeclarationStore declarations) {
+        this.declarations = declarations;
+        this.clock = clock;
+    }
+
+    public HealthMeasurement measure(Table table, PolicySet policies, StoredHealthReader.Row known) {
+        Policy policy = PolicyStore.of(table, policies);
+        HealthAssessment assessment = survey(table, policy);
+        declarations.follow(table);
+        HealthMeasurement earlier = known.measurement();
+        return HealthMeasurement.of(table, policy, assessment, known.managedSince())
+                .continuing(earlier == null ? List.of() : earlier.needs(), assessment.now());
+    }
+
+    public HealthAssessment survey(Table table, Policy policy) {
+        UUID key = table.ref().key();
+        JobSettings settings = JobSettings.of(policy, table);
+        TableInspection inspection = table.health().inspect(settings.compaction(), memos.getIfPresent(key));
+        if (inspection.memo() != null) {
+            memos.put(key, inspection.memo());
+        }
+        return new HealthAssessment(inspection, table.cleanup().history(), settings, clock.instant());
+    }
+
+    /** A memo can hold partition values and bounds, which must not outlive an erasure. */
+    public void forget(UUID table) {
+        memos.invalidate(table);
+    }
+}

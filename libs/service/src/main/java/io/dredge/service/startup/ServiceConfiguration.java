@@ -1,0 +1,48 @@
+package io.dredge.service.startup;
+
+import io.dredge.iceberg.catalog.TableBackends;
+import io.dredge.service.DredgeProperties;
+import io.dredge.service.attached.RoutedStorage;
+import io.dredge.service.attached.StorageClaims;
+import io.dredge.storage.S3WriteOptions;
+import io.dredge.storage.Storage;
+import io.dredge.store.Secrets;
+import java.time.Clock;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.FullyQualifiedAnnotationBeanNameGenerator;
+import org.springframework.core.env.Environment;
+import org.springframework.scheduling.annotation.EnableScheduling;
+
+/** The beans that every service has. */
+@Configuration(proxyBeanMethods = false)
+@ComponentScan(
+        basePackages = {"io.dredge.service", "io.dredge.store"},
+        nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
+@ConfigurationPropertiesScan({"io.dredge.service", "io.dredge.store"})
+@EnableScheduling
+public class ServiceConfiguration {
+    @Bean
+    Clock clock() {
+        return Clock.systemUTC();
+    }
+
+    @Bean
+    Secrets secrets(DredgeProperties properties) {
+        return new Secrets(properties.secretKey());
+    }
+
+    @Bean
+    Storage storage(DredgeProperties properties, StorageClaims claims, Environment environment) {
+        S3WriteOptions options = Binder.get(environment).bindOrCreate("dredge.s3.write", S3WriteOptions.class);
+        return new RoutedStorage(properties.s3(), options, claims);
+    }
+
+    @Bean
+    TableBackends tableBackends(Storage storage, DredgeProperties properties, Secrets secrets) {
+        return new TableBackends(storage, properties.catalogUri(), secrets.serviceToken());
+    }
+}

@@ -1,0 +1,146 @@
+package io.dredge.store.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.store.Secrets;
+import io.dredge.store.audit.AuditEntry.Link;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Who did what, in a hash chain. It is never erased, so nothing in it may hold an identifier, a path or a filter. */
+@Component
+public class AuditTrail {
+    /** The actor of what Dredge does by itself. */
+    public static final String DREDGE = "dredge";
+
+    private static final JsonMapper JSON = new JsonMapper();
+    private static final long LOCK = 0x4175646974L;
+    private static final int PAGE = 5_000;
+
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transaction;
+    private final Secrets secrets;
+    private final Clock clock;
+
+    /** @param head the last entry that is sound */
+    public record Verification(
+            boolean intact, Link head, @Nullable String fault) {}
+
+    private record Sealed(AuditEntry entry, String seal) {}
+
+    AuditTrail(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, Clock clock) {
+        this.jdbc = jdbc;
+        this.transaction = transaction;
+        this.secrets = secrets;
+        this.clock = clock;
+    }
+
+    /**
+     * Appends an entry, within the caller's transaction if there is one. All other appends wait for that transaction,
+     * so call this last in it.
+     *
+     * @param action as in {@code erasure.requested}
+     * @param subject the id of the table, request or token that it concerns
+     */
+    public AuditEntry record(String actor, String action, String subject, Map<String, ?> detail) {
+        return Objects.requireNonNull(transaction.execute(status -> {
+            jdbc.sql("select pg_advisory_xact_lock(?)").param(LOCK).query().singleRow();
+            Link last = jdbc.sql("select sequence, hash from audit_entry order by sequence desc limit 1")
+                    .query(Link.class)
+                    .optional()
+                    .orElse(Link.START);
+            AuditEntry entry = AuditEntry.after(
+                    last,
+                    clock.instant().truncatedTo(ChronoUnit.MILLIS),
+                    actor,
+                    action,
+                    subject,
+                    JSON.writeValueAsString(new TreeMap<>(detail)));
+            jdbc.sql("insert into audit_entry values (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+                    .params(entry.sequence(), entry.at().atOffset(ZoneOffset.UTC), actor, action, subject)
+                    .params(entry.detail(), entry.previous(), entry.hash(), seal(entry))
+                    .update();
+            return entry;
+        }));
+    }
+
+    /** The newest entries, about one subject or all. */
+    public List<AuditEntry> newest(@Nullable String subject, int limit, long offset) {
+        return jdbc.sql("select * from audit_entry" + (subject == null ? "" : " where subject = :subject")
+                        + " order by sequence desc limit :limit offset :offset")
+                .param("subject", subject)
+                .param("limit", limit)
+                .param("offset", offset)
+                .query((row, number) -> entry(row))
+                .list();
+    }
+
+    /** @param known an entry noted earlier, as in a receipt: without one, the loss of the newest entries cannot show */
+    public Verification verify(@Nullable Link known) {
+        Link last = Link.START;
+        for (List<Sealed> page = after(last); !page.isEmpty(); page = after(last)) {
+            for (Sealed next : page) {
+                String fault = fault(last, next, known);
+                if (fault != null) {
+                    return new Verification(false, last, "Entry " + (last.sequence() + 1) + " " + fault);
+                }
+                last = next.entry().link();
+            }
+        }
+        return known != null && known.sequence() > last.sequence()
+                ? new Verification(false, last, "The trail ends before entry " + known.sequence())
+                : new Verification(true, last, null);
+    }
+
+    private @Nullable String fault(Link last, Sealed next, @Nullable Link known) {
+        AuditEntry entry = next.entry();
+        if (entry.sequence() != last.sequence() + 1) {
+            return "is missing";
+        }
+        if (!entry.previous().equals(last.hash())
+                || !entry.hash().equals(entry.expectedHash())
+                || !next.seal().equals(seal(entry))) {
+            return "has been changed";
+        }
+        return known != null && known.sequence() == entry.sequence() && !known.equals(entry.link())
+                ? "does not have the given hash"
+                : null;
+    }
+
+    private List<Sealed> after(Link last) {
+        return jdbc.sql("select * from audit_entry where sequence > ? order by sequence limit ?")
+                .params(last.sequence(), PAGE)
+                .query((row, number) -> new Sealed(entry(row), row.getString("seal")))
+                .list();
+    }
+
+    private String seal(AuditEntry entry) {
+        return HexFormat.of()
+                .formatHex(secrets.keyedHash("audit").doFinal(entry.hash().getBytes(UTF_8)));
+    }
+
+    private static AuditEntry entry(ResultSet row) throws SQLException {
+        return new AuditEntry(
+                row.getLong("sequence"),
+                row.getTimestamp("at").toInstant(),
+                row.getString("actor"),
+                row.getString("action"),
+                row.getString("subject"),
+                row.getString("detail"),
+                row.getString("previous"),
+                row.getString("hash"));
+    }
+}

@@ -1,0 +1,109 @@
+package io.dredge.store.erasure;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobTypes;
+import io.dredge.core.retention.RetentionOptions;
+import io.dredge.store.Secrets;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** While a table has a hold, Dredge destroys none of its rows or versions, and goes on managing it. */
+@Component
+public class LegalHolds {
+    /** The jobs that a hold refuses. An erasure is not refused: it waits. */
+    public static final Set<String> REFUSED_JOBS = Set.of(
+            JobTypes.EXPIRE_SNAPSHOTS,
+            JobTypes.REMOVE_ORPHANS,
+            RetentionOptions.JOB_TYPE,
+            JobTypes.FINISH_DELETIONS,
+            JobTypes.PURGE_TABLE);
+
+    private final JdbcClient jdbc;
+    private final Secrets secrets;
+
+    public record Hold(UUID id, String reason, String placedBy, Instant placedAt) {}
+
+    public LegalHolds(JdbcClient jdbc, Secrets secrets) {
+        this.jdbc = jdbc;
+        this.secrets = secrets;
+    }
+
+    public List<Hold> on(UUID table) {
+        return jdbc.sql(
+                        "select id, reason, placed_by, placed_at from legal_hold where table_key = ? order by placed_at")
+                .param(table)
+                .query((row, number) -> new Hold(
+                        row.getObject(1, UUID.class),
+                        secrets.openJson(row.getBytes(2), String.class),
+                        row.getString(3),
+                        row.getTimestamp(4).toInstant()))
+                .list();
+    }
+
+    /** Waits for a hold that is being placed. Within a transaction, none can be placed until it ends. */
+    public boolean isHeld(UUID table) {
+        jdbc.sql("select 1 from managed_table where key = ? for key share")
+                .param(table)
+                .query()
+                .listOfRows();
+        return jdbc.sql("select exists (select from legal_hold where table_key = ?)")
+                .param(table)
+                .query(Boolean.class)
+                .single();
+    }
+
+    /** Throws {@code LEGAL_HOLD} if the table {@linkplain #isHeld is held}. The hold's reason is not for everyone. */
+    public void requireNone(UUID table) {
+        if (isHeld(table)) {
+            String id = jdbc.sql("select id from managed_table where key = ?")
+                    .param(table)
+                    .query(String.class)
+                    .single();
+            throw new DredgeException(
+                    ErrorCode.LEGAL_HOLD,
+                    id
+                            + " is under a legal hold, which keeps its rows and versions until a privacy officer releases it");
+        }
+    }
+
+    /**
+     * Needs a transaction. It ends the attempt of any job that is destroying something in the table, so that its
+     * commits and deletions are refused. The next attempt finds the hold.
+     */
+    public void place(UUID table, Hold hold) {
+        boolean managed = !jdbc.sql("select 1 from managed_table where key = ? and dropped_at is null for update")
+                .param(table)
+                .query()
+                .listOfRows()
+                .isEmpty();
+        boolean detached = jdbc.sql("""
+                        select exists (select from attached_table
+                            where table_key = ? and catalog_key not in (select key from attached_catalog))""").param(table).query(Boolean.class).single();
+        if (!managed || detached) {
+            throw new DredgeException(ErrorCode.TABLE_NOT_FOUND, "The table has just been dropped or disconnected");
+        }
+        jdbc.sql("""
+                        update job set attempt = attempt + 1, worker = null, not_before = now()
+                        where table_key = ? and status = 'RUNNING' and not dry_run
+                            and (type = any (?) or origin = 'ERASURE')""").params(table, REFUSED_JOBS.toArray(String[]::new)).update();
+        jdbc.sql("insert into legal_hold values (?, ?, ?, ?, ?)")
+                .params(hold.id(), table, secrets.sealJson(hold.reason()), hold.placedBy())
+                .param(Timestamp.from(hold.placedAt()))
+                .update();
+    }
+
+    /** The table may have been dropped since. */
+    public boolean release(String table, UUID hold) {
+        return jdbc.sql(
+                                "delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?")
+                        .params(table, hold)
+                        .update()
+                > 0;
+    }
+}

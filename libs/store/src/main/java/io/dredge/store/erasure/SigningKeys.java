@@ -1,0 +1,57 @@
+package io.dredge.store.erasure;
+
+import io.dredge.store.Secrets;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** An installation's key pairs. Each is made on first use, and its private half is kept sealed. */
+@Component
+public class SigningKeys {
+    private final JdbcClient jdbc;
+    private final Secrets secrets;
+
+    private record Stored(byte[] publicKey, byte[] privateKey) {}
+
+    SigningKeys(JdbcClient jdbc, Secrets secrets) {
+        this.jdbc = jdbc;
+        this.secrets = secrets;
+    }
+
+    public KeyPair forReceipts() {
+        return of("receipts", ReceiptSigner.ALGORITHM);
+    }
+
+    public KeyPair of(String purpose, String algorithm) {
+        try {
+            Optional<Stored> found = find(purpose);
+            if (found.isEmpty()) {
+                KeyPair made = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
+                jdbc.sql("insert into signing_key values (?, ?, ?) on conflict do nothing")
+                        .params(purpose, made.getPublic().getEncoded())
+                        .param(secrets.seal(made.getPrivate().getEncoded()))
+                        .update();
+            }
+            Stored stored = found.or(() -> find(purpose)).orElseThrow();
+            KeyFactory keys = KeyFactory.getInstance(algorithm);
+            return new KeyPair(
+                    keys.generatePublic(new X509EncodedKeySpec(stored.publicKey())),
+                    keys.generatePrivate(new PKCS8EncodedKeySpec(secrets.open(stored.privateKey()))));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private Optional<Stored> find(String purpose) {
+        return jdbc.sql("select public_key, private_key from signing_key where purpose = ?")
+                .param(purpose)
+                .query((row, number) -> new Stored(row.getBytes(1), row.getBytes(2)))
+                .optional();
+    }
+}

@@ -1,0 +1,103 @@
+package io.dredge.store.job;
+
+import io.dredge.core.access.Caller;
+import io.dredge.store.Secrets;
+import io.dredge.store.table.TableVisibility;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Reads jobs, those that no worker has admitted yet included. */
+@Component
+public class JobViews {
+    private static final String JOBS = """
+            select j.*, t.id as table_id from (
+                select id, table_key, type, options, dry_run, origin, status, attempt, stage, groups_done, groups_total,
+                       bytes_done, bytes_total, result, error_code, error, created_at, started_at, finished_at
+                from job
+                union all
+                select id, table_key, type, options, dry_run, 'REQUEST', 'QUEUED', 0, 'queued', 0, 0,
+                       0::bigint, 0::bigint, null::bytea, null::text, null::bytea, created_at,
+                       null::timestamptz, null::timestamptz
+                from job_request r where not exists (select from job where id = r.id)
+            ) j left join managed_table t on t.key = j.table_key
+            """;
+
+    private final JdbcClient jdbc;
+    private final Secrets secrets;
+
+    public JobViews(JdbcClient jdbc, Secrets secrets) {
+        this.jdbc = jdbc;
+        this.secrets = secrets;
+    }
+
+    public Optional<JobView> find(UUID id) {
+        return jdbc.sql(JOBS + "where j.id = ?").param(id).query(this::view).optional();
+    }
+
+    /** The newest jobs that the caller may view, of one table or of all, in one status or in any. */
+    public List<JobView> newest(
+            Caller caller, @Nullable UUID tableKey, @Nullable JobStatus status, int limit, long offset) {
+        return jdbc.sql(JOBS + "where " + TableVisibility.table("t.id")
+                        + (tableKey == null ? "" : " and j.table_key = :table")
+                        + (status == null ? "" : " and j.status = :status")
+                        + " order by j.created_at desc, j.id limit :limit offset :offset")
+                .params(TableVisibility.to(caller))
+                .param("table", tableKey)
+                .param("status", status == null ? null : status.name())
+                .param("limit", limit)
+                .param("offset", offset)
+                .query(this::view)
+                .list();
+    }
+
+    private JobView view(ResultSet row, int number) throws SQLException {
+        String errorCode = row.getString("error_code");
+        byte[] error = row.getBytes("error");
+        return new JobView(
+                row.getObject("id", UUID.class),
+                row.getObject("table_key", UUID.class),
+                row.getString("table_id"),
+                row.getString("type"),
+                Objects.requireNonNullElse(object(row.getBytes("options")), Map.of()),
+                row.getBoolean("dry_run"),
+                JobOrigin.valueOf(row.getString("origin")),
+                JobStatus.valueOf(row.getString("status")),
+                row.getInt("attempt"),
+                new JobView.Progress(
+                        row.getString("stage"),
+                        row.getInt("groups_done"),
+                        row.getInt("groups_total"),
+                        row.getLong("bytes_done"),
+                        row.getLong("bytes_total")),
+                object(row.getBytes("result")),
+                errorCode == null
+                        ? null
+                        : new JobView.Failure(
+                                errorCode,
+                                error == null
+                                        ? "An erasure removed the details"
+                                        : secrets.openJson(error, String.class)),
+                row.getTimestamp("created_at").toInstant(),
+                instant(row.getTimestamp("started_at")),
+                instant(row.getTimestamp("finished_at")));
+    }
+
+    @SuppressWarnings("unchecked")
+    private @Nullable Map<String, Object> object(byte @Nullable [] sealed) {
+        return sealed == null ? null : secrets.openJson(sealed, Map.class);
+    }
+
+    private static @Nullable Instant instant(@Nullable Timestamp time) {
+        return time == null ? null : time.toInstant();
+    }
+}

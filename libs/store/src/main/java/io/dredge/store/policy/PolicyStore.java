@@ -1,0 +1,61 @@
+package io.dredge.store.policy;
+
+import io.dredge.core.job.JobDefaults;
+import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicySet;
+import io.dredge.core.policy.ScopePolicy;
+import io.dredge.core.table.Table;
+import io.dredge.store.StoredJson;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Reads the policies, which the API writes. A change is seen by the very next call, in every process. */
+@Component
+public class PolicyStore implements JobDefaults {
+    private final JdbcClient jdbc;
+    private volatile @Nullable Revision cached;
+
+    public record Revision(UUID id, PolicySet policies) {}
+
+    PolicyStore(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    public static Policy of(Table table, PolicySet policies) {
+        return policies.resolve(
+                table.ref().id(), table.ref().key(), table.health().settings());
+    }
+
+    public Policy of(Table table) {
+        return of(table, current().policies());
+    }
+
+    @Override
+    public Map<String, Object> of(Table table, String jobType) {
+        return of(table).options(jobType);
+    }
+
+    public Revision current() {
+        // In this order, the policies are never older than the revision that they are kept under.
+        UUID id = jdbc.sql("select revision from policy_revision")
+                .query(UUID.class)
+                .single();
+        Revision known = cached;
+        if (known == null || !known.id().equals(id)) {
+            known = new Revision(
+                    id,
+                    new PolicySet(jdbc.sql("select * from policy")
+                            .query((row, number) -> new ScopePolicy(
+                                    row.getString("scope"),
+                                    StoredJson.map(row.getString("settings"), String.class, Object.class),
+                                    row.getObject("table_key", UUID.class),
+                                    row.getTimestamp("changed_at").toInstant()))
+                            .list()));
+            cached = known;
+        }
+        return known;
+    }
+}

@@ -1,0 +1,172 @@
+package io.dredge.store.schedule;
+
+import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.policy.MaintenanceBudget;
+import io.dredge.core.policy.Policy;
+import io.dredge.core.policy.PolicySet;
+import io.dredge.core.scheduling.Decision;
+import io.dredge.core.scheduling.HealthMeasurement;
+import io.dredge.core.scheduling.MaintenanceNeed;
+import io.dredge.core.scheduling.RemainingBudgets;
+import io.dredge.core.scheduling.RemainingBudgets.Charge;
+import io.dredge.core.scheduling.ScheduledRun;
+import io.dredge.core.scheduling.TableSchedulingState;
+import io.dredge.core.scheduling.TableSchedulingState.OpenJob;
+import io.dredge.core.table.TableRef;
+import io.dredge.store.StoredJson;
+import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.health.StoredHealthReader;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Reads what the scheduler decides by. The API explains a table from the same facts. */
+@Component
+public class SchedulingStateReader {
+    private static final String TABLES = """
+            select t.key, t.id, h.error_code, h.stale_at >= h.measured_at as stale, d.state, d.measured_by, d.own, d.needs,
+                exists (select from legal_hold where table_key = t.key) as held
+            from managed_table t
+                left join table_health h on h.table_key = t.key left join health_detail d on d.table_key = t.key
+            where t.dropped_at is null""";
+
+    private final JdbcClient jdbc;
+    private final LegalHolds holds;
+
+    /** @param at null while the scheduler is off */
+    public record LastPass(
+            long number, @Nullable Instant at, Map<Decision.State, Integer> states, long longestWaitSeconds) {}
+
+    SchedulingStateReader(JdbcClient jdbc, LegalHolds holds) {
+        this.holds = holds;
+        this.jdbc = jdbc;
+    }
+
+    public List<TableSchedulingState> all(PolicySet policies) {
+        Map<UUID, OpenJob> open = openJobs(null);
+        Map<UUID, Map<String, ScheduledRun>> runs = runs(null);
+        Map<Policy, String> digests = new HashMap<>();
+        return jdbc.sql(TABLES)
+                .query((row, number) -> {
+                    UUID key = row.getObject("key", UUID.class);
+                    Policy policy = policies.resolve(
+                            row.getString("id"),
+                            key,
+                            StoredJson.list(row.getString("own"), TablePropertySetting.class));
+                    String measuredBy = row.getString("measured_by");
+                    return new TableSchedulingState(
+                            key,
+                            policy,
+                            underHold(
+                                    StoredJson.list(row.getString("needs"), MaintenanceNeed.class),
+                                    row.getBoolean("held")),
+                            row.getString("state") + " " + measuredBy,
+                            !row.getBoolean("stale")
+                                    && digests.computeIfAbsent(policy, HealthMeasurement::digest)
+                                            .equals(measuredBy),
+                            row.getString("error_code"),
+                            runs.getOrDefault(key, Map.of()),
+                            open.get(key));
+                })
+                .list();
+    }
+
+    public TableSchedulingState of(
+            TableRef table, PolicySet policies, @Nullable HealthMeasurement measurement, @Nullable String errorCode) {
+        Policy policy = policies.resolve(table.id(), table.key(), measurement == null ? List.of() : measurement.own());
+        return new TableSchedulingState(
+                table.key(),
+                policy,
+                measurement == null ? List.of() : underHold(measurement.needs(), holds.isHeld(table.key())),
+                measurement == null ? "" : measurement.state() + " " + measurement.measuredBy(),
+                measurement != null && measurement.measuredBy().equals(HealthMeasurement.digest(policy)),
+                errorCode,
+                runs(table.key()).getOrDefault(table.key(), Map.of()),
+                openJobs(table.key()).get(table.key()));
+    }
+
+    /** What is left of the budgets of these tables. */
+    public RemainingBudgets allowances(List<TableSchedulingState> tables, PolicySet policies, Instant now) {
+        String[] scopes = tables.stream()
+                .flatMap(table -> table.policy().budgets().stream())
+                .map(MaintenanceBudget::scope)
+                .distinct()
+                .toArray(String[]::new);
+        if (scopes.length == 0) {
+            return new RemainingBudgets(List.of(), List.of(), now);
+        }
+        return new RemainingBudgets(
+                jdbc.sql("select * from budget_charge where scope = any (?)")
+                        .param(scopes)
+                        .query((row, number) -> new Charge(
+                                row.getString("scope"), row.getTimestamp("at").toInstant(), row.getLong("bytes")))
+                        .list(),
+                jdbc.sql(
+                                "select key, id from scheduled_run join managed_table on key = table_key where finished_at is null")
+                        .query((row, number) -> policies.resolve(
+                                        row.getString("id"), row.getObject("key", UUID.class), List.of())
+                                .budgets())
+                        .list(),
+                now);
+    }
+
+    public LastPass lastPass() {
+        return jdbc.sql("select * from scheduler_pass")
+                .query((row, number) -> new LastPass(
+                        row.getLong("number"),
+                        StoredHealthReader.instant(row, "at"),
+                        StoredJson.map(row.getString("states"), Decision.State.class, Integer.class),
+                        row.getLong("longest_wait_seconds")))
+                .single();
+    }
+
+    private static List<MaintenanceNeed> underHold(List<MaintenanceNeed> needs, boolean held) {
+        return needs.stream()
+                .map(need -> held && LegalHolds.REFUSED_JOBS.contains(need.job())
+                        ? need.blockedBy("it is under a legal hold")
+                        : need)
+                .toList();
+    }
+
+    /** A scheduled job stays open until a pass has recorded how it ended. */
+    private Map<UUID, OpenJob> openJobs(@Nullable UUID table) {
+        Map<UUID, OpenJob> open = new HashMap<>();
+        select("""
+                        select * from (
+                            select table_key, job_id, type from scheduled_run where finished_at is null
+                            union all
+                            select table_key, id, type from job where status in ('QUEUED', 'RUNNING') and not dry_run) open""", table).query(row -> {
+            open.putIfAbsent(row.getObject(1, UUID.class), new OpenJob(row.getObject(2, UUID.class), row.getString(3)));
+        });
+        return open;
+    }
+
+    private Map<UUID, Map<String, ScheduledRun>> runs(@Nullable UUID table) {
+        Map<UUID, Map<String, ScheduledRun>> runs = new HashMap<>();
+        select("select * from scheduled_run", table).query(row -> {
+            runs.computeIfAbsent(row.getObject("table_key", UUID.class), first -> new HashMap<>())
+                    .put(
+                            row.getString("type"),
+                            new ScheduledRun(
+                                    row.getObject("job_id", UUID.class),
+                                    row.getTimestamp("submitted_at").toInstant(),
+                                    row.getString("attempted"),
+                                    StoredHealthReader.instant(row, "finished_at"),
+                                    row.getBoolean("cancelled"),
+                                    row.getInt("failures"),
+                                    row.getString("error_code")));
+        });
+        return runs;
+    }
+
+    private JdbcClient.StatementSpec select(String rows, @Nullable UUID table) {
+        return table == null
+                ? jdbc.sql(rows)
+                : jdbc.sql(rows + " where table_key = ?").param(table);
+    }
+}
