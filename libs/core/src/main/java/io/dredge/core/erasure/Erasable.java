@@ -19,6 +19,31 @@ public interface Erasable {
     /** Makes no storage call. */
     List<LeafColumn> columns();
 
+    /** Makes no storage call. */
+    default TableSearch openSearch(IdentitySearch search, SearchScope scope) {
+        return new TableSearch() {
+            @Override
+            public SearchPlan plan(long groupBytes) {
+                return new SearchPlan(
+                        new SearchPlan.Summary(new SearchResult.Coverage("", 0, List.of(), 0), 0, 0, 0), List.of());
+            }
+
+            @Override
+            public SearchPlan.GroupResult scan(SearchPlan.Group group) {
+                throw new IllegalArgumentException("The plan has no groups");
+            }
+
+            @Override
+            public SearchResult join(SearchPlan.Summary plan, List<SearchPlan.GroupResult> results) {
+                return switch (scope.extent()) {
+                    case PRUNED -> search(search);
+                    case THOROUGH -> searchThoroughly(search);
+                    case ADDED -> searchSince(search, scope.mark());
+                };
+            }
+        };
+    }
+
     /** Searches every retained version, skipping only files whose statistics soundly rule a match out. */
     SearchResult search(IdentitySearch search);
 
