@@ -11,6 +11,7 @@ import io.dredge.iceberg.attached.CatalogStorage;
 import io.dredge.iceberg.attached.CatalogType;
 import io.dredge.service.attached.Move;
 import io.dredge.service.security.Requires;
+import io.dredge.store.Json;
 import io.dredge.store.attached.AttachedCatalogStore;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.tables.CoordinatorApi;
@@ -31,14 +32,12 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.json.JsonMapper;
 
 @RestController
 @RequestMapping("/api/v1")
 @Tag(name = "Attached catalogs")
 @Requires(Permission.ADMINISTER)
 class CatalogController {
-    private static final JsonMapper JSON = new JsonMapper();
 
     record NewCatalog(
             @Nullable String name,
@@ -152,7 +151,7 @@ class CatalogController {
                 : id.substring(table.catalog().length() + 1);
         caller.requireOnTable(Permission.ADMINISTER, TableRef.OWN_CATALOG + "." + name);
         Move move = new Move(name, body != null && body.confirm());
-        coordinator.call("POST", "/" + table.key() + "/move", null, JSON.writeValueAsString(move));
+        coordinator.call("POST", "/" + table.key() + "/move", null, Json.write(move));
         TableRef moved = directory.find(table.key()).orElseThrow();
         return new Moved(moved.id(), id, moved.location());
     }

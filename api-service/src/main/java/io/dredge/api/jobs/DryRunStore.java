@@ -2,6 +2,7 @@ package io.dredge.api.jobs;
 
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.TableRef;
+import io.dredge.store.Json;
 import io.dredge.store.Secrets;
 import java.util.List;
 import java.util.Optional;
@@ -11,12 +12,10 @@ import java.util.concurrent.TimeUnit;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Remembers the settings with which each dry run was requested, and the id of the one job that may follow from it. */
 @Component
 class DryRunStore {
-    private static final JsonMapper JSON = new JsonMapper();
 
     private final JdbcClient jdbc;
     private final Secrets secrets;
@@ -57,7 +56,7 @@ class DryRunStore {
 
     private byte[] hash(TableRef table, JobOptions options) {
         return secrets.keyedHash("dry run")
-                .doFinal(JSON.writeValueAsBytes(
+                .doFinal(Json.MAPPER.writeValueAsBytes(
                         List.of(table.id(), new TreeMap<>(options.requested()), new TreeMap<>(options.defaults()))));
     }
 }

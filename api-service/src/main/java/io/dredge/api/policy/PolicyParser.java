@@ -2,6 +2,7 @@ package io.dredge.api.policy;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.Json;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,9 +24,6 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadFeature;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Reads policies as YAML or JSON. A YAML value stays the text that was written, so {@code 010} is ten and a column may
@@ -34,10 +32,6 @@ import tools.jackson.databind.json.JsonMapper;
 final class PolicyParser {
     private static final int DEEPEST = 12;
     private static final int MOST_VALUES = 1_000_000;
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
 
     private int values;
 
@@ -60,7 +54,7 @@ final class PolicyParser {
 
     private static @Nullable Object json(byte[] body) {
         try {
-            return JSON.readValue(body, Object.class);
+            return Json.STRICT.forType(Object.class).readValue(body);
         } catch (JacksonException e) {
             String line =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();

@@ -9,7 +9,7 @@ import io.dredge.core.policy.CronParser;
 import io.dredge.core.policy.PolicyDocument;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.policy.ScopePolicy;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import io.dredge.store.policy.PolicyStore;
 import java.sql.Timestamp;
 import java.time.Clock;
@@ -166,7 +166,7 @@ public class PolicyService {
                 .flatMap(scope -> Stream.ofNullable(after.scopes().get(scope)))
                 .forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
                         .param(policy.scope())
-                        .param(StoredJson.write(policy.values()))
+                        .param(Json.write(policy.values()))
                         .param(policy.tableKey())
                         .param(Timestamp.from(policy.changedAt()))
                         .update());

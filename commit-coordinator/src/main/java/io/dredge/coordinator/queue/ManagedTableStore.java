@@ -6,6 +6,7 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.events.CommitEvent;
+import io.dredge.store.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -17,16 +18,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Reads tables' rows, and changes them only if nobody else has since. */
 @Component
 public class ManagedTableStore {
     private static final String NOW = "(extract(epoch from clock_timestamp()) * 1000)::bigint";
     private static final String COLUMNS = "*, " + NOW + " as now";
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .disable(tools.jackson.databind.DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-            .build();
     private static final long CLAIM_MILLIS = 500;
 
     private final JdbcClient jdbc;
@@ -79,7 +76,7 @@ public class ManagedTableStore {
                             commit_count = commit_count + ?, committed_at = now()
                         where key = ? and revision = ? returning\s""" + COLUMNS)
                 .param(metadataLocation)
-                .params(JSON.writeValueAsString(turns), changes.size(), base.key(), base.revision())
+                .params(Json.write(turns), changes.size(), base.key(), base.revision())
                 .query(ManagedTableStore::row)
                 .optional();
         if (stored.isPresent()) {
@@ -103,7 +100,7 @@ public class ManagedTableStore {
                         set turns = ?::jsonb, revision = revision + 1, conflict_count = conflict_count + ?
                         where key = ? and revision = ?
                         returning set_config('synchronous_commit', 'off', true),\s""" + COLUMNS)
-                .params(JSON.writeValueAsString(turns), conflicts, base.key(), base.revision())
+                .params(Json.write(turns), conflicts, base.key(), base.revision())
                 .query(ManagedTableStore::row)
                 .optional();
     }
@@ -168,7 +165,7 @@ public class ManagedTableStore {
                 row.getBoolean("has_retired_files"),
                 row.getLong("revision"),
                 row.getLong("commit_count"),
-                JSON.readValue(row.getString("turns"), TableTurns.class).at(now),
+                Json.read(row.getString("turns"), TableTurns.class).at(now),
                 row.getLong("claim_until") > now ? row.getLong("claim_ticket") : Long.MAX_VALUE,
                 now);
     }

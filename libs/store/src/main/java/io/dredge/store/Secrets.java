@@ -13,7 +13,6 @@ import javax.crypto.Mac;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Encryption and keyed hashes under {@code dredge.secret-key}. Whatever can hold an identifier (a value, a path, a
@@ -22,7 +21,6 @@ import tools.jackson.databind.json.JsonMapper;
 public class Secrets {
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BITS = 128;
-    private static final JsonMapper JSON = new JsonMapper();
 
     private final SecureRandom random = new SecureRandom();
     private final byte[] root;
@@ -71,11 +69,11 @@ public class Secrets {
     }
 
     public byte[] sealJson(Object value) {
-        return seal(JSON.writeValueAsBytes(value));
+        return seal(Json.MAPPER.writeValueAsBytes(value));
     }
 
     public <T> T openJson(byte[] sealed, Class<T> type) {
-        return JSON.readValue(open(sealed), type);
+        return Json.MAPPER.readValue(open(sealed), type);
     }
 
     private Cipher cipher(int mode, byte[] startingWithNonce) throws GeneralSecurityException {

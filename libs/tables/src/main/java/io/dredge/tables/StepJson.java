@@ -4,23 +4,32 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
 
-/** The text that passes between a job's steps. */
+/** The text that passes between a job's steps. The adapters use Jackson 2, as the formats' libraries do. */
 public final class StepJson {
-    private static final ObjectMapper MAPPER = new ObjectMapper();
+    public static final ObjectMapper MAPPER = new ObjectMapper();
 
     private StepJson() {}
 
     public static String write(Object value) {
+        return write(MAPPER, value);
+    }
+
+    public static <T> T read(String text, Class<T> type) {
+        return read(MAPPER, text, type);
+    }
+
+    /** @param mapper one that a format prescribes */
+    public static String write(ObjectMapper mapper, Object value) {
         try {
-            return MAPPER.writeValueAsString(value);
+            return mapper.writeValueAsString(value);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    public static <T> T read(String text, Class<T> type) {
+    public static <T> T read(ObjectMapper mapper, String text, Class<T> type) {
         try {
-            return MAPPER.readValue(text, type);
+            return mapper.readValue(text, type);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

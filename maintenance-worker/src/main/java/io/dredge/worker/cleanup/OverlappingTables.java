@@ -7,21 +7,19 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
+import io.dredge.store.Json;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.job.MissingFiles;
 import java.util.ArrayList;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The other tables, dropped ones included, that live where a table does or read its files. */
 @Component
 public class OverlappingTables {
     static final String WAY_OUT =
             "Mend that table, or give it up: disconnect it, drop it, or detach the catalog that holds it";
-
-    private static final JsonMapper JSON = new JsonMapper();
 
     private final JdbcClient jdbc;
     private final TableLoader tables;
@@ -111,7 +109,7 @@ public class OverlappingTables {
                 .param(table.key())
                 .query(String.class)
                 .optional()
-                .ifPresent(extra -> folders.addAll(List.of(JSON.readValue(extra, TableFolder[].class))));
+                .ifPresent(extra -> folders.addAll(List.of(Json.MAPPER.readValue(extra, TableFolder[].class))));
         return imports.importersOf(table, folders);
     }
 
@@ -131,7 +129,7 @@ public class OverlappingTables {
                 .query((row, number) -> new Neighbour(
                         TableDirectory.ROW.mapRow(row, number),
                         elsewhere
-                                ? List.of(JSON.readValue(row.getString("extra_folders"), TableFolder[].class))
+                                ? List.of(Json.MAPPER.readValue(row.getString("extra_folders"), TableFolder[].class))
                                 : List.of()))
                 .list()
                 .stream()

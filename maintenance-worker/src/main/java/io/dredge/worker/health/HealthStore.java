@@ -7,7 +7,7 @@ import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.HealthMeasurement;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import io.dredge.store.health.StoredHealthReader;
 import io.dredge.store.health.StoredHealthReader.Row;
 import io.dredge.store.policy.PolicyStore;
@@ -81,7 +81,7 @@ public class HealthStore {
                             .resolve(
                                     row.getString("table_id"),
                                     key,
-                                    StoredJson.list(row.getString("own"), TablePropertySetting.class));
+                                    Json.list(row.getString("own"), TablePropertySetting.class));
                     seen.add(key);
                     seenUnder.add(row.getObject("policy_revision", UUID.class));
                     if (!HealthMeasurement.digest(policy).equals(row.getString("measured_by"))) {
@@ -128,10 +128,10 @@ public class HealthStore {
                         .param(measurement.state())
                         .param(measurement.measuredBy())
                         .param(timestamp(measurement.outdatedAt()))
-                        .param(StoredJson.write(measurement.own()))
-                        .param(StoredJson.write(measurement.identityLike()))
-                        .param(StoredJson.write(measurement.needs()))
-                        .param(StoredJson.write(measurement.report()))
+                        .param(Json.write(measurement.own()))
+                        .param(Json.write(measurement.identityLike()))
+                        .param(Json.write(measurement.needs()))
+                        .param(Json.write(measurement.report()))
                         .update();
             }
         });

@@ -2,7 +2,7 @@ package io.dredge.worker.scheduling;
 
 import io.dredge.core.scheduling.RemainingBudgets.Charge;
 import io.dredge.core.scheduling.SchedulingPass;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.health.HealthStore;
 import io.dredge.worker.job.JobQueue;
@@ -58,7 +58,7 @@ class ScheduledRunStore {
             int won = jdbc.sql(
                             "update scheduler_pass set number = number + 1, at = now(), states = ?, longest_wait_seconds = ?"
                                     + " where number = ?")
-                    .params(StoredJson.write(pass.states()), pass.longestWait().toSeconds(), lastNumber)
+                    .params(Json.write(pass.states()), pass.longestWait().toSeconds(), lastNumber)
                     .update();
             if (won > 0) {
                 pass.starts().forEach(start -> start(start, now));

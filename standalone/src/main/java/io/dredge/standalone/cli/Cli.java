@@ -1,8 +1,8 @@
 package io.dredge.standalone.cli;
 
 import io.dredge.core.error.DredgeException;
-import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.TextFormatter;
+import io.dredge.store.Json;
 import java.io.PrintWriter;
 import java.util.Map;
 import picocli.CommandLine;
@@ -103,7 +103,7 @@ public final class Cli {
 
     private int report(DredgeException failure, PrintWriter out, PrintWriter err) {
         if (json) {
-            out.println(ApiClient.JSON
+            out.println(Json.MAPPER
                     .createObjectNode()
                     .put("code", failure.code().code())
                     .put("detail", failure.getMessage())

@@ -3,7 +3,7 @@ package io.dredge.standalone.cli;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.units.DataSize;
-import io.dredge.standalone.client.ApiClient;
+import io.dredge.store.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -36,7 +36,7 @@ final class InputFiles {
 
     static JsonNode json(Path file) {
         try {
-            return ApiClient.JSON.readTree(read(file));
+            return Json.MAPPER.readTree(read(file));
         } catch (JacksonException e) {
             String where =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
+import io.dredge.store.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -64,7 +65,7 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             @Parameters(index = "0", paramLabel = "SCOPE", description = SCOPE) String scope,
             @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY") List<String> keys,
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
-        tools.jackson.databind.node.ObjectNode document = ApiClient.JSON.createObjectNode();
+        tools.jackson.databind.node.ObjectNode document = Json.MAPPER.createObjectNode();
         keys.forEach(document::putNull);
         printChanges(this, api().post(route(scope, dryRun), document));
     }

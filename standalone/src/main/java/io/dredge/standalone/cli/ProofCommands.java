@@ -2,9 +2,9 @@ package io.dredge.standalone.cli;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
+import io.dredge.store.Json;
 import io.dredge.store.erasure.ReceiptSigner;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,7 +52,7 @@ final class ProofCommands {
             }
             JsonNode receipt = verified.receipt();
             print(
-                    ApiClient.JSON
+                    Json.MAPPER
                             .createObjectNode()
                             .put("intact", true)
                             .put("key", verified.key())

@@ -3,6 +3,7 @@ package io.dredge.standalone.cli;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
+import io.dredge.store.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +95,7 @@ final class SchemaCommands extends ClientCommand {
     }
 
     private void change(String table, Map<String, String> change) {
-        byte[] body = ApiClient.JSON.writeValueAsBytes(Map.of("changes", List.of(change), "dryRun", dryRun));
+        byte[] body = Json.MAPPER.writeValueAsBytes(Map.of("changes", List.of(change), "dryRun", dryRun));
         printShape(api().send("PATCH", ApiPath.of("/tables/%s/schema", table), ApiClient.JSON_TYPE, body));
     }
 

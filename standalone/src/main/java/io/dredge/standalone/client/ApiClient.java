@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,11 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Calls the REST API. It uses {@link HttpURLConnection}, which is ready well before the JDK's newer client. */
 public final class ApiClient {
-    public static final JsonMapper JSON = new JsonMapper();
     public static final String JSON_TYPE = "application/json";
 
     private static final int CONNECT_MILLIS = 10_000;
@@ -48,11 +47,11 @@ public final class ApiClient {
     }
 
     public JsonNode post(ApiPath route, Object body) {
-        return send("POST", route, JSON_TYPE, JSON.writeValueAsBytes(body));
+        return send("POST", route, JSON_TYPE, Json.MAPPER.writeValueAsBytes(body));
     }
 
     public JsonNode put(ApiPath route, Object body) {
-        return send("PUT", route, JSON_TYPE, JSON.writeValueAsBytes(body));
+        return send("PUT", route, JSON_TYPE, Json.MAPPER.writeValueAsBytes(body));
     }
 
     public JsonNode delete(ApiPath route) {
@@ -63,7 +62,7 @@ public final class ApiClient {
     public JsonNode send(String method, ApiPath route, @Nullable String type, byte @Nullable [] body) {
         byte[] answer = exchange(method, route, type, body);
         try {
-            return answer.length == 0 ? JSON.createObjectNode() : JSON.readTree(answer);
+            return answer.length == 0 ? Json.MAPPER.createObjectNode() : Json.MAPPER.readTree(answer);
         } catch (JacksonException e) {
             throw new DredgeException(
                     ErrorCode.UNAVAILABLE, address + " did not answer in JSON. Is it Dredge's API?", e);
@@ -124,9 +123,9 @@ public final class ApiClient {
         }
         JsonNode problem;
         try {
-            problem = JSON.readTree(new String(answer, UTF_8));
+            problem = Json.MAPPER.readTree(new String(answer, UTF_8));
         } catch (JacksonException notAProblem) {
-            problem = JSON.missingNode();
+            problem = Json.MAPPER.missingNode();
         }
         String code = problem.path("code").asString("");
         return new DredgeException(

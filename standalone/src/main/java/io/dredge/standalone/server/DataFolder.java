@@ -7,13 +7,13 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.PrivateFiles;
 import io.dredge.standalone.client.ConnectionInfo;
+import io.dredge.store.Json;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Sole use of a data folder. The system drops the lock when its process dies, however that happens. */
 final class DataFolder implements AutoCloseable {
@@ -54,7 +54,7 @@ final class DataFolder implements AutoCloseable {
 
     void announce(ConnectionInfo connection) {
         try {
-            String json = new JsonMapper().writerWithDefaultPrettyPrinter().writeValueAsString(connection);
+            String json = Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(connection);
             PrivateFiles.write(path.resolve(ConnectionInfo.FILE), json + "\n");
         } catch (IOException e) {
             throw unusable(path, e);

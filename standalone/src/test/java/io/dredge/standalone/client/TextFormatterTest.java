@@ -2,6 +2,7 @@ package io.dredge.standalone.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.store.Json;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -10,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 class TextFormatterTest {
     @Test
     void anOutlineNestsAndLeavesOutWhatIsEmpty() {
-        JsonNode answer = ApiClient.JSON.readTree("""
+        JsonNode answer = Json.MAPPER.readTree("""
                 {"score": 41, "none": null, "empty": [], "at": "2027-01-02T03:04:05.678901Z", "tags": ["a", "b"],
                  "findings": [{"code": "small_files", "gain": {"bytesRead": 1572864}}]}""");
 
@@ -29,7 +30,7 @@ class TextFormatterTest {
 
     @Test
     void aTableAlignsItsColumnsAndMarksMissingValues() {
-        JsonNode items = ApiClient.JSON.readTree("""
+        JsonNode items = Json.MAPPER.readTree("""
                 [{"id": "lake.a.100%s", "counts": {"bytes": 10}}, {"id": "b"}]""");
 
         assertThat(TextFormatter.table(items, "id", "size=counts/bytes"))
@@ -43,7 +44,7 @@ class TextFormatterTest {
 
     @Property(seed = "1", tries = 200)
     void noValueBreaksItsLine(@ForAll String name, @ForAll String value) {
-        assertThat(TextFormatter.outline(ApiClient.JSON.createObjectNode().put(name, value)))
+        assertThat(TextFormatter.outline(Json.MAPPER.createObjectNode().put(name, value)))
                 .singleElement()
                 .matches(line -> line.chars().noneMatch(Character::isISOControl));
     }

@@ -1,7 +1,7 @@
 package io.dredge.hudi.erasure;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.dredge.hudi.files.AvroValues;
+import io.dredge.tables.StepJson;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * address in what a writer noted. The content keeps its shape, so Hudi reads it as before.
  */
 final class InstantMasker {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern OF_PATHS = Pattern.compile("(?i).*(partition|path|file|log).*");
     private static final byte[] AVRO = {'O', 'b', 'j', 1};
 
@@ -49,8 +48,9 @@ final class InstantMasker {
 
     byte[] content(byte[] bytes) throws IOException {
         if (bytes.length > 0 && bytes[0] == '{') {
-            return JSON.writerWithDefaultPrettyPrinter()
-                    .writeValueAsBytes(value(JSON.readValue(bytes, Object.class), false));
+            return StepJson.MAPPER
+                    .writerWithDefaultPrettyPrinter()
+                    .writeValueAsBytes(value(StepJson.MAPPER.readValue(bytes, Object.class), false));
         }
         if (!Arrays.equals(bytes, 0, Math.min(bytes.length, AVRO.length), AVRO, 0, AVRO.length)) {
             return bytes;

@@ -1,10 +1,10 @@
 package io.dredge.service.events;
 
+import io.dredge.store.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A change to a table, on {@link KafkaTopics#COMMITS}. It holds ids alone, as Kafka is out of an erasure's reach.
@@ -24,7 +24,6 @@ public record CommitEvent(
         @Nullable UUID job,
         String by,
         Instant at) {
-    private static final JsonMapper JSON = new JsonMapper();
 
     public enum Kind {
         CREATED,
@@ -43,10 +42,10 @@ public record CommitEvent(
     }
 
     public static CommitEvent parse(String json) {
-        return JSON.readValue(json, CommitEvent.class);
+        return Json.MAPPER.readValue(json, CommitEvent.class);
     }
 
     public String toJson() {
-        return JSON.writeValueAsString(this);
+        return Json.write(this);
     }
 }

@@ -2,6 +2,7 @@ package io.dredge.store.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.store.Json;
 import io.dredge.store.Secrets;
 import io.dredge.store.audit.AuditEntry.Link;
 import java.sql.ResultSet;
@@ -18,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Who did what, in a hash chain. It is never erased, so nothing in it may hold an identifier, a path or a filter. */
 @Component
@@ -26,7 +26,6 @@ public class AuditTrail {
     /** The actor of what Dredge does by itself. */
     public static final String DREDGE = "dredge";
 
-    private static final JsonMapper JSON = new JsonMapper();
     private static final long LOCK = 0x4175646974L;
     private static final int PAGE = 5_000;
 
@@ -68,7 +67,7 @@ public class AuditTrail {
                     actor,
                     action,
                     subject,
-                    JSON.writeValueAsString(new TreeMap<>(detail)));
+                    Json.write(new TreeMap<>(detail)));
             jdbc.sql("insert into audit_entry values (?, ?, ?, ?, ?, ?, ?, ?, ?)")
                     .params(entry.sequence(), entry.at().atOffset(ZoneOffset.UTC), actor, action, subject)
                     .params(entry.detail(), entry.previous(), entry.hash(), seal(entry))

@@ -3,6 +3,7 @@ package io.dredge.store.erasure;
 import io.dredge.core.erasure.IdentityFormat;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.Json;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
@@ -12,11 +13,10 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
 import java.util.Set;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -26,11 +26,10 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ReceiptSigner {
     static final String ALGORITHM = "Ed25519";
 
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-            .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .build();
+    private static final ObjectWriter CANONICAL = Json.MAPPER
+            .writer()
+            .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .with(EnumFeature.WRITE_ENUMS_TO_LOWERCASE);
 
     private ReceiptSigner() {}
 
@@ -38,12 +37,12 @@ public final class ReceiptSigner {
     public record Verified(JsonNode receipt, String key) {}
 
     public static String sign(Object receipt, KeyPair keys) {
-        JsonNode content = JSON.valueToTree(receipt);
-        ObjectNode signed = JSON.createObjectNode().set("receipt", content);
+        JsonNode content = CANONICAL.valueToTree(receipt);
+        ObjectNode signed = Json.MAPPER.createObjectNode().set("receipt", content);
         try {
             Signature signer = Signature.getInstance(ALGORITHM);
             signer.initSign(keys.getPrivate());
-            signer.update(JSON.writeValueAsBytes(content));
+            signer.update(CANONICAL.writeValueAsBytes(content));
             signed.putObject("signature")
                     .put("algorithm", ALGORITHM)
                     .put("publicKey", encode(keys.getPublic()))
@@ -51,12 +50,12 @@ public final class ReceiptSigner {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
-        return JSON.writeValueAsString(signed);
+        return CANONICAL.writeValueAsString(signed);
     }
 
     public static Verified verify(byte[] document) {
         try {
-            JsonNode signed = JSON.readTree(document);
+            JsonNode signed = Json.STRICT.readTree(document);
             JsonNode signature = signed.path("signature");
             // An added field would be read as if it were signed.
             if (!hasOnly(signed, "receipt", "signature")
@@ -68,7 +67,7 @@ public final class ReceiptSigner {
                     .generatePublic(new X509EncodedKeySpec(decode(signature.path("publicKey"))));
             Signature checker = Signature.getInstance(ALGORITHM);
             checker.initVerify(key);
-            checker.update(JSON.writeValueAsBytes(signed.path("receipt")));
+            checker.update(CANONICAL.writeValueAsBytes(signed.path("receipt")));
             if (!checker.verify(decode(signature.path("value")))) {
                 throw invalid("it has been changed since it was signed");
             }

@@ -7,7 +7,7 @@ import io.dredge.core.policy.PolicySet;
 import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.scheduling.MaintenanceNeed;
 import io.dredge.core.table.TableRef;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import io.dredge.store.table.TableDirectory;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -100,10 +100,10 @@ public class StoredHealthReader {
 
     private static HealthMeasurement measurement(ResultSet row) throws SQLException {
         return new HealthMeasurement(
-                StoredJson.read(row.getString("report"), HealthReport.class),
-                StoredJson.list(row.getString("needs"), MaintenanceNeed.class),
-                StoredJson.list(row.getString("own"), TablePropertySetting.class),
-                StoredJson.list(row.getString("identities"), LeafColumn.class),
+                Json.read(row.getString("report"), HealthReport.class),
+                Json.list(row.getString("needs"), MaintenanceNeed.class),
+                Json.list(row.getString("own"), TablePropertySetting.class),
+                Json.list(row.getString("identities"), LeafColumn.class),
                 row.getString("state"),
                 row.getString("measured_by"),
                 instant(row, "outdated_at"));

@@ -5,7 +5,7 @@ import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.policy.ScopePolicy;
 import io.dredge.core.table.Table;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ public class PolicyStore implements JobDefaults {
                     new PolicySet(jdbc.sql("select * from policy")
                             .query((row, number) -> new ScopePolicy(
                                     row.getString("scope"),
-                                    StoredJson.map(row.getString("settings"), String.class, Object.class),
+                                    Json.map(row.getString("settings"), String.class, Object.class),
                                     row.getObject("table_key", UUID.class),
                                     row.getTimestamp("changed_at").toInstant()))
                             .list()));

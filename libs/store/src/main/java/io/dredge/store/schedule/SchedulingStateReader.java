@@ -13,7 +13,7 @@ import io.dredge.core.scheduling.ScheduledRun;
 import io.dredge.core.scheduling.TableSchedulingState;
 import io.dredge.core.scheduling.TableSchedulingState.OpenJob;
 import io.dredge.core.table.TableRef;
-import io.dredge.store.StoredJson;
+import io.dredge.store.Json;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.health.StoredHealthReader;
 import java.time.Instant;
@@ -55,16 +55,12 @@ public class SchedulingStateReader {
                 .query((row, number) -> {
                     UUID key = row.getObject("key", UUID.class);
                     Policy policy = policies.resolve(
-                            row.getString("id"),
-                            key,
-                            StoredJson.list(row.getString("own"), TablePropertySetting.class));
+                            row.getString("id"), key, Json.list(row.getString("own"), TablePropertySetting.class));
                     String measuredBy = row.getString("measured_by");
                     return new TableSchedulingState(
                             key,
                             policy,
-                            underHold(
-                                    StoredJson.list(row.getString("needs"), MaintenanceNeed.class),
-                                    row.getBoolean("held")),
+                            underHold(Json.list(row.getString("needs"), MaintenanceNeed.class), row.getBoolean("held")),
                             row.getString("state") + " " + measuredBy,
                             !row.getBoolean("stale")
                                     && digests.computeIfAbsent(policy, HealthMeasurement::digest)
@@ -120,7 +116,7 @@ public class SchedulingStateReader {
                 .query((row, number) -> new LastPass(
                         row.getLong("number"),
                         StoredHealthReader.instant(row, "at"),
-                        StoredJson.map(row.getString("states"), Decision.State.class, Integer.class),
+                        Json.map(row.getString("states"), Decision.State.class, Integer.class),
                         row.getLong("longest_wait_seconds")))
                 .single();
     }
