@@ -106,7 +106,7 @@ class OperationsTest {
 
         assertThat(table.load().evolution().shape().columns())
                 .last()
-                .isEqualTo(new Shape.Column("home", "struct<zip: long, tags: list<string>>", false, "Where"));
+                .isEqualTo(new Shape.Column("home", "struct<zip:long,tags:list<string>>", false, "Where"));
         assertThat(table.rows()).isEqualTo(TestTable.people(0, 2, 1, "first"));
     }
 }

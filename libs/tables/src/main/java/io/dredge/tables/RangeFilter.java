@@ -4,6 +4,7 @@ import io.dredge.core.compaction.Condition;
 import io.dredge.core.compaction.Condition.Operator;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.tables.schema.ValueKind;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -3,6 +3,7 @@ package io.dredge.tables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.tables.schema.ValueKind;
 import java.math.BigDecimal;
 import java.util.List;
 import net.jqwik.api.ForAll;

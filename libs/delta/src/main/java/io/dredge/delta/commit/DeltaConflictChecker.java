@@ -54,7 +54,7 @@ public final class DeltaConflictChecker {
     private static List<String> storedTypes(DeltaSnapshot table) {
         return table.schema()
                 .fields()
-                .map(field -> field.physicalPath() + field.type())
+                .map(field -> field.physicalPath() + field.typeName())
                 .toList();
     }
 

@@ -11,9 +11,9 @@ import io.dredge.core.compaction.FileGroup;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.tables.RangeFilter;
+import io.dredge.tables.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -36,7 +36,7 @@ final class DeltaCompactionScan implements Compactable.FileScan {
         this.table = table;
         DeltaRowOrdering ordering = DeltaRowOrdering.of(table, options);
         plan = new Plan(table.version(), ordering, options.targetFileSize().bytes(), ordering.signature(options));
-        RangeFilter<DeltaField> filter = table.schema().filter(options.where());
+        RangeFilter<TableColumn> filter = table.schema().filter(options.where());
         List<FileAction> uncounted = new ArrayList<>();
         table.forEachFile(file -> {
             if (filter.mayMatch(new DeltaFileBounds(table.schema(), file)::of)) {

@@ -8,11 +8,10 @@ import io.dredge.core.evolution.SortField;
 import io.dredge.core.evolution.TransformTerm;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.rewrite.model.MergeRequest;
 import io.dredge.rewrite.model.RowOrder;
-import io.dredge.tables.ValueKind;
+import io.dredge.tables.schema.TableColumn;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -49,7 +48,7 @@ public record DeltaRowOrdering(List<Key> keys, boolean interleaved) {
             throw invalid(keys.size() + " columns are more than the limit of " + MOST_KEYS);
         } else if (!clustering.isEmpty() && !columnsOf(keys).equals(columnsOf(clustering))) {
             throw invalid("the table is clustered by "
-                    + table.clustering().stream().map(DeltaField::dottedName).toList()
+                    + table.clustering().stream().map(TableColumn::dottedName).toList()
                     + ", and another order would undo that");
         }
         return new DeltaRowOrdering(keys, options.strategy() == CompactionStrategy.ZORDER);
@@ -83,11 +82,11 @@ public record DeltaRowOrdering(List<Key> keys, boolean interleaved) {
         if (!field.term().transform().equals(TransformTerm.IDENTITY)) {
             throw invalid("a Delta table is ordered by plain columns, not by " + field.term());
         }
-        DeltaField column = schema.require("columns", field.term().column());
+        TableColumn column = schema.require("columns", field.term().column());
         if (schema.isPartition(column)) {
             throw invalid(column.dottedName() + " is a partition column, so each file has one value of it");
-        } else if (column.kind() == ValueKind.UNORDERED && !column.is("binary")) {
-            throw invalid(column.dottedName() + " is a " + column.type() + ", which has no order");
+        } else if (!column.type().isSortable()) {
+            throw invalid(column.dottedName() + " is a " + column.typeName() + ", which has no order");
         }
         return new Key(column.physicalPath(), field.descending(), field.nullsFirst());
     }

@@ -11,7 +11,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.StoredLeaves;
 import io.dredge.rewrite.RewriteEngine;
@@ -19,6 +18,7 @@ import io.dredge.rewrite.erasure.ColumnSearch;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.StoredFile;
+import io.dredge.tables.schema.TableColumn;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
@@ -112,7 +112,7 @@ record DeltaFileSearch(
         return subjectMatcher.matchers().entrySet().stream()
                 .anyMatch(column -> table.schema()
                         .byKey(column.getKey())
-                        .filter(DeltaField::isWholeNumber)
+                        .filter(TableColumn::isWholeNumber)
                         .map(bounds::of)
                         .map(range -> !(range.lower() instanceof BigDecimal lower
                                         && range.upper() instanceof BigDecimal upper)

@@ -6,8 +6,8 @@ import io.dredge.core.erasure.MatchingType;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogFileSummary;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -27,11 +27,11 @@ final class DeltaLeafColumns {
         Map<String, String> reused = reusedKeys(schemas);
         return ColumnHistory.of(schemas.stream()
                         .map(schema -> schema.fields()
-                                .filter(DeltaField::isLeaf)
+                                .filter(TableColumn::isLeaf)
                                 .map(field -> LeafColumn.of(
                                         field.key(),
                                         field.dottedName(),
-                                        MatchingType.canIdentify(field.type()),
+                                        MatchingType.canIdentify(field.typeName()),
                                         canBlank(field, current)))
                                 .toList())
                         .toList())
@@ -43,7 +43,7 @@ final class DeltaLeafColumns {
     }
 
     /** No file of the current version gives readers a dropped column, so nothing constrains that. */
-    private static boolean canBlank(DeltaField field, DeltaSchema current) {
+    private static boolean canBlank(TableColumn field, DeltaSchema current) {
         return current.byKey(field.key()).isEmpty()
                 || (field.nullable() && !current.isPartition(field) && !current.isConstrained(field));
     }

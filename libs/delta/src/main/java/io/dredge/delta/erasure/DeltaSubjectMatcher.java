@@ -11,8 +11,8 @@ import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
+import io.dredge.tables.schema.TableColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,7 +42,7 @@ final class DeltaSubjectMatcher {
         matchers.replaceAll((key, matcher) -> matcher.rendering(log.head()
                 .schema()
                 .byKey(key)
-                .map(DeltaField::type)
+                .map(TableColumn::typeName)
                 .map(MatchingType::named)
                 .orElse(MatchingType.TEXT)));
         Map<String, IdentityMatcher> folders = new HashMap<>(matchers);
@@ -67,7 +67,7 @@ final class DeltaSubjectMatcher {
         return columns;
     }
 
-    /** By {@link DeltaField#key}. */
+    /** By {@link TableColumn#key}. */
     Map<String, IdentityMatcher> matchers() {
         return matchers;
     }

@@ -11,11 +11,11 @@ import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.AddFileStatistics;
-import io.dredge.delta.history.DeltaShapes;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.tables.ValueKind;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
     @Override
     public Shape shape() {
         DeltaSnapshot head = context.log().head();
-        return DeltaShapes.of(head.schema(), head.clustering());
+        return head.schema().shape(head.clustering());
     }
 
     @Override
@@ -38,9 +38,8 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
             changes.forEach(edit::apply);
             return edit.metadata();
         };
-        Shape planned = DeltaShapes.of(
-                new DeltaSchema(changed.apply(context.log().head())),
-                context.log().head().clustering());
+        Shape planned = new DeltaSchema(changed.apply(context.log().head()))
+                .shape(context.log().head().clustering());
         return dryRun
                 ? planned
                 : commit(table -> new DeltaCommitBuilder("UPDATE SCHEMA", Map.of(), false)
@@ -55,13 +54,13 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
 
     @Override
     public Shape sortBy(List<SortField> fields, boolean dryRun) {
-        Shape planned = DeltaShapes.of(
-                context.log().head().schema(), clustering(context.log().head(), fields));
+        Shape planned =
+                context.log().head().schema().shape(clustering(context.log().head(), fields));
         return dryRun
                 ? planned
                 : commit(table -> {
                     List<List<String>> paths = clustering(table, fields).stream()
-                            .map(DeltaField::physicalPath)
+                            .map(TableColumn::physicalPath)
                             .toList();
                     return new DeltaCommitBuilder("CLUSTER BY", Map.of(), false)
                             .with(
@@ -78,20 +77,20 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
         return shape();
     }
 
-    private List<DeltaField> clustering(DeltaSnapshot table, List<SortField> fields) {
+    private List<TableColumn> clustering(DeltaSnapshot table, List<SortField> fields) {
         if (!table.protocol().lists("clustering")) {
             throw DeltaSchemaEdit.unsupported("A sort order is not available on "
                     + context.ref().id() + ": in the format delta, only a table with liquid clustering keeps one");
         }
-        List<DeltaField> indexed = new AddFileStatistics(table).columns();
-        List<DeltaField> columns = fields.stream()
+        List<TableColumn> indexed = new AddFileStatistics(table).columns();
+        List<TableColumn> columns = fields.stream()
                 .map(field -> {
-                    DeltaField column =
+                    TableColumn column =
                             table.schema().require("fields", field.term().column());
                     if (!field.term().transform().equals(TransformTerm.IDENTITY)
                             || field.descending()
                             || column.kind() == ValueKind.UNORDERED
-                            || column.is("boolean")
+                            || column.is(SqlType.BOOLEAN)
                             || !indexed.contains(column)) {
                         throw DeltaSchemaEdit.invalid(
                                 "A table is clustered by plain, ascending columns that have statistics, which '" + field

@@ -1,7 +1,10 @@
 package io.dredge.delta.evolution;
 
 import io.dredge.delta.actions.ProtocolAction;
-import io.dredge.delta.schema.DeltaField;
+import io.dredge.delta.schema.DeltaColumns;
+import io.dredge.tables.schema.DecimalDigits;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -9,9 +12,19 @@ import java.util.Set;
 /** Delta's primitive types, by the names that requests use for every format. */
 final class DeltaPrimitiveTypes {
     private static final List<String> WHOLE = List.of("byte", "short", "integer", "long");
-    private static final Set<String> SAME_NAME =
-            Set.of("boolean", "byte", "short", "long", "float", "double", "date", "string", "binary");
-    private static final int MOST_DIGITS = 38;
+    private static final Set<String> PLAIN = Set.of(
+            "boolean",
+            "byte",
+            "short",
+            "int",
+            "timestamp",
+            "timestamptz",
+            "long",
+            "float",
+            "double",
+            "date",
+            "string",
+            "binary");
 
     private DeltaPrimitiveTypes() {}
 
@@ -20,35 +33,22 @@ final class DeltaPrimitiveTypes {
             throw DeltaSchemaEdit.unsupported(
                     "A timestamp without a zone needs the table feature timestampNtz. For Spark's TIMESTAMP, write timestamptz");
         }
-        return switch (name) {
-            case "int" -> "integer";
-            case "timestamp" -> "timestamp_ntz";
-            case "timestamptz" -> "timestamp";
-            default -> {
-                if (!SAME_NAME.contains(name)
-                        && DeltaField.decimalOf(name)
-                                .filter(decimal -> decimal.precision() >= Math.max(1, decimal.scale())
-                                        && decimal.precision() <= MOST_DIGITS)
-                                .isEmpty()) {
-                    throw DeltaSchemaEdit.invalid("'" + name + "' is not a type that a Delta table can be given");
-                }
-                yield name;
-            }
-        };
+        if (!PLAIN.contains(name)
+                && DecimalDigits.parse(name).filter(DecimalDigits::isValid).isEmpty()) {
+            throw DeltaSchemaEdit.invalid("'" + name + "' is not a type that a Delta table can be given");
+        }
+        return DeltaColumns.logTypeName(name);
     }
 
-    static boolean widens(DeltaField from, String to) {
+    static boolean widens(TableColumn from, String to) {
         if (from.isWholeNumber()) {
-            return WHOLE.indexOf(to) > WHOLE.indexOf(from.type()) || (to.equals("double") && !from.is("long"));
+            return WHOLE.indexOf(to) > WHOLE.indexOf(DeltaColumns.logTypeName(from))
+                    || (to.equals("double") && !from.is(SqlType.LONG));
         }
-        Optional<DeltaField.Decimal> wider = DeltaField.decimalOf(to);
+        Optional<DecimalDigits> wider = DecimalDigits.parse(to);
         if (wider.isPresent()) {
-            return from.decimal()
-                    .filter(old -> !old.equals(wider.get())
-                            && wider.get().scale() >= old.scale()
-                            && wider.get().precision() - wider.get().scale() >= old.precision() - old.scale())
-                    .isPresent();
+            return from.decimal().filter(wider.get()::isWiderThan).isPresent();
         }
-        return (from.is("float") && to.equals("double")) || (from.is("date") && to.equals("timestamp_ntz"));
+        return (from.is(SqlType.FLOAT) && to.equals("double")) || (from.is(SqlType.DATE) && to.equals("timestamp_ntz"));
     }
 }

@@ -11,10 +11,11 @@ import io.dredge.core.evolution.SchemaChange;
 import io.dredge.core.evolution.TypeName;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.MetadataAction;
-import io.dredge.delta.history.DeltaShapes;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
+import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +54,7 @@ final class DeltaSchemaEdit {
             add(schema, change);
             return;
         }
-        DeltaField field = schema.require("column", change.column());
+        TableColumn field = schema.require("column", change.column());
         ArrayNode siblings = fieldsOf(field.path().subList(0, field.path().size() - 1));
         int index = indexOf(siblings, field.name());
         ObjectNode node = (ObjectNode) siblings.get(index);
@@ -81,8 +82,8 @@ final class DeltaSchemaEdit {
         int dot = change.column().lastIndexOf('.');
         List<String> parent = List.of();
         if (dot >= 0) {
-            DeltaField struct = schema.require("column", change.column().substring(0, dot));
-            if (!struct.is(DeltaField.STRUCT)) {
+            TableColumn struct = schema.require("column", change.column().substring(0, dot));
+            if (!struct.is(SqlType.STRUCT)) {
                 throw invalid(struct.dottedName() + " is not a struct");
             }
             parent = struct.path();
@@ -100,13 +101,13 @@ final class DeltaSchemaEdit {
         ObjectNode about = field.put("nullable", true).putObject("metadata");
         if (schema.isMapped()) {
             int used = schema.fields()
-                    .map(DeltaField::id)
+                    .map(TableColumn::id)
                     .filter(Objects::nonNull)
                     .max(Integer::compare)
                     .orElse(0);
             int id = Math.max(used, Integer.parseInt(properties.getOrDefault(HIGHEST_ID, "0"))) + 1;
             properties.put(HIGHEST_ID, Integer.toString(id));
-            about.put(DeltaSchema.ID, id).put(DeltaSchema.PHYSICAL_NAME, "col-" + UUID.randomUUID());
+            about.put(DeltaColumns.ID, id).put(DeltaColumns.PHYSICAL_NAME, "col-" + UUID.randomUUID());
         }
         return field;
     }
@@ -117,16 +118,14 @@ final class DeltaSchemaEdit {
         ObjectNode nested = DeltaLogJson.object();
         switch (type.name()) {
             case "list" ->
-                nested.put("type", DeltaField.ARRAY)
-                        .put("containsNull", true)
-                        .set("elementType", part.apply("element"));
+                nested.put("type", "array").put("containsNull", true).set("elementType", part.apply("element"));
             case "map" ->
-                nested.put("type", DeltaField.MAP)
+                nested.put("type", "map")
                         .put("valueContainsNull", true)
                         .<ObjectNode>set("keyType", part.apply("key"))
                         .set("valueType", part.apply("value"));
             case "struct" -> {
-                ArrayNode fields = nested.put("type", DeltaField.STRUCT).putArray("fields");
+                ArrayNode fields = nested.put("type", "struct").putArray("fields");
                 type.fields().forEach((name, inner) -> append(schema, fields, name, inner));
             }
             default -> {
@@ -136,33 +135,33 @@ final class DeltaSchemaEdit {
         return nested;
     }
 
-    private void widen(DeltaSchema schema, DeltaField field, ObjectNode node, TypeName type) {
+    private void widen(DeltaSchema schema, TableColumn field, ObjectNode node, TypeName type) {
         if (!table.metadata().flag("delta.enableTypeWidening")) {
             throw unsupported("A type can be widened only on a table with delta.enableTypeWidening");
         }
         String wider = DeltaPrimitiveTypes.named(type.name(), table.protocol());
         if (!DeltaPrimitiveTypes.widens(field, wider) || schema.isConstrained(field) || schema.isPartition(field)) {
             throw invalid(
-                    field.dottedName() + " cannot be widened from " + DeltaShapes.typeOf(field) + " to " + type.name());
+                    field.dottedName() + " cannot be widened from " + field.fullTypeName() + " to " + type.name());
         }
         ObjectNode record = node.put("type", wider)
                 .withObjectProperty("metadata")
                 .withArrayProperty("delta.typeChanges")
                 .addObject();
-        record.put("fromType", field.type()).put("toType", wider);
+        record.put("fromType", DeltaColumns.logTypeName(field)).put("toType", wider);
         if (table.protocol().lists("typeWidening-preview")) {
             record.put("tableVersion", table.version() + 1);
         }
     }
 
     /** Other parts of a table name columns too, and would break. */
-    private void requireLoose(DeltaSchema schema, DeltaField field, String outcome) {
+    private void requireLoose(DeltaSchema schema, TableColumn field, String outcome) {
         if (!schema.isMapped()) {
             throw unsupported(
                     "A column can be " + outcome + " only on a table with column mapping (delta.columnMapping.mode)");
         }
         List<List<String>> clustering =
-                table.clustering().stream().map(DeltaField::physicalPath).toList();
+                table.clustering().stream().map(TableColumn::physicalPath).toList();
         boolean named = field.withDescendants()
                         .anyMatch(part -> schema.isConstrained(part) || clustering.contains(part.physicalPath()))
                 || Stream.of(properties

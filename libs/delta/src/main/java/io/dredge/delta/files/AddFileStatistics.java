@@ -6,12 +6,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.model.ColumnSummary;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.schema.TableReading;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -44,25 +45,25 @@ public final class AddFileStatistics {
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
     private static final int LAST_YEAR = 9999;
 
-    private final List<DeltaField> indexed;
+    private final List<TableColumn> indexed;
     private final TableReading reading;
     private final int prefix;
     private final boolean vectors;
 
     public AddFileStatistics(DeltaSnapshot table) {
         MetadataAction metadata = table.metadata();
-        List<DeltaField> leaves = table.schema().dataColumns().stream()
-                .flatMap(DeltaField::withDescendants)
-                .filter(field -> !field.repeated() && !field.is(DeltaField.STRUCT))
+        List<TableColumn> leaves = table.schema().dataColumns().stream()
+                .flatMap(TableColumn::withDescendants)
+                .filter(field -> !field.repeated() && !field.is(SqlType.STRUCT))
                 .toList();
         int first = metadata.count("delta.dataSkippingNumIndexedCols", 32);
-        Stream<DeltaField> chosen = metadata.property("delta.dataSkippingStatsColumns")
+        Stream<TableColumn> chosen = metadata.property("delta.dataSkippingStatsColumns")
                 .map(names -> Stream.of(names.split(",", -1))
                         .flatMap(name -> table.schema().find(name.strip().replace("`", "")).stream())
-                        .flatMap(DeltaField::withDescendants))
+                        .flatMap(TableColumn::withDescendants))
                 .orElseGet(() -> leaves.stream().limit(first < 0 ? leaves.size() : first));
         Set<List<String>> paths = Stream.concat(chosen, table.clustering().stream())
-                .map(DeltaField::path)
+                .map(TableColumn::path)
                 .collect(Collectors.toSet());
         indexed = leaves.stream()
                 .filter(field -> field.isLeaf() && paths.contains(field.path()))
@@ -72,18 +73,18 @@ public final class AddFileStatistics {
         vectors = table.protocol().lists("deletionVectors");
     }
 
-    public List<DeltaField> columns() {
+    public List<TableColumn> columns() {
         return indexed;
     }
 
     /** @param withheld says which bounds of a column, as text, must be left out */
-    String of(OutputFile file, BiPredicate<DeltaField, String> withheld) {
+    String of(OutputFile file, BiPredicate<TableColumn, String> withheld) {
         Map<ColumnPath, ColumnSummary> summaries = new HashMap<>();
         reading.summaries(file)
                 .forEach(
                         summary -> summaries.put(ColumnPath.get(summary.column().getPath()), summary));
         ObjectNode stats = DeltaLogJson.object().put("numRecords", file.rows());
-        for (DeltaField field : indexed) {
+        for (TableColumn field : indexed) {
             ColumnSummary summary = summaries.get(field.columnPath());
             if (summary == null) {
                 continue;
@@ -102,7 +103,7 @@ public final class AddFileStatistics {
         return DeltaLogJson.write(vectors ? stats.put("tightBounds", true) : stats);
     }
 
-    private static void put(ObjectNode stats, String name, DeltaField field, Object value) {
+    private static void put(ObjectNode stats, String name, TableColumn field, Object value) {
         ObjectNode parent = stats.withObjectProperty(name);
         for (String step : field.physicalPath().subList(0, field.physicalPath().size() - 1)) {
             parent = parent.withObjectProperty(step);
@@ -110,7 +111,7 @@ public final class AddFileStatistics {
         parent.putPOJO(field.physicalName(), value);
     }
 
-    private @Nullable Object bound(DeltaField field, ColumnSummary summary, boolean upper) {
+    private @Nullable Object bound(TableColumn field, ColumnSummary summary, boolean upper) {
         Binary stored = upper ? summary.upper() : summary.lower();
         PrimitiveType type = summary.column().getPrimitiveType();
         if (stored == null || summary.nans() > 0) {
@@ -139,7 +140,7 @@ public final class AddFileStatistics {
                         LocalDateTime.ofInstant(Instant.EPOCH.plus(whole(bytes), ChronoUnit.MICROS), ZoneOffset.UTC);
                 yield time.getYear() < 1 || time.getYear() > LAST_YEAR
                         ? null
-                        : MILLIS.format(time) + (field.is("timestamp") ? "Z" : "");
+                        : MILLIS.format(time) + (field.is(SqlType.TIMESTAMPTZ) ? "Z" : "");
             }
             case BOOLEAN, UNORDERED -> null;
         };

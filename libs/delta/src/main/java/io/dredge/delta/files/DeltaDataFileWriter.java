@@ -9,7 +9,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.calendar.MixedCalendarsException;
@@ -21,6 +20,7 @@ import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.model.WriteOptions;
 import io.dredge.storage.EncryptingStorage;
+import io.dredge.tables.schema.TableColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -59,7 +59,7 @@ public final class DeltaDataFileWriter {
             long fileSize,
             @Nullable Map<String, String> tags,
             Consumer<String> creating,
-            BiPredicate<DeltaField, String> withheld) {}
+            BiPredicate<TableColumn, String> withheld) {}
 
     public record Written(List<FileAction> files, long rows) {}
 
@@ -138,7 +138,7 @@ public final class DeltaDataFileWriter {
             FileAction file,
             RoaringBitmap removed,
             List<RedactionRequest.Blank> blanks,
-            BiPredicate<DeltaField, String> withheld) {
+            BiPredicate<TableColumn, String> withheld) {
         Output output = new Output(Long.MAX_VALUE, null, location -> {}, withheld);
         RewriteInput live = input(file);
         RewriteInput input = live.without(RoaringBitmap.or(live.removed(), removed));

@@ -18,9 +18,9 @@ import io.dredge.delta.compaction.DeltaRowOrdering;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.log.LogFileSummary;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.TableColumn;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,7 +86,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         DeltaSnapshot head = log.head();
         DeltaSchema schema = head.schema();
         DeltaRowOrdering ordering = orderingOf(options);
-        List<DeltaField> sortColumns = ordering.keys().stream()
+        List<TableColumn> sortColumns = ordering.keys().stream()
                 .flatMap(key -> schema.byPhysicalPath(key.column()).stream())
                 .toList();
         DeltaPartitions partitions = new DeltaPartitions(head, options, ordering);
@@ -140,7 +140,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         }
     }
 
-    private void count(FileAction file, Tally tally, List<DeltaField> sortColumns) {
+    private void count(FileAction file, Tally tally, List<TableColumn> sortColumns) {
         if (file.deletionVector() != null) {
             tally.vectors++;
             tally.vectorBytes += file.deletionVector().sizeInBytes();
@@ -191,7 +191,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
                 findings);
     }
 
-    private static List<String> names(List<DeltaField> columns) {
-        return columns.stream().map(DeltaField::dottedName).toList();
+    private static List<String> names(List<TableColumn> columns) {
+        return columns.stream().map(TableColumn::dottedName).toList();
     }
 }

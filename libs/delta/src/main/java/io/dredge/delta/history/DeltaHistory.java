@@ -77,7 +77,7 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
     @Override
     public Shape shape(String version) {
         DeltaSnapshot table = at(version);
-        return DeltaShapes.of(table.schema(), table.clustering());
+        return table.schema().shape(table.clustering());
     }
 
     @Override

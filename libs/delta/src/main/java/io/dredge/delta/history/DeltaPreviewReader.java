@@ -1,10 +1,8 @@
 package io.dredge.delta.history;
 
 import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.BasePrimitiveType;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.FieldMetadata;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StructField;
@@ -14,7 +12,7 @@ import io.dredge.core.history.PreviewValues;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
+import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.delta.schema.ParquetSchemas;
@@ -25,6 +23,8 @@ import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.schema.TableReading;
 import io.dredge.tables.RangeFilter;
 import io.dredge.tables.ValueRange;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -50,8 +50,8 @@ final class DeltaPreviewReader {
     private final DeltaSnapshot table;
     private final DeltaSchema schema;
     private final PreviewQuery request;
-    private final List<DeltaField> shown;
-    private final RangeFilter<DeltaField> filter;
+    private final List<TableColumn> shown;
+    private final RangeFilter<TableColumn> filter;
     private final StructType stored;
     private final TableReading reading;
     private final List<List<@Nullable Object>> rows = new ArrayList<>();
@@ -71,15 +71,15 @@ final class DeltaPreviewReader {
         filter = RangeFilter.parse(
                 request.where(),
                 name -> {
-                    DeltaField field = schema.require("where", name);
+                    TableColumn field = schema.require("where", name);
                     needed.add(field.path().get(0));
                     return field;
                 },
-                DeltaField::kind);
-        List<DeltaField> read = schema.dataColumns().stream()
+                TableColumn::kind);
+        List<TableColumn> read = schema.dataColumns().stream()
                 .filter(column -> needed.contains(column.name()))
                 .toList();
-        List<DeltaField> atLeastOne =
+        List<TableColumn> atLeastOne =
                 read.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : read;
         stored = structOf(atLeastOne);
         reading = ParquetSchemas.reading(schema, atLeastOne);
@@ -95,7 +95,7 @@ final class DeltaPreviewReader {
         for (int next = 0; next < files.size() && rows.size() < request.limit(); next++) {
             read(files.get(next));
         }
-        return request.take(shown.stream().map(DeltaShapes::column).toList(), rows.iterator());
+        return request.take(shown.stream().map(TableColumn::shape).toList(), rows.iterator());
     }
 
     /** Kernel knows neither unsigned numbers nor Spark's legacy calendar, so it gets a plain copy of such a file. */
@@ -143,7 +143,7 @@ final class DeltaPreviewReader {
         });
     }
 
-    private static @Nullable Object valueOf(Map<String, Object> row, DeltaField field) {
+    private static @Nullable Object valueOf(Map<String, Object> row, TableColumn field) {
         Object value = row;
         for (String step : field.physicalPath()) {
             value = value instanceof Map<?, ?> struct ? struct.get(step) : null;
@@ -151,11 +151,11 @@ final class DeltaPreviewReader {
         return value;
     }
 
-    private static @Nullable Object comparable(DeltaField field, @Nullable Object value) {
+    private static @Nullable Object comparable(TableColumn field, @Nullable Object value) {
         return field.isWholeNumber() && value instanceof Number number ? BigDecimal.valueOf(number.longValue()) : value;
     }
 
-    private static @Nullable Object partitionValue(FileAction file, DeltaField field) {
+    private static @Nullable Object partitionValue(FileAction file, TableColumn field) {
         String text = DeltaSchema.partitionValue(file, field);
         Object value = text == null ? null : field.parse(text).orElse(text);
         return field.isWholeNumber() && value instanceof BigDecimal number
@@ -164,11 +164,11 @@ final class DeltaPreviewReader {
     }
 
     /** Gives the fields of structs their logical names. */
-    private static @Nullable Object named(DeltaField field, @Nullable Object value) {
-        List<DeltaField> parts = field.children();
+    private static @Nullable Object named(TableColumn field, @Nullable Object value) {
+        List<TableColumn> parts = field.children();
         if (value instanceof Map<?, ?> entries && !field.isLeaf()) {
             Map<@Nullable Object, @Nullable Object> renamed = new LinkedHashMap<>();
-            if (field.is(DeltaField.STRUCT)) {
+            if (field.is(SqlType.STRUCT)) {
                 parts.forEach(part -> renamed.put(part.name(), named(part, entries.get(part.physicalName()))));
             } else {
                 entries.forEach((key, entry) -> renamed.put(named(parts.get(0), key), named(parts.get(1), entry)));
@@ -179,16 +179,16 @@ final class DeltaPreviewReader {
                     .<@Nullable Object>map(element -> named(parts.get(0), element))
                     .toList();
         } else if (value instanceof Instant time) {
-            return field.is("timestamp")
+            return field.is(SqlType.TIMESTAMPTZ)
                     ? time.atOffset(ZoneOffset.UTC)
                     : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
         }
         return value;
     }
 
-    private StructType structOf(List<DeltaField> fields) {
+    private StructType structOf(List<TableColumn> fields) {
         return new StructType(fields.stream()
-                .filter(DeltaField::isStored)
+                .filter(TableColumn::isStored)
                 .map(field -> new StructField(
                         field.physicalName(),
                         typeOf(field),
@@ -201,17 +201,14 @@ final class DeltaPreviewReader {
                 .toList());
     }
 
-    private DataType typeOf(DeltaField field) {
-        List<DeltaField> parts = field.children();
+    private DataType typeOf(TableColumn field) {
+        List<TableColumn> parts = field.children();
         return switch (field.type()) {
-            case DeltaField.STRUCT -> structOf(parts);
-            case DeltaField.ARRAY -> new ArrayType(typeOf(parts.get(0)), true);
-            case DeltaField.MAP -> new MapType(typeOf(parts.get(0)), typeOf(parts.get(1)), true);
-            case "variant" -> new StructType().add("value", BinaryType.BINARY).add("metadata", BinaryType.BINARY);
-            default ->
-                field.decimal()
-                        .<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale()))
-                        .orElseGet(() -> BasePrimitiveType.createPrimitive(field.type()));
+            case STRUCT -> structOf(parts);
+            case LIST -> new ArrayType(typeOf(parts.get(0)), true);
+            case MAP -> new MapType(typeOf(parts.get(0)), typeOf(parts.get(1)), true);
+            case VARIANT -> new StructType().add("value", BinaryType.BINARY).add("metadata", BinaryType.BINARY);
+            default -> DeltaColumns.kernelType(field);
         };
     }
 }

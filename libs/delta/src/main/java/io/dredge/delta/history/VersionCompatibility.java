@@ -2,8 +2,10 @@ package io.dredge.delta.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
+import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -58,9 +60,9 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
                                 .equals(head.metadata().property(key)));
     }
 
-    private Optional<String> ofStruct(List<DeltaField> then, List<DeltaField> now) {
+    private Optional<String> ofStruct(List<TableColumn> then, List<TableColumn> now) {
         Set<String> kept = Set.copyOf(physicalNames(now));
-        List<DeltaField> gone =
+        List<TableColumn> gone =
                 then.stream().filter(old -> !kept.contains(old.physicalName())).toList();
         if (!gone.isEmpty() && (!head.schema().isMapped() || gone.size() == then.size())) {
             return about(gone.get(0), "is gone");
@@ -73,7 +75,7 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
                         .orElseGet(() -> ofNewField(field, gone))));
     }
 
-    private Optional<String> ofNewField(DeltaField field, List<DeltaField> gone) {
+    private Optional<String> ofNewField(TableColumn field, List<TableColumn> gone) {
         boolean reusesId = head.schema().isMappedById()
                 && earlier.schema().fields().anyMatch(old -> Objects.equals(old.id(), field.id()));
         if (reusesId || gone.stream().anyMatch(old -> old.name().equalsIgnoreCase(field.name()))) {
@@ -88,21 +90,24 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
      * @param owner the metadata of the nearest struct field, which records the widenings of its lists and maps too
      * @param place the way from that field, such as {@code value.element}
      */
-    private Optional<String> ofField(DeltaField old, DeltaField field, JsonNode owner, String place) {
+    private Optional<String> ofField(TableColumn old, TableColumn field, JsonNode owner, String place) {
         if (head.schema().isMappedById() && !Objects.equals(old.id(), field.id())) {
             return about(field, "has another id");
         } else if (old.nullable() && !field.nullable()) {
             return about(field, "may no longer hold nulls");
         } else if (hasNewRule(old.metadata(), field.metadata())) {
             return about(field, "has a new rule for its values");
-        } else if (!old.is(field.type())) {
+        } else if (!old.typeName().equals(field.typeName())) {
             return isWidened(old, field, owner, place)
                     ? Optional.empty()
-                    : about(field, "has changed from " + old.type() + " to " + field.type());
-        } else if (field.is(DeltaField.STRUCT)) {
+                    : about(
+                            field,
+                            "has changed from " + DeltaColumns.logTypeName(old) + " to "
+                                    + DeltaColumns.logTypeName(field));
+        } else if (field.is(SqlType.STRUCT)) {
             return ofStruct(old.children(), field.children());
         }
-        List<String> parts = field.is(DeltaField.MAP) ? List.of("key", "value") : List.of("element");
+        List<String> parts = field.is(SqlType.MAP) ? List.of("key", "value") : List.of("element");
         return first(IntStream.range(0, field.children().size())
                 .mapToObj(part -> ofField(
                         old.children().get(part),
@@ -111,14 +116,14 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
                         place.isEmpty() ? parts.get(part) : place + "." + parts.get(part))));
     }
 
-    private static boolean isWidened(DeltaField old, DeltaField field, JsonNode owner, String place) {
-        int width = STORED_AS_INT32.indexOf(old.type());
-        return old.is("void")
-                || (width >= 0 && width < STORED_AS_INT32.indexOf(field.type()))
+    private static boolean isWidened(TableColumn old, TableColumn field, JsonNode owner, String place) {
+        int width = STORED_AS_INT32.indexOf(DeltaColumns.logTypeName(old));
+        return old.is(SqlType.VOID)
+                || (width >= 0 && width < STORED_AS_INT32.indexOf(DeltaColumns.logTypeName(field)))
                 || owner.path("delta.typeChanges")
                         .valueStream()
                         .anyMatch(change -> change.path("fieldPath").asText("").equals(place)
-                                && change.path("fromType").asText().equals(old.type()));
+                                && change.path("fromType").asText().equals(DeltaColumns.logTypeName(old)));
     }
 
     private static boolean hasNewRule(JsonNode then, JsonNode now) {
@@ -159,15 +164,15 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
                 .toList();
     }
 
-    private static List<String> physicalNames(List<DeltaField> fields) {
-        return fields.stream().map(DeltaField::physicalName).toList();
+    private static List<String> physicalNames(List<TableColumn> fields) {
+        return fields.stream().map(TableColumn::physicalName).toList();
     }
 
     private static Optional<String> first(Stream<Optional<String>> obstacles) {
         return obstacles.flatMap(Optional::stream).findFirst();
     }
 
-    private static Optional<String> about(DeltaField field, String change) {
+    private static Optional<String> about(TableColumn field, String change) {
         return Optional.of("column " + field.dottedName() + " " + change);
     }
 }

@@ -11,12 +11,12 @@ import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.actions.ProtocolAction;
 import io.dredge.delta.kernel.KernelFiles;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
+import io.dredge.tables.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -121,8 +121,8 @@ public final class DeltaSnapshot {
     }
 
     /** The columns that a table with liquid clustering is clustered by. */
-    public List<DeltaField> clustering() {
-        List<DeltaField> columns = new ArrayList<>();
+    public List<TableColumn> clustering() {
+        List<TableColumn> columns = new ArrayList<>();
         for (JsonNode path : domain(CLUSTERING).path("clusteringColumns")) {
             schema().byPhysicalPath(path.valueStream().map(JsonNode::asText).toList())
                     .ifPresent(columns::add);

@@ -2,19 +2,19 @@ package io.dredge.delta.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.delta.kernel.types.BasePrimitiveType;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.dredge.core.compaction.Literal;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
-import io.dredge.delta.schema.DeltaField;
+import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.tables.ValueKind;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.ValueKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -71,7 +71,7 @@ final class TypedColumns {
                             (field, count) -> count.isIntegralNumber() ? Optional.of(count) : Optional.empty()));
         }
         ObjectNode partition = add.putObject(CheckpointSchema.PARSED_PARTITION);
-        for (DeltaField column : schema.partitionColumns()) {
+        for (TableColumn column : schema.partitionColumns()) {
             String text = DeltaSchema.partitionValue(file, column);
             if (text != null) {
                 Optional<Object> value = stored(column, text);
@@ -89,7 +89,7 @@ final class TypedColumns {
     List<StructField> columns() {
         StructType stats = new StructType().add("numRecords", LongType.LONG);
         for (String side : SIDES) {
-            stats = with(stats, side, structOf(schema.columns(), seen.path(side), TypedColumns::typeOf));
+            stats = with(stats, side, structOf(schema.columns(), seen.path(side), DeltaColumns::kernelType));
         }
         stats = with(stats, NULLS, structOf(schema.columns(), seen.path(NULLS), field -> LongType.LONG));
         List<StructField> columns = new ArrayList<>();
@@ -97,7 +97,7 @@ final class TypedColumns {
                 new StructField(CheckpointSchema.PARSED_STATS, stats.add("tightBounds", BooleanType.BOOLEAN), true));
         if (partitionsAreCertain) {
             StructType values = new StructType(schema.partitionColumns().stream()
-                    .map(column -> new StructField(column.physicalName(), typeOf(column), true))
+                    .map(column -> new StructField(column.physicalName(), DeltaColumns.kernelType(column), true))
                     .toList());
             columns.add(new StructField(CheckpointSchema.PARSED_PARTITION, values, true));
         }
@@ -105,15 +105,15 @@ final class TypedColumns {
     }
 
     private static ObjectNode copy(
-            List<DeltaField> fields,
+            List<TableColumn> fields,
             JsonNode from,
             ObjectNode seen,
-            BiFunction<DeltaField, JsonNode, Optional<Object>> leaf) {
+            BiFunction<TableColumn, JsonNode, Optional<Object>> leaf) {
         ObjectNode to = DeltaLogJson.object();
-        for (DeltaField field : fields) {
+        for (TableColumn field : fields) {
             String name = field.physicalName();
             JsonNode value = from.path(name);
-            if (field.is(DeltaField.STRUCT)) {
+            if (field.is(SqlType.STRUCT)) {
                 to.set(name, copy(field.children(), value, seen.withObjectProperty(name), leaf));
             } else if (value.isValueNode() && !value.isNull()) {
                 leaf.apply(field, value).ifPresent(stored -> {
@@ -125,11 +125,11 @@ final class TypedColumns {
         return to;
     }
 
-    private static StructType structOf(List<DeltaField> fields, JsonNode seen, Function<DeltaField, DataType> leaf) {
+    private static StructType structOf(List<TableColumn> fields, JsonNode seen, Function<TableColumn, DataType> leaf) {
         StructType struct = new StructType();
-        for (DeltaField field : fields) {
+        for (TableColumn field : fields) {
             String name = field.physicalName();
-            if (field.is(DeltaField.STRUCT)) {
+            if (field.is(SqlType.STRUCT)) {
                 struct = with(struct, name, structOf(field.children(), seen.path(name), leaf));
             } else if (seen.has(name)) {
                 struct = struct.add(name, leaf.apply(field));
@@ -143,21 +143,15 @@ final class TypedColumns {
         return part.length() == 0 ? struct : struct.add(name, part);
     }
 
-    private static DataType typeOf(DeltaField field) {
-        return field.decimal()
-                .<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale()))
-                .orElseGet(() -> BasePrimitiveType.createPrimitive(field.type()));
-    }
-
     /** Empty unless every reader would take the stored value for the one that the text means. */
-    private static Optional<Object> stored(DeltaField field, String text) {
+    private static Optional<Object> stored(TableColumn field, String text) {
         // A time without an offset is in its writer's zone, which the log does not name.
-        if (field.is("timestamp") && !ZONED.matcher(text).matches()) {
+        if (field.is(SqlType.TIMESTAMPTZ) && !ZONED.matcher(text).matches()) {
             return Optional.empty();
         }
         try {
             Object value = field.kind().read(new Literal(text));
-            if (!field.is("timestamp_ntz") && ParsedStats.dependsOnCalendar(value)) {
+            if (!field.is(SqlType.TIMESTAMP) && ParsedStats.dependsOnCalendar(value)) {
                 return Optional.empty();
             } else if (value instanceof BigDecimal number) {
                 return exactly(field, number);
@@ -174,12 +168,12 @@ final class TypedColumns {
         }
     }
 
-    private static Optional<Object> exactly(DeltaField field, BigDecimal number) {
+    private static Optional<Object> exactly(TableColumn field, BigDecimal number) {
         return switch (field.type()) {
-            case "byte" -> Optional.of(number.byteValueExact());
-            case "short" -> Optional.of(number.shortValueExact());
-            case "integer" -> Optional.of(number.intValueExact());
-            case "long" -> Optional.of(number.longValueExact());
+            case BYTE -> Optional.of(number.byteValueExact());
+            case SHORT -> Optional.of(number.shortValueExact());
+            case INT -> Optional.of(number.intValueExact());
+            case LONG -> Optional.of(number.longValueExact());
             default ->
                 field.decimal().flatMap(type -> {
                     BigDecimal scaled = number.setScale(type.scale(), RoundingMode.UNNECESSARY);

@@ -4,16 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.mirror.Mirrorable;
-import io.dredge.delta.history.DeltaShapes;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.tables.MirrorCheck;
-import io.dredge.tables.ValueKind;
 import io.dredge.tables.ValueRange;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.ValueKind;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class DeltaMirror implements Mirrorable {
     private final DeltaSnapshot table;
     private final DeltaSchema schema;
     private final List<Column> columns;
-    private final Map<Integer, DeltaField> leaves = new LinkedHashMap<>();
+    private final Map<Integer, TableColumn> leaves = new LinkedHashMap<>();
     private int lastId;
 
     public DeltaMirror(DeltaSnapshot table) {
@@ -36,17 +36,17 @@ public final class DeltaMirror implements Mirrorable {
         columns = mirrored(schema.columns());
     }
 
-    private List<Column> mirrored(List<DeltaField> fields) {
+    private List<Column> mirrored(List<TableColumn> fields) {
         return fields.stream()
-                .filter(DeltaField::isStored)
+                .filter(TableColumn::isStored)
                 .map(field -> {
                     if (schema.isMapped() && field.id() == null) {
                         throw refused(
                                 "column " + field.dottedName()
                                         + " is a list or a map, whose parts have no field ids in files written under column mapping");
-                    } else if (field.is("variant")
+                    } else if (field.is(SqlType.VARIANT)
                             || (schema.isPartition(field) && field.kind() == ValueKind.UNORDERED)) {
-                        throw refused("column " + field.dottedName() + " is a " + field.type());
+                        throw refused("column " + field.dottedName() + " is a " + field.typeName());
                     } else if (field.metadata()
                             .path("delta.typeChanges")
                             .valueStream()
@@ -58,9 +58,7 @@ public final class DeltaMirror implements Mirrorable {
                     if (field.isLeaf() && !field.repeated()) {
                         leaves.put(id, field);
                     }
-                    String type = field.isLeaf()
-                            ? DeltaShapes.typeOf(field).replaceFirst("^(byte|short)$", "int")
-                            : field.type().replace("array", "list");
+                    String type = field.typeName().replaceFirst("^(byte|short)$", "int");
                     return new Column(id, field.name(), field.physicalName(), type, mirrored(field.children()));
                 })
                 .toList();

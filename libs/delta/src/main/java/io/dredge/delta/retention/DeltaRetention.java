@@ -11,14 +11,14 @@ import io.dredge.delta.commit.DeltaConflictChecker;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.DeltaField;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.schema.TableReading;
-import io.dredge.tables.ValueKind;
 import io.dredge.tables.ValueRange;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.ValueKind;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -45,12 +45,12 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         DeltaCommitBuilder.requireRemovable(context.log().head());
     }
 
-    private static DeltaField timeColumn(DeltaSnapshot table, String name) {
-        DeltaField column = table.schema().require("column", name);
+    private static TableColumn timeColumn(DeltaSnapshot table, String name) {
+        TableColumn column = table.schema().require("column", name);
         if (column.kind() != ValueKind.DATE && column.kind() != ValueKind.TIMESTAMP) {
             throw new DredgeException(
                     ErrorCode.INVALID_OPTION,
-                    "Option 'column': " + name + " is a " + column.type() + ", not a date or a time");
+                    "Option 'column': " + name + " is a " + column.typeName() + ", not a date or a time");
         }
         return column;
     }
@@ -59,7 +59,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
     public Dropped dropBefore(String name, Instant cutoff, boolean dryRun, CommitJournal<Dropped> journal) {
         check(name);
         DeltaSnapshot table = context.log().head();
-        DeltaField column = timeColumn(table, name);
+        TableColumn column = timeColumn(table, name);
         Instant limit = column.kind() == ValueKind.DATE ? cutoff.truncatedTo(ChronoUnit.DAYS) : cutoff;
         Queue<FileAction> dropped = new ConcurrentLinkedQueue<>();
         List<FileAction> unsure = new ArrayList<>();

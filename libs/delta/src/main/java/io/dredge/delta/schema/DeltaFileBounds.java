@@ -5,6 +5,8 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.tables.ValueRange;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.regex.Pattern;
@@ -32,7 +34,7 @@ public final class DeltaFileBounds {
     }
 
     /** Encloses every row that is not deleted. */
-    public ValueRange of(DeltaField field) {
+    public ValueRange of(TableColumn field) {
         if (schema.isPartition(field)) {
             String text = DeltaSchema.partitionValue(file, field);
             return text == null
@@ -64,9 +66,9 @@ public final class DeltaFileBounds {
      * Like {@link #of}, for a caller that destroys rows. An instant that the log gives without an offset is in the zone
      * of its writer's session, so here it may lie in any zone.
      */
-    public ValueRange inAnyZone(DeltaField field) {
+    public ValueRange inAnyZone(TableColumn field) {
         ValueRange range = of(field);
-        if (!field.is("timestamp")) {
+        if (!field.is(SqlType.TIMESTAMPTZ)) {
             return range;
         }
         return new ValueRange(
@@ -80,7 +82,7 @@ public final class DeltaFileBounds {
                 range.values());
     }
 
-    private boolean lacksOffset(String side, DeltaField field) {
+    private boolean lacksOffset(String side, TableColumn field) {
         String text = schema.isPartition(field)
                 ? DeltaSchema.partitionValue(file, field)
                 : stat(side, field).asText();
@@ -88,14 +90,14 @@ public final class DeltaFileBounds {
     }
 
     /** A bound as it is written: {@code minValues} or {@code maxValues}. */
-    public @Nullable Object bound(String side, DeltaField field) {
+    public @Nullable Object bound(String side, TableColumn field) {
         JsonNode bound = stat(side, field);
         return bound.isValueNode() && !bound.isNull()
                 ? field.parse(bound.asText()).orElse(null)
                 : null;
     }
 
-    private JsonNode stat(String name, DeltaField field) {
+    private JsonNode stat(String name, TableColumn field) {
         if (stats == null) {
             stats = DeltaLogJson.lenient(file.stats());
         }

@@ -1,17 +1,17 @@
 package io.dredge.delta.schema;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.core.evolution.SortField;
+import io.dredge.core.evolution.TransformTerm;
+import io.dredge.core.history.Shape;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.tables.RangeFilter;
-import java.util.HashMap;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -19,27 +19,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns, with the names and ids that column mapping gives them. */
-public final class DeltaSchema {
-    public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
-    public static final String ID = "delta.columnMapping.id";
-
+public final class DeltaSchema extends TableSchema {
     private final MetadataAction metadata;
     private final String mapping;
-    private final List<DeltaField> columns;
-    private final List<DeltaField> partitionColumns;
-    private final Map<String, DeltaField> byKey = new HashMap<>();
+    private final List<TableColumn> partitionColumns;
 
     public DeltaSchema(MetadataAction metadata) {
+        this(
+                metadata,
+                metadata.property("delta.columnMapping.mode").orElse("none").toLowerCase(Locale.ROOT));
+    }
+
+    private DeltaSchema(MetadataAction metadata, String mapping) {
+        super(new DeltaColumns(!mapping.equals("none")).parse(metadata.schemaString()), List.of());
         this.metadata = metadata;
-        mapping = metadata.property("delta.columnMapping.mode").orElse("none").toLowerCase(Locale.ROOT);
-        JsonNode root = DeltaLogJson.lenient(metadata.schemaString());
-        if (!root.path("fields").isArray()) {
-            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The schema in the table's log is not a struct");
-        }
-        columns = fields(root, List.of(), List.of(), false);
-        fields().forEach(field -> byKey.putIfAbsent(field.key(), field));
+        this.mapping = mapping;
         partitionColumns = metadata.partitionColumns().stream()
-                .map(name -> columns.stream()
+                .map(name -> columns().stream()
                         .filter(column -> column.name().equalsIgnoreCase(name))
                         .findFirst()
                         .orElseThrow(() -> new DredgeException(
@@ -47,83 +43,14 @@ public final class DeltaSchema {
                 .toList();
     }
 
-    private List<DeltaField> fields(JsonNode struct, List<String> path, List<String> physicalPath, boolean repeated) {
-        return struct.path("fields")
-                .valueStream()
-                .map(field -> {
-                    JsonNode about = field.path("metadata");
-                    String name = field.path("name").asText();
-                    return field(
-                            field.path("type"),
-                            below(path, name),
-                            below(
-                                    physicalPath,
-                                    isMapped() ? about.path(PHYSICAL_NAME).asText(name) : name),
-                            isMapped() && about.has(ID) ? about.get(ID).asInt() : null,
-                            field.path("nullable").asBoolean(true),
-                            repeated,
-                            about);
-                })
-                .toList();
-    }
-
-    private DeltaField field(
-            JsonNode type,
-            List<String> path,
-            List<String> physicalPath,
-            @Nullable Integer id,
-            boolean nullable,
-            boolean repeated,
-            JsonNode about) {
-        String name = type.isTextual() ? type.asText() : type.path("type").asText();
-        if (name.equals("udt")) {
-            return field(type.path("sqlType"), path, physicalPath, id, nullable, repeated, about);
-        }
-        JsonNode none = MissingNode.getInstance();
-        List<DeltaField> children = switch (name) {
-            case DeltaField.STRUCT -> fields(type, path, physicalPath, repeated);
-            case DeltaField.ARRAY ->
-                List.of(field(
-                        type.path("elementType"),
-                        path,
-                        physicalPath,
-                        null,
-                        type.path("containsNull").asBoolean(true),
-                        true,
-                        none));
-            case DeltaField.MAP ->
-                List.of(
-                        field(
-                                type.path("keyType"),
-                                below(path, "key"),
-                                below(physicalPath, "key"),
-                                null,
-                                false,
-                                true,
-                                none),
-                        field(
-                                type.path("valueType"),
-                                below(path, "value"),
-                                below(physicalPath, "value"),
-                                null,
-                                type.path("valueContainsNull").asBoolean(true),
-                                true,
-                                none));
-            default -> List.of();
-        };
-        return new DeltaField(
-                path,
-                physicalPath,
-                id,
-                name.matches("(var)?char\\(\\d+\\)") ? "string" : name,
-                nullable,
-                repeated,
-                about,
-                children);
-    }
-
-    static List<String> below(List<String> path, String name) {
-        return Stream.concat(path.stream(), Stream.of(name)).toList();
+    /** @param clustering the table's clustering columns, which are its sort order */
+    public Shape shape(List<TableColumn> clustering) {
+        return shape(
+                partitionColumns.stream().map(TableColumn::name).toList(),
+                clustering.stream()
+                        .map(field -> new SortField(
+                                new TransformTerm(TransformTerm.IDENTITY, 0, field.dottedName()), false, true))
+                        .toList());
     }
 
     public boolean isMapped() {
@@ -135,58 +62,31 @@ public final class DeltaSchema {
         return mapping.equals("id");
     }
 
-    public List<DeltaField> columns() {
-        return columns;
-    }
-
-    public List<DeltaField> partitionColumns() {
+    public List<TableColumn> partitionColumns() {
         return partitionColumns;
     }
 
-    public boolean isPartition(DeltaField field) {
+    public boolean isPartition(TableColumn field) {
         return partitionColumns.contains(field);
     }
 
     /** The columns that data files hold. */
-    public List<DeltaField> dataColumns() {
-        return columns.stream()
+    public List<TableColumn> dataColumns() {
+        return columns().stream()
                 .filter(column -> !isPartition(column) && column.isStored())
                 .toList();
     }
 
-    public Stream<DeltaField> fields() {
-        return columns.stream().flatMap(DeltaField::withDescendants);
+    public Optional<TableColumn> byPhysicalPath(List<String> path) {
+        return byKey(TableColumn.keyOf(path));
     }
 
-    public Optional<DeltaField> byPhysicalPath(List<String> path) {
-        return byKey(DeltaField.keyOf(path));
-    }
-
-    public Optional<DeltaField> byKey(String key) {
-        return Optional.ofNullable(byKey.get(key));
-    }
-
-    /** Finds a field by its dotted name, in any case. */
-    public Optional<DeltaField> find(String name) {
-        return fields().filter(field -> field.dottedName().equalsIgnoreCase(name))
-                .findFirst();
-    }
-
-    /** A field outside lists and maps, which an option of a request names. */
-    public DeltaField require(String option, String name) {
-        return find(name)
-                .filter(field -> !field.repeated())
-                .orElseThrow(() -> new DredgeException(
-                        ErrorCode.UNKNOWN_COLUMN,
-                        "Option '" + option + "': the table has no column '" + name + "' outside lists and maps"));
-    }
-
-    public RangeFilter<DeltaField> filter(@Nullable String where) {
-        return RangeFilter.parse(where, name -> require("where", name), DeltaField::kind);
+    public RangeFilter<TableColumn> filter(@Nullable String where) {
+        return RangeFilter.parse(where, name -> require("where", name), TableColumn::kind);
     }
 
     /** Whether a constraint or a generated column may depend on the field, so that changing it could break one. */
-    public boolean isConstrained(DeltaField field) {
+    public boolean isConstrained(TableColumn field) {
         Pattern named = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(field.name()) + "(?!\\w)");
         Stream<String> checks = metadata.constraints().stream();
         Stream<String> expressions = fields().flatMap(
@@ -197,7 +97,7 @@ public final class DeltaSchema {
     }
 
     /** A file's value of a partition column. The log writes a null as such, or as empty text. */
-    public static @Nullable String partitionValue(FileAction file, DeltaField column) {
+    public static @Nullable String partitionValue(FileAction file, TableColumn column) {
         String value = file.partition().get(column.physicalName());
         return value == null || value.isEmpty() ? null : value;
     }

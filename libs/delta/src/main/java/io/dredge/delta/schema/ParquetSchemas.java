@@ -4,8 +4,9 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.rewrite.model.ReaderDialect;
 import io.dredge.rewrite.schema.TableReading;
-import io.dredge.tables.ValueKind;
-import java.math.BigInteger;
+import io.dredge.tables.schema.DecimalDigits;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -25,29 +26,27 @@ public final class ParquetSchemas {
 
     private ParquetSchemas() {}
 
-    public static MessageType of(List<DeltaField> columns, List<Type> extra) {
+    public static MessageType of(List<TableColumn> columns, List<Type> extra) {
         return new MessageType(
                 "spark_schema",
                 Stream.concat(typesOf(columns).stream(), extra.stream()).toList());
     }
 
     /** How Delta's readers find and read these top-level columns in a file. Those of unknown types are left out. */
-    public static TableReading reading(DeltaSchema schema, List<DeltaField> columns) {
-        List<DeltaField> known = columns.stream()
+    public static TableReading reading(DeltaSchema schema, List<TableColumn> columns) {
+        List<TableColumn> known = columns.stream()
                 .filter(column -> column.withDescendants().allMatch(ParquetSchemas::isKnown))
                 .toList();
         return new TableReading(of(known, List.of()), ReaderDialect.DELTA, schema.isMappedById());
     }
 
-    private static boolean isKnown(DeltaField field) {
-        return !field.isLeaf()
-                || field.kind() != ValueKind.UNORDERED
-                || List.of("binary", "variant", "void").contains(field.type());
+    private static boolean isKnown(TableColumn field) {
+        return !field.is(SqlType.OTHER);
     }
 
-    private static List<Type> typesOf(List<DeltaField> fields) {
+    private static List<Type> typesOf(List<TableColumn> fields) {
         return fields.stream()
-                .filter(DeltaField::isStored)
+                .filter(TableColumn::isStored)
                 .map(field -> {
                     Type type = typeOf(field, field.physicalName(), Repetition.OPTIONAL);
                     return field.id() == null ? type : type.withId(field.id());
@@ -55,17 +54,17 @@ public final class ParquetSchemas {
                 .toList();
     }
 
-    private static Type typeOf(DeltaField field, String name, Repetition repetition) {
-        List<DeltaField> children = field.children();
+    private static Type typeOf(TableColumn field, String name, Repetition repetition) {
+        List<TableColumn> children = field.children();
         Types.GroupBuilder<GroupType> group = Types.buildGroup(repetition);
         return switch (field.type()) {
-            case DeltaField.STRUCT -> new GroupType(repetition, name, typesOf(children));
-            case DeltaField.ARRAY ->
+            case STRUCT -> new GroupType(repetition, name, typesOf(children));
+            case LIST ->
                 group.as(LogicalTypeAnnotation.listType())
                         .addField(new GroupType(
                                 Repetition.REPEATED, "list", typeOf(children.get(0), "element", Repetition.OPTIONAL)))
                         .named(name);
-            case DeltaField.MAP ->
+            case MAP ->
                 group.as(LogicalTypeAnnotation.mapType())
                         .addField(new GroupType(
                                 Repetition.REPEATED,
@@ -73,7 +72,7 @@ public final class ParquetSchemas {
                                 typeOf(children.get(0), "key", Repetition.REQUIRED),
                                 typeOf(children.get(1), "value", Repetition.OPTIONAL)))
                         .named(name);
-            case "variant" ->
+            case VARIANT ->
                 group.required(PrimitiveTypeName.BINARY)
                         .named("value")
                         .required(PrimitiveTypeName.BINARY)
@@ -83,36 +82,35 @@ public final class ParquetSchemas {
         };
     }
 
-    private static Types.PrimitiveBuilder<PrimitiveType> primitive(DeltaField field, Repetition repetition) {
+    private static Types.PrimitiveBuilder<PrimitiveType> primitive(TableColumn field, Repetition repetition) {
         Function<PrimitiveTypeName, Types.PrimitiveBuilder<PrimitiveType>> stored =
                 type -> Types.primitive(type, repetition);
         return switch (field.type()) {
-            case "boolean" -> stored.apply(PrimitiveTypeName.BOOLEAN);
-            case "byte" -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.intType(Byte.SIZE, true));
-            case "short" -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.intType(Short.SIZE, true));
-            case "integer" -> stored.apply(PrimitiveTypeName.INT32);
-            case "long" -> stored.apply(PrimitiveTypeName.INT64);
-            case "float" -> stored.apply(PrimitiveTypeName.FLOAT);
-            case "double" -> stored.apply(PrimitiveTypeName.DOUBLE);
-            case "string" -> stored.apply(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
-            case "binary" -> stored.apply(PrimitiveTypeName.BINARY);
-            case "date" -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
+            case BOOLEAN -> stored.apply(PrimitiveTypeName.BOOLEAN);
+            case BYTE -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.intType(Byte.SIZE, true));
+            case SHORT -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.intType(Short.SIZE, true));
+            case INT -> stored.apply(PrimitiveTypeName.INT32);
+            case LONG -> stored.apply(PrimitiveTypeName.INT64);
+            case FLOAT -> stored.apply(PrimitiveTypeName.FLOAT);
+            case DOUBLE -> stored.apply(PrimitiveTypeName.DOUBLE);
+            case STRING -> stored.apply(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+            case BINARY -> stored.apply(PrimitiveTypeName.BINARY);
+            case DATE -> stored.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
             // Spark's own choice is INT96, which has no order and so no statistics.
-            case "timestamp", "timestamp_ntz" ->
+            case TIMESTAMP, TIMESTAMPTZ ->
                 stored.apply(PrimitiveTypeName.INT64)
                         .as(LogicalTypeAnnotation.timestampType(
-                                field.is("timestamp"), LogicalTypeAnnotation.TimeUnit.MICROS));
+                                field.is(SqlType.TIMESTAMPTZ), LogicalTypeAnnotation.TimeUnit.MICROS));
             default -> {
-                DeltaField.Decimal decimal = field.decimal()
+                DecimalDigits decimal = field.decimal()
                         .orElseThrow(() -> new DredgeException(
                                 ErrorCode.UNSUPPORTED,
-                                "Column " + field.dottedName() + " has the type " + field.type()
+                                "Column " + field.dottedName() + " has the type " + field.typeName()
                                         + ", which Dredge cannot write"));
                 int digits = decimal.precision();
                 Types.PrimitiveBuilder<PrimitiveType> type = digits <= LONG_DIGITS
                         ? stored.apply(digits <= INT_DIGITS ? PrimitiveTypeName.INT32 : PrimitiveTypeName.INT64)
-                        : stored.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
-                                .length(BigInteger.TEN.pow(digits).bitLength() / Byte.SIZE + 1);
+                        : stored.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY).length(decimal.bytes());
                 yield type.as(LogicalTypeAnnotation.decimalType(decimal.scale(), digits));
             }
         };

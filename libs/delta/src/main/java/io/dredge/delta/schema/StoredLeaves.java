@@ -1,5 +1,6 @@
 package io.dredge.delta.schema;
 
+import io.dredge.tables.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class StoredLeaves {
         visitFields(file, List.of(), List.of());
     }
 
-    /** Where the file keeps the leaf with this {@link DeltaField#key}. */
+    /** Where the file keeps the leaf with this {@link TableColumn#key}. */
     public List<ColumnPath> of(String key) {
         return paths.getOrDefault(key, List.of());
     }
@@ -39,13 +40,13 @@ public final class StoredLeaves {
                     field.getId() == null || GENERATED.matcher(field.getName()).matches()
                             ? field.getName()
                             : namesById.getOrDefault(field.getId().intValue(), field.getName());
-            visit(field, DeltaSchema.below(stored, field.getName()), DeltaSchema.below(physical, name));
+            visit(field, TableColumn.below(stored, field.getName()), TableColumn.below(physical, name));
         }
     }
 
     private void visit(Type type, List<String> stored, List<String> physical) {
         if (type.isPrimitive()) {
-            paths.computeIfAbsent(DeltaField.keyOf(physical), key -> new ArrayList<>())
+            paths.computeIfAbsent(TableColumn.keyOf(physical), key -> new ArrayList<>())
                     .add(ColumnPath.get(stored.toArray(String[]::new)));
             return;
         }
@@ -59,7 +60,7 @@ public final class StoredLeaves {
             return;
         }
         Type repeated = group.getType(0);
-        List<String> inner = DeltaSchema.below(stored, repeated.getName());
+        List<String> inner = TableColumn.below(stored, repeated.getName());
         // Older writers leave out a list's middle level.
         if (list
                 && (repeated.isPrimitive()
@@ -73,8 +74,8 @@ public final class StoredLeaves {
         for (int i = 0; i < parts.size(); i++) {
             visit(
                     parts.get(i),
-                    DeltaSchema.below(inner, parts.get(i).getName()),
-                    list ? physical : DeltaSchema.below(physical, i == 0 ? "key" : "value"));
+                    TableColumn.below(inner, parts.get(i).getName()),
+                    list ? physical : TableColumn.below(physical, i == 0 ? "key" : "value"));
         }
     }
 }

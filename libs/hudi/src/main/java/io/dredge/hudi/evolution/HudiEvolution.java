@@ -10,6 +10,7 @@ import io.dredge.core.history.Shape;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.AvroSchemas;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.state.HudiTableState;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +21,7 @@ import org.apache.avro.Schema;
 public record HudiEvolution(HudiTableState table, TableLock lock) implements Evolvable {
     @Override
     public Shape shape() {
-        return AvroSchemas.shape(table.requireSchema(), table.partitionFields());
+        return HudiColumns.of(table.requireSchema()).shape(table.partitionFields(), List.of());
     }
 
     @Override
@@ -33,7 +34,7 @@ public record HudiEvolution(HudiTableState table, TableLock lock) implements Evo
                     commits.completeSchemaChange(commits.startWrite(), schema);
                     return schema;
                 });
-        return AvroSchemas.shape(result, table.partitionFields());
+        return HudiColumns.of(result).shape(table.partitionFields(), List.of());
     }
 
     @Override

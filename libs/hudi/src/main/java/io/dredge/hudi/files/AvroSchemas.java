@@ -39,15 +39,6 @@ public final class AvroSchemas {
         return HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(column);
     }
 
-    public static Shape shape(Schema schema, List<String> partitioning) {
-        return new Shape(
-                ownFields(schema).stream()
-                        .map(field -> column(field.name(), field))
-                        .toList(),
-                partitioning,
-                List.of());
-    }
-
     public static Shape.Column column(String name, Schema.Field field) {
         return new Shape.Column(name, typeName(field.schema()), !field.schema().isNullable(), field.doc());
     }

@@ -2,8 +2,8 @@ package io.dredge.hudi.files;
 
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.tables.RangeFilter;
-import io.dredge.tables.ValueKind;
 import io.dredge.tables.ValueRange;
+import io.dredge.tables.schema.ValueKind;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;

@@ -13,6 +13,7 @@ import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.AvroSchemas;
 import io.dredge.hudi.files.AvroValues;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.files.HudiPredicates;
 import io.dredge.hudi.files.RowMerge;
 import io.dredge.hudi.files.ScratchFolder;
@@ -68,7 +69,7 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
                 () -> new TableSchemaResolver(table.meta())
                         .getTableSchema(commit, false)
                         .toAvroSchema());
-        return AvroSchemas.shape(schema, table.partitionFields());
+        return HudiColumns.of(schema).shape(table.partitionFields(), List.of());
     }
 
     @Override

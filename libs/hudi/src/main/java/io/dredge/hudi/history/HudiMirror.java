@@ -6,19 +6,20 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.mirror.Mirrorable;
 import io.dredge.hudi.files.AvroSchemas;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.files.PartitionPathParser;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.WriteSafetyCheck;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.MirrorCheck;
+import io.dredge.tables.schema.TableColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.avro.Schema;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
@@ -34,9 +35,7 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
     @Override
     public List<Mirrorable.Column> columns() {
         AtomicInteger ids = new AtomicInteger();
-        return AvroSchemas.ownFields(table.requireSchema()).stream()
-                .map(field -> column(field.name(), field.schema(), ids))
-                .toList();
+        return mirrored(HudiColumns.of(table.requireSchema()).columns(), ids);
     }
 
     @Override
@@ -95,21 +94,14 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
                 ErrorCode.UNSUPPORTED, "The base files of " + table.ref().id() + " cannot be read alone: " + reason);
     }
 
-    private static Mirrorable.Column column(String name, Schema type, AtomicInteger ids) {
-        Schema plain = AvroSchemas.plain(type);
-        int id = ids.incrementAndGet();
-        List<Mirrorable.Column> children = switch (plain.getType()) {
-            case RECORD ->
-                plain.getFields().stream()
-                        .map(field -> column(field.name(), field.schema(), ids))
-                        .toList();
-            case ARRAY -> List.of(column("element", plain.getElementType(), ids));
-            case MAP ->
-                List.of(
-                        column("key", Schema.create(Schema.Type.STRING), ids),
-                        column("value", plain.getValueType(), ids));
-            default -> List.of();
-        };
-        return new Mirrorable.Column(id, name, name, AvroSchemas.typeName(plain).replaceFirst("<.*", ""), children);
+    private static List<Mirrorable.Column> mirrored(List<TableColumn> columns, AtomicInteger ids) {
+        return columns.stream()
+                .map(column -> new Mirrorable.Column(
+                        ids.incrementAndGet(),
+                        column.name(),
+                        column.name(),
+                        column.typeName(),
+                        mirrored(column.children(), ids)))
+                .toList();
     }
 }

@@ -10,7 +10,7 @@ import io.dredge.core.evolution.TypeName;
 import io.dredge.core.history.Shape;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
-import io.dredge.iceberg.history.IcebergShapes;
+import io.dredge.iceberg.schema.IcebergColumns;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -51,13 +51,13 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
         return evolve(dryRun, transaction -> {
             PartitionSpec spec = transaction.table().spec();
             UpdatePartitionSpec update = transaction.updateSpec();
-            List<PartitionField> present = IcebergShapes.live(spec);
+            List<PartitionField> present = IcebergColumns.live(spec);
             present.stream()
-                    .filter(field -> !fields.contains(IcebergShapes.term(spec, field)))
+                    .filter(field -> !fields.contains(IcebergColumns.term(spec, field)))
                     .forEach(field -> update.removeField(field.name()));
             fields.stream()
                     .filter(term -> present.stream()
-                            .noneMatch(field -> IcebergShapes.term(spec, field).equals(term)))
+                            .noneMatch(field -> IcebergColumns.term(spec, field).equals(term)))
                     .forEach(term -> update.addField(unbound(term)));
             update.commit();
         });
@@ -97,7 +97,7 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
     }
 
     private static Shape shape(Table table) {
-        return IcebergShapes.of(table.schema(), table.spec(), table.sortOrder());
+        return IcebergColumns.shape(table.schema(), table.spec(), table.sortOrder());
     }
 
     private static UpdateSchema apply(SchemaChange change, UpdateSchema update) {
@@ -141,7 +141,7 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
     }
 
     private static UnboundTerm<?> unbound(TransformTerm term) {
-        String name = term.width() > 0 ? term.transform() + "[" + term.width() + "]" : term.transform();
+        String name = IcebergColumns.transformName(term);
         return name.equals(TransformTerm.IDENTITY)
                 ? Expressions.ref(term.column())
                 : Expressions.transform(term.column(), Transforms.fromString(name));

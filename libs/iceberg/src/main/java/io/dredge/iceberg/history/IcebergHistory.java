@@ -9,6 +9,7 @@ import io.dredge.core.history.Versioned;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.SnapshotTable;
+import io.dredge.iceberg.schema.IcebergColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -90,7 +91,7 @@ public final class IcebergHistory implements Versioned {
                 .max(Comparator.comparingLong(ManifestFile::sequenceNumber))
                 .map(manifest -> table.specs().get(manifest.partitionSpecId()))
                 .orElse(table.spec());
-        return IcebergShapes.of(SnapshotUtil.schemaFor(table, snapshot.snapshotId()), spec, table.sortOrder());
+        return IcebergColumns.shape(SnapshotUtil.schemaFor(table, snapshot.snapshotId()), spec, table.sortOrder());
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.PreviewQuery;
 import io.dredge.core.history.PreviewValues;
 import io.dredge.iceberg.compaction.FileFilter;
+import io.dredge.iceberg.schema.IcebergColumns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ final class IcebergPreviewReader {
                         shown.columns().stream().map(Types.NestedField::name).toList())
                 .build()) {
             return request.take(
-                    IcebergShapes.columns(shown),
+                    IcebergColumns.of(shown).shape(List.of(), List.of()).columns(),
                     StreamSupport.stream(rows.spliterator(), false)
                             .map(row -> values(row, shown))
                             .iterator());

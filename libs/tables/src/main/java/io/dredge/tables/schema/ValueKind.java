@@ -1,4 +1,4 @@
-package io.dredge.tables;
+package io.dredge.tables.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

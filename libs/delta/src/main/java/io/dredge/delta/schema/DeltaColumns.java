@@ -1,0 +1,141 @@
+package io.dredge.delta.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.delta.kernel.types.BasePrimitiveType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DecimalType;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts the schema in a Delta table's log to the model that all formats share.
+ *
+ * @param mapped whether the table has column mapping, which gives columns their physical names and ids
+ */
+public record DeltaColumns(boolean mapped) {
+    public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
+    public static final String ID = "delta.columnMapping.id";
+
+    /** The name that the log has for a column's type. */
+    public static String logTypeName(TableColumn column) {
+        return logTypeName(column.typeName());
+    }
+
+    /** The name that the log has for a type as users write it. */
+    public static String logTypeName(String typeName) {
+        return switch (typeName) {
+            case "int" -> "integer";
+            case "timestamptz" -> "timestamp";
+            case "timestamp" -> "timestamp_ntz";
+            case "list" -> "array";
+            default -> typeName;
+        };
+    }
+
+    /** A primitive column's type for Delta Kernel. */
+    public static DataType kernelType(TableColumn column) {
+        return column.decimal()
+                .<DataType>map(decimal -> new DecimalType(decimal.precision(), decimal.scale()))
+                .orElseGet(() -> BasePrimitiveType.createPrimitive(logTypeName(column)));
+    }
+
+    List<TableColumn> parse(@Nullable String schema) {
+        JsonNode root = DeltaLogJson.lenient(schema);
+        if (!root.path("fields").isArray()) {
+            throw new DredgeException(ErrorCode.CORRUPT_FILE, "The schema in the table's log is not a struct");
+        }
+        return fields(root, new Place(List.of(), List.of(), false));
+    }
+
+    private record Place(List<String> path, List<String> physicalPath, boolean repeated) {
+        Place below(String name, String physicalName) {
+            return new Place(TableColumn.below(path, name), TableColumn.below(physicalPath, physicalName), repeated);
+        }
+    }
+
+    private List<TableColumn> fields(JsonNode struct, Place parent) {
+        return struct.path("fields")
+                .valueStream()
+                .map(field -> {
+                    JsonNode about = field.path("metadata");
+                    String name = field.path("name").asText();
+                    Place place = parent.below(
+                            name, mapped ? about.path(PHYSICAL_NAME).asText(name) : name);
+                    return column(
+                            field.path("type"), place, field.path("nullable").asBoolean(true), about);
+                })
+                .toList();
+    }
+
+    private TableColumn column(JsonNode type, Place place, boolean nullable, JsonNode about) {
+        String name = type.isTextual() ? type.asText() : type.path("type").asText();
+        if (name.equals("udt")) {
+            return column(type.path("sqlType"), place, nullable, about);
+        }
+        SqlType common = typeOf(name);
+        Place inside = new Place(place.path(), place.physicalPath(), true);
+        JsonNode none = MissingNode.getInstance();
+        List<TableColumn> children = switch (common) {
+            case STRUCT -> fields(type, place);
+            case LIST ->
+                List.of(column(
+                        type.path("elementType"),
+                        inside,
+                        type.path("containsNull").asBoolean(true),
+                        none));
+            case MAP ->
+                List.of(
+                        column(type.path("keyType"), inside.below("key", "key"), false, none),
+                        column(
+                                type.path("valueType"),
+                                inside.below("value", "value"),
+                                type.path("valueContainsNull").asBoolean(true),
+                                none));
+            default -> List.of();
+        };
+        return new TableColumn(
+                place.path(),
+                place.physicalPath(),
+                mapped && about.has(ID) ? about.get(ID).asInt() : null,
+                common,
+                common == SqlType.DECIMAL || common == SqlType.OTHER ? name : common.label(),
+                nullable,
+                place.repeated(),
+                about.path("comment").textValue(),
+                about,
+                children);
+    }
+
+    private static SqlType typeOf(String name) {
+        return switch (name) {
+            case "boolean",
+                    "byte",
+                    "short",
+                    "long",
+                    "float",
+                    "double",
+                    "string",
+                    "binary",
+                    "date",
+                    "variant",
+                    "void",
+                    "struct",
+                    "map" -> SqlType.valueOf(name.toUpperCase(Locale.ROOT));
+            case "integer" -> SqlType.INT;
+            case "timestamp" -> SqlType.TIMESTAMPTZ;
+            case "timestamp_ntz" -> SqlType.TIMESTAMP;
+            case "array" -> SqlType.LIST;
+            default ->
+                name.startsWith("decimal")
+                        ? SqlType.DECIMAL
+                        : name.matches("(var)?char\\(\\d+\\)") ? SqlType.STRING : SqlType.OTHER;
+        };
+    }
+}
