@@ -18,7 +18,7 @@ import io.dredge.core.table.Table;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ import org.springframework.stereotype.Component;
 
 /** Lists the files that only old versions need, commits the versions' removal, and then deletes the files. */
 @Component
-class ExpireSnapshotsJob implements JobDefinition<ExpiryPlan, Void, Void> {
+class ExpireSnapshotsJob implements SimpleJob {
     private final FileDeleter deleter;
     private final StaleMirrorFinder copies;
     private final OverlappingTables overlapping;
@@ -71,29 +71,24 @@ class ExpireSnapshotsJob implements JobDefinition<ExpiryPlan, Void, Void> {
     }
 
     @Override
-    public Shapes<ExpiryPlan, Void, Void> shapes() {
-        return new Shapes<>(ExpiryPlan.class, Void.class, Void.class);
-    }
-
-    @Override
-    public Plan<ExpiryPlan, Void> plan(JobContext job) {
+    public Map<String, Object> preview(JobContext job) {
         ExpiryOptions options = ExpiryOptions.from(job.options());
         VersionGraph history = job.table().cleanup().history();
         ExpiryPlan expiry = ExpiryPlanner.plan(history, options, clock.instant());
-        if (!job.dryRun()) {
-            ExpiryPlan allowed = dryRuns.shownFor(job, ExpiryPlan.class).orElse(expiry);
-            return new Plan<>(allowed.confirmedBy(expiry), List.of(), Map.of());
-        }
         dryRuns.save(job, expiry);
         DryRunCounts counts = new DryRunCounts();
         Survey survey = survey(job.table(), options, expiry, counts::add);
         int kept = history.versions().size() - expiry.versions().size();
-        return new Plan<>(expiry, List.of(), report(expiry, kept, survey, counts.report()));
+        return report(expiry, kept, survey, counts.report());
     }
 
     @Override
-    public Map<String, Object> finish(JobContext job, ExpiryPlan planned, List<Finished<Void, Void>> none) {
+    public Map<String, Object> run(JobContext job) {
         ExpiryOptions options = ExpiryOptions.from(job.options());
+        ExpiryPlan planned = job.planOnce(ExpiryPlan.class, () -> {
+            ExpiryPlan due = ExpiryPlanner.plan(job.table().cleanup().history(), options, clock.instant());
+            return dryRuns.shownFor(job, ExpiryPlan.class).orElse(due).confirmedBy(due);
+        });
         holds.requireNone(job.ref().key());
         Table table = job.table();
         table.requireWritable();

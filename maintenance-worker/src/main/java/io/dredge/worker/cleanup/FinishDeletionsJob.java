@@ -6,14 +6,14 @@ import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.cleanup.DeletionLists.Batch;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.SimpleJobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /** Empties the trash that is due, and works off the lists that cancelled or failed jobs left. */
 @Component
-class FinishDeletionsJob implements SimpleJobDefinition {
+class FinishDeletionsJob implements SimpleJob {
 
     private final FileDeleter deleter;
     private final DeletionLists lists;
@@ -33,7 +33,7 @@ class FinishDeletionsJob implements SimpleJobDefinition {
     }
 
     @Override
-    public Map<String, Object> finish(JobContext job, String plan, List<Finished<Void, Void>> none) {
+    public Map<String, Object> run(JobContext job) {
         holds.requireNone(job.ref().key());
         CleanupPreconditions.requireKnownCommits(
                 job.table(), job.table().cleanup().unnamedMetadata());

@@ -15,10 +15,9 @@ import io.dredge.service.cleanup.DroppedTables.Drop;
 import io.dredge.service.cleanup.TrashContents;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Duration;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,7 +28,7 @@ import org.springframework.stereotype.Component;
 
 /** Ends a dropped table once it can no longer be restored. Its files go only if the drop asked for that. */
 @Component
-class PurgeTableJob implements JobDefinition<PurgeTableJob.Purge, Void, Void> {
+class PurgeTableJob implements SimpleJob {
 
     /** What no second try would cure. The files then stay, and the result says why. */
     private static final Set<ErrorCode> LASTING = EnumSet.of(
@@ -70,13 +69,25 @@ class PurgeTableJob implements JobDefinition<PurgeTableJob.Purge, Void, Void> {
     }
 
     @Override
-    public Shapes<Purge, Void, Void> shapes() {
-        return new Shapes<>(Purge.class, Void.class, Void.class);
+    public Map<String, Object> run(JobContext job) {
+        Purge purge = job.planOnce(Purge.class, () -> plan(job));
+        UUID table = job.ref().key();
+        holds.requireNone(table);
+        job.stage("deleting");
+        Map<String, Object> report =
+                DryRunCounts.report(deleter.run(job, table, DeletionReason.PURGED, new ReachableFiles())
+                        .orThrow());
+        if (purge.filesLeftBecause() == null) {
+            deleter.prune(Locations.canonical(job.ref().location()));
+        } else {
+            report.put("filesLeftBecause", purge.filesLeftBecause());
+        }
+        dropped.forget(table, job.fence());
+        return report;
     }
 
     /** Lists the files now, since the metadata that names them goes with them. */
-    @Override
-    public Plan<Purge, Void> plan(JobContext job) {
+    private Purge plan(JobContext job) {
         UUID table = job.ref().key();
         holds.requireNone(table);
         Drop drop = dropped.finalDrop(table)
@@ -91,24 +102,7 @@ class PurgeTableJob implements JobDefinition<PurgeTableJob.Purge, Void, Void> {
             left = listForDeletion(job, list -> addOwnFiles(job, list))
                     .or(() -> listForDeletion(job, list -> addOrphans(job, drop, list)));
         }
-        return new Plan<>(new Purge(left.orElse(null)), List.of(), Map.of());
-    }
-
-    @Override
-    public Map<String, Object> finish(JobContext job, Purge purge, List<Finished<Void, Void>> none) {
-        UUID table = job.ref().key();
-        holds.requireNone(table);
-        job.stage("deleting");
-        Map<String, Object> report =
-                DryRunCounts.report(deleter.run(job, table, DeletionReason.PURGED, new ReachableFiles())
-                        .orThrow());
-        if (purge.filesLeftBecause() == null) {
-            deleter.prune(Locations.canonical(job.ref().location()));
-        } else {
-            report.put("filesLeftBecause", purge.filesLeftBecause());
-        }
-        dropped.forget(table, job.fence());
-        return report;
+        return new Purge(left.orElse(null));
     }
 
     private void addOwnFiles(JobContext job, DeletionListWriter list) {

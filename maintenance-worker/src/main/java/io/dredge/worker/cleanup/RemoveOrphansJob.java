@@ -11,7 +11,7 @@ import io.dredge.storage.UnfinishedUpload;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.springframework.stereotype.Component;
 
 /** Moves the files that nothing names to the trash, empties what has lain there long enough, and aborts old uploads. */
 @Component
-class RemoveOrphansJob implements JobDefinition<Instant, Void, Void> {
+class RemoveOrphansJob implements SimpleJob {
     private final OrphanFinder orphans;
     private final FileDeleter deleter;
     private final DeletionLists lists;
@@ -54,30 +54,26 @@ class RemoveOrphansJob implements JobDefinition<Instant, Void, Void> {
     }
 
     @Override
-    public Shapes<Instant, Void, Void> shapes() {
-        return new Shapes<>(Instant.class, Void.class, Void.class);
-    }
-
-    /** The plan is the age limit alone: each attempt lists storage anew, and finds what the last one left. */
-    @Override
-    public Plan<Instant, Void> plan(JobContext job) {
+    public Map<String, Object> preview(JobContext job) {
         OrphanOptions options = OrphanOptions.from(job.options());
         Instant limit = clock.instant().minus(options.olderThan());
-        if (!job.dryRun()) {
-            return new Plan<>(dryRuns.shownFor(job, Instant.class).orElse(limit), List.of(), Map.of());
-        }
         dryRuns.save(job, limit);
         DryRunCounts counts = new DryRunCounts();
         OrphanScan.Outcome outcome = orphans.forEach(job, options, limit, new ReachableFiles(), counts::add);
         Map<String, Object> report = counts.report();
         report.put("needsConfirmation", outcome.share().isImplausible());
         complete(report, job, options, limit, outcome);
-        return new Plan<>(limit, List.of(), report);
+        return report;
     }
 
+    /** The plan is the age limit alone: each attempt lists storage anew, and finds what the last one left. */
     @Override
-    public Map<String, Object> finish(JobContext job, Instant limit, List<Finished<Void, Void>> none) {
+    public Map<String, Object> run(JobContext job) {
         OrphanOptions options = OrphanOptions.from(job.options());
+        Instant limit = job.planOnce(
+                Instant.class,
+                () -> dryRuns.shownFor(job, Instant.class)
+                        .orElse(clock.instant().minus(options.olderThan())));
         holds.requireNone(job.ref().key());
         job.table().requireWritable();
         UUID owner = job.fence().job();
@@ -106,7 +102,7 @@ class RemoveOrphansJob implements JobDefinition<Instant, Void, Void> {
 
     /** A run that was cancelled or has failed moves nothing later. The next one finds the same files. */
     @Override
-    public void abandon(JobContext job, Instant limit, List<Finished<Void, Void>> none) {
+    public void abandon(JobContext job) {
         lists.withdrawAll(job.ref().key(), job.fence().job());
     }
 

@@ -5,7 +5,7 @@ import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 
 /** Puts files from the trash back where they lay. */
 @Component
-class RestoreTrashJob implements JobDefinition<Integer, Void, Void> {
+class RestoreTrashJob implements SimpleJob {
     private final TrashManager trash;
 
     RestoreTrashJob(TrashManager trash) {
@@ -27,16 +27,25 @@ class RestoreTrashJob implements JobDefinition<Integer, Void, Void> {
     }
 
     @Override
-    public Shapes<Integer, Void, Void> shapes() {
-        return new Shapes<>(Integer.class, Void.class, Void.class);
+    public Map<String, Object> preview(JobContext job) {
+        return run(job);
     }
 
     /** The plan is the number of files, so that the result counts those that an earlier attempt put back. */
     @Override
-    public Plan<Integer, Void> plan(JobContext job) {
-        List<TrashLocations.Entry> entries = chosen(job);
-        Set<String> missing =
-                new TreeSet<>(RestoreOptions.from(job.options()).files().orElse(Set.of()));
+    public Map<String, Object> run(JobContext job) {
+        RestoreOptions options = RestoreOptions.from(job.options());
+        List<TrashLocations.Entry> entries = trash.find(job, entry -> options.picks(entry.job(), entry.original()));
+        int planned = job.planOnce(Integer.class, () -> {
+            requireAll(options, entries);
+            return entries.size();
+        });
+        long inTheWay = trash.restore(job, entries).filesInTheWay();
+        return Map.of("filesRestored", planned - inTheWay, "filesInTheWay", inTheWay);
+    }
+
+    private static void requireAll(RestoreOptions options, List<TrashLocations.Entry> entries) {
+        Set<String> missing = new TreeSet<>(options.files().orElse(Set.of()));
         entries.forEach(entry -> missing.remove(entry.original()));
         if (!missing.isEmpty()) {
             throw new DredgeException(
@@ -44,21 +53,5 @@ class RestoreTrashJob implements JobDefinition<Integer, Void, Void> {
                     missing.size() + " of the files are not in the trash, so none was restored. The first is "
                             + missing.iterator().next());
         }
-        return new Plan<>(entries.size(), List.of(), job.dryRun() ? restore(job, entries, entries.size()) : Map.of());
-    }
-
-    @Override
-    public Map<String, Object> finish(JobContext job, Integer planned, List<Finished<Void, Void>> none) {
-        return restore(job, chosen(job), planned);
-    }
-
-    private Map<String, Object> restore(JobContext job, List<TrashLocations.Entry> entries, int planned) {
-        long inTheWay = trash.restore(job, entries).filesInTheWay();
-        return Map.of("filesRestored", planned - inTheWay, "filesInTheWay", inTheWay);
-    }
-
-    private List<TrashLocations.Entry> chosen(JobContext job) {
-        RestoreOptions options = RestoreOptions.from(job.options());
-        return trash.find(job, entry -> options.picks(entry.job(), entry.original()));
     }
 }

@@ -22,7 +22,7 @@ import io.dredge.service.WorkFolder;
 import io.dredge.storage.Storage;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.PartitionedJob;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,7 +47,7 @@ import org.springframework.util.FileSystemUtils;
 
 /** Joins small files, applies deletes and orders rows. */
 @Component
-class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
+class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
     /** Stands for the group of a commit that only drops delete files. */
     private static final String NO_GROUP = "";
 
@@ -99,8 +99,8 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     }
 
     @Override
-    public Shapes<Shared, Inputs, Outputs> shapes() {
-        return new Shapes<>(Shared.class, Inputs.class, Outputs.class);
+    public StoredTypes<Shared, Inputs, Outputs> storedTypes() {
+        return new StoredTypes<>(Shared.class, Inputs.class, Outputs.class);
     }
 
     @Override
@@ -130,8 +130,8 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     }
 
     @Override
-    public CommitMode commitMode(JobContext job) {
-        return job.table().compaction().commitsOnce() ? CommitMode.IN_ONE_BATCH : CommitMode.IN_BATCHES;
+    public boolean commitsWhileGroupsRun(JobContext job) {
+        return !job.table().compaction().commitsOnce();
     }
 
     @Override
@@ -283,7 +283,7 @@ class CompactJob implements JobDefinition<CompactJob.Shared, CompactJob.Inputs, 
     }
 
     @Override
-    public void abandon(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
+    public void discard(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
         discard(
                 job,
                 uncommitted.stream()

@@ -2,7 +2,7 @@ package io.dredge.worker.compaction;
 
 import io.dredge.core.compaction.Compactable.Committed;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.worker.job.JobDefinition.Finished;
+import io.dredge.worker.job.PartitionedJob.Finished;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -12,7 +12,7 @@ import io.dredge.store.erasure.TableProgress;
 import io.dredge.store.erasure.TableProgress.Step;
 import io.dredge.worker.erasure.TableProgressStore.Found;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.PartitionedJob;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 
 /** Rewrites the files that hold a batch's people in one table, on any workers, and commits them all at once. */
 @Component
-class EraseJob implements JobDefinition<EraseJob.ErasePlan, MatchedFile, ReplacementFile> {
+class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, MatchedFile, ReplacementFile> {
     static final String TYPE = "erase";
 
     /**
@@ -47,8 +47,8 @@ class EraseJob implements JobDefinition<EraseJob.ErasePlan, MatchedFile, Replace
     }
 
     @Override
-    public Shapes<ErasePlan, MatchedFile, ReplacementFile> shapes() {
-        return new Shapes<>(ErasePlan.class, MatchedFile.class, ReplacementFile.class);
+    public StoredTypes<ErasePlan, MatchedFile, ReplacementFile> storedTypes() {
+        return new StoredTypes<>(ErasePlan.class, MatchedFile.class, ReplacementFile.class);
     }
 
     @Override
@@ -88,12 +88,17 @@ class EraseJob implements JobDefinition<EraseJob.ErasePlan, MatchedFile, Replace
     }
 
     @Override
-    public Map<String, Object> finish(
+    public boolean commitsDespiteFailedGroups() {
+        return true;
+    }
+
+    @Override
+    public Map<String, Object> commit(
             JobContext job, ErasePlan plan, List<Finished<MatchedFile, ReplacementFile>> finished) {
         return jobs.run(job, erasure -> {
             TableProgress progress = erasure.progress();
             if (erasure.isHeld() || plan.held()) {
-                abandon(job, plan, finished);
+                discard(job, plan, finished);
                 erasure.save();
                 return Map.of();
             }
@@ -113,7 +118,7 @@ class EraseJob implements JobDefinition<EraseJob.ErasePlan, MatchedFile, Replace
     }
 
     @Override
-    public void abandon(JobContext job, ErasePlan plan, List<Finished<MatchedFile, ReplacementFile>> uncommitted) {
+    public void discard(JobContext job, ErasePlan plan, List<Finished<MatchedFile, ReplacementFile>> uncommitted) {
         List<String> written = uncommitted.stream()
                 .map(group -> group.output().location())
                 .filter(Objects::nonNull)

@@ -6,7 +6,7 @@ import io.dredge.store.erasure.NamedIdentity;
 import io.dredge.store.erasure.Share;
 import io.dredge.store.erasure.TableProgress;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.SimpleJobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,9 +14,9 @@ import java.util.Map;
 import java.util.UUID;
 import org.springframework.stereotype.Component;
 
-/** Finds a batch's people in one table. It is always a dry run, so it waits for no other job. */
+/** Finds a batch's people in one table. It only reads, so it waits for no other job. */
 @Component
-class ErasureSearchJob implements SimpleJobDefinition {
+class ErasureSearchJob implements SimpleJob {
     static final String TYPE = "erasure-search";
 
     private final ErasureJobs jobs;
@@ -35,25 +35,24 @@ class ErasureSearchJob implements SimpleJobDefinition {
     }
 
     @Override
-    public Plan<String, Void> plan(JobContext job) {
+    public boolean holdsTable() {
+        return false;
+    }
+
+    @Override
+    public Map<String, Object> run(JobContext job) {
         return jobs.run(job, erasure -> {
             if (purged.isPurged(job.ref())) {
                 passOver(erasure);
-                return new Plan<>(TYPE, List.of(), Map.of("filesSearched", 0));
+                return Map.of("filesSearched", 0);
             }
             SearchResult findings = search(erasure);
             // Rows that may be another person's are counted again when the erasure begins, as more may have come.
             boolean certain =
                     erasure.people().subjects().ambiguities(findings, "").isEmpty();
             erasure.save(findings.foundAnyone() && certain ? TableErasureContext.found(findings) : null);
-            return new Plan<>(
-                    TYPE, List.of(), Map.of("filesSearched", findings.coverage().files()));
+            return Map.of("filesSearched", findings.coverage().files());
         });
-    }
-
-    @Override
-    public Map<String, Object> finish(JobContext job, String plan, List<Finished<Void, Void>> none) {
-        return Map.of();
     }
 
     /** A purged table has no rows, and the last pass deals with what is left in its folder. */

@@ -92,9 +92,9 @@ record ErasureTableSteps(
                 continue;
             }
             switch (progress.step) {
-                case SEARCHING -> submit(row, ErasureSearchJob.TYPE, true);
-                case ERASING -> submit(row, EraseJob.TYPE, false);
-                case CHECKING -> submit(row, VerifyErasureJob.TYPE, false);
+                case SEARCHING -> submit(row, ErasureSearchJob.TYPE);
+                case ERASING -> submit(row, EraseJob.TYPE);
+                case CHECKING -> submit(row, VerifyErasureJob.TYPE);
                 case SEARCHED, DONE -> {}
             }
         }
@@ -151,9 +151,9 @@ record ErasureTableSteps(
         return row;
     }
 
-    private void submit(Row row, String type, boolean dryRun) {
+    private void submit(Row row, String type) {
         tables.store(
-                row.with(queue.submit(row.table(), type, Map.of(), dryRun, JobOrigin.ERASURE, tables.deadlineOf(row))));
+                row.with(queue.submit(row.table(), type, Map.of(), false, JobOrigin.ERASURE, tables.deadlineOf(row))));
     }
 
     private Row takeIn(Row row) {

@@ -9,10 +9,9 @@ import io.dredge.store.erasure.TableProgress;
 import io.dredge.store.erasure.TableProgress.Step;
 import io.dredge.worker.erasure.TableProgressStore.Found;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.SimpleJobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ import org.springframework.stereotype.Component;
  * afresh.
  */
 @Component
-class VerifyErasureJob implements SimpleJobDefinition {
+class VerifyErasureJob implements SimpleJob {
     static final String TYPE = "erasure-check";
 
     private static final int MOST_ROUNDS = 4;
@@ -46,7 +45,7 @@ class VerifyErasureJob implements SimpleJobDefinition {
     }
 
     @Override
-    public Map<String, Object> finish(JobContext job, String plan, List<Finished<Void, Void>> none) {
+    public Map<String, Object> run(JobContext job) {
         return jobs.run(job, erasure -> {
             if (erasure.progress().step == Step.CHECKING) {
                 erasure.progress().notBefore = Instant.EPOCH;

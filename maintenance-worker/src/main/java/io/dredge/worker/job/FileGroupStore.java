@@ -3,40 +3,32 @@ package io.dredge.worker.job;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
-import io.dredge.worker.job.JobDefinition.Finished;
-import io.dredge.worker.job.JobDefinition.Group;
-import io.dredge.worker.job.JobDefinition.Shapes;
-import java.util.Collection;
+import io.dredge.worker.job.PartitionedJob.Finished;
+import io.dredge.worker.job.PartitionedJob.Group;
+import io.dredge.worker.job.PartitionedJob.StoredTypes;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.core.simple.JdbcClient.StatementSpec;
 import org.springframework.stereotype.Component;
 
-/** A job's file groups. Workers lease them one at a time, so a dead worker's groups come free by themselves. */
+/** A job's file groups. They name files and values, so they are stored sealed, and a partition holds only their numbers. */
 @Component
 class FileGroupStore {
     private static final String OF_PLAN = "job_id = :job and round = :round";
-    private static final String FREE = "status = 'PENDING' and (held_until is null or held_until < now())";
 
     record Numbered<T>(int number, T value) {}
-
-    /** @param free pending groups that nobody is running */
-    record Counts(int pending, int free, int done) {}
 
     private final JdbcClient jdbc;
     private final JdbcTemplate batches;
     private final Secrets secrets;
-    private final WorkerProperties properties;
 
-    FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secrets, WorkerProperties properties) {
+    FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secrets) {
         this.jdbc = jdbc;
         this.batches = batches;
         this.secrets = secrets;
-        this.properties = properties;
     }
 
     void add(JobRecord job, List<? extends Group<?>> groups) {
@@ -53,25 +45,21 @@ class FileGroupStore {
                 });
     }
 
-    <G> Optional<Numbered<G>> claim(JobRecord job, Class<G> type) {
+    List<Long> sizes(JobRecord job) {
+        return sql(job, "select bytes from job_group where " + OF_PLAN + " order by number")
+                .query((row, index) -> row.getLong(1))
+                .list();
+    }
+
+    <G> List<Numbered<G>> pending(JobRecord job, int from, int to, Class<G> type) {
         return sql(
                         job,
-                        "update job_group set held_until = now() + make_interval(secs => :lease) where " + OF_PLAN
-                                + " and number = (select number from job_group where " + OF_PLAN + " and " + FREE
-                                + " order by number limit 1 for update skip locked) returning number, work")
-                .param("lease", properties.leaseSeconds())
+                        "select number, work from job_group where " + OF_PLAN
+                                + " and status = 'PENDING' and number >= :from and number < :to order by number")
+                .param("from", from)
+                .param("to", to)
                 .query((row, index) -> new Numbered<>(row.getInt(1), secrets.openJson(row.getBytes(2), type)))
-                .optional();
-    }
-
-    void renew(JobRecord job, Collection<Integer> numbers) {
-        change(job, "held_until = now() + make_interval(secs => :lease)", "PENDING", numbers)
-                .param("lease", properties.leaseSeconds())
-                .update();
-    }
-
-    void release(JobRecord job, int number) {
-        change(job, "held_until = null", "PENDING", List.of(number)).update();
+                .list();
     }
 
     /** Stores a group's output, and says no if another run of the group finished first or the plan is gone. */
@@ -89,7 +77,11 @@ class FileGroupStore {
     }
 
     void fail(JobRecord job, int number, DredgeException cause) {
-        change(job, "status = 'FAILED', error_code = :code, error = :error", "PENDING", List.of(number))
+        sql(
+                        job,
+                        "update job_group set status = 'FAILED', error_code = :code, error = :error where " + OF_PLAN
+                                + " and number = :number and status = 'PENDING'")
+                .param("number", number)
                 .param("code", cause.code().name())
                 .param("error", secrets.sealJson(cause.getMessage()))
                 .update();
@@ -111,26 +103,19 @@ class FileGroupStore {
                 .update();
     }
 
-    Counts counts(JobRecord job) {
-        return sql(
-                        job,
-                        "select count(*) filter (where status = 'PENDING'), count(*) filter (where " + FREE
-                                + "), count(*) filter (where status = 'DONE') from job_group where " + OF_PLAN)
-                .query((row, index) -> new Counts(row.getInt(1), row.getInt(2), row.getInt(3)))
+    int count(JobRecord job, String status) {
+        return sql(job, "select count(*) from job_group where status = :status and " + OF_PLAN)
+                .param("status", status)
+                .query(Integer.class)
                 .single();
     }
 
-    <G, O> List<Numbered<Finished<G, O>>> uncommitted(JobRecord job, Shapes<?, G, O> shapes) {
+    <G, O> List<Numbered<Finished<G, O>>> uncommitted(JobRecord job, StoredTypes<?, G, O> shapes) {
         return finished(job, "status = 'DONE' and round = :round", shapes);
     }
 
-    /** All that have run under this plan. A job that version 0.1.0 began may have them marked as committed. */
-    <G, O> List<Numbered<Finished<G, O>>> finishedInPlan(JobRecord job, Shapes<?, G, O> shapes) {
-        return finished(job, "status in ('DONE', 'COMMITTED') and round = :round", shapes);
-    }
-
     /** The groups that were committed, under this plan or an earlier one. */
-    <G, O> List<Numbered<Finished<G, O>>> committed(JobRecord job, Shapes<?, G, O> shapes) {
+    <G, O> List<Numbered<Finished<G, O>>> committed(JobRecord job, StoredTypes<?, G, O> shapes) {
         return finished(job, "status = 'COMMITTED' and round <= :round", shapes);
     }
 
@@ -144,7 +129,8 @@ class FileGroupStore {
                 .list();
     }
 
-    private <G, O> List<Numbered<Finished<G, O>>> finished(JobRecord job, String condition, Shapes<?, G, O> shapes) {
+    private <G, O> List<Numbered<Finished<G, O>>> finished(
+            JobRecord job, String condition, StoredTypes<?, G, O> shapes) {
         return sql(
                         job,
                         "select number, work, output from job_group where job_id = :job and " + condition
@@ -155,15 +141,6 @@ class FileGroupStore {
                                 secrets.openJson(row.getBytes(2), shapes.group()),
                                 secrets.openJson(row.getBytes(3), shapes.output()))))
                 .list();
-    }
-
-    private StatementSpec change(JobRecord job, String changes, String from, Collection<Integer> numbers) {
-        return sql(
-                        job,
-                        "update job_group set " + changes + " where " + OF_PLAN
-                                + " and status = :from and number = any (:numbers)")
-                .param("from", from)
-                .param("numbers", numbers.toArray(Integer[]::new));
     }
 
     private StatementSpec sql(JobRecord job, String sql) {

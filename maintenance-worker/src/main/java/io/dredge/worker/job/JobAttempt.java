@@ -10,7 +10,12 @@ import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.job.JobOrigin;
+import io.dredge.store.job.JobStatus;
 import io.dredge.store.table.TableDirectory;
+import io.dredge.worker.job.PartitionedJob.Group;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -19,8 +24,12 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** One attempt at a job, in this process. What it reads is loaded on first use and kept. */
 final class JobAttempt implements JobContext {
-    record Services(JobStore jobs, TableDirectory directory, TableLoader tables, JobDefaults defaults) {}
+    record Services(
+            JobStore jobs, FileGroupStore groups, TableDirectory directory, TableLoader tables, JobDefaults defaults) {}
 
+    private record Continuation(Instant time, String stage) {}
+
+    private final JobDefinition definition;
     private final JobRecord job;
     private final boolean windingUp;
     private final Services services;
@@ -28,9 +37,13 @@ final class JobAttempt implements JobContext {
     private final Supplier<Table> table;
     private final Supplier<JobOptions> options;
     private final AtomicReference<@Nullable String> firstState = new AtomicReference<>();
+    private final AtomicReference<@Nullable DredgeException> failure = new AtomicReference<>();
+    private volatile @Nullable Object plan;
+    private volatile @Nullable Continuation continuation;
 
     /** @param windingUp the attempt only clears up after the job, which a cancellation must not prevent */
-    JobAttempt(JobRecord job, boolean windingUp, Services services) {
+    JobAttempt(JobDefinition definition, JobRecord job, boolean windingUp, Services services) {
+        this.definition = definition;
         this.job = job;
         this.windingUp = windingUp;
         this.services = services;
@@ -44,6 +57,58 @@ final class JobAttempt implements JobContext {
 
     JobRecord record() {
         return job;
+    }
+
+    JobDefinition definition() {
+        return definition;
+    }
+
+    Optional<PartitionedJobSteps<?, ?, ?>> partitionedSteps() {
+        return definition instanceof PartitionedJob<?, ?, ?> partitioned
+                ? Optional.of(new PartitionedJobSteps<>(partitioned, this, job, services.groups()))
+                : Optional.empty();
+    }
+
+    /** Keeps the attempt's first failure, and returns what Spring Batch may log and store of this one. */
+    RuntimeException stop(Throwable cause) {
+        failure.compareAndSet(null, FailureClassifier.classify(cause));
+        return FailureClassifier.forLog(cause);
+    }
+
+    boolean isStopped() {
+        return failure.get() != null;
+    }
+
+    void requireNotStopped() {
+        DredgeException cause = failure.get();
+        if (cause != null) {
+            throw cause;
+        }
+    }
+
+    void succeed(Map<String, Object> result) {
+        Continuation next = continuation;
+        if (next == null) {
+            services.jobs().end(fence(), JobStatus.SUCCEEDED, result, null);
+        } else {
+            services.jobs().requeue(fence(), next.time(), next.stage());
+        }
+    }
+
+    void fail(Map<String, Object> result, DredgeException cause) {
+        services.jobs().end(fence(), JobStatus.FAILED, result, cause);
+    }
+
+    <P> Optional<P> storedPlan(Class<P> type) {
+        if (plan == null) {
+            plan = services.jobs().plan(fence(), type).orElse(null);
+        }
+        return Optional.ofNullable(plan).map(type::cast);
+    }
+
+    void savePlan(Object value, List<? extends Group<?>> groups) {
+        services.jobs().savePlan(job, value, groups);
+        plan = value;
     }
 
     /**
@@ -117,6 +182,23 @@ final class JobAttempt implements JobContext {
     @Override
     public void stage(String stage) {
         services.jobs().stage(fence(), stage);
+    }
+
+    @Override
+    public <P> P planOnce(Class<P> type, Supplier<P> planner) {
+        if (dryRun()) {
+            return planner.get();
+        }
+        return storedPlan(type).orElseGet(() -> {
+            P planned = planner.get();
+            savePlan(planned, List.of());
+            return planned;
+        });
+    }
+
+    @Override
+    public void continueAt(Instant time, String stage) {
+        continuation = new Continuation(time, stage);
     }
 
     @Override

@@ -50,25 +50,31 @@ class JobClaims {
 
     /**
      * Takes a job whose lease or wait is over, or else the first queued job whose table is free of jobs and of waiting
-     * rollbacks.
+     * rollbacks. Only a compaction may run beside a rollback.
      */
-    Optional<JobRecord> claim(Collection<UUID> runningHere) {
+    Optional<JobRecord> claim(Collection<UUID> runningHere, Collection<String> typesThatHoldNoTable) {
         try {
             return jdbc.sql("""
-                            update job set status = 'RUNNING', attempt = attempt + 1, worker = ?,
-                                failures = failures + (worker is not null)::int,
-                                started_at = coalesce(started_at, now()), not_before = now() + make_interval(secs => ?)
+                            update job set status = 'RUNNING', attempt = attempt + 1, worker = :worker,
+                                failures = failures + (worker is not null)::int, shares_table = type = any (:sharing),
+                                started_at = coalesce(started_at, now()), not_before = now() + make_interval(secs => :lease)
                             where id = (
                                 select id from job j
-                                where status in ('QUEUED', 'RUNNING') and not_before <= now() and id <> all (?)
-                                    and (status = 'RUNNING' or dry_run or not exists (
+                                where status in ('QUEUED', 'RUNNING') and not_before <= now() and id <> all (:here)
+                                    and (status = 'RUNNING' or dry_run or type = any (:sharing) or not exists (
                                         select from job
-                                        where table_key = j.table_key and not dry_run and status in ('QUEUED', 'RUNNING')
-                                            and (status = 'RUNNING' or (type = 'rollback' and j.type <> 'rollback'))))
-                                order by status desc, origin, deadline, created_at
+                                        where table_key = j.table_key and status in ('QUEUED', 'RUNNING')
+                                            and not dry_run and not shares_table and case
+                                                when j.type = 'rollback' then status = 'RUNNING' and type <> 'compact'
+                                                else status = 'RUNNING' or type = 'rollback' end))
+                                order by status = 'QUEUED', array_position('{ERASURE, REQUEST, SCHEDULER}', origin),
+                                    deadline, created_at
                                 limit 1 for no key update skip locked)
                             returning *""")
-                    .params(workers.self(), properties.leaseSeconds(), runningHere.toArray(UUID[]::new))
+                    .param("worker", workers.self())
+                    .param("lease", properties.leaseSeconds())
+                    .param("here", runningHere.toArray(UUID[]::new))
+                    .param("sharing", typesThatHoldNoTable.toArray(String[]::new))
                     .query(this::record)
                     .optional();
         } catch (DuplicateKeyException anotherWorkerTookTheTable) {
@@ -115,6 +121,7 @@ class JobClaims {
                 row.getBoolean("dry_run"),
                 JobOrigin.valueOf(row.getString("origin")),
                 row.getInt("failures"),
+                row.getInt("round"),
                 row.getInt("replans"));
     }
 }

@@ -5,7 +5,9 @@ import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.job.JobOrigin;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The running attempt at a job, as its definition sees it. */
 public interface JobContext {
@@ -31,6 +33,15 @@ public interface JobContext {
 
     /** Says in a few words what the job is doing, with no path or value: {@code waiting for writers}. */
     void stage(String stage);
+
+    /** The plan that an earlier attempt stored, or else a new one, which is stored. For a {@link SimpleJob}. */
+    <P> P planOnce(Class<P> type, Supplier<P> planner);
+
+    /**
+     * Asks that the job not end after its last step. It gives up its table, waits in the queue until the time, and then
+     * plans again. Its journal stays.
+     */
+    void continueAt(Instant time, String stage);
 
     /** What this job last wrote to its journal, in any attempt and under any plan. */
     <T> Optional<T> readJournal(Class<T> type);

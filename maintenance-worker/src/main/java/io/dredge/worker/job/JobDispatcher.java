@@ -32,7 +32,8 @@ class JobDispatcher {
 
     private final JobClaims claims;
     private final JobRunner runner;
-    private final FileGroupExecutor groupExecutor;
+    private final PartitionExecutor partitions;
+    private final JobAttemptFactory attempts;
     private final WorkerRegistry workers;
     private final JobViews views;
     private final ApplicationEventPublisher events;
@@ -49,14 +50,16 @@ class JobDispatcher {
     JobDispatcher(
             JobClaims claims,
             JobRunner runner,
-            FileGroupExecutor groupExecutor,
+            PartitionExecutor partitions,
+            JobAttemptFactory attempts,
             WorkerRegistry workers,
             JobViews views,
             ApplicationEventPublisher events,
             WorkerProperties properties) {
         this.claims = claims;
         this.runner = runner;
-        this.groupExecutor = groupExecutor;
+        this.partitions = partitions;
+        this.attempts = attempts;
         this.workers = workers;
         this.views = views;
         this.events = events;
@@ -78,7 +81,7 @@ class JobDispatcher {
             claims.releaseAll();
             workers.leave();
         });
-        groupExecutor.stopAll();
+        partitions.stopAll();
         threads.shutdown();
         threads.awaitTermination(3, TimeUnit.SECONDS);
     }
@@ -101,17 +104,17 @@ class JobDispatcher {
     }
 
     private void tick() {
-        workers.showLife();
+        workers.heartbeat();
         claims.renew(running);
-        groupExecutor.supervise();
+        partitions.supervise();
         dispatch();
     }
 
     private void dispatch() {
         claims.admitRequests();
-        claims.applyCancellations().forEach(this::announceIfEnded);
+        claims.applyCancellations().forEach(this::publishIfEnded);
         while (accepting && running.size() < properties.jobs()) {
-            Optional<JobRecord> claimed = claims.claim(running);
+            Optional<JobRecord> claimed = claims.claim(running, attempts.typesThatHoldNoTable());
             if (claimed.isEmpty()) {
                 return;
             }
@@ -124,7 +127,7 @@ class JobDispatcher {
         try {
             guarded(() -> {
                 runner.run(job);
-                announceIfEnded(job.id());
+                publishIfEnded(job.id());
             });
         } finally {
             running.remove(job.id());
@@ -132,7 +135,7 @@ class JobDispatcher {
         }
     }
 
-    private void announceIfEnded(UUID job) {
+    private void publishIfEnded(UUID job) {
         views.find(job)
                 .filter(view -> view.status().isFinished())
                 .map(JobEnded::new)

@@ -19,23 +19,23 @@ import org.springframework.stereotype.Component;
 class JobMetrics {
     private final MeterRegistry meters;
     private final JdbcClient jdbc;
-    private final JobAttemptRunnerFactory runnerFactory;
+    private final JobAttemptFactory attempts;
     private final WorkerRegistry workers;
 
-    JobMetrics(MeterRegistry meters, JdbcClient jdbc, JobAttemptRunnerFactory runnerFactory, WorkerRegistry workers) {
+    JobMetrics(MeterRegistry meters, JdbcClient jdbc, JobAttemptFactory attempts, WorkerRegistry workers) {
         this.meters = meters;
         this.jdbc = jdbc;
-        this.runnerFactory = runnerFactory;
+        this.attempts = attempts;
         this.workers = workers;
     }
 
     @EventListener(ApplicationStartedEvent.class)
     void register() {
-        for (String type : runnerFactory.types()) {
+        for (String type : attempts.types()) {
             duration(type);
             Stream.of(JobStatus.values()).filter(JobStatus::isFinished).forEach(status -> finished(type, status));
         }
-        gauge("dredge.jobs.queued", "select count(*) from job where status = 'QUEUED'");
+        gauge("dredge.jobs.queued", "select count(*) from job where status = 'QUEUED' and not_before <= now()");
         gauge("dredge.jobs.running", "select count(*) from job where status = 'RUNNING'");
         gauge("dredge.backlog.groups", "select count(*) from job_group where status = 'PENDING'");
         gauge("dredge.backlog.bytes", "select coalesce(sum(bytes), 0) from job_group where status = 'PENDING'");

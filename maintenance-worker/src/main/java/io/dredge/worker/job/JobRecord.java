@@ -9,7 +9,8 @@ import java.util.UUID;
  * A running job as its attempt found it.
  *
  * @param failures attempts that crashed or failed
- * @param round how often the job has planned again
+ * @param round the number of its plan
+ * @param replans how often a conflict has made it plan again
  */
 record JobRecord(
         JobFence fence,
@@ -19,7 +20,8 @@ record JobRecord(
         boolean dryRun,
         JobOrigin origin,
         int failures,
-        int round) {
+        int round,
+        int replans) {
     UUID id() {
         return fence.job();
     }

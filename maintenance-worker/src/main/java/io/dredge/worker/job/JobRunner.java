@@ -23,13 +23,13 @@ class JobRunner {
 
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
 
-    private final JobAttemptRunnerFactory runnerFactory;
-    private final BatchJobs batch;
+    private final JobAttemptFactory attempts;
+    private final BatchJobLauncher batch;
     private final JobStore jobs;
     private final JobClaims claims;
 
-    JobRunner(JobAttemptRunnerFactory runnerFactory, BatchJobs batch, JobStore jobs, JobClaims claims) {
-        this.runnerFactory = runnerFactory;
+    JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jobs, JobClaims claims) {
+        this.attempts = attempts;
         this.batch = batch;
         this.jobs = jobs;
         this.claims = claims;
@@ -43,10 +43,10 @@ class JobRunner {
             if (job.failures() > MOST_FAILURES) {
                 throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");
             }
-            JobAttemptRunner<?, ?, ?> attemptRunner = runnerFactory.open(job, false);
-            attemptRunner.attempt().reading(() -> {
-                batch.execute(attemptRunner);
-                return attemptRunner;
+            JobAttempt attempt = attempts.open(job, false);
+            attempt.reading(() -> {
+                batch.launch(attempt);
+                return attempt;
             });
         } catch (RuntimeException e) {
             recover(job, FailureClassifier.classify(e));
@@ -63,7 +63,7 @@ class JobRunner {
         }
         if (jobs.isCancelled(job.id())) {
             windUp(job, next -> jobs.end(next.fence(), JobStatus.CANCELLED, partialResult(next), null));
-        } else if (code == ErrorCode.COMMIT_REFUSED && job.round() < MOST_REPLANS) {
+        } else if (code == ErrorCode.COMMIT_REFUSED && job.replans() < MOST_REPLANS) {
             windUp(job, next -> jobs.planAgain(next.fence()));
         } else if ((code.isTransient() || code == ErrorCode.FENCED)
                 && job.failures() < (code == ErrorCode.STORAGE_FAILED ? MOST_STORAGE_FAILURES : MOST_FAILURES)) {
@@ -79,7 +79,9 @@ class JobRunner {
     private void windUp(JobRecord job, Consumer<JobRecord> then) {
         claims.advance(job.fence()).ifPresent(next -> {
             try {
-                runnerFactory.open(next, true).abandon();
+                JobAttempt last = attempts.open(next, true);
+                last.partitionedSteps().ifPresent(PartitionedJobSteps::abandon);
+                last.definition().abandon(last);
             } catch (RuntimeException e) {
                 LOG.warn("Job {} leaves uncommitted files to orphan cleanup", job.id(), FailureClassifier.forLog(e));
             }
@@ -89,7 +91,10 @@ class JobRunner {
 
     private @Nullable Map<String, Object> partialResult(JobRecord job) {
         try {
-            return runnerFactory.open(job, true).partialResult();
+            return attempts.open(job, true)
+                    .partitionedSteps()
+                    .map(PartitionedJobSteps::partialResult)
+                    .orElse(null);
         } catch (RuntimeException e) {
             LOG.warn("Job {} ends without a count of what it committed", job.id(), FailureClassifier.forLog(e));
             return null;

@@ -5,9 +5,11 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
 import io.dredge.store.job.JobStatus;
-import io.dredge.worker.job.JobDefinition.Group;
-import io.dredge.worker.job.JobDefinition.Plan;
+import io.dredge.worker.job.PartitionedJob.Group;
+import java.sql.Timestamp;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -66,17 +68,15 @@ class JobStore {
                 .optional();
     }
 
-    void savePlan(JobRecord job, Plan<?, ?> plan) {
+    void savePlan(JobRecord job, Object plan, List<? extends Group<?>> planned) {
         transaction.executeWithoutResult(status -> {
             require(update("""
                             plan = :plan, stage = 'running',
                             groups_total = groups_done + :groups, bytes_total = bytes_done + :bytes""", job.fence())
-                    .param("plan", secrets.sealJson(plan.value()))
-                    .param("groups", plan.groups().size())
-                    .param(
-                            "bytes",
-                            plan.groups().stream().mapToLong(Group::bytes).sum()));
-            groups.add(job, plan.groups());
+                    .param("plan", secrets.sealJson(plan))
+                    .param("groups", planned.size())
+                    .param("bytes", planned.stream().mapToLong(Group::bytes).sum()));
+            groups.add(job, planned);
         });
     }
 
@@ -105,9 +105,20 @@ class JobStore {
             fenced("delete from job_group where job_id = :job and status <> 'COMMITTED'", fence)
                     .update();
             require(update("""
-                    worker = null, not_before = now(), replans = replans + 1, plan = null, stage = 'planning again',
+                    worker = null, not_before = now(), round = round + 1, replans = replans + 1,
+                    plan = null, stage = 'planning again',
                     (groups_done, bytes_done) =
                         (select count(*), coalesce(sum(bytes), 0) from job_group where job_id = :job)""", fence));
+        });
+    }
+
+    /** Puts the job back in the queue, to plan anew at the time. */
+    void requeue(JobFence fence, Instant time, String stage) {
+        transaction.executeWithoutResult(status -> {
+            fenced("delete from job_group where job_id = :job", fence).update();
+            require(update("""
+                            status = 'QUEUED', worker = null, not_before = :time, stage = :stage, plan = null,
+                            round = round + 1, replans = 0, failures = 0""", fence).param("time", Timestamp.from(time)).param("stage", stage));
         });
     }
 

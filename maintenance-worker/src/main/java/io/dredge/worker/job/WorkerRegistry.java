@@ -21,7 +21,7 @@ public class WorkerRegistry {
         return self;
     }
 
-    void showLife() {
+    void heartbeat() {
         jdbc.sql("insert into worker values (?, now()) on conflict (id) do update set seen_at = now()")
                 .param(self)
                 .update();

@@ -5,28 +5,24 @@ import io.dredge.core.manifests.ManifestOptions;
 import io.dredge.core.manifests.ManifestPlanner;
 import io.dredge.core.manifests.ManifestSummary;
 import io.dredge.core.manifests.Reindexable;
+import io.dredge.core.table.Table;
 import io.dredge.worker.job.CommitCounts;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
-/** Joins small manifests. Writers replace manifests often, so they are chosen again just before the work is done. */
+/** Joins small manifests. */
 @Component
-class RewriteManifestsJob implements JobDefinition<ManifestOptions, Void, Void> {
+class RewriteManifestsJob implements SimpleJob {
     @Override
     public String type() {
         return JobTypes.REWRITE_MANIFESTS;
     }
 
     @Override
-    public Shapes<ManifestOptions, Void, Void> shapes() {
-        return new Shapes<>(ManifestOptions.class, Void.class, Void.class);
-    }
-
-    @Override
-    public Plan<ManifestOptions, Void> plan(JobContext job) {
+    public Map<String, Object> preview(JobContext job) {
         ManifestOptions options = ManifestOptions.parse(job.options());
         Reindexable index = job.table().manifests();
         ManifestPlanner planner = new ManifestPlanner(options, index.targetBytes());
@@ -35,12 +31,13 @@ class RewriteManifestsJob implements JobDefinition<ManifestOptions, Void, Void> 
                 .mapToLong(group -> planner.expected(
                         group.stream().mapToLong(ManifestSummary::bytes).sum()))
                 .sum();
-        return new Plan<>(options, List.of(), Map.copyOf(counts(groups, expected)));
+        return Map.copyOf(counts(groups, expected));
     }
 
     @Override
-    public Map<String, Object> finish(JobContext job, ManifestOptions options, List<Finished<Void, Void>> committed) {
-        var table = job.reload();
+    public Map<String, Object> run(JobContext job) {
+        ManifestOptions options = ManifestOptions.parse(job.options());
+        Table table = job.table();
         table.requireWritable();
         Reindexable index = table.manifests();
         List<List<ManifestSummary>> groups = new ManifestPlanner(options, index.targetBytes()).plan(index.list());

@@ -5,16 +5,15 @@ import io.dredge.core.refs.Ref;
 import io.dredge.core.refs.TagOptions;
 import io.dredge.core.table.VersionTimeline;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Tags the current version with the time. A policy's schedule runs it. */
 @Component
-class TagJob implements JobDefinition<TagJob.Planned, Void, Void> {
+class TagJob implements SimpleJob {
     /** @param tag null if the table has no version yet */
     record Planned(@Nullable Ref tag) {
         Map<String, Object> result() {
@@ -34,27 +33,25 @@ class TagJob implements JobDefinition<TagJob.Planned, Void, Void> {
     }
 
     @Override
-    public Shapes<Planned, Void, Void> shapes() {
-        return new Shapes<>(Planned.class, Void.class, Void.class);
+    public Map<String, Object> preview(JobContext job) {
+        return plan(job).result();
     }
 
     @Override
-    public Plan<Planned, Void> plan(JobContext job) {
-        Planned planned = new Planned(null);
-        if (job.table().version().isPresent()) {
-            Version current = new VersionTimeline(job.table()).resolve(VersionTimeline.CURRENT);
-            planned =
-                    new Planned(TagOptions.from(job.options()).tag(current.version(), current.time(), clock.instant()));
-        }
-        return new Plan<>(planned, List.of(), planned.result());
-    }
-
-    @Override
-    public Map<String, Object> finish(JobContext job, Planned plan, List<Finished<Void, Void>> committed) {
+    public Map<String, Object> run(JobContext job) {
+        Planned plan = job.planOnce(Planned.class, () -> plan(job));
         if (plan.tag() != null) {
             job.table().requireWritable();
             job.table().refs().put(plan.tag());
         }
         return plan.result();
+    }
+
+    private Planned plan(JobContext job) {
+        if (job.table().version().isEmpty()) {
+            return new Planned(null);
+        }
+        Version current = new VersionTimeline(job.table()).resolve(VersionTimeline.CURRENT);
+        return new Planned(TagOptions.from(job.options()).tag(current.version(), current.time(), clock.instant()));
     }
 }

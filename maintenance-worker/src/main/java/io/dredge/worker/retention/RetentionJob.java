@@ -7,18 +7,17 @@ import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.CommitCounts;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
+import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.stereotype.Component;
 
 /** Drops the rows that are older than a limit. */
 @Component
-class RetentionJob implements JobDefinition<RetentionJob.Limit, Void, Void> {
+class RetentionJob implements SimpleJob {
     record Limit(String column, Instant cutoff) {}
 
     private final Clock clock;
@@ -37,26 +36,18 @@ class RetentionJob implements JobDefinition<RetentionJob.Limit, Void, Void> {
     }
 
     @Override
-    public Shapes<Limit, Void, Void> shapes() {
-        return new Shapes<>(Limit.class, Void.class, Void.class);
-    }
-
-    @Override
-    public Plan<Limit, Void> plan(JobContext job) {
-        RetentionOptions options = RetentionOptions.from(job.options());
-        Limit limit = new Limit(
-                options.column(), clock.instant().minus(options.olderThan()).truncatedTo(ChronoUnit.SECONDS));
-        if (!job.dryRun()) {
-            return new Plan<>(dryRuns.shownFor(job, Limit.class).orElse(limit), List.of(), Map.of());
-        }
+    public Map<String, Object> preview(JobContext job) {
+        Limit limit = limit(job);
         dryRuns.save(job, limit);
         Dropped dropped =
                 job.table().retention().dropBefore(limit.column(), limit.cutoff(), true, (commit, counts) -> {});
-        return new Plan<>(limit, List.of(), result(limit, counts(dropped)));
+        return result(limit, counts(dropped));
     }
 
     @Override
-    public Map<String, Object> finish(JobContext job, Limit limit, List<Finished<Void, Void>> committed) {
+    public Map<String, Object> run(JobContext job) {
+        Limit limit = job.planOnce(
+                Limit.class, () -> dryRuns.shownFor(job, Limit.class).orElse(limit(job)));
         holds.requireNone(job.ref().key());
         Table table = job.reload();
         table.requireWritable();
@@ -69,6 +60,12 @@ class RetentionJob implements JobDefinition<RetentionJob.Limit, Void, Void> {
                         false,
                         (commit, share) -> journal.committing(commit, counts(share)));
         return result(limit, journal.plus(counts(dropped)));
+    }
+
+    private Limit limit(JobContext job) {
+        RetentionOptions options = RetentionOptions.from(job.options());
+        return new Limit(
+                options.column(), clock.instant().minus(options.olderThan()).truncatedTo(ChronoUnit.SECONDS));
     }
 
     private static Map<String, Object> result(Limit limit, Map<String, ?> counts) {

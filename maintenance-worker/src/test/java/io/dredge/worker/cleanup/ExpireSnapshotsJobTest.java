@@ -188,13 +188,12 @@ class ExpireSnapshotsJobTest {
         DataFile dead = table.append();
         table.delete(dead);
         TestJob job = fixture.expiring(table);
-        ExpiryPlan plan = fixture.expiry.plan(job).value();
         fixture.storage.before = (operation, location) -> {
             if (operation == Operation.DELETE && location.endsWith(".avro")) {
                 throw new DredgeException(ErrorCode.UNAVAILABLE, "The process died");
             }
         };
-        assertFails(ErrorCode.UNAVAILABLE, "died", () -> fixture.expiry.finish(job, plan, List.of()));
+        assertFails(ErrorCode.UNAVAILABLE, "died", () -> fixture.expiry.run(job));
         assertThat(table.snapshots()).hasSize(1);
         assertThat(table.content())
                 .doesNotContain(dead.location())
@@ -202,7 +201,7 @@ class ExpireSnapshotsJobTest {
 
         fixture.storage.heal();
         if (byTheSameJob) {
-            assertThat(fixture.expiry.finish(job.again(), plan, List.of()))
+            assertThat(fixture.expiry.run(job.again()))
                     .containsEntry("snapshotsExpired", 1)
                     .containsEntry("filesRemoved", 3L);
         } else {

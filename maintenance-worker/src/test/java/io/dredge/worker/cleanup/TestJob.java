@@ -9,12 +9,13 @@ import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.JobDefinition;
-import java.util.List;
+import io.dredge.worker.job.SimpleJob;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job's definition in the test's own thread, and lets the test act at each stage. */
@@ -28,6 +29,7 @@ final class TestJob implements JobContext {
     private final JobOptions options;
     private @Nullable Table table;
     private @Nullable Object journal;
+    private @Nullable Object plan;
 
     TestJob(TableLoader tables, TableRef ref, Map<String, Object> options) {
         this.tables = tables;
@@ -49,9 +51,8 @@ final class TestJob implements JobContext {
         return this;
     }
 
-    <P> Map<String, Object> run(JobDefinition<P, Void, Void> definition) {
-        JobDefinition.Plan<P, Void> plan = definition.plan(this);
-        return dryRun ? plan.preview() : definition.finish(this, plan.value(), List.of());
+    Map<String, Object> run(SimpleJob definition) {
+        return dryRun ? definition.preview(this) : definition.run(this);
     }
 
     /** As a new attempt finds the job. */
@@ -109,6 +110,17 @@ final class TestJob implements JobContext {
     @Override
     public void stage(String stage) {
         onStage.accept(stage);
+    }
+
+    @Override
+    public <P> P planOnce(Class<P> type, Supplier<P> planner) {
+        plan = plan == null ? planner.get() : plan;
+        return type.cast(plan);
+    }
+
+    @Override
+    public void continueAt(Instant time, String stage) {
+        throw new UnsupportedOperationException("No cleanup job waits");
     }
 
     @Override

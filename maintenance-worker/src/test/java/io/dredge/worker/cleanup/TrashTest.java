@@ -9,7 +9,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.SharedServers;
 import io.dredge.storage.ForwardingStorage.Operation;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
@@ -107,11 +106,10 @@ class TrashTest {
             }
         };
         TestJob job = fixture.job(table);
-        Instant plan = fixture.orphans.plan(job).value();
-        assertFails(ErrorCode.STORAGE_FAILED, stuck + ": SlowDown", () -> fixture.orphans.finish(job, plan, List.of()));
+        assertFails(ErrorCode.STORAGE_FAILED, stuck + ": SlowDown", () -> fixture.orphans.run(job));
 
         fixture.storage.heal();
-        assertThat(fixture.orphans.finish(job.again(), plan, List.of())).containsEntry("filesRemoved", 2L);
+        assertThat(fixture.orphans.run(job.again())).containsEntry("filesRemoved", 2L);
         assertThat(table.trash()).hasSize(2);
     }
 

@@ -16,7 +16,6 @@ import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobStatus;
 import io.dredge.store.job.JobView;
 import io.dredge.store.job.JobViews;
-import io.dredge.worker.job.JobDefinition.CommitMode;
 import io.dredge.worker.job.ScriptedJob.Script;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +32,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.LockProvider;
 import net.javacrumbs.shedlock.core.SimpleLock;
@@ -63,8 +63,8 @@ class JobLifecycleTest {
     static void start() {
         Database database = SharedServers.newDatabase();
         workers = Map.of(
-                "a", new TestWorker(new ScriptedJob("a", SCRIPTS), database),
-                "b", new TestWorker(new ScriptedJob("b", SCRIPTS), database));
+                "a", new TestWorker(ScriptedJob.all("a", SCRIPTS), database),
+                "b", new TestWorker(ScriptedJob.all("b", SCRIPTS), database));
         jdbc = JdbcClient.create(database.dataSource());
         views = new JobViews(jdbc, workers.get("a").bean(Secrets.class));
     }
@@ -96,6 +96,8 @@ class JobLifecycleTest {
         assertThat(job.result()).extractingByKey("workers", LIST).containsExactly("a", "b");
         assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(30));
         assertThat(script.commits).hasSizeGreaterThan(1);
+        assertThat(script.ran).hasSize(30);
+        assertThat(partitionsRun(job.id(), "COMPLETED")).isEqualTo(15);
         assertThat(job.progress()).isEqualTo(new JobView.Progress("succeeded", 30, 30, 300, 300));
     }
 
@@ -110,18 +112,18 @@ class JobLifecycleTest {
         List<UUID> lastFirst = workers.get("a")
                 .bean(TransactionTemplate.class)
                 .execute(together -> List.of(
-                        queue.submit(table, "scripted", options, false, JobOrigin.SCHEDULER),
-                        queue.submit(table, "scripted", options, false, JobOrigin.REQUEST),
+                        queue.submit(table, "in-batches", options, false, JobOrigin.SCHEDULER),
+                        queue.submit(table, "in-batches", options, false, JobOrigin.REQUEST),
                         queue.submit(
                                 table,
-                                "scripted",
+                                "in-batches",
                                 options,
                                 false,
                                 JobOrigin.ERASURE,
                                 Instant.now().plusSeconds(900)),
                         queue.submit(
                                 table,
-                                "scripted",
+                                "in-batches",
                                 options,
                                 false,
                                 JobOrigin.ERASURE,
@@ -206,7 +208,7 @@ class JobLifecycleTest {
     @Test
     void aJobThatCommitsAtItsEndLosesTheGroupsOfAPlanThatItGivesUp() {
         Script script = new Script(3);
-        script.mode = CommitMode.AT_FINISH;
+        script.type = "at-once";
         List<Integer> journal = new CopyOnWriteArrayList<>();
         script.onFinish = job -> {
             job.readJournal(Integer.class).ifPresent(journal::add);
@@ -223,9 +225,66 @@ class JobLifecycleTest {
     }
 
     @Test
+    void aBadGroupKeepsARewriteFromItsOneCommitAndAScanFromItsResult() {
+        for (String type : List.of("at-once", "scan")) {
+            Script script = new Script(3);
+            script.type = type;
+            script.onRun = (worker, group) -> failIf(group == 1, ErrorCode.CORRUPT_FILE);
+            script.onFinish = job -> failIf(true, ErrorCode.INTERNAL);
+
+            JobView job = ended(submit(newTable(), script, false));
+
+            assertThat(job.error().code()).isEqualTo("corrupt_file");
+            assertThat(script.abandoned).containsExactlyInAnyOrder(0, 2);
+        }
+    }
+
+    @Test
+    void aScanNeitherWaitsForTheTableNorHoldsIt() {
+        UUID table = newTable();
+        CountDownLatch allRun = new CountDownLatch(3);
+        List<UUID> jobs = Stream.of("scan", "at-once", "scan")
+                .map(type -> {
+                    Script script = new Script(1);
+                    script.type = type;
+                    script.onFinish = job -> {
+                        allRun.countDown();
+                        await(allRun);
+                    };
+                    return submit(table, script, false);
+                })
+                .toList();
+
+        assertThat(jobs).allMatch(job -> ended(job).status() == JobStatus.SUCCEEDED);
+    }
+
+    @Test
+    void aJobThatContinuesLaterFreesItsTableMeanwhileAndPlansAgain() {
+        UUID table = newTable();
+        Script script = new Script(2);
+        script.type = "at-once";
+        script.onFinish = job -> {
+            if (job.readJournal(String.class).isEmpty()) {
+                job.writeJournal("committed");
+                job.continueAt(Instant.now().plus(Duration.ofDays(1)), "waiting for readers");
+            }
+        };
+        UUID waiting = submit(table, script, false);
+
+        assertThat(ended(submit(table, new Script(1), false)).status()).isEqualTo(JobStatus.SUCCEEDED);
+        until(() -> views.find(waiting).orElseThrow().progress().stage().equals("waiting for readers"));
+        jdbc.sql("update job set not_before = now() where id = ?")
+                .param(waiting)
+                .update();
+
+        assertThat(ended(waiting).result()).containsEntry("committed", 2);
+        assertThat(script.ran).containsExactlyInAnyOrder(0, 1, 0, 1);
+    }
+
+    @Test
     void aJobThatFailsAfterPartialRefusalsCountsAllThatLandedAndAbandonsOnlyTheRest() {
         Script script = new Script(3);
-        script.mode = CommitMode.IN_ONE_BATCH;
+        script.commitsWhileGroupsRun = false;
         script.refuses = group -> group == 1;
 
         JobView job = ended(submit(newTable(), script, false));
@@ -333,7 +392,11 @@ class JobLifecycleTest {
 
         assertThat(job.result()).extractingByKey("workers", LIST).containsExactly("a");
         assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(6));
-        assertThat(job.attempts()).isEqualTo(1);
+        assertThat(script.plannedInAttempt).containsExactly(1);
+        assertThat(partitionsRun(id, "FAILED")).isPositive();
+        assertThat(partitionsRun(id, "COMPLETED"))
+                .as("a restart repeats no completed partition")
+                .isEqualTo(partitions(id));
     }
 
     @Test
@@ -387,7 +450,7 @@ class JobLifecycleTest {
         String name = UUID.randomUUID().toString();
         SCRIPTS.put(name, script);
         return through.bean(JobQueue.class)
-                .submit(table, "scripted", Map.of("script", name), dryRun, JobOrigin.REQUEST);
+                .submit(table, script.type, Map.of("script", name), dryRun, JobOrigin.REQUEST);
     }
 
     private static JobView ended(UUID id) {
@@ -400,6 +463,18 @@ class JobLifecycleTest {
         return jdbc.sql("""
                         select status from batch_job_execution join batch_job_execution_params using (job_execution_id)
                         where parameter_value = ? and end_time is not null order by job_execution_id""").param(job.toString()).query(String.class).list();
+    }
+
+    private static long partitionsRun(UUID job, String status) {
+        return count("batch_step_execution join batch_job_execution_params using (job_execution_id)"
+                + " where step_name like 'groups:%%' and parameter_value = '%s' and status = '%s'"
+                        .formatted(job, status));
+    }
+
+    private static long partitions(UUID job) {
+        return count("(select distinct step_name from batch_step_execution join batch_job_execution_params"
+                + " using (job_execution_id) where step_name like 'groups:%%' and parameter_value = '%s') names"
+                        .formatted(job));
     }
 
     private static long count(String rows) {

@@ -6,6 +6,7 @@ import io.dredge.embedded.SharedServers;
 import io.dredge.service.startup.ServiceConfiguration;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
@@ -21,7 +22,7 @@ import org.springframework.context.annotation.PropertySource;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
-/** A worker that knows only the scripted job. It can be frozen, as by a long pause of its process. */
+/** A worker that knows only the scripted jobs. It can be frozen, as by a long pause of its process. */
 final class TestWorker implements AutoCloseable {
     @EnableAutoConfiguration
     @ComponentScan
@@ -33,11 +34,11 @@ final class TestWorker implements AutoCloseable {
     private final ConfigurableApplicationContext context;
     volatile boolean frozen;
 
-    TestWorker(ScriptedJob job, Database database) {
+    TestWorker(List<JobDefinition> jobs, Database database) {
         context = new SpringApplicationBuilder(JobsAlone.class)
                 .web(WebApplicationType.NONE)
                 .initializers((GenericApplicationContext beans) -> {
-                    beans.registerBean(ScriptedJob.class, () -> job);
+                    jobs.forEach(job -> beans.registerBean(job.type(), JobDefinition.class, () -> job));
                     beans.registerBean(
                             JobDefaults.class, () -> (table, type) -> Map.of(), bean -> bean.setPrimary(true));
                     beans.getBeanFactory().addBeanPostProcessor(new BeanPostProcessor() {
@@ -57,6 +58,7 @@ final class TestWorker implements AutoCloseable {
                         "--dredge.secret-key=a-key-for-this-test",
                         "--dredge.work-dir=target/work",
                         "--dredge.worker.groups=2",
+                        "--dredge.worker.partition-size=2MB",
                         "--dredge.worker.commit-groups=8",
                         "--dredge.worker.lease=5s");
     }

@@ -57,7 +57,9 @@ public final class JobGate implements AutoCloseable {
                 create function gate_group() returns trigger language plpgsql as $$
                 begin perform pass_gate(new.job_id, new.status); return new; end $$;
                 create trigger gate before update on job
-                for each row when (old.plan is null and new.plan is not null) execute function gate_plan();
+                for each row when (old.plan is null and new.plan is not null
+                    or new.type = 'rewrite-manifests' and old.journal is null and new.journal is not null)
+                execute function gate_plan();
                 create trigger gate before update on job_group
                 for each row when (old.status <> new.status) execute function gate_group()""").update();
     }

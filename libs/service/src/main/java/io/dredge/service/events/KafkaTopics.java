@@ -17,7 +17,7 @@ public class KafkaTopics {
     public static final String COMMITS = "dredge.commits";
     /** Ids of jobs that were requested or cancelled. One partition, which every worker reads. */
     public static final String JOBS = "dredge.jobs";
-    /** Shares of a job's file groups, each addressed to a worker. One partition, which every worker reads. */
+    /** Spring Batch's requests to run a partition of a job. One partition, which every worker reads. */
     public static final String PARTITIONS = "dredge.partitions";
 
     private static final Logger LOG = LoggerFactory.getLogger(KafkaTopics.class);

@@ -33,6 +33,7 @@ class ScaleOutIT {
     static void start() {
         cluster = new Cluster(Checkout.scratch("scale-out"), Service::fromClassPath)
                 .set("dredge.worker.groups", "1")
+                .set("dredge.worker.partition-size", "1MB")
                 .set("dredge.worker.commit-groups", "2")
                 .set("dredge.worker.lease", "6s");
         dredge = cluster.start();

@@ -11,32 +11,37 @@ import org.springframework.stereotype.Component;
 
 /** Finds a job's definition and opens an attempt at it. */
 @Component
-class JobAttemptRunnerFactory {
-    private final ObjectProvider<JobDefinition<?, ?, ?>> definitions;
+class JobAttemptFactory {
+    private final ObjectProvider<JobDefinition> definitions;
     private final JobAttempt.Services services;
-    private final FileGroupStore groups;
 
-    JobAttemptRunnerFactory(
-            ObjectProvider<JobDefinition<?, ?, ?>> definitions,
+    JobAttemptFactory(
+            ObjectProvider<JobDefinition> definitions,
             JobStore jobs,
             FileGroupStore groups,
             TableDirectory directory,
             TableLoader tables,
             JobDefaults defaults) {
         this.definitions = definitions;
-        this.groups = groups;
-        services = new JobAttempt.Services(jobs, directory, tables, defaults);
+        services = new JobAttempt.Services(jobs, groups, directory, tables, defaults);
     }
 
     List<String> types() {
         return definitions.stream().map(JobDefinition::type).toList();
     }
 
-    JobAttemptRunner<?, ?, ?> open(JobRecord job, boolean windingUp) {
-        JobDefinition<?, ?, ?> definition = definitions.stream()
+    List<String> typesThatHoldNoTable() {
+        return definitions.stream()
+                .filter(definition -> !definition.holdsTable())
+                .map(JobDefinition::type)
+                .toList();
+    }
+
+    JobAttempt open(JobRecord job, boolean windingUp) {
+        JobDefinition definition = definitions.stream()
                 .filter(candidate -> candidate.type().equals(job.type()))
                 .findFirst()
                 .orElseThrow(() -> new DredgeException(ErrorCode.UNSUPPORTED, "No job has the type " + job.type()));
-        return new JobAttemptRunner<>(definition, new JobAttempt(job, windingUp, services), services.jobs(), groups);
+        return new JobAttempt(definition, job, windingUp, services);
     }
 }

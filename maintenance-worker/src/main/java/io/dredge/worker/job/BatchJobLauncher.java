@@ -1,0 +1,101 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.service.errors.FailureClassifier;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import org.springframework.batch.core.BatchStatus;
+import org.springframework.batch.core.ExitStatus;
+import org.springframework.batch.core.job.Job;
+import org.springframework.batch.core.job.JobExecution;
+import org.springframework.batch.core.job.JobExecutionException;
+import org.springframework.batch.core.job.JobInstance;
+import org.springframework.batch.core.job.builder.JobBuilder;
+import org.springframework.batch.core.job.builder.SimpleJobBuilder;
+import org.springframework.batch.core.job.parameters.JobParameters;
+import org.springframework.batch.core.job.parameters.JobParametersBuilder;
+import org.springframework.batch.core.launch.JobOperator;
+import org.springframework.batch.core.repository.JobRepository;
+import org.springframework.batch.core.step.StepExecution;
+import org.springframework.stereotype.Component;
+
+/**
+ * Builds a job's Spring Batch steps and starts them. Each plan of a job is one job instance, and each attempt is one
+ * execution of it, so an attempt restarts only the steps and partitions that have not completed.
+ */
+@Component
+record BatchJobLauncher(JobRepository repository, JobOperator operator, PartitionedStepFactory partitionedSteps) {
+    /** Returns once the job has ended, or throws what stopped this attempt. */
+    void launch(JobAttempt attempt) {
+        RuntimeException unrecorded = null;
+        try {
+            if (operator.start(build(attempt), parameters(attempt.record())).getStatus() == BatchStatus.COMPLETED) {
+                return;
+            }
+        } catch (JobExecutionException | RuntimeException e) {
+            // A step's failure never comes out here. Spring Batch's own can, as when a fenced attempt starts late.
+            unrecorded = FailureClassifier.forLog(e);
+        }
+        attempt.requireNotStopped();
+        throw new DredgeException(
+                ErrorCode.UNAVAILABLE,
+                "Another worker's part of the job, or storing the job's state, failed",
+                unrecorded);
+    }
+
+    /**
+     * Marks as failed what earlier attempts left running or unknown, which Spring Batch would refuse to restart. The
+     * fence has stopped them, and every step is safe to repeat.
+     */
+    void closeEarlierAttempts(JobRecord job) {
+        JobInstance instance = repository.getJobInstance(job.type(), parameters(job));
+        if (instance == null) {
+            return;
+        }
+        for (JobExecution earlier : repository.getJobExecutions(instance)) {
+            for (StepExecution step : List.copyOf(earlier.getStepExecutions())) {
+                if (isOpen(step.getStatus())) {
+                    ActionStep.markLost(step, repository);
+                }
+            }
+            if (isOpen(earlier.getStatus())) {
+                earlier.setStatus(BatchStatus.FAILED);
+                earlier.setExitStatus(ExitStatus.FAILED);
+                earlier.setEndTime(LocalDateTime.now(ZoneId.systemDefault()));
+                repository.update(earlier);
+            }
+        }
+    }
+
+    private Job build(JobAttempt attempt) {
+        JobBuilder job = new JobBuilder(attempt.record().type(), repository);
+        if (attempt.definition() instanceof SimpleJob simple) {
+            return job.start(new ActionStep("work", repository, attempt, step -> {
+                        attempt.checkFence();
+                        attempt.stage(attempt.dryRun() ? "planning" : "running");
+                        attempt.succeed(attempt.dryRun() ? simple.preview(attempt) : simple.run(attempt));
+                    }))
+                    .build();
+        }
+        PartitionedJobSteps<?, ?, ?> steps = attempt.partitionedSteps().orElseThrow();
+        SimpleJobBuilder flow = job.start(new ActionStep("plan", repository, attempt, step -> steps.plan()));
+        if (!attempt.dryRun()) {
+            flow.next(partitionedSteps.create("run", steps))
+                    .next(new ActionStep("complete", repository, attempt, step -> steps.complete()));
+        }
+        return flow.build();
+    }
+
+    private static JobParameters parameters(JobRecord job) {
+        return new JobParametersBuilder()
+                .addString("job", job.id().toString())
+                .addLong("round", (long) job.round())
+                .toJobParameters();
+    }
+
+    private static boolean isOpen(BatchStatus status) {
+        return status.isRunning() || status == BatchStatus.UNKNOWN;
+    }
+}

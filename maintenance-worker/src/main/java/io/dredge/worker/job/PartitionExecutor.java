@@ -1,0 +1,181 @@
+package io.dredge.worker.job;
+
+import io.dredge.core.commit.JobFence;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.springframework.batch.core.BatchStatus;
+import org.springframework.batch.core.job.JobInterruptedException;
+import org.springframework.batch.core.repository.JobRepository;
+import org.springframework.batch.core.step.Step;
+import org.springframework.batch.core.step.StepExecution;
+import org.springframework.batch.infrastructure.item.ExecutionContext;
+import org.springframework.batch.integration.partition.StepExecutionRequest;
+import org.springframework.batch.integration.partition.StepExecutionRequestHandler;
+import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.stereotype.Component;
+
+/**
+ * The worker's side of remote partitioning. All jobs share this worker's slots, and take them in turn. Every worker gets
+ * every request, and the job repository's version check lets only the first with a free slot start the partition.
+ */
+@Component
+class PartitionExecutor {
+    static final String STEP = "groups";
+
+    private final JobRepository repository;
+    private final JobClaims claims;
+    private final JobAttemptFactory attempts;
+    private final int slotCount;
+    private final Semaphore slots;
+    private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
+
+    PartitionExecutor(
+            JobRepository repository, JobClaims claims, JobAttemptFactory attempts, WorkerProperties properties) {
+        this.repository = repository;
+        this.claims = claims;
+        this.attempts = attempts;
+        slotCount = properties.groups();
+        slots = new Semaphore(slotCount, true);
+    }
+
+    JobPartitions open(PartitionedJobSteps<?, ?, ?> steps) {
+        return jobs.computeIfAbsent(steps.job().fence(), fence -> new JobPartitions(steps));
+    }
+
+    /** Takes part in a job that another worker leads, unless that attempt is over. */
+    Optional<JobPartitions> join(JobFence fence) {
+        return Optional.ofNullable(jobs.get(fence))
+                .or(() -> claims.find(fence)
+                        .flatMap(job -> attempts.open(job, false).partitionedSteps())
+                        .map(this::open));
+    }
+
+    /** Sends the running partitions' heartbeats, and stops those of jobs that have ended or were taken over. */
+    void supervise() {
+        for (JobPartitions job : jobs.values()) {
+            if (job.steps.attempt().isHeld()) {
+                job.heartbeat();
+            } else {
+                job.interrupt();
+            }
+        }
+    }
+
+    void stopAll() {
+        jobs.values().forEach(JobPartitions::interrupt);
+    }
+
+    /** This worker's share of one attempt at a job. It is the step that each of the job's partitions executes. */
+    final class JobPartitions implements Step, AutoCloseable {
+        private final PartitionedJobSteps<?, ?, ?> steps;
+        private final StepExecutionRequestHandler handler = new StepExecutionRequestHandler();
+        private final ExecutorService threads = Executors.newFixedThreadPool(slotCount, WorkerThreads.named("group"));
+        private final Set<Long> submitted = new HashSet<>();
+        private final Set<StepExecution> running = ConcurrentHashMap.newKeySet();
+
+        private JobPartitions(PartitionedJobSteps<?, ?, ?> steps) {
+            this.steps = steps;
+            handler.setJobRepository(repository);
+            handler.setStepLocator(name -> this);
+        }
+
+        synchronized void submit(StepExecutionRequest request) {
+            if (!threads.isShutdown() && !steps.attempt().isStopped() && submitted.add(request.getStepExecutionId())) {
+                threads.execute(() -> handleInSlot(request));
+            }
+        }
+
+        synchronized void awaitIdle() {
+            try {
+                while (!submitted.isEmpty()) {
+                    wait();
+                }
+            } catch (InterruptedException e) {
+                throw JobStore.fenced();
+            }
+        }
+
+        @Override
+        public String getName() {
+            return STEP;
+        }
+
+        @Override
+        public void execute(StepExecution partition) throws JobInterruptedException {
+            if (partition.getStatus() == BatchStatus.STARTING) {
+                new ActionStep(STEP, repository, steps.attempt(), this::runGroups).execute(partition);
+            }
+        }
+
+        /** Stops the partitions and waits for them, so that no group still writes when the job lets go of its table. */
+        @Override
+        public void close() throws InterruptedException {
+            shutDown();
+            threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
+        }
+
+        private void handleInSlot(StepExecutionRequest request) {
+            try {
+                slots.acquire();
+                try {
+                    steps.attempt().requireNotStopped();
+                    handler.handle(request);
+                } finally {
+                    slots.release();
+                }
+            } catch (InterruptedException | RuntimeException e) {
+                steps.attempt().stop(e);
+            } finally {
+                synchronized (this) {
+                    submitted.remove(request.getStepExecutionId());
+                    notifyAll();
+                }
+            }
+        }
+
+        private void runGroups(StepExecution partition) {
+            ExecutionContext range = partition.getExecutionContext();
+            running.add(partition);
+            try {
+                steps.runGroups(range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO));
+            } finally {
+                // An interrupted thread would get no connection to record the step's end with.
+                Thread.interrupted();
+                synchronized (partition) {
+                    running.remove(partition);
+                }
+            }
+        }
+
+        private void heartbeat() {
+            for (StepExecution partition : running) {
+                synchronized (partition) {
+                    try {
+                        if (running.contains(partition)) {
+                            repository.update(partition);
+                        }
+                    } catch (OptimisticLockingFailureException markedAsLost) {
+                        running.remove(partition);
+                    }
+                }
+            }
+        }
+
+        private void interrupt() {
+            steps.attempt().stop(JobStore.fenced());
+            shutDown();
+        }
+
+        private synchronized void shutDown() {
+            threads.shutdownNow();
+            jobs.remove(steps.job().fence(), this);
+        }
+    }
+}
