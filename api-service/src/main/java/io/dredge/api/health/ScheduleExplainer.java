@@ -1,7 +1,7 @@
 package io.dredge.api.health;
 
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.CronParser;
-import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.scheduling.Decision;
 import io.dredge.core.scheduling.HealthMeasurement;
@@ -57,8 +57,8 @@ public class ScheduleExplainer {
         JobEligibility gate = new JobEligibility(cron, clock.instant());
         RemainingBudgets allowances = schedulingStates.allowances(List.of(table), policies, gate.now());
         boolean running = status().running();
-        return PolicyKeys.JOBS.stream()
-                .map(job -> gate.decide(table, job))
+        return JobType.SCHEDULED.stream()
+                .map(job -> gate.decide(table, job.id()))
                 .map(decision -> decision.state() == Decision.State.READY
                         ? allowances
                                 .refusal(table, table.need(decision.job()).orElseThrow())

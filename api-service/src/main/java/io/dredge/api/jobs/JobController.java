@@ -7,6 +7,7 @@ import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
+import io.dredge.core.job.JobType;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
@@ -21,14 +22,14 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -48,7 +49,6 @@ public class JobController {
     public record JobRequest(
             @Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
 
-    private final Map<String, JobRequestValidator> checks = new TreeMap<>();
     private final TableDirectory directory;
     private final TableLoader tables;
     private final JobDefaults defaults;
@@ -57,14 +57,12 @@ public class JobController {
     private final DryRunStore dryRuns;
 
     JobController(
-            ObjectProvider<JobRequestValidator> checks,
             TableDirectory directory,
             TableLoader tables,
             JobDefaults defaults,
             JobRequestStore requests,
             JobViews views,
             DryRunStore dryRuns) {
-        checks.forEach(check -> this.checks.put(check.type(), check));
         this.directory = directory;
         this.tables = tables;
         this.defaults = defaults;
@@ -79,17 +77,15 @@ public class JobController {
     @Requires(Permission.OPERATE)
     public ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
         TableRef ref = directory.require(id);
-        JobRequestValidator check = request.type() == null ? null : checks.get(request.type());
-        if (check == null) {
-            String problem =
-                    request.type() == null ? "A job needs a 'type'" : "Unknown job type '" + request.type() + "'";
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, problem + ": choose from " + checks.keySet());
-        }
+        JobType type = Optional.ofNullable(request.type())
+                .flatMap(JobType::find)
+                .filter(JobType::requestable)
+                .orElseThrow(() -> unknownType(request.type()));
         Map<String, Object> options = new HashMap<>(Objects.requireNonNullElse(request.options(), Map.of()));
         options.values().removeIf(Objects::isNull);
         Table table = tables.load(ref);
-        check.check(table, new JobOptions(options, defaults.of(table, check.type())));
-        UUID job = requests.request(table, check.type(), options, request.dryRun());
+        type.checkRequest(table, new JobOptions(options, defaults.of(table, type.id())));
+        UUID job = requests.request(table, type.id(), options, request.dryRun());
         return ResponseEntity.accepted()
                 .location(URI.create("/api/v1/jobs/" + job))
                 .body(find(job));
@@ -101,8 +97,8 @@ public class JobController {
      */
     public JobView runAsShown(Caller caller, String dryRunId) {
         JobView shown = find(caller, Permission.OPERATE, dryRunId);
-        JobRequestValidator check = checks.get(shown.type());
-        if (!shown.dryRun() || shown.status() != JobStatus.SUCCEEDED || check == null) {
+        JobType type = JobType.find(shown.type()).filter(JobType::requestable).orElse(null);
+        if (!shown.dryRun() || shown.status() != JobStatus.SUCCEEDED || type == null) {
             throw new DredgeException(ErrorCode.WRONG_STATE, "Only a dry run that has succeeded can be run");
         }
         UUID job = dryRuns.runOf(shown.id()).orElseThrow(() -> outdated("Its settings were not recorded"));
@@ -115,8 +111,8 @@ public class JobController {
             if (!dryRuns.hadSettings(shown.id(), table.ref(), options)) {
                 throw outdated("The table's name or policy has changed, or an erasure has removed the options");
             }
-            check.check(table, options);
-            requests.request(job, table, shown.type(), check.explicit(options), false);
+            type.checkRequest(table, options);
+            requests.request(job, table, shown.type(), type.explicit(options), false);
         }
         return find(job);
     }
@@ -162,6 +158,15 @@ public class JobController {
                     "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
         }
         return job;
+    }
+
+    private static DredgeException unknownType(@Nullable String type) {
+        String problem = type == null ? "A job needs a 'type'" : "Unknown job type '" + type + "'";
+        List<String> choices = JobType.where(JobType::requestable).stream()
+                .map(JobType::id)
+                .sorted()
+                .toList();
+        return new DredgeException(ErrorCode.INVALID_REQUEST, problem + ": choose from " + choices);
     }
 
     private JobView find(Caller caller, Permission permission, String id) {

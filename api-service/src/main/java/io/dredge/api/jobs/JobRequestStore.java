@@ -3,6 +3,7 @@ package io.dredge.api.jobs;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
+import io.dredge.core.job.JobType;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.service.events.KafkaTopics;
@@ -57,7 +58,7 @@ public class JobRequestStore {
         UUID tableKey = table.ref().key();
         if (!dryRun) {
             table.requireWritable();
-            if (LegalHolds.REFUSED_JOBS.contains(type)) {
+            if (JobType.matches(type, JobType::refusedUnderLegalHold)) {
                 holds.requireNone(tableKey);
             }
         }

@@ -9,7 +9,7 @@ import io.dredge.core.health.HealthReport.Layout;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.Finding.Estimate;
 import io.dredge.core.inspection.Finding.Severity;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.units.DataSize;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ final class HealthDiagnosis {
                     counts.smallFiles() + " of " + counts.dataFiles() + " data files are well under the target of "
                             + new DataSize(layout.targetFileBytes()),
                     "Compact them, which leaves about " + (counts.dataFiles() - counts.excessFiles()),
-                    JobTypes.COMPACT,
+                    JobType.COMPACT.id(),
                     new Estimate(
                             HealthScore.smallFiles(counts),
                             counts.excessFiles(),
@@ -96,7 +96,7 @@ final class HealthDiagnosis {
                 planned > 0
                         ? "Compact the files that they apply to"
                         : "Lower compact.deletedPercent or compact.deleteFiles, as no file has reached either",
-                planned > 0 ? JobTypes.COMPACT : null,
+                planned > 0 ? JobType.COMPACT.id() : null,
                 new Estimate(
                         points,
                         counts.deleteFiles(),
@@ -110,7 +110,7 @@ final class HealthDiagnosis {
                     "old_snapshots",
                     counts.expirableSnapshots() + " of " + counts.snapshots() + " snapshots are past their retention",
                     "Expire them, which frees about " + size(counts.reclaimableBytes()),
-                    JobTypes.EXPIRE_SNAPSHOTS,
+                    JobType.EXPIRE_SNAPSHOTS.id(),
                     new Estimate(
                             HealthScore.snapshots(counts), counts.expirableSnapshots(), counts.reclaimableBytes(), 0)));
         }
@@ -133,7 +133,7 @@ final class HealthDiagnosis {
                     "many_manifests",
                     "Planning a query opens up to " + counts.manifests() + " manifests",
                     "Rewrite them, which leaves about " + (counts.manifests() - gain.manifestsSaved()),
-                    JobTypes.REWRITE_MANIFESTS,
+                    JobType.REWRITE_MANIFESTS.id(),
                     new Estimate(
                             HealthScore.manifests(gain.manifestsSaved()), gain.manifestsSaved(), 0, gain.bytesRead())));
         }
@@ -154,7 +154,7 @@ final class HealthDiagnosis {
                 Math.round(100 * (1 - clustering)) + "% of pairs of files overlap in " + columns.get(0)
                         + ", so a filter on it skips few of them",
                 sorts ? "Compact them in order" : "Set compact.strategy to sort",
-                sorts && rewriteBytes(mixed) > 0 ? JobTypes.COMPACT : null,
+                sorts && rewriteBytes(mixed) > 0 ? JobType.COMPACT.id() : null,
                 new Estimate(
                         HealthScore.clustering(clustering),
                         assessment.total(partition -> mixed.test(partition) ? partition.dataFiles() - 1 : 0),

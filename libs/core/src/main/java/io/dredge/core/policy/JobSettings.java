@@ -1,16 +1,14 @@
 package io.dredge.core.policy;
 
 import io.dredge.core.cleanup.ExpiryOptions;
-import io.dredge.core.cleanup.OrphanOptions;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.error.DredgeException;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.manifests.ManifestOptions;
 import io.dredge.core.options.JobOptions;
-import io.dredge.core.refs.TagOptions;
-import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.table.Table;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -27,17 +25,14 @@ public record JobSettings(
         Map<String, String> problems) {
 
     static JobSettings of(Policy policy) {
-        Map<String, String> problems = new TreeMap<>();
-        read(policy, JobTypes.REMOVE_ORPHANS, OrphanOptions::from, problems);
-        read(policy, PolicyKeys.TAG, TagOptions::from, problems);
-        if (policy.isEnabled(PolicyKeys.DROP_OLD_ROWS)) {
-            attempt(PolicyKeys.DROP_OLD_ROWS, () -> retention(policy), problems);
-        }
+        Map<String, String> problems = optionProblems(policy);
+        Function<JobType, JobOptions> usable =
+                job -> problems.containsKey(job.id()) ? JobOptions.of(Map.of()) : options(policy, job);
         return new JobSettings(
-                read(policy, JobTypes.COMPACT, CompactionOptions::parse, problems),
-                read(policy, JobTypes.REWRITE_MANIFESTS, ManifestOptions::parse, problems),
+                CompactionOptions.parse(usable.apply(JobType.COMPACT)),
+                ManifestOptions.parse(usable.apply(JobType.REWRITE_MANIFESTS)),
                 policy.minManifestsSaved(),
-                read(policy, JobTypes.EXPIRE_SNAPSHOTS, ExpiryOptions::from, problems),
+                ExpiryOptions.from(usable.apply(JobType.EXPIRE_SNAPSHOTS)),
                 problems);
     }
 
@@ -45,50 +40,54 @@ public record JobSettings(
     public static JobSettings of(Policy policy, Table table) {
         JobSettings plain = of(policy);
         Map<String, String> problems = new TreeMap<>(plain.problems);
-        attempt(JobTypes.COMPACT, () -> table.compaction().check(plain.compaction), problems);
-        if (policy.isEnabled(PolicyKeys.TAG)) {
-            attempt(PolicyKeys.TAG, table::refs, problems);
+        for (JobType job : JobType.SCHEDULED) {
+            if (!job.offByDefault() || policy.isEnabled(job)) {
+                refusal(() -> job.checkOptions(options(policy, job), table))
+                        .ifPresent(problem -> problems.putIfAbsent(job.id(), problem));
+            }
         }
-        if (policy.isEnabled(PolicyKeys.DROP_OLD_ROWS)) {
-            attempt(
-                    PolicyKeys.DROP_OLD_ROWS,
-                    () -> table.retention().check(retention(policy).column()),
-                    problems);
-        }
-        CompactionOptions compaction = problems.containsKey(JobTypes.COMPACT)
+        CompactionOptions compaction = problems.containsKey(JobType.COMPACT.id())
                 ? CompactionOptions.parse(JobOptions.of(Map.of(
                         "targetFileSize", plain.compaction.targetFileSize().toString())))
                 : plain.compaction;
         return new JobSettings(compaction, plain.manifests, plain.minManifestsSaved, plain.expiry, problems);
     }
 
-    private static RetentionOptions retention(Policy policy) {
-        return RetentionOptions.from(JobOptions.of(policy.options(PolicyKeys.DROP_OLD_ROWS)));
+    private static Map<String, String> optionProblems(Policy policy) {
+        Map<String, String> problems = new TreeMap<>();
+        for (JobType job : JobType.SCHEDULED) {
+            if (job.requiredOptions().isEmpty() || policy.isEnabled(job)) {
+                refusal(() -> job.checkOptions(options(policy, job)))
+                        .ifPresent(problem -> problems.put(job.id(), problem + source(policy, job, problem)));
+            }
+        }
+        return problems;
     }
 
-    private static void attempt(String job, Runnable check, Map<String, String> problems) {
+    private static JobOptions options(Policy policy, JobType job) {
+        return new JobOptions(Map.of(), policy.options(job.id()));
+    }
+
+    private static Optional<String> refusal(Runnable check) {
         try {
             check.run();
+            return Optional.empty();
         } catch (DredgeException e) {
             if (e.code().isTransient()) {
                 throw e;
             }
-            problems.putIfAbsent(job, e.getMessage());
+            return Optional.of(e.getMessage());
         }
     }
 
-    private static <T> T read(Policy policy, String job, Function<JobOptions, T> parser, Map<String, String> problems) {
-        try {
-            return parser.apply(new JobOptions(Map.of(), policy.options(job)));
-        } catch (DredgeException e) {
-            String properties = policy.own().stream()
-                    .filter(own -> own.key().startsWith(job + "."))
-                    .filter(own -> e.getMessage().contains(own.key().substring(job.length() + 1)))
-                    .map(own -> " (from the table property " + own.property() + ")")
-                    .findFirst()
-                    .orElse("");
-            problems.put(job, e.getMessage() + properties);
-            return parser.apply(JobOptions.of(Map.of()));
-        }
+    /** Names the table's own property, if the option that the problem names comes from one. */
+    private static String source(Policy policy, JobType job, String problem) {
+        String section = job.id() + ".";
+        return policy.own().stream()
+                .filter(own -> own.key().startsWith(section)
+                        && problem.contains(own.key().substring(section.length())))
+                .map(own -> " (from the table property " + own.property() + ")")
+                .findFirst()
+                .orElse("");
     }
 }

@@ -1,12 +1,14 @@
 package io.dredge.core.policy;
 
 import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.job.JobType;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.units.DataSize;
 import io.dredge.core.units.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,13 +63,10 @@ public record Policy(List<TablePropertySetting> own, List<ScopePolicy> scopes) {
 
     /** Changes if the same table would now get another report or other needs. */
     public String measuredBy() {
-        return List.of(
-                        PolicyKeys.JOBS.stream().map(this::options).toList(),
-                        cooling(),
-                        minManifestsSaved(),
-                        isEnabled(PolicyKeys.TAG),
-                        isEnabled(PolicyKeys.DROP_OLD_ROWS))
-                .toString();
+        List<Object> inputs = new ArrayList<>(List.of(
+                JobType.SCHEDULED.stream().map(job -> options(job.id())).toList(), cooling(), minManifestsSaved()));
+        JobType.SCHEDULED.stream().filter(JobType::offByDefault).forEach(job -> inputs.add(isEnabled(job)));
+        return inputs.toString();
     }
 
     /** The scope that pauses the table, if one does. */
@@ -76,12 +75,12 @@ public record Policy(List<TablePropertySetting> own, List<ScopePolicy> scopes) {
     }
 
     public Optional<String> disabledBy(String job) {
-        String key = job + ".enabled";
+        String key = job + PolicyKeys.ENABLED;
         return flag(key) ? Optional.empty() : Optional.of(setting(key).source());
     }
 
-    public boolean isEnabled(String job) {
-        return flag(job + ".enabled");
+    public boolean isEnabled(JobType job) {
+        return flag(job.id() + PolicyKeys.ENABLED);
     }
 
     public boolean monitored() {
@@ -161,14 +160,17 @@ public record Policy(List<TablePropertySetting> own, List<ScopePolicy> scopes) {
                         Objects.requireNonNull(PolicyKeys.all().get(key), key).fallback(), DEFAULT));
     }
 
-    /** Any of its keys turns tagging on. Rows are dropped only once it is said both which and when. */
+    /** The scope that turns on a job that is off by default, if {@code key} is that job's {@code enabled}. */
     private Optional<ScopePolicy> askedForBy(String key) {
-        return switch (key) {
-            case PolicyKeys.TAG + ".enabled" -> nearestInSection(PolicyKeys.TAG);
-            case PolicyKeys.DROP_OLD_ROWS + ".enabled" ->
-                nearest(PolicyKeys.DROP_COLUMN::equals).flatMap(column -> nearest(PolicyKeys.DROP_OLDER_THAN::equals));
-            default -> Optional.empty();
-        };
+        if (!key.endsWith(PolicyKeys.ENABLED)) {
+            return Optional.empty();
+        }
+        JobType job = JobType.find(key.substring(0, key.indexOf('.'))).orElseThrow();
+        Optional<ScopePolicy> asking = job.offByDefault() ? nearestInSection(job.id()) : Optional.empty();
+        for (String option : job.requiredOptions()) {
+            asking = asking.flatMap(earlier -> nearest((job.id() + "." + option)::equals));
+        }
+        return asking;
     }
 
     private Optional<ScopePolicy> nearestInSection(String job) {

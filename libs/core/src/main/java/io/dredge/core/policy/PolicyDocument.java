@@ -4,6 +4,7 @@ import static io.dredge.core.policy.PolicyKeys.invalid;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.options.JobOptions;
+import io.dredge.core.options.PolicyKey;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.HashSet;
@@ -59,7 +60,7 @@ public final class PolicyDocument {
     }
 
     private void take(String name, @Nullable Object value) {
-        PolicyKeys.Key key = PolicyKeys.all().get(name);
+        PolicyKey key = PolicyKeys.all().get(name);
         if (key == null) {
             takeSection(name, value);
         } else if (!seen.add(name)) {

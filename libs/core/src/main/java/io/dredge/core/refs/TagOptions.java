@@ -13,18 +13,19 @@ import java.util.List;
 public record TagOptions(String prefix, Duration keepFor) {
     public static final String JOB_TYPE = "tag";
     public static final List<String> NAMES = List.of("prefix", "keepFor");
+    public static final TagOptions DEFAULTS = new TagOptions("auto", Duration.ofDays(30));
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
 
     public static TagOptions from(JobOptions options) {
         options.allowOnly(NAMES);
-        String prefix = options.text("prefix").orElse("auto");
+        String prefix = options.text("prefix").orElse(DEFAULTS.prefix);
         if (!prefix.matches("\\w{1,100}")) {
             throw new DredgeException(
                     ErrorCode.INVALID_OPTION,
                     "Option 'prefix': '" + prefix + "' is not up to 100 letters, digits and '_'");
         }
-        return new TagOptions(prefix, options.duration("keepFor").orElse(Duration.ofDays(30)));
+        return new TagOptions(prefix, options.duration("keepFor").orElse(DEFAULTS.keepFor));
     }
 
     /** A ref's age is its version's, so the tag of a table that has long been idle needs a longer retention. */

@@ -19,6 +19,6 @@ public record RetentionOptions(String column, Duration olderThan) {
     }
 
     private static DredgeException missing(String option) {
-        return new DredgeException(ErrorCode.INVALID_OPTION, JOB_TYPE + " needs the option '" + option + "'");
+        return new DredgeException(ErrorCode.INVALID_OPTION, "drop-old-rows needs the option '" + option + "'");
     }
 }

@@ -1,12 +1,11 @@
 package io.dredge.core.scheduling;
 
-import static io.dredge.core.job.JobTypes.COMPACT;
-import static io.dredge.core.job.JobTypes.EXPIRE_SNAPSHOTS;
-import static io.dredge.core.job.JobTypes.REMOVE_ORPHANS;
+import static io.dredge.core.job.JobType.COMPACT;
+import static io.dredge.core.job.JobType.EXPIRE_SNAPSHOTS;
 
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.CronParser;
 import io.dredge.core.policy.Policy;
-import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.scheduling.Decision.State;
 import io.dredge.core.units.Durations;
 import java.time.Duration;
@@ -14,12 +13,10 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a job may start on a table, budgets and other tables aside. */
 public record JobEligibility(CronParser cron, Instant now) {
-    private static final Set<String> BY_TIME_ALONE = Set.of(REMOVE_ORPHANS, PolicyKeys.TAG, PolicyKeys.DROP_OLD_ROWS);
     private static final Duration FIRST_BACK_OFF = Duration.ofMinutes(1);
     private static final Duration LONGEST_BACK_OFF = Duration.ofDays(1);
     private static final Duration AFTER_CANCELLATION = Duration.ofHours(1);
@@ -91,7 +88,7 @@ public record JobEligibility(CronParser cron, Instant now) {
         boolean tried = run != null
                 && run.failures() == 0
                 && !run.cancelled()
-                && !BY_TIME_ALONE.contains(need.job())
+                && !JobType.matches(need.job(), JobType::byTimeAlone)
                 && run.attempted().equals(table.fingerprint(need));
         return tried ? Optional.of(idle(table, need.job())) : Optional.empty();
     }
@@ -119,15 +116,14 @@ public record JobEligibility(CronParser cron, Instant now) {
     }
 
     private static Decision due(MaintenanceNeed need) {
-        return switch (need.job()) {
-            case COMPACT ->
-                new Decision(
-                        COMPACT, State.COOLING, "The partitions with work were written too recently", need.dueAt());
-            case EXPIRE_SNAPSHOTS ->
-                new Decision(EXPIRE_SNAPSHOTS, State.NOT_DUE, "No snapshot is past its retention yet", need.dueAt());
-            default ->
-                new Decision(need.job(), State.NOT_DUE, "The table is new, and still being loaded", need.dueAt());
-        };
+        if (COMPACT.is(need.job())) {
+            return new Decision(
+                    need.job(), State.COOLING, "The partitions with work were written too recently", need.dueAt());
+        }
+        String reason = EXPIRE_SNAPSHOTS.is(need.job())
+                ? "No snapshot is past its retention yet"
+                : "The table is new, and still being loaded";
+        return new Decision(need.job(), State.NOT_DUE, reason, need.dueAt());
     }
 
     private static Decision afterRun(String job, ScheduledRun run, Instant finished, @Nullable Duration every) {

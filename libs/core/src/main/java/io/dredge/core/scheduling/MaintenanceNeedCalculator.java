@@ -1,9 +1,9 @@
 package io.dredge.core.scheduling;
 
-import static io.dredge.core.job.JobTypes.COMPACT;
-import static io.dredge.core.job.JobTypes.EXPIRE_SNAPSHOTS;
-import static io.dredge.core.job.JobTypes.REMOVE_ORPHANS;
-import static io.dredge.core.job.JobTypes.REWRITE_MANIFESTS;
+import static io.dredge.core.job.JobType.COMPACT;
+import static io.dredge.core.job.JobType.EXPIRE_SNAPSHOTS;
+import static io.dredge.core.job.JobType.REMOVE_ORPHANS;
+import static io.dredge.core.job.JobType.REWRITE_MANIFESTS;
 
 import io.dredge.core.cleanup.ExpiryPlan;
 import io.dredge.core.cleanup.ExpiryPlanner;
@@ -16,9 +16,9 @@ import io.dredge.core.health.HealthAssessment;
 import io.dredge.core.health.PartitionHealth;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.TableInspection;
+import io.dredge.core.job.JobType;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.policy.Policy;
-import io.dredge.core.policy.PolicyKeys;
 import io.dredge.core.units.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,9 +64,11 @@ public final class MaintenanceNeedCalculator {
         Stream.of(compaction(), manifests(), expiry(), Optional.of(orphans(managedSince)))
                 .flatMap(Optional::stream)
                 .forEach(need -> needs.put(need.job(), need));
-        Stream.of(PolicyKeys.TAG, PolicyKeys.DROP_OLD_ROWS)
-                .filter(policy::isEnabled)
-                .forEach(job -> needs.put(job, new MaintenanceNeed(job, managedSince, 1, 0, Map.of(), null)));
+        for (JobType job : JobType.SCHEDULED) {
+            if (job.byTimeAlone() && (!job.offByDefault() || policy.isEnabled(job))) {
+                needs.putIfAbsent(job.id(), new MaintenanceNeed(job.id(), managedSince, 1, 0, Map.of(), null));
+            }
+        }
         for (Finding finding : assessment.inspection().extras().findings()) {
             if (finding.job() != null) {
                 needs.merge(
@@ -77,8 +79,7 @@ public final class MaintenanceNeedCalculator {
         }
         return needs.values().stream()
                 .map(need -> {
-                    boolean deletes =
-                            need.job().equals(EXPIRE_SNAPSHOTS) || need.job().equals(REMOVE_ORPHANS);
+                    boolean deletes = JobType.matches(need.job(), JobType::needsOwnFiles);
                     String reason = readOnly != null
                             ? readOnly
                             : deletes && undeletable != null
@@ -125,10 +126,10 @@ public final class MaintenanceNeedCalculator {
     }
 
     private Optional<MaintenanceNeed> compaction() {
-        if (assessment.settings().problems().containsKey(COMPACT)) {
-            return Optional.of(new MaintenanceNeed(COMPACT, now, 0, 0, Map.of(), null));
+        if (assessment.settings().problems().containsKey(COMPACT.id())) {
+            return Optional.of(new MaintenanceNeed(COMPACT.id(), now, 0, 0, Map.of(), null));
         }
-        CompactionOptions paced = CompactionOptions.parse(new JobOptions(pacing(), policy.options(COMPACT)));
+        CompactionOptions paced = CompactionOptions.parse(new JobOptions(pacing(), policy.options(COMPACT.id())));
         List<TableInspection.Part> parts = assessment.inspection().partitions();
         TreeMap<Instant, List<FileGroup>> byDueTime = new TreeMap<>();
         for (int index = 0; index < parts.size(); index++) {
@@ -144,7 +145,7 @@ public final class MaintenanceNeedCalculator {
         List<FileGroup> groups = byDueTime.firstEntry().getValue();
         long target = paced.targetFileSize().bytes();
         return Optional.of(new MaintenanceNeed(
-                COMPACT,
+                COMPACT.id(),
                 due,
                 groups.stream().mapToLong(group -> gain(group, target)).sum(),
                 groups.stream().mapToLong(FileGroup::bytes).sum(),
@@ -180,7 +181,7 @@ public final class MaintenanceNeedCalculator {
         return gain.manifestsSaved() < assessment.settings().minManifestsSaved()
                 ? Optional.empty()
                 : Optional.of(new MaintenanceNeed(
-                        REWRITE_MANIFESTS, now, gain.manifestsSaved(), gain.bytesRead(), Map.of(), null));
+                        REWRITE_MANIFESTS.id(), now, gain.manifestsSaved(), gain.bytesRead(), Map.of(), null));
     }
 
     private Optional<MaintenanceNeed> expiry() {
@@ -188,7 +189,7 @@ public final class MaintenanceNeedCalculator {
                 .map(due -> {
                     ExpiryPlan expiry = assessment.expiryAt(due);
                     long gain = 1 + expiry.versions().size() / 10 + assessment.bytesFreedBy(expiry) / BYTES_PER_READ;
-                    return new MaintenanceNeed(EXPIRE_SNAPSHOTS, due, gain, metadataBytes(), Map.of(), null);
+                    return new MaintenanceNeed(EXPIRE_SNAPSHOTS.id(), due, gain, metadataBytes(), Map.of(), null);
                 });
     }
 
@@ -199,14 +200,13 @@ public final class MaintenanceNeedCalculator {
         Instant quiet =
                 writes.isEmpty() ? latest : writes.get(writes.size() - 1).plus(cooling);
         Instant due = quiet.isAfter(latest) ? latest : quiet.isBefore(managedSince) ? managedSince : quiet;
-        return new MaintenanceNeed(REMOVE_ORPHANS, due, 1, metadataBytes(), Map.of(), null);
+        return new MaintenanceNeed(REMOVE_ORPHANS.id(), due, 1, metadataBytes(), Map.of(), null);
     }
 
     private MaintenanceNeed asked(String job, Finding finding) {
         Finding.Estimate estimate = finding.estimate();
         long gain = Math.max(1, estimate.filesSaved() + estimate.bytesSaved() / BYTES_PER_READ);
-        return new MaintenanceNeed(
-                job, now, gain, estimate.bytesRead(), job.equals(COMPACT) ? pacing() : Map.of(), null);
+        return new MaintenanceNeed(job, now, gain, estimate.bytesRead(), COMPACT.is(job) ? pacing() : Map.of(), null);
     }
 
     private long metadataBytes() {

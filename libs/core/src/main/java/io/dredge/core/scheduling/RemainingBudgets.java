@@ -1,6 +1,6 @@
 package io.dredge.core.scheduling;
 
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.MaintenanceBudget;
 import io.dredge.core.scheduling.Decision.State;
 import io.dredge.core.units.DataSize;
@@ -81,7 +81,7 @@ public final class RemainingBudgets {
     }
 
     private static boolean isMetered(MaintenanceBudget budget, MaintenanceNeed need) {
-        return budget.limitsBytes() && need.job().equals(JobTypes.COMPACT);
+        return budget.limitsBytes() && JobType.COMPACT.is(need.job());
     }
 
     private boolean isShort(MaintenanceBudget budget, MaintenanceNeed need) {

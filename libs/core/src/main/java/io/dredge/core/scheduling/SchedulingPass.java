@@ -1,7 +1,6 @@
 package io.dredge.core.scheduling;
 
-import io.dredge.core.job.JobTypes;
-import io.dredge.core.policy.PolicyKeys;
+import io.dredge.core.job.JobType;
 import io.dredge.core.scheduling.Decision.State;
 import io.dredge.core.scheduling.RemainingBudgets.Charge;
 import io.dredge.core.units.DataSize;
@@ -80,13 +79,13 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
             TableSchedulingState table, JobEligibility gate, RemainingBudgets allowances, Map<State, Integer> states) {
         List<Ready> ready = new ArrayList<>();
         Ready compaction = null;
-        for (String job : PolicyKeys.JOBS) {
-            Decision decision = gate.decide(table, job);
+        for (JobType job : JobType.SCHEDULED) {
+            Decision decision = gate.decide(table, job.id());
             if (decision.state() != State.READY) {
                 states.merge(decision.state(), 1, Integer::sum);
                 continue;
             }
-            MaintenanceNeed need = table.need(job).orElseThrow();
+            MaintenanceNeed need = table.need(job.id()).orElseThrow();
             Instant since = Objects.requireNonNull(decision.at());
             boolean overdue = !since.plus(table.policy().maxWait()).isAfter(gate.now());
             double value = Math.scalb(
@@ -97,7 +96,7 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
                 value = Math.min(value, Math.nextDown(compaction.value()));
             }
             ready.add(new Ready(table, need, since, overdue, value));
-            if (job.equals(JobTypes.COMPACT) && allowances.refusal(table, need).isEmpty()) {
+            if (job == JobType.COMPACT && allowances.refusal(table, need).isEmpty()) {
                 compaction = ready.get(0);
             }
         }
@@ -105,7 +104,7 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
     }
 
     private static boolean hasFollowed(TableSchedulingState table, Instant since) {
-        ScheduledRun compaction = table.runs().get(JobTypes.COMPACT);
+        ScheduledRun compaction = table.runs().get(JobType.COMPACT.id());
         return compaction != null && compaction.submittedAt().isAfter(since);
     }
 

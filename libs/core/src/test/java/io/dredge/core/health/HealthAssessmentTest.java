@@ -9,7 +9,7 @@ import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.CompactionPartition;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.RangeOverlap;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.MaintenanceNeedCalculator;
 import java.time.Duration;
@@ -41,7 +41,7 @@ class HealthAssessmentTest {
         HealthReport report = report(partition("a", NOW, 100, 10 * MB), partition("b", NOW, 3, 500 * MB));
 
         assertThat(report.findings()).singleElement().satisfies(finding -> {
-            assertThat(finding.job()).isEqualTo(JobTypes.COMPACT);
+            assertThat(finding.job()).isEqualTo(JobType.COMPACT.id());
             assertThat(finding.estimate()).isEqualTo(new Finding.Estimate(100 - report.score(), 98, 0, 1_000 * MB));
         });
         assertThat(report.fileSizes())

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy.Setting;
 import java.time.Duration;
 import java.time.Instant;
@@ -92,20 +93,20 @@ class PolicyTest {
 
     @Test
     void rowsAreDroppedOnlyOnceBothColumnAndAgeAreSet() {
-        String job = PolicyKeys.DROP_OLD_ROWS;
+        JobType job = JobType.DROP_OLD_ROWS;
 
-        assertThat(TestPolicies.of(Map.of(job, Map.of("olderThan", "1d", "cron", "0 1 * * *")))
+        assertThat(TestPolicies.of(Map.of(job.id(), Map.of("olderThan", "1d", "cron", "0 1 * * *")))
                         .isEnabled(job))
                 .isFalse();
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at"))).isEnabled(job))
+        assertThat(TestPolicies.of(Map.of(job.id(), Map.of("column", "at"))).isEnabled(job))
                 .isFalse();
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d")))
-                        .timetable(job))
+        assertThat(TestPolicies.of(Map.of(job.id(), Map.of("column", "at", "olderThan", "1d")))
+                        .timetable(job.id()))
                 .contains(new Policy.Timetable("0 0 * * *", WRITTEN));
-        assertThat(TestPolicies.of(Map.of(job, Map.of("column", "at", "olderThan", "1d", "enabled", false)))
+        assertThat(TestPolicies.of(Map.of(job.id(), Map.of("column", "at", "olderThan", "1d", "enabled", false)))
                         .isEnabled(job))
                 .isFalse();
-        assertThat(TestPolicies.of(Map.of("tag.keepFor", "7d")).isEnabled(PolicyKeys.TAG))
+        assertThat(TestPolicies.of(Map.of("tag.keepFor", "7d")).isEnabled(JobType.TAG))
                 .isTrue();
     }
 

@@ -1,12 +1,12 @@
 package io.dredge.core.scheduling;
 
-import static io.dredge.core.job.JobTypes.COMPACT;
+import static io.dredge.core.job.JobType.COMPACT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.dredge.core.health.HealthAssessment;
 import io.dredge.core.health.TestAssessments;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.TestPolicies;
 import io.dredge.core.scheduling.Decision.State;
@@ -26,7 +26,7 @@ class JobEligibilityTest {
     private static final Instant NOW = Instant.parse("2025-03-10T12:00:00Z");
 
     private static final MaintenanceNeed DUE =
-            new MaintenanceNeed(COMPACT, NOW.minusSeconds(600), 10, 100, Map.of(), null);
+            new MaintenanceNeed(COMPACT.id(), NOW.minusSeconds(600), 10, 100, Map.of(), null);
 
     @Test
     void aWrittenPartitionCoolsUnlessItPassesTheLimit() {
@@ -57,7 +57,7 @@ class JobEligibilityTest {
     @Test
     void aCronFiresOnceAndAMissedFiringIsMadeUpFor() {
         Map<String, ?> nightly = Map.of("compact.cron", "0 2 * * *", "timeZone", "Asia/Tokyo");
-        MaintenanceNeed old = new MaintenanceNeed(COMPACT, NOW.minus(Duration.ofDays(3)), 10, 100, Map.of(), null);
+        MaintenanceNeed old = new MaintenanceNeed(COMPACT.id(), NOW.minus(Duration.ofDays(3)), 10, 100, Map.of(), null);
 
         assertThat(decide(nightly, DUE, null).at()).isEqualTo("2025-03-10T17:00:00Z");
         assertThat(decide(nightly, old, null).state()).isEqualTo(State.READY);
@@ -97,7 +97,7 @@ class JobEligibilityTest {
                 .containsOnly("it is encrypted");
         assertThat(new MaintenanceNeedCalculator(assessment, Policy.DEFAULTS).all(NOW, null, "it shares files"))
                 .extracting(MaintenanceNeed::job, MaintenanceNeed::blocked)
-                .containsExactly(tuple(COMPACT, null), tuple(JobTypes.REMOVE_ORPHANS, "it shares files"));
+                .containsExactly(tuple(COMPACT.id(), null), tuple(JobType.REMOVE_ORPHANS.id(), "it shares files"));
         assertThat(decide(Map.of(), DUE.blockedBy("it is encrypted"), null).state())
                 .isEqualTo(State.BLOCKED);
     }
@@ -122,8 +122,8 @@ class JobEligibilityTest {
                 "basis",
                 true,
                 null,
-                run == null ? Map.of() : Map.of(COMPACT, run),
+                run == null ? Map.of() : Map.of(COMPACT.id(), run),
                 null);
-        return new JobEligibility(TestPolicies.DAILY, NOW).decide(table, COMPACT);
+        return new JobEligibility(TestPolicies.DAILY, NOW).decide(table, COMPACT.id());
     }
 }

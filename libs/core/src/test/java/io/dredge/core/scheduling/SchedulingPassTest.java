@@ -1,10 +1,10 @@
 package io.dredge.core.scheduling;
 
 import static io.dredge.core.health.TestAssessments.MB;
-import static io.dredge.core.job.JobTypes.COMPACT;
+import static io.dredge.core.job.JobType.COMPACT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.TestPolicies;
 import io.dredge.core.scheduling.RemainingBudgets.Charge;
@@ -56,14 +56,14 @@ class SchedulingPassTest {
     @Test
     void aTableGetsOneJobAtATimeAndCompactionComesFirst() {
         List<MaintenanceNeed> needs = List.of(
-                new MaintenanceNeed(JobTypes.EXPIRE_SNAPSHOTS, NOW, 1_000, 0, Map.of(), null),
-                new MaintenanceNeed(COMPACT, NOW, 1, 900 * MB, Map.of(), null));
+                new MaintenanceNeed(JobType.EXPIRE_SNAPSHOTS.id(), NOW, 1_000, 0, Map.of(), null),
+                new MaintenanceNeed(COMPACT.id(), NOW, 1, 900 * MB, Map.of(), null));
         TableSchedulingState table =
                 new TableSchedulingState(UUID.randomUUID(), Policy.DEFAULTS, needs, "", true, null, Map.of(), null);
 
         assertThat(pass(List.of(table), List.of(), 9, NOW).starts())
                 .extracting(SchedulingPass.Start::job)
-                .containsExactly(COMPACT);
+                .containsExactly(COMPACT.id());
     }
 
     @Property(tries = 30, seed = "5")
@@ -100,7 +100,7 @@ class SchedulingPassTest {
         return new TableSchedulingState(
                 UUID.randomUUID(),
                 policy,
-                List.of(new MaintenanceNeed(COMPACT, due, gain, bytes, Map.of(), null)),
+                List.of(new MaintenanceNeed(COMPACT.id(), due, gain, bytes, Map.of(), null)),
                 "",
                 true,
                 null,

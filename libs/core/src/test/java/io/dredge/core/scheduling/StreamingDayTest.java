@@ -1,6 +1,6 @@
 package io.dredge.core.scheduling;
 
-import static io.dredge.core.job.JobTypes.COMPACT;
+import static io.dredge.core.job.JobType.COMPACT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.compaction.CandidateFile;
@@ -114,7 +114,7 @@ class StreamingDayTest {
                 TestAssessments.of(List.copyOf(partitions.values()), List.copyOf(writes), POLICY, now);
         needs = new MaintenanceNeedCalculator(assessment, POLICY)
                 .all(START, null, null).stream()
-                        .filter(need -> need.job().equals(COMPACT))
+                        .filter(need -> need.job().equals(COMPACT.id()))
                         .toList();
     }
 
@@ -128,11 +128,11 @@ class StreamingDayTest {
                         1)
                 .starts()) {
             CompactionOptions options =
-                    CompactionOptions.parse(new JobOptions(start.options(), POLICY.options(COMPACT)));
+                    CompactionOptions.parse(new JobOptions(start.options(), POLICY.options(COMPACT.id())));
             new CompactionPlanner(options, now)
                     .plan(List.copyOf(partitions.values()))
                     .forEach(this::rewrite);
-            runs = Map.of(COMPACT, new ScheduledRun(new UUID(0, 0), now, start.attempted(), now, false, 0, null));
+            runs = Map.of(COMPACT.id(), new ScheduledRun(new UUID(0, 0), now, start.attempted(), now, false, 0, null));
             measure(now);
         }
     }

@@ -2,13 +2,11 @@ package io.dredge.store.erasure;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobTypes;
-import io.dredge.core.retention.RetentionOptions;
+import io.dredge.core.job.JobType;
 import io.dredge.store.Secrets;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -16,13 +14,10 @@ import org.springframework.stereotype.Component;
 /** While a table has a hold, Dredge destroys none of its rows or versions, and goes on managing it. */
 @Component
 public class LegalHolds {
-    /** The jobs that a hold refuses. An erasure is not refused: it waits. */
-    public static final Set<String> REFUSED_JOBS = Set.of(
-            JobTypes.EXPIRE_SNAPSHOTS,
-            JobTypes.REMOVE_ORPHANS,
-            RetentionOptions.JOB_TYPE,
-            JobTypes.FINISH_DELETIONS,
-            JobTypes.PURGE_TABLE);
+    /** An erasure is not among them: it waits. */
+    private static final List<String> REFUSED_JOBS = JobType.where(JobType::refusedUnderLegalHold).stream()
+            .map(JobType::id)
+            .toList();
 
     private final JdbcClient jdbc;
     private final Secrets secrets;

@@ -1,6 +1,7 @@
 package io.dredge.store.schedule;
 
 import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.MaintenanceBudget;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicySet;
@@ -123,7 +124,7 @@ public class SchedulingStateReader {
 
     private static List<MaintenanceNeed> underHold(List<MaintenanceNeed> needs, boolean held) {
         return needs.stream()
-                .map(need -> held && LegalHolds.REFUSED_JOBS.contains(need.job())
+                .map(need -> held && JobType.matches(need.job(), JobType::refusedUnderLegalHold)
                         ? need.blockedBy("it is under a legal hold")
                         : need)
                 .toList();

@@ -1,0 +1,272 @@
+package io.dredge.core.job;
+
+import static io.dredge.core.options.PolicyKey.DURATION;
+import static io.dredge.core.options.PolicyKey.FLAG;
+import static io.dredge.core.options.PolicyKey.SIZE;
+import static io.dredge.core.options.PolicyKey.TEXT;
+import static io.dredge.core.options.PolicyKey.atLeast;
+import static io.dredge.core.options.PolicyKey.option;
+import static io.dredge.core.options.PolicyKey.scheduling;
+
+import io.dredge.core.cleanup.ExpiryOptions;
+import io.dredge.core.cleanup.OrphanOptions;
+import io.dredge.core.cleanup.RestoreOptions;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.compaction.CompactionStrategy;
+import io.dredge.core.manifests.ManifestOptions;
+import io.dredge.core.options.JobOptions;
+import io.dredge.core.options.PolicyKey;
+import io.dredge.core.refs.TagOptions;
+import io.dredge.core.retention.RetentionOptions;
+import io.dredge.core.table.CleanupPreconditions;
+import io.dredge.core.table.Table;
+import io.dredge.core.units.Durations;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Every type of job, with all that the API, the policies, the scheduler and legal holds need to know of it. */
+public enum JobType {
+    COMPACT(requestable(
+                    CompactionOptions::parse,
+                    (table, options) -> table.compaction().check(options))
+            .scheduledEvery("1m")
+            .policyKeys(
+                    scheduling("cooling", DURATION, "30s"),
+                    option(
+                            "targetFileSize",
+                            SIZE,
+                            CompactionOptions.DEFAULTS.targetFileSize().toString()),
+                    option("minInputFiles", atLeast(1), CompactionOptions.DEFAULTS.minInputFiles()),
+                    option(
+                            "strategy",
+                            (given, name) -> given.scalar(name, CompactionStrategy::parse)
+                                    .map(CompactionStrategy::label),
+                            CompactionOptions.DEFAULTS.strategy().label()),
+                    option("columns", PolicyKey::list, List.of()),
+                    option("deletedPercent", atLeast(1), CompactionOptions.DEFAULTS.deletedPercent()),
+                    option("deleteFiles", atLeast(1), CompactionOptions.DEFAULTS.deleteFiles()),
+                    option("hotFileLimit", atLeast(2), CompactionOptions.DEFAULTS.hotFileLimit()),
+                    option("maxGroupSize", SIZE, null))),
+
+    REWRITE_MANIFESTS(requestable(ManifestOptions::parse)
+            .scheduledEvery("1h")
+            .policyKeys(
+                    scheduling("minManifestsSaved", atLeast(1), 20),
+                    option("minInputManifests", atLeast(2), ManifestOptions.DEFAULTS.minInputManifests()))),
+
+    EXPIRE_SNAPSHOTS(requestable(ExpiryOptions::from)
+            .scheduledEvery("1h")
+            .needsOwnFiles()
+            .refusedUnderLegalHold()
+            .policyKeys(
+                    option("olderThan", DURATION, Durations.format(ExpiryOptions.DEFAULTS.olderThan())),
+                    option("retainLast", atLeast(1), ExpiryOptions.DEFAULTS.retainLast()),
+                    option("holdWritersFor", DURATION, Durations.format(ExpiryOptions.DEFAULTS.holdWritersFor())))),
+
+    REMOVE_ORPHANS(requestable(OrphanOptions::from)
+            .scheduledEvery("1d")
+            .byTimeAlone()
+            .needsOwnFiles()
+            .refusedUnderLegalHold()
+            .policyKeys(
+                    option("olderThan", DURATION, Durations.format(OrphanOptions.DEFAULTS.olderThan())),
+                    option("trashFor", DURATION, Durations.format(OrphanOptions.DEFAULTS.trashFor())),
+                    option("scanCustomPaths", FLAG, OrphanOptions.DEFAULTS.scanCustomPaths()))),
+
+    TAG(requestable(TagOptions::from, (table, options) -> table.refs())
+            .scheduledEvery("1d")
+            .byTimeAlone()
+            .offUntilPolicySets()
+            .policyKeys(
+                    option("prefix", TEXT, TagOptions.DEFAULTS.prefix()),
+                    option("keepFor", DURATION, Durations.format(TagOptions.DEFAULTS.keepFor())))),
+
+    DROP_OLD_ROWS(requestable(
+                    RetentionOptions::from,
+                    (table, options) -> table.retention().check(options.column()))
+            .scheduledEvery("1d")
+            .byTimeAlone()
+            .offUntilPolicySets("column", "olderThan")
+            .refusedUnderLegalHold()
+            .policyKeys(option("column", TEXT, null), option("olderThan", DURATION, null))),
+
+    RESTORE_TRASH(requestable(RestoreOptions::from)),
+    FINISH_DELETIONS(internal().refusedUnderLegalHold()),
+    PURGE_TABLE(internal().refusedUnderLegalHold()),
+    ROLLBACK(internal());
+
+    /** The jobs that the scheduler starts. Each has a section of its own name in a policy. */
+    public static final List<JobType> SCHEDULED = where(type -> !type.declared.every.isEmpty());
+
+    private static final Map<String, JobType> BY_ID =
+            Stream.of(values()).collect(Collectors.toMap(JobType::id, type -> type));
+
+    private final String id = name().toLowerCase(Locale.ROOT).replace('_', '-');
+
+    @SuppressWarnings("ImmutableEnumChecker") // Nothing changes it once its constant exists.
+    private final Declaration declared;
+
+    JobType(Declaration declared) {
+        this.declared = declared;
+    }
+
+    public static Optional<JobType> find(String id) {
+        return Optional.ofNullable(BY_ID.get(id));
+    }
+
+    /** Whether there is a type of that name, and it passes the test. */
+    public static boolean matches(String id, Predicate<JobType> test) {
+        return find(id).filter(test).isPresent();
+    }
+
+    public static List<JobType> where(Predicate<JobType> test) {
+        return Stream.of(values()).filter(test).toList();
+    }
+
+    /** What users, policies and the database call it, such as {@code expire-snapshots}. */
+    public String id() {
+        return id;
+    }
+
+    public boolean is(String id) {
+        return this.id.equals(id);
+    }
+
+    /** Users can ask for it with {@code POST /tables/{id}/jobs}. */
+    public boolean requestable() {
+        return declared.requestable;
+    }
+
+    /** The default for the least time between two scheduled runs. */
+    public String every() {
+        return declared.every;
+    }
+
+    /** It falls due again on a table that has not changed. */
+    public boolean byTimeAlone() {
+        return declared.byTimeAlone;
+    }
+
+    /** It is not scheduled until a policy asks for it, and then runs at midnight. */
+    public boolean offByDefault() {
+        return declared.offByDefault;
+    }
+
+    /** The options that a policy must all set to turn the job on. If there are none, any of the job's keys does. */
+    public List<String> requiredOptions() {
+        return declared.requiredOptions;
+    }
+
+    /** It deletes files, so it does not run on a table that shares its files with another. */
+    public boolean needsOwnFiles() {
+        return declared.needsOwnFiles;
+    }
+
+    /** It destroys rows or versions. */
+    public boolean refusedUnderLegalHold() {
+        return declared.refusedUnderLegalHold;
+    }
+
+    /** The keys of its section in a policy, besides {@code enabled}, {@code every} and {@code cron}. */
+    public List<PolicyKey> policyKeys() {
+        return declared.policyKeys;
+    }
+
+    /** Refuses options that are wrong for any table. */
+    public void checkOptions(JobOptions options) {
+        var unused = declared.parser.apply(options);
+    }
+
+    /** Also refuses what only the table can tell: an unknown column, or a job that its format lacks. */
+    public void checkOptions(JobOptions options, Table table) {
+        declared.tableCheck.accept(table, options);
+    }
+
+    /** Refuses a request before anything is queued. */
+    public void checkRequest(Table table, JobOptions options) {
+        checkOptions(options, table);
+        if (needsOwnFiles()) {
+            CleanupPreconditions.requireOwnFiles(table);
+        }
+    }
+
+    /** The options that ask for the same job whatever the policies later say. */
+    public Map<String, Object> explicit(JobOptions options) {
+        Map<String, Object> all = new HashMap<>(options.defaults());
+        all.putAll(options.requested());
+        if (this == COMPACT) {
+            // A request for binpack ignores the columns by which a policy sorts.
+            all.put("columns", CompactionOptions.parse(options).columns());
+        }
+        return all;
+    }
+
+    /** A job that only Dredge's own code queues. */
+    private static Declaration internal() {
+        return new Declaration();
+    }
+
+    private static Declaration requestable(Function<JobOptions, ?> parser) {
+        return requestable(parser, (table, options) -> {});
+    }
+
+    private static <O> Declaration requestable(Function<JobOptions, O> parser, BiConsumer<Table, O> tableCheck) {
+        Declaration declaration = new Declaration();
+        declaration.requestable = true;
+        declaration.parser = parser;
+        declaration.tableCheck = (table, options) -> tableCheck.accept(table, parser.apply(options));
+        return declaration;
+    }
+
+    private static final class Declaration {
+        boolean requestable;
+        Function<JobOptions, ?> parser = options -> options;
+        BiConsumer<Table, JobOptions> tableCheck = (table, options) -> {};
+        String every = "";
+        boolean byTimeAlone;
+        boolean offByDefault;
+        List<String> requiredOptions = List.of();
+        boolean needsOwnFiles;
+        boolean refusedUnderLegalHold;
+        List<PolicyKey> policyKeys = List.of();
+
+        Declaration scheduledEvery(String duration) {
+            every = duration;
+            return this;
+        }
+
+        Declaration byTimeAlone() {
+            byTimeAlone = true;
+            return this;
+        }
+
+        Declaration offUntilPolicySets(String... options) {
+            offByDefault = true;
+            requiredOptions = List.of(options);
+            return this;
+        }
+
+        Declaration needsOwnFiles() {
+            needsOwnFiles = true;
+            return this;
+        }
+
+        Declaration refusedUnderLegalHold() {
+            refusedUnderLegalHold = true;
+            return this;
+        }
+
+        Declaration policyKeys(PolicyKey... keys) {
+            policyKeys = List.of(keys);
+            return this;
+        }
+    }
+}
