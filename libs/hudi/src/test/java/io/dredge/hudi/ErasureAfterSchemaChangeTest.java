@@ -81,7 +81,7 @@ class ErasureAfterSchemaChangeTest {
         IdentitySearch search = search();
         Erasable erasable = table.load().erasure();
         SearchResult found = erasable.search(search);
-        List<ReplacementFile> replacements = found.holders().stream()
+        List<ReplacementFile> replacements = erasable.start(search, found.holders()).stream()
                 .map(holder -> erasable.rewrite(search, holder))
                 .toList();
 

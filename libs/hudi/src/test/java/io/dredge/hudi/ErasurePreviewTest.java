@@ -52,7 +52,7 @@ class ErasurePreviewTest {
 
     private static void erase(TestTable table, SearchResult findings) {
         Erasable erasable = table.load().erasure();
-        List<ReplacementFile> replacements = findings.holders().stream()
+        List<ReplacementFile> replacements = erasable.start(SEARCH, findings.holders()).stream()
                 .map(holder -> erasable.rewrite(SEARCH, holder))
                 .toList();
         erasable.commit(SEARCH, findings.coverage().mark(), replacements, files -> {});

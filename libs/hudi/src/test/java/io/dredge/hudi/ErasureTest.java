@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ErasureTest {
     private static final String INDEXED = "hoodie.metadata.enable=true";
+    private static final String STAGED = "\\.hoodie/\\.dredge/.*parquet";
     private static final String STATISTICS = "hoodie.metadata.index.column.stats.enable=true";
     private static final PrivacyDeclaration BY_EMAIL =
             new PrivacyDeclaration(Map.of("email", List.of("email")), List.of(), List.of());
@@ -137,8 +138,7 @@ class ErasureTest {
         IdentitySearch search = search(0, BY_EMAIL, false).withUnconfirmed((number, rows) -> rows > 1);
         Erasable searched = table.load().erasure();
         SearchResult findings = searched.search(search);
-        List<ReplacementFile> written =
-                List.of(searched.rewrite(search, findings.holders().get(0)));
+        List<ReplacementFile> written = rewrite(table, search, findings);
         table.upsert(List.of(new Person(2, address(2) + ", " + address(0), 1, "late", "us")));
 
         assertThatThrownBy(() -> table.load()
@@ -146,6 +146,69 @@ class ErasureTest {
                         .commit(search, findings.coverage().mark(), written, files -> {}))
                 .hasMessageContaining("another person's");
         assertThat(table.rows()).hasSize(2);
+    }
+
+    @Test
+    void theGroupsWriteTheFilesAndTheCommitOnlyMovesThem() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ);
+        table.upsert(people(0, 4, 1, "first"));
+        table.upsert(people(0, 1, 2, "logged"));
+        IdentitySearch search = search(0, BY_EMAIL, false);
+        SearchResult findings = table.load().erasure().search(search);
+
+        List<ReplacementFile> written = rewrite(table, search, findings);
+        String instant = table.state().pending().get(0).requestedTime();
+        assertThat(table.files(STAGED)).hasSize(1);
+        assertThat(table.rows()).hasSize(4);
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            table.load().erasure().commit(search, findings.coverage().mark(), written, files -> {});
+            assertThat(table.state().head()).contains(instant);
+        }
+        assertThat(table.rows()).isEqualTo(people(1, 4, 1, "first"));
+        assertThat(table.files(STAGED)).isEmpty();
+    }
+
+    @Test
+    void aWriteBetweenTheGroupsAndTheCommitIsKept() {
+        TestTable table = new TestTable(folder, MERGE_ON_READ);
+        table.upsert(people(0, 3, 1, "first"));
+        IdentitySearch search = search(0, BY_EMAIL, false);
+        SearchResult findings = table.load().erasure().search(search);
+        List<ReplacementFile> written = rewrite(table, search, findings);
+        table.upsert(people(2, 3, 2, "meanwhile"));
+
+        table.load().erasure().commit(search, findings.coverage().mark(), written, files -> {});
+
+        assertThat(table.rows()).containsExactly(Person.of(1, 1, "first"), Person.of(2, 2, "meanwhile"));
+        assertThat(table.state().pending()).isEmpty();
+    }
+
+    @Test
+    void theCommitAsksAboutWhatTheGroupsMatchedAndWithdrawingLeavesNothing() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE);
+        table.upsert(List.of(new Person(1, address(1) + ", " + address(0), 1, "joint", "eu")));
+        PrivacyDeclaration linked = new PrivacyDeclaration(
+                BY_EMAIL.identities(),
+                List.of(new PrivacyDeclaration.Link("email", "email", "name", "name")),
+                List.of());
+        IdentitySearch search = search(0, linked, false);
+        SearchResult findings = table.load().erasure().search(search);
+        List<ReplacementFile> written = rewrite(table, search, findings);
+
+        for (IdentitySearch asking : List.of(
+                search.withUnconfirmed((number, rows) -> true),
+                search.withSharedLinks(met -> !met.linkedRows().isEmpty()))) {
+            assertThatThrownBy(() -> table.load()
+                            .erasure()
+                            .commit(asking, findings.coverage().mark(), written, files -> {}))
+                    .hasMessageContaining("nother person");
+        }
+        table.load().erasure().withdraw();
+
+        assertThat(table.rows()).hasSize(1);
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(table.files(STAGED)).isEmpty();
     }
 
     @Test
@@ -265,12 +328,16 @@ class ErasureTest {
                 dropSavepoints);
     }
 
-    private static SearchResult erase(TestTable table, IdentitySearch search) {
-        Erasable erasable = table.load().erasure();
-        SearchResult findings = erasable.search(search);
-        List<ReplacementFile> replacements = findings.holders().stream()
-                .map(holder -> erasable.rewrite(search, holder))
+    /** Each step loads the table, as another worker would. */
+    private static List<ReplacementFile> rewrite(TestTable table, IdentitySearch search, SearchResult findings) {
+        return table.load().erasure().start(search, findings.holders()).stream()
+                .map(matched -> table.load().erasure().rewrite(search, matched))
                 .toList();
+    }
+
+    private static SearchResult erase(TestTable table, IdentitySearch search) {
+        SearchResult findings = table.load().erasure().search(search);
+        List<ReplacementFile> replacements = rewrite(table, search, findings);
         table.load().erasure().commit(search, findings.coverage().mark(), replacements, files -> {});
         Set<String> retired = new HashSet<>();
         table.load().erasure().dropHistory(search, retired::addAll);

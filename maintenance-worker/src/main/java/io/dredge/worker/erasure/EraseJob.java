@@ -69,7 +69,7 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Matche
             }
             return new Plan<>(
                     new ErasePlan(found.mark(), found.holders().size(), false, earlier.isPresent()),
-                    found.holders().stream()
+                    job.table().erasure().start(erasure.search(), found.holders()).stream()
                             .map(matchedFile -> new Group<>(matchedFile, matchedFile.bytes()))
                             .toList(),
                     Map.of());
@@ -79,7 +79,11 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Matche
     @Override
     public ReplacementFile run(JobContext job, ErasePlan plan, MatchedFile matchedFile) {
         try {
-            return jobs.run(job, erasure -> job.table().erasure().rewrite(erasure.search(), matchedFile));
+            return jobs.run(
+                    job,
+                    erasure -> job.table()
+                            .erasure()
+                            .rewrite(new SharedLinkReview(erasure).search(job.table()), matchedFile));
         } catch (DredgeException e) {
             throw plan.inherited() && e.code() == ErrorCode.FILE_NOT_FOUND
                     ? new DredgeException(ErrorCode.COMMIT_REFUSED, "A file has expired since the search", e)
@@ -99,6 +103,7 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Matche
             TableProgress progress = erasure.progress();
             if (erasure.isHeld() || plan.held()) {
                 discard(job, plan, finished);
+                withdraw(job, plan);
                 erasure.save();
                 return Map.of();
             }
@@ -126,6 +131,11 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Matche
         if (!written.isEmpty()) {
             jobs.deleter().discard(job, written);
         }
+    }
+
+    @Override
+    public void withdraw(JobContext job, ErasePlan plan) {
+        job.table().erasure().withdraw();
     }
 
     /** Empty if it found rows that need a confirmation first. */

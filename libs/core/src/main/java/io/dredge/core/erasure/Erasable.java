@@ -59,6 +59,18 @@ public interface Erasable {
      */
     Set<String> filesToRetire(IdentitySearch search, SearchResult findings);
 
+    /**
+     * Comes before the rewrites, in a format whose files cannot be written until their commit has been announced.
+     *
+     * @return the same files, as {@link #rewrite} needs them
+     */
+    default List<MatchedFile> start(IdentitySearch search, List<MatchedFile> matchedFiles) {
+        return matchedFiles;
+    }
+
+    /** Takes back what {@link #start} has announced, unless it has been committed. */
+    default void withdraw() {}
+
     ReplacementFile rewrite(IdentitySearch search, MatchedFile matchedFile);
 
     /**

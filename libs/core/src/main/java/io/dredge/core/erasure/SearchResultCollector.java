@@ -42,6 +42,11 @@ public final class SearchResultCollector {
         }
     }
 
+    /** Adds what another collector's {@link #linkedRows} gave. */
+    public synchronized void addLinkedRows(Map<Integer, Set<Set<SearchResult.Cell>>> rows) {
+        rows.forEach((identity, some) -> some.forEach(row -> link(identity, row, true)));
+    }
+
     private static <T> void addWithinLimit(Map<Integer, Set<T>> links, int identity, T other) {
         Set<T> others = links.computeIfAbsent(identity, key -> new HashSet<>());
         if (others.size() <= SearchResult.MOST_LINKED) {

@@ -4,7 +4,7 @@ import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
-import io.dredge.hudi.commit.StagingFolder;
+import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiFileNames;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,11 +1,7 @@
 package io.dredge.hudi.commit;
 
-import io.dredge.hudi.files.BaseFile;
-import io.dredge.hudi.files.SliceRewriter;
+import io.dredge.hudi.files.SliceRewriter.Target;
 import io.dredge.hudi.state.HudiFileSlice;
-import io.dredge.hudi.state.HudiTableState;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.apache.hudi.common.model.WriteOperationType;
 
@@ -13,18 +9,23 @@ import org.apache.hudi.common.model.WriteOperationType;
 public final class ImmediateMerge {
     private ImmediateMerge() {}
 
-    public static void commit(TableLock.Hold hold, List<HudiFileSlice> slices) {
+    /** Returns false if {@link InstantCommitter} has refused it. */
+    public static boolean commit(TableLock.Hold hold, List<HudiFileSlice> slices) {
         InstantCommitter commits = new InstantCommitter(hold);
         String instant = commits.startWrite();
-        HudiTableState table = hold.table();
-        List<BaseFile> files = Collections.synchronizedList(new ArrayList<>());
-        try (Heartbeat alive = new StagingFolder(table, instant).keepAlive()) {
-            SliceRewriter.forEach(
-                    table,
-                    slices,
-                    (slice, rewriter) -> files.add(rewriter.write(
-                            SliceRewriter.Target.following(slice, instant), rewriter.read(slice), null)));
+        List<RewrittenFile> files = BaseFileRewrite.writeAll(
+                hold.table(),
+                instant,
+                BaseFileRewrite.edits(
+                        slices.stream()
+                                .map(slice -> Target.following(slice, instant))
+                                .toList(),
+                        (table, target, rewriter) -> RewrittenFile.without(
+                                table, rewriter.write(target, rewriter.read(target.slice()), null), List.of())));
+        boolean committed = commits.completeWrite(instant, instant, WriteOperationType.UPSERT, files);
+        if (!committed) {
+            InstantRollback.rollBack(hold, instant);
         }
-        commits.completeWrite(instant, WriteOperationType.UPSERT, files, new RecordIndexChanges(table, instant));
+        return committed;
     }
 }

@@ -5,6 +5,8 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.files.StagingFolder;
+import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import java.io.ByteArrayOutputStream;
@@ -12,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.avro.Schema;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
@@ -28,18 +31,29 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.CompactionUtils;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.util.Lazy;
 
 /**
  * Starts and completes Dredge's instants. None of them stops a writer while it is pending: a clustering is announced as
  * a replacement that names no file group, and gets its plan only once it has completed.
+ *
+ * <p>A {@code complete} method returns false, and changes nothing, if one of its files lies in a {@link #busyPartitions
+ * busy partition}.
  */
 public final class InstantCommitter {
     private static final Map<String, String> BY_DREDGE = Map.of("dredge", "true");
 
     private final TableLock.Hold hold;
+    private final Lazy<Predicate<String>> busyPartitions;
 
     public InstantCommitter(TableLock.Hold hold) {
         this.hold = hold;
+        busyPartitions = Lazy.lazily(() -> new PartitionStatistics(hold.table()).beingComputed());
+    }
+
+    /** Picks the partitions in which no file may be committed now, as a running write computes their statistics. */
+    public Predicate<String> busyPartitions() {
+        return partition -> busyPartitions.get().test(partition);
     }
 
     public String startCompaction(Collection<HudiFileSlice> slices) {
@@ -86,21 +100,21 @@ public final class InstantCommitter {
         }
     }
 
-    public void completeCompaction(String instant, List<BaseFile> files) {
+    public boolean completeCompaction(String instant, List<BaseFile> files) {
         HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(true), WriteOperationType.COMPACT, files);
-        complete(
+        return complete(
                 instant,
                 files,
                 index -> index.update(commit, instant),
                 running -> timeline().transitionCompactionInflightToComplete(false, running, commit));
     }
 
-    public void completeClustering(String instant, List<HudiFileSlice> replaced, List<BaseFile> files) {
+    public boolean completeClustering(String instant, List<HudiFileSlice> replaced, List<BaseFile> files) {
         boolean planned = hold.table().plans().clusterings().containsKey(instant);
         HoodieReplaceCommitMetadata commit =
                 describe(new HoodieReplaceCommitMetadata(), WriteOperationType.CLUSTER, files);
         replaced.forEach(slice -> commit.addReplaceFileId(slice.partition(), slice.fileId()));
-        complete(instant, files, index -> index.update(commit, instant), running -> {
+        return complete(instant, files, index -> index.update(commit, instant), running -> {
             if (running.getAction().equals(HoodieTimeline.CLUSTERING_ACTION)) {
                 timeline().transitionClusterInflightToComplete(false, running, commit);
             } else {
@@ -112,23 +126,31 @@ public final class InstantCommitter {
         });
     }
 
-    void completeWrite(String instant, WriteOperationType operation, List<BaseFile> files, RecordIndexChanges keys) {
-        completeWrite(instant, describe(new HoodieCommitMetadata(), operation, files), files, keys);
+    /** @param firstInstant that of the first try at the same change, which may be this one */
+    boolean completeWrite(
+            String instant, String firstInstant, WriteOperationType operation, List<RewrittenFile> files) {
+        HoodieCommitMetadata commit = describe(
+                new HoodieCommitMetadata(),
+                operation,
+                files.stream().map(RewrittenFile::file).toList());
+        if (!firstInstant.equals(instant)) {
+            commit.addMetadata(CommitSummary.FIRST_INSTANT, firstInstant);
+        }
+        return completeWrite(instant, commit, files);
     }
 
     /** @param schema without Hudi's own columns */
     public void completeSchemaChange(String instant, Schema schema) {
         HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), WriteOperationType.ALTER_SCHEMA, List.of());
         commit.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema.toString());
-        completeWrite(instant, commit, List.of(), new RecordIndexChanges(hold.table(), instant));
+        completeWrite(instant, commit, List.of());
     }
 
-    private void completeWrite(
-            String instant, HoodieCommitMetadata commit, List<BaseFile> files, RecordIndexChanges keys) {
-        complete(
+    private boolean completeWrite(String instant, HoodieCommitMetadata commit, List<RewrittenFile> files) {
+        return complete(
                 instant,
-                files,
-                index -> index.update(commit, instant, keys),
+                files.stream().map(RewrittenFile::file).toList(),
+                index -> index.update(commit, instant, files),
                 running -> timeline().saveAsComplete(false, running, Option.of(commit)));
     }
 
@@ -144,8 +166,11 @@ public final class InstantCommitter {
         return instant;
     }
 
-    private void complete(
+    private boolean complete(
             String instant, List<BaseFile> files, Consumer<MetadataTable> index, Consumer<HoodieInstant> completion) {
+        if (files.stream().map(BaseFile::partition).anyMatch(busyPartitions())) {
+            return false;
+        }
         run(instant);
         HudiTableState table = hold.table();
         StagingFolder staging = new StagingFolder(table, instant);
@@ -158,6 +183,7 @@ public final class InstantCommitter {
             HudiExceptionTranslator.run(table.location(), () -> completion.accept(require(instant)));
             hold.refresh();
             staging.clear();
+            return true;
         } catch (DredgeException e) {
             throw new DredgeException(
                     ErrorCode.COMMIT_UNKNOWN, "Instant " + instant + " may have completed: " + e.getMessage(), e);

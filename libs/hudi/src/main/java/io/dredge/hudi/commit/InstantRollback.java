@@ -1,6 +1,7 @@
 package io.dredge.hudi.commit;
 
 import io.dredge.hudi.client.HudiExceptionTranslator;
+import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiTableState;
 import java.util.Map;
 import java.util.NavigableSet;

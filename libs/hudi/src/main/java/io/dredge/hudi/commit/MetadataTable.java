@@ -59,8 +59,9 @@ public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
     }
 
     /** Records a commit, with these changes to the record index in place of those that the client would work out. */
-    void update(HoodieCommitMetadata commit, String instant, RecordIndexChanges keys) {
-        instead = Map.of(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, keys.records());
+    void update(HoodieCommitMetadata commit, String instant, List<RewrittenFile> files) {
+        instead = Map.of(
+                HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX, RecordIndexChanges.records(table, instant, files));
         update(commit, instant);
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.Heartbeat;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.InstantTimes;
@@ -32,6 +33,7 @@ public final class TableLock {
     private final HudiTableState origin;
     private final @Nullable JobFence fence;
     private final String path;
+    private volatile HudiTableState latest;
     private volatile Instant lastChange = Instant.EPOCH;
 
     /** The table while it is held. */
@@ -72,6 +74,7 @@ public final class TableLock {
         public HudiTableState refresh() {
             changed = true;
             table = table.reload();
+            latest = table;
             committed = table.head().filter(head -> !head.equals(headAtStart)).orElse(committed);
             return table;
         }
@@ -79,11 +82,25 @@ public final class TableLock {
 
     public TableLock(HudiTableState origin, @Nullable JobFence fence) {
         this.origin = origin;
+        latest = origin;
         this.fence = fence;
         UUID holder = fence == null
                 ? UUID.randomUUID()
                 : UUID.nameUUIDFromBytes(fence.toString().getBytes(UTF_8));
         path = "/" + origin.ref().key() + "/hudi/locks/" + holder + "?leaseSeconds=" + LEASE.toSeconds();
+    }
+
+    /** The table as it was last read through this lock. */
+    public HudiTableState table() {
+        return latest;
+    }
+
+    /** The table no older than this pending instant, and so with the commits and columns of the slices it rewrites. */
+    public HudiTableState tableWith(String instant) {
+        if (latest.pending(instant).isEmpty()) {
+            latest = origin.reload();
+        }
+        return latest;
     }
 
     public @Nullable JobFence fence() {

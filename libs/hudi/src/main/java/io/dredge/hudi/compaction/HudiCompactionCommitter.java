@@ -7,9 +7,9 @@ import io.dredge.hudi.commit.ImmediateMerge;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.commit.PendingInstants;
-import io.dredge.hudi.commit.StagingFolder;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.BaseFile;
+import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.FixedFileGroups;
 import io.dredge.hudi.state.HudiFileSlice;
@@ -106,17 +106,12 @@ final class HudiCompactionCommitter {
                 merged.put(HudiFileSlice.idOf(file.partition(), file.fileId()), requireNonNull(file.previous())));
         HoodieCompactionPlan plan = table.plans().compactions().get(instant);
         RepeatedKeyCheck repeated = new RepeatedKeyCheck(table, instant);
-        if (plan != null
+        boolean committed = plan != null
                 && !repeated.areBeingWritten()
-                && new PartitionStatistics(table).allowCommitting(files)
-                && table.slicesOf(instant, plan).stream()
-                        .allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))) {
-            List<HudiFileSlice> written = repeated.written();
-            if (!written.isEmpty()) {
-                ImmediateMerge.commit(hold, written);
-            }
-            new InstantCommitter(hold).completeCompaction(instant, files);
-        } else {
+                && table.slicesOf(instant, plan).stream().allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))
+                && (repeated.written().isEmpty() || ImmediateMerge.commit(hold, repeated.written()))
+                && new InstantCommitter(hold).completeCompaction(instant, files);
+        if (!committed) {
             new StagingFolder(table, instant).retractAllBut(List.of());
             refused.addAll(where(group -> group.compactions().contains(instant)));
         }
@@ -143,7 +138,7 @@ final class HudiCompactionCommitter {
                 : new PendingInstants(table).contested().or(table.plans().claimed()::contains);
         // A writer that needs its file groups may have come since the job was planned.
         Predicate<HudiFileSlice> fixed = scheduled ? slice -> false : new FixedFileGroups(table)::contains;
-        Predicate<String> summarized = new PartitionStatistics(table).beingComputed();
+        InstantCommitter commits = new InstantCommitter(hold);
         List<HudiFileSlice> replaced = new ArrayList<>();
         List<BaseFile> files = new ArrayList<>();
         for (int index : own) {
@@ -151,7 +146,7 @@ final class HudiCompactionCommitter {
             List<String> lost = inputs.stream()
                     .filter(slice -> taken.test(slice.groupId())
                             || fixed.test(slice)
-                            || summarized.test(slice.partition())
+                            || commits.busyPartitions().test(slice.partition())
                             || !slice.sameAs(table.current(slice.groupId()).orElse(null)))
                     .map(HudiFileSlice::groupId)
                     .toList();
@@ -163,7 +158,7 @@ final class HudiCompactionCommitter {
             }
         }
         // With nothing left it still completes: a running writer may be about to read the instant's files.
-        new InstantCommitter(hold).completeClustering(instant, replaced, files);
+        commits.completeClustering(instant, replaced, files);
     }
 
     /** The slices that the group's join read, as they are once its compaction has completed. */

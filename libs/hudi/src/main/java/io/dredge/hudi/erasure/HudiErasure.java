@@ -12,11 +12,11 @@ import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.hudi.cleanup.HudiCleaner;
+import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.compaction.HudiCompaction;
 import io.dredge.hudi.history.Savepoints;
 import io.dredge.hudi.state.HudiFileNames;
 import io.dredge.hudi.state.HudiFileSlice;
@@ -92,42 +92,26 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
         return files;
     }
 
-    /** A base file bears its instant's name, so none can be written before the commit has one. */
+    @Override
+    public List<MatchedFile> start(IdentitySearch search, List<MatchedFile> matchedFiles) {
+        return new HudiErasureRewrite(table, lock, search).start(matchedFiles);
+    }
+
     @Override
     public ReplacementFile rewrite(IdentitySearch search, MatchedFile matchedFile) {
-        return new ReplacementFile(matchedFile, null, "");
+        return new HudiErasureRewrite(table, lock, search).rewrite(matchedFile);
     }
 
     @Override
     public List<ReplacementFile> commit(
             IdentitySearch search, long mark, List<ReplacementFile> replacements, Consumer<Set<String>> retiring) {
-        Set<String> known = replacements.stream()
-                .map(replacement -> replacement.holder().location())
-                .collect(Collectors.toSet());
-        SliceSearch late = since(table, search, mark);
-        search.requireConfirmed(late.results());
-        Set<ReadableVersions.Span> holding = new HashSet<>(late.holding());
-        table.versions().spans().stream()
-                .filter(span ->
-                        locations(table, Stream.of(span.slice())).stream().anyMatch(known::contains))
-                .forEach(holding::add);
-        HudiHistoryLoss.of(table, holding).requireAllowed(search);
-        Set<String> groups = holding.stream()
-                .filter(span -> span.until() == null)
-                .map(span -> span.slice().groupId())
-                .collect(Collectors.toSet());
-        if (!Collections.disjoint(table.plans().claimed(), groups)
-                || (!table.isModern() && !table.plans().claimed().isEmpty())) {
-            new HudiCompaction(table, lock).runScheduled();
-            // The rows may be in other file groups now.
-            since(table.reload(), search, mark).holding().stream()
-                    .filter(span -> span.until() == null)
-                    .forEach(span -> groups.add(span.slice().groupId()));
-        }
-        if (!groups.isEmpty()) {
-            HudiRowRemoval.of(search, groups).run(lock);
-        }
+        new HudiErasureRewrite(table, lock, search).commit(replacements, now -> since(now, search, mark));
         return replacements;
+    }
+
+    @Override
+    public void withdraw() {
+        new BaseFileRewrite(lock).withdraw();
     }
 
     @Override

@@ -1,19 +1,22 @@
 package io.dredge.hudi.erasure;
 
 import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.hudi.commit.BaseFileRewrite;
+import io.dredge.hudi.commit.RewrittenFile;
 import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.files.RowSelection;
 import io.dredge.hudi.files.SliceRewriter;
 import io.dredge.hudi.state.HudiFileSlice;
+import io.dredge.hudi.state.HudiTableState;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.model.RedactionRequest;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -24,56 +27,60 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Writes a file group's base file again without the people.
  *
- * @param matchedByGroup how many rows each answer of a matcher stands for in the groups so far
+ * @param review is given what each file group's merged rows match, before its file is written
  */
-record HudiRowRemoval(IdentitySearch search, Map<String, Map<Integer, Long>> matchedByGroup)
-        implements BaseFileRewrite.Edit {
-    static BaseFileRewrite of(IdentitySearch search, Set<String> groups) {
-        return BaseFileRewrite.deleting(groups, new HudiRowRemoval(search, new ConcurrentHashMap<>()));
+record HudiRowRemoval(IdentitySearch search, Consumer<Matched> review) implements BaseFileRewrite.Edit {
+    /** The rows that each answer of a matcher stands for in one file group, and their linked cells. */
+    record Matched(String group, Map<Integer, Long> rows, Map<Integer, Set<Set<SearchResult.Cell>>> linkedRows) {}
+
+    /** Throws for rows that need a confirmation, which is for the rows of all file groups together. */
+    static HudiRowRemoval ofConfirmedRows(IdentitySearch search) {
+        Map<String, Map<Integer, Long>> rowsByGroup = new ConcurrentHashMap<>();
+        return new HudiRowRemoval(search, matched -> {
+            rowsByGroup.put(matched.group(), matched.rows());
+            SearchResultCollector met = new SearchResultCollector();
+            rowsByGroup.values().forEach(rows -> met.count(0, true, rows));
+            met.addLinkedRows(matched.linkedRows());
+            search.requireConfirmed(met);
+        });
     }
 
     @Override
-    public BaseFile apply(BaseFileRewrite.Draft draft, HudiFileSlice slice, SliceRewriter rewriter) {
-        SliceRewriter.Target target = SliceRewriter.Target.following(slice, draft.instant());
+    public RewrittenFile write(HudiTableState table, SliceRewriter.Target target, SliceRewriter rewriter) {
+        HudiFileSlice slice = target.slice();
         List<RowSelection> merged = rewriter.read(slice);
         if (SliceRewriter.count(merged) == 0) {
-            return rewriter.write(target, merged, null);
+            return RewrittenFile.without(table, rewriter.write(target, merged, null), List.of());
         }
         RowSelection rows = rewriter.inOneFile(merged);
         SearchResultCollector results = new SearchResultCollector();
-        FileMatches matches = new HudiFileSearch(draft.table(), new HudiSubjectMatcher(draft.table(), search), results)
+        FileMatches matches = new HudiFileSearch(table, new HudiSubjectMatcher(table, search), results)
                 .ofBase(rows.file())
                 .matches();
-        matches.addAll(new DroppedColumnSearch(draft.table(), search).in(slice, rows));
-        results.count(0, true, totalWith(slice, matches));
-        search.requireConfirmed(results);
+        matches.addAll(new DroppedColumnSearch(table, search).in(slice, rows));
+        review.accept(new Matched(slice.groupId(), matches.countsByIdentity(), results.linkedRows()));
         RoaringBitmap found = matches.rows();
-        Set<String> blanked = search.declaration().columnsToBlank();
-        if (blanked.isEmpty()) {
-            draft.keys().leave(slice.partition(), rows.only(found));
-            return rewriter.redact(target, rows.without(found), List.of());
-        }
-        if (requiresAny(rows.file().schema(), blanked)) {
-            // A copy under the table's schema allows a null where the table does. It lacks the rows that were left out.
-            RoaringBitmap moved = new RoaringBitmap();
-            for (int row : RoaringBitmap.andNot(found, rows.removed())) {
-                moved.add(row - rows.removed().rank(row));
-            }
-            return blank(
-                    rewriter,
-                    target,
-                    rewriter.spill(List.of(rows), null, Long.MAX_VALUE).get(0),
-                    moved);
-        }
-        return blank(rewriter, target, rows, found);
+        return search.declaration().columnsToBlank().isEmpty()
+                ? RewrittenFile.without(
+                        table, rewriter.redact(target, rows.without(found), List.of()), List.of(rows.only(found)))
+                : RewrittenFile.without(table, blankWhereAllowed(rewriter, target, rows, found), List.of());
     }
 
-    /** A confirmation is for the rows of the whole table. */
-    private Map<Integer, Long> totalWith(HudiFileSlice slice, FileMatches matches) {
-        matchedByGroup.put(slice.groupId(), matches.countsByIdentity());
-        Map<Integer, Long> total = new HashMap<>();
-        matchedByGroup.values().forEach(group -> group.forEach((number, rows) -> total.merge(number, rows, Long::sum)));
-        return total;
+    private BaseFile blankWhereAllowed(
+            SliceRewriter rewriter, SliceRewriter.Target target, RowSelection rows, RoaringBitmap found) {
+        if (!requiresAny(rows.file().schema(), search.declaration().columnsToBlank())) {
+            return blank(rewriter, target, rows, found);
+        }
+        // A copy under the table's schema allows a null where the table does. It lacks the rows that were left out.
+        RoaringBitmap moved = new RoaringBitmap();
+        for (int row : RoaringBitmap.andNot(found, rows.removed())) {
+            moved.add(row - rows.removed().rank(row));
+        }
+        return blank(
+                rewriter,
+                target,
+                rewriter.spill(List.of(rows), null, Long.MAX_VALUE).get(0),
+                moved);
     }
 
     private BaseFile blank(

@@ -6,6 +6,7 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiWriteSettings;
+import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.state.HudiFileSlice;
@@ -104,7 +105,8 @@ record IndexPurge(TableLock.Hold hold, IdentitySearch search) {
             String instant = hold.newInstant();
             MetadataTable.with(table, Map.of(), index -> index.write(instant, deletes));
         }
-        if (!rewritten.isEmpty() && !HudiRowRemoval.of(search, rewritten).runHolding(hold)) {
+        if (!rewritten.isEmpty()
+                && !BaseFileRewrite.removeUnderLock(hold, null, rewritten, HudiRowRemoval.ofConfirmedRows(search))) {
             throw new DredgeException(
                     ErrorCode.UNAVAILABLE,
                     "A partition's statistics hold the person, and a writer is changing that partition");

@@ -7,7 +7,6 @@ import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
-import io.dredge.hudi.commit.StagingFolder;
 import io.dredge.hudi.state.HudiFileNames;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
@@ -31,6 +30,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -90,6 +90,11 @@ public final class SliceRewriter {
             @Nullable HudiFileSlice previous) {
         public static Target following(HudiFileSlice slice, String instant) {
             return new Target(slice.partition(), slice.fileId(), "0-0-0", instant, slice);
+        }
+
+        /** The slice that the file follows, where it is known to follow one. */
+        public HudiFileSlice slice() {
+            return Objects.requireNonNull(previous);
         }
 
         String name() {

@@ -4,8 +4,8 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.RecordIndexChanges;
+import io.dredge.hudi.commit.RewrittenFile;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.files.RowSelection;
 import io.dredge.hudi.files.SliceRewriter;
 import io.dredge.hudi.state.CommitSummary;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -33,6 +32,19 @@ import org.apache.hudi.common.model.WriteOperationType;
  * @param returning earlier slices, whose rows take their place
  */
 record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiFileSlice> returning) {
+    /** A new base file, and the earlier slices whose rows it gets. */
+    record RestoredFile(SliceRewriter.Target target, List<HudiFileSlice> from) {
+        RewrittenFile write(HudiTableState table, SliceRewriter.Target file, SliceRewriter rewriter) {
+            List<String> leavingKeys = file.previous() != null && RecordIndexChanges.hasIndex(table)
+                    ? RecordIndexChanges.keysOf(table, rewriter.read(file.slice()))
+                    : List.of();
+            List<RowSelection> rows =
+                    from.stream().map(rewriter::read).flatMap(List::stream).toList();
+            return new RewrittenFile(
+                    rewriter.write(file, rows, null), leavingKeys, RecordIndexChanges.keysOf(table, rows));
+        }
+    }
+
     static HudiRestore toVersion(HudiTableState table, String version) {
         table.versions().requireReadable(version);
         List<HudiFileSlice> wanted = table.versions().asOf(version);
@@ -96,46 +108,42 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
 
     void commit(TableLock.Hold hold) {
         check();
-        Set<String> groups = leaving.stream().map(HudiFileSlice::groupId).collect(Collectors.toSet());
-        if (!(leaving.isEmpty() && returning.isEmpty())
-                && !new BaseFileRewrite(WriteOperationType.UPSERT, groups, this::files).runHolding(hold)) {
+        if (!isEmpty()
+                && !BaseFileRewrite.writeUnderLock(
+                        hold,
+                        null,
+                        WriteOperationType.UPSERT,
+                        groups(),
+                        instant -> files(instant).stream()
+                                .collect(Collectors.toMap(RestoredFile::target, file -> file::write)))) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "A running write is changing the same files");
         }
     }
 
-    private List<Function<SliceRewriter, BaseFile>> files(BaseFileRewrite.Draft draft) {
+    boolean isEmpty() {
+        return leaving.isEmpty() && returning.isEmpty();
+    }
+
+    /** The existing file groups that it changes. */
+    Set<String> groups() {
+        return leaving.stream().map(HudiFileSlice::groupId).collect(Collectors.toSet());
+    }
+
+    List<RestoredFile> files(String instant) {
         Map<String, List<HudiFileSlice>> sources = returning.stream()
                 .collect(Collectors.groupingBy(HudiRestore::place, HashMap::new, Collectors.toList()));
-        List<Function<SliceRewriter, BaseFile>> files = new ArrayList<>();
+        List<RestoredFile> files = new ArrayList<>();
         for (HudiFileSlice slice : leaving) {
             List<HudiFileSlice> from = Objects.requireNonNullElse(sources.remove(place(slice)), List.of());
-            files.add(rewriter -> write(draft, SliceRewriter.Target.following(slice, draft.instant()), from, rewriter));
+            files.add(new RestoredFile(SliceRewriter.Target.following(slice, instant), from));
         }
         // Readers never look at a replaced file group again.
         for (List<HudiFileSlice> from : sources.values()) {
-            SliceRewriter.Target fresh = new SliceRewriter.Target(
-                    from.get(0).partition(),
-                    HudiFileNames.successor(from.get(0).fileId()),
-                    "0-0-0",
-                    draft.instant(),
-                    null);
-            files.add(rewriter -> write(draft, fresh, from, rewriter));
+            String fileId = HudiFileNames.successor(from.get(0).fileId());
+            files.add(new RestoredFile(
+                    new SliceRewriter.Target(from.get(0).partition(), fileId, "0-0-0", instant, null), from));
         }
         return files;
-    }
-
-    private BaseFile write(
-            BaseFileRewrite.Draft draft,
-            SliceRewriter.Target target,
-            List<HudiFileSlice> from,
-            SliceRewriter rewriter) {
-        if (target.previous() != null && RecordIndexChanges.mostRows(table) < Long.MAX_VALUE) {
-            rewriter.read(target.previous()).forEach(rows -> draft.keys().leave(target.partition(), rows));
-        }
-        List<RowSelection> rows =
-                from.stream().map(rewriter::read).flatMap(List::stream).toList();
-        rows.forEach(some -> draft.keys().arrive(target, some));
-        return rewriter.write(target, rows, null);
     }
 
     /** A bucket has one file group at a time, under whatever id. */

@@ -6,10 +6,10 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.retention.Retainable;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.RecordIndexChanges;
+import io.dredge.hudi.commit.RewrittenFile;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.compaction.HudiCompaction;
 import io.dredge.hudi.files.AvroSchemas;
-import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.files.RowSelection;
 import io.dredge.hudi.files.SliceRewriter;
 import io.dredge.hudi.state.HudiFileSlice;
@@ -73,13 +73,10 @@ public record HudiRetention(HudiTableState table, TableLock lock) implements Ret
                 Dropped share = total(counts.stream()
                         .filter(count -> groups.contains(count.slice().groupId()))
                         .toList());
-                BaseFileRewrite delete = BaseFileRewrite.deleting(
-                        groups, (draft, slice, rewriter) -> trim(draft, slice, rewriter, before));
-                new BaseFileRewrite(delete.operation(), groups, draft -> {
-                            journal.committing(draft.instant(), share);
-                            return delete.files().apply(draft);
-                        })
-                        .run(lock);
+                new BaseFileRewrite(lock).run(groups, (now, target, rewriter) -> {
+                    journal.committing(target.instant(), share);
+                    return trim(now, target, rewriter, before);
+                });
             }
         }
         return total(counts);
@@ -111,21 +108,20 @@ public record HudiRetention(HudiTableState table, TableLock lock) implements Ret
         return commits;
     }
 
-    private static BaseFile trim(
-            BaseFileRewrite.Draft draft,
-            HudiFileSlice slice,
+    private static RewrittenFile trim(
+            HudiTableState table,
+            SliceRewriter.Target target,
             SliceRewriter rewriter,
             Function<RowSelection, RoaringBitmap> before) {
         List<RowSelection> kept = new ArrayList<>();
-        long deleted = 0;
-        for (RowSelection rows : rewriter.read(slice)) {
+        List<RowSelection> dropped = new ArrayList<>();
+        for (RowSelection rows : rewriter.read(target.slice())) {
             RoaringBitmap old = before.apply(rows);
-            draft.keys().leave(slice.partition(), rows.only(old));
-            deleted += rows.only(old).count();
+            dropped.add(rows.only(old));
             kept.add(rows.without(old));
         }
-        return rewriter.write(SliceRewriter.Target.following(slice, draft.instant()), kept, null)
-                .deleting(deleted);
+        return RewrittenFile.without(
+                table, rewriter.write(target, kept, null).deleting(SliceRewriter.count(dropped)), dropped);
     }
 
     private List<Schema.Field> timeColumn(String name) {

@@ -10,6 +10,7 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A completed commit.
@@ -18,6 +19,7 @@ import org.apache.hudi.common.model.WriteOperationType;
  * @param replaced the ids of the file groups that it replaced
  * @param checkpoints the keys under which a streaming writer keeps its progress here
  * @param schema the writer's, as Avro's JSON; empty if the commit has none
+ * @param firstInstant if Dredge had to write the commit's files again, the instant of its first try
  */
 public record CommitSummary(
         WriteOperationType operation,
@@ -25,7 +27,10 @@ public record CommitSummary(
         Set<String> replaced,
         Set<String> checkpoints,
         String schema,
-        boolean byDredge) {
+        boolean byDredge,
+        @Nullable String firstInstant) {
+    public static final String FIRST_INSTANT = "dredge.first.instant";
+
     /** @param rows all that a base file holds; in a log file, those that are new */
     public record Written(long rows, long inserts, long updates, long deletes) {}
 
@@ -55,7 +60,8 @@ public record CommitSummary(
                 checkpoints,
                 Objects.requireNonNullElse(commit.getMetadata(HoodieCommitMetadata.SCHEMA_KEY), "")
                         .intern(),
-                commit.getExtraMetadata().containsKey("dredge"));
+                commit.getExtraMetadata().containsKey("dredge"),
+                commit.getMetadata(FIRST_INSTANT));
     }
 
     public boolean changesRows() {

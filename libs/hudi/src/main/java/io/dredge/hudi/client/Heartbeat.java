@@ -1,4 +1,4 @@
-package io.dredge.hudi.commit;
+package io.dredge.hudi.client;
 
 import io.dredge.core.error.DredgeException;
 import java.time.Duration;
@@ -18,7 +18,7 @@ public final class Heartbeat implements AutoCloseable {
     private final ScheduledFuture<?> beats;
     private boolean closed;
 
-    Heartbeat(Duration every, Runnable beat) {
+    public Heartbeat(Duration every, Runnable beat) {
         beats = CLOCK.scheduleWithFixedDelay(
                 () -> SENDERS.execute(() -> attempt(beat)), every.toMillis(), every.toMillis(), TimeUnit.MILLISECONDS);
     }

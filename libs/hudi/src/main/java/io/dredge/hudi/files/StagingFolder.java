@@ -1,11 +1,11 @@
-package io.dredge.hudi.commit;
+package io.dredge.hudi.files;
 
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.Heartbeat;
 import io.dredge.hudi.client.HudiFiles;
-import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.storage.Storage;
@@ -26,7 +26,7 @@ public record StagingFolder(HudiTableState table, String instant) {
     private static final Duration HEARTBEAT = Duration.ofSeconds(20);
 
     /** The instants that have a folder. */
-    static Set<String> instants(HudiTableState table) {
+    public static Set<String> instants(HudiTableState table) {
         return table.storage().listChildren(table.location() + "/" + FOLDER).stream()
                 .map(child -> Locations.name(Locations.parent(child.location())))
                 .filter(name -> name.matches("\\d+"))
@@ -93,7 +93,7 @@ public record StagingFolder(HudiTableState table, String instant) {
         HudiFiles.deleteFolder(table.storage(), folder());
     }
 
-    static String heartbeat(HudiTableState table, String instant) {
+    public static String heartbeat(HudiTableState table, String instant) {
         return table.location() + "/.hoodie/.heartbeat/" + instant;
     }
 
