@@ -18,6 +18,13 @@
       <artifactId>dredge-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-tables</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-api</artifactId>
       <version>${delta.version}</version>

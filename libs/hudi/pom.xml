@@ -18,6 +18,13 @@
       <artifactId>dredge-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-tables</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hudi</groupId>
       <artifactId>hudi-java-client</artifactId>
       <version>${hudi.version}</version>

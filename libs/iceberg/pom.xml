@@ -22,6 +22,13 @@
       <artifactId>dredge-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.dredge</groupId>
+      <artifactId>dredge-tables</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-api</artifactId>
     </dependency>

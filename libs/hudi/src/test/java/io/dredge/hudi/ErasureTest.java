@@ -21,6 +21,7 @@ import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.storage.StoredFile;
+import io.dredge.tables.contract.RawText;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;

@@ -98,7 +98,7 @@ public final class StockTable {
         return table.operations().current().formatVersion();
     }
 
-    Record row(@Nullable Object... values) {
+    public Record row(@Nullable Object... values) {
         return record(table.schema().asStruct(), values);
     }
 
@@ -127,7 +127,7 @@ public final class StockTable {
     }
 
     /** The rows share the first one's partition. */
-    DataFile write(FileFormat format, List<Record> rows) {
+    public DataFile write(FileFormat format, List<Record> rows) {
         PartitionKey partition = new PartitionKey(table.spec(), table.schema());
         partition.partition(new InternalRecordWrapper(table.schema().asStruct()).wrap(rows.get(0)));
         DataWriter<Record> writer =
@@ -211,7 +211,7 @@ public final class StockTable {
     }
 
     /** The ids of one file's live rows that pass a test, by their positions. */
-    Map<Long, Long> positions(DataFile file, Predicate<Long> ids) {
+    public Map<Long, Long> positions(DataFile file, Predicate<Long> ids) {
         Map<Long, Long> found = new HashMap<>();
         Schema places = new Schema(MetadataColumns.FILE_PATH, MetadataColumns.ROW_POSITION);
         for (Record row : read(TypeUtil.join(table.schema().select("id"), places))) {
@@ -238,7 +238,7 @@ public final class StockTable {
         return files;
     }
 
-    static <T> List<T> all(CloseableIterable<T> source) {
+    public static <T> List<T> all(CloseableIterable<T> source) {
         List<T> items = new ArrayList<>();
         try (source) {
             source.forEach(items::add);

@@ -1,4 +1,4 @@
-package io.dredge.hudi;
+package io.dredge.tables.contract;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,10 +10,10 @@ import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 
 /** Finds text in a file's bytes or in any gzip stream among them, which is how Hudi compresses pages and blocks. */
-final class RawText {
+public final class RawText {
     private RawText() {}
 
-    static boolean holds(byte[] content, String text) {
+    public static boolean holds(byte[] content, String text) {
         return new String(content, UTF_8).contains(text)
                 || IntStream.range(0, content.length - 1)
                         .filter(at -> content[at] == 0x1f && content[at + 1] == (byte) 0x8b)

@@ -1,0 +1,131 @@
+package io.dredge.iceberg;
+
+import static io.dredge.tables.contract.Person.people;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
+import io.dredge.core.table.Table;
+import io.dredge.iceberg.compaction.StockTable;
+import io.dredge.storage.Storage;
+import io.dredge.tables.contract.Capability;
+import io.dredge.tables.contract.LibraryTable;
+import io.dredge.tables.contract.Person;
+import io.dredge.tables.contract.TableContract;
+import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.types.Types;
+
+/** The contract on format version 2, where a delete writes a position delete file. */
+class IcebergContractTest extends TableContract {
+    private static final Schema SCHEMA = new Schema(
+            optional(1, "id", Types.LongType.get()),
+            optional(2, "email", Types.StringType.get()),
+            optional(3, "customer", Types.StringType.get()),
+            optional(4, "seen", Types.TimestampType.withZone()),
+            optional(5, "region", Types.StringType.get()));
+
+    int formatVersion() {
+        return 2;
+    }
+
+    @Override
+    protected Set<Capability> capabilities() {
+        return EnumSet.complementOf(EnumSet.of(Capability.MIRRORING));
+    }
+
+    @Override
+    protected LibraryTable create(Path folder, Path scratch) {
+        return new GenericsTable(new StockTable(
+                folder,
+                SCHEMA,
+                PartitionSpec.builderFor(SCHEMA).identity("region").build(),
+                formatVersion(),
+                "write.parquet.compression-codec",
+                "uncompressed",
+                "write.manifest.compression-codec",
+                "uncompressed"));
+    }
+
+    private record GenericsTable(StockTable stock) implements LibraryTable {
+        @Override
+        public String append(List<Person> people) {
+            AppendFiles append = stock.iceberg().newFastAppend();
+            for (List<Person> region : Person.byRegion(people)) {
+                append.appendFile(stock.write(
+                        FileFormat.PARQUET,
+                        region.stream()
+                                .map(row -> stock.row(
+                                        row.id(),
+                                        row.email(),
+                                        row.customer(),
+                                        row.seen().atOffset(ZoneOffset.UTC),
+                                        row.region()))
+                                .toList()));
+            }
+            append.commit();
+            return version();
+        }
+
+        @Override
+        public String delete(Person person) {
+            for (DataFile file : stock.files()) {
+                stock.positions(file, id -> id == person.id())
+                        .keySet()
+                        .forEach(position -> stock.deleteAt(file, position));
+            }
+            return version();
+        }
+
+        @Override
+        public String version() {
+            return Long.toString(stock.iceberg().currentSnapshot().snapshotId());
+        }
+
+        @Override
+        public List<Person> rowsAt(String version) {
+            return Person.sorted(
+                    StockTable.all(IcebergGenerics.read(stock.iceberg())
+                                    .useSnapshot(Long.parseLong(version))
+                                    .build())
+                            .stream()
+                            .map(row -> new Person(
+                                    row.get(0, Long.class),
+                                    row.get(1, String.class),
+                                    row.get(2, String.class),
+                                    row.get(3, OffsetDateTime.class).toInstant(),
+                                    row.get(4, String.class)))
+                            .toList());
+        }
+
+        @Override
+        public List<String> columns() {
+            return stock.iceberg().schema().columns().stream()
+                    .map(Types.NestedField::name)
+                    .toList();
+        }
+
+        @Override
+        public List<Path> dataFiles() {
+            return stock.files().stream().map(file -> Path.of(file.location())).toList();
+        }
+
+        @Override
+        public boolean isCommitFile(String location) {
+            return location.endsWith(".metadata.json");
+        }
+
+        @Override
+        public Table load(Storage storage) {
+            return new IcebergTable(stock.context(storage));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.dredge.tables.contract;
+
+import static io.dredge.tables.contract.Person.people;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.core.compaction.Compactable;
+import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+@Covers(Compactable.class)
+interface CompactionContract extends ContractFixture {
+    @Test
+    default void compactionJoinsTheChosenFilesAndChangesNoRow() {
+        fill();
+
+        dredge().compact(Map.of("where", "region = 'eu'"));
+        assertThat(table().dataFiles()).hasSize(3);
+        dredge().compact(Map.of("strategy", "sort", "columns", List.of("email")));
+
+        assertThat(table().dataFiles()).hasSize(2);
+        assertRowsAndWritable(people(0, 20));
+        assertThatThrownBy(() -> dredge().load()
+                        .compaction()
+                        .check(Maintenance.compactionOptions(Map.of("where", "nobody = 1"))))
+                .isInstanceOf(DredgeException.class)
+                .hasMessageContaining("nobody");
+    }
+
+    @Test
+    default void compactionAppliesDeletes() {
+        fill();
+        table().delete(Person.of(4));
+
+        dredge().compact(Map.of());
+
+        assertThat(table().rows()).isEqualTo(people(0, 20, 4));
+        assertThat(dredge().load()
+                        .health()
+                        .inspect(CompactionOptions.DEFAULTS, null)
+                        .partitions())
+                .allMatch(partition -> partition.deleteFiles() == 0);
+    }
+
+    @Test
+    default void compactionKeepsWhatAWriterCommitsMeanwhile() {
+        fill();
+        Maintenance.PreparedCompaction prepared = dredge().prepareCompaction(Map.of());
+        table().delete(Person.of(4));
+        table().append(people(20, 22));
+
+        try {
+            dredge().commit(prepared);
+        } catch (DredgeException e) {
+            assertThat(e.code()).isEqualTo(ErrorCode.COMMIT_REFUSED);
+            dredge().load().compaction().withdraw(prepared.plan());
+        }
+
+        assertThat(table().rows()).isEqualTo(people(0, 22, 4));
+    }
+
+    @Test
+    default void aCompactionThatLandsAndThenFailsCanBeRepeated() {
+        fill();
+        Maintenance.PreparedCompaction prepared = dredge().prepareCompaction(Map.of());
+
+        failAfterCommit(failing -> failing.commit(prepared));
+        String landed = table().version();
+
+        assertThat(dredge().commit(prepared).refused()).isEmpty();
+        assertThat(table().version()).isEqualTo(landed);
+        assertThat(table().dataFiles()).hasSize(2);
+        assertThat(table().rows()).isEqualTo(people(0, 20));
+    }
+}

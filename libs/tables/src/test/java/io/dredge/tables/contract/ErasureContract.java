@@ -1,0 +1,176 @@
+package io.dredge.tables.contract;
+
+import static io.dredge.tables.contract.Person.people;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
+import io.dredge.core.erasure.Erasable;
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.InspectionVerdict;
+import io.dredge.core.erasure.LeafColumn;
+import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SubjectIdentities;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+@Covers(Erasable.class)
+interface ErasureContract extends ContractFixture {
+    UUID REQUEST = UUID.randomUUID();
+    Person SUBJECT = Person.of(4);
+
+    @Test
+    default void aSearchFindsThePersonAndWhatIsLinkedToThem() {
+        table().append(people(0, 10));
+        PrivacyDeclaration linked = new PrivacyDeclaration(
+                Map.of("email", List.of(column("email")), "customer", List.of(column("customer"))),
+                List.of(new PrivacyDeclaration.Link("email", column("email"), "customer", column("customer"))),
+                List.of());
+
+        SearchResult found = dredge().search(searchFor(SUBJECT, linked));
+
+        assertThat(dredge().leafColumns()).extracting(LeafColumn::name).containsAll(Person.COLUMNS);
+        assertThat(found.current().byIdentity()).containsExactly(entry(0, 1L));
+        assertThat(found.holders()).singleElement().satisfies(file -> {
+            assertThat(ContractFixture.path(file.location())).isIn(table().dataFiles());
+            assertThat(file.current()).isTrue();
+            assertThat(file.rows()).containsExactly(entry(REQUEST, 1L));
+        });
+        assertThat(found.linked()).containsExactly(entry(0, Set.of(Identity.found("customer", SUBJECT.customer()))));
+
+        IdentitySearch newcomer = searchFor(Person.of(12));
+        SearchResult nobody = dredge().searchThoroughly(newcomer);
+        assertThat(nobody.foundAnyone()).isFalse();
+        table().append(people(10, 20));
+        assertThat(dredge().searchSince(newcomer, nobody).holders()).hasSize(1);
+    }
+
+    @Test
+    default void anErasureRemovesThePersonFromEveryVersionAndEveryFile() {
+        List<String> versions = fill();
+        dredge().compact(Map.of());
+        table().delete(Person.of(6));
+        List<Path> holding = filesHolding(SUBJECT.email());
+        IdentitySearch search = searchFor(SUBJECT);
+        assertThat(dredge().filesToRetire(search).stream().map(ContractFixture::path))
+                .containsAll(holding.stream()
+                        .filter(file -> file.toString().endsWith(".parquet"))
+                        .toList())
+                .isNotEmpty();
+
+        SearchResult found = dredge().erase(search);
+
+        assertGone(SUBJECT);
+        if (supports(Capability.HISTORY_REWRITE)) {
+
+            assertThat(table().rowsAt(versions.get(0))).isEqualTo(people(0, 10, 4));
+        } else {
+            assertThat(found.losses()).isNotEmpty();
+            assertThat(dredge().load().history().find(versions.get(0))).isEmpty();
+        }
+        assertRowsAndWritable(people(0, 20, 4, 6));
+    }
+
+    @Test
+    default void anErasureRemovesARowThatAWriterHasAlreadyDeleted() {
+        table().append(people(0, 10));
+        table().delete(SUBJECT);
+        assertThat(filesHolding(SUBJECT.email())).isNotEmpty();
+
+        dredge().erase(searchFor(SUBJECT));
+
+        assertGone(SUBJECT);
+        assertThat(table().rows()).isEqualTo(people(0, 10, 4));
+    }
+
+    @Test
+    default void anErasureCanBlankColumnsAndKeepTheRow() {
+        table().append(people(0, 10));
+
+        dredge().erase(searchFor(
+                SUBJECT,
+                new PrivacyDeclaration(
+                        Map.of("email", List.of(column("email"))), List.of(), List.of(column("customer")))));
+
+        assertGone(SUBJECT);
+        assertThat(filesHolding(SUBJECT.customer())).isEmpty();
+        List<Person> expected = new ArrayList<>(people(0, 10));
+        expected.set(4, new Person(4, null, null, SUBJECT.seen(), SUBJECT.region()));
+        assertThat(table().rows()).isEqualTo(expected);
+    }
+
+    @Test
+    default void anErasureKeepsWhatAWriterCommitsMeanwhile() {
+        table().append(people(0, 10));
+        Maintenance.PreparedErasure prepared = dredge().prepareErasure(searchFor(SUBJECT));
+        table().delete(Person.of(6));
+
+        try {
+            dredge().commit(prepared);
+        } catch (DredgeException e) {
+            assertThat(e.code()).isEqualTo(ErrorCode.COMMIT_REFUSED);
+        }
+        if (dredge().searchThoroughly(prepared.search()).foundAnyone()) {
+            dredge().erase(prepared.search());
+        }
+
+        assertGone(SUBJECT);
+        assertThat(table().rows()).isEqualTo(people(0, 10, 4, 6));
+    }
+
+    @Test
+    default void anUnreferencedFileIsJudgedByItsContent() throws IOException {
+        table().append(people(4, 5));
+        Path live = table().dataFiles().get(0);
+        Path copy = Files.copy(live, live.resolveSibling("copy.parquet"));
+        Path torn = Files.write(live.resolveSibling("torn.parquet"), Arrays.copyOf(Files.readAllBytes(live), 12));
+
+        assertThat(dredge().inspect(searchFor(SUBJECT), copy)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
+        assertThat(dredge().inspect(searchFor(Person.of(5)), copy)).isEqualTo(InspectionVerdict.CLEAN);
+        assertThat(dredge().inspect(searchFor(SUBJECT), torn)).isEqualTo(InspectionVerdict.UNDECODABLE);
+        assertThat(dredge().retire(copy)).isTrue();
+        assertThat(dredge().retire(live)).isFalse();
+    }
+
+    private void assertGone(Person person) {
+        assertThat(filesHolding(person.email())).isEmpty();
+        assertThat(dredge().searchThoroughly(searchFor(person)).foundAnyone()).isFalse();
+    }
+
+    private List<Path> filesHolding(String text) {
+        return storedFiles().stream()
+                .filter(file -> RawText.holds(dredge().storage().readAll(file.toString()), text))
+                .toList();
+    }
+
+    private String column(String name) {
+        return dredge().leafColumns().stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow()
+                .id();
+    }
+
+    private IdentitySearch searchFor(Person person) {
+        return searchFor(
+                person, new PrivacyDeclaration(Map.of("email", List.of(column("email"))), List.of(), List.of()));
+    }
+
+    private static IdentitySearch searchFor(Person person, PrivacyDeclaration declaration) {
+        return new IdentitySearch(
+                new SubjectIdentities(
+                        Map.of(REQUEST, List.of(Identity.parse("email", person.email(), null))), same -> same),
+                declaration);
+    }
+}
