@@ -9,9 +9,9 @@ import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.rewrite.erasure.UnreferencedFileSearch;
 import io.dredge.storage.ArchivedObjects;
 import io.dredge.storage.Storage;
+import io.dredge.tables.erasure.UnreferencedFileSearch;
 import java.util.function.Function;
 import java.util.stream.Stream;
 

@@ -13,10 +13,10 @@ import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiFileNames;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.rewrite.RewriteEngine;
-import io.dredge.rewrite.erasure.UnreferencedFileSearch;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredVersion;
+import io.dredge.tables.erasure.UnreferencedFileSearch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hudi.common.table.log.block.HoodieCorruptBlock;
 

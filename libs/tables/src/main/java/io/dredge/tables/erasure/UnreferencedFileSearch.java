@@ -1,4 +1,4 @@
-package io.dredge.rewrite.erasure;
+package io.dredge.tables.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
@@ -6,6 +6,8 @@ import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.erasure.ColumnSearch;
+import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.dredge.rewrite.erasure;
+package io.dredge.tables.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
