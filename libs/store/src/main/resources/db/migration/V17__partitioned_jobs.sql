@@ -18,3 +18,6 @@ create unique index job_one_beside_compaction on job (table_key)
 
 -- A search was queued as a dry run, so that it held no table.
 update job set dry_run = false, shares_table = true where type = 'erasure-search' and finished_at is null;
+
+-- The end of the worker's lease.
+alter table worker rename column seen_at to alive_until;

@@ -2,7 +2,7 @@ package io.dredge.worker.cleanup;
 
 import io.dredge.core.job.JobTypes;
 import io.dredge.store.job.JobOrigin;
-import io.dredge.worker.job.JobQueue;
+import io.dredge.store.job.JobQueue;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;

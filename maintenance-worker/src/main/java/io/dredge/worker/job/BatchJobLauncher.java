@@ -3,6 +3,7 @@ package io.dredge.worker.job;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.job.JobRecord;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;

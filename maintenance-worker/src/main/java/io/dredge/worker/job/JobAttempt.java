@@ -9,8 +9,11 @@ import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.job.FileGroupStore;
 import io.dredge.store.job.JobOrigin;
+import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.JobStatus;
+import io.dredge.store.job.JobStore;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.job.PartitionedJob.Group;
 import java.time.Instant;
@@ -107,7 +110,12 @@ final class JobAttempt implements JobContext {
     }
 
     void savePlan(Object value, List<? extends Group<?>> groups) {
-        services.jobs().savePlan(job, value, groups);
+        services.jobs()
+                .savePlan(
+                        job,
+                        value,
+                        groups.stream().map(Group::work).toList(),
+                        groups.stream().map(Group::bytes).toList());
         plan = value;
     }
 

@@ -4,8 +4,12 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
 import io.dredge.core.table.TableLoader;
+import io.dredge.store.job.FileGroupStore;
+import io.dredge.store.job.JobRecord;
+import io.dredge.store.job.JobStore;
 import io.dredge.store.table.TableDirectory;
 import java.util.List;
+import java.util.function.Predicate;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Component;
 
@@ -26,15 +30,8 @@ class JobAttemptFactory {
         services = new JobAttempt.Services(jobs, groups, directory, tables, defaults);
     }
 
-    List<String> types() {
-        return definitions.stream().map(JobDefinition::type).toList();
-    }
-
-    List<String> typesThatHoldNoTable() {
-        return definitions.stream()
-                .filter(definition -> !definition.holdsTable())
-                .map(JobDefinition::type)
-                .toList();
+    List<String> types(Predicate<JobDefinition> filter) {
+        return definitions.stream().filter(filter).map(JobDefinition::type).toList();
     }
 
     JobAttempt open(JobRecord job, boolean windingUp) {

@@ -14,6 +14,13 @@ public sealed interface JobDefinition permits SimpleJob, PartitionedJob {
         return true;
     }
 
+    /**
+     * Whether a caller of the API waits for the job. It then starts even on a busy worker, and a failure ends it at once.
+     */
+    default boolean isAwaited() {
+        return false;
+    }
+
     /** Is told that the job has failed, was cancelled or will plan again. No commit of it can still land. */
     default void abandon(JobContext job) {}
 }

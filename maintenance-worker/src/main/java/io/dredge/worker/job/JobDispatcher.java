@@ -2,7 +2,12 @@ package io.dredge.worker.job;
 
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.store.job.JobLeases;
+import io.dredge.store.job.JobQueue;
+import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.JobViews;
+import io.dredge.store.job.WorkerRegistry;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -30,10 +35,12 @@ import org.springframework.transaction.event.TransactionalEventListener;
 class JobDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
 
-    private final JobClaims claims;
+    private final JobLeases leases;
     private final JobRunner runner;
     private final PartitionExecutor partitions;
-    private final JobAttemptFactory attempts;
+    private final JobQueue queue;
+    private final List<String> awaitedTypes;
+    private final List<String> typesThatHoldNoTable;
     private final WorkerRegistry workers;
     private final JobViews views;
     private final ApplicationEventPublisher events;
@@ -48,18 +55,21 @@ class JobDispatcher {
     private volatile boolean accepting;
 
     JobDispatcher(
-            JobClaims claims,
+            JobLeases leases,
             JobRunner runner,
             PartitionExecutor partitions,
+            JobQueue queue,
             JobAttemptFactory attempts,
             WorkerRegistry workers,
             JobViews views,
             ApplicationEventPublisher events,
             WorkerProperties properties) {
-        this.claims = claims;
+        this.leases = leases;
         this.runner = runner;
         this.partitions = partitions;
-        this.attempts = attempts;
+        this.queue = queue;
+        awaitedTypes = attempts.types(JobDefinition::isAwaited);
+        typesThatHoldNoTable = attempts.types(definition -> !definition.holdsTable());
         this.workers = workers;
         this.views = views;
         this.events = events;
@@ -78,7 +88,7 @@ class JobDispatcher {
         loop.shutdown();
         loop.awaitTermination(2, TimeUnit.SECONDS);
         guarded(() -> {
-            claims.releaseAll();
+            leases.releaseAll();
             workers.leave();
         });
         partitions.stopAll();
@@ -104,17 +114,23 @@ class JobDispatcher {
     }
 
     private void tick() {
-        workers.heartbeat();
-        claims.renew(running);
+        workers.heartbeat(properties.lease());
+        leases.renew(running, properties.lease());
         partitions.supervise();
+        queue.failAbandoned().forEach(this::publishIfEnded);
         dispatch();
     }
 
     private void dispatch() {
-        claims.admitRequests();
-        claims.applyCancellations().forEach(this::publishIfEnded);
-        while (accepting && running.size() < properties.jobs()) {
-            Optional<JobRecord> claimed = claims.claim(running, attempts.typesThatHoldNoTable());
+        queue.admitRequests();
+        queue.applyCancellations().forEach(this::publishIfEnded);
+        while (accepting) {
+            boolean full = running.size() >= properties.jobs();
+            if (full && awaitedTypes.isEmpty()) {
+                return;
+            }
+            Optional<JobRecord> claimed =
+                    leases.claim(full ? awaitedTypes : List.of(), typesThatHoldNoTable, running, properties.lease());
             if (claimed.isEmpty()) {
                 return;
             }

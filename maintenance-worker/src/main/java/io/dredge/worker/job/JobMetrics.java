@@ -1,7 +1,10 @@
 package io.dredge.worker.job;
 
+import io.dredge.store.job.FileGroupStore;
+import io.dredge.store.job.JobQueue;
 import io.dredge.store.job.JobStatus;
 import io.dredge.store.job.JobView;
+import io.dredge.store.job.WorkerRegistry;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,34 +14,41 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.springframework.boot.context.event.ApplicationStartedEvent;
 import org.springframework.context.event.EventListener;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Counts this worker's finished jobs, and shows the whole fleet's backlog, which an autoscaler can follow. */
 @Component
 class JobMetrics {
     private final MeterRegistry meters;
-    private final JdbcClient jdbc;
+    private final JobQueue queue;
+    private final FileGroupStore groups;
     private final JobAttemptFactory attempts;
     private final WorkerRegistry workers;
 
-    JobMetrics(MeterRegistry meters, JdbcClient jdbc, JobAttemptFactory attempts, WorkerRegistry workers) {
+    JobMetrics(
+            MeterRegistry meters,
+            JobQueue queue,
+            FileGroupStore groups,
+            JobAttemptFactory attempts,
+            WorkerRegistry workers) {
         this.meters = meters;
-        this.jdbc = jdbc;
+        this.queue = queue;
+        this.groups = groups;
         this.attempts = attempts;
         this.workers = workers;
     }
 
     @EventListener(ApplicationStartedEvent.class)
     void register() {
-        for (String type : attempts.types()) {
+        for (String type : attempts.types(any -> true)) {
             duration(type);
             Stream.of(JobStatus.values()).filter(JobStatus::isFinished).forEach(status -> finished(type, status));
         }
-        gauge("dredge.jobs.queued", "select count(*) from job where status = 'QUEUED' and not_before <= now()");
-        gauge("dredge.jobs.running", "select count(*) from job where status = 'RUNNING'");
-        gauge("dredge.backlog.groups", "select count(*) from job_group where status = 'PENDING'");
-        gauge("dredge.backlog.bytes", "select coalesce(sum(bytes), 0) from job_group where status = 'PENDING'");
+        Gauge.builder("dredge.jobs.queued", () -> queue.count(JobStatus.QUEUED)).register(meters);
+        Gauge.builder("dredge.jobs.running", () -> queue.count(JobStatus.RUNNING))
+                .register(meters);
+        Gauge.builder("dredge.backlog.groups", () -> groups.backlog().groups()).register(meters);
+        Gauge.builder("dredge.backlog.bytes", () -> groups.backlog().bytes()).register(meters);
         Gauge.builder("dredge.workers", () -> workers.others().size() + 1).register(meters);
     }
 
@@ -58,9 +68,5 @@ class JobMetrics {
 
     private Timer duration(String type) {
         return meters.timer("dredge.job.duration", "type", type);
-    }
-
-    private void gauge(String name, String query) {
-        Gauge.builder(name, () -> jdbc.sql(query).query(Long.class).single()).register(meters);
     }
 }

@@ -3,7 +3,10 @@ package io.dredge.worker.job;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.job.JobLeases;
+import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.JobStatus;
+import io.dredge.store.job.JobStore;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -26,13 +29,13 @@ class JobRunner {
     private final JobAttemptFactory attempts;
     private final BatchJobLauncher batch;
     private final JobStore jobs;
-    private final JobClaims claims;
+    private final JobLeases leases;
 
-    JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jobs, JobClaims claims) {
+    JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jobs, JobLeases leases) {
         this.attempts = attempts;
         this.batch = batch;
         this.jobs = jobs;
-        this.claims = claims;
+        this.leases = leases;
     }
 
     void run(JobRecord job) {
@@ -61,11 +64,13 @@ class JobRunner {
         if (code == ErrorCode.INTERNAL) {
             LOG.error("Job {} failed", job.id(), FailureClassifier.forLog(failure));
         }
+        boolean mayRepeat = !attempts.types(JobDefinition::isAwaited).contains(job.type());
         if (jobs.isCancelled(job.id())) {
             windUp(job, next -> jobs.end(next.fence(), JobStatus.CANCELLED, partialResult(next), null));
-        } else if (code == ErrorCode.COMMIT_REFUSED && job.replans() < MOST_REPLANS) {
+        } else if (mayRepeat && code == ErrorCode.COMMIT_REFUSED && job.replans() < MOST_REPLANS) {
             windUp(job, next -> jobs.planAgain(next.fence()));
-        } else if ((code.isTransient() || code == ErrorCode.FENCED)
+        } else if (mayRepeat
+                && (code.isTransient() || code == ErrorCode.FENCED)
                 && job.failures() < (code == ErrorCode.STORAGE_FAILED ? MOST_STORAGE_FAILURES : MOST_FAILURES)) {
             LOG.warn("Job {} will be tried again after {}", job.id(), code.code());
             Duration delay = Duration.ofMillis(500L << job.failures());
@@ -77,7 +82,7 @@ class JobRunner {
 
     /** Raises the fence before any output is given up: from then on, fresh metadata shows what was committed. */
     private void windUp(JobRecord job, Consumer<JobRecord> then) {
-        claims.advance(job.fence()).ifPresent(next -> {
+        leases.advance(job.fence()).ifPresent(next -> {
             try {
                 JobAttempt last = attempts.open(next, true);
                 last.partitionedSteps().ifPresent(PartitionedJobSteps::abandon);

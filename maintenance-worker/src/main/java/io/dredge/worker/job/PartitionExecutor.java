@@ -1,6 +1,8 @@
 package io.dredge.worker.job;
 
 import io.dredge.core.commit.JobFence;
+import io.dredge.store.job.JobLeases;
+import io.dredge.store.job.JobStore;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -30,16 +32,16 @@ class PartitionExecutor {
     static final String STEP = "groups";
 
     private final JobRepository repository;
-    private final JobClaims claims;
+    private final JobLeases leases;
     private final JobAttemptFactory attempts;
     private final int slotCount;
     private final Semaphore slots;
     private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
 
     PartitionExecutor(
-            JobRepository repository, JobClaims claims, JobAttemptFactory attempts, WorkerProperties properties) {
+            JobRepository repository, JobLeases leases, JobAttemptFactory attempts, WorkerProperties properties) {
         this.repository = repository;
-        this.claims = claims;
+        this.leases = leases;
         this.attempts = attempts;
         slotCount = properties.groups();
         slots = new Semaphore(slotCount, true);
@@ -52,7 +54,7 @@ class PartitionExecutor {
     /** Takes part in a job that another worker leads, unless that attempt is over. */
     Optional<JobPartitions> join(JobFence fence) {
         return Optional.ofNullable(jobs.get(fence))
-                .or(() -> claims.find(fence)
+                .or(() -> leases.find(fence)
                         .flatMap(job -> attempts.open(job, false).partitionedSteps())
                         .map(this::open));
     }

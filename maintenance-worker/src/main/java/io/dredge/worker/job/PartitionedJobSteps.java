@@ -3,12 +3,17 @@ package io.dredge.worker.job;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
-import io.dredge.worker.job.FileGroupStore.Numbered;
+import io.dredge.store.job.FileGroupStore;
+import io.dredge.store.job.FileGroupStore.Done;
+import io.dredge.store.job.FileGroupStore.Numbered;
+import io.dredge.store.job.JobRecord;
+import io.dredge.store.job.JobStore;
 import io.dredge.worker.job.PartitionedJob.CommitAtOnce;
 import io.dredge.worker.job.PartitionedJob.CommitInBatches;
 import io.dredge.worker.job.PartitionedJob.Finished;
 import io.dredge.worker.job.PartitionedJob.Plan;
 import io.dredge.worker.job.PartitionedJob.Scan;
+import io.dredge.worker.job.PartitionedJob.StoredTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,8 +47,7 @@ record PartitionedJobSteps<P, G, O>(
 
     /** Runs the groups in a range of numbers, except those that an earlier attempt has run. */
     void runGroups(int from, int to) {
-        for (Numbered<G> group :
-                groups.pending(job, from, to, definition.storedTypes().group())) {
+        for (Numbered<G> group : groups.pending(job, from, to, types().group())) {
             attempt.requireNotStopped();
             try {
                 O output = attempt.reading(() -> definition.run(attempt, requirePlan(), group.value()));
@@ -122,7 +126,7 @@ record PartitionedJobSteps<P, G, O>(
     }
 
     private void commitBatch(CommitInBatches<P, G, O> rewrite) {
-        List<Numbered<Finished<G, O>>> batch = uncommitted();
+        List<Done<G, O>> batch = uncommitted();
         if (batch.isEmpty()) {
             return;
         }
@@ -141,23 +145,29 @@ record PartitionedJobSteps<P, G, O>(
         }
     }
 
-    private List<Numbered<Finished<G, O>>> uncommitted() {
-        return groups.uncommitted(job, definition.storedTypes());
+    private List<Done<G, O>> uncommitted() {
+        return groups.uncommitted(job, types().group(), types().output());
     }
 
     private List<Finished<G, O>> committed() {
-        return values(groups.committed(job, definition.storedTypes()));
+        return values(groups.committed(job, types().group(), types().output()));
     }
 
     private Optional<P> storedPlan() {
-        return attempt.storedPlan(definition.storedTypes().plan());
+        return attempt.storedPlan(types().plan());
     }
 
     private P requirePlan() {
         return storedPlan().orElseThrow(JobStore::fenced);
     }
 
-    private static <T> List<T> values(List<Numbered<T>> numbered) {
-        return numbered.stream().map(Numbered::value).toList();
+    private StoredTypes<P, G, O> types() {
+        return definition.storedTypes();
+    }
+
+    private List<Finished<G, O>> values(List<Done<G, O>> done) {
+        return done.stream()
+                .map(group -> new Finished<>(group.work(), group.output()))
+                .toList();
     }
 }

@@ -1,5 +1,6 @@
 package io.dredge.worker.job;
 
+import io.dredge.store.job.WorkerRegistry;
 import java.time.Clock;
 import org.springframework.batch.core.partition.PartitionHandler;
 import org.springframework.batch.core.repository.JobRepository;

@@ -1,5 +1,6 @@
 package io.dredge.worker.job;
 
+import io.dredge.store.job.WorkerRegistry;
 import java.util.concurrent.Executors;
 import javax.sql.DataSource;
 import net.javacrumbs.shedlock.core.LockProvider;

@@ -26,8 +26,4 @@ public record WorkerProperties(
     public WorkerProperties {
         groups = groups > 0 ? groups : Runtime.getRuntime().availableProcessors();
     }
-
-    double leaseSeconds() {
-        return lease.toMillis() / 1000.0;
-    }
 }

@@ -137,7 +137,8 @@ public class SchedulingStateReader {
                         select * from (
                             select table_key, job_id, type from scheduled_run where finished_at is null
                             union all
-                            select table_key, id, type from job where status in ('QUEUED', 'RUNNING') and not dry_run) open""", table).query(row -> {
+                            select table_key, id, type from job where not dry_run and not shares_table
+                                and (status = 'RUNNING' or (status = 'QUEUED' and not_before <= now()))) open""", table).query(row -> {
             open.putIfAbsent(row.getObject(1, UUID.class), new OpenJob(row.getObject(2, UUID.class), row.getString(3)));
         });
         return open;

@@ -1,11 +1,8 @@
-package io.dredge.worker.job;
+package io.dredge.store.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
-import io.dredge.worker.job.PartitionedJob.Finished;
-import io.dredge.worker.job.PartitionedJob.Group;
-import io.dredge.worker.job.PartitionedJob.StoredTypes;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,10 +13,15 @@ import org.springframework.stereotype.Component;
 
 /** A job's file groups. They name files and values, so they are stored sealed, and a partition holds only their numbers. */
 @Component
-class FileGroupStore {
+public class FileGroupStore {
     private static final String OF_PLAN = "job_id = :job and round = :round";
 
-    record Numbered<T>(int number, T value) {}
+    public record Numbered<T>(int number, T value) {}
+
+    public record Done<G, O>(int number, G work, O output) {}
+
+    /** The groups of all jobs that have yet to finish. */
+    public record Backlog(long groups, long bytes) {}
 
     private final JdbcClient jdbc;
     private final JdbcTemplate batches;
@@ -31,27 +33,34 @@ class FileGroupStore {
         this.secrets = secrets;
     }
 
-    void add(JobRecord job, List<? extends Group<?>> groups) {
+    void add(JobRecord job, List<?> work, List<Long> bytes) {
         batches.batchUpdate(
                 "insert into job_group (job_id, round, number, bytes, work) values (?, ?, ?, ?, ?)",
-                IntStream.range(0, groups.size()).boxed().toList(),
+                IntStream.range(0, work.size()).boxed().toList(),
                 100,
                 (insert, number) -> {
                     insert.setObject(1, job.id());
                     insert.setInt(2, job.round());
                     insert.setInt(3, number);
-                    insert.setLong(4, groups.get(number).bytes());
-                    insert.setBytes(5, secrets.sealJson(groups.get(number).work()));
+                    insert.setLong(4, bytes.get(number));
+                    insert.setBytes(5, secrets.sealJson(work.get(number)));
                 });
     }
 
-    List<Long> sizes(JobRecord job) {
+    public Backlog backlog() {
+        return jdbc.sql(
+                        "select count(*) as groups, coalesce(sum(bytes), 0) as bytes from job_group where status = 'PENDING'")
+                .query(Backlog.class)
+                .single();
+    }
+
+    public List<Long> sizes(JobRecord job) {
         return sql(job, "select bytes from job_group where " + OF_PLAN + " order by number")
                 .query((row, index) -> row.getLong(1))
                 .list();
     }
 
-    <G> List<Numbered<G>> pending(JobRecord job, int from, int to, Class<G> type) {
+    public <G> List<Numbered<G>> pending(JobRecord job, int from, int to, Class<G> type) {
         return sql(
                         job,
                         "select number, work from job_group where " + OF_PLAN
@@ -63,7 +72,7 @@ class FileGroupStore {
     }
 
     /** Stores a group's output, and says no if another run of the group finished first or the plan is gone. */
-    boolean finish(JobRecord job, int number, Object output) {
+    public boolean finish(JobRecord job, int number, Object output) {
         return sql(
                                 job,
                                 "with done as (update job_group set status = 'DONE', output = :output where " + OF_PLAN
@@ -76,7 +85,7 @@ class FileGroupStore {
                 > 0;
     }
 
-    void fail(JobRecord job, int number, DredgeException cause) {
+    public void fail(JobRecord job, int number, DredgeException cause) {
         sql(
                         job,
                         "update job_group set status = 'FAILED', error_code = :code, error = :error where " + OF_PLAN
@@ -88,7 +97,7 @@ class FileGroupStore {
     }
 
     /** Marks groups in one statement, and replaces their outputs with what their commit made of them. */
-    void markCommitted(JobRecord job, List<? extends Numbered<?>> outputs) {
+    public void markCommitted(JobRecord job, List<? extends Numbered<?>> outputs) {
         sql(
                         job,
                         "update job_group set status = 'COMMITTED', output = decode(landed.output, 'hex')"
@@ -103,23 +112,23 @@ class FileGroupStore {
                 .update();
     }
 
-    int count(JobRecord job, String status) {
+    public int count(JobRecord job, String status) {
         return sql(job, "select count(*) from job_group where status = :status and " + OF_PLAN)
                 .param("status", status)
                 .query(Integer.class)
                 .single();
     }
 
-    <G, O> List<Numbered<Finished<G, O>>> uncommitted(JobRecord job, StoredTypes<?, G, O> shapes) {
-        return finished(job, "status = 'DONE' and round = :round", shapes);
+    public <G, O> List<Done<G, O>> uncommitted(JobRecord job, Class<G> work, Class<O> output) {
+        return finished(job, "status = 'DONE' and round = :round", work, output);
     }
 
     /** The groups that were committed, under this plan or an earlier one. */
-    <G, O> List<Numbered<Finished<G, O>>> committed(JobRecord job, StoredTypes<?, G, O> shapes) {
-        return finished(job, "status = 'COMMITTED' and round <= :round", shapes);
+    public <G, O> List<Done<G, O>> committed(JobRecord job, Class<G> work, Class<O> output) {
+        return finished(job, "status = 'COMMITTED' and round <= :round", work, output);
     }
 
-    List<DredgeException> failures(JobRecord job) {
+    public List<DredgeException> failures(JobRecord job) {
         return sql(
                         job,
                         "select error_code, error from job_group where status = 'FAILED' and " + OF_PLAN
@@ -129,17 +138,15 @@ class FileGroupStore {
                 .list();
     }
 
-    private <G, O> List<Numbered<Finished<G, O>>> finished(
-            JobRecord job, String condition, StoredTypes<?, G, O> shapes) {
+    private <G, O> List<Done<G, O>> finished(JobRecord job, String condition, Class<G> work, Class<O> output) {
         return sql(
                         job,
                         "select number, work, output from job_group where job_id = :job and " + condition
                                 + " order by round, number")
-                .query((row, index) -> new Numbered<>(
+                .query((row, index) -> new Done<>(
                         row.getInt(1),
-                        new Finished<>(
-                                secrets.openJson(row.getBytes(2), shapes.group()),
-                                secrets.openJson(row.getBytes(3), shapes.output()))))
+                        secrets.openJson(row.getBytes(2), work),
+                        secrets.openJson(row.getBytes(3), output)))
                 .list();
     }
 

@@ -1,11 +1,9 @@
-package io.dredge.worker.job;
+package io.dredge.store.job;
 
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
-import io.dredge.store.job.JobStatus;
-import io.dredge.worker.job.PartitionedJob.Group;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +20,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The state of a running job. Each change needs the fence of the running attempt. */
 @Component
-class JobStore {
+public class JobStore {
     static final String HELD = "id = :job and attempt = :attempt and status = 'RUNNING'";
 
     private final JdbcClient jdbc;
@@ -37,11 +35,11 @@ class JobStore {
         this.groups = groups;
     }
 
-    static DredgeException fenced() {
+    public static DredgeException fenced() {
         return new DredgeException(ErrorCode.FENCED, "The job was cancelled or taken over");
     }
 
-    boolean isHeld(JobFence fence, boolean evenIfCancelled) {
+    public boolean isHeld(JobFence fence, boolean evenIfCancelled) {
         return fenced(
                         "select exists (select from job where " + HELD
                                 + " and (:anyway or not exists (select from job_cancellation where id = :job)))",
@@ -51,47 +49,47 @@ class JobStore {
                 .single();
     }
 
-    boolean isCancelled(UUID job) {
+    public boolean isCancelled(UUID job) {
         return jdbc.sql("select exists (select from job_cancellation where id = ?)")
                 .param(job)
                 .query(Boolean.class)
                 .single();
     }
 
-    void stage(JobFence fence, String stage) {
+    public void stage(JobFence fence, String stage) {
         require(update("stage = :stage", fence).param("stage", stage));
     }
 
-    <P> Optional<P> plan(JobFence fence, Class<P> type) {
+    public <P> Optional<P> plan(JobFence fence, Class<P> type) {
         return fenced("select plan from job where plan is not null and " + HELD, fence)
                 .query((row, number) -> secrets.openJson(row.getBytes(1), type))
                 .optional();
     }
 
-    void savePlan(JobRecord job, Object plan, List<? extends Group<?>> planned) {
+    public void savePlan(JobRecord job, Object plan, List<?> work, List<Long> bytes) {
         transaction.executeWithoutResult(status -> {
             require(update("""
                             plan = :plan, stage = 'running',
                             groups_total = groups_done + :groups, bytes_total = bytes_done + :bytes""", job.fence())
                     .param("plan", secrets.sealJson(plan))
-                    .param("groups", planned.size())
-                    .param("bytes", planned.stream().mapToLong(Group::bytes).sum()));
-            groups.add(job, planned);
+                    .param("groups", work.size())
+                    .param("bytes", bytes.stream().mapToLong(Long::longValue).sum()));
+            groups.add(job, work, bytes);
         });
     }
 
-    <T> Optional<T> journal(JobFence fence, Class<T> type) {
+    public <T> Optional<T> journal(JobFence fence, Class<T> type) {
         return fenced("select journal from job where journal is not null and " + HELD, fence)
                 .query((row, number) -> secrets.openJson(row.getBytes(1), type))
                 .optional();
     }
 
-    void saveJournal(JobFence fence, Object journal) {
+    public void saveJournal(JobFence fence, Object journal) {
         require(update("journal = :journal", fence).param("journal", secrets.sealJson(journal)));
     }
 
     /** Lets go of the job, to be resumed by any worker after the delay. */
-    void retryLater(JobFence fence, DredgeException cause, Duration delay) {
+    public void retryLater(JobFence fence, DredgeException cause, Duration delay) {
         require(update("""
                         worker = null, attempt = attempt + 1, failures = failures + 1, stage = :stage,
                         not_before = now() + make_interval(secs => :delay)""", fence)
@@ -100,7 +98,7 @@ class JobStore {
     }
 
     /** Drops the plan and its uncommitted groups, and lets go of the job. */
-    void planAgain(JobFence fence) {
+    public void planAgain(JobFence fence) {
         transaction.executeWithoutResult(status -> {
             fenced("delete from job_group where job_id = :job and status <> 'COMMITTED'", fence)
                     .update();
@@ -113,7 +111,7 @@ class JobStore {
     }
 
     /** Puts the job back in the queue, to plan anew at the time. */
-    void requeue(JobFence fence, Instant time, String stage) {
+    public void requeue(JobFence fence, Instant time, String stage) {
         transaction.executeWithoutResult(status -> {
             fenced("delete from job_group where job_id = :job", fence).update();
             require(update("""
@@ -122,7 +120,8 @@ class JobStore {
         });
     }
 
-    void end(JobFence fence, JobStatus status, @Nullable Map<String, Object> result, @Nullable DredgeException error) {
+    public void end(
+            JobFence fence, JobStatus status, @Nullable Map<String, Object> result, @Nullable DredgeException error) {
         transaction.executeWithoutResult(ignored -> {
             fenced("delete from job_group where job_id = :job", fence).update();
             require(update("""

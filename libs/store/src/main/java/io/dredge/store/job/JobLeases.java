@@ -1,12 +1,11 @@
-package io.dredge.worker.job;
+package io.dredge.store.job;
 
 import io.dredge.core.commit.JobFence;
 import io.dredge.store.Secrets;
-import io.dredge.store.job.JobOrigin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -16,43 +15,28 @@ import org.springframework.stereotype.Component;
 
 /** Decides which worker holds which job. Every claim starts a new attempt, which fences the ones before it. */
 @Component
-class JobClaims {
+public class JobLeases {
     private final JdbcClient jdbc;
     private final Secrets secrets;
     private final WorkerRegistry workers;
-    private final WorkerProperties properties;
 
-    JobClaims(JdbcClient jdbc, Secrets secrets, WorkerRegistry workers, WorkerProperties properties) {
+    JobLeases(JdbcClient jdbc, Secrets secrets, WorkerRegistry workers) {
         this.jdbc = jdbc;
         this.secrets = secrets;
         this.workers = workers;
-        this.properties = properties;
-    }
-
-    void admitRequests() {
-        jdbc.sql("""
-                        insert into job (id, table_key, type, options, dry_run, origin, created_at)
-                        select id, table_key, type, options, dry_run, 'REQUEST', created_at from job_request
-                        on conflict do nothing""").update();
-    }
-
-    /** Ends the cancelled jobs that never started, and lets those that wait for a retry be wound up now. */
-    List<UUID> applyCancellations() {
-        return jdbc.sql("""
-                        with waiting as (
-                            update job set not_before = now() where status = 'RUNNING' and worker is null
-                                and not_before > now() and id in (select id from job_cancellation))
-                        update job set status = 'CANCELLED', stage = 'cancelled', finished_at = now()
-                        where status = 'QUEUED' and id in (select id from job_cancellation) returning id""")
-                .query((row, number) -> row.getObject(1, UUID.class))
-                .list();
     }
 
     /**
      * Takes a job whose lease or wait is over, or else the first queued job whose table is free of jobs and of waiting
      * rollbacks. Only a compaction may run beside a rollback.
+     *
+     * @param types the types to choose from, or none for any type
      */
-    Optional<JobRecord> claim(Collection<UUID> runningHere, Collection<String> typesThatHoldNoTable) {
+    public Optional<JobRecord> claim(
+            Collection<String> types,
+            Collection<String> typesThatHoldNoTable,
+            Collection<UUID> runningHere,
+            Duration lease) {
         try {
             return jdbc.sql("""
                             update job set status = 'RUNNING', attempt = attempt + 1, worker = :worker,
@@ -61,6 +45,7 @@ class JobClaims {
                             where id = (
                                 select id from job j
                                 where status in ('QUEUED', 'RUNNING') and not_before <= now() and id <> all (:here)
+                                    and (cardinality(:types) = 0 or type = any (:types)) and not (%s)
                                     and (status = 'RUNNING' or dry_run or type = any (:sharing) or not exists (
                                         select from job
                                         where table_key = j.table_key and status in ('QUEUED', 'RUNNING')
@@ -70,9 +55,10 @@ class JobClaims {
                                 order by status = 'QUEUED', array_position('{ERASURE, REQUEST, SCHEDULER}', origin),
                                     deadline, created_at
                                 limit 1 for no key update skip locked)
-                            returning *""")
+                            returning *""".formatted(JobQueue.ABANDONED))
+                    .param("types", types.toArray(String[]::new))
                     .param("worker", workers.self())
-                    .param("lease", properties.leaseSeconds())
+                    .param("lease", lease.toMillis() / 1000.0)
                     .param("here", runningHere.toArray(UUID[]::new))
                     .param("sharing", typesThatHoldNoTable.toArray(String[]::new))
                     .query(this::record)
@@ -83,28 +69,28 @@ class JobClaims {
     }
 
     /** Starts the next attempt without letting go of the job, so that no commit of this one can still land. */
-    Optional<JobRecord> advance(JobFence fence) {
+    public Optional<JobRecord> advance(JobFence fence) {
         return jdbc.sql("update job set attempt = attempt + 1 where " + JobStore.HELD + " returning *")
                 .paramSource(fence)
                 .query(this::record)
                 .optional();
     }
 
-    Optional<JobRecord> find(JobFence fence) {
+    public Optional<JobRecord> find(JobFence fence) {
         return jdbc.sql("select * from job where " + JobStore.HELD)
                 .paramSource(fence)
                 .query(this::record)
                 .optional();
     }
 
-    void renew(Collection<UUID> jobs) {
+    public void renew(Collection<UUID> jobs, Duration lease) {
         jdbc.sql("update job set not_before = now() + make_interval(secs => ?) where worker = ? and id = any (?)")
-                .params(properties.leaseSeconds(), workers.self(), jobs.toArray(UUID[]::new))
+                .params(lease.toMillis() / 1000.0, workers.self(), jobs.toArray(UUID[]::new))
                 .update();
     }
 
     /** Hands this worker's jobs to the others at once. */
-    void releaseAll() {
+    public void releaseAll() {
         jdbc.sql("update job set worker = null, attempt = attempt + 1, not_before = now()"
                         + " where worker = ? and status = 'RUNNING'")
                 .param(workers.self())

@@ -1,7 +1,6 @@
-package io.dredge.worker.job;
+package io.dredge.store.job;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.store.job.JobOrigin;
 import java.util.Map;
 import java.util.UUID;
 
@@ -12,7 +11,7 @@ import java.util.UUID;
  * @param round the number of its plan
  * @param replans how often a conflict has made it plan again
  */
-record JobRecord(
+public record JobRecord(
         JobFence fence,
         UUID tableKey,
         String type,
@@ -22,7 +21,7 @@ record JobRecord(
         int failures,
         int round,
         int replans) {
-    UUID id() {
+    public UUID id() {
         return fence.job();
     }
 }

@@ -1,0 +1,110 @@
+package io.dredge.store.job;
+
+import io.dredge.core.error.ErrorCode;
+import io.dredge.store.Secrets;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Adds jobs to the queue, and removes those that nobody wants any more. */
+@Component
+public class JobQueue {
+    /** A Spring event: there may be a job to start. */
+    public record Changed() {}
+
+    static final String ABANDONED = "status = 'QUEUED' and origin = 'REQUEST' and coalesce(deadline < now(), false)";
+
+    private final JdbcClient jdbc;
+    private final Secrets secrets;
+    private final ApplicationEventPublisher events;
+
+    JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublisher events) {
+        this.jdbc = jdbc;
+        this.secrets = secrets;
+        this.events = events;
+    }
+
+    /** Queues a job, within the caller's transaction if there is one. Jobs of one origin start in this order. */
+    public UUID submit(UUID tableKey, String type, Map<String, Object> options, boolean dryRun, JobOrigin origin) {
+        return submit(tableKey, type, options, dryRun, origin, null);
+    }
+
+    /** Within its origin, the job with the nearest deadline starts first. */
+    public UUID submit(
+            UUID tableKey,
+            String type,
+            Map<String, Object> options,
+            boolean dryRun,
+            JobOrigin origin,
+            @Nullable Instant deadline) {
+        UUID id = UUID.randomUUID();
+        jdbc.sql("""
+                        insert into job (id, table_key, type, options, dry_run, origin, deadline, created_at)
+                        values (?, ?, ?, ?, ?, ?, ?, clock_timestamp())""")
+                .params(id, tableKey, type, secrets.sealJson(options), dryRun, origin.name())
+                .param(deadline == null ? null : Timestamp.from(deadline))
+                .update();
+        events.publishEvent(new Changed());
+        return id;
+    }
+
+    public void admitRequests() {
+        jdbc.sql("""
+                        insert into job (id, table_key, type, options, dry_run, origin, created_at)
+                        select id, table_key, type, options, dry_run, 'REQUEST', created_at from job_request
+                        on conflict do nothing""").update();
+    }
+
+    /** Ends the cancelled jobs that never started, and lets those that wait for a retry be wound up now. */
+    public List<UUID> applyCancellations() {
+        return jdbc.sql("""
+                        with waiting as (
+                            update job set not_before = now() where status = 'RUNNING' and worker is null
+                                and not_before > now() and id in (select id from job_cancellation))
+                        update job set status = 'CANCELLED', stage = 'cancelled', finished_at = now()
+                        where status = 'QUEUED' and id in (select id from job_cancellation) returning id""")
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list();
+    }
+
+    /** Fails the requests whose callers no longer wait for them. */
+    public List<UUID> failAbandoned() {
+        return jdbc.sql(
+                        "update job set status = 'FAILED', stage = 'failed', error_code = ?, error = ?, finished_at = now() where "
+                                + ABANDONED + " returning id")
+                .params(
+                        ErrorCode.UNAVAILABLE.code(),
+                        secrets.sealJson("No worker could start the job in time, so nothing was changed"))
+                .query((row, number) -> row.getObject(1, UUID.class))
+                .list();
+    }
+
+    /** Leaves out the jobs that wait for a time to come. */
+    public long count(JobStatus status) {
+        return jdbc.sql("select count(*) from job where status = ? and (status <> 'QUEUED' or not_before <= now())")
+                .param(status.name())
+                .query(Long.class)
+                .single();
+    }
+
+    /** Removes old finished jobs with their Spring Batch executions. */
+    public void purge(Duration history) {
+        // A job whose request is still there stays, or it would be admitted again.
+        jdbc.sql("""
+                        with purged as (
+                            delete from job where finished_at < now() - make_interval(secs => ?)
+                                and id not in (select id from job_request)
+                            returning id)
+                        delete from batch_job_instance where job_instance_id in (
+                            select job_instance_id from purged
+                            join batch_job_execution_params on parameter_name = 'job' and parameter_value = id::text
+                            join batch_job_execution using (job_execution_id))""").param(history.toSeconds()).update();
+    }
+}
