@@ -11,29 +11,26 @@ import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.service.DredgeProperties;
 import io.dredge.service.attached.RoutedStorage;
 import io.dredge.service.tables.AllowedLocations;
-import io.dredge.store.Secrets;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.attached.AttachedTableStore;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.table.TableDirectory;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Attaches and detaches catalogs. No location ever changes its store under a table that lies there. */
 @Component
 record CatalogAttachmentService(
-        JdbcClient jdbc,
         TransactionTemplate transactions,
         AttachedCatalogStore attachments,
         TableDirectory directory,
-        Secrets secrets,
+        AttachedTableStore tables,
         LegalHolds holds,
         AllowedLocations roots,
         DredgeProperties properties) {
@@ -50,9 +47,7 @@ record CatalogAttachmentService(
         change(() -> {
             requireNameFree(name);
             requireClaimsFree(name, settings.storage(), null);
-            jdbc.sql("insert into attached_catalog (key, name, settings) values (?, ?, ?)")
-                    .params(UUID.randomUUID(), name, secrets.sealJson(settings))
-                    .update();
+            attachments.add(name, settings);
         });
     }
 
@@ -63,48 +58,29 @@ record CatalogAttachmentService(
             CatalogStorage before = attachments.require(name).settings().storage();
             requireClaimsFree(name, settings.storage(), before);
             requireNoneStranded(name, before, settings.storage(), false);
-            jdbc.sql("update attached_catalog set settings = ?, revision = revision + 1 where name = ?")
-                    .params(secrets.sealJson(settings), name)
-                    .update();
+            attachments.replace(name, settings);
         });
     }
 
     void refresh(String name) {
-        jdbc.sql("update attached_catalog set revision = revision + 1 where key = ?")
-                .param(attachments.require(name).key())
-                .update();
+        attachments.requestPoll(attachments.require(name).key());
     }
 
     void detach(String name) {
         change(() -> {
             AttachedCatalog catalog = attachments.require(name);
             requireNoneStranded(name, catalog.settings().storage(), null, true);
-            // With the tables' rows locked, no hold can be placed before the catalog is gone.
-            jdbc.sql("""
-                            select 1 from managed_table
-                            where key in (select table_key from attached_table where catalog_key = ?) for key share""").param(catalog.key()).query().listOfRows();
-            jdbc.sql("select table_key from legal_hold join attached_table using (table_key) where catalog_key = ?")
-                    .param(catalog.key())
-                    .query((row, number) -> row.getObject(1, UUID.class))
-                    .list()
-                    .forEach(holds::requireNone);
-            jdbc.sql("""
-                            select t.id from attached_table a join managed_table t on t.key = a.table_key
-                            where a.catalog_key = ? and (a.moving_to is not null
-                                or exists (select from job where table_key = t.key and status = 'RUNNING')) limit 1""").param(catalog.key()).query(String.class).optional().ifPresent(table -> {
+            tables.held(catalog.key()).forEach(holds::requireNone);
+            tables.anyInUse(catalog.key()).ifPresent(table -> {
                 throw new DredgeException(ErrorCode.RESOURCE_IN_USE, "A job or a move is under way on " + table);
             });
-            jdbc.sql("delete from attached_catalog where key = ?")
-                    .param(catalog.key())
-                    .update();
+            attachments.remove(catalog.key());
         });
     }
 
     private void change(Runnable change) {
         transactions.executeWithoutResult(status -> {
-            jdbc.sql("select pg_advisory_xact_lock(hashtext('dredge.attached'))")
-                    .query()
-                    .listOfRows();
+            attachments.lock();
             change.run();
         });
     }

@@ -8,14 +8,11 @@ import io.dredge.core.table.TableRef;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.service.security.Requires;
 import io.dredge.store.table.TableDirectory;
-import io.dredge.store.table.TableVisibility;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -28,22 +25,19 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/dropped-tables")
 @Tag(name = "Tables")
 class DroppedTableController {
-    record DroppedTable(
-            UUID key, String id, String location, Instant droppedAt, Instant keptUntil, boolean purgeRequested) {}
 
-    record DroppedTableList(List<DroppedTable> items) {}
+    record DroppedTableList(List<TableDirectory.DroppedTable> items) {}
 
     /** @param name a new {@code namespace.table}, where the old one is taken */
     record Undrop(@Nullable String name) {}
 
     record Undropped(String id) {}
 
-    private final JdbcClient jdbc;
     private final TableDirectory directory;
     private final TableBackends backends;
 
-    DroppedTableController(JdbcClient jdbc, TableDirectory directory, TableBackends backends) {
-        this.jdbc = jdbc;
+    DroppedTableController(TableDirectory directory, TableBackends backends) {
+
         this.directory = directory;
         this.backends = backends;
     }
@@ -52,17 +46,7 @@ class DroppedTableController {
     @GetMapping
     @Requires(value = Permission.VIEW, anywhere = true)
     DroppedTableList list(@RequestAttribute Caller caller) {
-        return new DroppedTableList(jdbc.sql("select * from managed_table where kept_until > now() and "
-                        + TableVisibility.table("id") + " order by dropped_at desc")
-                .params(TableVisibility.to(caller))
-                .query((row, number) -> new DroppedTable(
-                        row.getObject("key", UUID.class),
-                        row.getString("id"),
-                        row.getString("location"),
-                        row.getTimestamp("dropped_at").toInstant(),
-                        row.getTimestamp("kept_until").toInstant(),
-                        row.getBoolean("purge_requested")))
-                .list());
+        return new DroppedTableList(directory.restorable(caller));
     }
 
     @Operation(summary = "Undo a drop")

@@ -1,5 +1,6 @@
 package io.dredge.api.health;
 
+import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.health.HealthReport;
@@ -14,8 +15,10 @@ import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.health.TableInspector;
+import io.dredge.store.erasure.DeclarationStore;
 import io.dredge.store.health.StoredHealthReader;
 import io.dredge.store.health.StoredHealthReader.Row;
+import io.dredge.store.health.TableUsageStore;
 import io.dredge.store.job.JobView;
 import io.dredge.store.policy.PolicyStore;
 import java.time.Instant;
@@ -40,7 +43,8 @@ public class TableHealthService {
     private final TableLoader tables;
     private final TableInspector inspector;
     private final PolicyStore policies;
-    private final TableUsageReader usages;
+    private final TableUsageStore usages;
+    private final DeclarationStore declarations;
     private final ScheduleExplainer schedules;
     private final Semaphore measuring = new Semaphore(4, true);
 
@@ -55,13 +59,15 @@ public class TableHealthService {
             TableLoader tables,
             TableInspector inspector,
             PolicyStore policies,
-            TableUsageReader usages,
+            TableUsageStore usages,
+            DeclarationStore declarations,
             ScheduleExplainer schedules) {
         this.rows = rows;
         this.tables = tables;
         this.inspector = inspector;
         this.policies = policies;
         this.usages = usages;
+        this.declarations = declarations;
         this.schedules = schedules;
     }
 
@@ -102,7 +108,8 @@ public class TableHealthService {
                     maintenance);
         }
         HealthReport report = measurement.report();
-        TableUsage usage = usages.of(table, measurement);
+        TableUsage usage = usages.of(
+                table.key(), IdentityHints.undeclared(measurement.identityLike(), declarations.of(table.key())));
         findings.addAll(report.findings());
         findings.addAll(usage.findings(report));
         findings.sort(Comparator.comparing(Finding::severity));

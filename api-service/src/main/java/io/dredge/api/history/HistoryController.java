@@ -12,6 +12,7 @@ import io.dredge.core.history.VersionFile;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.VersionTimeline;
 import io.dredge.service.security.Requires;
+import io.dredge.store.commit.CommitLog;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
@@ -55,11 +56,11 @@ public class HistoryController {
     record Previewed(String version, @JsonUnwrapped PreviewQuery.Rows rows) {}
 
     private final RequestedTableLoader tables;
-    private final VersionAuthors authors;
+    private final CommitLog commits;
 
-    HistoryController(RequestedTableLoader tables, VersionAuthors authors) {
+    HistoryController(RequestedTableLoader tables, CommitLog commits) {
         this.tables = tables;
-        this.authors = authors;
+        this.commits = commits;
     }
 
     @Operation(summary = "A version and those before it, newest first, with who changed what")
@@ -75,7 +76,7 @@ public class HistoryController {
         VersionTimeline timeline = new VersionTimeline(table);
         List<Version> versions =
                 page.cut(timeline.lineage(timeline.resolve(at))).items();
-        Map<String, String> by = authors.of(table.ref().key(), versions);
+        Map<String, String> by = commits.authors(table.ref().key(), versions);
         return page.of(versions.stream()
                 .map(version -> new Commit(version, by.get(version.version())))
                 .toList());

@@ -2,17 +2,17 @@ package io.dredge.coordinator.access;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.coordinator.namespace.LocationAllocator;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
-import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Permission;
 import io.dredge.service.DredgeProperties;
 import io.dredge.storage.S3Clients;
 import io.dredge.storage.S3Settings;
+import io.dredge.store.catalog.CatalogFolders;
+import io.dredge.store.table.ManagedTableStore;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,6 @@ import org.apache.iceberg.rest.requests.RemoteSignRequest;
 import org.apache.iceberg.rest.responses.ImmutableRemoteSignResponse;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.util.function.SingletonSupplier;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -44,17 +43,18 @@ public class RemoteSigning implements CatalogRoutes {
     private static final Pattern NOT_SIGNED =
             Pattern.compile("(?i)host|authorization|range|amz-sdk-.*|x-amz-date|x-amz-content-sha256");
 
-    private final JdbcClient jdbc;
-    private final TableRegistry registry;
+    private final ManagedTableStore tables;
+    private final CatalogFolders staging;
     private final LocationAllocator folders;
     private final @Nullable S3Settings s3;
     private final @Nullable URI endpoint;
     private final Supplier<AwsCredentialsProvider> credentials;
     private final AwsV4HttpSigner signer = AwsV4HttpSigner.create();
 
-    RemoteSigning(JdbcClient jdbc, TableRegistry registry, LocationAllocator folders, DredgeProperties properties) {
-        this.jdbc = jdbc;
-        this.registry = registry;
+    RemoteSigning(
+            ManagedTableStore tables, CatalogFolders staging, LocationAllocator folders, DredgeProperties properties) {
+        this.tables = tables;
+        this.staging = staging;
         this.folders = folders;
         s3 = properties.s3();
         String given = s3 == null ? null : s3.endpoint();
@@ -72,7 +72,7 @@ public class RemoteSigning implements CatalogRoutes {
     public Map<String, String> config(CatalogRequest call, TableIdentifier name, String location) {
         if (s3 == null
                 || !call.header(DELEGATION).orElse("").contains("remote-signing")
-                || !LocationAllocator.of(location).startsWith("s3:")) {
+                || !CatalogFolders.of(location).startsWith("s3:")) {
             return Map.of();
         }
         String route = ResourcePaths.forCatalogProperties(Map.of()).remoteSign(name);
@@ -97,10 +97,7 @@ public class RemoteSigning implements CatalogRoutes {
 
     /** Lets a staged table's files be written for a day, before the table exists. */
     public void staged(TableIdentifier name, String location) {
-        jdbc.sql("delete from staged_table where expires_at < now()").update();
-        jdbc.sql("insert into staged_table values (?, ?, now() + interval '1 day')")
-                .params(CatalogNames.idOf(name), LocationAllocator.of(location))
-                .update();
+        staging.stage(name, location);
     }
 
     private CatalogResponse sign(CatalogRequest call) {
@@ -148,18 +145,13 @@ public class RemoteSigning implements CatalogRoutes {
 
     private void requireWithin(CatalogRequest call, S3Request touched) {
         TableIdentifier name = call.identifier();
-        if (registry.find(name)
-                .or(() -> registry.findMirrored(name).filter(table -> !touched.writes()))
-                .filter(table -> touched.isWithin(LocationAllocator.of(table.location())))
+        if (tables.find(name)
+                .or(() -> tables.findMirrored(name).filter(table -> !touched.writes()))
+                .filter(table -> touched.isWithin(CatalogFolders.of(table.location())))
                 .isPresent()) {
             return;
         }
-        String staged = jdbc
-                .sql("select folder from staged_table where id = ? and expires_at > now()")
-                .param(CatalogNames.idOf(name))
-                .query((row, number) -> row.getString(1))
-                .list()
-                .stream()
+        String staged = staging.staged(name).stream()
                 .filter(touched::isWithin)
                 .findFirst()
                 .orElseThrow(() -> new ForbiddenException("The request reaches outside the location of %s", name));

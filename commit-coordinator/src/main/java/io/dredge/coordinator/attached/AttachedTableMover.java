@@ -1,23 +1,22 @@
 package io.dredge.coordinator.attached;
 
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.coordinator.namespace.LocationAllocator;
-import io.dredge.coordinator.namespace.NamespaceStore;
-import io.dredge.coordinator.queue.ManagedTableStore;
-import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.table.TableRef;
 import io.dredge.iceberg.attached.CatalogType;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.service.attached.CatalogClients;
 import io.dredge.service.attached.Move;
-import io.dredge.service.events.CommitEvent;
 import io.dredge.storage.Storage;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.attached.AttachedTableStore;
+import io.dredge.store.attached.KnownTable;
+import io.dredge.store.catalog.CatalogNames;
+import io.dredge.store.catalog.NamespaceStore;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -25,7 +24,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -40,12 +38,12 @@ record AttachedTableMover(
         AttachedCatalogStore attachments,
         CatalogClients clients,
         ManagedTableStore rows,
-        TableRegistry registry,
+
         CatalogNames names,
         NamespaceStore namespaces,
         LocationAllocator folders,
         Storage storage,
-        JdbcClient jdbc,
+
         TransactionTemplate transactions) {
     private static final String PARKED = "dredge_moving_";
 
@@ -79,9 +77,7 @@ record AttachedTableMover(
         try {
             moved = settle(by, catalog, attached.find(key).orElseThrow());
         } catch (DredgeException e) {
-            jdbc.sql("update attached_table set moving_since = 'epoch' where table_key = ?")
-                    .param(key)
-                    .update();
+            attached.stallMove(key);
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
                     "The move of " + table.id() + " was cut off, and the next poll will finish or undo it: "
@@ -101,9 +97,7 @@ record AttachedTableMover(
             complete(by, table);
             return true;
         }
-        jdbc.sql("update attached_table set moving_to = null, moving_since = null, parked = false where table_key = ?")
-                .param(table.key())
-                .update();
+        attached.undoMove(table.key());
         return false;
     }
 
@@ -126,14 +120,9 @@ record AttachedTableMover(
     private void begin(KnownTable table, String name, TableMetadata current) {
         transactions.executeWithoutResult(status -> {
             names.lock();
-            names.requireFree(TableRegistry.parse(name), "Table");
+            names.requireFree(CatalogNames.parse(name), "Table");
             folders.requireFree(current.location(), table.key(), null);
-            int begun =
-                    jdbc.sql("""
-                            update attached_table set moving_to = :name, moving_since = now()
-                            where table_key = :key and moving_to is null
-                              and not exists (select from job where table_key = :key and status = 'RUNNING')""").param("name", name).param("key", table.key()).update();
-            if (begun == 0) {
+            if (!attached.beginMove(table.key(), name)) {
                 throw new DredgeException(ErrorCode.RESOURCE_IN_USE, "A job or a move is under way on " + table.id());
             }
         });
@@ -144,9 +133,7 @@ record AttachedTableMover(
         TableMetadata last = read(catalog, parkingName(table), table)
                 .orElseThrow(() -> new DredgeException(ErrorCode.WRONG_STATE, "another table has taken its name"));
         stored(last.metadataFileLocation());
-        jdbc.sql("update attached_table set metadata_location = ?, parked = true where table_key = ?")
-                .params(last.metadataFileLocation(), table.key())
-                .update();
+        attached.park(table.key(), last.metadataFileLocation());
         catalog.removeWithoutPurge(parkingName(table));
     }
 
@@ -154,33 +141,18 @@ record AttachedTableMover(
         TableMetadata metadata = stored(table.seen().metadataLocation());
         transactions.executeWithoutResult(status -> {
             names.lock();
-            if (jdbc.sql("delete from attached_table where table_key = ?")
-                            .param(table.key())
-                            .update()
-                    == 0) {
+            if (!attached.completeMove(table.key())) {
                 return;
             }
             TableIdentifier name = freeName(table);
             namespaces.ensure(name.namespace());
-            jdbc.sql("""
-                            update managed_table set id = ?, catalog = ?, namespace = ?, name = ?, by_location = false,
-                                writers = 'COORDINATED', metadata_location = ?
-                            where key = ?""")
-                    .params(
-                            CatalogNames.idOf(name),
-                            TableRef.OWN_CATALOG,
-                            CatalogNames.levels(name.namespace()),
-                            name.name())
-                    .params(metadata.metadataFileLocation(), table.key())
-                    .update();
-            rows.changed(table.key(), ManagedTableStore.Change.of(CommitEvent.Kind.RENAMED, by));
-            rows.changed(table.key(), ManagedTableStore.Change.of(CommitEvent.Kind.COMMITTED, by));
+            rows.adopt(table.key(), name, metadata.metadataFileLocation(), by);
         });
     }
 
     /** The source's entry is gone by now, so a name that was taken meanwhile must not stop the move. */
     private TableIdentifier freeName(KnownTable table) {
-        TableIdentifier wanted = TableRegistry.parse(Objects.requireNonNull(table.movingTo()));
+        TableIdentifier wanted = CatalogNames.parse(Objects.requireNonNull(table.movingTo()));
         try {
             names.requireFree(wanted, "Table");
             return wanted;

@@ -3,9 +3,9 @@ package io.dredge.coordinator.attached;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
-import io.dredge.store.Secrets;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.attached.AttachedCatalogStore.PollState;
 import io.dredge.store.attached.DiscoveryReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -21,12 +21,10 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
@@ -38,27 +36,18 @@ class CatalogPoller implements DisposableBean {
     private static final Duration AFTER_A_FAILURE = Duration.ofSeconds(15);
     private static final int MOST_SKIPPED_SHOWN = 100;
 
-    private final JdbcClient jdbc;
     private final AttachedCatalogStore attachments;
     private final CatalogSynchronizer discovery;
-    private final Secrets secrets;
+
     private final MultiGauge up;
     private final ExecutorService threads;
     private final Set<UUID> running = ConcurrentHashMap.newKeySet();
 
-    /** @param name null once the catalog is detached */
-    private record State(UUID key, @Nullable String name, boolean due, boolean up) {}
+    CatalogPoller(AttachedCatalogStore attachments, CatalogSynchronizer discovery, MeterRegistry meters) {
 
-    CatalogPoller(
-            JdbcClient jdbc,
-            AttachedCatalogStore attachments,
-            CatalogSynchronizer discovery,
-            Secrets secrets,
-            MeterRegistry meters) {
-        this.jdbc = jdbc;
         this.attachments = attachments;
         this.discovery = discovery;
-        this.secrets = secrets;
+
         up = MultiGauge.builder("dredge.catalog.up")
                 .description("Whether an attached catalog answers")
                 .register(meters);
@@ -70,7 +59,7 @@ class CatalogPoller implements DisposableBean {
     @Scheduled(fixedDelay = 500)
     void tick() {
         try {
-            List<State> states = states();
+            List<PollState> states = attachments.pollStates();
             up.register(
                     states.stream()
                             .filter(state -> state.name() != null)
@@ -80,9 +69,9 @@ class CatalogPoller implements DisposableBean {
                     true);
             // First, because a catalog that is attached again under its name needs the same ids.
             states.stream().filter(state -> state.name() == null).forEach(state -> discovery.forgetAll(state.key()));
-            running.forEach(key -> hold(key, true));
-            for (State state : states) {
-                if (state.due() && !running.contains(state.key()) && hold(state.key(), false)) {
+            running.forEach(attachments::renewLease);
+            for (PollState state : states) {
+                if (state.due() && !running.contains(state.key()) && attachments.takeLease(state.key())) {
                     running.add(state.key());
                     threads.execute(() -> poll(state.key()));
                 }
@@ -95,27 +84,6 @@ class CatalogPoller implements DisposableBean {
     @Override
     public void destroy() {
         threads.shutdownNow();
-    }
-
-    private List<State> states() {
-        return jdbc.sql("""
-                        select coalesce(c.key, d.catalog_key), c.name, d.error_code is null,
-                            c.key is not null and (d.catalog_key is null or d.revision < c.revision or d.next_at <= now())
-                        from attached_catalog c full join catalog_discovery d on d.catalog_key = c.key""")
-                .query((row, number) ->
-                        new State(row.getObject(1, UUID.class), row.getString(2), row.getBoolean(4), row.getBoolean(3)))
-                .list();
-    }
-
-    /** Takes the lease on a catalog, or renews it unless the poll has just ended. */
-    private boolean hold(UUID catalog, boolean renewing) {
-        String lease = renewing
-                ? "update catalog_discovery set held_until = now() + interval '20 seconds' where catalog_key = ?"
-                        + " and held_until between now() and now() + interval '15 seconds'"
-                : """
-                insert into catalog_discovery as d (catalog_key, held_until) values (?, now() + interval '20 seconds')
-                on conflict (catalog_key) do update set held_until = excluded.held_until where d.held_until < now()""";
-        return jdbc.sql(lease).param(catalog).update() == 1;
     }
 
     private void poll(UUID key) {
@@ -136,7 +104,7 @@ class CatalogPoller implements DisposableBean {
             skipped.entrySet().stream()
                     .limit(MOST_SKIPPED_SHOWN)
                     .forEach(entry -> shown.put(entry.getKey(), entry.getValue()));
-            store(catalog, null, new DiscoveryReport(null, skipped.size(), shown), interval);
+            attachments.endPoll(catalog, null, new DiscoveryReport(null, skipped.size(), shown), interval);
         } catch (RuntimeException e) {
             if (threads.isShutdown()) {
                 return;
@@ -148,18 +116,7 @@ class CatalogPoller implements DisposableBean {
             ErrorCode code =
                     failure.code() == ErrorCode.CATALOG_REFUSED ? failure.code() : ErrorCode.CATALOG_UNAVAILABLE;
             Duration retry = Collections.min(List.of(interval, AFTER_A_FAILURE));
-            store(catalog, code.name(), new DiscoveryReport(failure.getMessage(), 0, Map.of()), retry);
+            attachments.endPoll(catalog, code.name(), new DiscoveryReport(failure.getMessage(), 0, Map.of()), retry);
         }
-    }
-
-    private void store(AttachedCatalog catalog, @Nullable String errorCode, DiscoveryReport report, Duration wait) {
-        jdbc.sql("""
-                        update catalog_discovery set revision = ?, error_code = ?, report = ?, checked_at = now(),
-                            next_at = now() + ? * interval '1 millisecond', held_until = 'epoch'
-                        where catalog_key = ?""")
-                .param(catalog.revision())
-                .param(errorCode)
-                .params(secrets.sealJson(report), wait.toMillis(), catalog.key())
-                .update();
     }
 }

@@ -1,7 +1,5 @@
 package io.dredge.coordinator.attached;
 
-import io.dredge.coordinator.attached.AttachedTableStore.Reading;
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.coordinator.namespace.LocationAllocator;
 import io.dredge.core.access.Caller;
 import io.dredge.core.cleanup.Locations;
@@ -11,6 +9,10 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.attached.CatalogStorage;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.service.tables.AllowedLocations;
+import io.dredge.store.attached.AttachedTableStore.Reading;
+import io.dredge.store.attached.KnownTable;
+import io.dredge.store.catalog.CatalogFolders;
+import io.dredge.store.catalog.CatalogNames;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -83,7 +85,7 @@ final class CatalogScan {
     static void requireWithinReach(ExternalCatalog catalog, AllowedLocations roots, Caller by, TableMetadata table) {
         CatalogStorage storage = catalog.settings().storage();
         for (String location : LocationAllocator.named(table.location(), table.properties())) {
-            LocationAllocator.of(location);
+            CatalogFolders.of(location);
             roots.require(by, location);
             if (storage != null && !storage.serves(location) && !Locations.isLocal(Locations.canonical(location))) {
                 throw new DredgeException(

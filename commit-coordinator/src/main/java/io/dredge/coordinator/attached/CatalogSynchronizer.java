@@ -1,7 +1,6 @@
 package io.dredge.coordinator.attached;
 
-import io.dredge.coordinator.attached.AttachedTableStore.Reading;
-import io.dredge.coordinator.namespace.CatalogNames;
+import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
@@ -11,7 +10,12 @@ import io.dredge.service.attached.CatalogClients;
 import io.dredge.service.tables.AllowedLocations;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.attached.AttachedTableStore;
+import io.dredge.store.attached.AttachedTableStore.Reading;
+import io.dredge.store.attached.KnownTable;
+import io.dredge.store.catalog.CatalogNames;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.table.ManagedTableStore;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +29,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -39,7 +42,8 @@ record CatalogSynchronizer(
         AllowedLocations roots,
         CatalogNames names,
         LegalHolds holds,
-        JdbcClient jdbc,
+        ManagedTableStore managed,
+        TableRegistry registry,
         TransactionTemplate transactions) {
     private static final int BATCH = 100;
 
@@ -77,7 +81,8 @@ record CatalogSynchronizer(
                         table.getValue()));
         whileAttached(
                 attachment,
-                () -> rows.setWriters(by, attachment.key(), catalog.settings().writers()));
+                () -> managed.setWriters(
+                        by, attachment.key(), catalog.settings().writers()));
         return scan.skipped;
     }
 
@@ -100,13 +105,18 @@ record CatalogSynchronizer(
     void forgetAll(UUID catalog) {
         transactions.executeWithoutResult(status -> {
             names.lock();
-            rows.of(catalog).forEach(table -> rows.forget(Caller.admin("dredge"), table));
+            rows.of(catalog).forEach(table -> forget(Caller.admin("dredge"), table));
             if (rows.of(catalog).isEmpty()) {
-                jdbc.sql("delete from catalog_discovery where catalog_key = ?")
-                        .param(catalog)
-                        .update();
+                attachments.forgetDiscovery(catalog);
             }
         });
+    }
+
+    /** It deletes no file, and passes over a table under a legal hold. */
+    private void forget(Caller by, KnownTable table) {
+        if (rows.holdUnlessMoving(table) && !holds.isHeld(table.key())) {
+            registry.forget(by, table.key(), null);
+        }
     }
 
     private static Caller authorOf(ExternalCatalog catalog) {
@@ -146,10 +156,10 @@ record CatalogSynchronizer(
             scan.skipped.put(
                     name.toString(), "It has left the catalog, and stays listed until its legal hold is released");
         }
-        inBatches(attachment, dropped, table -> rows.forget(by, table));
+        inBatches(attachment, dropped, table -> forget(by, table));
         if (!renamed.isEmpty()) {
             whileAttached(attachment, () -> {
-                renamed.keySet().forEach(rows::unname);
+                renamed.keySet().forEach(rows::clearName);
                 renamed.forEach((table, name) -> rows.rename(by, table, name));
             });
         }

@@ -1,19 +1,18 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.queue.CommitQueues;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.IdempotencyHandler;
-import io.dredge.coordinator.table.TableCreator;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.iceberg.storage.StorageFileIO;
+import io.dredge.store.table.ManagedTableRow;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -59,7 +58,7 @@ record CommitRoutes(
         if (proposal.createsTable()) {
             return CompletableFuture.completedFuture(newTables.complete(call, proposal.request()));
         }
-        ManagedTableRow table = publisher.registry().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
+        ManagedTableRow table = publisher.rows().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
         TableMetadata metadata = publisher.files().of(table).metadata();
         AppendCommit append = AppendCommit.of(proposal, metadata, new StorageFileIO(publisher.storage()))
                 .orElse(null);

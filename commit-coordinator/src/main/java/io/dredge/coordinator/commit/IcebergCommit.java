@@ -1,8 +1,9 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.queue.CommitConflictException;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.queue.QueuedCommit;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.RetiredFiles;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.CommitFailedException;

@@ -1,14 +1,14 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.namespace.LocationAllocator;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.queue.QueuedCommit;
-import io.dredge.coordinator.queue.TableTurns;
 import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.TableTurns;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,13 +1,7 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.coordinator.namespace.LocationAllocator;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
-import io.dredge.coordinator.queue.TableTurns;
-import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.IdempotencyHandler;
-import io.dredge.coordinator.rest.RequestOutcomeStore;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.coordinator.table.TableRegistry;
@@ -15,7 +9,14 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.storage.Storage;
+import io.dredge.store.catalog.CatalogNames;
+import io.dredge.store.commit.RequestOutcomeStore;
+import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.RetiredFiles;
+import io.dredge.store.table.TableTurns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -101,54 +101,45 @@ record MetadataPublisher(
 
     /** All or nothing. Returns no rows if a table had changed, or a copy of a request was answered first. */
     List<ManagedTableRow> publish(List<Step> steps, List<UUID> keys) {
-        AtomicBoolean committing = new AtomicBoolean();
-        List<ManagedTableRow> stored;
-        try {
+        try (UncommittedMetadataCleaner.Attempt attempt = pending.attempt(written(steps))) {
             List<UUID> losingSnapshots = steps.stream()
                     .filter(step -> step.writes() && step.base().losesSnapshotsTo(step.next()))
                     .map(step -> step.row().key())
                     .toList();
-            stored = transactions.execute(status -> {
+            List<ManagedTableRow> stored = transactions.execute(status -> {
                 List<ManagedTableRow> done = storeAll(steps, keys);
                 if (done.isEmpty()) {
                     status.setRollbackOnly();
                 } else {
                     losingSnapshots.forEach(holds::requireNone);
-                    committing.set(true);
+                    attempt.committing();
                 }
                 return done;
             });
-        } catch (RuntimeException | Error e) {
-            // Once PostgreSQL has been told to commit, it may have done so, and then the files are in use.
-            if (committing.get()) {
-                written(steps).forEach(pending::settleLater);
-            } else {
-                discard(steps);
+            if (!stored.isEmpty()) {
+                attempt.landed();
+                steps.forEach(step -> files.superseded(step.base()));
             }
-            throw e;
+            return stored;
         }
-        if (stored.isEmpty()) {
-            discard(steps);
-        } else {
-            written(steps).forEach(pending::release);
-            steps.forEach(step -> files.superseded(step.base()));
-        }
-        return stored;
     }
 
     void discard(List<Step> steps) {
         written(steps).forEach(pending::discard);
     }
 
-    private static Stream<String> written(List<Step> steps) {
-        return steps.stream().filter(Step::writes).map(step -> step.next().location());
+    private static List<String> written(List<Step> steps) {
+        return steps.stream()
+                .filter(Step::writes)
+                .map(step -> step.next().location())
+                .toList();
     }
 
     private List<ManagedTableRow> storeAll(List<Step> steps, List<UUID> keys) {
         if (steps.stream().anyMatch(Step::moves)) {
             names.lock();
         }
-        if (!keys.stream().allMatch(key -> receipts.add(key, CatalogResponse.DONE, IdempotencyHandler.KEPT))) {
+        if (!keys.stream().allMatch(key -> receipts.add(key, Outcome.DONE, IdempotencyHandler.KEPT))) {
             return List.of();
         }
         List<ManagedTableRow> done = new ArrayList<>();

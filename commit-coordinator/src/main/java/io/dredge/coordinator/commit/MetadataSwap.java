@@ -1,14 +1,14 @@
 package io.dredge.coordinator.commit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.core.commit.JobFence;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.service.events.CommitEvent;
+import io.dredge.store.commit.CommitEvent;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataUpdateApplier;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
-import io.dredge.service.events.CommitEvent;
+import io.dredge.store.commit.CommitEvent;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.coordinator.queue.CommitQueues;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.core.access.Permission;
+import io.dredge.store.table.ManagedTableRow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,41 +1,38 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.rest.RequestOutcomeStore;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.commit.PendingCommitStore;
+import io.dredge.store.commit.RequestOutcomeStore;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
  * Removes the metadata files of commits that certainly never landed. In storage such a file looks just like that of a
  * commit which a restore of the database lost, and cleanup would keep all that it names.
- *
- * <p>A commit is recorded before its file is written, and lands only by removing that record. So a record that is still
- * there proves that its commit has not landed, unless a restore brought it back. None can: the table is unlogged, a
- * row from a dump is known by its transaction id, and a record from before a restart, as in a copy of the stopped
- * server's folder, lets no commit land.
  */
 @Component
-public class UncommittedMetadataCleaner {
+class UncommittedMetadataCleaner {
     private static final Logger LOG = LoggerFactory.getLogger(UncommittedMetadataCleaner.class);
 
     /** A record that has not been renewed for this long is that of a coordinator which has stopped. */
     private static final Duration LEASE = Duration.ofSeconds(30);
 
-    private final JdbcClient jdbc;
+    private final PendingCommitStore records;
     private final MetadataFiles files;
     private final RequestOutcomeStore receipts;
     private final UnknownCommitResolver unanswered;
@@ -47,22 +44,23 @@ public class UncommittedMetadataCleaner {
     private final Set<String> undeleted = ConcurrentHashMap.newKeySet();
 
     UncommittedMetadataCleaner(
-            JdbcClient jdbc, MetadataFiles files, RequestOutcomeStore receipts, UnknownCommitResolver unanswered) {
-        this.jdbc = jdbc;
+            PendingCommitStore records,
+            MetadataFiles files,
+            RequestOutcomeStore receipts,
+            UnknownCommitResolver unanswered) {
+        this.records = records;
         this.files = files;
         this.receipts = receipts;
         this.unanswered = unanswered;
     }
 
     /**
-     * Writes the file that follows {@code base}, or a table's first. Call it outside a transaction, and end the commit
-     * with {@link #release}, {@link #discard} or {@link #settleLater}.
+     * Writes the file that follows {@code base}, or a table's first. Call it outside a transaction, and then
+     * {@link #attempt} the commit or {@link #discard} the file.
      */
-    public MetadataFile write(TableMetadata next, @Nullable MetadataFile base) {
+    MetadataFile write(TableMetadata next, @Nullable MetadataFile base) {
         MetadataFile file = files.next(next, base == null ? null : base.location());
-        jdbc.sql("insert into pending_commit (metadata_location) values (?)")
-                .param(file.location())
-                .update();
+        records.add(file.location());
         underWay.add(file.location());
         try {
             files.store(file);
@@ -78,29 +76,54 @@ public class UncommittedMetadataCleaner {
      * Within the commit's transaction. It also stores the commit's receipts, each for its own time. Returns false if
      * the commit has been given up or one of the receipts exists: roll back then.
      */
-    public boolean land(MetadataFile file, Map<UUID, Duration> kept) {
+    boolean land(MetadataFile file, Map<UUID, Duration> kept) {
         Map<UUID, Duration> all = new HashMap<>(kept);
         all.put(unanswered.receiptOf(file.location()), UnknownCommitResolver.RECEIPT_KEPT);
-        int records = jdbc.sql("""
-                        delete from pending_commit
-                        where metadata_location = ? and not abandoned
-                            and server_started_at = pg_postmaster_start_time()""").param(file.location()).update();
-        return records == 1 && receipts.addAll(all);
+        return records.land(file.location()) && receipts.addAll(all);
+    }
+
+    /** Begins the transaction that is to land these files. */
+    Attempt attempt(List<String> locations) {
+        return new Attempt(locations);
+    }
+
+    /** When it is closed, its files are kept, deleted or left to be settled, according to how far it got. */
+    final class Attempt implements AutoCloseable {
+        private final List<String> locations;
+        private Consumer<String> ending = UncommittedMetadataCleaner.this::discard;
+
+        private Attempt(List<String> locations) {
+            this.locations = locations;
+        }
+
+        /** Call it last in the transaction. From then on PostgreSQL may have committed, whatever it answers. */
+        void committing() {
+            ending = UncommittedMetadataCleaner.this::settleLater;
+        }
+
+        void landed() {
+            ending = UncommittedMetadataCleaner.this::release;
+        }
+
+        @Override
+        public void close() {
+            locations.forEach(ending);
+        }
     }
 
     /** Stops renewing the record of a commit, as when it has landed. */
-    public void release(String location) {
+    void release(String location) {
         underWay.remove(location);
     }
 
     /** For a commit that PostgreSQL was told to commit, and did not answer. */
-    public void settleLater(String location) {
+    void settleLater(String location) {
         release(location);
         unanswered.add(location);
     }
 
     /** Deletes the file of a commit that will never land, now or in a later sweep. It needs no database. */
-    public void discard(String location) {
+    void discard(String location) {
         release(location);
         undeleted.add(location);
         if (files.discard(location)) {
@@ -115,11 +138,7 @@ public class UncommittedMetadataCleaner {
             return;
         }
         try {
-            jdbc.sql("""
-                            update pending_commit set began_at = now(), written_by = pg_current_xact_id()::xid
-                            where metadata_location in (select metadata_location from pending_commit
-                                where metadata_location = any (?) and not abandoned and xmin = written_by
-                                for update skip locked)""").param(underWay.toArray(String[]::new)).update();
+            records.renew(underWay);
         } catch (RuntimeException e) {
             LOG.debug("The records of commits under way could not be renewed", FailureClassifier.forLog(e));
         }
@@ -137,16 +156,6 @@ public class UncommittedMetadataCleaner {
     void sweep(Duration olderThan) {
         undeleted.forEach(this::discard);
         unanswered.settle(this::discard);
-        // Once this statement has committed, none of these commits can land.
-        jdbc.sql("""
-                        with restored as (delete from pending_commit where not abandoned and not xmin = written_by)
-                        update pending_commit set abandoned = true
-                        where abandoned or (xmin = written_by and (began_at <= now() - make_interval(secs => ?)
-                            or server_started_at <> pg_postmaster_start_time()))
-                        returning metadata_location""").param(olderThan.toSeconds()).query((row, number) -> row.getString(1)).list().stream()
-                .filter(files::discard)
-                .forEach(location -> jdbc.sql("delete from pending_commit where metadata_location = ?")
-                        .param(location)
-                        .update());
+        records.abandon(olderThan).stream().filter(files::discard).forEach(records::remove);
     }
 }

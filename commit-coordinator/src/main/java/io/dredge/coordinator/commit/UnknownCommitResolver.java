@@ -1,14 +1,14 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.rest.CatalogResponse;
-import io.dredge.coordinator.rest.RequestOutcomeStore;
+import io.dredge.store.commit.PendingCommitStore;
+import io.dredge.store.commit.RequestOutcomeStore;
+import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
@@ -21,14 +21,14 @@ import org.springframework.stereotype.Component;
 class UnknownCommitResolver {
     static final Duration RECEIPT_KEPT = Duration.ofDays(1);
 
-    private final JdbcClient jdbc;
+    private final PendingCommitStore records;
     private final RequestOutcomeStore receipts;
     private final UUID coordinator = UUID.randomUUID();
     private final Map<String, Instant> unansweredSince = new ConcurrentHashMap<>();
     private long beats;
 
-    UnknownCommitResolver(JdbcClient jdbc, RequestOutcomeStore receipts) {
-        this.jdbc = jdbc;
+    UnknownCommitResolver(PendingCommitStore records, RequestOutcomeStore receipts) {
+        this.records = records;
         this.receipts = receipts;
     }
 
@@ -50,8 +50,7 @@ class UnknownCommitResolver {
         Instant receiptsCompleteSince = Instant.now().minus(RECEIPT_KEPT.dividedBy(2));
         open.forEach((location, since) -> {
             // Taking the receipt waits for a transaction that is still open.
-            if (since.isAfter(receiptsCompleteSince)
-                    && receipts.add(receiptOf(location), CatalogResponse.DONE, RECEIPT_KEPT)) {
+            if (since.isAfter(receiptsCompleteSince) && receipts.add(receiptOf(location), Outcome.DONE, RECEIPT_KEPT)) {
                 failed.accept(location);
             }
             unansweredSince.remove(location);
@@ -60,12 +59,7 @@ class UnknownCommitResolver {
 
     private boolean wasRestored() {
         long before = beats;
-        beats = jdbc.sql("""
-                        with stopped as (delete from coordinator_heartbeat
-                            where coordinator <> :own and beat_at < now() - interval '1 day')
-                        insert into coordinator_heartbeat as h (coordinator) values (:own)
-                        on conflict (coordinator) do update set beats = h.beats + 1, beat_at = now()
-                        returning beats""").param("own", coordinator).query(Long.class).single();
+        beats = records.beat(coordinator);
         return beats <= before;
     }
 }

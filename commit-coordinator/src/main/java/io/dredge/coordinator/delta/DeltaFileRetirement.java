@@ -1,8 +1,8 @@
 package io.dredge.coordinator.delta;
 
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.core.commit.JobFence;
+import io.dredge.store.table.ManagedTableRow;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,21 +1,22 @@
 package io.dredge.coordinator.delta;
 
-import io.dredge.coordinator.commit.RetiredFiles;
 import io.dredge.coordinator.queue.CommitConflictException;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
-import io.dredge.coordinator.queue.TableTurns;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.log.LogListing;
-import io.dredge.service.events.CommitEvent;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
-import java.sql.Timestamp;
+import io.dredge.store.cleanup.ImportRecords;
+import io.dredge.store.commit.CommitEvent;
+import io.dredge.store.commit.DeltaHeadStore;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.RetiredFiles;
+import io.dredge.store.table.TableTurns;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
@@ -23,7 +24,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -31,11 +31,11 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 record DeltaLogAppender(
         Storage storage,
-        JdbcClient jdbc,
+        DeltaHeadStore heads,
         TransactionTemplate transactions,
         ManagedTableStore rows,
         RetiredFiles retired,
-        ShallowCloneRecorder cloneRecorder) {
+        ImportRecords imports) {
     /** Throws unless the version is the table's next, or this very entry has been written as it. */
     void requireNext(ManagedTableRow table, long version, byte @Nullable [] content) {
         String root = TableFolder.of(table.location()).path();
@@ -48,7 +48,7 @@ record DeltaLogAppender(
             }
             return;
         }
-        long remembered = remembered(table);
+        long remembered = heads.version(table.key());
         if (remembered == version - 1
                 && storage.stat(LogListing.commitLocation(root, Math.max(0, remembered)))
                         .isPresent()) {
@@ -78,7 +78,7 @@ record DeltaLogAppender(
 
     /** Whether a repeated request has landed and been announced before. */
     boolean isRecorded(ManagedTableRow table, ProposedLogEntry entry) {
-        return remembered(table) >= entry.version()
+        return heads.version(table.key()) >= entry.version()
                 && storage.stat(locationOf(table, entry)).isPresent();
     }
 
@@ -94,11 +94,8 @@ record DeltaLogAppender(
                     List.of(new ManagedTableStore.Change(
                             CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by)));
             if (stored.isPresent()) {
-                jdbc.sql("insert into delta_head values (?, ?, now()) on conflict (table_key)"
-                                + " do update set version = excluded.version, written_at = excluded.written_at")
-                        .params(table.key(), entry.version())
-                        .update();
-                cloneRecorder.add(table.key(), entry.borrowed());
+                heads.set(table.key(), entry.version());
+                imports.addBorrowed(table.key(), entry.borrowed());
                 if (!encrypting(table, entry, fence).writeIfAbsent(locationOf(table, entry), entry.content())) {
                     throw lost(entry.version());
                 }
@@ -154,19 +151,7 @@ record DeltaLogAppender(
     /** Whether the log begins after the remembered version was written, which was then another table's. */
     private boolean isMadeAnew(ManagedTableRow table, NavigableMap<Long, StoredFile> commits) {
         StoredFile first = commits.get(0L);
-        return first != null
-                && jdbc.sql("select exists (select from delta_head where table_key = ? and written_at < ?)")
-                        .params(table.key(), Timestamp.from(first.modified()))
-                        .query(Boolean.class)
-                        .single();
-    }
-
-    private long remembered(ManagedTableRow table) {
-        return jdbc.sql("select version from delta_head where table_key = ?")
-                .param(table.key())
-                .query(Long.class)
-                .optional()
-                .orElse(-1L);
+        return first != null && heads.wasWrittenBefore(table.key(), first.modified());
     }
 
     private static String locationOf(ManagedTableRow table, ProposedLogEntry entry) {

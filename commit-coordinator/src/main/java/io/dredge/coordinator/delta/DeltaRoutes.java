@@ -2,10 +2,7 @@ package io.dredge.coordinator.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dredge.coordinator.namespace.LocationAllocator;
 import io.dredge.coordinator.queue.CommitQueues;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
@@ -15,9 +12,12 @@ import io.dredge.core.access.Permission;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.Format;
 import io.dredge.core.units.DataSize;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.security.RouteRule;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -58,8 +58,7 @@ record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender
 
     private CompletableFuture<CatalogResponse> fromWriter(CatalogRequest call) {
         String location = required(call, "location");
-        ManagedTableRow table = rows.where(
-                        "folder = ? and format = 'DELTA' and dropped_at is null", LocationAllocator.of(location))
+        ManagedTableRow table = rows.connectedAt(Format.DELTA, location)
                 .findFirst()
                 .orElseThrow(() ->
                         new DredgeException(ErrorCode.TABLE_NOT_FOUND, "No Delta table is connected at " + location));

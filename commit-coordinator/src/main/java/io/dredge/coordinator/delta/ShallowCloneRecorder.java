@@ -7,17 +7,17 @@ import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogReader;
 import io.dredge.storage.Storage;
+import io.dredge.store.cleanup.ImportRecords;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Records where shallow clones read files, so that the cleanup of the table that lives there spares them. */
 @Component
-public record ShallowCloneRecorder(JdbcClient jdbc, Storage storage) {
+public record ShallowCloneRecorder(ImportRecords imports, Storage storage) {
     /** Looks through a table that is being connected, in the caller's transaction. */
     public void discover(UUID table, Format format, String location) {
         if (format == Format.DELTA) {
@@ -25,7 +25,7 @@ public record ShallowCloneRecorder(JdbcClient jdbc, Storage storage) {
             Set<String> folders = new HashSet<>();
             Consumer<FileAction> note = file -> folderOf(log.root(), file).ifPresent(folders::add);
             log.head().replay(note, note);
-            add(table, folders);
+            imports.addBorrowed(table, folders);
         }
     }
 
@@ -45,13 +45,5 @@ public record ShallowCloneRecorder(JdbcClient jdbc, Storage storage) {
                     }
                     return folder;
                 });
-    }
-
-    void add(UUID table, Set<String> folders) {
-        if (!folders.isEmpty()) {
-            jdbc.sql("insert into borrowed_folder select ?, unnest(?::text[]) on conflict do nothing")
-                    .params(table, folders.toArray(String[]::new))
-                    .update();
-        }
     }
 }

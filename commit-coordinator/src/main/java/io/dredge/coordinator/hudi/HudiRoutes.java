@@ -1,9 +1,6 @@
 package io.dredge.coordinator.hudi;
 
-import io.dredge.coordinator.namespace.LocationAllocator;
 import io.dredge.coordinator.queue.CommitQueues;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
@@ -12,7 +9,10 @@ import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.Format;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -66,8 +66,7 @@ record HudiRoutes(HudiLocks locks, CommitQueues queues, ManagedTableStore rows) 
         String location = call.parameter("location")
                 .orElseThrow(() -> new DredgeException(ErrorCode.INVALID_REQUEST, "Give the table's location"))
                 .replaceFirst(METADATA_TABLE, "");
-        ManagedTableRow table = rows.where(
-                        "folder = ? and format = 'HUDI' and dropped_at is null", LocationAllocator.of(location))
+        ManagedTableRow table = rows.connectedAt(Format.HUDI, location)
                 .filter(row -> call.caller().sees(Caller.scopeOf(row.id())))
                 .findFirst()
                 .orElseThrow(() -> new DredgeException(

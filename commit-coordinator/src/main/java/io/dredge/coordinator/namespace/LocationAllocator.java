@@ -1,67 +1,37 @@
 package io.dredge.coordinator.namespace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
-import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableRef;
 import io.dredge.service.tables.AllowedLocations;
+import io.dredge.store.catalog.CatalogFolders;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.util.LocationUtil;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Gives each table and view a folder of its own. Shared folders would let one's cleanup delete the other's files. */
 @Component
-public class LocationAllocator {
-    private static final Pattern FORM = Pattern.compile("s3://[\\w.-]+/.*|file:///.+", Pattern.DOTALL);
+public record LocationAllocator(CatalogFolders folders, AllowedLocations roots) {
+
     private static final List<String> PATH_PROPERTIES = List.of(
             TableProperties.WRITE_DATA_LOCATION,
             TableProperties.WRITE_METADATA_LOCATION,
             "write.object-storage.path",
             "write.folder-storage.path");
-    private static final int LONGEST = 900;
+
     private static final int LONGEST_PART = 48;
-
-    private final JdbcClient jdbc;
-    private final AllowedLocations roots;
-
-    /** @param inTheWay false for a dropped table, until its files may be being purged */
-    private record Owner(String kind, String id, boolean inTheWay) {}
-
-    LocationAllocator(JdbcClient jdbc, AllowedLocations roots) {
-        this.jdbc = jdbc;
-        this.roots = roots;
-    }
-
-    /** One spelling of a location, with a final slash. */
-    public static String of(String location) {
-        String folder = TableFolder.of(location).path() + "/";
-        if (!FORM.matcher(folder).matches() || folder.contains("/../") || folder.contains("/./")) {
-            throw new DredgeException(
-                    ErrorCode.INVALID_LOCATION,
-                    "'" + location
-                            + "' is not a location: use s3://bucket/prefix or file:///path, without '.' or '..'");
-        }
-        if (folder.getBytes(UTF_8).length > LONGEST) {
-            throw new DredgeException(ErrorCode.INVALID_LOCATION, "A location can have at most " + LONGEST + " bytes");
-        }
-        return folder;
-    }
 
     /** The location, and the places that properties send files to. */
     public static Set<String> named(String location, Map<String, String> properties) {
@@ -92,53 +62,31 @@ public class LocationAllocator {
     /** Refuses places outside the roots, and those that hold the files of a table that the caller may not change. */
     public void requirePermitted(Caller caller, Collection<String> locations) {
         for (String location : locations) {
-            String folder = of(location);
+            String folder = CatalogFolders.of(location);
             roots.require(caller, location);
-            if (!caller.may(Permission.WRITE, CatalogNames.CATALOG)) {
-                owners(folder, null, null).forEach(owner -> caller.requireOnTable(Permission.WRITE, owner.id()));
+            if (!caller.may(Permission.WRITE, TableRef.OWN_CATALOG)) {
+                folders.owners(folder, null, null)
+                        .forEach(owner -> caller.requireOnTable(Permission.WRITE, owner.id()));
             }
         }
     }
 
     /**
-     * Returns the location's folder.
+     * Refuses a location that overlaps that of a table, of a view or of the whole warehouse.
      *
      * @param ownTable a table that is not in its own way
      * @param ownView the metadata file of a view that is not in its own way
      */
-    public String requireFree(String location, @Nullable UUID ownTable, @Nullable String ownView) {
-        String folder = of(location);
-        if (!roots.warehouse().isEmpty() && of(roots.warehouse()).startsWith(folder)) {
+    public void requireFree(String location, @Nullable UUID ownTable, @Nullable String ownView) {
+        String folder = CatalogFolders.of(location);
+        if (!roots.warehouse().isEmpty() && CatalogFolders.of(roots.warehouse()).startsWith(folder)) {
             throw overlap(location, "the whole warehouse");
         }
-        for (Owner owner : owners(folder, ownTable, ownView)) {
+        for (CatalogFolders.Owner owner : folders.owners(folder, ownTable, ownView)) {
             if (owner.inTheWay()) {
                 throw overlap(location, owner.kind() + " " + owner.id());
             }
         }
-        return folder;
-    }
-
-    private List<Owner> owners(String folder, @Nullable UUID ownTable, @Nullable String ownView) {
-        String[] parents = IntStream.range(0, folder.length())
-                .filter(at -> folder.charAt(at) == '/')
-                .mapToObj(at -> folder.substring(0, at + 1))
-                .toArray(String[]::new);
-        return jdbc.sql("""
-                        select * from (
-                            select folder, 'table' as kind, id, dropped_at is null or (purge_requested and kept_until < now())
-                            from managed_table where key is distinct from :table::uuid
-                            union all
-                            select folder, 'view', array_to_string('lake'::text || namespace || name, '.'), true
-                            from catalog_view where metadata_location is distinct from :view::text
-                        ) taken where folder = any(:parents) or (folder > :folder and folder < :end)""")
-                .param("table", ownTable)
-                .param("view", ownView)
-                .param("parents", parents)
-                .param("folder", folder)
-                .param("end", folder.substring(0, folder.length() - 1) + (char) ('/' + 1))
-                .query((row, number) -> new Owner(row.getString(2), row.getString(3), row.getBoolean(4)))
-                .list();
     }
 
     private static DredgeException overlap(String location, String owner) {

@@ -7,6 +7,8 @@ import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.ListingPage;
 import io.dredge.core.access.Permission;
+import io.dredge.store.catalog.CatalogNames;
+import io.dredge.store.catalog.NamespaceStore;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +50,7 @@ record NamespaceRoutes(NamespaceStore namespaces, CatalogAuditor audit) implemen
     private CatalogResponse list(CatalogRequest call) {
         Namespace parent = CatalogRequest.namespaceOf(call.parameter("parent").orElse(""));
         ListingPage page = ListingPage.of(call);
-        List<String> found = namespaces.children(parent, page);
+        List<String> found = namespaces.children(parent, page.after(), page.limit());
         return CatalogResponse.of(ListNamespacesResponse.builder()
                 .addAll(page
                         .items(

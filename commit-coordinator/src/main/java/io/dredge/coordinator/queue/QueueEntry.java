@@ -1,5 +1,6 @@
 package io.dredge.coordinator.queue;
 
+import io.dredge.store.table.ManagedTableRow;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.queue;
 
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.TableTurns;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

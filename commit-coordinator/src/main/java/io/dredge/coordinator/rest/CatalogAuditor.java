@@ -1,7 +1,7 @@
 package io.dredge.coordinator.rest;
 
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.store.audit.AuditTrail;
+import io.dredge.store.catalog.CatalogNames;
 import java.util.Map;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;

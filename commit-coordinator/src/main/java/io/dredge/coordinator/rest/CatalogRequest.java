@@ -2,7 +2,6 @@ package io.dredge.coordinator.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dredge.coordinator.namespace.CatalogNames;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.commit.JobFence;
@@ -10,6 +9,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.security.RequestGuard;
+import io.dredge.store.catalog.CatalogNames;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Optional;

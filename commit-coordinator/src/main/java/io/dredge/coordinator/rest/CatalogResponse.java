@@ -1,5 +1,6 @@
 package io.dredge.coordinator.rest;
 
+import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,10 +37,15 @@ public record CatalogResponse(int status, Map<String, String> headers, List<byte
         return new CatalogResponse(status, all, body);
     }
 
-    byte[] bytes() {
+    static CatalogResponse replay(Outcome stored) {
+        return new CatalogResponse(
+                stored.status(), Map.of(), stored.body().length == 0 ? List.of() : List.of(stored.body()));
+    }
+
+    Outcome outcome() {
         ByteArrayOutputStream whole = new ByteArrayOutputStream();
         body.forEach(whole::writeBytes);
-        return whole.toByteArray();
+        return new Outcome(status, whole.toByteArray());
     }
 
     void writeTo(HttpServletResponse response) throws IOException {

@@ -1,11 +1,15 @@
 package io.dredge.coordinator.rest;
 
+import io.dredge.store.commit.RequestOutcomeStore;
+import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -35,16 +39,16 @@ public class IdempotencyHandler {
     public CatalogResponse settle(@Nullable UUID id, Throwable failure) {
         CatalogResponse refusal = RestErrors.reply(failure);
         boolean isFinal = refusal.status() < 500 && refusal.status() != 429;
-        return id == null || !isFinal || receipts.add(id, refusal, KEPT)
+        return id == null || !isFinal || receipts.add(id, refusal.outcome(), KEPT)
                 ? refusal
-                : receipts.find(id).orElse(refusal);
+                : answered(id).orElse(refusal);
     }
 
     /** For a handler that has work to do outside a transaction before it calls {@link #once}. */
     public CatalogResponse unlessAnswered(CatalogRequest call, Function<CatalogRequest, CatalogResponse> handler) {
         UUID id = receiptId(call).orElse(null);
         try {
-            return Optional.ofNullable(id).flatMap(receipts::find).orElseGet(() -> handler.apply(call));
+            return Optional.ofNullable(id).flatMap(this::answered).orElseGet(() -> handler.apply(call));
         } catch (RuntimeException e) {
             return settle(id, e);
         }
@@ -57,15 +61,24 @@ public class IdempotencyHandler {
         }
         try {
             return transactions.execute(status -> {
-                if (!receipts.add(id, CatalogResponse.DONE, KEPT)) {
-                    return receipts.find(id).orElseThrow();
+                if (!receipts.add(id, Outcome.DONE, KEPT)) {
+                    return answered(id).orElseThrow();
                 }
                 CatalogResponse reply = handler.apply(call);
-                receipts.replace(id, reply);
+                receipts.replace(id, reply.outcome());
                 return reply;
             });
         } catch (RuntimeException e) {
             return settle(id, e);
         }
+    }
+
+    @Scheduled(initialDelay = 1, fixedDelay = 1, timeUnit = TimeUnit.MINUTES)
+    void removeExpired() {
+        receipts.removeExpired();
+    }
+
+    private Optional<CatalogResponse> answered(UUID id) {
+        return receipts.find(id).map(CatalogResponse::replay);
     }
 }

@@ -2,7 +2,6 @@ package io.dredge.coordinator.scans;
 
 import io.dredge.coordinator.commit.RowLevelWriteDetector;
 import io.dredge.coordinator.queue.CommitQueues;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
@@ -10,9 +9,14 @@ import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Permission;
+import io.dredge.store.health.TableUsageStore;
+import io.dredge.store.table.ManagedTableRow;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.And;
@@ -23,12 +27,11 @@ import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.metrics.ScanReport;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.ReportMetricsRequest;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Takes engines' metrics reports. Of a scan's filter only the columns are kept, never the values. */
 @Component
-record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files, CommitQueues queues)
+record ScanReports(TableUsageStore usage, TableRegistry registry, MetadataFiles files, CommitQueues queues)
         implements CatalogRoutes {
     @Override
     public void addTo(CatalogRouter router) {
@@ -50,17 +53,13 @@ record ScanReports(JdbcClient jdbc, TableRegistry registry, MetadataFiles files,
             return;
         }
         Schema schema = files.of(table).metadata().schema();
-        Object columns = named.stream()
+        SortedSet<String> columns = named.stream()
                 .map(name -> Optional.ofNullable(schema.findField(name))
                         .orElseGet(() -> schema.caseInsensitiveFindField(name)))
                 .filter(Objects::nonNull)
                 .map(field -> schema.findColumnName(field.fieldId()))
-                .distinct()
-                .sorted()
-                .toArray(String[]::new);
-        jdbc.sql("""
-                        insert into table_filter select ?, unnest(?::text[]), 1
-                        on conflict (table_key, column_name) do update set scans = table_filter.scans + 1""").params(table.key(), columns).update();
+                .collect(Collectors.toCollection(TreeSet::new));
+        usage.countScan(table.key(), columns);
     }
 
     private static Stream<String> columns(Expression filter) {

@@ -1,11 +1,11 @@
 package io.dredge.coordinator.table;
 
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableLoader;
 import io.dredge.iceberg.mirror.IcebergMirrorWriter;
 import io.dredge.storage.Storage;
+import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.TableDirectory;
 import org.springframework.stereotype.Component;
 

@@ -34,7 +34,7 @@ public final class MetadataFile {
         this.json = json;
     }
 
-    static MetadataFile of(TableMetadata metadata) {
+    public static MetadataFile of(TableMetadata metadata) {
         ByteArrayBuilder json = new ByteArrayBuilder();
         try (JsonGenerator generator = JsonUtil.factory().createGenerator(json)) {
             TableMetadataParser.toJson(metadata, generator);
@@ -78,7 +78,7 @@ public final class MetadataFile {
         return "\"" + UUID.nameUUIDFromBytes((location + refsOnly + new TreeMap<>(config)).getBytes(UTF_8)) + "\"";
     }
 
-    CatalogResponse reply(boolean refsOnly, Map<String, String> config) {
+    public CatalogResponse reply(boolean refsOnly, Map<String, String> config) {
         byte[] sent = refsOnly
                 ? of(TableMetadata.buildFrom(metadata)
                                 .withMetadataLocation(location())

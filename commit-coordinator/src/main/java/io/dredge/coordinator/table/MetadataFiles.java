@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -12,6 +11,7 @@ import io.dredge.iceberg.catalog.MetadataEncryption;
 import io.dredge.iceberg.catalog.MetadataLocations;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
+import io.dredge.store.table.ManagedTableRow;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,7 +71,7 @@ public class MetadataFiles {
      * As {@link #of}, but empty if the file has been lost from storage. S3 is asked only now and then, as a queue of
      * writers waits for each load.
      */
-    Optional<MetadataFile> stored(ManagedTableRow table) {
+    public Optional<MetadataFile> stored(ManagedTableRow table) {
         try {
             MetadataFile file = of(table);
             if ((file.location().startsWith("s3") && !file.takeCheck())
@@ -87,7 +87,7 @@ public class MetadataFiles {
         return Optional.empty();
     }
 
-    MetadataFile read(String location) {
+    public MetadataFile read(String location) {
         return MetadataFile.of(parse(storage, location, "table", TableMetadataParser::fromJson));
     }
 

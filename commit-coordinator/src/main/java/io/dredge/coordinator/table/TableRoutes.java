@@ -1,8 +1,6 @@
 package io.dredge.coordinator.table;
 
 import io.dredge.coordinator.access.RemoteSigning;
-import io.dredge.coordinator.queue.ManagedTableRow;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.coordinator.rest.CatalogAuditor;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
@@ -10,6 +8,8 @@ import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.ListingPage;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,16 +18,15 @@ import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.rest.Endpoint;
-import org.apache.iceberg.rest.requests.RegisterTableRequest;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 
-/** Everything about tables but their commits. */
+/** Everything about tables but their creation and their commits. */
 @Component
 record TableRoutes(
         TableRegistry registry,
-        TableCreator newTables,
+
         ManagedTableStore rows,
         MetadataFiles files,
         RemoteSigning signing,
@@ -50,8 +49,6 @@ record TableRoutes(
                             ? mirrors.load(table).reply(false, config)
                             : load(call, table, config);
                 })
-                .plain(Endpoint.V1_CREATE_TABLE, newTables::create)
-                .once(Endpoint.V1_REGISTER_TABLE, this::register)
                 .once(Endpoint.V1_RENAME_TABLE, CatalogResponse.after(this::rename))
                 .once(Endpoint.V1_DELETE_TABLE, CatalogResponse.after(this::drop))
                 .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
@@ -71,7 +68,7 @@ record TableRoutes(
     }
 
     private ManagedTableRow readable(TableIdentifier name) {
-        return registry.find(name).or(() -> registry.findMirrored(name)).orElseThrow(() -> registry.missing(name));
+        return rows.find(name).or(() -> rows.findMirrored(name)).orElseThrow(() -> registry.missing(name));
     }
 
     private CatalogResponse load(CatalogRequest call, ManagedTableRow table, Map<String, String> config) {
@@ -107,13 +104,5 @@ record TableRoutes(
         boolean purge = call.flag("purgeRequested");
         registry.drop(call.caller(), call.identifier(), purge);
         audit.record(call, "table.dropped", call.identifier(), Map.of("purge", purge));
-    }
-
-    private CatalogResponse register(CatalogRequest call) {
-        RegisterTableRequest request = call.body(RegisterTableRequest.class);
-        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
-        MetadataFile file = newTables.register(call.caller(), name, request);
-        audit.record(call, "table.registered", name, Map.of("overwrite", request.overwrite()));
-        return file.reply(false, signing.config(call, name, file.metadata().location()));
     }
 }

@@ -6,6 +6,7 @@ import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.ListingPage;
+import io.dredge.store.catalog.ViewStore;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
@@ -17,11 +18,11 @@ import org.apache.iceberg.view.ViewMetadata;
 import org.springframework.stereotype.Component;
 
 @Component
-record ViewRoutes(ViewStore views, CatalogAuditor audit) implements CatalogRoutes {
+record ViewRoutes(ViewService views, ViewStore store, CatalogAuditor audit) implements CatalogRoutes {
     @Override
     public void addTo(CatalogRouter router) {
         router.plain(Endpoint.V1_LIST_VIEWS, this::list)
-                .plain(Endpoint.V1_VIEW_EXISTS, CatalogResponse.after(call -> views.locationOf(call.identifier())))
+                .plain(Endpoint.V1_VIEW_EXISTS, CatalogResponse.after(call -> store.locationOf(call.identifier())))
                 .plain(Endpoint.V1_LOAD_VIEW, call -> reply(views.load(call.identifier())))
                 .once(Endpoint.V1_CREATE_VIEW, this::create)
                 .once(Endpoint.V1_REGISTER_VIEW, this::register)

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.coordinator.CommitRequests;
 import io.dredge.coordinator.TestCoordinator.Answer;
-import io.dredge.coordinator.queue.ManagedTableStore;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.storage.Storage;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;

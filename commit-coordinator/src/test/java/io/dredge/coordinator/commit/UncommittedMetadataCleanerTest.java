@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.coordinator.CommitRequests;
 import io.dredge.coordinator.TestCoordinator;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.core.access.Caller;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
+import io.dredge.store.commit.PendingCommitStore;
+import io.dredge.store.table.ManagedTableRow;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -153,7 +154,8 @@ class UncommittedMetadataCleanerTest {
 
     @Test
     void aRestoredDatabaseSettlesNoUnansweredCommit() {
-        UnknownCommitResolver commits = new UnknownCommitResolver(first().jdbc(), publisher.receipts());
+        UnknownCommitResolver commits =
+                new UnknownCommitResolver(first().bean(PendingCommitStore.class), publisher.receipts());
         List<String> failed = new ArrayList<>();
         publisher.pending().sweep(Duration.ofHours(1));
         List<UUID> others = first().jdbc()

@@ -10,6 +10,7 @@ import io.dredge.coordinator.TestCoordinator.Answer;
 import io.dredge.coordinator.TestThreads;
 import io.dredge.iceberg.catalog.CoordinatorProtocol.TurnState;
 import io.dredge.iceberg.catalog.TableBackend;
+import io.dredge.store.table.ManagedTableStore;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -2,6 +2,7 @@ package io.dredge.coordinator.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.store.table.TableTurns;
 import java.time.Duration;
 import java.util.List;
 import net.jqwik.api.ForAll;

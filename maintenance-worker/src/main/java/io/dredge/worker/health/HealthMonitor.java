@@ -1,9 +1,9 @@
 package io.dredge.worker.health;
 
 import io.dredge.service.errors.FailureClassifier;
-import io.dredge.service.events.CommitEvent;
 import io.dredge.service.events.KafkaTopics;
 import io.dredge.service.health.TableInspector;
+import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobView;
 import io.dredge.store.job.WorkerRegistry;

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +103,15 @@ public record ImportRecords(JdbcClient jdbc, Secrets secrets) {
                 .params(owner, hashes(paths), paths.toArray(String[]::new))
                 .query(TableDirectory.ROW)
                 .list();
+    }
+
+    /** Records where a Delta table, such as a shallow clone, reads files outside its own folder. */
+    public void addBorrowed(UUID table, Set<String> folders) {
+        if (!folders.isEmpty()) {
+            jdbc.sql("insert into borrowed_folder select ?, unnest(?::text[]) on conflict do nothing")
+                    .params(table, folders.toArray(String[]::new))
+                    .update();
+        }
     }
 
     private void save(Due table, @Nullable String state, @Nullable String version, int failures) {

@@ -1,20 +1,27 @@
 package io.dredge.store.table;
 
+import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
+import io.dredge.store.Sql;
+import io.dredge.store.catalog.CatalogNames;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Reads the list of managed tables, which the coordinator keeps. */
 @Component
-public class TableDirectory {
+public record TableDirectory(JdbcClient jdbc) {
     /** Maps a row of {@code managed_table}. */
     public static final RowMapper<TableRef> ROW = (row, number) -> new TableRef(
             row.getObject("key", UUID.class),
@@ -25,11 +32,11 @@ public class TableDirectory {
             row.getBoolean("by_location"),
             row.getObject("dropped_at") != null);
 
-    private final JdbcClient jdbc;
+    public record DroppedTable(
+            UUID key, String id, String location, Instant droppedAt, Instant keptUntil, boolean purgeRequested) {}
 
-    public TableDirectory(JdbcClient jdbc) {
-        this.jdbc = jdbc;
-    }
+    /** @param purge whoever dropped the table asked for its files to go too */
+    public record Drop(Instant at, boolean purge) {}
 
     /** The table that users call {@code id}. */
     public TableRef require(String id) {
@@ -53,5 +60,49 @@ public class TableDirectory {
     /** Every table, dropped ones included. */
     public List<TableRef> all() {
         return jdbc.sql("select * from managed_table").query(ROW).list();
+    }
+
+    /** The names that the Iceberg catalog lists in a namespace, in order. */
+    public List<String> names(Namespace namespace, String after, long limit) {
+        return jdbc.sql("""
+                        select name from managed_table
+                        where namespace = ? and name > ? and dropped_at is null and (not by_location or format <> 'ICEBERG')
+                        order by name limit ?""")
+                .params(CatalogNames.levels(namespace), after, limit)
+                .query(Sql::text)
+                .list();
+    }
+
+    /** The dropped tables that can still be restored and that the caller may view, the latest first. */
+    public List<DroppedTable> restorable(Caller caller) {
+        return jdbc.sql("select * from managed_table where kept_until > now() and " + TableVisibility.table("id")
+                        + " order by dropped_at desc")
+                .params(TableVisibility.to(caller))
+                .query((row, number) -> new DroppedTable(
+                        row.getObject("key", UUID.class),
+                        row.getString("id"),
+                        row.getString("location"),
+                        row.getTimestamp("dropped_at").toInstant(),
+                        row.getTimestamp("kept_until").toInstant(),
+                        row.getBoolean("purge_requested")))
+                .list();
+    }
+
+    /** The name that a dropped table had, while it can be restored. */
+    public Optional<TableIdentifier> restorableName(UUID key) {
+        return jdbc.sql("select namespace, name from managed_table where key = ? and kept_until > clock_timestamp()")
+                .param(key)
+                .query((row, number) -> CatalogNames.nameIn(row))
+                .optional();
+    }
+
+    /** The drop of a table that can no longer be restored. */
+    public Optional<Drop> finalDrop(UUID table) {
+        return jdbc.sql("select dropped_at, purge_requested from managed_table"
+                        + " where key = ? and dropped_at is not null and kept_until < now()")
+                .param(table)
+                .query((row, number) ->
+                        new Drop(row.getObject(1, OffsetDateTime.class).toInstant(), row.getBoolean(2)))
+                .optional();
     }
 }

@@ -1,8 +1,9 @@
 package io.dredge.coordinator.events;
 
 import io.dredge.coordinator.CoordinatorProperties;
-import io.dredge.service.events.CommitEvent;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.store.commit.CommitLog;
+import io.dredge.store.commit.CommitLog.Unsent;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,61 +15,40 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Takes commit events inside the commit's transaction, and sends them to Kafka afterwards. */
+/** Sends the commit events in the outbox to Kafka. */
 @Component
-public class CommitEventOutbox {
-    private static final Logger LOG = LoggerFactory.getLogger(CommitEventOutbox.class);
+class CommitEventRelay {
+    private static final Logger LOG = LoggerFactory.getLogger(CommitEventRelay.class);
     private static final int BATCH = 500;
     private static final long SEND_SECONDS = 5;
 
-    private final JdbcClient jdbc;
+    private final CommitLog log;
     private final TransactionTemplate transactions;
     private final KafkaTemplate<String, String> kafka;
     private final Duration keepChanges;
     private final AtomicBoolean stalled = new AtomicBoolean();
 
-    private record Entry(long id, String tableKey, String event) {}
-
-    CommitEventOutbox(
-            JdbcClient jdbc,
+    CommitEventRelay(
+            CommitLog log,
             TransactionTemplate transactions,
             KafkaTemplate<String, String> kafka,
             MeterRegistry metrics,
             CoordinatorProperties settings) {
         keepChanges = settings.keepChanges();
-        this.jdbc = jdbc;
+        this.log = log;
         this.transactions = transactions;
         this.kafka = kafka;
-        metrics.gauge("dredge.commit.outbox", this, CommitEventOutbox::size);
-    }
-
-    /** The caller holds the table's row, which puts each table's entries in order. */
-    public void add(List<CommitEvent> events) {
-        jdbc.sql("""
-                        with queued as (
-                            insert into commit_outbox (table_key, event)
-                            select (event::jsonb ->> 'tableKey')::uuid, event from unnest(?::text[]) event
-                            returning table_key, event::jsonb)
-                        insert into table_change (table_key, sequence, kind, added, job, author)
-                        select table_key, (event ->> 'sequence')::bigint, event ->> 'kind',
-                               array(select jsonb_array_elements_text(event -> 'added')),
-                               (event ->> 'job')::uuid, event ->> 'by'
-                        from queued""")
-                .param(events.stream().map(CommitEvent::toJson).toArray(String[]::new))
-                .update();
+        metrics.gauge("dredge.commit.outbox", log, CommitLog::countUnsent);
     }
 
     @Scheduled(initialDelay = 10, fixedDelay = 60, timeUnit = TimeUnit.MINUTES)
     void forgetOldChanges() {
-        jdbc.sql("delete from table_change where at < now() - ? * interval '1 second'")
-                .param(keepChanges.toSeconds())
-                .update();
+        log.forgetOlderThan(keepChanges);
     }
 
     @Scheduled(fixedDelay = 250)
@@ -84,22 +64,16 @@ public class CommitEventOutbox {
     }
 
     private int sendBatch() {
-        if (!jdbc.sql(
-                        "select exists (select from commit_outbox) and pg_try_advisory_xact_lock(hashtext('dredge.outbox'))")
-                .query(Boolean.class)
-                .single()) {
+        List<Unsent> left = new ArrayList<>(log.takeUnsent(BATCH));
+        if (left.isEmpty()) {
             return 0;
         }
-        List<Entry> left = new ArrayList<>(jdbc.sql("select * from commit_outbox order by id limit " + BATCH)
-                .query((row, number) ->
-                        new Entry(row.getLong("id"), row.getString("table_key"), row.getString("event")))
-                .list());
-        List<Long> sent = new ArrayList<>();
+        List<Unsent> sent = new ArrayList<>();
         try {
             while (!left.isEmpty()) {
                 // One event for each table at a time, so that a failed send is never overtaken.
                 Set<String> tables = new HashSet<>();
-                List<Entry> round = left.stream()
+                List<Unsent> round = left.stream()
                         .filter(entry -> tables.add(entry.tableKey()))
                         .toList();
                 CompletableFuture.allOf(round.stream()
@@ -107,25 +81,19 @@ public class CommitEventOutbox {
                                 .toArray(CompletableFuture[]::new))
                         .orTimeout(SEND_SECONDS, TimeUnit.SECONDS)
                         .join();
-                round.forEach(entry -> sent.add(entry.id()));
+                sent.addAll(round);
                 left.removeAll(Set.copyOf(round));
             }
             stalled.set(false);
         } catch (RuntimeException e) {
             stall(e);
         }
-        return jdbc.sql("delete from commit_outbox where id = any(?)")
-                .param(sent.stream().mapToLong(id -> id).toArray())
-                .update();
+        return log.removeSent(sent);
     }
 
     private void stall(RuntimeException cause) {
         if (!stalled.getAndSet(true)) {
             LOG.warn("Commit events wait in the outbox: {}", cause.toString());
         }
-    }
-
-    private double size() {
-        return jdbc.sql("select count(*) from commit_outbox").query(Long.class).single();
     }
 }

@@ -1,4 +1,4 @@
-package io.dredge.coordinator.queue;
+package io.dredge.store.table;
 
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

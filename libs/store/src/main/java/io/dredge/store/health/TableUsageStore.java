@@ -1,42 +1,39 @@
-package io.dredge.api.health;
+package io.dredge.store.health;
 
-import io.dredge.core.erasure.IdentityHints;
 import io.dredge.core.health.TableUsage;
-import io.dredge.core.scheduling.HealthMeasurement;
-import io.dredge.core.table.TableRef;
-import io.dredge.store.erasure.DeclarationStore;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.UUID;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Reads how a table is used, which changes without a commit. */
+/** How a table is used, which changes without a commit. */
 @Component
-class TableUsageReader {
-    private final JdbcClient jdbc;
-    private final DeclarationStore declarations;
-
-    TableUsageReader(JdbcClient jdbc, DeclarationStore declarations) {
-        this.jdbc = jdbc;
-        this.declarations = declarations;
+public record TableUsageStore(JdbcClient jdbc) {
+    /** Counts a scan that had a filter on these columns. They are sorted, so that two counts cannot deadlock. */
+    public void countScan(UUID table, SortedSet<String> columns) {
+        jdbc.sql("""
+                        insert into table_filter select ?, unnest(?::text[]), 1
+                        on conflict (table_key, column_name) do update set scans = table_filter.scans + 1""").params(table, columns.toArray(String[]::new)).update();
     }
 
-    TableUsage of(TableRef table, HealthMeasurement measurement) {
+    /** @param undeclared the columns that look like identities and are not declared as such */
+    public TableUsage of(UUID table, List<String> undeclared) {
         Map<String, Long> filters = new HashMap<>();
         jdbc.sql("select column_name, scans from table_filter where table_key = ?")
-                .param(table.key())
+                .param(table)
                 .query(row -> {
                     filters.put(row.getString(1), row.getLong(2));
                 });
-        List<String> undeclared = IdentityHints.undeclared(measurement.identityLike(), declarations.of(table.key()));
         return jdbc.sql("""
                         select waiting_for_writers, conflicts - coalesce((
                             select s.conflicts from health_sample s
                             where s.table_key = a.table_key and period < now() - interval '1 day'
                             order by period desc, at desc limit 1), 0) as recent
                         from table_activity a where table_key = ?""")
-                .param(table.key())
+                .param(table)
                 .query((row, number) -> new TableUsage(
                         filters, row.getLong("recent"), row.getBoolean("waiting_for_writers"), undeclared))
                 .single();

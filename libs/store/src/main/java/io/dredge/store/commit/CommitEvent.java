@@ -1,4 +1,4 @@
-package io.dredge.service.events;
+package io.dredge.store.commit;
 
 import io.dredge.store.Json;
 import java.time.Instant;

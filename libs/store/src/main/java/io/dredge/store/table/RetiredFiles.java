@@ -1,7 +1,7 @@
-package io.dredge.coordinator.commit;
+package io.dredge.store.table;
 
-import io.dredge.coordinator.rest.RequestOutcomeStore;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.store.commit.RequestOutcomeStore;
 import java.util.Collection;
 import java.util.UUID;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -10,9 +10,9 @@ import org.springframework.stereotype.Component;
 
 /** The files that erasures have destroyed or are about to, as keyed hashes. No commit may name one. */
 @Component
-public record RetiredFiles(JdbcClient jdbc, RequestOutcomeStore receipts) {
+public record RetiredFiles(JdbcClient jdbc, RequestOutcomeStore receipts, ManagedTableStore tables) {
     /** No turn would help such a commit. */
-    static final class Refusal extends CommitFailedException {
+    public static final class Refusal extends CommitFailedException {
         Refusal() {
             super(
                     "The commit names a file that an erasure has replaced. Load the table again and repeat the statement");
@@ -24,9 +24,7 @@ public record RetiredFiles(JdbcClient jdbc, RequestOutcomeStore receipts) {
             jdbc.sql("insert into retired_file select ?, unnest(?::uuid[]) on conflict do nothing")
                     .params(table, hashes(files))
                     .update();
-            jdbc.sql("update managed_table set has_retired_files = true where key = ?")
-                    .param(table)
-                    .update();
+            tables.noteRetiredFiles(table);
         }
     }
 

@@ -1,25 +1,31 @@
-package io.dredge.coordinator.table;
+package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.access.RemoteSigning;
-import io.dredge.coordinator.commit.RetiredFiles;
-import io.dredge.coordinator.commit.UncommittedMetadataCleaner;
 import io.dredge.coordinator.namespace.LocationAllocator;
-import io.dredge.coordinator.namespace.NamespaceStore;
-import io.dredge.coordinator.queue.ManagedTableRow;
 import io.dredge.coordinator.rest.CatalogAuditor;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
+import io.dredge.coordinator.rest.CatalogRouter;
+import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.IdempotencyHandler;
+import io.dredge.coordinator.table.AppendOnlyDeclaration;
+import io.dredge.coordinator.table.MetadataFile;
+import io.dredge.coordinator.table.MetadataFiles;
+import io.dredge.coordinator.table.MetadataUpdateApplier;
+import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.catalog.NamespaceStore;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.table.ManagedTableRow;
+import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.RetiredFiles;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
@@ -29,6 +35,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.RegisterTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -36,8 +43,9 @@ import org.springframework.stereotype.Component;
 
 /** Creates, stages and registers Iceberg tables. Only a registration is called in a transaction. */
 @Component
-public record TableCreator(
+record TableCreator(
         TableRegistry registry,
+        ManagedTableStore rows,
         MetadataFiles files,
         NamespaceStore namespaces,
         LocationAllocator folders,
@@ -46,15 +54,19 @@ public record TableCreator(
         UncommittedMetadataCleaner pending,
         IdempotencyHandler idempotency,
         RemoteSigning signing,
-        CatalogAuditor audit) {
+        CatalogAuditor audit)
+        implements CatalogRoutes {
     /** A writer is told to retry only when the table is held for it, so every moment that it sleeps is lost to all. */
     private static final Map<String, String> DEFAULTS = Map.of(TableProperties.COMMIT_MIN_RETRY_WAIT_MS, "1");
 
-    CatalogResponse create(CatalogRequest call) {
-        return idempotency.unlessAnswered(call, same -> create(call, call.body(CreateTableRequest.class)));
+    @Override
+    public void addTo(CatalogRouter router) {
+        router.plain(Endpoint.V1_CREATE_TABLE, call -> idempotency.unlessAnswered(call, this::create))
+                .once(Endpoint.V1_REGISTER_TABLE, this::register);
     }
 
-    private CatalogResponse create(CatalogRequest call, CreateTableRequest request) {
+    private CatalogResponse create(CatalogRequest call) {
+        CreateTableRequest request = call.body(CreateTableRequest.class);
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
         Map<String, String> properties = new HashMap<>(DEFAULTS);
         properties.putAll(request.properties());
@@ -78,7 +90,7 @@ public record TableCreator(
     }
 
     /** Ends a staged creation. */
-    public CatalogResponse complete(CatalogRequest call, UpdateTableRequest request) {
+    CatalogResponse complete(CatalogRequest call, UpdateTableRequest request) {
         return idempotency.unlessAnswered(call, same -> complete(call, call.identifier(), request));
     }
 
@@ -86,7 +98,7 @@ public record TableCreator(
         if (request.requirements().size() > 1) {
             throw new IllegalArgumentException("A commit that creates a table can require only that it does not exist");
         }
-        if (registry.find(name).isPresent()) {
+        if (rows.find(name).isPresent()) {
             throw new AlreadyExistsException("Requirement failed: table already exists: %s", name);
         }
         TableMetadata.Builder builder = request.updates().stream()
@@ -104,13 +116,21 @@ public record TableCreator(
         return publish(call, name, metadata, Map.of());
     }
 
-    MetadataFile register(Caller caller, TableIdentifier name, RegisterTableRequest request) {
+    private CatalogResponse register(CatalogRequest call) {
+        RegisterTableRequest request = call.body(RegisterTableRequest.class);
+        TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
+        MetadataFile file = register(call.caller(), name, request);
+        audit.record(call, "table.registered", name, Map.of("overwrite", request.overwrite()));
+        return file.reply(false, signing.config(call, name, file.metadata().location()));
+    }
+
+    private MetadataFile register(Caller caller, TableIdentifier name, RegisterTableRequest request) {
         namespaces.require(name.namespace());
         folders.requirePermitted(caller, List.of(request.metadataLocation()));
         MetadataFile file = files.read(request.metadataLocation());
         TableMetadata metadata = file.metadata();
         folders.requirePermitted(caller, LocationAllocator.named(metadata.location(), metadata.properties()));
-        Optional<ManagedTableRow> existing = request.overwrite() ? registry.find(name) : Optional.empty();
+        Optional<ManagedTableRow> existing = request.overwrite() ? rows.find(name) : Optional.empty();
         if (existing.isPresent()) {
             retired.requireNone(
                     existing.get().key(),
@@ -142,9 +162,7 @@ public record TableCreator(
     private CatalogResponse publish(
             CatalogRequest call, TableIdentifier name, TableMetadata metadata, Map<String, String> config) {
         MetadataFile file = pending.write(metadata, null);
-        AtomicBoolean committing = new AtomicBoolean();
-        boolean landed = false;
-        try {
+        try (UncommittedMetadataCleaner.Attempt attempt = pending.attempt(List.of(file.location()))) {
             CatalogResponse created = file.reply(false, config);
             CatalogResponse answer = idempotency.once(call, same -> {
                 registry.add(call.caller(), name, file.metadata());
@@ -153,19 +171,13 @@ public record TableCreator(
                             ErrorCode.UNAVAILABLE, "The database was interrupted, and the table was not created");
                 }
                 audit.record(call, "table.created", name);
-                committing.set(true);
+                attempt.committing();
                 return created;
             });
-            landed = answer.equals(created);
-            return answer;
-        } finally {
-            if (landed) {
-                pending.release(file.location());
-            } else if (committing.get()) {
-                pending.settleLater(file.location());
-            } else {
-                pending.discard(file.location());
+            if (answer.equals(created)) {
+                attempt.landed();
             }
+            return answer;
         }
     }
 }

@@ -1,9 +1,7 @@
-package io.dredge.coordinator.namespace;
+package io.dredge.store.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.dredge.coordinator.rest.CatalogJson;
-import io.dredge.coordinator.rest.ListingPage;
+import io.dredge.store.Json;
+import io.dredge.store.Sql;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,16 +16,8 @@ import org.springframework.stereotype.Component;
 
 /** The namespaces. A change needs a transaction. */
 @Component
-public class NamespaceStore {
+public record NamespaceStore(JdbcClient jdbc, CatalogNames names) {
     private static final int DEEPEST = 32;
-
-    private final JdbcClient jdbc;
-    private final CatalogNames names;
-
-    NamespaceStore(JdbcClient jdbc, CatalogNames names) {
-        this.jdbc = jdbc;
-        this.names = names;
-    }
 
     /** Its properties. */
     public Map<String, String> require(Namespace namespace) {
@@ -40,32 +30,30 @@ public class NamespaceStore {
     }
 
     /** Creates missing parents too. */
-    void create(Namespace namespace, Map<String, String> properties) {
+    public void create(Namespace namespace, Map<String, String> properties) {
         if (namespace.isEmpty() || namespace.length() > DEEPEST) {
             throw new IllegalArgumentException(
                     "A namespace has 1 to " + DEEPEST + " levels, not " + namespace.length());
         }
         names.lock();
-        for (int depth = 1; depth < namespace.length(); depth++) {
-            insert(prefix(namespace, depth), Map.of());
-        }
+        ensure(prefix(namespace, namespace.length() - 1));
         if (!insert(namespace, properties)) {
             throw new AlreadyExistsException("Namespace already exists: %s", namespace);
         }
     }
 
-    List<String> children(Namespace parent, ListingPage page) {
+    public List<String> children(Namespace parent, String after, long limit) {
         if (!parent.isEmpty()) {
             require(parent);
         }
         return jdbc.sql("select name from catalog_namespace where parent = ? and name > ? order by name limit ?")
-                .params(CatalogNames.levels(parent), page.after(), page.limit())
-                .query((row, number) -> row.getString(1))
+                .params(CatalogNames.levels(parent), after, limit)
+                .query(Sql::text)
                 .list();
     }
 
     /** Returns the properties as they were. */
-    Map<String, String> update(Namespace namespace, Map<String, String> updates, List<String> removals) {
+    public Map<String, String> update(Namespace namespace, Map<String, String> updates, List<String> removals) {
         names.lock();
         Map<String, String> before = require(namespace);
         Map<String, String> after = new HashMap<>(before);
@@ -77,7 +65,7 @@ public class NamespaceStore {
         return before;
     }
 
-    void drop(Namespace namespace) {
+    public void drop(Namespace namespace) {
         names.lock();
         require(namespace);
         int dropped = jdbc.sql("""
@@ -114,7 +102,7 @@ public class NamespaceStore {
                 throw new IllegalArgumentException("Property '" + key + "' is null or holds a NUL character");
             }
         });
-        return new String(CatalogJson.write(properties), UTF_8);
+        return Json.write(properties);
     }
 
     private static Namespace prefix(Namespace namespace, int depth) {

@@ -1,4 +1,4 @@
-package io.dredge.coordinator.rest;
+package io.dredge.store.commit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,10 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import javax.crypto.Mac;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** What became of requests. Ids are keyed hashes and replies are sealed, as both can hold paths and values. */
@@ -21,6 +19,11 @@ public class RequestOutcomeStore {
     private final JdbcClient jdbc;
     private final Secrets secrets;
     private final ThreadLocal<Mac> hash;
+
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Outcome(int status, byte[] body) {
+        public static final Outcome DONE = new Outcome(204, new byte[0]);
+    }
 
     RequestOutcomeStore(JdbcClient jdbc, Secrets secrets) {
         this.jdbc = jdbc;
@@ -35,7 +38,7 @@ public class RequestOutcomeStore {
     }
 
     /** Returns false if there is a receipt already. It waits for a transaction that is writing the same one. */
-    public boolean add(UUID id, CatalogResponse reply, Duration kept) {
+    public boolean add(UUID id, Outcome reply, Duration kept) {
         return jdbc.sql("""
                         insert into request_receipt values (?, ?, ?, now() + ? * interval '1 second')
                         on conflict do nothing""")
@@ -62,19 +65,18 @@ public class RequestOutcomeStore {
                         == kept.size();
     }
 
-    void replace(UUID id, CatalogResponse reply) {
+    public void replace(UUID id, Outcome reply) {
         jdbc.sql("update request_receipt set status = ?, reply = ? where id = ?")
                 .params(reply.status(), sealed(reply), id)
                 .update();
     }
 
-    public Optional<CatalogResponse> find(UUID id) {
+    public Optional<Outcome> find(UUID id) {
         return jdbc.sql("select status, reply from request_receipt where id = ?")
                 .param(id)
                 .query((row, number) -> {
                     byte[] body = row.getBytes("reply");
-                    return new CatalogResponse(
-                            row.getInt("status"), Map.of(), body.length == 0 ? List.of() : List.of(secrets.open(body)));
+                    return new Outcome(row.getInt("status"), body.length == 0 ? body : secrets.open(body));
                 })
                 .optional();
     }
@@ -86,12 +88,11 @@ public class RequestOutcomeStore {
                 .list();
     }
 
-    @Scheduled(initialDelay = 1, fixedDelay = 1, timeUnit = TimeUnit.MINUTES)
-    void removeExpired() {
+    public void removeExpired() {
         jdbc.sql("delete from request_receipt where expires_at < now()").update();
     }
 
-    private byte[] sealed(CatalogResponse reply) {
-        return reply.body().isEmpty() ? new byte[0] : secrets.seal(reply.bytes());
+    private byte[] sealed(Outcome reply) {
+        return reply.body().length == 0 ? reply.body() : secrets.seal(reply.body());
     }
 }

@@ -1,7 +1,12 @@
-package io.dredge.coordinator.namespace;
+package io.dredge.store.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableRef;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Namespace;
@@ -13,26 +18,20 @@ import org.springframework.stereotype.Component;
 
 /** The rules for names, and the one lock under which names and locations are given out. */
 @Component
-public class CatalogNames {
-    static final String CATALOG = "lake";
+public record CatalogNames(JdbcClient jdbc) {
+
     /** Keeps every name within what a PostgreSQL index entry can hold. */
     private static final int LONGEST = 1_024;
 
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
-    private final JdbcClient jdbc;
-
-    CatalogNames(JdbcClient jdbc) {
-        this.jdbc = jdbc;
-    }
-
     public static String idOf(TableIdentifier table) {
-        return CATALOG + "." + table;
+        return TableRef.OWN_CATALOG + "." + table;
     }
 
     /** What grants call the namespace. */
     public static String scopeOf(Namespace namespace) {
-        return namespace.isEmpty() ? CATALOG : CATALOG + "." + namespace;
+        return namespace.isEmpty() ? TableRef.OWN_CATALOG : TableRef.OWN_CATALOG + "." + namespace;
     }
 
     /** As a parameter of a statement. */
@@ -58,19 +57,33 @@ public class CatalogNames {
 
     /** Tables and views share their names. {@code kind} is "Table" or "View". */
     public void requireFree(TableIdentifier name, String kind) {
-        holder(name).ifPresent(other -> {
+        kindOf(name).ifPresent(other -> {
             throw new AlreadyExistsException(
                     "%s%s already exists: %s", other, other.equals(kind) ? "" : " with same name", name);
         });
     }
 
     public void requireFreeForRename(TableIdentifier from, TableIdentifier to) {
-        holder(to).ifPresent(other -> {
+        kindOf(to).ifPresent(other -> {
             throw new AlreadyExistsException("Cannot rename %s to %s. %s already exists", from, to, other);
         });
     }
 
-    private Optional<String> holder(TableIdentifier name) {
+    public static TableIdentifier parse(String name) {
+        if (!name.matches("[^.]+(\\.[^.]+)++")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "A table's name has the form namespace.table, not '" + name + "'");
+        }
+        return TableIdentifier.parse(name);
+    }
+
+    /** A table's name in its catalog, from a row of {@code managed_table}. */
+    public static TableIdentifier nameIn(ResultSet row) throws SQLException {
+        return TableIdentifier.of(
+                Namespace.of((String[]) row.getArray("namespace").getArray()), row.getString("name"));
+    }
+
+    private Optional<String> kindOf(TableIdentifier name) {
         check(name.namespace(), name.name());
         return jdbc.sql("""
                         select 'Table' from managed_table where id = ? and dropped_at is null

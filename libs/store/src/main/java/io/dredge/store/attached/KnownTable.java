@@ -1,4 +1,4 @@
-package io.dredge.coordinator.attached;
+package io.dredge.store.attached;
 
 import io.dredge.iceberg.attached.ObservedMetadata;
 import java.util.UUID;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param parked the move has put it out of its writers' reach
  * @param stalled the move began so long ago that whoever made it is gone
  */
-record KnownTable(
+public record KnownTable(
         UUID key,
         UUID catalogKey,
         String id,

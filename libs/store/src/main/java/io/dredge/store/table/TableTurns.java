@@ -1,4 +1,4 @@
-package io.dredge.coordinator.queue;
+package io.dredge.store.table;
 
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import java.util.List;
@@ -28,16 +28,16 @@ public record TableTurns(
      * @param forRetry it ends with the holder's commit; any other hold is released
      * @param writerWaits a writer's answer is kept back until this hold ends
      */
-    record Hold(List<String> holders, long until, boolean forRetry, boolean writerWaits) {}
+    public record Hold(List<String> holders, long until, boolean forRetry, boolean writerWaits) {}
 
-    record Request(String id, boolean behindWriters, long aliveUntil) {}
+    public record Request(String id, boolean behindWriters, long aliveUntil) {}
 
     public TableTurns {
         rhythms = List.copyOf(Objects.requireNonNullElse(rhythms, List.of()));
     }
 
     /** Without what has run out. */
-    TableTurns at(long now) {
+    public TableTurns at(long now) {
         return new TableTurns(
                 hold != null && hold.until() > now ? hold : null,
                 request != null && request.aliveUntil() > now ? request : null,
@@ -50,21 +50,21 @@ public record TableTurns(
         return hold != null && writer != null && hold.holders().contains(writer);
     }
 
-    TableTurns locked(String holder, long until) {
+    public TableTurns locked(String holder, long until) {
         return with(new Hold(List.of(holder), until, false, false), request);
     }
 
-    TableTurns heldForRetry(List<String> writers, long until) {
+    public TableTurns heldForRetry(List<String> writers, long until) {
         return with(new Hold(writers, until, true, false), request);
     }
 
-    TableTurns released(String holder) {
+    public TableTurns released(String holder) {
         return with(
                 isHeldFor(holder) ? null : hold, request != null && request.id().equals(holder) ? null : request);
     }
 
     /** Notes or renews a request, and grants it if that harms nobody. One request is served at a time. */
-    TableTurns asked(String id, boolean behindWriters, long now, long length) {
+    public TableTurns asked(String id, boolean behindWriters, long now, long length) {
         if (isHeldFor(id) || (request != null && !request.id().equals(id))) {
             return this;
         }
@@ -73,14 +73,14 @@ public record TableTurns(
     }
 
     /** Gives a free table to waiting maintenance, unless a statement may be running that it would break. */
-    TableTurns offered(long now, long length) {
+    public TableTurns offered(long now, long length) {
         return hold == null && request != null && (!request.behindWriters() || busyWriters(now) == 0)
                 ? granted(request, now + length, false)
                 : this;
     }
 
     /** A row-level writer's statement ends. The moment before it hears so is the one in which it has none running. */
-    TableTurns statementEnded(String writer, long now, long firstPatience, long length) {
+    public TableTurns statementEnded(String writer, long now, long firstPatience, long length) {
         WriterActivity own = rhythms.stream()
                 .filter(rhythm -> rhythm.writer().equals(writer))
                 .findFirst()
@@ -102,20 +102,20 @@ public record TableTurns(
     }
 
     /** Two row-level commits met, which shows an overlap even between threads of one application. */
-    TableTurns raced(long now) {
+    public TableTurns raced(long now) {
         long patience =
                 rhythms.stream().mapToLong(WriterActivity::patience).findFirst().orElse(0);
         return new TableTurns(hold, request, rhythms, now + patience, blockedUntil);
     }
 
-    TableTurns scanned(String writer, long now) {
+    public TableTurns scanned(String writer, long now) {
         List<WriterActivity> all = rhythms.stream()
                 .map(rhythm -> rhythm.writer().equals(writer) ? rhythm.scanned(now) : rhythm)
                 .toList();
         return new TableTurns(hold, request, all, racingUntil, blockedUntil);
     }
 
-    CoordinatorProtocol.TurnState stateOf(String id, long now) {
+    public CoordinatorProtocol.TurnState stateOf(String id, long now) {
         if (hold != null && isHeldFor(id)) {
             return hold.writerWaits()
                     ? CoordinatorProtocol.TurnState.GRANTED_BEHIND_WRITER

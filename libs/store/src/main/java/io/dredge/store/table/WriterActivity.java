@@ -1,4 +1,4 @@
-package io.dredge.coordinator.queue;
+package io.dredge.store.table;
 
 /**
  * What is known of one application that changes rows. Times are in milliseconds.
@@ -7,7 +7,7 @@ package io.dredge.coordinator.queue;
  * @param pause how long it rested before its last statement; 0 unless it reports its scans
  * @param reading it has reported a scan since it committed
  */
-record WriterActivity(String writer, long committedAt, long patience, long pause, boolean reading) {
+public record WriterActivity(String writer, long committedAt, long patience, long pause, boolean reading) {
     private static final long LEAST_PATIENCE = 5_000;
     private static final long MOST_PATIENCE = 600_000;
     /** A scan is reported after its statement has begun, so a short pause may be none at all. */

@@ -1,0 +1,38 @@
+package io.dredge.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The conversions that the repositories share. */
+public final class Sql {
+    private Sql() {}
+
+    /** Maps a row to the key in its first column. */
+    public static UUID key(ResultSet row, int number) throws SQLException {
+        return row.getObject(1, UUID.class);
+    }
+
+    /** Maps a row to the text in its first column. */
+    public static String text(ResultSet row, int number) throws SQLException {
+        return row.getString(1);
+    }
+
+    public static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+        Timestamp time = row.getTimestamp(column);
+        return time == null ? null : time.toInstant();
+    }
+
+    public static List<String> texts(ResultSet row, String column) throws SQLException {
+        java.sql.Array texts = row.getArray(column);
+        return texts == null ? List.of() : List.of((String[]) texts.getArray());
+    }
+
+    public static @Nullable Timestamp timestamp(@Nullable Instant time) {
+        return time == null ? null : Timestamp.from(time);
+    }
+}
