@@ -1,7 +1,7 @@
 package io.dredge.api.audit;
 
 import io.dredge.core.access.Caller;
-import io.dredge.service.security.RequestGuard;
+import io.dredge.service.security.RouteAccess;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -91,7 +91,7 @@ class AuditFilter extends OncePerRequestFilter implements WebMvcConfigurer, Hand
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         if (!shouldNotFilter(request)
-                && request.getAttribute(RequestGuard.CALLER) instanceof Caller caller
+                && request.getAttribute(RouteAccess.CALLER) instanceof Caller caller
                 && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route
                 && !LEFT_OUT.matcher(route).matches()) {
             UUID id = changes.begin(

@@ -6,8 +6,10 @@ import io.dredge.service.security.TokenAuthenticator;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
-import org.springframework.http.HttpHeaders;
+import java.util.Optional;
 import org.springframework.http.HttpStatus;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -15,7 +17,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 
 @Controller
-record SignInPages(SessionCookies sessions, TokenAuthenticator tokens) {
+record SignInPages(ConsoleSessions sessions, TokenAuthenticator tokens) {
     private static final String PAGE = "console/sign-in";
 
     @GetMapping(ConsoleConfiguration.SIGN_IN)
@@ -25,18 +27,18 @@ record SignInPages(SessionCookies sessions, TokenAuthenticator tokens) {
 
     @PostMapping(ConsoleConfiguration.SIGN_IN)
     ModelAndView signIn(@RequestParam String token, HttpServletRequest request, HttpServletResponse response) {
-        if (tokens.identify(token.strip()).isEmpty()) {
+        Optional<Authentication> user = tokens.authenticate(token.strip());
+        if (user.isEmpty()) {
             return new ModelAndView(PAGE, Map.of("refused", true), HttpStatus.UNAUTHORIZED);
         }
-        response.addHeader(
-                HttpHeaders.SET_COOKIE, sessions.open(request, token.strip()).toString());
+        sessions.saveContext(new SecurityContextImpl(user.get()), request, response);
         return PageSupport.seeOther(ConsoleConfiguration.ROOT);
     }
 
     @PostMapping(ConsoleConfiguration.ROOT + "/sign-out")
     @Requires(value = Permission.VIEW, anywhere = true)
     ModelAndView signOut(HttpServletRequest request, HttpServletResponse response) {
-        response.addHeader(HttpHeaders.SET_COOKIE, sessions.close(request).toString());
+        sessions.saveContext(new SecurityContextImpl(), request, response);
         return PageSupport.seeOther(ConsoleConfiguration.SIGN_IN);
     }
 }

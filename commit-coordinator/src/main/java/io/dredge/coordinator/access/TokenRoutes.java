@@ -42,7 +42,7 @@ record TokenRoutes(TokenAuthenticator tokens) implements CatalogRoutes {
     }
 
     private CatalogResponse grant(Optional<String> secret) {
-        return secret.filter(token -> tokens.identify(token).isPresent())
+        return secret.filter(token -> tokens.authenticate(token).isPresent())
                 .map(token -> CatalogResponse.of(Map.of(
                                 "access_token", token,
                                 "token_type", "bearer",

@@ -8,7 +8,7 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.service.security.RequestGuard;
+import io.dredge.service.security.RouteAccess;
 import io.dredge.store.catalog.CatalogNames;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -56,7 +56,7 @@ public record CatalogRequest(ServerRequest request) {
     }
 
     public Caller caller() {
-        return (Caller) request.attribute(RequestGuard.CALLER).orElseThrow();
+        return (Caller) request.attribute(RouteAccess.CALLER).orElseThrow();
     }
 
     public void require(Permission permission, Namespace namespace) {

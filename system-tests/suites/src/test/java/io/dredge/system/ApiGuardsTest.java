@@ -20,7 +20,7 @@ class ApiGuardsTest {
     private final String root = Shared.dredge().setting("api");
 
     @ParameterizedTest
-    @ValueSource(strings = {"/api/v1/jobs", "/api/v1/openapi", "/catalog/v1/config", "/actuator", "/nothing"})
+    @ValueSource(strings = {"/api/v1/jobs", "/api/v1/openapi", "/catalog/v1/config", "/actuator", "/login", "/nothing"})
     void routesAreClosedWithoutAValidToken(String path) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(root + path));
 
@@ -60,6 +60,32 @@ class ApiGuardsTest {
         assertThat(answer.status()).isEqualTo(status);
         assertThat(answer.code()).isEqualTo(code);
         assertThat(answer.detail()).contains(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a%2Fb", "a%5Cb", "50%25", "a%3Bb", "a;b", "..%3Bb", "a%1Fb", "a%0Ab", "gr%C3%B6%C3%9Fe"})
+    void anOddNameInAPathReachesItsRoute(String name) {
+        Answer table = Api.send(api.request("/catalog/v1/namespaces/" + name + "/tables/" + name));
+
+        assertThat(table.json().at("/error/type").asString()).isEqualTo("NoSuchTableException");
+        assertThat(api.send("GET", "/tables/lake.no." + name, null).code()).isEqualTo("table_not_found");
+    }
+
+    @Test
+    void anOpenRouteIgnoresATokenThatIsNotValid() {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(root + "/actuator/health/liveness"));
+
+        assertThat(Api.send(request.header("Authorization", "Bearer expired")).status())
+                .isEqualTo(200);
+    }
+
+    @Test
+    void aRefusalNamesTheSchemeAndStartsNoSession() {
+        Answer answer = Api.send(HttpRequest.newBuilder(URI.create(root + "/api/v1/jobs")));
+
+        assertThat(answer.code()).isEqualTo("unauthenticated");
+        assertThat(answer.headers().allValues("WWW-Authenticate")).containsExactly("Bearer");
+        assertThat(answer.headers().allValues("Set-Cookie")).isEmpty();
     }
 
     @Test

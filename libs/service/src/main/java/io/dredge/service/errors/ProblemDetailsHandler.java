@@ -2,6 +2,8 @@ package io.dredge.service.errors;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -23,16 +25,36 @@ import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.DatabindException;
 import tools.jackson.databind.exc.InvalidFormatException;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Answers every failure with RFC 9457 problem details and a stable code. */
 @RestControllerAdvice
 public class ProblemDetailsHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemDetailsHandler.class);
 
+    private final JsonMapper json;
+
+    ProblemDetailsHandler(JsonMapper json) {
+        this.json = json;
+    }
+
     public static ProblemDetail of(ErrorCode code, String detail) {
         ProblemDetail problem = ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(code.status()), detail);
         problem.setProperty("code", code.code());
         return problem;
+    }
+
+    /** Answers from a filter, which no exception handler covers. */
+    public void write(HttpServletResponse response, DredgeException refusal) throws IOException {
+        ErrorCode code = refusal.code();
+        if (code == ErrorCode.UNAUTHENTICATED) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        } else if (code.isTransient()) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, "1");
+        }
+        response.setStatus(code.status());
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        json.writeValue(response.getOutputStream(), of(code, refusal.getMessage()));
     }
 
     /** The client has gone: there is nobody to answer. */

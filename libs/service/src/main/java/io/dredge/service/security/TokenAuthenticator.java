@@ -8,24 +8,34 @@ import io.dredge.core.access.Caller;
 import io.dredge.service.DredgeProperties;
 import io.dredge.store.Secrets;
 import io.dredge.store.access.AccessStore;
+import jakarta.servlet.http.HttpServletRequest;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.authentication.AuthenticationServiceException;
+import org.springframework.security.authentication.BadCredentialsException;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.web.authentication.preauth.PreAuthenticatedAuthenticationToken;
 import org.springframework.stereotype.Component;
 
 /**
  * Tells who a bearer token belongs to: an admin of the configuration, another service, an API token or an OIDC user.
  */
 @Component
-public class TokenAuthenticator {
+public class TokenAuthenticator implements AuthenticationManager {
     /** Another of Dredge's services. */
     public static final Caller SERVICE = Caller.admin("dredge");
 
     /** How long a revoked token or a withdrawn grant can still work on another process. */
     private static final Duration REMEMBERED = Duration.ofSeconds(2);
+
+    private static final String BEARER = "Bearer ";
 
     private record Fixed(byte[] token, Caller caller) {}
 
@@ -47,7 +57,37 @@ public class TokenAuthenticator {
                 .toList();
     }
 
-    public Optional<Caller> identify(String token) {
+    /** The request's bearer token, not yet checked. It can be any text, as {@code dredge.tokens} can. */
+    static @Nullable Authentication bearerToken(HttpServletRequest request) {
+        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                ? new PreAuthenticatedAuthenticationToken(
+                        "", header.substring(BEARER.length()).strip())
+                : null;
+    }
+
+    @Override
+    public Authentication authenticate(Authentication presented) {
+        Optional<Authentication> valid;
+        try {
+            valid = authenticate(String.valueOf(presented.getCredentials()));
+        } catch (RuntimeException e) {
+            throw new AuthenticationServiceException("The token could not be checked", e);
+        }
+        return valid.orElseThrow(() -> new BadCredentialsException("The token is not valid"));
+    }
+
+    /** Its principal is the {@link Caller}, and its credentials are the token. */
+    public Optional<Authentication> authenticate(String token) {
+        return identify(token).map(caller -> new PreAuthenticatedAuthenticationToken(caller, token, List.of()));
+    }
+
+    /** Makes a change of tokens or grants hold in this process at once. */
+    public void forget() {
+        known.invalidateAll();
+    }
+
+    private Optional<Caller> identify(String token) {
         byte[] presented = token.getBytes(UTF_8);
         for (Fixed candidate : fixed) {
             if (MessageDigest.isEqual(presented, candidate.token())) {
@@ -57,11 +97,6 @@ public class TokenAuthenticator {
         return Optional.ofNullable(known.get(
                 HexFormat.of().formatHex(AccessStore.hash(token)),
                 hash -> lookUp(token).orElse(null)));
-    }
-
-    /** Makes a change of tokens or grants hold in this process at once. */
-    public void forget() {
-        known.invalidateAll();
     }
 
     private Optional<Caller> lookUp(String token) {
