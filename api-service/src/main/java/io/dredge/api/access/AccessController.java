@@ -1,7 +1,5 @@
 package io.dredge.api.access;
 
-import io.dredge.api.access.AccessService.ApiToken;
-import io.dredge.api.access.AccessService.Granted;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Grant;
 import io.dredge.core.access.Permission;
@@ -10,6 +8,9 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.units.Durations;
 import io.dredge.service.security.Requires;
 import io.dredge.service.security.TokenAuthenticator;
+import io.dredge.store.access.AccessStore;
+import io.dredge.store.access.AccessStore.ApiToken;
+import io.dredge.store.access.AccessStore.Granted;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
@@ -48,11 +49,11 @@ class AccessController {
 
     record GrantList(List<Granted> items) {}
 
-    private final AccessService accessService;
+    private final AccessStore access;
     private final TokenAuthenticator tokens;
 
-    AccessController(AccessService accessService, TokenAuthenticator tokens) {
-        this.accessService = accessService;
+    AccessController(AccessStore access, TokenAuthenticator tokens) {
+        this.access = access;
         this.tokens = tokens;
     }
 
@@ -72,27 +73,27 @@ class AccessController {
             throw invalid("A token needs a 'name' of up to 100 letters, digits, '_', '.' and '-'");
         }
         Duration lifetime = request.expiresIn() == null ? null : Durations.parse(request.expiresIn());
-        return new IssuedToken(name, accessService.issue(name, checked(request.grants()), lifetime, caller));
+        return new IssuedToken(name, access.issue(name, checked(request.grants()), lifetime, caller));
     }
 
     @Operation(summary = "API tokens, without their secrets")
     @GetMapping("/tokens")
     TokenList tokens() {
-        return new TokenList(accessService.tokens());
+        return new TokenList(access.tokens());
     }
 
     @Operation(summary = "Revoke an API token")
     @DeleteMapping("/tokens/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void revoke(@PathVariable String name) {
-        accessService.revoke(name);
+        access.revoke(name);
         tokens.forget();
     }
 
     @Operation(summary = "Every grant")
     @GetMapping("/grants")
     GrantList grants() {
-        return new GrantList(accessService.grants());
+        return new GrantList(access.grants());
     }
 
     @Operation(summary = "Replace the grants of token:<name>, user:<sub> or group:<name>")
@@ -102,7 +103,7 @@ class AccessController {
         if (!subject.matches("(token|user|group):\\P{Cntrl}{1,500}")) {
             throw invalid("A 'subject' is token:<name>, user:<sub> or group:<name>");
         }
-        accessService.replaceGrants(subject, checked(request.grants()));
+        access.replaceGrants(subject, checked(request.grants()));
         tokens.forget();
         return request;
     }

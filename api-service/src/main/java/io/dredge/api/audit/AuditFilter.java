@@ -2,6 +2,7 @@ package io.dredge.api.audit;
 
 import io.dredge.core.access.Caller;
 import io.dredge.service.security.RouteAccess;
+import io.dredge.store.audit.PendingAuditEntries;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -16,6 +17,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -99,6 +101,11 @@ class AuditFilter extends OncePerRequestFilter implements WebMvcConfigurer, Hand
             request.setAttribute(BEGUN, new Begun(id, caller.name(), route));
         }
         return true;
+    }
+
+    @Scheduled(initialDelayString = "10s", fixedDelayString = "10s")
+    void recordLost() {
+        changes.recordLost();
     }
 
     private static Map<String, Object> detail(

@@ -1,6 +1,6 @@
 package io.dredge.api.cleanup;
 
-import io.dredge.api.jobs.JobRequestStore;
+import io.dredge.api.jobs.JobRequestService;
 import io.dredge.core.access.Permission;
 import io.dredge.core.cleanup.RestoreOptions;
 import io.dredge.core.cleanup.TrashLocations;
@@ -64,14 +64,14 @@ class TrashController {
     private final TableDirectory directory;
     private final TableLoader tables;
     private final TrashContents contents;
-    private final JobRequestStore requests;
+    private final JobRequestService requests;
     private final JobViews views;
 
     TrashController(
             TableDirectory directory,
             TableLoader tables,
             TrashContents contents,
-            JobRequestStore requests,
+            JobRequestService requests,
             JobViews views) {
         this.directory = directory;
         this.tables = tables;

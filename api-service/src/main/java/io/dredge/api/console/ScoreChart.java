@@ -1,6 +1,6 @@
 package io.dredge.api.console;
 
-import io.dredge.api.health.HealthHistory.Sample;
+import io.dredge.store.health.StoredHealthReader.Sample;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,10 +1,8 @@
 package io.dredge.api.console;
 
 import io.dredge.api.Page;
-import io.dredge.api.health.HealthHistory;
 import io.dredge.api.health.HealthView;
 import io.dredge.api.health.TableHealthService;
-import io.dredge.api.health.TableList;
 import io.dredge.api.history.HistoryController;
 import io.dredge.api.jobs.JobController;
 import io.dredge.api.policy.PolicyViews;
@@ -16,6 +14,9 @@ import io.dredge.core.table.TableRef;
 import io.dredge.core.table.VersionTimeline;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.security.Requires;
+import io.dredge.store.health.FleetFigures;
+import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.health.TableList;
 import io.dredge.store.table.TableDirectory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +34,9 @@ import org.springframework.web.bind.annotation.RequestParam;
 record TablePages(
         TableDirectory directory,
         TableList list,
-        FleetTotals totals,
+        FleetFigures totals,
         TableHealthService healths,
-        HealthHistory scores,
+        StoredHealthReader scores,
         HistoryController history,
         PolicyViews policies,
         JobController jobs) {
@@ -51,7 +52,8 @@ record TablePages(
             @RequestParam(defaultValue = "0") int page,
             Model model) {
         TableList.Filter filter = new TableList.Filter(null, search.isBlank() ? null : search.strip(), format, null);
-        model.addAttribute("page", list.page(caller, filter, sort, new Page.Request(page, null)))
+        Page.Request shown = new Page.Request(page, null);
+        model.addAttribute("page", shown.of(list.page(caller, filter, sort, shown.limit(), shown.offset())))
                 .addAttribute("totals", totals.seenBy(caller))
                 .addAttribute("search", search)
                 .addAttribute("format", format)
@@ -77,7 +79,7 @@ record TablePages(
                 .addAttribute(
                         "scoreLine",
                         ScoreChart.of(
-                                scores.of(table, new Page.Request(0, 500)).items(),
+                                scores.history(table.key(), 500, 0),
                                 Objects.requireNonNullElse(health.score(), 0),
                                 show.now()))
                 .addAttribute("jobs", jobs.list(caller, id, null, LATEST).items())

@@ -5,6 +5,8 @@ import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.health.PartitionHealth;
 import io.dredge.service.security.Requires;
+import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.health.TableList;
 import io.dredge.store.table.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -20,25 +22,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Tables")
 @Requires(Permission.VIEW)
-class HealthController {
-    private final TableDirectory directory;
-    private final TableList list;
-    private final TableHealthService healths;
-    private final HealthHistory history;
-    private final ScheduleExplainer schedules;
-
-    HealthController(
-            TableDirectory directory,
-            TableList list,
-            TableHealthService healths,
-            HealthHistory history,
-            ScheduleExplainer schedules) {
-        this.directory = directory;
-        this.list = list;
-        this.healths = healths;
-        this.history = history;
-        this.schedules = schedules;
-    }
+record HealthController(
+        TableDirectory directory,
+        TableList list,
+        TableHealthService healths,
+        StoredHealthReader stored,
+        ScheduleExplainer schedules) {
 
     @Operation(summary = "Tables with their scores, worst first")
     @GetMapping("/tables")
@@ -48,7 +37,7 @@ class HealthController {
             @ParameterObject TableList.Filter filter,
             @RequestParam(defaultValue = "score") TableList.Order sort,
             @ParameterObject Page.Request page) {
-        return list.page(caller, filter, sort, page);
+        return page.of(list.page(caller, filter, sort, page.limit(), page.offset()));
     }
 
     @Operation(summary = "One table, as the list shows it")
@@ -71,8 +60,8 @@ class HealthController {
 
     @Operation(summary = "A table's past scores, newest first")
     @GetMapping("/tables/{id}/health/history")
-    Page<HealthHistory.Sample> history(@PathVariable String id, @ParameterObject Page.Request page) {
-        return history.of(directory.require(id), page);
+    Page<StoredHealthReader.Sample> history(@PathVariable String id, @ParameterObject Page.Request page) {
+        return page.of(stored.history(directory.require(id).key(), page.limit(), page.offset()));
     }
 
     @Operation(summary = "Whether the scheduler runs, and what its last pass found")

@@ -9,7 +9,7 @@ import io.dredge.core.scheduling.JobEligibility;
 import io.dredge.core.scheduling.RemainingBudgets;
 import io.dredge.core.scheduling.TableSchedulingState;
 import io.dredge.core.table.TableRef;
-import io.dredge.store.schedule.SchedulingStateReader;
+import io.dredge.store.schedule.ScheduleStore;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 public class ScheduleExplainer {
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
 
-    private final SchedulingStateReader schedulingStates;
+    private final ScheduleStore schedulingStates;
     private final CronParser cron;
     private final Clock clock;
 
@@ -36,14 +36,14 @@ public class ScheduleExplainer {
     public record Status(
             boolean running, @Nullable Instant lastPassAt, Map<String, Integer> jobs, long longestWaitSeconds) {}
 
-    ScheduleExplainer(SchedulingStateReader schedulingStates, CronParser cron, Clock clock) {
+    ScheduleExplainer(ScheduleStore schedulingStates, CronParser cron, Clock clock) {
         this.schedulingStates = schedulingStates;
         this.cron = cron;
         this.clock = clock;
     }
 
     public Status status() {
-        SchedulingStateReader.LastPass pass = schedulingStates.lastPass();
+        ScheduleStore.LastPass pass = schedulingStates.lastPass();
         Map<String, Integer> jobs = new TreeMap<>();
         pass.states().forEach((state, count) -> jobs.put(state.name().toLowerCase(Locale.ROOT), count));
         Instant at = pass.at();

@@ -13,6 +13,7 @@ import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.service.security.Requires;
+import io.dredge.store.job.DryRunStore;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobStatus;
 import io.dredge.store.job.JobView;
@@ -52,7 +53,7 @@ public class JobController {
     private final TableDirectory directory;
     private final TableLoader tables;
     private final JobDefaults defaults;
-    private final JobRequestStore requests;
+    private final JobRequestService requests;
     private final JobViews views;
     private final DryRunStore dryRuns;
 
@@ -60,7 +61,7 @@ public class JobController {
             TableDirectory directory,
             TableLoader tables,
             JobDefaults defaults,
-            JobRequestStore requests,
+            JobRequestService requests,
             JobViews views,
             DryRunStore dryRuns) {
         this.directory = directory;

@@ -9,11 +9,9 @@ import io.dredge.core.policy.CronParser;
 import io.dredge.core.policy.PolicyDocument;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.policy.ScopePolicy;
-import io.dredge.store.Json;
 import io.dredge.store.policy.PolicyStore;
-import java.sql.Timestamp;
+import io.dredge.store.table.TableDirectory;
 import java.time.Clock;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,23 +23,22 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Changes policies: all that a request asks for, or nothing. */
 @Component
-public class PolicyService {
+public record PolicyService(
+        TableDirectory directory,
+        TransactionTemplate transactions,
+        PolicyStore policies,
+        CronParser cron,
+        Clock clock) {
     private static final int LONGEST_SCOPE = 1_000;
     private static final Pattern PART = Pattern.compile("[^.*\\p{Cntrl}]+");
-
-    private final JdbcClient jdbc;
-    private final TransactionTemplate transactions;
-    private final PolicyStore policies;
-    private final CronParser cron;
-    private final Clock clock;
 
     public enum Mode {
         /** The documents' keys are set over what their scopes have. */
@@ -54,31 +51,19 @@ public class PolicyService {
 
     public record Outcome(boolean dryRun, List<PolicySet.Change> changes, List<String> warnings) {}
 
-    PolicyService(
-            JdbcClient jdbc, TransactionTemplate transactions, PolicyStore policies, CronParser cron, Clock clock) {
-        this.jdbc = jdbc;
-        this.transactions = transactions;
-        this.policies = policies;
-        this.cron = cron;
-        this.clock = clock;
-    }
-
     /** @param documents by scope; a null is an empty one */
     public Outcome change(Caller caller, Map<?, ?> documents, Mode mode, boolean dryRun) {
         List<String> named = documents.keySet().stream()
                 .map(scope -> checked(String.valueOf(scope)))
                 .toList();
         return transactions.execute(transaction -> {
-            jdbc.sql("select revision from policy_revision for update")
-                    .query(UUID.class)
-                    .single();
-            PolicySet before = policies.current().policies();
+            PolicySet before = policies.lock();
             Set<String> touched = new HashSet<>(named);
             if (mode == Mode.PRUNE) {
                 caller.require(Permission.OPERATE, Grant.EVERYWHERE);
                 touched.addAll(before.scopes().keySet());
             }
-            Map<String, UUID> tables = tablesNamed(touched);
+            Map<String, UUID> tables = directory.keysOf(touched);
             touched.forEach(scope -> caller.require(Permission.OPERATE, guardOf(scope, tables)));
             Map<String, ScopePolicy> next = new HashMap<>(before.scopes());
             for (String scope : touched) {
@@ -92,7 +77,7 @@ public class PolicyService {
             PolicySet after = new PolicySet(next.values());
             after.check();
             if (!dryRun) {
-                store(before, after, touched);
+                policies.store(before, after, touched);
             }
             return new Outcome(dryRun, before.changesTo(after), warnings(named, after));
         });
@@ -101,7 +86,7 @@ public class PolicyService {
     /** The scopes that the caller may view, each with what is set on it. */
     public Map<String, Map<String, Object>> visibleTo(Caller caller) {
         Map<String, ScopePolicy> scopes = policies.current().policies().scopes();
-        Map<String, UUID> tables = tablesNamed(scopes.keySet());
+        Map<String, UUID> tables = directory.keysOf(scopes.keySet());
         Map<String, Map<String, Object>> documents = new TreeMap<>();
         scopes.forEach((scope, policy) -> {
             if (caller.may(Permission.VIEW, guardOf(scope, tables))) {
@@ -109,16 +94,6 @@ public class PolicyService {
             }
         });
         return documents;
-    }
-
-    Map<String, UUID> tablesNamed(Collection<String> scopes) {
-        Map<String, UUID> tables = new HashMap<>();
-        jdbc.sql("select id, key from managed_table where dropped_at is null and id = any (?)")
-                .param(scopes.toArray(String[]::new))
-                .query(row -> {
-                    tables.put(row.getString(1), row.getObject(2, UUID.class));
-                });
-        return tables;
     }
 
     /** A grant on a nested namespace says nothing of a table that has the same name. */
@@ -151,34 +126,10 @@ public class PolicyService {
                 old != null && old.values().equals(values) ? old.changedAt() : clock.instant());
     }
 
-    private void store(PolicySet before, PolicySet after, Set<String> touched) {
-        List<String> changed = touched.stream()
-                .filter(scope -> !Objects.equals(
-                        before.scopes().get(scope), after.scopes().get(scope)))
-                .toList();
-        if (changed.isEmpty()) {
-            return;
-        }
-        jdbc.sql("delete from policy where scope = any (?)")
-                .param(changed.toArray(String[]::new))
-                .update();
-        changed.stream()
-                .flatMap(scope -> Stream.ofNullable(after.scopes().get(scope)))
-                .forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
-                        .param(policy.scope())
-                        .param(Json.write(policy.values()))
-                        .param(policy.tableKey())
-                        .param(Timestamp.from(policy.changedAt()))
-                        .update());
-        jdbc.sql("update policy_revision set revision = gen_random_uuid()").update();
-    }
-
     /** A policy may come before its tables, so a scope that covers none is let through, but it may be a slip. */
     private List<String> warnings(List<String> named, PolicySet after) {
         NavigableSet<String> ids =
-                new TreeSet<>(jdbc.sql("select id || '.' from managed_table where dropped_at is null")
-                        .query((row, number) -> row.getString(1))
-                        .list());
+                directory.ids().values().stream().map(id -> id + ".").collect(Collectors.toCollection(TreeSet::new));
         return named.stream()
                 .filter(after.scopes()::containsKey)
                 .filter(scope -> !Objects.requireNonNullElse(ids.ceiling(scope + "."), "")

@@ -7,6 +7,7 @@ import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicyDocument;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.store.policy.PolicyStore;
+import io.dredge.store.table.TableDirectory;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -16,7 +17,7 @@ import org.springframework.stereotype.Component;
 @Component
 public class PolicyViews {
     private final PolicyStore policies;
-    private final PolicyService policyService;
+    private final TableDirectory directory;
     private final RequestedTableLoader tables;
 
     /**
@@ -25,15 +26,15 @@ public class PolicyViews {
      */
     public record View(String scope, Map<String, Object> policy, Map<String, Policy.Setting> effective) {}
 
-    PolicyViews(PolicyStore policies, PolicyService policyService, RequestedTableLoader tables) {
+    PolicyViews(PolicyStore policies, TableDirectory directory, RequestedTableLoader tables) {
         this.policies = policies;
-        this.policyService = policyService;
+        this.directory = directory;
         this.tables = tables;
     }
 
     /** For a table, its own properties count too. */
     public View of(Caller caller, String scope) {
-        Map<String, UUID> named = policyService.tablesNamed(List.of(PolicyService.checked(scope)));
+        Map<String, UUID> named = directory.keysOf(List.of(PolicyService.checked(scope)));
         caller.require(Permission.VIEW, PolicyService.guardOf(scope, named));
         PolicySet current = policies.current().policies();
         Policy policy = named.isEmpty()

@@ -2,6 +2,7 @@ package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.TableFile;
+import io.dredge.store.cleanup.DeletionProgress;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -15,6 +15,8 @@ import io.dredge.core.cleanup.VersionGraph;
 import io.dredge.core.job.JobTypes;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
+import io.dredge.store.cleanup.DeletionProgress;
+import io.dredge.store.cleanup.DeletionReason;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;

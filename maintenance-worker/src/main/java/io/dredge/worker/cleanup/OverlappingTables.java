@@ -7,12 +7,10 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
-import io.dredge.store.Json;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.job.MissingFiles;
 import java.util.ArrayList;
 import java.util.List;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** The other tables, dropped ones included, that live where a table does or read its files. */
@@ -21,19 +19,12 @@ public class OverlappingTables {
     static final String WAY_OUT =
             "Mend that table, or give it up: disconnect it, drop it, or detach the catalog that holds it";
 
-    private final JdbcClient jdbc;
+    private final TableDirectory directory;
     private final TableLoader tables;
     private final ImportIndex imports;
 
-    private record Neighbour(TableRef ref, List<TableFolder> extraFolders) {
-        boolean writesIn(TableFolder folder) {
-            return TableFolder.of(ref.location()).overlaps(folder)
-                    || extraFolders.stream().anyMatch(folder::overlaps);
-        }
-    }
-
-    OverlappingTables(JdbcClient jdbc, TableLoader tables, ImportIndex imports) {
-        this.jdbc = jdbc;
+    OverlappingTables(TableDirectory directory, TableLoader tables, ImportIndex imports) {
+        this.directory = directory;
         this.tables = tables;
         this.imports = imports;
     }
@@ -44,7 +35,7 @@ public class OverlappingTables {
 
     /** Refuses folders in which a file that the table does not name may be another table's. */
     void requireNone(TableRef table, List<TableFolder> folders) {
-        for (TableRef other : overlapping(table, folders, true)) {
+        for (TableRef other : directory.overlapping(table, folders, true)) {
             throw new DredgeException(
                     ErrorCode.LOCATION_OVERLAP,
                     table.id() + " shares a folder with " + (other.dropped() ? "the dropped table " : "") + other.id()
@@ -54,7 +45,8 @@ public class OverlappingTables {
 
     /** Visits the files of the tables that may have history in common with this one, or have imported from it. */
     void walk(TableRef table, FileVisitor visitor) {
-        List<TableRef> others = new ArrayList<>(overlapping(table, List.of(TableFolder.of(table.location())), false));
+        List<TableRef> others =
+                new ArrayList<>(directory.overlapping(table, List.of(TableFolder.of(table.location())), false));
         others.addAll(importers(table));
         walk(others, visitor);
     }
@@ -66,7 +58,7 @@ public class OverlappingTables {
 
     /** Visits the files of the other tables that write in these folders. */
     public void walkSharing(TableRef table, List<TableFolder> folders, FileVisitor visitor) {
-        walk(overlapping(table, folders, true), visitor);
+        walk(directory.overlapping(table, folders, true), visitor);
     }
 
     private void walk(List<TableRef> others, FileVisitor visitor) {
@@ -105,36 +97,7 @@ public class OverlappingTables {
 
     private List<TableRef> importers(TableRef table) {
         List<TableFolder> folders = new ArrayList<>(List.of(TableFolder.of(table.location())));
-        jdbc.sql("select extra_folders from managed_table where key = ?")
-                .param(table.key())
-                .query(String.class)
-                .optional()
-                .ifPresent(extra -> folders.addAll(List.of(Json.MAPPER.readValue(extra, TableFolder[].class))));
+        folders.addAll(directory.extraFolders(table.key()));
         return imports.importersOf(table, folders);
-    }
-
-    /** @param elsewhere whether the places outside their locations where tables write count too */
-    private List<TableRef> overlapping(TableRef table, List<TableFolder> folders, boolean elsewhere) {
-        return jdbc
-                .sql("""
-                        select * from managed_table t
-                        where key <> :key and ((:elsewhere and extra_folders <> '[]') or exists (
-                            select from unnest(:paths::text[]) path where t.folder ^@ path or path ^@ t.folder))
-                        order by dropped_at nulls first""")
-                .param("key", table.key())
-                .param("elsewhere", elsewhere)
-                .param(
-                        "paths",
-                        folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
-                .query((row, number) -> new Neighbour(
-                        TableDirectory.ROW.mapRow(row, number),
-                        elsewhere
-                                ? List.of(Json.MAPPER.readValue(row.getString("extra_folders"), TableFolder[].class))
-                                : List.of()))
-                .list()
-                .stream()
-                .filter(other -> folders.stream().anyMatch(other::writesIn))
-                .map(Neighbour::ref)
-                .toList();
     }
 }

@@ -6,6 +6,8 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
+import io.dredge.store.cleanup.DeletionReason;
+import io.dredge.store.cleanup.PendingDeletion;
 import io.dredge.worker.job.JobContext;
 import java.time.Duration;
 import java.util.List;

@@ -6,6 +6,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredVersion;
+import io.dredge.store.cleanup.PendingDeletion;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,11 +7,14 @@ import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.service.cleanup.TrashContents;
 import io.dredge.storage.Storage;
+import io.dredge.store.cleanup.DeletionLists;
+import io.dredge.store.cleanup.DeletionProgress;
+import io.dredge.store.cleanup.DeletionReason;
+import io.dredge.store.cleanup.PendingDeletion;
 import io.dredge.worker.job.JobContext;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -22,7 +25,6 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Puts files back from a table's trash, and has those deleted whose time is over. */
@@ -34,7 +36,7 @@ class TrashManager {
     private final FileDeleter deleter;
     private final OverlappingTables overlapping;
     private final Storage storage;
-    private final JdbcClient jdbc;
+    private final DeletionLists lists;
     private final Clock clock;
 
     /** @param filesInTheWay files that stay in the trash because another has taken their place */
@@ -47,20 +49,18 @@ class TrashManager {
             FileDeleter deleter,
             OverlappingTables overlapping,
             Storage storage,
-            JdbcClient jdbc,
+            DeletionLists lists,
             Clock clock) {
         this.contents = contents;
         this.deleter = deleter;
         this.overlapping = overlapping;
         this.storage = storage;
-        this.jdbc = jdbc;
+        this.lists = lists;
         this.clock = clock;
     }
 
     void lookAgainBy(UUID table, Instant due) {
-        jdbc.sql("""
-                        insert into trash_due values (?, ?)
-                        on conflict (table_key) do update set due_at = least(trash_due.due_at, excluded.due_at)""").params(table, due.atOffset(ZoneOffset.UTC)).update();
+        lists.noteTrashDue(table, due);
     }
 
     /** Puts back whatever a commit has named since it was taken, and deletes the rest as far as it is due. */
@@ -91,9 +91,7 @@ class TrashManager {
         if (deleted.removedFiles() > 0) {
             prune(layout);
         }
-        jdbc.sql("delete from trash_due where table_key = ?")
-                .param(job.ref().key())
-                .update();
+        lists.clearTrashDue(job.ref().key());
         later.stream().findFirst().ifPresent(due -> lookAgainBy(job.ref().key(), due));
         return new Settled(deleted.removedFiles(), deleted.removedBytes(), restored.filesRestored());
     }

@@ -2,7 +2,9 @@ package io.dredge.worker.health;
 
 import io.dredge.core.policy.PolicySet;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.health.FleetFigures;
 import io.dredge.store.policy.PolicyStore;
+import io.dredge.store.table.TableDirectory;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -13,12 +15,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -29,17 +29,14 @@ import org.springframework.stereotype.Component;
 @Component
 public class FleetMetrics {
     private static final Logger LOG = LoggerFactory.getLogger(FleetMetrics.class);
-    private static final List<String> SUMMED = List.of(
-            "data_files", "data_bytes", "small_files", "delete_files", "snapshots", "manifests", "reclaimable_bytes");
+
     private static final List<String> PER_TABLE = Stream.concat(
-                    Stream.of("score", "commits", "conflicts"), SUMMED.stream())
+                    Stream.of("score", "commits", "conflicts"), FleetFigures.SUMMED.stream())
             .toList();
     private static final List<String> CONDITIONS = List.of("good", "fair", "poor", "unreadable", "unmeasured");
-    private static final String TABLES = """
-            (select t.key, t.id, t.commit_count as commits, t.conflict_count as conflicts, h.*
-                from managed_table t left join table_health h on h.table_key = t.key where t.dropped_at is null) tables""";
 
-    private final JdbcClient jdbc;
+    private final FleetFigures fleet;
+    private final TableDirectory directory;
     private final PolicyStore policies;
     private final HealthProperties properties;
     private final MultiGauge findings;
@@ -47,14 +44,20 @@ public class FleetMetrics {
     private volatile Map<String, Object> totals = Map.of();
     private volatile Map<String, Map<String, Object>> shown = Map.of();
 
-    FleetMetrics(JdbcClient jdbc, PolicyStore policies, HealthProperties properties, MeterRegistry meters) {
-        this.jdbc = jdbc;
+    FleetMetrics(
+            FleetFigures fleet,
+            TableDirectory directory,
+            PolicyStore policies,
+            HealthProperties properties,
+            MeterRegistry meters) {
+        this.fleet = fleet;
+        this.directory = directory;
         this.policies = policies;
         this.properties = properties;
         CONDITIONS.forEach(condition -> Gauge.builder("dredge.tables", () -> total(condition))
                 .tag("condition", condition)
                 .register(meters));
-        Stream.concat(Stream.of("score"), SUMMED.stream())
+        Stream.concat(Stream.of("score"), FleetFigures.SUMMED.stream())
                 .forEach(figure -> Gauge.builder("dredge.fleet." + figure, () -> total(figure))
                         .register(meters));
         findings = MultiGauge.builder("dredge.findings").register(meters);
@@ -73,25 +76,14 @@ public class FleetMetrics {
     }
 
     private void refreshTotals() {
-        Map<String, Object> next = new HashMap<>(jdbc.sql("""
-                        select count(*) filter (where error_code is null and score >= 80) as good,
-                            count(*) filter (where error_code is null and score between 50 and 79) as fair,
-                            count(*) filter (where error_code is null and score < 50) as poor,
-                            count(error_code) as unreadable, count(*) filter (where table_key is null) as unmeasured,
-                            coalesce(avg(score), 100) as score,
-                        """
-                        + SUMMED.stream().map("sum(%1$s) as %1$s"::formatted).collect(Collectors.joining(", "))
-                        + " from " + TABLES)
-                .query()
-                .singleRow());
+        Map<String, Object> next = new HashMap<>(fleet.totals());
         // The scored findings are always there, so that a healthy fleet shows zeros.
         Set<String> codes = new TreeSet<>(
                 List.of("small_files", "delete_load", "old_snapshots", "many_manifests", "poor_clustering"));
-        jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1")
-                .query(row -> {
-                    codes.add(row.getString(1));
-                    next.put("finding " + row.getString(1), row.getLong(2));
-                });
+        fleet.findings().forEach((code, tables) -> {
+            codes.add(code);
+            next.put("finding " + code, tables);
+        });
         totals = next;
         findings.register(codes.stream()
                 .map(code -> MultiGauge.Row.of(Tags.of("code", code), () -> total("finding " + code)))
@@ -100,11 +92,8 @@ public class FleetMetrics {
 
     private void refreshTables() {
         Map<String, Map<String, Object>> next = new HashMap<>();
-        jdbc.sql("(select * from " + TABLES + " where score is not null order by score, data_bytes desc, key limit ?)"
-                        + " union all select * from " + TABLES + " where score is not null and key = any (?)")
-                .params(properties.worstTables(), monitored())
-                .query()
-                .listOfRows()
+
+        fleet.ofTables(properties.worstTables(), monitored())
                 .forEach(table -> next.put(String.valueOf(table.get("id")), table));
         shown = next;
         perTable.forEach((figure, gauge) -> gauge.register(next.keySet().stream()
@@ -118,11 +107,7 @@ public class FleetMetrics {
                 .noneMatch(scope -> current.resolve(scope, null, List.of()).monitored())) {
             return new UUID[0];
         }
-        return jdbc
-                .sql("select key, id from managed_table where dropped_at is null order by created_at, key")
-                .query((row, number) -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
-                .list()
-                .stream()
+        return directory.ids().entrySet().stream()
                 .filter(table -> current.resolve(table.getValue(), table.getKey(), List.of())
                         .monitored())
                 .limit(properties.monitoredTables())

@@ -6,6 +6,7 @@ import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.health.TableInspector;
+import io.dredge.store.health.HealthStore;
 import io.dredge.store.health.StoredHealthReader;
 import io.dredge.store.health.StoredHealthReader.Row;
 import io.dredge.store.policy.PolicyStore;

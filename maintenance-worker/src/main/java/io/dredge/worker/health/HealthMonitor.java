@@ -4,12 +4,14 @@ import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
 import io.dredge.service.health.TableInspector;
 import io.dredge.store.commit.CommitEvent;
+import io.dredge.store.health.HealthStore;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobView;
 import io.dredge.store.job.WorkerRegistry;
 import io.dredge.store.policy.PolicyStore;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerThreads;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -41,6 +43,7 @@ class HealthMonitor {
     private static final int TICKS_BETWEEN_SWEEPS = 5;
 
     private final HealthStore store;
+    private final Duration minInterval;
     private final HealthMeasurer measurer;
     private final TableInspector inspector;
     private final PolicyStore policies;
@@ -61,6 +64,7 @@ class HealthMonitor {
             WorkerRegistry workers,
             HealthProperties properties) {
         this.store = store;
+        minInterval = properties.minInterval();
         this.measurer = measurer;
         this.inspector = inspector;
         this.policies = policies;
@@ -135,7 +139,7 @@ class HealthMonitor {
         int index = (int) others.stream()
                 .filter(other -> other.compareTo(workers.self()) < 0)
                 .count();
-        List<UUID> due = store.due(new HealthStore.Share(index, others.size() + 1), BATCH);
+        List<UUID> due = store.due(new HealthStore.Share(index, others.size() + 1), minInterval, BATCH);
         threads.getQueue().clear();
         due.stream()
                 .filter(table -> !measuring.contains(table))

@@ -7,7 +7,7 @@ import io.dredge.core.scheduling.SchedulingPass;
 import io.dredge.core.scheduling.TableSchedulingState;
 import io.dredge.store.job.WorkerRegistry;
 import io.dredge.store.policy.PolicyStore;
-import io.dredge.store.schedule.SchedulingStateReader;
+import io.dredge.store.schedule.ScheduleStore;
 import io.dredge.worker.job.WorkerProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -21,8 +21,8 @@ import org.springframework.stereotype.Component;
 /** Ranks all tables' work and queues the best. It reads PostgreSQL alone, and an idle pass stores no job. */
 @Component
 public class Scheduler {
-    private final SchedulingStateReader schedulingStates;
-    private final ScheduledRunStore runs;
+    private final ScheduleStore schedule;
+
     private final PolicyStore policies;
     private final WorkerRegistry workers;
     private final int jobsPerWorker;
@@ -31,16 +31,15 @@ public class Scheduler {
     private final Timer duration;
 
     Scheduler(
-            SchedulingStateReader schedulingStates,
-            ScheduledRunStore runs,
+            ScheduleStore schedule,
             PolicyStore policies,
             WorkerRegistry workers,
             WorkerProperties properties,
             CronParser cron,
             Clock clock,
             MeterRegistry meters) {
-        this.schedulingStates = schedulingStates;
-        this.runs = runs;
+        this.schedule = schedule;
+
         this.policies = policies;
         this.workers = workers;
         this.cron = cron;
@@ -54,15 +53,15 @@ public class Scheduler {
     @SchedulerLock(name = "scheduler")
     public @Nullable List<SchedulingPass.Start> pass() {
         return duration.record(() -> {
-            long number = schedulingStates.lastPass().number();
-            runs.settle();
-            int slots = jobsPerWorker * (workers.others().size() + 1) - runs.open();
+            long number = schedule.lastPass().number();
+            schedule.settle();
+            int slots = jobsPerWorker * (workers.others().size() + 1) - schedule.countOpen();
             PolicySet current = policies.current().policies();
-            List<TableSchedulingState> tables = schedulingStates.all(current);
+            List<TableSchedulingState> tables = schedule.all(current);
             Instant now = clock.instant();
             SchedulingPass pass = SchedulingPass.over(
-                    tables, new JobEligibility(cron, now), schedulingStates.allowances(tables, current, now), slots);
-            return runs.commit(number, pass, now) ? pass.starts() : List.<SchedulingPass.Start>of();
+                    tables, new JobEligibility(cron, now), schedule.allowances(tables, current, now), slots);
+            return schedule.commit(number, pass, now) ? pass.starts() : List.<SchedulingPass.Start>of();
         });
     }
 }

@@ -1,6 +1,7 @@
 package io.dredge.worker.scheduling;
 
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.schedule.ScheduleStore;
 import io.dredge.worker.health.HealthMeasurer;
 import io.dredge.worker.job.JobEnded;
 import java.time.Duration;
@@ -22,7 +23,7 @@ class SchedulerLoop {
     private static final int PASSES_OF_IDLING = 50;
 
     private final Scheduler scheduler;
-    private final ScheduledRunStore runs;
+    private final ScheduleStore schedule;
     private final boolean enabled;
     private volatile boolean ready;
     private volatile boolean woken = true;
@@ -31,16 +32,16 @@ class SchedulerLoop {
     private volatile boolean failing;
 
     SchedulerLoop(
-            Scheduler scheduler, ScheduledRunStore runs, @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
+            Scheduler scheduler, ScheduleStore schedule, @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
         this.scheduler = scheduler;
-        this.runs = runs;
+        this.schedule = schedule;
         this.enabled = enabled;
     }
 
     @EventListener(ApplicationReadyEvent.class)
     void start() {
         if (!enabled) {
-            runs.showOff();
+            schedule.showOff();
         }
         ready = true;
     }
@@ -63,7 +64,7 @@ class SchedulerLoop {
                 scheduler.pass();
             } else {
                 // Jobs that were started before the scheduler was turned off still end.
-                runs.settle();
+                schedule.settle();
             }
             failing = false;
         } catch (RuntimeException e) {
@@ -74,5 +75,10 @@ class SchedulerLoop {
         }
         ended = System.nanoTime();
         took = ended - start;
+    }
+
+    @Scheduled(initialDelayString = "10m", fixedDelayString = "1h")
+    void forgetOldCharges() {
+        schedule.forgetOldCharges();
     }
 }

@@ -2,7 +2,7 @@ package io.dredge.worker.scheduling;
 
 import io.dredge.core.scheduling.Decision;
 import io.dredge.service.errors.FailureClassifier;
-import io.dredge.store.schedule.SchedulingStateReader;
+import io.dredge.store.schedule.ScheduleStore;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -23,12 +23,12 @@ import org.springframework.stereotype.Component;
 class SchedulerMetrics {
     private static final Logger LOG = LoggerFactory.getLogger(SchedulerMetrics.class);
 
-    private final SchedulingStateReader schedulingStates;
+    private final ScheduleStore schedulingStates;
     private final Instant started;
-    private volatile SchedulingStateReader.LastPass last = new SchedulingStateReader.LastPass(0, null, Map.of(), 0);
+    private volatile ScheduleStore.LastPass last = new ScheduleStore.LastPass(0, null, Map.of(), 0);
 
     SchedulerMetrics(
-            SchedulingStateReader schedulingStates,
+            ScheduleStore schedulingStates,
             Clock clock,
             MeterRegistry meters,
             @Value("${dredge.scheduler.enabled:true}") boolean enabled) {

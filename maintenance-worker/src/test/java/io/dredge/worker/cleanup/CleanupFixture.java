@@ -21,8 +21,10 @@ import io.dredge.storage.S3Settings;
 import io.dredge.storage.SchemeRoutingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.store.Secrets;
+import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.cleanup.ImportRecords;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.job.DryRunPlans;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
@@ -91,9 +93,9 @@ final class CleanupFixture {
             indexed.add(ref);
             return load(ref, STORAGE, onSearch);
         });
-        OverlappingTables overlapping = new OverlappingTables(JDBC, tables, imports);
+        OverlappingTables overlapping = new OverlappingTables(new TableDirectory(JDBC), tables, imports);
         deleter = new FileDeleter(lists, overlapping, storage, clock, meters);
-        TrashManager trash = new TrashManager(new TrashContents(storage), deleter, overlapping, storage, JDBC, clock);
+        TrashManager trash = new TrashManager(new TrashContents(storage), deleter, overlapping, storage, lists, clock);
         expiry = new ExpireSnapshotsJob(
                 deleter, new StaleMirrorFinder(storage, clock), overlapping, clock, holds, dryRuns);
         orphans = new RemoveOrphansJob(

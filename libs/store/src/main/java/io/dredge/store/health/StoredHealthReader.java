@@ -8,11 +8,12 @@ import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.scheduling.MaintenanceNeed;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.Json;
+import io.dredge.store.Sql;
 import io.dredge.store.table.TableDirectory;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Timestamp;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +22,12 @@ import org.springframework.stereotype.Component;
 
 /** Reads what the workers have stored of tables' health. */
 @Component
-public class StoredHealthReader {
+public record StoredHealthReader(JdbcClient jdbc) {
     /** For {@code managed_table t}: a writer can commit unseen. The coordinator watches attached catalogs itself. */
     public static final String POLLED = "(t.by_location and t.catalog = 'lake')";
 
     /** For {@code managed_table t}: rises whenever its health could have changed. */
     public static final String CHANGES = "(t.commit_count + t.conflict_count)";
-
-    private final JdbcClient jdbc;
 
     /**
      * @param now the database's time, by which every measurement is ordered
@@ -62,9 +61,19 @@ public class StoredHealthReader {
         }
     }
 
-    StoredHealthReader(JdbcClient jdbc) {
-        this.jdbc = jdbc;
-    }
+    /** @param commits since the table was created, as {@code conflicts} */
+    public record Sample(
+            Instant at,
+            int score,
+            long dataFiles,
+            long dataBytes,
+            long smallFiles,
+            long deleteFiles,
+            long snapshots,
+            long manifests,
+            long reclaimableBytes,
+            long commits,
+            long conflicts) {}
 
     /** Empty if the table is gone or dropped. */
     public Optional<Row> find(UUID key) {
@@ -85,7 +94,7 @@ public class StoredHealthReader {
                         row.getLong("conflict_count"),
                         row.getTimestamp("now").toInstant(),
                         row.getString("state") == null ? null : measurement(row),
-                        instant(row, "measured_at"),
+                        Sql.instant(row, "measured_at"),
                         row.getBoolean("behind"),
                         row.getBoolean("stale"),
                         row.getString("error_code"),
@@ -93,9 +102,13 @@ public class StoredHealthReader {
                 .optional();
     }
 
-    public static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-        Timestamp time = row.getTimestamp(column);
-        return time == null ? null : time.toInstant();
+    /** A table's past scores, newest first. */
+    public List<Sample> history(UUID table, int limit, long offset) {
+        return jdbc.sql(
+                        "select * from health_sample where table_key = ? order by period desc, at desc limit ? offset ?")
+                .params(table, limit, offset)
+                .query(Sample.class)
+                .list();
     }
 
     private static HealthMeasurement measurement(ResultSet row) throws SQLException {
@@ -106,6 +119,6 @@ public class StoredHealthReader {
                 Json.list(row.getString("identities"), LeafColumn.class),
                 row.getString("state"),
                 row.getString("measured_by"),
-                instant(row, "outdated_at"));
+                Sql.instant(row, "outdated_at"));
     }
 }

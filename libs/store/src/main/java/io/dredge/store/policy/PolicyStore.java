@@ -6,13 +6,18 @@ import io.dredge.core.policy.PolicySet;
 import io.dredge.core.policy.ScopePolicy;
 import io.dredge.core.table.Table;
 import io.dredge.store.Json;
+import java.sql.Timestamp;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Reads the policies, which the API writes. A change is seen by the very next call, in every process. */
+/** The policies. A change is seen by the very next call, in every process. */
 @Component
 public class PolicyStore implements JobDefaults {
     private final JdbcClient jdbc;
@@ -57,5 +62,36 @@ public class PolicyStore implements JobDefaults {
             cached = known;
         }
         return known;
+    }
+
+    /** The policies, which no other transaction can change until the caller's ends. */
+    public PolicySet lock() {
+        jdbc.sql("select revision from policy_revision for update")
+                .query(UUID.class)
+                .single();
+        return current().policies();
+    }
+
+    /** Stores what differs in these scopes, within the transaction that holds the lock. */
+    public void store(PolicySet before, PolicySet after, Set<String> touched) {
+        List<String> changed = touched.stream()
+                .filter(scope -> !Objects.equals(
+                        before.scopes().get(scope), after.scopes().get(scope)))
+                .toList();
+        if (changed.isEmpty()) {
+            return;
+        }
+        jdbc.sql("delete from policy where scope = any (?)")
+                .param(changed.toArray(String[]::new))
+                .update();
+        changed.stream()
+                .flatMap(scope -> Stream.ofNullable(after.scopes().get(scope)))
+                .forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
+                        .param(policy.scope())
+                        .param(Json.write(policy.values()))
+                        .param(policy.tableKey())
+                        .param(Timestamp.from(policy.changedAt()))
+                        .update());
+        jdbc.sql("update policy_revision set revision = gen_random_uuid()").update();
     }
 }

@@ -1,16 +1,22 @@
 package io.dredge.store.table;
 
 import io.dredge.core.access.Caller;
+import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
+import io.dredge.store.Json;
 import io.dredge.store.Sql;
 import io.dredge.store.catalog.CatalogNames;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.catalog.Namespace;
@@ -104,5 +110,71 @@ public record TableDirectory(JdbcClient jdbc) {
                 .query((row, number) ->
                         new Drop(row.getObject(1, OffsetDateTime.class).toInstant(), row.getBoolean(2)))
                 .optional();
+    }
+
+    /** The keys of the tables that have any of these ids. */
+    public Map<String, UUID> keysOf(Collection<String> ids) {
+        Map<String, UUID> tables = new HashMap<>();
+        jdbc.sql("select id, key from managed_table where dropped_at is null and id = any (?)")
+                .param(ids.toArray(String[]::new))
+                .query(row -> {
+                    tables.put(row.getString(1), row.getObject(2, UUID.class));
+                });
+        return tables;
+    }
+
+    /** The ids of the tables that are not dropped, by key, the oldest first. */
+    public Map<UUID, String> ids() {
+        Map<UUID, String> ids = new LinkedHashMap<>();
+        jdbc.sql("select key, id from managed_table where dropped_at is null order by created_at, key")
+                .query(row -> {
+                    ids.put(row.getObject(1, UUID.class), row.getString(2));
+                });
+        return ids;
+    }
+
+    /** Where a table's properties send files, outside its location. */
+    public List<TableFolder> extraFolders(UUID key) {
+        return Json.list(
+                jdbc.sql("select extra_folders from managed_table where key = ?")
+                        .param(key)
+                        .query(String.class)
+                        .optional()
+                        .orElse(null),
+                TableFolder.class);
+    }
+
+    /**
+     * The other tables, dropped ones included, that write in any of these folders.
+     *
+     * @param elsewhere whether the places outside their locations where tables write count too
+     */
+    public List<TableRef> overlapping(TableRef table, List<TableFolder> folders, boolean elsewhere) {
+        return jdbc
+                .sql("""
+                        select * from managed_table t
+                        where key <> :key and ((:elsewhere and extra_folders <> '[]') or exists (
+                            select from unnest(:paths::text[]) path where t.folder ^@ path or path ^@ t.folder))
+                        order by dropped_at nulls first""")
+                .param("key", table.key())
+                .param("elsewhere", elsewhere)
+                .param(
+                        "paths",
+                        folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
+                .query((row, number) -> new Neighbour(
+                        ROW.mapRow(row, number),
+                        elsewhere ? Json.list(row.getString("extra_folders"), TableFolder.class) : List.of()))
+                .list()
+                .stream()
+                .filter(other -> folders.stream().anyMatch(other::writesIn))
+                .map(Neighbour::ref)
+                .toList();
+    }
+
+    private record Neighbour(TableRef ref, List<TableFolder> extraFolders) {
+        boolean writesIn(TableFolder folder) {
+            return TableFolder.of(ref.location()).overlaps(folder)
+                    || extraFolders.stream().anyMatch(folder::overlaps);
+        }
     }
 }

@@ -15,7 +15,7 @@ import io.dredge.standalone.server.StandaloneOptions;
 import io.dredge.storage.CountingStorage;
 import io.dredge.storage.ForwardingStorage;
 import io.dredge.storage.Storage;
-import io.dredge.store.schedule.SchedulingStateReader;
+import io.dredge.store.schedule.ScheduleStore;
 import io.dredge.worker.health.FleetMetrics;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -213,7 +213,7 @@ class SchedulerTest {
 
     /** Waits until a whole pass has run. */
     private void awaitPasses() {
-        SchedulingStateReader schedulingStates = standalone.context().getBean(SchedulingStateReader.class);
+        ScheduleStore schedulingStates = standalone.context().getBean(ScheduleStore.class);
         long last = schedulingStates.lastPass().number();
         eventually(() -> assertThat(schedulingStates.lastPass().number()).isGreaterThan(last + 1));
     }

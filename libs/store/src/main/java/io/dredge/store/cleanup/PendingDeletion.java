@@ -1,4 +1,4 @@
-package io.dredge.worker.cleanup;
+package io.dredge.store.cleanup;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -16,12 +16,12 @@ import java.util.List;
  * @param location canonical
  * @param version the id of one old version of an object; empty for the file itself
  */
-record PendingDeletion(String location, String version, long bytes) {
-    PendingDeletion(String location, long bytes) {
+public record PendingDeletion(String location, String version, long bytes) {
+    public PendingDeletion(String location, long bytes) {
         this(location, "", bytes);
     }
 
-    boolean isOldVersion() {
+    public boolean isOldVersion() {
         return !version.isEmpty();
     }
 

@@ -1,7 +1,7 @@
-package io.dredge.worker.cleanup;
+package io.dredge.store.cleanup;
 
 /** Why files go, which decides how they go. */
-enum DeletionReason {
+public enum DeletionReason {
     /** Only expired versions needed them. */
     EXPIRED,
     /** A job wrote them and committed nothing. */
@@ -16,12 +16,12 @@ enum DeletionReason {
     PURGED;
 
     /** Whether a sweep takes up the list when its job has ended. The others have an owner that comes back. */
-    boolean isSwept() {
+    public boolean isSwept() {
         return this == EXPIRED || this == ABANDONED || this == TRASH_EMPTIED;
     }
 
     /** The fence is checked once for each batch, and moving on S3 takes a request for each file. */
-    int batchSize() {
+    public int batchSize() {
         return this == ORPHANED ? 1_000 : 8_000;
     }
 }

@@ -1,4 +1,4 @@
-package io.dredge.api.jobs;
+package io.dredge.store.job;
 
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.TableRef;
@@ -8,46 +8,35 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Remembers the settings with which each dry run was requested, and the id of the one job that may follow from it. */
 @Component
-class DryRunStore {
+public record DryRunStore(JdbcClient jdbc, Secrets secrets) {
 
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-
-    DryRunStore(JdbcClient jdbc, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-    }
-
-    void add(UUID dryRun, TableRef table, JobOptions options) {
+    public void add(UUID dryRun, TableRef table, JobOptions options) {
         jdbc.sql("insert into dry_run (job_id, settings) values (?, ?)")
                 .params(dryRun, hash(table, options))
                 .update();
     }
 
     /** The id of the job that follows from a dry run, whether or not it has been requested. */
-    Optional<UUID> runOf(UUID dryRun) {
+    public Optional<UUID> runOf(UUID dryRun) {
         return jdbc.sql("select run_id from dry_run where job_id = ?")
                 .param(dryRun)
                 .query(UUID.class)
                 .optional();
     }
 
-    boolean hadSettings(UUID dryRun, TableRef table, JobOptions options) {
+    public boolean hadSettings(UUID dryRun, TableRef table, JobOptions options) {
         return jdbc.sql("select exists (select from dry_run where job_id = ? and settings = ?)")
                 .params(dryRun, hash(table, options))
                 .query(Boolean.class)
                 .single();
     }
 
-    @Scheduled(initialDelay = 10, fixedDelay = 60, timeUnit = TimeUnit.MINUTES)
-    void forgetOld() {
+    public void forgetOld() {
         jdbc.sql("""
                         delete from dry_run d where created_at < now() - interval '1 day'
                             and not exists (select from job where id in (d.job_id, d.run_id))

@@ -1,13 +1,12 @@
-package io.dredge.api.health;
+package io.dredge.store.health;
 
-import io.dredge.api.Page;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Grant;
 import io.dredge.core.access.Permission;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
-import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.Sql;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.store.table.TableVisibility;
 import java.sql.ResultSet;
@@ -22,7 +21,7 @@ import org.springframework.stereotype.Component;
 
 /** Lists tables with the figures that the workers last stored. */
 @Component
-public class TableList {
+public record TableList(JdbcClient jdbc) {
     private static final String FROM = " from managed_table t left join table_health h on h.table_key = t.key ";
 
     /** Read from an index, with no join and no sort. */
@@ -31,8 +30,6 @@ public class TableList {
             where table_key not in (select key from managed_table where dropped_at is not null)
             order by error_code is null, score, table_id collate "C"
             """;
-
-    private final JdbcClient jdbc;
 
     public enum Order {
         /** Worst first: unreadable tables, then by score. */
@@ -79,29 +76,29 @@ public class TableList {
             @Nullable String error,
             @Nullable Instant measuredAt) {}
 
-    TableList(JdbcClient jdbc) {
-        this.jdbc = jdbc;
-    }
-
-    public Page<Item> page(Caller caller, Filter filter, Order order, Page.Request page) {
+    public List<Item> page(Caller caller, Filter filter, Order order, int limit, long offset) {
         if (order == Order.SCORE && filter.equals(Filter.NONE) && caller.may(Permission.VIEW, Grant.EVERYWHERE)) {
             // Tables that were never measured come last, so a full page of measured ones is the answer.
-            List<Item> measured = select(MEASURED_WORST_FIRST, order, Map.of(), page);
-            if (measured.size() == page.limit()) {
-                return page.of(measured);
+            List<Item> measured = select(MEASURED_WORST_FIRST, order, Map.of(), limit, offset);
+            if (measured.size() == limit) {
+                return measured;
             }
         }
-        return page.of(select(
-                "select t.key" + FROM + where(filter) + ordered(order), order, parameters(caller, filter), page));
+        return select(
+                "select t.key" + FROM + where(filter) + ordered(order),
+                order,
+                parameters(caller, filter),
+                limit,
+                offset);
     }
 
     /** Only keys are sorted, which keeps a late page nearly as quick as the first. */
-    private List<Item> select(String keys, Order order, Map<String, ?> parameters, Page.Request page) {
+    private List<Item> select(String keys, Order order, Map<String, ?> parameters, int limit, long offset) {
         return jdbc.sql("select *" + FROM + "where t.key = any (array(" + keys + " limit :limit offset :offset))"
                         + ordered(order))
                 .params(parameters)
-                .param("limit", page.limit())
-                .param("offset", page.offset())
+                .param("limit", limit)
+                .param("offset", offset)
                 .query(TableList::item)
                 .list();
     }
@@ -144,7 +141,7 @@ public class TableList {
 
     private static Item item(ResultSet row, int number) throws SQLException {
         TableRef table = TableDirectory.ROW.mapRow(row, number);
-        java.sql.Array findings = row.getArray("findings");
+
         return new Item(
                 table.id(),
                 table.format(),
@@ -157,8 +154,8 @@ public class TableList {
                 row.getObject("delete_files", Long.class),
                 row.getObject("snapshots", Long.class),
                 row.getObject("reclaimable_bytes", Long.class),
-                findings == null ? List.of() : List.of((String[]) findings.getArray()),
+                Sql.texts(row, "findings"),
                 row.getString("error_code"),
-                StoredHealthReader.instant(row, "measured_at"));
+                Sql.instant(row, "measured_at"));
     }
 }

@@ -1,34 +1,22 @@
-package io.dredge.api.audit;
+package io.dredge.store.audit;
 
-import io.dredge.store.audit.AuditTrail;
 import java.time.OffsetDateTime;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Notes a change before it is made, so that the trail gets an entry even if this process dies before it can answer. */
 @Component
-class PendingAuditEntries {
+public record PendingAuditEntries(JdbcClient jdbc, TransactionTemplate transaction, AuditTrail trail) {
     /** No request runs for this long. */
     private static final String LOST = "at < now() - interval '1 hour'";
 
-    private final JdbcClient jdbc;
-    private final TransactionTemplate transaction;
-    private final AuditTrail trail;
-
     private record Change(String actor, String action, String subject, OffsetDateTime at) {}
 
-    PendingAuditEntries(JdbcClient jdbc, TransactionTemplate transaction, AuditTrail trail) {
-        this.jdbc = jdbc;
-        this.transaction = transaction;
-        this.trail = trail;
-    }
-
-    UUID begin(String actor, String action, String subject) {
+    public UUID begin(String actor, String action, String subject) {
         UUID id = UUID.randomUUID();
         jdbc.sql("insert into audit_open (id, actor, action, subject) values (?, ?, ?, ?)")
                 .params(id, actor, action, subject)
@@ -37,15 +25,15 @@ class PendingAuditEntries {
     }
 
     /** @param entry records the outcome, if there is one to record */
-    void end(UUID id, Consumer<AuditTrail> entry) {
+    public void end(UUID id, Consumer<AuditTrail> entry) {
         transaction.executeWithoutResult(status -> {
             jdbc.sql("delete from audit_open where id = ?").param(id).update();
             entry.accept(trail);
         });
     }
 
-    @Scheduled(initialDelayString = "10s", fixedDelayString = "10s")
-    void recordLost() {
+    /** Enters the changes whose requests never ended. */
+    public void recordLost() {
         transaction.executeWithoutResult(status -> jdbc.sql(
                         "delete from audit_open where " + LOST + " returning actor, action, subject, at")
                 .query(Change.class)

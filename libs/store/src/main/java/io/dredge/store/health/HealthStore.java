@@ -1,4 +1,4 @@
-package io.dredge.worker.health;
+package io.dredge.store.health;
 
 import io.dredge.core.health.HealthReport;
 import io.dredge.core.health.HealthReport.Counts;
@@ -8,44 +8,32 @@ import io.dredge.core.job.JobTypes;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.store.Json;
-import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.Sql;
 import io.dredge.store.health.StoredHealthReader.Row;
 import io.dredge.store.policy.PolicyStore;
-import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Writes tables' health, and finds the tables whose health is behind. It reads PostgreSQL alone. */
+/** Writes tables' health, and finds the tables whose health is behind.  */
 @Component
-public class HealthStore {
+public record HealthStore(JdbcClient jdbc, TransactionTemplate transactions) {
     private static final String FIGURES =
             "data_files, data_bytes, small_files, delete_files, snapshots, manifests, reclaimable_bytes";
 
-    private final JdbcClient jdbc;
-    private final TransactionTemplate transactions;
-    private final HealthProperties properties;
-
     /** This worker measures the tables whose keys hash to {@code index} out of {@code count}. */
-    record Share(int index, int count) {}
-
-    HealthStore(JdbcClient jdbc, TransactionTemplate transactions, HealthProperties properties) {
-        this.jdbc = jdbc;
-        this.transactions = transactions;
-        this.properties = properties;
-    }
+    public record Share(int index, int count) {}
 
     /**
      * Changed tables, new ones and those due by the clock take turns, so that no backlog of one kind holds up another.
      */
-    List<UUID> due(Share share, int limit) {
+    public List<UUID> due(Share share, Duration minInterval, int limit) {
         return jdbc.sql(
                         "select key from (select t.key, h.measured_at, t.committed_at, case when h.table_key is null then 2"
                                 + " when h.changes <> " + StoredHealthReader.CHANGES
@@ -58,16 +46,16 @@ public class HealthStore {
                         where kind is not null
                         order by row_number() over (partition by kind order by measured_at, committed_at desc), kind
                         limit :limit""")
-                .param("gap", properties.minInterval().toMillis() / 1000.0)
+                .param("gap", minInterval.toMillis() / 1000.0)
                 .param("count", share.count())
                 .param("index", share.index())
                 .param("limit", limit)
-                .query((row, number) -> row.getObject(1, UUID.class))
+                .query(Sql::key)
                 .list();
     }
 
     /** Marks the tables that the policies now judge differently. The others are not read again. */
-    void applyPolicies(PolicyStore.Revision revision) {
+    public void applyPolicies(PolicyStore.Revision revision) {
         List<UUID> seen = new ArrayList<>();
         List<UUID> seenUnder = new ArrayList<>();
         List<UUID> affected = new ArrayList<>();
@@ -115,7 +103,7 @@ public class HealthStore {
         }
     }
 
-    void save(Row table, UUID revision, HealthMeasurement measurement, @Nullable Instant next) {
+    public void save(Row table, UUID revision, HealthMeasurement measurement, @Nullable Instant next) {
         transactions.executeWithoutResult(transaction -> {
             if (attempt(table, revision, next, null)) {
                 saveFigures(table, measurement.report());
@@ -127,7 +115,7 @@ public class HealthStore {
                         .param(table.ref().key())
                         .param(measurement.state())
                         .param(measurement.measuredBy())
-                        .param(timestamp(measurement.outdatedAt()))
+                        .param(Sql.timestamp(measurement.outdatedAt()))
                         .param(Json.write(measurement.own()))
                         .param(Json.write(measurement.identityLike()))
                         .param(Json.write(measurement.needs()))
@@ -138,7 +126,7 @@ public class HealthStore {
     }
 
     /** Records a look at a table, unless one that began later is already there or the table is gone. */
-    boolean attempt(Row table, UUID revision, @Nullable Instant next, @Nullable String errorCode) {
+    public boolean attempt(Row table, UUID revision, @Nullable Instant next, @Nullable String errorCode) {
         return jdbc.sql("""
                                 insert into table_health as h (
                                     table_key, table_id, changes, policy_revision, measured_at, next_at, error_code, failures)
@@ -151,8 +139,8 @@ public class HealthStore {
                         .param(table.ref().id())
                         .param(table.commits() + table.conflicts())
                         .param(revision)
-                        .param(timestamp(table.now()))
-                        .param(timestamp(next))
+                        .param(Sql.timestamp(table.now()))
+                        .param(Sql.timestamp(next))
                         .param(errorCode)
                         .param(errorCode == null ? 0 : table.failures() + 1)
                         .param(table.ref().key())
@@ -161,16 +149,14 @@ public class HealthStore {
     }
 
     /** After a week, the last sample of each day stays. A table's latest sample always does. */
-    @Scheduled(initialDelayString = "5m", fixedDelayString = "6h")
-    @SchedulerLock(name = "health-history")
-    public void thinHistory() {
+    public void thinHistory(Duration kept) {
         jdbc.sql("""
                         delete from health_sample s using (
                             select table_key, period, score, lead(at) over (partition by table_key order by at) as next_at
                             from health_sample where period < now() - interval '7 days') old
                         where (s.table_key, s.period, s.score) = (old.table_key, old.period, old.score)
                             and (date_trunc('day', s.at, 'UTC') = date_trunc('day', old.next_at, 'UTC')
-                                or old.next_at < now() - make_interval(secs => ?))""").param(properties.history().toSeconds()).update();
+                                or old.next_at < now() - make_interval(secs => ?))""").param(kept.toSeconds()).update();
     }
 
     private void saveFigures(Row table, HealthReport report) {
@@ -189,9 +175,5 @@ public class HealthStore {
                 .params(counts.snapshots(), counts.manifests(), counts.reclaimableBytes())
                 .params(table.ref().key(), table.commits(), table.conflicts())
                 .update();
-    }
-
-    private static @Nullable Timestamp timestamp(@Nullable Instant time) {
-        return time == null ? null : Timestamp.from(time);
     }
 }

@@ -11,12 +11,17 @@ import io.dredge.core.scheduling.MaintenanceNeed;
 import io.dredge.core.scheduling.RemainingBudgets;
 import io.dredge.core.scheduling.RemainingBudgets.Charge;
 import io.dredge.core.scheduling.ScheduledRun;
+import io.dredge.core.scheduling.SchedulingPass;
 import io.dredge.core.scheduling.TableSchedulingState;
 import io.dredge.core.scheduling.TableSchedulingState.OpenJob;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.Json;
+import io.dredge.store.Sql;
 import io.dredge.store.erasure.LegalHolds;
-import io.dredge.store.health.StoredHealthReader;
+import io.dredge.store.health.HealthStore;
+import io.dredge.store.job.JobOrigin;
+import io.dredge.store.job.JobQueue;
+import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +30,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
 
-/** Reads what the scheduler decides by. The API explains a table from the same facts. */
+/** What the scheduler decides by, and what it has started. The API explains a table from the same facts. */
 @Component
-public class SchedulingStateReader {
+public record ScheduleStore(
+        JdbcClient jdbc, TransactionTemplate transactions, LegalHolds holds, JobQueue queue, HealthStore health) {
     private static final String TABLES = """
             select t.key, t.id, h.error_code, h.stale_at >= h.measured_at as stale, d.state, d.measured_by, d.own, d.needs,
                 exists (select from legal_hold where table_key = t.key) as held
@@ -36,17 +43,9 @@ public class SchedulingStateReader {
                 left join table_health h on h.table_key = t.key left join health_detail d on d.table_key = t.key
             where t.dropped_at is null""";
 
-    private final JdbcClient jdbc;
-    private final LegalHolds holds;
-
     /** @param at null while the scheduler is off */
     public record LastPass(
             long number, @Nullable Instant at, Map<Decision.State, Integer> states, long longestWaitSeconds) {}
-
-    SchedulingStateReader(JdbcClient jdbc, LegalHolds holds) {
-        this.holds = holds;
-        this.jdbc = jdbc;
-    }
 
     public List<TableSchedulingState> all(PolicySet policies) {
         Map<UUID, OpenJob> open = openJobs(null);
@@ -116,10 +115,77 @@ public class SchedulingStateReader {
         return jdbc.sql("select * from scheduler_pass")
                 .query((row, number) -> new LastPass(
                         row.getLong("number"),
-                        StoredHealthReader.instant(row, "at"),
+                        Sql.instant(row, "at"),
                         Json.map(row.getString("states"), Decision.State.class, Integer.class),
                         row.getLong("longest_wait_seconds")))
                 .single();
+    }
+
+    /** Records the jobs that have ended. One that is no longer in the history counts as cancelled. */
+    public void settle() {
+        transactions.executeWithoutResult(transaction -> jdbc.sql("""
+                        update scheduled_run r set finished_at = coalesce(ended.finished_at, now()),
+                            cancelled = coalesce(ended.status = 'CANCELLED', true), error_code = ended.error_code,
+                            failures = case when ended.status = 'FAILED' then r.failures + 1 else 0 end
+                        from (select job_id, status, j.finished_at, j.error_code
+                            from scheduled_run open left join job j on j.id = job_id
+                            where open.finished_at is null and (j.id is null or j.finished_at is not null)) ended
+                        where r.job_id = ended.job_id and r.finished_at is null
+                        returning table_key, type""")
+                .query((row, number) -> Map.entry(row.getObject(1, UUID.class), row.getString(2)))
+                .list()
+                .forEach(ended -> health.afterJob(ended.getKey(), ended.getValue())));
+    }
+
+    public int countOpen() {
+        return jdbc.sql("select count(*) from scheduled_run where finished_at is null")
+                .query(Integer.class)
+                .single();
+    }
+
+    /** Starts the pass's jobs, or none if another pass has ended since {@code lastNumber} was read. */
+    public boolean commit(long lastNumber, SchedulingPass pass, Instant now) {
+        return transactions.execute(transaction -> {
+            int won = jdbc.sql(
+                            "update scheduler_pass set number = number + 1, at = now(), states = ?, longest_wait_seconds = ?"
+                                    + " where number = ?")
+                    .params(Json.write(pass.states()), pass.longestWait().toSeconds(), lastNumber)
+                    .update();
+            if (won > 0) {
+                pass.starts().forEach(start -> start(start, now));
+            }
+            return won > 0;
+        });
+    }
+
+    public void showOff() {
+        jdbc.sql("update scheduler_pass set at = null, states = '{}', longest_wait_seconds = 0")
+                .update();
+    }
+
+    public void forgetOldCharges() {
+        jdbc.sql("delete from budget_charge where at < now() - interval '2 days'")
+                .update();
+    }
+
+    private void start(SchedulingPass.Start start, Instant now) {
+        UUID table = start.table().key();
+        UUID job = queue.submit(table, start.job(), start.options(), false, JobOrigin.SCHEDULER);
+        jdbc.sql("""
+                        insert into scheduled_run (table_key, type, job_id, submitted_at, attempted) values (?, ?, ?, ?, ?)
+                        on conflict (table_key, type) do update set job_id = excluded.job_id,
+                            submitted_at = excluded.submitted_at, attempted = excluded.attempted, finished_at = null""")
+                .params(table, start.job(), job, Timestamp.from(now), start.attempted())
+                .update();
+        for (Charge charge : start.charges()) {
+            // Rounded up, so that a scope has few rows and a charge never lapses early.
+            jdbc.sql("""
+                            insert into budget_charge as c
+                            values (?, date_bin('5 minutes', ?::timestamptz, 'epoch') + interval '5 minutes', ?)
+                            on conflict (scope, at) do update set bytes = c.bytes + excluded.bytes""")
+                    .params(charge.scope(), Timestamp.from(charge.at()), charge.bytes())
+                    .update();
+        }
     }
 
     private static List<MaintenanceNeed> underHold(List<MaintenanceNeed> needs, boolean held) {
@@ -154,7 +220,7 @@ public class SchedulingStateReader {
                                     row.getObject("job_id", UUID.class),
                                     row.getTimestamp("submitted_at").toInstant(),
                                     row.getString("attempted"),
-                                    StoredHealthReader.instant(row, "finished_at"),
+                                    Sql.instant(row, "finished_at"),
                                     row.getBoolean("cancelled"),
                                     row.getInt("failures"),
                                     row.getString("error_code")));

@@ -1,4 +1,4 @@
-package io.dredge.worker.cleanup;
+package io.dredge.store.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.error.DredgeException;

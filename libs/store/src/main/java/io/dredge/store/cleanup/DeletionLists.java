@@ -1,11 +1,13 @@
-package io.dredge.worker.cleanup;
+package io.dredge.store.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
+import io.dredge.core.job.JobTypes;
 import io.dredge.store.Secrets;
+import io.dredge.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -15,28 +17,25 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** The deletion lists in PostgreSQL, in batches. */
+/** The lists of files that are to go, in batches, and when each table's trash is next due. */
 @Component
-class DeletionLists {
+public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
+    private static final String[] SWEPT = Arrays.stream(DeletionReason.values())
+            .filter(DeletionReason::isSwept)
+            .map(DeletionReason::name)
+            .toArray(String[]::new);
+
     /** What all batches of a list share. */
-    record Heading(UUID list, UUID table, UUID owner, DeletionReason reason, Duration trashFor) {}
+    public record Heading(UUID list, UUID table, UUID owner, DeletionReason reason, Duration trashFor) {}
 
     /** @param due null while its list is incomplete */
-    record Batch(long id, Heading heading, @Nullable Instant due) {
-        boolean isDue(Instant now) {
+    public record Batch(long id, Heading heading, @Nullable Instant due) {
+        public boolean isDue(Instant now) {
             return due != null && !due.isAfter(now);
         }
     }
 
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-
-    DeletionLists(JdbcClient jdbc, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-    }
-
-    void add(Heading heading, FileKind kind, List<PendingDeletion> files) {
+    public void add(Heading heading, FileKind kind, List<PendingDeletion> files) {
         jdbc.sql("""
                         insert into deletion_batch (list, table_key, owner, reason, trash_seconds, kind, files, waiting)
                         values (?, ?, ?, ?, ?, ?, ?, ?)""")
@@ -51,44 +50,43 @@ class DeletionLists {
                 .update();
     }
 
-    void complete(UUID list, Instant due) {
+    public void complete(UUID list, Instant due) {
         jdbc.sql("update deletion_batch set due_at = ? where list = ?")
                 .params(due.atOffset(ZoneOffset.UTC), list)
                 .update();
     }
 
-    void withdraw(UUID list) {
+    public void withdraw(UUID list) {
         jdbc.sql("delete from deletion_batch where list = ? and files is not null")
                 .param(list)
                 .update();
     }
 
-    void withdrawAll(UUID table, UUID owner) {
+    public void withdrawAll(UUID table, UUID owner) {
         jdbc.sql("update deletion_batch set files = null, waiting = 0 where table_key = ? and owner = ?")
                 .params(table, owner)
                 .update();
     }
 
     /** The batches of a table that still hold files. */
-    List<Batch> open(UUID table) {
+    public List<Batch> open(UUID table) {
         return jdbc.sql("""
                         select id, list, owner, reason, trash_seconds, due_at from deletion_batch
                         where table_key = ? and files is not null order by id""")
                 .param(table)
                 .query((row, number) -> {
-                    OffsetDateTime due = row.getObject("due_at", OffsetDateTime.class);
                     Heading heading = new Heading(
                             row.getObject("list", UUID.class),
                             table,
                             row.getObject("owner", UUID.class),
                             DeletionReason.valueOf(row.getString("reason")),
                             Duration.ofSeconds(row.getLong("trash_seconds")));
-                    return new Batch(row.getLong("id"), heading, due == null ? null : due.toInstant());
+                    return new Batch(row.getLong("id"), heading, Sql.instant(row, "due_at"));
                 })
                 .list();
     }
 
-    List<PendingDeletion> files(Batch batch) {
+    public List<PendingDeletion> files(Batch batch) {
         return jdbc.sql("select files from deletion_batch where id = ? and files is not null")
                 .param(batch.id())
                 .query((row, number) -> PendingDeletion.unpack(secrets.open(row.getBytes(1))))
@@ -96,7 +94,7 @@ class DeletionLists {
                 .orElse(List.of());
     }
 
-    void record(Batch batch, List<PendingDeletion> removed, int reachable, List<PendingDeletion> left) {
+    public void record(Batch batch, List<PendingDeletion> removed, int reachable, List<PendingDeletion> left) {
         jdbc.sql("""
                         update deletion_batch set files = :files, waiting = :left, removed = removed + :removed,
                             removed_bytes = removed_bytes + :bytes, reachable = reachable + :reachable,
@@ -113,14 +111,14 @@ class DeletionLists {
                 .update();
     }
 
-    void shorten(Batch batch, List<PendingDeletion> left) {
+    public void shorten(Batch batch, List<PendingDeletion> left) {
         jdbc.sql("update deletion_batch set files = ?, waiting = ? where id = ?")
                 .param(seal(left))
                 .params(left.size(), batch.id())
                 .update();
     }
 
-    DeletionProgress summary(UUID table, UUID owner, DeletionReason reason, Optional<String> failure) {
+    public DeletionProgress summary(UUID table, UUID owner, DeletionReason reason, Optional<String> failure) {
         Object[] key = {table, owner, reason.name()};
         String rows = " from deletion_batch where table_key = ? and owner = ? and reason = ? and due_at is not null";
         Map<FileKind, Long> removed = new EnumMap<>(FileKind.class);
@@ -130,17 +128,68 @@ class DeletionLists {
                     removed.put(FileKind.valueOf(row.getString(1)), row.getLong(2));
                 });
         return jdbc.sql("select sum(removed_bytes), sum(reachable), sum(waiting),"
-                        + " min(due_at) filter (where waiting > 0)" + rows)
+                        + " min(due_at) filter (where waiting > 0) as next_due" + rows)
                 .params(key)
                 .query((row, number) -> new DeletionProgress(
                         removed,
                         row.getLong(1),
                         row.getLong(2),
                         row.getLong(3),
-                        Optional.ofNullable(row.getObject(4, OffsetDateTime.class))
-                                .map(OffsetDateTime::toInstant),
+                        Optional.ofNullable(Sql.instant(row, "next_due")),
                         failure))
                 .single();
+    }
+
+    public void noteTrashDue(UUID table, Instant due) {
+        jdbc.sql("""
+                        insert into trash_due values (?, ?)
+                        on conflict (table_key) do update set due_at = least(trash_due.due_at, excluded.due_at)""").params(table, due.atOffset(ZoneOffset.UTC)).update();
+    }
+
+    public void clearTrashDue(UUID table) {
+        jdbc.sql("delete from trash_due where table_key = ?").param(table).update();
+    }
+
+    /** The dropped tables that can no longer be restored, and may be purged now. */
+    public List<UUID> dueForPurge() {
+        return free(
+                JobTypes.PURGE_TABLE,
+                "select key from managed_table where dropped_at is not null and kept_until < now()");
+    }
+
+    /** The tables whose trash or lists have files that may be deleted now. */
+    public List<UUID> dueForDeletion() {
+        return free(JobTypes.FINISH_DELETIONS, """
+                select key from managed_table
+                where (dropped_at is null or kept_until >= now()) and key in (
+                    select table_key from trash_due where due_at < now()
+                    union select table_key from deletion_batch
+                    where files is not null and due_at < now() and reason = any (:swept))""");
+    }
+
+    public void forgetOldRows() {
+        jdbc.sql("""
+                        delete from deletion_batch b
+                        where (files is null and changed_at < now() - interval '90 days')
+                            or not exists (select from managed_table where key = b.table_key)
+                            or (due_at is null
+                                and not exists (select from job where table_key = b.table_key and status = 'RUNNING'))""").update();
+        jdbc.sql("delete from trash_due t where not exists (select from managed_table where key = t.table_key)")
+                .update();
+    }
+
+    /** A table waits while it has a legal hold or a running job, and for six hours after this job failed on it. */
+    private List<UUID> free(String type, String tables) {
+        return jdbc.sql("select key from (" + tables + ") due " + """
+                        where not exists (select from legal_hold where table_key = due.key) and not exists (
+                            select from job where table_key = due.key and (
+                                (status = 'RUNNING' and not dry_run) or (type = :type and (status = 'QUEUED'
+                                    or (status <> 'SUCCEEDED' and finished_at > now() - interval '6 hours')))))
+                        limit 100""")
+                .param("type", type)
+                .param("swept", SWEPT)
+                .query(Sql::key)
+                .list();
     }
 
     private byte @Nullable [] seal(List<PendingDeletion> files) {
