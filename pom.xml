@@ -50,6 +50,8 @@
     <hudi.version>1.2.0</hudi.version>
     <maven.test.skip>false</maven.test.skip>
     <skipQuickTests>${maven.test.skip}</skipQuickTests>
+    <!-- Test classes run in this many JVMs at once. Each JVM starts its own servers, on ports of its own. -->
+    <test.forks>2</test.forks>
     <!-- Tests are short-lived: the quick compiler, the serial collector and no bytecode checks finish them sooner. -->
     <test.jvm>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m -XX:+UseSerialGC -Xmn300m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.jvm>
     <errorprone>-Xplugin:ErrorProne -XepDisableAllWarnings -Xep:DefaultCharset:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:FallThrough:ERROR -Xep:UnusedVariable:ERROR -Xep:UnusedMethod:ERROR -Xep:MissingOverride:ERROR -Xep:JavaTimeDefaultTimeZone:ERROR -Xep:IntLongMath:ERROR -Xep:NarrowCalculation:ERROR -Xep:StreamResourceLeak:ERROR</errorprone>
@@ -95,6 +97,7 @@
           <version>3.6.1</version>
           <configuration>
             <skip>${skipQuickTests}</skip>
+            <forkCount>${test.forks}</forkCount>
             <argLine>${test.jvm}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>
@@ -102,7 +105,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <dredge.checkout>${maven.multiModuleProjectDirectory}</dredge.checkout>
-              <jqwik.database>target/jqwik-database</jqwik.database>
+              <jqwik.database>target/jqwik-database-${surefire.forkNumber}</jqwik.database>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -110,8 +113,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <!-- These tests often wait, so two at a time finish sooner even on two cores. -->
-            <forkCount>2</forkCount>
+            <forkCount>${test.forks}</forkCount>
             <argLine>${test.jvm}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>
@@ -119,7 +121,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <dredge.checkout>${maven.multiModuleProjectDirectory}</dredge.checkout>
-              <jqwik.database>target/jqwik-database</jqwik.database>
+              <jqwik.database>target/jqwik-database-${surefire.forkNumber}</jqwik.database>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -46,11 +46,14 @@ final class ErasureFixture {
     final String mark = "a0" + UUID.randomUUID().toString().substring(24);
     final String person = mark + "@example.com";
 
-    ErasureFixture() {
-        this(Shared.dredge());
-    }
+    private final boolean shared;
 
-    ErasureFixture(Installation dredge) {
+ErasureFixture() { this(Shared.dredge(), true); }
+
+    ErasureFixture(Installation dredge) { this(dredge, false); }
+
+private ErasureFixture(Installation dredge, boolean shared) {
+this.shared = shared;
         this.dredge = dredge;
         api = dredge.api();
         erasures = new ErasureClient(api);
@@ -130,6 +133,9 @@ final class ErasureFixture {
     }
 
     JsonNode erase() {
+if (shared) {
+Shared.endWriterSessions();
+}
         return erasures.erase(type, person);
     }
 

@@ -1,5 +1,6 @@
 package io.dredge.system.erasure;
 
+import io.dredge.harness.Shared;
 import static io.dredge.system.erasure.ErasureFixture.SCHEMA;
 import static io.dredge.system.erasure.ErasureFixture.append;
 import static io.dredge.system.erasure.ErasureFixture.ids;
@@ -129,6 +130,7 @@ class SharedLinksIT {
         append(orders, 0, new String[] {null});
         orders.newDelete().deleteFile(append(orders, 7, "old@example.com")).commit();
         append(orders, 7, "new@example.com");
+Shared.endWriterSessions();
 
         String guest = people.erasures.submit(people.type, people.person);
         people.erasures.expect(guest, "blocked");

@@ -376,7 +376,8 @@ class UnreferencedFilesIT {
                 .addFile(IcebergRows.write(table, ErasureFixture.rows(table, 1, person, "b@example.com")))
                 .commit();
         table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-        Shared.database().sql(holding).params("SUCCEEDED", earlier).update();
+        Shared.endWriterSessions();
+Shared.database().sql(holding).params("SUCCEEDED", earlier).update();
 
         people.erasures.awaitCompleted(id);
         assertThat(people.api.get(jobs).findValuesAsString("status")).containsOnly("succeeded");

@@ -29,7 +29,10 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
-/** What every job does on a table of any format, as stock Spark sees it. A format adds only how a table is made. */
+/**
+ * The jobs, run through the services, on a table of any format that stock Spark writes and reads. The adapters' own
+ * contract suite, {@code TableContract}, covers the details without Spark.
+ */
 public abstract class FormatContract {
     /** {@code id} is the key, {@code ts} orders updates, and {@code region} partitions. */
     protected static final String COLUMNS = "id bigint, email string, ts timestamp, region string";
@@ -51,51 +54,20 @@ public abstract class FormatContract {
     protected void refresh(Subject table) {}
 
     @Test
-    void compactsAndExpiresWithoutChangingARow() {
+    void sparkReadsTheRightRowsAfterEachJobAndWritesAgain() throws IOException {
         Subject table = filled(3);
-        spark().sql("delete from %s where id = 4", table.sql());
+        assertHistoryAndRowsAreShown(table);
+        change("delete from %s where id = 4", table);
         List<String> rows = rowsOf(table);
-        long files = dataFiles(table);
-        String version = versionOf(table);
-        assertThat(files).isGreaterThanOrEqualTo(6);
 
-        api.dryRun(table.id(), "compact", Map.of("minInputFiles", 2));
-        assertThat(versionOf(table)).isEqualTo(version);
-        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "where", "region = 'r0'"));
-        assertThat(dataFiles(table)).isEqualTo(files / 2 + 1);
-        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "strategy", "sort", "columns", List.of("email")));
-        assertThat(dataFiles(table)).isEqualTo(2);
+        removeOrphans(table);
+        compact(table);
         assertThat(rowsOf(table)).isEqualTo(rows);
+        expire(table);
+        assertThat(rowsOf(table)).isEqualTo(rows);
+        erase(table);
 
-        List<Path> before = parquetFiles();
-        api.dryRun(table.id(), "expire-snapshots", EVERYTHING_OLD);
-        assertThat(parquetFiles()).isEqualTo(before);
-        api.run(table.id(), "rewrite-manifests", Map.of());
-        api.run(table.id(), "expire-snapshots", EVERYTHING_OLD);
-        assertThat(parquetFiles()).hasSize(2);
-        assertThat(rowsOf(table)).isEqualTo(rows);
         assertTakesWrites(table);
-    }
-
-    @Test
-    void movesOldOrphansToTheTrashAndNothingElse() throws IOException {
-        Subject table = filled(2);
-        List<String> rows = rowsOf(table);
-        Path live = parquetFiles().get(0);
-        Path orphan = Files.writeString(live.resolveSibling("left-behind.tmp"), "x");
-        Path hidden = Files.writeString(
-                Files.createDirectory(folder.resolve("_checkpoints")).resolve("offsets"), "x");
-        for (Path file : List.of(live, orphan, hidden)) {
-            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(10))));
-        }
-        Path young = Files.writeString(live.resolveSibling("being-written.tmp"), "x");
-
-        api.run(table.id(), "remove-orphans", Map.of("confirm", true));
-
-        assertThat(orphan).doesNotExist();
-        assertThat(List.of(live, hidden, young)).allMatch(Files::exists);
-        assertThat(api.get("/tables/" + table.id() + "/trash").toString()).contains("left-behind.tmp");
-        assertThat(rowsOf(table)).isEqualTo(rows);
     }
 
     @Test
@@ -125,16 +97,70 @@ public abstract class FormatContract {
         assertThat(rowsOf(table)).isEqualTo(rows);
 
         importer.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+Shared.endWriterSessions();
         api.run(importer.name(), "expire-snapshots", EVERYTHING_OLD);
         assertThat(imported).exists();
         assertTakesWrites(table);
     }
 
-    @Test
-    void erasesAPersonFromEveryFile() {
-        Subject table = filled(2);
+    private void assertHistoryAndRowsAreShown(Subject table) {
+        String path = "/tables/" + table.id();
+        assertThat(api.get(path + "/versions").get("items").size()).isGreaterThanOrEqualTo(3);
+        assertThat(api.post(path + "/preview", Map.of("columns", List.of("id", "email", "region"), "where", "id = 13"))
+                        .get("rows")
+                        .toString())
+                .isEqualTo("[[13,\"a13@example.com\",\"r1\"]]");
+        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong()).isEqualTo(30);
+        Api.Answer refused =
+                api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
+        assertThat(refused.status()).isEqualTo(400);
+        assertThat(refused.detail()).contains("nobody");
+    }
+
+    private void removeOrphans(Subject table) throws IOException {
+        List<Path> own = parquetFiles();
+        Path orphan = Files.writeString(own.get(0).resolveSibling("left-behind.tmp"), "x");
+        Path hidden = Files.writeString(
+                Files.createDirectory(folder.resolve("_checkpoints")).resolve("offsets"), "x");
+        for (Path file : List.of(own.get(0), orphan, hidden)) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(10))));
+        }
+        Path young = Files.writeString(own.get(0).resolveSibling("being-written.tmp"), "x");
+
+        api.run(table.id(), "remove-orphans", Map.of("confirm", true));
+
+        assertThat(orphan).doesNotExist();
+        assertThat(List.of(hidden, young)).allMatch(Files::exists);
+        assertThat(parquetFiles()).isEqualTo(own);
+        assertThat(api.get("/tables/" + table.id() + "/trash").toString()).contains("left-behind.tmp");
+        // An erasure would wait for the writer of a young file.
+        Files.delete(young);
+    }
+
+    private void compact(Subject table) {
+        long files = dataFiles(table);
+        String version = versionOf(table);
+        assertThat(files).isGreaterThanOrEqualTo(6);
+        api.dryRun(table.id(), "compact", Map.of("minInputFiles", 2));
+        assertThat(versionOf(table)).isEqualTo(version);
+        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "where", "region = 'r0'"));
+        assertThat(dataFiles(table)).isEqualTo(files / 2 + 1);
+        api.run(table.id(), "compact", Map.of("minInputFiles", 2, "strategy", "sort", "columns", List.of("email")));
+        assertThat(dataFiles(table)).isEqualTo(2);
+    }
+
+    private void expire(Subject table) {
+        List<Path> before = parquetFiles();
+        api.dryRun(table.id(), "expire-snapshots", EVERYTHING_OLD);
+        assertThat(parquetFiles()).isEqualTo(before);
+        api.run(table.id(), "rewrite-manifests", Map.of());
+        api.run(table.id(), "expire-snapshots", EVERYTHING_OLD);
+        assertThat(parquetFiles()).hasSize(2);
+    }
+
+    private void erase(Subject table) {
         String person = "a0@example.com";
-        spark().sql("update %s set ts = timestamp'2026-06-01' where email = '%s'", table.sql(), person);
+        change("update %s set ts = timestamp'2026-06-01' where email = '" + person + "'", table);
         List<String> others = spark().fingerprint(
                         "(select id, email, ts, region from %s where email <> '%s')".formatted(table.sql(), person));
         ByteScanner scanner = new ByteScanner(person);
@@ -147,25 +173,11 @@ public abstract class FormatContract {
 
         assertThat(scanner.inFolder(folder)).isEmpty();
         assertThat(rowsOf(table)).isEqualTo(others);
-        assertTakesWrites(table);
     }
 
-    @Test
-    void showsHistoryAndRowsAndRefusesBadOptionsByName() {
-        Subject table = filled(2);
-        String path = "/tables/" + table.id();
-
-        assertThat(api.get(path + "/versions").get("items").size()).isGreaterThanOrEqualTo(2);
-        assertThat(api.post(path + "/preview", Map.of("columns", List.of("id", "email", "region"), "where", "id = 13"))
-                        .get("rows")
-                        .toString())
-                .isEqualTo("[[13,\"a13@example.com\",\"r1\"]]");
-        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong())
-                .isEqualTo(20);
-        Api.Answer refused =
-                api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
-        assertThat(refused.status()).isEqualTo(400);
-        assertThat(refused.detail()).contains("nobody");
+    private void change(String statement, Subject table) {
+        spark().sql(statement, table.sql());
+        Shared.endWriterSessions();
     }
 
     /** Each commit adds ten rows, in two partitions. */
