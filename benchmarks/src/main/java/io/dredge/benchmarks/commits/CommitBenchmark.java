@@ -60,7 +60,7 @@ public final class CommitBenchmark {
                     onS3
                             ? cluster.s3().createBucket("reference")
                             : folder.resolve("reference").toString()));
-            try (ReferenceServer server = new ReferenceServer(folder, HEAP, jdbcCatalog)) {
+            try (ReferenceCatalogProcess server = new ReferenceCatalogProcess(folder, HEAP, jdbcCatalog)) {
                 Contender ours = new Contender(() -> dredge.newCatalog(files));
                 Contender reference = new Contender(
                         () -> dredge.newCatalog(Map.of("uri", server.uri(), "io-impl", files.get("io-impl"))));

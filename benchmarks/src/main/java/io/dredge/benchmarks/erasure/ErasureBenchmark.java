@@ -58,11 +58,11 @@ public final class ErasureBenchmark {
         List<String[]> cases = List.of(arguments.length == 0 ? new String[] {"person-1000"} : arguments).stream()
                 .map(name -> name.split("-", 2))
                 .toList();
-        cases.forEach(each -> Orders.files(Integer.parseInt(each[1])));
+        cases.forEach(each -> CustomerOrders.files(Integer.parseInt(each[1])));
         if (cases.stream().allMatch(each -> each[0].equals("files"))) {
             return;
         }
-        Path scratch = Files.createTempDirectory(Orders.FOLDER, "run-");
+        Path scratch = Files.createTempDirectory(CustomerOrders.FOLDER, "run-");
         List<String> jvm =
                 new ArrayList<>(List.of("-Xmx1g", "-XX:+ExitOnOutOfMemoryError", "-Ddredge.erasure.watch-period=0s"));
         Optional.ofNullable(System.getProperty("bench.jvm")).ifPresent(jvm::add);
@@ -101,7 +101,7 @@ public final class ErasureBenchmark {
     private static void warmUp(Consumer<String> erase) {
         Instant end = Instant.now().plus(WARM_UP);
         for (int customer = 0; Instant.now().isBefore(end); customer++) {
-            erase.accept(Orders.address(customer));
+            erase.accept(CustomerOrders.address(customer));
         }
     }
 
@@ -112,9 +112,9 @@ public final class ErasureBenchmark {
         }
         boolean one = kind.equals("person");
         String[] people = one
-                ? new String[] {Orders.PERSON}
+                ? new String[] {CustomerOrders.PERSON}
                 : IntStream.range(0, BATCH)
-                        .mapToObj(n -> Orders.address(n * (Orders.CUSTOMERS / BATCH)))
+                        .mapToObj(n -> CustomerOrders.address(n * (CustomerOrders.CUSTOMERS / BATCH)))
                         .toArray(String[]::new);
         Timings peer = new Timings();
         for (int run = 0; run < RUNS; run++) {
@@ -123,7 +123,7 @@ public final class ErasureBenchmark {
                 withTable(megabytes, orders -> peer.time(() -> api.run(orders.id(), "compact", Map.of())));
             } else if (spark != null) {
                 withTable(megabytes, orders -> {
-                    peer.time(() -> deleteWithSpark(spark, orders, Orders.PERSON));
+                    peer.time(() -> deleteWithSpark(spark, orders, CustomerOrders.PERSON));
                     note(orders);
                 });
             }
@@ -152,9 +152,9 @@ public final class ErasureBenchmark {
     }
 
     /** One address in a hundred is a customer's. */
-    private void upload(Orders orders, String name) {
-        String csv = IntStream.range(0, Orders.CUSTOMERS)
-                .mapToObj(n -> (n % 100 == 0 ? "" : "no.") + Orders.address(n))
+    private void upload(CustomerOrders orders, String name) {
+        String csv = IntStream.range(0, CustomerOrders.CUSTOMERS)
+                .mapToObj(n -> (n % 100 == 0 ? "" : "no.") + CustomerOrders.address(n))
                 .collect(Collectors.joining("\n", orders.type() + "\n", "\n"));
         Instant start = Instant.now();
         String id = Api.send(api.request("/api/v1/erasures/csv?immediate=true")
@@ -175,7 +175,7 @@ public final class ErasureBenchmark {
     }
 
     /** The erasure ends when the old files are gone, as Spark's does. */
-    private void erase(Orders orders, String[] people) {
+    private void erase(CustomerOrders orders, String[] people) {
         Instant start = Instant.now();
         String id = new ErasureClient(api).submit(orders.type(), people);
         // The server's clock gives the times, so asking often would only take CPU from the work.
@@ -195,22 +195,22 @@ public final class ErasureBenchmark {
         note(orders);
     }
 
-    private static void deleteWithSpark(Spark engine, Orders orders, String person) {
+    private static void deleteWithSpark(Spark engine, CustomerOrders orders, String person) {
         String name = orders.id().substring("lake.".length());
         engine.sql("delete from %s where email = '%s'", orders.id(), person);
         engine.sql("call lake.system.rewrite_manifests('%s')", name);
         engine.sql("call lake.system.expire_snapshots('%s', timestamp '2999-01-01 00:00:00', 1)", name);
     }
 
-    private void note(Orders orders) {
+    private void note(CustomerOrders orders) {
         if (spark != null) {
             results.add(
                     spark.sql("select count(*), sum(id) from %s", orders.id()).get(0));
         }
     }
 
-    private void withTable(int megabytes, Consumer<Orders> work) {
-        Orders orders = Orders.create(dredge, megabytes);
+    private void withTable(int megabytes, Consumer<CustomerOrders> work) {
+        CustomerOrders orders = CustomerOrders.create(dredge, megabytes);
         // Otherwise the first measurement of the new table's health would fall into the timed work.
         api.get("/tables/" + orders.id() + "/health");
         work.accept(orders);

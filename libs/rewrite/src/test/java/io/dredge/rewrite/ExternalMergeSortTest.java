@@ -67,7 +67,7 @@ class ExternalMergeSortTest {
         }
         fields.addAll(data.schema().getFields());
         MessageType schema = new MessageType("table", fields);
-        Table table = data.table(folder, schema);
+        MergeInputs table = data.table(folder, schema);
         boolean interleaved = seed % 4 == 0;
         RewriteEngine engine = new RewriteEngine(new LocalStorage(), data.pick(List.of(30_000L, 200_000L, 1L << 30)));
 

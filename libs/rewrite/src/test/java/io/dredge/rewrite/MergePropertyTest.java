@@ -24,7 +24,7 @@ class MergePropertyTest {
         TestFolder folder = new TestFolder(path);
         RandomData data = new RandomData(seed);
         MessageType schema = data.schema();
-        Table table = data.table(folder, schema);
+        MergeInputs table = data.table(folder, schema);
 
         RewriteResult result = TestFolder.ENGINE.merge(folder.request(schema, data.options(schema), table.inputs()));
 

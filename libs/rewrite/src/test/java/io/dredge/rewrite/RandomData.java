@@ -106,8 +106,8 @@ final class RandomData {
     }
 
     /** A few files, each with its own settings and removed rows. */
-    Table table(TestFolder folder, MessageType schema) {
-        Table table = new Table(new ArrayList<>(), new ArrayList<>());
+    MergeInputs table(TestFolder folder, MessageType schema) {
+        MergeInputs table = new MergeInputs(new ArrayList<>(), new ArrayList<>());
         for (int i = random.nextInt(4); i >= 0; i--) {
             List<Row> rows = rows(schema, pick(List.of(0, 1, 40, 500, 500)));
             table.inputs().add(folder.write(schema, rows, this::configure).without(positions(rows.size())));

@@ -39,16 +39,16 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
     }
 
     /**
- * Tells the coordinator that no writer is between two statements. Otherwise maintenance waits up to ten seconds or more
- * for the next statement of a writer that has just deleted or updated rows.
- */
-public static void endWriterSessions() {
-    database()
-        .sql("update managed_table set turns = turns - 'rhythms' where turns -> 'rhythms' <> '[]'")
-        .update();
-}
+     * Tells the coordinator that no writer is between two statements. Otherwise maintenance waits up to ten seconds or more
+     * for the next statement of a writer that has just deleted or updated rows.
+     */
+    public static void endWriterSessions() {
+        database()
+                .sql("update managed_table set turns = turns - 'rhythms' where turns -> 'rhythms' <> '[]'")
+                .update();
+    }
 
-/** The shared Spark, which knows this Dredge as the catalog {@code lake}. */
+    /** The shared Spark, which knows this Dredge as the catalog {@code lake}. */
     public static Spark spark() {
         return Spark.shared().catalog("lake", dredge().catalogProperties());
     }

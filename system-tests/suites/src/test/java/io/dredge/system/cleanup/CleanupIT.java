@@ -47,7 +47,7 @@ class CleanupIT {
         spark.sql("delete from %s where _group = '50%%'", table);
         spark.sql("alter table %s create branch dev", table);
         spark.sql("insert overwrite %s %s(100, 104)", table, ROWS);
-Shared.endWriterSessions();
+        Shared.endWriterSessions();
         List<List<String>> before = refs();
 
         JsonNode planned = api.dryRun(table, "expire-snapshots", EXPIRE_ALL);

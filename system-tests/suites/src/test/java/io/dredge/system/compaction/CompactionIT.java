@@ -43,7 +43,7 @@ class CompactionIT {
         spark.sql("insert into %s %s", table, EVERY_TYPE.formatted(500, 1_000));
         spark.sql("update %s set name = 'changed' where id in (3, 4)", table);
         spark.sql("delete from %s where id %% 100 = 9", table);
-Shared.endWriterSessions();
+        Shared.endWriterSessions();
         String rows =
                 version < 3 ? table : "(select *, _row_id, _last_updated_sequence_number from %s)".formatted(table);
         List<String> before = spark.fingerprint(rows);

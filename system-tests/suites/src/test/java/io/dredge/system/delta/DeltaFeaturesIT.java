@@ -120,17 +120,21 @@ class DeltaFeaturesIT {
     @Test
     void ordersByTheClusteringColumnsAndKeepsGeneratedAndIdentityColumns() {
         String location = "file://" + Checkout.scratch("delta");
-        DeltaSpark.shared().call("DeltaTableWithGeneratedColumns", Map.of("location", location, "columns", "id bigint", "properties", Map.of()));
+        DeltaSpark.shared()
+                .call(
+                        "DeltaTableWithGeneratedColumns",
+                        Map.of("location", location, "columns", "id bigint", "properties", Map.of()));
         SparkTable table =
                 new SparkTable(DeltaSpark.connect(Shared.dredge(), location).id(), location);
         table.sql("alter table $t cluster by (id)");
-table.sql("insert into $t (id) select (id * 7) % 20 from range(0, 20, 1, 3)");
+        table.sql("insert into $t (id) select (id * 7) % 20 from range(0, 20, 1, 3)");
         List<String> rows = table.rows();
 
         table.run("compact", ANY_TWO);
 
         assertThat(table.rows()).isEqualTo(rows);
-        assertThat(table.sql("select id from $t").stream().map(row -> Long.valueOf(row.get(0)))).isSorted();
+        assertThat(table.sql("select id from $t").stream().map(row -> Long.valueOf(row.get(0))))
+                .isSorted();
         assertThat(table.sql("describe detail $t").get(0)).contains("ArraySeq(id)");
         assertThat(api.send(
                                 "POST",
@@ -143,7 +147,8 @@ table.sql("insert into $t (id) select (id * 7) % 20 from range(0, 20, 1, 3)");
                         .detail())
                 .contains("clustered by [id]");
         table.sql("insert into $t (id) values (100)");
-        assertThat(table.sql("select count(distinct serial), max(twice) from $t")).containsExactly(List.of("21", "200"));
+        assertThat(table.sql("select count(distinct serial), max(twice) from $t"))
+                .containsExactly(List.of("21", "200"));
     }
 
     @Test

@@ -32,12 +32,14 @@ record SparkTable(String id, String location) {
     }
 
     /** Runs a statement in which {@code $t} is the table and {@code $path} its location. */
-    List<List<String>> sql(String statement) { List<List<String>> rows = DeltaSpark.shared()
+    List<List<String>> sql(String statement) {
+        List<List<String>> rows = DeltaSpark.shared()
                 .sql(statement
                         .replace("$t", DeltaSpark.nameOf(location))
                         .replace("$path", location.replaceFirst("^s3:", "s3a:")));
-Shared.endWriterSessions();
-return rows; }
+        Shared.endWriterSessions();
+        return rows;
+    }
 
     String value(String statement) {
         return sql(statement).get(0).get(0);

@@ -81,7 +81,7 @@ class SparkIT {
     }
 
     private void compact(String id) {
-Shared.endWriterSessions();
+        Shared.endWriterSessions();
         api.run(id, "compact", Map.of("minInputFiles", 2));
     }
 }

@@ -48,12 +48,16 @@ final class ErasureFixture {
 
     private final boolean shared;
 
-ErasureFixture() { this(Shared.dredge(), true); }
+    ErasureFixture() {
+        this(Shared.dredge(), true);
+    }
 
-    ErasureFixture(Installation dredge) { this(dredge, false); }
+    ErasureFixture(Installation dredge) {
+        this(dredge, false);
+    }
 
-private ErasureFixture(Installation dredge, boolean shared) {
-this.shared = shared;
+    private ErasureFixture(Installation dredge, boolean shared) {
+        this.shared = shared;
         this.dredge = dredge;
         api = dredge.api();
         erasures = new ErasureClient(api);
@@ -133,9 +137,9 @@ this.shared = shared;
     }
 
     JsonNode erase() {
-if (shared) {
-Shared.endWriterSessions();
-}
+        if (shared) {
+            Shared.endWriterSessions();
+        }
         return erasures.erase(type, person);
     }
 

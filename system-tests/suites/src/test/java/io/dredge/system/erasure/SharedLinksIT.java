@@ -1,6 +1,5 @@
 package io.dredge.system.erasure;
 
-import io.dredge.harness.Shared;
 import static io.dredge.system.erasure.ErasureFixture.SCHEMA;
 import static io.dredge.system.erasure.ErasureFixture.append;
 import static io.dredge.system.erasure.ErasureFixture.ids;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.cleanup.Locations;
 import io.dredge.harness.IcebergRows;
+import io.dredge.harness.Shared;
 import io.dredge.system.delta.StageGate;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -130,7 +130,7 @@ class SharedLinksIT {
         append(orders, 0, new String[] {null});
         orders.newDelete().deleteFile(append(orders, 7, "old@example.com")).commit();
         append(orders, 7, "new@example.com");
-Shared.endWriterSessions();
+        Shared.endWriterSessions();
 
         String guest = people.erasures.submit(people.type, people.person);
         people.erasures.expect(guest, "blocked");

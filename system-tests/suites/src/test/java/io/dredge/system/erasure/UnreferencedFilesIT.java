@@ -377,7 +377,7 @@ class UnreferencedFilesIT {
                 .commit();
         table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
         Shared.endWriterSessions();
-Shared.database().sql(holding).params("SUCCEEDED", earlier).update();
+        Shared.database().sql(holding).params("SUCCEEDED", earlier).update();
 
         people.erasures.awaitCompleted(id);
         assertThat(people.api.get(jobs).findValuesAsString("status")).containsOnly("succeeded");

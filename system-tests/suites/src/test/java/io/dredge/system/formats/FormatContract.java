@@ -97,7 +97,7 @@ public abstract class FormatContract {
         assertThat(rowsOf(table)).isEqualTo(rows);
 
         importer.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
-Shared.endWriterSessions();
+        Shared.endWriterSessions();
         api.run(importer.name(), "expire-snapshots", EVERYTHING_OLD);
         assertThat(imported).exists();
         assertTakesWrites(table);
@@ -110,7 +110,8 @@ Shared.endWriterSessions();
                         .get("rows")
                         .toString())
                 .isEqualTo("[[13,\"a13@example.com\",\"r1\"]]");
-        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong()).isEqualTo(30);
+        assertThat(api.get(path + "/health?fresh=true").at("/counts/rows").asLong())
+                .isEqualTo(30);
         Api.Answer refused =
                 api.send("POST", path + "/jobs", Map.of("type", "compact", "options", Map.of("where", "nobody = 1")));
         assertThat(refused.status()).isEqualTo(400);

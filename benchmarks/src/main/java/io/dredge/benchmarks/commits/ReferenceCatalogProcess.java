@@ -16,19 +16,19 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 
 /** Iceberg's reference REST servlet over its JDBC catalog, in a JVM of its own. */
-final class ReferenceServer implements AutoCloseable {
+final class ReferenceCatalogProcess implements AutoCloseable {
     private static final String PREFIX = "CATALOG_";
 
     private final int port = Loopback.freePort();
     private final Process process;
 
-    ReferenceServer(Path folder, String heap, Map<String, String> catalog) throws IOException {
+    ReferenceCatalogProcess(Path folder, String heap, Map<String, String> catalog) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(
                         Checkout.JAVA,
                         heap,
                         "-cp",
                         System.getProperty("java.class.path"),
-                        ReferenceServer.class.getName(),
+                        ReferenceCatalogProcess.class.getName(),
                         Integer.toString(port))
                 .redirectError(folder.resolve("reference.log").toFile());
         catalog.forEach((key, value) -> builder.environment().put(PREFIX + key, value));

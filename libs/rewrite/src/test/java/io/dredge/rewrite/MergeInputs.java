@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Input files, and all rows of each. */
-record Table(List<RewriteInput> inputs, List<List<Row>> contents) {
+record MergeInputs(List<RewriteInput> inputs, List<List<Row>> contents) {
     List<Row> remaining() {
         return IntStream.range(0, inputs.size())
                 .mapToObj(i -> Row.without(contents.get(i), inputs.get(i).removed()))

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
-class EvolutionTest {
+class MixedSchemasTest {
     @TempDir
     Path path;
 
@@ -49,7 +49,7 @@ class EvolutionTest {
     void followsFieldsThatWereAddedDroppedRenamedMovedOrMadeOptional(int seed) {
         RandomData data = new RandomData(seed);
         MessageType old = data.schema();
-        Table table = data.table(folder, old);
+        MergeInputs table = data.table(folder, old);
         MessageType current = new MessageType("table", evolve(old, data));
 
         RewriteResult result = TestFolder.ENGINE.merge(folder.request(current, data.options(current), table.inputs()));

@@ -34,7 +34,7 @@ import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Types;
 
 /** A table of orders by a million customers in no order, in 50 snapshots. Its files are written once and kept. */
-record Orders(String id, Table table, String type) {
+record CustomerOrders(String id, Table table, String type) {
     static final Path FOLDER =
             Path.of(System.getProperty("bench.data", System.getProperty("java.io.tmpdir") + "/dredge-bench"));
     /** Has one row in every tenth file. */
@@ -57,7 +57,7 @@ record Orders(String id, Table table, String type) {
     private static final List<String> WORDS = words();
 
     /** A new local table that links to the files, with an identity type of its own. */
-    static Orders create(Installation dredge, int megabytes) {
+    static CustomerOrders create(Installation dredge, int megabytes) {
         List<Path> files = files(megabytes);
         String namespace = dredge.newNamespace();
         Table table = dredge.catalog()
@@ -68,7 +68,7 @@ record Orders(String id, Table table, String type) {
                     .forEach(file -> link(table, file, append));
             append.commit();
         }
-        Orders orders = new Orders("lake." + namespace + ".t", table, namespace + "_email");
+        CustomerOrders orders = new CustomerOrders("lake." + namespace + ".t", table, namespace + "_email");
         new ErasureClient(dredge.api()).declare(orders.id, orders.type, "email");
         return orders;
     }

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 /** What the output looks like, which path its bytes took, and what it cost in requests. */
-class LayoutTest {
+class OutputLayoutTest {
     private static final MessageType SCHEMA = TestFolder.schema("required int64 id; optional binary kind (STRING);");
 
     @TempDir
