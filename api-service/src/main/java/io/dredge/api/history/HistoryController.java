@@ -42,10 +42,10 @@ public class HistoryController {
     record State(
             @JsonUnwrapped Version commit, @JsonUnwrapped Shape shape) {}
 
-    record Change(@JsonUnwrapped Version commit, List<VersionFile> added, List<VersionFile> removed) {}
+    record CommitFiles(@JsonUnwrapped Version commit, List<VersionFile> added, List<VersionFile> removed) {}
 
     /** @param next the {@code from} of the next call */
-    record Changes(List<Change> items, String next, boolean more) {}
+    record Changes(List<CommitFiles> items, String next, boolean more) {}
 
     record PreviewRequest(
             @Nullable String at,
@@ -116,9 +116,9 @@ public class HistoryController {
         VersionTimeline timeline = new VersionTimeline(table);
         String start = from.matches("-?\\d+") ? from : timeline.resolve(from).version();
         List<Version> all = timeline.between(start, timeline.resolve(to));
-        List<Change> items = all.stream()
+        List<CommitFiles> items = all.stream()
                 .limit(new Page.Request(0, size).limit())
-                .map(commit -> change(commit, table.history().changes(commit.version())))
+                .map(commit -> commitFiles(commit, table.history().changes(commit.version())))
                 .toList();
         return new Changes(
                 items,
@@ -142,8 +142,8 @@ public class HistoryController {
         return new Previewed(version, table.history().preview(version, preview));
     }
 
-    private static Change change(Version commit, List<FileChange> files) {
-        return new Change(
+    private static CommitFiles commitFiles(Version commit, List<FileChange> files) {
+        return new CommitFiles(
                 commit,
                 files.stream().filter(FileChange::added).map(FileChange::file).toList(),
                 files.stream()

@@ -5,10 +5,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
 import io.dredge.store.table.TableTurns;
+import io.dredge.tables.TurnState;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -115,7 +115,7 @@ public class CommitQueues implements SmartLifecycle {
     }
 
     /** Asks for a turn for maintenance. The request lapses within seconds unless it is repeated. */
-    public CoordinatorProtocol.TurnState ask(UUID table, String turn, boolean behindWriters) {
+    public TurnState ask(UUID table, String turn, boolean behindWriters) {
         long length = settings.maintenanceTurn().toMillis();
         ManagedTableRow row = change(table, now -> now.turns().asked(turn, behindWriters, now.now(), length));
         return row.turns().stateOf(turn, row.now());

@@ -24,6 +24,6 @@ record LocalCoordinator(Storage storage, String location) implements Coordinator
                         LogListing.commitLocation(location, Long.parseLong(commit.group(1))), body.getBytes(UTF_8))) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Another writer took the version");
         }
-        return path.contains("/turns/") ? "GRANTED" : "";
+        return path.contains("/turns/") ? "\"GRANTED\"" : "";
     }
 }

@@ -5,6 +5,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +35,12 @@ public record MaintenanceTurn(CoordinatorApi coordinator, UUID table, UUID id, b
     private MaintenanceTurn granted(@Nullable JobFence fence, boolean behindWriters) {
         long start = System.nanoTime();
         while (true) {
-            String state = coordinator.call("PUT", route() + "?behindWriters=" + behindWriters, fence, "");
-            if (state.contains("GRANTED")) {
-                return new MaintenanceTurn(coordinator, table, id, behindWriters && state.contains("BEHIND_WRITER"));
+            TurnState state = read(coordinator.call("PUT", route() + "?behindWriters=" + behindWriters, fence, ""));
+            if (state == TurnState.GRANTED || state == TurnState.GRANTED_BEHIND_WRITER) {
+                return new MaintenanceTurn(
+                        coordinator, table, id, behindWriters && state == TurnState.GRANTED_BEHIND_WRITER);
             }
-            boolean overlapping = state.contains("OVERLAPPING");
+            boolean overlapping = state == TurnState.OVERLAPPING;
             if (System.nanoTime() - start > (overlapping ? LONGEST_OVERLAP : LONGEST_WAIT).toNanos()) {
                 throw new DredgeException(
                         ErrorCode.UNAVAILABLE,
@@ -60,6 +62,14 @@ public record MaintenanceTurn(CoordinatorApi coordinator, UUID table, UUID id, b
         } catch (DredgeException ignored) {
             // The turn runs out by itself, and this failure must not hide the commit's outcome.
         }
+    }
+
+    private static TurnState read(String answer) {
+        return Stream.of(TurnState.values())
+                .filter(state -> answer.strip().equals(StepJson.write(state)))
+                .findFirst()
+                .orElseThrow(() -> new DredgeException(
+                        ErrorCode.UNAVAILABLE, "The answer to a request for a turn is not the coordinator's"));
     }
 
     private String route() {

@@ -17,10 +17,11 @@ final class ApiCommand extends ClientCommand implements Runnable {
         GET,
         POST,
         PUT,
+        PATCH,
         DELETE
     }
 
-    @Parameters(index = "0", paramLabel = "METHOD", description = "GET, POST, PUT or DELETE.")
+    @Parameters(index = "0", paramLabel = "METHOD", description = "GET, POST, PUT, PATCH or DELETE.")
     Method method = Method.GET;
 
     @Parameters(index = "1", paramLabel = "PATH", description = "Below /api/v1 and URL-encoded, as in /jobs?size=5.")

@@ -141,6 +141,23 @@ class CliFailuresTest {
     }
 
     @Test
+    void aPatchIsSentOnceAndItsRefusalIsShown() {
+        answers.addAll(
+                List.of(new Answer(200, "{\"columns\": []}"), new Answer(400, "{\"detail\": \"No such key\"}"), LOST));
+
+        assertThat(run("schema", "drop", "lake.a.b", "c", "--json")).isZero();
+        assertThat(List.of(run("api", "PATCH", "/policies/lake"), run("api", "PATCH", "/policies/lake")))
+                .containsOnly(1);
+
+        assertThat(requests)
+                .containsExactly(
+                        "PATCH /api/v1/tables/lake.a.b/schema",
+                        "PATCH /api/v1/policies/lake",
+                        "PATCH /api/v1/policies/lake");
+        assertThat(err.toString()).containsSubsequence("No such key", "may or may not have been carried out");
+    }
+
+    @Test
     void aWaitShowsProgressOutlastsARestartAndFailsWithTheJob() {
         answers.add(new Answer(200, """
                 {"status": "running", "progress":

@@ -23,16 +23,6 @@ public final class CoordinatorProtocol {
 
     private CoordinatorProtocol() {}
 
-    /** The answer to a request for a turn. Asking again keeps the request alive. */
-    public enum TurnState {
-        WAITING,
-        /** Row-level writers overlap, and leave no gap. */
-        OVERLAPPING,
-        GRANTED,
-        /** Granted, and a writer is waiting for its answer until the turn ends. */
-        GRANTED_BEHIND_WRITER
-    }
-
     /**
      * @param base the location of the metadata file that must be current
      * @param metadata what replaces it; null to retire files alone

@@ -1,6 +1,6 @@
 package io.dredge.store.table;
 
-import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.tables.TurnState;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -115,17 +115,15 @@ public record TableTurns(
         return new TableTurns(hold, request, all, racingUntil, blockedUntil);
     }
 
-    public CoordinatorProtocol.TurnState stateOf(String id, long now) {
+    public TurnState stateOf(String id, long now) {
         if (hold != null && isHeldFor(id)) {
-            return hold.writerWaits()
-                    ? CoordinatorProtocol.TurnState.GRANTED_BEHIND_WRITER
-                    : CoordinatorProtocol.TurnState.GRANTED;
+            return hold.writerWaits() ? TurnState.GRANTED_BEHIND_WRITER : TurnState.GRANTED;
         }
         boolean overlapping = request != null
                 && request.behindWriters()
                 && now < blockedUntil
                 && (now < racingUntil || busyWriters(now) > 1);
-        return overlapping ? CoordinatorProtocol.TurnState.OVERLAPPING : CoordinatorProtocol.TurnState.WAITING;
+        return overlapping ? TurnState.OVERLAPPING : TurnState.WAITING;
     }
 
     private long busyWriters(long now) {
