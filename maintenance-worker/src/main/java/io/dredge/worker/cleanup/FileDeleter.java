@@ -64,12 +64,33 @@ public class FileDeleter {
 
     /** Deletes files that the job wrote, unless a commit took them. What is left now goes in a later sweep. */
     public void discard(JobContext job, Collection<String> locations) {
+        if (locations.isEmpty()) {
+            return;
+        }
         UUID owner = job.fence().job();
         try (DeletionListWriter list = openDeletionList(job, owner, DeletionReason.ABANDONED, Duration.ZERO)) {
             locations.forEach(location -> list.add(new TableFile(location, FileKind.DATA, 0)));
             list.complete();
         }
         run(job, owner, DeletionReason.ABANDONED, new ReachableFiles());
+    }
+
+    /**
+     * Discards the files of work that has failed, and returns the failure. What cannot be deleted now, as after a
+     * cancellation, is left to a sweep or to orphan cleanup.
+     */
+    public RuntimeException discardAfter(RuntimeException failure, JobContext job, Collection<String> locations) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            discard(job, locations);
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return failure;
     }
 
     /**

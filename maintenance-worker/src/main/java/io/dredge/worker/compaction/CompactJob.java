@@ -149,7 +149,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
             rewritten.requireRows(group.rows());
             return new Outputs(rewritten, List.copyOf(created), null);
         } catch (RuntimeException e) {
-            throw discarding(job, created, e);
+            throw deleter.discardAfter(e, job, created);
         }
     }
 
@@ -202,11 +202,11 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
                     spare,
                     workspace -> job.table().compaction().commit(shared.plan(), replacements, workspace, journal));
         } catch (DredgeException e) {
-            throw e.code() == ErrorCode.COMMIT_REFUSED ? discarding(job, spare, e) : e;
+            throw e.code() == ErrorCode.COMMIT_REFUSED ? deleter.discardAfter(e, job, spare) : e;
         }
         Map<String, Landed> shares = shares(batch, committed, spare);
         if (shares.isEmpty()) {
-            discard(job, spare);
+            deleter.discard(job, spare);
         }
         return shares;
     }
@@ -270,7 +270,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
             shares.add(share);
             totals = totals.plus(share.totals());
         }
-        discard(
+        deleter.discard(
                 job,
                 shares.stream().flatMap(share -> share.spareFiles().stream()).toList());
         return totals.result();
@@ -284,7 +284,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
 
     @Override
     public void discard(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
-        discard(
+        deleter.discard(
                 job,
                 uncommitted.stream()
                         .flatMap(group -> group.output().created().stream())
@@ -310,26 +310,5 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
                 group.files().size(),
                 group.bytes(),
                 group.files().stream().mapToLong(CandidateFile::rows).sum());
-    }
-
-    private void discard(JobContext job, Collection<String> files) {
-        if (!files.isEmpty()) {
-            deleter.discard(job, files);
-        }
-    }
-
-    /** What cannot be deleted now, as after a cancellation, is left to the deleter's sweep or to orphan cleanup. */
-    private RuntimeException discarding(JobContext job, Collection<String> files, RuntimeException failure) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            discard(job, files);
-        } catch (RuntimeException e) {
-            failure.addSuppressed(e);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-        return failure;
     }
 }

@@ -39,23 +39,23 @@ public final class DeltaConflictChecker {
         }
         root = log.root();
         if (redefined && log.canRebuild(planned)) {
-            redefined = !writesAlike(log.at(planned), log.head());
+            redefined = !writeSettings(log.at(planned)).equals(writeSettings(log.head()));
         }
     }
 
-    /** Writers of identity columns change the metadata with every commit, which has no bearing on files. */
-    private static boolean writesAlike(DeltaSnapshot before, DeltaSnapshot after) {
-        return before.protocol().equals(after.protocol())
-                && before.metadata().configuration().equals(after.metadata().configuration())
-                && before.metadata().partitionColumns().equals(after.metadata().partitionColumns())
-                && storedTypes(before).equals(storedTypes(after));
-    }
-
-    private static List<String> storedTypes(DeltaSnapshot table) {
-        return table.schema()
-                .fields()
-                .map(field -> field.physicalPath() + field.typeName())
-                .toList();
+    /**
+     * What of a table's protocol and metadata has a bearing on its files. Writers of identity columns change the rest
+     * with every commit.
+     */
+    public static List<Object> writeSettings(DeltaSnapshot table) {
+        return List.of(
+                table.protocol(),
+                table.metadata().configuration(),
+                table.metadata().partitionColumns(),
+                table.schema()
+                        .fields()
+                        .map(field -> field.physicalPath() + field.typeName())
+                        .toList());
     }
 
     /** Whether files that were made from these can still take their place. */

@@ -1,10 +1,9 @@
 package io.dredge.delta.retention;
 
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.retention.Retainable;
+import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaConflictChecker;
@@ -15,114 +14,105 @@ import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ParquetFile;
-import io.dredge.rewrite.schema.TableReading;
 import io.dredge.tables.ValueRange;
-import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.ValueKind;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
+import io.dredge.tables.retention.BaseRetention;
+import io.dredge.tables.retention.Cutoff;
+import io.dredge.tables.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Drops old rows: whole files by their bounds, and by a rewrite where a file also holds newer ones. */
-public record DeltaRetention(DeltaContext context) implements Retainable {
-    /** @param old the positions of the live rows that go */
-    private record Trimmed(FileAction file, RoaringBitmap old) {}
+/** Drops a Delta table's old rows. A file that also holds newer ones is written again. */
+public final class DeltaRetention extends BaseRetention<FileAction, DeltaRetention.Split> {
+    /** @param older a file of the old rows alone, if the table has a change data feed */
+    public record Split(List<FileAction> newer, List<FileAction> older) {}
+
+    private final DeltaContext context;
+    private final DeltaSnapshot table;
+
+    public DeltaRetention(DeltaContext context) {
+        super(FileAction.class, Split.class);
+        this.context = context;
+        table = context.log().head();
+    }
 
     @Override
     public void check(String column) {
-        timeColumn(context.log().head(), column);
-        DeltaCommitBuilder.requireRemovable(context.log().head());
-    }
-
-    private static TableColumn timeColumn(DeltaSnapshot table, String name) {
-        TableColumn column = table.schema().require("column", name);
-        if (column.kind() != ValueKind.DATE && column.kind() != ValueKind.TIMESTAMP) {
-            throw new DredgeException(
-                    ErrorCode.INVALID_OPTION,
-                    "Option 'column': " + name + " is a " + column.typeName() + ", not a date or a time");
-        }
-        return column;
+        super.check(column);
+        DeltaCommitBuilder.requireRemovable(table);
     }
 
     @Override
-    public Dropped dropBefore(String name, Instant cutoff, boolean dryRun, CommitJournal<Dropped> journal) {
-        check(name);
-        DeltaSnapshot table = context.log().head();
-        TableColumn column = timeColumn(table, name);
-        Instant limit = column.kind() == ValueKind.DATE ? cutoff.truncatedTo(ChronoUnit.DAYS) : cutoff;
-        Queue<FileAction> dropped = new ConcurrentLinkedQueue<>();
-        List<FileAction> unsure = new ArrayList<>();
-        table.forEachFile(file -> {
-            ValueRange range = new DeltaFileBounds(table.schema(), file).inAnyZone(column);
-            if (range.upper() != null
-                    && !range.nulls()
-                    && instant(range.upper()).isBefore(limit)) {
-                dropped.add(file.counted(table.rowsIn(file)));
-            } else if (range.values()
-                    && !table.schema().isPartition(column)
-                    && (range.lower() == null || instant(range.lower()).isBefore(limit))) {
-                unsure.add(file.counted(table.rowsIn(file)));
-            }
-        });
-        Queue<Trimmed> trimmed = new ConcurrentLinkedQueue<>();
-        TableReading reading =
-                ParquetSchemas.reading(table.schema(), table.schema().dataColumns());
-        RewriteEngine engine = new RewriteEngine(table.storage());
-        ParallelCalls.forEach(unsure, file -> {
-            ParquetFile parquet = engine.open(table.locationOf(file), file.bytes());
-            RoaringBitmap old = RoaringBitmap.andNot(
-                    reading.rowsBefore(parquet, column.columnPath(), limit), table.deletedIn(file));
-            if (old.getLongCardinality() + file.deletedRows() == table.rowsIn(file)) {
-                dropped.add(file);
-            } else if (!old.isEmpty()) {
-                trimmed.add(new Trimmed(file, old));
-            }
-        });
-        Dropped counts = new Dropped(
-                dropped.size(),
-                dropped.stream().mapToLong(FileAction::bytes).sum(),
-                dropped.stream().mapToLong(table::rowsIn).sum(),
-                trimmed.size(),
-                trimmed.stream()
-                        .mapToLong(file -> file.old().getLongCardinality())
-                        .sum());
-        if (!dryRun && !(dropped.isEmpty() && trimmed.isEmpty())) {
-            drop(
-                    table,
-                    List.copyOf(dropped),
-                    List.copyOf(trimmed),
-                    version -> journal.committing(Long.toString(version), counts));
-        }
-        return counts;
+    protected TableSchema schema() {
+        return table.schema();
     }
 
-    /** @param deleting is told the version that the commit which takes the rows out asks for */
-    private void drop(DeltaSnapshot table, List<FileAction> dropped, List<Trimmed> trimmed, LongConsumer deleting) {
-        DeltaDataFileWriter data = new DeltaDataFileWriter(table, "trimmed-");
-        List<FileAction> split = trimmed.stream().map(Trimmed::file).toList();
-        List<FileAction> newer = trimmed.stream()
-                .flatMap(file -> without(data, file.file(), file.old()))
-                .toList();
-        if (!table.metadata().changeFeed() || trimmed.isEmpty()) {
+    @Override
+    protected String definition() {
+        return DeltaLogJson.write(DeltaConflictChecker.writeSettings(table));
+    }
+
+    @Override
+    protected List<Listed<FileAction>> list(Cutoff cutoff) {
+        List<Listed<FileAction>> listed = new ArrayList<>();
+        boolean stored = !table.schema().isPartition(cutoff.column());
+        table.forEachFile(file -> {
+            ValueRange bounds = new DeltaFileBounds(table.schema(), file).inAnyZone(cutoff.column());
+            if (cutoff.coversAll(bounds) || (stored && cutoff.mayCoverAny(bounds))) {
+                long rows = table.rowsIn(file);
+                listed.add(new Listed<>(
+                        file.counted(rows).changingData(false), file.bytes(), rows, cutoff.coversAll(bounds)));
+            }
+        });
+        return listed;
+    }
+
+    @Override
+    protected OldRows<Split> read(FileAction file, Cutoff cutoff) {
+        ParquetFile parquet = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
+        RoaringBitmap old = ParquetSchemas.reading(
+                        table.schema(), table.schema().dataColumns())
+                .rowsBefore(parquet, cutoff.column().columnPath(), cutoff.instant());
+        old.andNot(table.deletedIn(file));
+        long rows = table.rowsIn(file);
+        return new OldRows<>(
+                file.bytes(),
+                rows,
+                file.deletedRows(),
+                old.getLongCardinality(),
+                creating -> new Split(
+                        without(file, old, creating),
+                        table.metadata().changeFeed()
+                                ? without(file, RoaringBitmap.flip(old, 0, rows), creating)
+                                : List.of()));
+    }
+
+    @Override
+    protected void remove(List<Removal<FileAction, Split>> removals, Cutoff cutoff, CommitJournal<Dropped> journal) {
+        LongConsumer deleting = version -> journal.committing(Long.toString(version), total(removals));
+        List<FileAction> dropped = new ArrayList<>();
+        List<FileAction> split = new ArrayList<>();
+        List<FileAction> newer = new ArrayList<>();
+        List<FileAction> older = new ArrayList<>();
+        for (Removal<FileAction, Split> removal : removals) {
+            Split parts = removal.replacement();
+            (parts == null ? dropped : split).add(removal.file());
+            if (parts != null) {
+                newer.addAll(parts.newer());
+                older.addAll(parts.older());
+            }
+        }
+        if (older.isEmpty()) {
             commit(table.version(), "DELETE", concat(dropped, split), newer, deleting);
             return;
         }
         // The feed would show each row of a rewritten file as deleted and inserted, so the old rows move out first.
-        List<FileAction> older = trimmed.stream()
-                .flatMap(file ->
-                        without(data, file.file(), RoaringBitmap.flip(file.old(), 0, table.rowsIn(file.file()))))
-                .toList();
         commit(table.version(), "OPTIMIZE", split, concat(newer, older), version -> {});
         Set<String> going = concat(dropped, older).stream().map(FileAction::key).collect(Collectors.toSet());
         List<FileAction> live = new ArrayList<>();
@@ -138,6 +128,7 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         commit(after.version(), "DELETE", live, List.of(), deleting);
     }
 
+    /** @param asking is told the version that the commit asks for */
     private void commit(
             long planned, String operation, List<FileAction> removed, List<FileAction> added, LongConsumer asking) {
         context.commit(true, log -> {
@@ -152,12 +143,11 @@ public record DeltaRetention(DeltaContext context) implements Retainable {
         context.checkpointIfDue();
     }
 
-    private static Stream<FileAction> without(DeltaDataFileWriter data, FileAction file, RoaringBitmap positions) {
-        return data.redact(file, positions, List.of(), (column, bound) -> false).stream();
-    }
-
-    private static Instant instant(Object bound) {
-        return bound instanceof LocalDate day ? day.atStartOfDay().toInstant(ZoneOffset.UTC) : (Instant) bound;
+    private List<FileAction> without(FileAction file, RoaringBitmap positions, Consumer<String> creating) {
+        Optional<FileAction> written =
+                new DeltaDataFileWriter(table, "trimmed-").redact(file, positions, List.of(), (column, bound) -> false);
+        written.map(table::locationOf).ifPresent(creating);
+        return written.stream().toList();
     }
 
     private static List<FileAction> concat(List<FileAction> first, List<FileAction> second) {

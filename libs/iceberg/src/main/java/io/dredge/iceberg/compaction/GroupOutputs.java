@@ -1,5 +1,6 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.iceberg.files.WrittenFile;
 import java.util.List;
 
 /**

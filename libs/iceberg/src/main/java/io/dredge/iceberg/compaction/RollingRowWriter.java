@@ -4,6 +4,7 @@ import io.dredge.iceberg.files.FileMetrics;
 import io.dredge.iceberg.files.OrcTimes;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.files.WrittenFile;
 import io.dredge.iceberg.text.StoredText;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,87 +1,180 @@
 package io.dredge.iceberg.retention;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.commit.CommitJournal;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
-import io.dredge.core.retention.Retainable;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.files.DataEntry;
+import io.dredge.iceberg.files.DeleteEntry;
+import io.dredge.iceberg.files.ParquetLayout;
+import io.dredge.iceberg.retention.IcebergFileTrimmer.Output;
+import io.dredge.iceberg.retention.IcebergFileTrimmer.Source;
+import io.dredge.iceberg.schema.IcebergColumns;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.calendar.StoredTimes;
+import io.dredge.tables.retention.BaseRetention;
+import io.dredge.tables.retention.Cutoff;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableSchema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.StrictMetricsEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.MessageType;
 
-public record IcebergRetention(IcebergContext context) implements Retainable {
-    @Override
-    public void check(String column) {
-        before(column, Instant.EPOCH);
+/** Lists an Iceberg table's files with old rows by a scan, and drops those rows in one snapshot. */
+public final class IcebergRetention extends BaseRetention<Source, Output> {
+    private final IcebergContext context;
+    private final TableMetadata table;
+    private final Map<String, DataFile> listedFiles = new HashMap<>();
+    private final Map<String, DeleteFile> listedDeletes = new HashMap<>();
+
+    public IcebergRetention(IcebergContext context) {
+        super(Source.class, Output.class);
+        this.context = context;
+        table = context.metadata();
     }
 
     @Override
-    public Dropped dropBefore(String column, Instant cutoff, boolean dryRun, CommitJournal<Dropped> journal) {
-        Expression old = before(column, cutoff);
-        Snapshot snapshot = context.metadata().currentSnapshot();
-        if (snapshot == null) {
-            return new Dropped(0, 0, 0, 0, 0);
-        }
-        RetentionCommitBuilder drop = new RetentionCommitBuilder(context, snapshot.snapshotId(), column, old, dryRun);
-        StrictMetricsEvaluator allOld =
-                new StrictMetricsEvaluator(context.metadata().schema(), old);
+    protected TableSchema schema() {
+        return IcebergColumns.of(table.schema());
+    }
+
+    @Override
+    protected String definition() {
+        return table.uuid() + " " + table.formatVersion() + " " + table.schema()
+                + table.property(TableProperties.DEFAULT_NAME_MAPPING, "");
+    }
+
+    @Override
+    protected List<Listed<Source>> list(Cutoff cutoff) {
+        Expression old = oldRows(cutoff);
+        StrictMetricsEvaluator allOld = new StrictMetricsEvaluator(table.schema(), old);
+        List<Listed<Source>> listed = new ArrayList<>();
         try (CloseableIterable<FileScanTask> tasks = context.table()
                 .newScan()
                 .filter(old)
-                .includeColumnStats(List.of(column))
+                .includeColumnStats(List.of(cutoff.column().dottedName()))
                 .planFiles()) {
             for (FileScanTask task : tasks) {
-                if (task.residual().op() == Expression.Operation.TRUE
-                        || (allOld.eval(task.file()) && drop.trustsBounds(task.file()))) {
-                    drop.whole(task);
-                } else {
-                    drop.trim(task);
-                }
+                DataFile file = task.file();
+                boolean whole = task.residual().op() == Expression.Operation.TRUE
+                        || (allOld.eval(file)
+                                && trustsBounds(
+                                        file, requireNonNull(cutoff.column().id())));
+                List<DeleteFile> deletes = task.deletes().stream()
+                        .filter(delete -> !whole && delete.content() == FileContent.POSITION_DELETES)
+                        .sorted(Comparator.comparing(delete -> DeleteEntry.id(delete)))
+                        .toList();
+                listedFiles.put(file.location(), file.copyWithoutStats());
+                deletes.forEach(delete -> listedDeletes.put(DeleteEntry.id(delete), delete));
+                Source source = new Source(
+                        DataEntry.of(file, task.spec()),
+                        deletes.stream().map(DeleteEntry::of).toList());
+                listed.add(new Listed<>(source, file.fileSizeInBytes(), file.recordCount(), whole));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (!dryRun && !drop.isEmpty()) {
-            String commit = UUID.randomUUID().toString();
-            journal.committing(commit, drop.counts());
-            IcebergCommits.run(() -> context.backend().inTurn(() -> drop.commit(commit)));
-        }
-        return drop.counts();
+        return listed;
     }
 
-    private Expression before(String column, Instant cutoff) {
-        Schema schema = context.metadata().schema();
-        Types.NestedField field = schema.findField(column);
-        if (field == null || schema.accessorForField(field.fieldId()) == null) {
-            throw new DredgeException(
-                    ErrorCode.UNKNOWN_COLUMN,
-                    context.ref().id() + " has no column '" + column + "' outside lists and maps");
+    @Override
+    protected OldRows<Output> read(Source file, Cutoff cutoff) {
+        return new IcebergFileTrimmer(context, table, file).find(cutoff.column(), oldRows(cutoff));
+    }
+
+    @Override
+    protected void remove(List<Removal<Source, Output>> removals, Cutoff cutoff, CommitJournal<Dropped> journal) {
+        String id = UUID.randomUUID().toString();
+        journal.committing(id, total(removals));
+        boolean marks = table.formatVersion() > 1 && total(removals).filesTrimmed() > 0;
+        IcebergCommits.run(() ->
+                context.backend().inTurn(marks ? () -> markRows(id, removals) : () -> replaceFiles(id, removals)));
+    }
+
+    private void replaceFiles(String id, List<Removal<Source, Output>> removals) {
+        OverwriteFiles overwrite = context.table().newOverwrite().set(IcebergCommits.ID, id);
+        for (var removal : removals) {
+            overwrite.deleteFile(listed(removal.file()));
+            if (removal.replacement() != null) {
+                overwrite.addFile(removal.replacement().file().toDataFile(table));
+            }
         }
-        TypeID type = field.type().typeId();
-        if (type == TypeID.DATE) {
-            return Expressions.lessThan(column, DateTimeUtil.daysFromDate(LocalDate.ofInstant(cutoff, ZoneOffset.UTC)));
+        overwrite
+                .validateFromSnapshot(table.currentSnapshot().snapshotId())
+                .validateNoConflictingDeletes()
+                .commit();
+    }
+
+    private void markRows(String id, List<Removal<Source, Output>> removals) {
+        RowDelta delta = context.table().newRowDelta().set(IcebergCommits.ID, id);
+        for (var removal : removals) {
+            DataFile file = listed(removal.file());
+            if (removal.replacement() == null) {
+                delta.removeRows(file);
+            } else {
+                delta.addDeletes(removal.replacement().toDeleteFile(table, file.location()))
+                        .validateDataFilesExist(List.of(file.location()));
+                removal.file().deletes().stream()
+                        .map(delete -> requireNonNull(listedDeletes.get(delete.id())))
+                        .filter(ContentFileUtil::isFileScoped)
+                        .forEach(delta::removeDeletes);
+            }
         }
-        if (type != TypeID.TIMESTAMP && type != TypeID.TIMESTAMP_NANO) {
-            throw new DredgeException(
-                    ErrorCode.INVALID_OPTION,
-                    "Column '" + column + "' is a " + field.type() + ", not a date or a timestamp");
+        delta.validateFromSnapshot(table.currentSnapshot().snapshotId())
+                .validateDeletedFiles()
+                .commit();
+    }
+
+    private DataFile listed(Source source) {
+        return requireNonNull(listedFiles.get(source.file().location()));
+    }
+
+    /** Importing a file takes its bounds from its footer as they are, even if they count milliseconds. */
+    private boolean trustsBounds(DataFile file, int column) {
+        if (file.format() != FileFormat.PARQUET
+                || !table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
+            return true;
         }
-        // Iceberg reads a plain number as microseconds for both precisions.
-        return Expressions.lessThan(column, DateTimeUtil.microsFromInstant(cutoff));
+        ParquetLayout layout = new ParquetLayout(table, table.schema());
+        MessageType own = new RewriteEngine(context.storage())
+                .open(file.location(), file.fileSizeInBytes())
+                .schema();
+        ColumnDescriptor stored = ParquetLayout.leavesById(layout.withIds(own)).get(column);
+        return stored != null
+                && StoredTimes.unitOf(stored.getPrimitiveType())
+                        .equals(layout.leaf(column).flatMap(leaf -> StoredTimes.unitOf(leaf.getPrimitiveType())));
+    }
+
+    /** Iceberg takes a null for the least value, and reads a plain number as microseconds for both precisions. */
+    private static Expression oldRows(Cutoff cutoff) {
+        String column = cutoff.column().dottedName();
+        return Expressions.and(
+                Expressions.notNull(column),
+                cutoff.column().is(SqlType.DATE)
+                        ? Expressions.lessThan(column, DateTimeUtil.daysFromInstant(cutoff.instant()))
+                        : Expressions.lessThan(column, DateTimeUtil.microsFromInstant(cutoff.instant())));
     }
 }

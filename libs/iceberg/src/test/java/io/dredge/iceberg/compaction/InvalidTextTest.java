@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.core.retention.Retainable;
 import io.dredge.iceberg.retention.IcebergRetention;
 import io.dredge.rewrite.RewriteEngine;
 import java.io.IOException;
@@ -67,7 +68,11 @@ class InvalidTextTest {
         StockTable table = table(1, format);
 
         new IcebergRetention(table.context(StockTable.STORAGE))
-                .dropBefore("day", Instant.parse("1970-01-02T00:00:00Z"), false, (commit, counts) -> {});
+                .commit(
+                        new Retainable.Limit("day", Instant.parse("1970-01-02T00:00:00Z")),
+                        List.of(),
+                        file -> {},
+                        (commit, counts) -> {});
         if (format.equals("avro")) {
             setFormat(table, "parquet");
             Compaction.run(table, "rewriteAll", true);

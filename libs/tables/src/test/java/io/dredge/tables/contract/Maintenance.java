@@ -210,8 +210,21 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
 
     /** Returns the number of rows that are dropped. */
     public long dropBefore(String column, Instant cutoff, boolean dryRun) {
-        Retainable.Dropped dropped = load().retention().dropBefore(column, cutoff, dryRun, (commit, counts) -> {});
+        Retainable.Limit limit = new Retainable.Limit(column, cutoff);
+        Retainable.Dropped dropped = dryRun
+                ? load().retention().count(limit)
+                : commitRetention(limit, trim(limit)).dropped();
         return dropped.rowsInDroppedFiles() + dropped.rowsTrimmed();
+    }
+
+    public List<Retainable.Trimmed> trim(Retainable.Limit limit) {
+        return load().retention().plan(limit).stream()
+                .map(planned -> load().retention().trim(limit, planned.file(), location -> {}))
+                .toList();
+    }
+
+    public Retainable.Committed commitRetention(Retainable.Limit limit, List<Retainable.Trimmed> trimmed) {
+        return load().retention().commit(limit, trimmed, location -> {}, (commit, counts) -> {});
     }
 
     /** Like the jobs, it checks against fresh metadata before it deletes. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.retention.Retainable;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 @Covers(Retainable.class)
@@ -28,10 +29,28 @@ interface RetentionContract extends ContractFixture {
     }
 
     @Test
+    default void aRowThatAWriterDeletesDuringRetentionStaysDeleted() {
+        table().append(people(10, 20));
+        Retainable.Limit limit = new Retainable.Limit("seen", CUTOFF);
+        List<Retainable.Trimmed> trimmed = dredge().trim(limit);
+        table().delete(Person.of(16));
+
+        Retainable.Dropped dropped = dredge().commitRetention(limit, trimmed).dropped();
+
+        assertThat(dropped.rowsInDroppedFiles() + dropped.rowsTrimmed()).isEqualTo(4);
+        assertThat(table().rows()).isEqualTo(people(14, 20, 16));
+    }
+
+    @Test
     default void retentionThatLandsAndThenFailsCanBeRepeated() {
         table().append(people(10, 20));
 
-        failAfterCommit(failing -> failing.dropBefore("seen", CUTOFF, false));
+        Retainable.Limit limit = new Retainable.Limit("seen", CUTOFF);
+        List<Retainable.Trimmed> trimmed = dredge().trim(limit);
+
+        failAfterCommit(failing -> failing.commitRetention(limit, trimmed));
+
+        assertThat(dredge().commitRetention(limit, trimmed).dropped()).isEqualTo(Retainable.Dropped.NOTHING);
 
         assertThat(dredge().dropBefore("seen", CUTOFF, false)).isZero();
         assertThat(table().rows()).isEqualTo(people(14, 20));

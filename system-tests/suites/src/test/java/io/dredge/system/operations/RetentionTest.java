@@ -2,7 +2,11 @@ package io.dredge.system.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.harness.IcebergRows;
+import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +44,28 @@ class RetentionTest {
 
         orders.api.run(orders.id, JOB, olderThan("1h"));
         assertThat(orders.ids()).containsExactly(0);
+    }
+
+    @Test
+    void thePartitionOfNullsStaysInATableWithoutColumnStatistics() {
+        Orders orders = new Orders(2);
+        orders.table
+                .updateProperties()
+                .set("write.metadata.metrics.default", "none")
+                .commit();
+        orders.table
+                .updateSpec()
+                .removeField("region")
+                .addField(Expressions.day("placed"))
+                .commit();
+        AppendFiles oneManifest = orders.table.newAppend();
+        orders.rows("eu", 0, 1, 40)
+                .forEach(row -> oneManifest.appendFile(IcebergRows.write(orders.table, List.of(row))));
+        oneManifest.commit();
+
+        orders.api.run(orders.id, JOB, olderThan("30d"));
+
+        assertThat(orders.ids()).containsExactly(0, 1);
     }
 
     @Test

@@ -1,9 +1,9 @@
-package io.dredge.iceberg.compaction;
+package io.dredge.iceberg.files;
 
-import io.dredge.iceberg.files.PartitionId;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
@@ -11,8 +11,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** A new data file, in a form that survives JSON. */
-record WrittenFile(
+/** A new data or delete file, in a form that survives JSON. */
+public record WrittenFile(
         String location,
         PartitionId partition,
         long size,
@@ -26,7 +26,7 @@ record WrittenFile(
         Map<Integer, ByteBuffer> lowerBounds,
         Map<Integer, ByteBuffer> upperBounds) {
 
-    static WrittenFile of(
+    public static WrittenFile of(
             String location,
             PartitionId partition,
             long size,
@@ -48,15 +48,34 @@ record WrittenFile(
                 metrics.upperBounds());
     }
 
-    DataFile toDataFile(TableMetadata table) {
+    public static WrittenFile of(ContentFile<?> file, PartitionId partition) {
+        return new WrittenFile(
+                file.location(),
+                partition,
+                file.fileSizeInBytes(),
+                file.recordCount(),
+                0,
+                file.splitOffsets(),
+                file.columnSizes(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.lowerBounds(),
+                file.upperBounds());
+    }
+
+    public Metrics metrics() {
+        return new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds);
+    }
+
+    public DataFile toDataFile(TableMetadata table) {
         PartitionSpec spec = table.spec(partition.spec());
         DataFiles.Builder file = DataFiles.builder(spec)
                 .withPath(location)
                 .withFileSizeInBytes(size)
                 .withSplitOffsets(splitOffsets)
                 .withSortOrder(table.sortOrdersById().get(sortOrderId))
-                .withMetrics(
-                        new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds));
+                .withMetrics(metrics());
         return (spec.isPartitioned() ? file.withPartition(partition.tuple(spec)) : file).build();
     }
 }

@@ -1,0 +1,171 @@
+package io.dredge.tables.retention;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.commit.CommitJournal;
+import io.dredge.core.retention.Retainable;
+import io.dredge.tables.StepJson;
+import io.dredge.tables.schema.TableSchema;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Retention for any format. A file goes whole if its bounds or its rows show that it holds only old ones, and is
+ * trimmed if it holds others too. An adapter lists files, finds the old rows of one file, and commits.
+ *
+ * @param <F> a file with all that decides which rows it gives a reader, as a record that survives JSON
+ * @param <R> what was written to trim a file, likewise
+ */
+public abstract class BaseRetention<F, R> implements Retainable {
+    /** @param allOld its bounds prove it, so that it need not be read */
+    public record Listed<F>(F file, long bytes, long rows, boolean allOld) {}
+
+    /**
+     * @param rows all that the file stores
+     * @param deleted those that readers already skip
+     * @param old how many of the others are old
+     * @param trim writes what takes the old rows out, and tells its argument the locations. It gives null in a format
+     *     that can only write during its commit.
+     */
+    public record OldRows<R>(
+            long bytes, long rows, long deleted, long old, Function<Consumer<String>, @Nullable R> trim) {
+        Dropped counts() {
+            if (old == 0) {
+                return Dropped.NOTHING;
+            }
+            return old + deleted == rows ? new Dropped(1, bytes, rows, 0, 0) : new Dropped(0, 0, 0, 1, old);
+        }
+    }
+
+    /** @param replacement null if the file goes whole */
+    public record Removal<F, R>(
+            F file, Dropped counts, @Nullable R replacement) {}
+
+    private final Class<F> fileType;
+    private final Class<R> replacementType;
+
+    protected BaseRetention(Class<F> fileType, Class<R> replacementType) {
+        this.fileType = fileType;
+        this.replacementType = replacementType;
+    }
+
+    protected abstract TableSchema schema();
+
+    /** The schema and settings on which a trimmed file depends, as text that changes whenever they do. */
+    protected abstract String definition();
+
+    /** The live files that may hold old rows. */
+    protected abstract List<Listed<F>> list(Cutoff cutoff);
+
+    protected abstract OldRows<R> read(F file, Cutoff cutoff);
+
+    /** Is refused if a writer has changed one of the files since they were listed. There is at least one. */
+    protected abstract void remove(List<Removal<F, R>> removals, Cutoff cutoff, CommitJournal<Dropped> journal);
+
+    public static Dropped total(List<? extends Removal<?, ?>> removals) {
+        return removals.stream().map(Removal::counts).reduce(Dropped.NOTHING, Dropped::plus);
+    }
+
+    @Override
+    public void check(String column) {
+        Cutoff.of(schema(), new Limit(column, Instant.EPOCH));
+    }
+
+    @Override
+    public Dropped count(Limit limit) {
+        Cutoff cutoff = cutoff(limit);
+        return total(removals(
+                list(cutoff), file -> new Removal<>(file, read(file, cutoff).counts(), null)));
+    }
+
+    @Override
+    public List<FileToTrim> plan(Limit limit) {
+        return list(cutoff(limit)).stream()
+                .filter(listed -> !listed.allOld())
+                .map(listed -> new FileToTrim(StepJson.write(listed.file()), listed.bytes()))
+                .toList();
+    }
+
+    @Override
+    public Trimmed trim(Limit limit, String file, Consumer<String> creating) {
+        List<String> created = new ArrayList<>();
+        Cutoff cutoff = cutoff(limit);
+        OldRows<R> rows = read(StepJson.read(file, fileType), cutoff);
+        R replacement = write(rows, creating.andThen(created::add));
+        return new Trimmed(
+                file,
+                fingerprint(cutoff),
+                rows.counts(),
+                replacement == null ? null : StepJson.write(replacement),
+                created);
+    }
+
+    @Override
+    public Committed commit(
+            Limit limit, List<Trimmed> trimmed, Consumer<String> creating, CommitJournal<Dropped> journal) {
+        Cutoff cutoff = cutoff(limit);
+        String definition = fingerprint(cutoff);
+        Map<F, Trimmed> usable = new ConcurrentHashMap<>();
+        trimmed.stream()
+                .filter(done -> done.definition().equals(definition))
+                .forEach(done -> usable.put(StepJson.read(done.file(), fileType), done));
+        Set<String> unused = ConcurrentHashMap.newKeySet();
+        trimmed.forEach(done -> unused.addAll(done.created()));
+        List<Removal<F, R>> removals = removals(list(cutoff), file -> {
+            Trimmed done = usable.remove(file);
+            if (done == null) {
+                OldRows<R> rows = read(file, cutoff);
+                return new Removal<>(file, rows.counts(), write(rows, creating));
+            }
+            done.created().forEach(unused::remove);
+            String replacement = done.replacement();
+            return new Removal<>(
+                    file, done.counts(), replacement == null ? null : StepJson.read(replacement, replacementType));
+        });
+        if (!removals.isEmpty()) {
+            remove(removals, cutoff, journal);
+        }
+        return new Committed(total(removals), List.copyOf(unused));
+    }
+
+    private Cutoff cutoff(Limit limit) {
+        check(limit.column());
+        return Cutoff.of(schema(), limit);
+    }
+
+    private String fingerprint(Cutoff cutoff) {
+        return UUID.nameUUIDFromBytes((cutoff.column().key() + " " + definition()).getBytes(UTF_8))
+                .toString();
+    }
+
+    /** @param reader is called for several files at once */
+    private List<Removal<F, R>> removals(List<Listed<F>> files, Function<F, Removal<F, R>> reader) {
+        Queue<Removal<F, R>> removals = new ConcurrentLinkedQueue<>();
+        ParallelCalls.forEach(
+                files,
+                listed -> removals.add(
+                        listed.allOld()
+                                ? new Removal<>(
+                                        listed.file(), new Dropped(1, listed.bytes(), listed.rows(), 0, 0), null)
+                                : reader.apply(listed.file())));
+        return removals.stream()
+                .filter(removal -> !removal.counts().equals(Dropped.NOTHING))
+                .toList();
+    }
+
+    /** One file at a time, since a writer can hold a whole row group in memory. */
+    private synchronized @Nullable R write(OldRows<R> rows, Consumer<String> creating) {
+        return rows.counts().filesTrimmed() == 0 ? null : rows.trim().apply(creating);
+    }
+}
