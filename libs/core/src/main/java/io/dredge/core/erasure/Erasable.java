@@ -20,38 +20,25 @@ public interface Erasable {
     List<LeafColumn> columns();
 
     /** Makes no storage call. */
-    default TableSearch openSearch(IdentitySearch search, SearchScope scope) {
-        return new TableSearch() {
-            @Override
-            public SearchPlan plan(long groupBytes) {
-                return new SearchPlan(
-                        new SearchPlan.Summary(new SearchResult.Coverage("", 0, List.of(), 0), 0, 0, 0), List.of());
-            }
+    TableSearch openSearch(IdentitySearch search, SearchScope scope);
 
-            @Override
-            public SearchPlan.GroupResult scan(SearchPlan.Group group) {
-                throw new IllegalArgumentException("The plan has no groups");
-            }
-
-            @Override
-            public SearchResult join(SearchPlan.Summary plan, List<SearchPlan.GroupResult> results) {
-                return switch (scope.extent()) {
-                    case PRUNED -> search(search);
-                    case THOROUGH -> searchThoroughly(search);
-                    case ADDED -> searchSince(search, scope.mark());
-                };
-            }
-        };
+    /** Does all the steps of a search on this worker. */
+    default SearchResult search(IdentitySearch search, SearchScope scope) {
+        TableSearch steps = openSearch(search, scope);
+        return steps.complete(steps.plan(Long.MAX_VALUE));
     }
 
-    /** Searches every retained version, skipping only files whose statistics soundly rule a match out. */
-    SearchResult search(IdentitySearch search);
+    default SearchResult search(IdentitySearch search) {
+        return search(search, SearchScope.PRUNED);
+    }
 
-    /** Searches everything that the metadata reaches, earlier metadata included, and trusts no statistics. */
-    SearchResult searchThoroughly(IdentitySearch search);
+    default SearchResult searchThoroughly(IdentitySearch search) {
+        return search(search, SearchScope.THOROUGH);
+    }
 
-    /** Searches the files that were added after an earlier search's {@link SearchResult.Coverage#mark}. */
-    SearchResult searchSince(IdentitySearch search, long mark);
+    default SearchResult searchSince(IdentitySearch search, long mark) {
+        return search(search, SearchScope.since(mark));
+    }
 
     /**
      * The files that the table reaches now and that erasing what was found will leave unreachable, or overwrite. It

@@ -4,5 +4,10 @@ package io.dredge.core.erasure;
 public enum InspectionVerdict {
     CLEAN,
     HOLDS_SOMEONE,
-    UNDECODABLE
+    UNDECODABLE;
+
+    /** The verdict on a file that was decoded whole. */
+    public static InspectionVerdict of(boolean holdsSomeone) {
+        return holdsSomeone ? HOLDS_SOMEONE : CLEAN;
+    }
 }

@@ -1,7 +1,10 @@
 package io.dredge.core.erasure;
 
+import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /**
  * A file that holds someone.
@@ -10,4 +13,8 @@ import java.util.UUID;
  * @param rows how many rows each request matched: 0 where the file holds only a trace, such as a delete's key
  * @param detail what the table's format needs to rewrite it
  */
-public record MatchedFile(String location, long bytes, boolean current, Map<UUID, Long> rows, String detail) {}
+public record MatchedFile(String location, long bytes, boolean current, Map<UUID, Long> rows, String detail) {
+    public static Set<String> locations(Collection<MatchedFile> files) {
+        return files.stream().map(MatchedFile::location).collect(Collectors.toSet());
+    }
+}

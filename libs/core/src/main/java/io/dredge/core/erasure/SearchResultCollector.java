@@ -35,7 +35,7 @@ public final class SearchResultCollector {
     }
 
     /** Notes that one row holds the identity and these cells. */
-    synchronized void link(int identity, Set<SearchResult.Cell> row, boolean isCurrent) {
+    public synchronized void link(int identity, Set<SearchResult.Cell> row, boolean isCurrent) {
         row.forEach(cell -> addWithinLimit(linked, identity, cell.identity()));
         if (isCurrent) {
             addWithinLimit(linkedRows, identity, Set.copyOf(row));
@@ -45,6 +45,15 @@ public final class SearchResultCollector {
     /** Adds what another collector's {@link #linkedRows} gave. */
     public synchronized void addLinkedRows(Map<Integer, Set<Set<SearchResult.Cell>>> rows) {
         rows.forEach((identity, some) -> some.forEach(row -> link(identity, row, true)));
+    }
+
+    public synchronized void addAll(SearchPlan.GroupResult group) {
+        matchedFiles.addAll(group.matchedFiles());
+        currentRows += group.current().rows();
+        group.current().byIdentity().forEach((identity, count) -> current.merge(identity, count, Long::sum));
+        count(group.stored().rows(), false, group.stored().byIdentity());
+        group.linked().forEach((identity, others) -> others.forEach(other -> addWithinLimit(linked, identity, other)));
+        addLinkedRows(group.linkedRows());
     }
 
     private static <T> void addWithinLimit(Map<Integer, Set<T>> links, int identity, T other) {
@@ -67,6 +76,17 @@ public final class SearchResultCollector {
     /** As {@link SearchResult#linkedRows}. */
     public synchronized Map<Integer, Set<Set<SearchResult.Cell>>> linkedRows() {
         return Map.copyOf(linkedRows);
+    }
+
+    public synchronized SearchPlan.GroupResult ofGroup(int index, long files) {
+        return new SearchPlan.GroupResult(
+                index,
+                files,
+                holders(),
+                new Matches(currentRows, current),
+                new Matches(storedRows, stored),
+                linked,
+                linkedRows);
     }
 
     public synchronized SearchResult findings(

@@ -1,6 +1,7 @@
 package io.dredge.delta.erasure;
 
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.erasure.Erasable;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
@@ -8,9 +9,13 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.delta.cleanup.DeltaCleanup;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.LogListing;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -39,23 +44,14 @@ public final class DeltaErasure implements Erasable {
     }
 
     @Override
-    public SearchResult search(IdentitySearch search) {
-        return new DeltaTableSearch(context.log(), subjectMatcher(search)).run(0, false);
-    }
-
-    @Override
-    public SearchResult searchThoroughly(IdentitySearch search) {
-        return new DeltaTableSearch(context.log().uncached(), subjectMatcher(search)).run(0, true);
-    }
-
-    @Override
-    public SearchResult searchSince(IdentitySearch search, long mark) {
-        return new DeltaTableSearch(context.log(), subjectMatcher(search)).run(mark, true);
+    public TableSearch openSearch(IdentitySearch search, SearchScope scope) {
+        DeltaLog log = scope.equals(SearchScope.THOROUGH) ? context.log().uncached() : context.log();
+        return new DeltaTableSearch(log, subjectMatcher(search), scope);
     }
 
     @Override
     public Set<String> filesToRetire(IdentitySearch search, SearchResult findings) {
-        return new DeltaFilesToRetire(context.log(), subjectMatcher(search)).of(findings.holders());
+        return new DeltaHistoryDrop(context, subjectMatcher(search)).foresee(findings.holders());
     }
 
     @Override
@@ -93,12 +89,26 @@ public final class DeltaErasure implements Erasable {
 
     @Override
     public InspectionVerdict inspect(IdentitySearch search, UnreferencedFile unreferenced) {
-        return new DeltaUnreferencedFileInspector(context.log(), subjectMatcher(search), unreferenced).verdict();
+        return new DeltaFileInspection(context.log(), subjectMatcher(search), unreferenced).verdict();
     }
 
+    /** No commit can add a file that the log has removed, or a file of the log whose version is taken. */
     @Override
     public Set<String> uncommittable(Collection<String> locations) {
-        return new DeltaObsoleteFiles(context).among(locations);
+        ReachableFiles removed = new ReachableFiles();
+        new DeltaCleanup(context).unnamedMetadata().walkRecentlyRemoved(removed);
+        return locations.stream()
+                .filter(file -> removed.contains(file) || isOfTakenVersion(file))
+                .collect(Collectors.toSet());
+    }
+
+    private boolean isOfTakenVersion(String file) {
+        // A writer's temporary file has a dot before the name that it is to get.
+        String name = Locations.name(file).replaceFirst("^\\.+", "");
+        long head = context.log().head().version();
+        return file.startsWith(context.log().root() + LogListing.FOLDER + "/")
+                && (name.startsWith("_last_checkpoint")
+                        || LogListing.versionOf(name).stream().anyMatch(version -> version <= head));
     }
 
     @Override
@@ -121,7 +131,7 @@ public final class DeltaErasure implements Erasable {
 
     private synchronized DeltaSubjectMatcher subjectMatcher(IdentitySearch search) {
         if (subjectMatcher == null || !subjectMatcher.search().equals(search)) {
-            subjectMatcher = new DeltaSubjectMatcher(context.log(), search);
+            subjectMatcher = new DeltaSubjectMatcher(context.log().head(), columns(), search);
         }
         return subjectMatcher;
     }

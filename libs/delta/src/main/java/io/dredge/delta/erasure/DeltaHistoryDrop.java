@@ -1,7 +1,8 @@
 package io.dredge.delta.erasure;
 
 import io.dredge.core.cleanup.TableFolder;
-import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.MatchedFile;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.commit.DeltaCommitBuilder;
@@ -9,6 +10,7 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.HistoryHorizon;
+import io.dredge.delta.log.LogListing;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -23,23 +25,14 @@ import java.util.stream.Stream;
 record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher) {
     void run(Consumer<Set<String>> retiring) {
         DeltaLog searched = context.log();
-        List<DeltaReferencedFile> past = DeltaReferencedFile.of(searched, 0).stream()
-                .filter(file -> !file.current())
-                .toList();
         List<DeltaReferencedFile> matchedFiles =
-                new DeltaTableSearch(searched, subjectMatcher).matchesAmong(past, new SearchResultCollector(), true);
+                new DeltaTableSearch(searched, subjectMatcher, SearchScope.THOROUGH).matchesInHistory();
         LogSearch traces = new LogSearch(searched, subjectMatcher, 0);
         if (matchedFiles.isEmpty() && !traces.foundAnyone()) {
             VersionPlaceholders.of(searched).write();
             return;
         }
-        long start = 1
-                + Math.max(
-                        traces.newest(),
-                        matchedFiles.stream()
-                                .mapToLong(DeltaReferencedFile::lastVersion)
-                                .max()
-                                .orElse(-1));
+        long start = 1 + traces.newestWith(matchedFiles);
         if (start > 0) {
             start = Math.max(start, searched.firstRebuildable());
             while (traces.checkpoints().contains(start)) {
@@ -80,6 +73,25 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
         log.writeBeside(HistoryHorizon.NAME, horizon);
         placeholders.write();
         context.refreshToWrite();
+    }
+
+    /** What the delete and the drop will leave unreachable. It writes nothing. */
+    Set<String> foresee(List<MatchedFile> matchedFiles) {
+        DeltaLog log = context.log();
+        LogSearch traces = new LogSearch(log, subjectMatcher, 0);
+        long lastDropped = traces.newestWith(DeltaReferencedFile.matched(DeltaReferencedFile.of(log, 0), matchedFiles));
+        long firstKept = Math.min(log.head().version(), Math.max(lastDropped + 1, log.firstRetained()));
+        Set<String> files = new HashSet<>();
+        new DeltaFileWalk(log, file -> files.add(file.location())).from(log.firstRetained());
+        new DeltaFileWalk(log, file -> files.remove(file.location())).from(firstKept);
+        files.addAll(MatchedFile.locations(matchedFiles));
+        List<LogListing.Entry> entries = log.listing().entries().stream()
+                .filter(entry -> entry.version() <= lastDropped
+                        || (entry.kind() == LogListing.Kind.CHECKPOINT
+                                && traces.checkpoints().contains(entry.version())))
+                .toList();
+        log.withSidecars(entries).forEach(file -> files.add(file.location()));
+        return files;
     }
 
     /**

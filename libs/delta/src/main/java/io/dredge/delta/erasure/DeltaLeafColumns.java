@@ -1,12 +1,13 @@
 package io.dredge.delta.erasure;
 
-import io.dredge.core.erasure.ColumnHistory;
 import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.erasure.MatchingType;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogFileSummary;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.tables.erasure.LeafColumns;
+import io.dredge.tables.erasure.ParquetColumns;
 import io.dredge.tables.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,26 +17,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The leaf columns of every schema that a table's log still holds. */
 final class DeltaLeafColumns {
+    /** Such a name belongs to one column for ever, while {@code REPLACE TABLE} can give its id to another. */
+    private static final Pattern GENERATED = Pattern.compile("col-[\\p{XDigit}-]{36}");
+
     private DeltaLeafColumns() {}
+
+    /** Finds the table's columns in one file, as a reader would. Those that the table has dropped are found too. */
+    static ParquetColumns in(ParquetFile file, DeltaSchema schema) {
+        Map<Integer, String> namesById = new HashMap<>();
+        if (schema.isMappedById()) {
+            schema.fields()
+                    .filter(field -> field.id() != null)
+                    .forEach(field -> namesById.put(field.id(), field.physicalName()));
+        }
+        return ParquetColumns.byName(
+                file,
+                field -> field.getId() == null
+                                || GENERATED.matcher(field.getName()).matches()
+                        ? field.getName()
+                        : namesById.getOrDefault(field.getId().intValue(), field.getName()));
+    }
 
     static List<LeafColumn> of(DeltaLog log) {
         DeltaSchema current = log.head().schema();
         List<DeltaSchema> schemas = newestFirst(log);
         Map<String, String> reused = reusedKeys(schemas);
-        return ColumnHistory.of(schemas.stream()
-                        .map(schema -> schema.fields()
-                                .filter(TableColumn::isLeaf)
-                                .map(field -> LeafColumn.of(
-                                        field.key(),
-                                        field.dottedName(),
-                                        MatchingType.canIdentify(field.typeName()),
-                                        canBlank(field, current)))
-                                .toList())
-                        .toList())
-                .stream()
+        return LeafColumns.of(schemas.stream(), (field, inKey) -> canBlank(field, inKey, current)).stream()
                 .map(column -> reused.containsKey(column.id())
                         ? column.withReplacements(List.of(reused.get(column.id())))
                         : column)
@@ -43,9 +54,9 @@ final class DeltaLeafColumns {
     }
 
     /** No file of the current version gives readers a dropped column, so nothing constrains that. */
-    private static boolean canBlank(TableColumn field, DeltaSchema current) {
+    private static boolean canBlank(TableColumn field, boolean inKey, DeltaSchema current) {
         return current.byKey(field.key()).isEmpty()
-                || (field.nullable() && !current.isPartition(field) && !current.isConstrained(field));
+                || (!inKey && field.nullable() && !current.isPartition(field) && !current.isConstrained(field));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.dredge.delta.erasure;
 
+import io.dredge.core.erasure.MatchedFile;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.log.DeltaLog;
@@ -7,6 +8,7 @@ import io.dredge.delta.log.DeltaSnapshot;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -17,6 +19,13 @@ import java.util.Set;
  * @param changeData it holds rows of the change feed
  */
 record DeltaReferencedFile(String location, FileAction action, long lastVersion, boolean current, boolean changeData) {
+    static List<DeltaReferencedFile> matched(Collection<DeltaReferencedFile> files, List<MatchedFile> matchedFiles) {
+        Set<String> locations = MatchedFile.locations(matchedFiles);
+        return files.stream()
+                .filter(file -> locations.contains(file.location()))
+                .toList();
+    }
+
     /** Each file once, whatever vectors it has had. Given a version, only the files that commits from it on name. */
     static Collection<DeltaReferencedFile> of(DeltaLog log, long from) {
         DeltaSnapshot head = log.head();

@@ -9,9 +9,9 @@ import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.schema.StoredLeaves;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.RedactionRequest;
+import io.dredge.rewrite.scan.ParquetFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,16 +39,17 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
         if (!matchedFile.current()) {
             return new ReplacementFile(matchedFile, null, "");
         }
-        DeltaMatchedRows held = DeltaLogJson.read(matchedFile.detail(), DeltaMatchedRows.class);
+        DeltaMatchedRows held = DeltaMatchedRows.of(matchedFile);
         DeltaSnapshot head = context.log().head();
-        Redacted redacted = redact(head, held.file(), held.rows());
+        Redacted redacted = redact(head, held, held.file());
         return new ReplacementFile(
                 matchedFile,
                 redacted.to() == null ? null : head.locationOf(redacted.to()),
                 DeltaLogJson.write(redacted));
     }
 
-    private Redacted redact(DeltaSnapshot table, FileAction file, RoaringBitmap rows) {
+    private Redacted redact(DeltaSnapshot table, DeltaMatchedRows held, FileAction file) {
+        RoaringBitmap rows = held.rows();
         Set<String> blanked = subjectMatcher.search().declaration().columnsToBlank();
         boolean keepsRows = !blanked.isEmpty()
                 && blanked.stream()
@@ -56,14 +57,9 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                                 DeltaSubjectMatcher.partitionValue(file, key).isPresent());
         List<RedactionRequest.Blank> blanks = List.of();
         if (keepsRows) {
-            StoredLeaves leaves = new StoredLeaves(
-                    table.schema(),
-                    new RewriteEngine(table.storage())
-                            .open(table.locationOf(file), file.bytes())
-                            .schema());
-            Set<ColumnPath> fields = blanked.stream()
-                    .flatMap(key -> leaves.of(key).stream())
-                    .collect(Collectors.toCollection(HashSet::new));
+            ParquetFile stored = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
+            Set<ColumnPath> fields =
+                    new HashSet<>(DeltaLeafColumns.in(stored, table.schema()).pathsOf(blanked));
             // A changed row takes the version of the commit that changes it, which a null stands for.
             table.metadata()
                     .property("delta.rowTracking.materializedRowCommitVersionColumnName")
@@ -76,6 +72,7 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                         file,
                         keepsRows ? new RoaringBitmap() : rows,
                         blanks,
+                        held.footer(),
                         (column, bound) -> subjectMatcher.isBound(column.key(), bound))
                 .orElse(null);
         return new Redacted(file, written, !table.deletedIn(file).contains(rows));
@@ -115,14 +112,7 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                 // A writer may have hidden more of the file's rows meanwhile, which must stay deleted.
                 boolean same = file.key().equals(planned.from().key())
                         && Objects.equals(file.baseRowId(), planned.from().baseRowId());
-                changes.add(
-                        same
-                                ? planned
-                                : redact(
-                                        head,
-                                        file,
-                                        DeltaLogJson.read(replacement.holder().detail(), DeltaMatchedRows.class)
-                                                .rows()));
+                changes.add(same ? planned : redact(head, DeltaMatchedRows.of(replacement.holder()), file));
             }
             if (file != null || live.containsKey(replacement.location())) {
                 effective.add(replacement);

@@ -4,76 +4,61 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.erasure.MatchingType;
-import io.dredge.core.erasure.MentionFinder;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.actions.LogPaths;
-import io.dredge.delta.log.DeltaLog;
+import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
-import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.erasure.SubjectMatcher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Recognises the people of a search in what a table's log says. */
-final class DeltaSubjectMatcher {
+final class DeltaSubjectMatcher extends SubjectMatcher {
     private static final Pattern OPERANDS = Pattern.compile("[=<>(),\\[\\]\"']|\\s(?i:and|or|in)\\s");
     private static final int USUAL_PREFIX = 32;
 
-    private final IdentitySearch search;
     private final List<LeafColumn> columns;
-    private final Map<String, IdentityMatcher> matchers;
     /** By every name that a column has had, in lower case and without its parents. */
     private final Map<String, IdentityMatcher> byName = new HashMap<>();
 
-    private final MentionFinder mentions;
     private final int cutAt;
 
-    DeltaSubjectMatcher(DeltaLog log, IdentitySearch search) {
-        this.search = search;
-        columns = DeltaLeafColumns.of(log);
-        matchers = search.matchers();
-        // The log has partition values, bounds and conditions as text, whatever their type.
-        matchers.replaceAll((key, matcher) -> matcher.rendering(log.head()
-                .schema()
-                .byKey(key)
-                .map(TableColumn::typeName)
-                .map(MatchingType::named)
-                .orElse(MatchingType.TEXT)));
-        Map<String, IdentityMatcher> folders = new HashMap<>(matchers);
+    /** @param columns as {@link DeltaLeafColumns#of} gives them */
+    DeltaSubjectMatcher(DeltaSnapshot head, List<LeafColumn> columns, IdentitySearch search) {
+        super(search, typesIn(head.schema()), folders(search, columns));
+        this.columns = columns;
         for (LeafColumn column : columns) {
-            IdentityMatcher matcher = matchers.get(column.id());
+            IdentityMatcher matcher = matchers().get(column.id());
             if (matcher != null) {
-                column.names().forEach(name -> {
-                    folders.put(name, matcher);
-                    byName.put(name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT), matcher);
-                });
+                column.names()
+                        .forEach(name -> byName.put(
+                                name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT), matcher));
             }
         }
-        mentions = new MentionFinder(search, folders);
-        cutAt = Math.min(USUAL_PREFIX, DeltaFileBounds.prefixLength(log.head().metadata()));
+        cutAt = Math.min(USUAL_PREFIX, DeltaFileBounds.prefixLength(head.metadata()));
     }
 
-    IdentitySearch search() {
-        return search;
+    /** A partition's folder has its column's key, or any of the names that the column has had. */
+    private static Map<String, String> folders(IdentitySearch search, List<LeafColumn> columns) {
+        Set<String> searched = search.matchers().keySet();
+        Map<String, String> folders = new HashMap<>();
+        searched.forEach(key -> folders.put(key, key));
+        columns.stream()
+                .filter(column -> searched.contains(column.id()))
+                .forEach(column -> column.names().forEach(name -> folders.put(name, column.id())));
+        return folders;
     }
 
-    List<LeafColumn> columns() {
+    @Override
+    public List<LeafColumn> leafColumns() {
         return columns;
-    }
-
-    /** By {@link TableColumn#key}. */
-    Map<String, IdentityMatcher> matchers() {
-        return matchers;
-    }
-
-    MentionFinder mentions() {
-        return mentions;
     }
 
     /** A file's value of a column, if that is one of its partition columns. */
@@ -87,12 +72,13 @@ final class DeltaSubjectMatcher {
 
     /** Whether the person is in a file's path or partition values, which even the action that removes it repeats. */
     boolean inName(FileAction file) {
-        return mentions.in(LogPaths.decode(file.path()))
-                || matchers.entrySet().stream()
+        return mentions().in(LogPaths.decode(file.path()))
+                || matchers().entrySet().stream()
                         .anyMatch(column -> partitionValue(file, column.getKey())
                                 .filter(value -> column.getValue().ofText(value) != IdentityMatcher.NONE)
                                 .isPresent())
-                || file.partition().values().stream().anyMatch(value -> value != null && mentions.in(value));
+                || file.partition().values().stream()
+                        .anyMatch(value -> value != null && mentions().in(value));
     }
 
     boolean in(FileAction file) {
@@ -112,7 +98,7 @@ final class DeltaSubjectMatcher {
 
     /** Whether a bound of a column is a wanted value, or was cut from what may be one. */
     boolean isBound(String key, String bound) {
-        IdentityMatcher matcher = matchers.get(key);
+        IdentityMatcher matcher = matchers().get(key);
         return matcher != null
                 && (matcher.ofText(bound) != IdentityMatcher.NONE
                         || (bound.length() >= cutAt && matcher.mayBeCutFrom(bound)));
@@ -131,7 +117,7 @@ final class DeltaSubjectMatcher {
     /** Whether any text of an action that describes the table, such as a constraint, has an address. */
     boolean inAnyText(JsonNode node) {
         return node.isTextual()
-                ? mentions.in(node.asText())
+                ? mentions().in(node.asText())
                 : node.valueStream().anyMatch(this::inAnyText);
     }
 
@@ -151,9 +137,9 @@ final class DeltaSubjectMatcher {
                                 .find())
                 .map(Map.Entry::getValue)
                 .toList();
-        return mentions.in(text)
+        return mentions().in(text)
                 || (!named.isEmpty()
-                        && (mentions.inExport(text)
+                        && (mentions().inExport(text)
                                 || OPERANDS.splitAsStream(text.replace("\\\"", "\""))
                                         .anyMatch(operand -> named.stream()
                                                 .anyMatch(matcher ->

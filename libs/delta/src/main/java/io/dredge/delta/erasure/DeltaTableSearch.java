@@ -1,63 +1,193 @@
 package io.dredge.delta.erasure;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.DeltaLogJson;
+import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.LogRetention;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
+import io.dredge.delta.schema.DeltaFileBounds;
+import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
+import io.dredge.tables.ValueRange;
+import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.GroupedSearch;
+import io.dredge.tables.erasure.PackedRows;
+import io.dredge.tables.schema.TableColumn;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One search of a table's files and log. */
-record DeltaTableSearch(DeltaLog log, DeltaSubjectMatcher subjectMatcher) {
-    /** @param from the first version whose commit and new files are searched */
-    SearchResult run(long from, boolean thorough) {
-        DeltaSnapshot head = log.head();
-        head.requireReadable();
-        new LogRetention(log, Instant.now()).requireWhole();
-        SearchResultCollector results = new SearchResultCollector();
-        List<DeltaReferencedFile> files = List.copyOf(DeltaReferencedFile.of(log, from));
-        List<DeltaReferencedFile> matchedFiles = matchesAmong(files, results, thorough);
-        LogSearch traces = new LogSearch(log, subjectMatcher, from);
-        List<DeltaReferencedFile> current =
-                matchedFiles.stream().filter(DeltaReferencedFile::current).toList();
-        long newest = Math.max(
-                traces.newest(),
-                matchedFiles.stream()
-                        .mapToLong(DeltaReferencedFile::lastVersion)
-                        .max()
-                        .orElse(-1));
-        boolean named = current.stream().anyMatch(file -> subjectMatcher.inName(file.action()));
-        List<String> versions = LongStream.rangeClosed(log.firstCommit(), head.version())
-                .mapToObj(Long::toString)
-                .toList();
-        return results.findings(
-                new SearchResult.Coverage(log.state(), head.version() + 1, versions, files.size()),
-                traces.foundAnyone(),
-                newest < 0 ? List.of() : losses(named ? newest + 1 : newest, !current.isEmpty(), named),
-                obstacle(results.holders()).orElse(null));
+/** Searches a table's log, and its data and change files as they are stored, with hidden rows and dropped columns. */
+final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
+    /** @param named its action shows someone, which the plan can no longer tell as it leaves the statistics out */
+    record Planned(DeltaReferencedFile file, boolean named) {}
+
+    private final DeltaLog log;
+    private final DeltaSubjectMatcher subjectMatcher;
+    private final SearchScope scope;
+    private @Nullable Collection<DeltaReferencedFile> files;
+
+    /** A mark is the first version whose commit and new files are searched. */
+    DeltaTableSearch(DeltaLog log, DeltaSubjectMatcher subjectMatcher, SearchScope scope) {
+        super(Planned.class);
+        this.log = log;
+        this.subjectMatcher = subjectMatcher;
+        this.scope = scope;
     }
 
-    List<DeltaReferencedFile> matchesAmong(
-            List<DeltaReferencedFile> files, SearchResultCollector results, boolean thorough) {
-        DeltaFileSearch search = new DeltaFileSearch(log.head(), subjectMatcher, results, thorough);
-        Queue<DeltaReferencedFile> matchedFiles = new ConcurrentLinkedQueue<>();
-        ParallelCalls.forEach(files, file -> {
-            if (search.search(file)) {
-                matchedFiles.add(file);
+    @Override
+    protected SearchResult.Coverage list(Listing listing) {
+        Map<Boolean, List<DeltaReferencedFile>> byRuledOut = files().parallelStream()
+                .collect(Collectors.partitioningBy(
+                        file -> scope.trustsStatistics() && !mayHold(file) && !subjectMatcher.in(file.action())));
+        requireNonNull(byRuledOut.get(true))
+                .forEach(file -> listing.ruleOut(file.action().rows().orElse(0), true));
+        planned(requireNonNull(byRuledOut.get(false)))
+                .forEach(file -> listing.add(file, file.file().action().bytes(), 1));
+        long head = log.head().version();
+        return listing.of(
+                log.state(),
+                head + 1,
+                LongStream.rangeClosed(log.firstCommit(), head)
+                        .mapToObj(Long::toString)
+                        .toList());
+    }
+
+    @Override
+    protected long scan(List<Planned> group, SearchResultCollector results) {
+        AtomicLong searched = new AtomicLong();
+        ParallelCalls.forEach(
+                group,
+                planned -> open(planned.file()).ifPresent(parquet -> {
+                    scan(planned, parquet, results);
+                    searched.incrementAndGet();
+                }));
+        return searched.get();
+    }
+
+    @Override
+    protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
+        List<DeltaReferencedFile> matched = DeltaReferencedFile.matched(files(), results.holders());
+        List<DeltaMatchedRows> current = results.holders().stream()
+                .filter(MatchedFile::current)
+                .map(DeltaMatchedRows::of)
+                .toList();
+        LogSearch traces = new LogSearch(log, subjectMatcher, scope.mark());
+        long newest = traces.newestWith(matched);
+        boolean named = current.stream().anyMatch(held -> subjectMatcher.inName(held.file()));
+        return results.findings(
+                coverage,
+                traces.foundAnyone(),
+                newest < 0 ? List.of() : losses(named ? newest + 1 : newest, !current.isEmpty(), named),
+                obstacle(current).orElse(null));
+    }
+
+    /** Searches the files that only earlier versions need, and returns those that hold someone. */
+    List<DeltaReferencedFile> matchesInHistory() {
+        List<DeltaReferencedFile> past = DeltaReferencedFile.of(log, scope.mark()).stream()
+                .filter(file -> !file.current())
+                .toList();
+        SearchResultCollector results = new SearchResultCollector();
+        scan(planned(past), results);
+        return DeltaReferencedFile.matched(past, results.holders());
+    }
+
+    private Collection<DeltaReferencedFile> files() {
+        if (files == null) {
+            log.head().requireReadable();
+            new LogRetention(log, Instant.now()).requireWhole();
+            files = DeltaReferencedFile.of(log, scope.mark());
+        }
+        return files;
+    }
+
+    private List<Planned> planned(List<DeltaReferencedFile> chosen) {
+        return chosen.parallelStream().map(this::planned).toList();
+    }
+
+    private Planned planned(DeltaReferencedFile file) {
+        FileAction action = file.action();
+        return new Planned(
+                new DeltaReferencedFile(
+                        file.location(), action.withStats(null), file.lastVersion(), file.current(), file.changeData()),
+                file.current() ? subjectMatcher.in(action) : subjectMatcher.inName(action));
+    }
+
+    /** Bounds need not cover hidden rows. */
+    private boolean mayHold(DeltaReferencedFile file) {
+        DeltaSchema schema = log.head().schema();
+        DeltaFileBounds bounds = new DeltaFileBounds(schema, file.action());
+        return !file.current()
+                || file.action().deletionVector() != null
+                || subjectMatcher.mayLieWithin(key -> schema.byKey(key)
+                        .filter(TableColumn::isWholeNumber)
+                        .map(bounds::of)
+                        .orElse(ValueRange.UNKNOWN));
+    }
+
+    /** Another program's {@code VACUUM} may have taken a file of an earlier version. */
+    private Optional<ParquetFile> open(DeltaReferencedFile file) {
+        Storage storage = log.head().storage();
+        try {
+            long bytes = file.action().bytes() > 0
+                    ? file.action().bytes()
+                    : storage.stat(file.location())
+                            .map(StoredFile::size)
+                            .orElseThrow(() ->
+                                    new DredgeException(ErrorCode.FILE_NOT_FOUND, file.location() + " does not exist"));
+            return bytes == 0 && !file.current()
+                    ? Optional.empty()
+                    : Optional.of(new RewriteEngine(storage).open(file.location(), bytes));
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND || file.current()) {
+                throw e;
             }
-        });
-        return List.copyOf(matchedFiles);
+            return Optional.empty();
+        }
+    }
+
+    private void scan(Planned planned, ParquetFile parquet, SearchResultCollector results) {
+        DeltaReferencedFile file = planned.file();
+        FileAction action = file.action();
+        FileScan scan = new FileScan(
+                subjectMatcher,
+                DeltaLeafColumns.in(parquet, log.head().schema()),
+                parquet.rows(),
+                key -> DeltaSubjectMatcher.partitionValue(action, key).map(text -> subjectMatcher.parse(key, text)),
+                !scope.trustsStatistics());
+        scan.followLinks(results, file.current());
+        scan.report(
+                results,
+                new FileScan.Listed(
+                        file.location(), action.bytes(), parquet.rows(), !file.changeData(), file.current()),
+                planned.named(),
+                () -> DeltaLogJson.write(new DeltaMatchedRows(
+                        action.counted(parquet.rows()),
+                        PackedRows.pack(scan.matches().rows()),
+                        subjectMatcher.inHeader(parquet.metadata())
+                                ? subjectMatcher.cleanHeader(parquet.metadata())
+                                : null)));
     }
 
     private List<String> losses(long lastDropped, boolean deletes, boolean named) {
@@ -84,12 +214,8 @@ record DeltaTableSearch(DeltaLog log, DeltaSubjectMatcher subjectMatcher) {
         return losses;
     }
 
-    private Optional<String> obstacle(List<MatchedFile> matchedFiles) {
+    private Optional<String> obstacle(List<DeltaMatchedRows> current) {
         DeltaSnapshot head = log.head();
-        List<DeltaMatchedRows> current = matchedFiles.stream()
-                .filter(MatchedFile::current)
-                .map(matchedFile -> DeltaLogJson.read(matchedFile.detail(), DeltaMatchedRows.class))
-                .toList();
         if (!current.isEmpty() && head.metadata().appendOnly()) {
             return Optional.of(
                     "The table is append-only (delta.appendOnly), so no row may be taken out of it. Unset the property");
@@ -102,12 +228,12 @@ record DeltaTableSearch(DeltaLog log, DeltaSubjectMatcher subjectMatcher) {
                         && held.file().partition().values().stream()
                                 .anyMatch(value -> value != null
                                         && subjectMatcher.mentions().in(value)))) {
-            return Optional.of("A partition column that is not declared as an identity holds the person. Declare it");
+            return Optional.of(UNDECLARED_PARTITION);
         }
         return subjectMatcher
                 .search()
                 .declaration()
-                .unblankable(subjectMatcher.columns())
+                .unblankable(subjectMatcher.leafColumns())
                 .filter(column -> !current.isEmpty())
                 .map(column -> "The column '" + column.name() + "' cannot be blanked: it is a partition column, a map"
                         + " key, NOT NULL, generated or named by a constraint. Change the table or its declaration");

@@ -46,9 +46,9 @@ final class LogSearch {
         }
     }
 
-    /** The newest version whose commit or state holds someone, or -1. */
-    long newest() {
-        return newest.get();
+    /** The newest version whose commit or state holds someone, or that needs one of the files, or -1. */
+    long newestWith(List<DeltaReferencedFile> matchedFiles) {
+        return matchedFiles.stream().mapToLong(DeltaReferencedFile::lastVersion).reduce(newest.get(), Math::max);
     }
 
     /** The versions of the checkpoints that hold someone in a tombstone. They can go without their versions. */
@@ -57,7 +57,7 @@ final class LogSearch {
     }
 
     boolean foundAnyone() {
-        return newest() >= 0 || !checkpoints.isEmpty();
+        return newest.get() >= 0 || !checkpoints.isEmpty();
     }
 
     private void search(LogListing.Entry entry) {

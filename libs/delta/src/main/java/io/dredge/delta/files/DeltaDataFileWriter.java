@@ -132,18 +132,21 @@ public final class DeltaDataFileWriter {
      * Rewrites one live file under its own schema and footer, building every dictionary and index from what remains.
      *
      * @param removed rows to leave out, besides those that its vector hides
+     * @param footer if set, it takes the place of the file's key-value pairs
      * @return empty if no row remains
      */
     public Optional<FileAction> redact(
             FileAction file,
             RoaringBitmap removed,
             List<RedactionRequest.Blank> blanks,
+            @Nullable Map<String, String> footer,
             BiPredicate<TableColumn, String> withheld) {
         Output output = new Output(Long.MAX_VALUE, null, location -> {}, withheld);
         RewriteInput live = input(file);
         RewriteInput input = live.without(RoaringBitmap.or(live.removed(), removed));
         RewriteResult result = engineLike(input)
-                .redact(new RedactionRequest(input, blanks, trackingColumns(), newLocation(file, codec(file), output)));
+                .redact(new RedactionRequest(
+                        input, blanks, trackingColumns(), newLocation(file, codec(file), output), footer));
         long expected = table.rowsIn(file) - input.removed().getLongCardinality();
         if (result.rows() != expected) {
             throw new DredgeException(

@@ -10,6 +10,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.actions.LogPaths;
+import io.dredge.storage.LocalChecksums;
 import io.dredge.storage.StoredFile;
 import java.time.Instant;
 import java.util.List;

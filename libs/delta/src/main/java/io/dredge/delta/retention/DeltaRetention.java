@@ -144,8 +144,8 @@ public final class DeltaRetention extends BaseRetention<FileAction, DeltaRetenti
     }
 
     private List<FileAction> without(FileAction file, RoaringBitmap positions, Consumer<String> creating) {
-        Optional<FileAction> written =
-                new DeltaDataFileWriter(table, "trimmed-").redact(file, positions, List.of(), (column, bound) -> false);
+        Optional<FileAction> written = new DeltaDataFileWriter(table, "trimmed-")
+                .redact(file, positions, List.of(), null, (column, bound) -> false);
         written.map(table::locationOf).ifPresent(creating);
         return written.stream().toList();
     }

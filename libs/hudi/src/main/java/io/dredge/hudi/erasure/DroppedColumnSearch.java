@@ -1,22 +1,24 @@
 package io.dredge.hudi.erasure;
 
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.files.LogFiles;
 import io.dredge.hudi.files.RowSelection;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
-import io.dredge.rewrite.erasure.ColumnSearch;
 import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.ParquetColumns;
+import io.dredge.tables.erasure.StoredColumns;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.log.block.HoodieDataBlock;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,46 +32,46 @@ record DroppedColumnSearch(HudiTableState table, IdentitySearch search) {
 
     FileMatches in(HudiFileSlice slice, RowSelection merged) {
         FileMatches matches = new FileMatches();
-        Map<StoredRow, Integer> stored = storedMatches(
-                slice, HudiLeafColumns.leaves(merged.file().schema()).keySet());
+        ParquetColumns columns = ParquetColumns.byName(merged.file());
+        Map<StoredRow, List<Integer>> stored = storedMatches(slice, columns);
         if (stored.isEmpty()) {
             return matches;
         }
         requireWholeRows(slice);
         Set<String> wanted = stored.keySet().stream().map(StoredRow::key).collect(Collectors.toSet());
         Map<Long, String> keys = new HashMap<>();
-        new ColumnSearch(merged.file(), RowSelection.KEY).forEachValue(row -> true, (key, row) -> {
+        columns.forEachValue(HudiFileSearch.KEY, row -> true, (key, row) -> {
             if (wanted.contains(key)) {
                 keys.put(row, key);
             }
         });
-        new ColumnSearch(merged.file(), ColumnPath.get(SEQUENCE)).forEachValue(keys::containsKey, (number, row) -> {
-            Integer identity = stored.get(new StoredRow(keys.get(row), number));
-            if (identity != null) {
-                matches.add(identity, row);
-            }
-        });
+        columns.forEachValue(
+                SEQUENCE,
+                keys::containsKey,
+                (number, row) -> stored.getOrDefault(new StoredRow(keys.get(row), number), List.of())
+                        .forEach(identity -> matches.add(identity, row)));
         return matches;
     }
 
-    private Map<StoredRow, Integer> storedMatches(HudiFileSlice slice, Set<String> mergedColumns) {
-        Map<StoredRow, Integer> stored = new HashMap<>();
-        HudiSubjectMatcher dropped = new HudiSubjectMatcher(table, search, mergedColumns);
-        if (dropped.matchers().isEmpty()) {
+    private Map<StoredRow, List<Integer>> storedMatches(HudiFileSlice slice, StoredColumns merged) {
+        Map<String, List<String>> dropped = new HashMap<>(search.declaration().identities());
+        dropped.replaceAll((type, columns) ->
+                columns.stream().filter(column -> !merged.has(column)).toList());
+        IdentitySearch narrow =
+                new IdentitySearch(search.subjects(), new PrivacyDeclaration(dropped, List.of(), List.of()));
+        Map<StoredRow, List<Integer>> stored = new HashMap<>();
+        if (narrow.matchers().isEmpty()) {
             return stored;
         }
+        HudiFileSearch files =
+                new HudiFileSearch(table, new HudiSubjectMatcher(table, narrow), HudiFileSearch.KEY, SEQUENCE);
         for (HudiFileSlice.Part part : slice.parts()) {
-            HudiFileSearch keyed =
-                    new HudiFileSearch(table, dropped, new SearchResultCollector()).of(slice, part, true);
-            if (!keyed.keys().isEmpty()) {
-                Map<Long, String> numbers = new HudiFileSearch(table, dropped, new SearchResultCollector(), SEQUENCE)
-                        .of(slice, part, true)
-                        .keys();
-                keyed.matches()
-                        .identityByRow()
-                        .forEach((row, identity) ->
-                                stored.put(new StoredRow(keyed.keys().get(row), numbers.get(row)), identity));
-            }
+            FileScan scan = files.of(slice, part).scan();
+            Map<Long, String> numbers = scan.valuesIn(SEQUENCE);
+            Map<Long, List<Integer>> identities = scan.matches().identitiesByRow();
+            scan.valuesIn(HudiFileSearch.KEY)
+                    .forEach((row, key) ->
+                            stored.put(new StoredRow(key, numbers.get(row)), identities.getOrDefault(row, List.of())));
         }
         return stored;
     }

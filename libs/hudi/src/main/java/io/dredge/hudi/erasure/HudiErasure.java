@@ -10,6 +10,8 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.hudi.cleanup.HudiCleaner;
 import io.dredge.hudi.commit.BaseFileRewrite;
@@ -18,10 +20,8 @@ import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.history.Savepoints;
-import io.dredge.hudi.state.HudiFileNames;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
-import io.dredge.hudi.state.InstantTimes;
 import io.dredge.hudi.state.ReadableVersions;
 import io.dredge.storage.StoredFile;
 import java.time.Duration;
@@ -51,33 +51,13 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
     }
 
     @Override
-    public SearchResult search(IdentitySearch search) {
-        return searchThoroughly(search);
-    }
-
-    @Override
-    public SearchResult searchThoroughly(IdentitySearch search) {
-        HudiSubjectMatcher subjectMatcher = new HudiSubjectMatcher(table, search);
-        SliceSearch slices =
-                new SliceSearch(table, subjectMatcher, table.versions().spans(), part -> true);
-        boolean traces = slices.holding().isEmpty()
-                && (!new IndexSearch(table, subjectMatcher).traces().isEmpty()
-                        || !new TimelineScrub(table, subjectMatcher).holders().isEmpty());
-        return findings(search, slices, traces);
-    }
-
-    @Override
-    public SearchResult searchSince(IdentitySearch search, long mark) {
-        return findings(search, since(table, search, mark), false);
+    public TableSearch openSearch(IdentitySearch search, SearchScope scope) {
+        return new HudiTableSearch(table, search, scope);
     }
 
     @Override
     public Set<String> filesToRetire(IdentitySearch search, SearchResult findings) {
-        Set<String> matchedFiles =
-                findings.holders().stream().map(MatchedFile::location).collect(Collectors.toSet());
-        List<ReadableVersions.Span> holding = table.versions().spans().stream()
-                .filter(span -> !Collections.disjoint(locations(table, Stream.of(span.slice())), matchedFiles))
-                .toList();
+        Set<ReadableVersions.Span> holding = HudiTableSearch.spansOf(table, MatchedFile.locations(findings.holders()));
         HudiHistoryLoss losses = HudiHistoryLoss.of(table, holding);
         Set<String> files =
                 new MetadataToRetire(table, new HudiSubjectMatcher(table, search)).with(losses.savepoints());
@@ -105,7 +85,7 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
     @Override
     public List<ReplacementFile> commit(
             IdentitySearch search, long mark, List<ReplacementFile> replacements, Consumer<Set<String>> retiring) {
-        new HudiErasureRewrite(table, lock, search).commit(replacements, now -> since(now, search, mark));
+        new HudiErasureRewrite(table, lock, search).commit(replacements, mark);
         return replacements;
     }
 
@@ -122,13 +102,9 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
     @Override
     public void dropHistory(IdentitySearch search, Consumer<Set<String>> retiring) {
         HudiSubjectMatcher subjectMatcher = new HudiSubjectMatcher(table, search);
-        List<ReadableVersions.Span> old = table.versions().spans().stream()
-                .filter(span -> span.until() != null)
-                .toList();
-        Set<String> matchedFiles = locations(
-                table,
-                new SliceSearch(table, subjectMatcher, old, part -> true)
-                        .holding().stream().map(ReadableVersions.Span::slice));
+        Set<String> matchedFiles = MatchedFile.locations(new HudiTableSearch(table, search, SearchScope.THOROUGH)
+                .among(span -> span.until() != null)
+                .holders());
         whenNobodyWrites(hold -> {
             InstantRollback.recover(hold);
             planClean(hold, subjectMatcher, matchedFiles, retiring);
@@ -153,7 +129,7 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
 
     @Override
     public InspectionVerdict inspect(IdentitySearch search, UnreferencedFile unreferenced) {
-        return new HudiUnreferencedFileInspector(table, new HudiSubjectMatcher(table, search)).inspect(unreferenced);
+        return new HudiFileInspection(table, new HudiSubjectMatcher(table, search), unreferenced).verdict();
     }
 
     @Override
@@ -248,41 +224,6 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
             hold.confirm();
             timeline.scrub(naming);
         }
-    }
-
-    private SearchResult findings(IdentitySearch search, SliceSearch slices, boolean traces) {
-        HudiHistoryLoss losses = HudiHistoryLoss.of(table, slices.holding());
-        SearchResult.Coverage coverage = new SearchResult.Coverage(
-                table.fingerprint(), mark(), List.copyOf(table.versions().ids()), slices.files());
-        return slices.results().findings(coverage, traces, losses.inWords(search), losses.obstacle(search));
-    }
-
-    /** Every file that is committed later comes from an instant that began after this, in milliseconds. */
-    private long mark() {
-        Optional<String> firstPending = table.timeline()
-                .getWriteTimeline()
-                .filterInflightsAndRequested()
-                .firstInstant()
-                .toJavaOptional()
-                .map(HoodieInstant::requestedTime);
-        return firstPending
-                .map(instant -> InstantTimes.time(instant).toEpochMilli() - 1)
-                .orElseGet(() -> table.head()
-                        .map(head -> InstantTimes.time(head).toEpochMilli())
-                        .orElse(0L));
-    }
-
-    private static SliceSearch since(HudiTableState table, IdentitySearch search, long mark) {
-        return new SliceSearch(
-                table, new HudiSubjectMatcher(table, search), table.versions().spans(), part -> {
-                    String writer = table.writerOf(part);
-                    boolean undated = !table.isModern()
-                            && HudiFileNames.isLog(part.name())
-                            && !table.commit(writer)
-                                    .map(commit -> commit.files().containsKey(part.name()))
-                                    .orElse(false);
-                    return undated || InstantTimes.time(writer).toEpochMilli() > mark;
-                });
     }
 
     private static Set<String> locations(HudiTableState table, Stream<HudiFileSlice> slices) {

@@ -3,6 +3,8 @@ package io.dredge.hudi.erasure;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
+import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.RewrittenFile;
 import io.dredge.hudi.commit.TableLock;
@@ -20,7 +22,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,8 +32,7 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
 
     /** Starts the instant. A slice is rewritten whole, so only one of its matched files gets the target as its detail. */
     List<MatchedFile> start(List<MatchedFile> matchedFiles) {
-        Set<String> locations = matchedFiles.stream().map(MatchedFile::location).collect(Collectors.toSet());
-        Set<ReadableVersions.Span> holding = spansOf(locations);
+        Set<ReadableVersions.Span> holding = HudiTableSearch.spansOf(table, MatchedFile.locations(matchedFiles));
         HudiHistoryLoss.of(table, holding).requireAllowed(search);
         Map<String, String> groupOf = new HashMap<>();
         holding.forEach(span -> table.locations(span.slice())
@@ -76,20 +76,20 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
         return new ReplacementFile(matchedFile, null, StepJson.write(new Output(file, List.copyOf(matched.values()))));
     }
 
-    /** @param searchLate searches the files that a table has gained since the matched files were found */
-    void commit(List<ReplacementFile> replacements, Function<HudiTableState, SliceSearch> searchLate) {
-        SliceSearch late = searchLate.apply(table);
-        search.requireConfirmed(late.results());
-        Set<ReadableVersions.Span> holding = spansOf(replacements.stream()
-                .map(replacement -> replacement.holder().location())
-                .collect(Collectors.toSet()));
-        holding.addAll(late.holding());
+    /** @param mark of the search that found the matched files */
+    void commit(List<ReplacementFile> replacements, long mark) {
+        SearchResultCollector late = searchSince(table, mark);
+        search.requireConfirmed(late);
+        replacements.forEach(replacement -> late.add(replacement.holder()));
+        Set<ReadableVersions.Span> holding = HudiTableSearch.spansOf(table, MatchedFile.locations(late.holders()));
         HudiHistoryLoss.of(table, holding).requireAllowed(search);
         Set<String> groups = currentGroups(holding);
         boolean plansRan = runPlansInTheWay(groups);
         if (plansRan) {
             // The rows may be in other file groups now.
-            groups.addAll(currentGroups(searchLate.apply(table.reload()).holding()));
+            HudiTableState now = table.reload();
+            groups.addAll(currentGroups(HudiTableSearch.spansOf(
+                    now, MatchedFile.locations(searchSince(now, mark).holders()))));
         }
         List<Output> outputs = replacements.stream()
                 .filter(replacement -> !replacement.detail().isEmpty())
@@ -122,10 +122,8 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
         return inTheWay;
     }
 
-    private Set<ReadableVersions.Span> spansOf(Set<String> files) {
-        return table.versions().spans().stream()
-                .filter(span -> table.locations(span.slice()).stream().anyMatch(files::contains))
-                .collect(Collectors.toCollection(HashSet::new));
+    private SearchResultCollector searchSince(HudiTableState now, long mark) {
+        return new HudiTableSearch(now, search, SearchScope.since(mark)).among(span -> true);
     }
 
     private static Set<String> currentGroups(Collection<ReadableVersions.Span> spans) {

@@ -1,31 +1,26 @@
 package io.dredge.hudi.erasure;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dredge.core.erasure.IdentityMatcher;
-import io.dredge.core.erasure.MatchingType;
-import io.dredge.core.erasure.PrivacyDeclaration;
-import io.dredge.core.erasure.RowLinks;
-import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.files.AvroBlock;
 import io.dredge.hudi.files.AvroSchemas;
 import io.dredge.hudi.files.LogFiles;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
-import io.dredge.rewrite.erasure.ColumnSearch;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.tables.erasure.DecodedRows;
+import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.ParquetColumns;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericRecord;
-import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
 import org.apache.hudi.common.model.DeleteRecord;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.log.block.HoodieAvroDataBlock;
@@ -34,149 +29,97 @@ import org.apache.hudi.common.table.log.block.HoodieDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
 import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.storage.HoodieStorage;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Searches one base or log file. It decodes every value, and trusts no statistics. */
 final class HudiFileSearch {
+    static final String KEY = HoodieRecord.RECORD_KEY_METADATA_FIELD;
+
     private static final int LONGEST_BEFORE_SIGN = 256;
+
+    /** @param damaged a block could not be decoded */
+    record Scanned(FileScan scan, long rows, boolean damaged) {}
 
     private final HudiTableState table;
     private final HudiSubjectMatcher subjectMatcher;
-    private final SearchResultCollector results;
-    private final String keyColumn;
-    private final FileMatches matches = new FileMatches();
-    private final Map<Long, String> keys = new HashMap<>();
-    private long rows;
-    private RowLinks links;
+    private final Set<String> metaFields;
 
-    /** @param results is told of the identities that share a row with a wanted one */
-    HudiFileSearch(HudiTableState table, HudiSubjectMatcher subjectMatcher, SearchResultCollector results) {
-        this(table, subjectMatcher, results, HoodieRecord.RECORD_KEY_METADATA_FIELD);
-    }
-
-    /** @param keyColumn the meta field that {@link #keys} gives */
-    HudiFileSearch(
-            HudiTableState table, HudiSubjectMatcher subjectMatcher, SearchResultCollector results, String keyColumn) {
-        this.keyColumn = keyColumn;
+    /** @param metaFields those that will be asked of the rows that match */
+    HudiFileSearch(HudiTableState table, HudiSubjectMatcher subjectMatcher, String... metaFields) {
         this.table = table;
         this.subjectMatcher = subjectMatcher;
-        this.results = results;
-        links = new RowLinks(results, true);
+        this.metaFields = Set.of(metaFields);
     }
 
-    FileMatches matches() {
-        return matches;
-    }
-
-    /** The record key, or the meta field chosen in its place, of each row that matched. */
-    Map<Long, String> keys() {
-        return keys;
-    }
-
-    long rows() {
-        return rows;
-    }
-
-    HudiFileSearch of(HudiFileSlice slice, HudiFileSlice.Part part, boolean isCurrent) {
-        links = new RowLinks(results, isCurrent);
+    Scanned of(HudiFileSlice slice, HudiFileSlice.Part part) {
         String location = table.location(slice.partition(), part.name());
-        matches.trace(subjectMatcher.inPartition(slice.partition()));
-        return part.equals(slice.base())
+        Scanned file = part.equals(slice.base())
                 ? ofBase(table.host().engine().open(location, part.size()))
-                : ofLog(table.meta().getStorage(), location, part.size());
+                : ofListedLog(location, part.size());
+        file.scan().matches().trace(subjectMatcher.inPartition(slice.partition()));
+        return file;
     }
 
-    HudiFileSearch ofBase(ParquetFile file) {
-        rows = file.rows();
-        Map<String, ColumnPath> leaves = HudiLeafColumns.leaves(file.schema());
-        subjectMatcher.matchers().forEach((column, matcher) -> {
-            if (leaves.containsKey(column)) {
-                FileMatches found = new FileMatches();
-                new ColumnSearch(file, leaves.get(column)).find(matcher, true, found);
-                matches.addAll(found);
-                linksFrom(column)
-                        .filter(link -> !found.isEmpty() && leaves.containsKey(link.toColumn()))
-                        .forEach(link -> {
-                            Map<Long, Integer> identities = found.identityByRow();
-                            new ColumnSearch(file, requireNonNull(leaves.get(link.toColumn())))
-                                    .forEachValue(
-                                            identities::containsKey,
-                                            (value, row) ->
-                                                    links.add(requireNonNull(identities.get(row)), row, link, value));
-                        });
+    Scanned ofBase(ParquetFile file) {
+        FileScan scan = new FileScan(subjectMatcher, ParquetColumns.byName(file));
+        subjectMatcher.inKeyRange(file.metadata()).forEach(scan.matches()::trace);
+        return new Scanned(scan, file.rows(), false);
+    }
+
+    /** Hudi's client reports a missing file as a passing failure, but only a new plan gets past it. */
+    private Scanned ofListedLog(String location, long size) {
+        try {
+            return ofLog(table.meta().getStorage(), location, size);
+        } catch (DredgeException e) {
+            if (e.code() == ErrorCode.UNAVAILABLE
+                    && table.storage().stat(location).isEmpty()) {
+                throw new DredgeException(ErrorCode.FILE_NOT_FOUND, location + " does not exist", e);
             }
-        });
-        links.flush();
-        // A writer that drops a row can leave its key as the file's least or greatest.
-        Stream.of(
-                        HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER,
-                        HoodieBloomFilterWriteSupport.HOODIE_MAX_RECORD_KEY_FOOTER)
-                .flatMap(name -> Stream.ofNullable(file.metadata().get(name)))
-                .forEach(key -> matches.trace(subjectMatcher.inKey(key)));
-        RoaringBitmap matched = matches.rows();
-        if (!matched.isEmpty() && leaves.containsKey(keyColumn)) {
-            new ColumnSearch(file, ColumnPath.get(keyColumn))
-                    .forEachValue(row -> matched.contains((int) row), (key, row) -> keys.put(row, key));
+            throw e;
         }
-        return this;
     }
 
     /** Blocks that were rolled back count too, and so does a damaged one whose bytes show someone. */
-    HudiFileSearch ofLog(HoodieStorage storage, String location, long size) {
-        for (HoodieLogBlock block : LogFiles.blocks(storage, location, size)) {
+    Scanned ofLog(HoodieStorage storage, String location, long size) {
+        DecodedRows rows = new DecodedRows(subjectMatcher, metaFields);
+        FileMatches traces = new FileMatches();
+        List<HoodieLogBlock> blocks = LogFiles.blocks(storage, location, size);
+        for (HoodieLogBlock block : blocks) {
             HudiExceptionTranslator.run(location, () -> {
                 if (block instanceof HoodieAvroDataBlock data) {
-                    searchColumns(storage, data);
+                    decodeNeeded(storage, data, rows);
                 } else if (block instanceof HoodieDataBlock data) {
-                    LogFiles.forEachRow(data, this::searchRow);
+                    LogFiles.forEachRow(data, row -> add(row, rows));
                 } else if (block instanceof HoodieDeleteBlock deletes) {
-                    Stream.of(deletes.getRecordsToDelete()).forEach(this::searchDelete);
+                    Stream.of(deletes.getRecordsToDelete()).forEach(delete -> searchDelete(delete, traces));
                 } else if (block instanceof HoodieCorruptBlock damaged) {
-                    searchDamaged(damaged.getContentBytes(storage).toByteArray());
+                    searchDamaged(damaged.getContentBytes(storage).toByteArray(), traces);
                 }
             });
         }
-        return this;
+        FileScan scan = new FileScan(subjectMatcher, rows);
+        scan.matches().addAll(traces);
+        return new Scanned(scan, rows.rows(), blocks.stream().anyMatch(HoodieCorruptBlock.class::isInstance));
     }
 
-    private void searchColumns(HoodieStorage storage, HoodieAvroDataBlock block) throws IOException {
-        Set<String> needed = Stream.of(
-                        subjectMatcher.matchers().keySet().stream(),
-                        subjectMatcher.search().links().stream().map(PrivacyDeclaration.Link::toColumn),
-                        Stream.of(keyColumn))
-                .flatMap(Function.identity())
+    private static void decodeNeeded(HoodieStorage storage, HoodieAvroDataBlock block, DecodedRows rows)
+            throws IOException {
+        Set<String> needed = rows.needed().stream()
                 .map(column -> column.replaceFirst("\\..*", ""))
                 .collect(Collectors.toSet());
         Schema narrow =
                 AvroSchemas.only(block.getSchema().toAvroSchema(), name -> needed.contains(HudiLeafColumns.id(name)));
         try (AvroBlock content = new AvroBlock(storage, block, narrow)) {
             while (content.next()) {
-                searchRow(content.row());
+                add(content.row(), rows);
             }
         }
     }
 
-    private void searchRow(GenericRecord row) {
-        long position = rows++;
-        subjectMatcher
-                .matchers()
-                .forEach((column, matcher) -> HudiLeafColumns.forEachValue(row, column, value -> {
-                    int identity = matcher.ofValue(value);
-                    if (identity != IdentityMatcher.NONE) {
-                        matches.add(identity, position);
-                        HudiLeafColumns.forEachValue(row, keyColumn, key -> keys.put(position, key.toString()));
-                        linksFrom(column)
-                                .forEach(link -> HudiLeafColumns.forEachValue(
-                                        row,
-                                        link.toColumn(),
-                                        other -> links.add(identity, position, link, MatchingType.print(other))));
-                    }
-                }));
-        links.flush();
+    private static void add(GenericRecord row, DecodedRows rows) {
+        rows.add((column, action) -> HudiLeafColumns.forEachValue(row, column, action));
     }
 
-    private void searchDelete(DeleteRecord delete) {
+    private void searchDelete(DeleteRecord delete, FileMatches matches) {
         matches.trace(subjectMatcher.inKey(delete.getRecordKey()));
         table.config()
                 .getOrderingFields()
@@ -188,19 +131,19 @@ final class HudiFileSearch {
      * Avro puts a length before each text, which may itself look like a letter. So each text around an {@code @} that
      * the bytes before it would measure is tried, and no other: the end of an address can be another person's.
      */
-    private void searchDamaged(byte[] bytes) {
+    private void searchDamaged(byte[] bytes, FileMatches matches) {
         for (int sign = 0; sign < bytes.length; sign++) {
             for (int start = sign; bytes[sign] == '@' && start > Math.max(0, sign - LONGEST_BEFORE_SIGN); start--) {
-                searchMeasured(bytes, start, sign, bytes[start - 1]);
+                searchMeasured(bytes, start, sign, bytes[start - 1], matches);
                 if (start > 1 && bytes[start - 2] < 0) {
-                    searchMeasured(bytes, start, sign, (bytes[start - 1] << 7) | (bytes[start - 2] & 0x7F));
+                    searchMeasured(bytes, start, sign, (bytes[start - 1] << 7) | (bytes[start - 2] & 0x7F), matches);
                 }
             }
         }
     }
 
     /** @param zigzag a length as Avro writes it, which is doubled */
-    private void searchMeasured(byte[] bytes, int start, int sign, int zigzag) {
+    private void searchMeasured(byte[] bytes, int start, int sign, int zigzag, FileMatches matches) {
         int end = start + zigzag / 2;
         for (IdentityMatcher matcher : subjectMatcher.matchers().values()) {
             if (matcher.isEmail() && zigzag % 2 == 0 && end > sign && end <= bytes.length) {
@@ -208,10 +151,5 @@ final class HudiFileSearch {
                 matches.trace(matcher.isCertain(identity) ? identity : IdentityMatcher.NONE);
             }
         }
-    }
-
-    private Stream<PrivacyDeclaration.Link> linksFrom(String column) {
-        return subjectMatcher.search().links().stream()
-                .filter(link -> link.fromColumn().equals(column));
     }
 }

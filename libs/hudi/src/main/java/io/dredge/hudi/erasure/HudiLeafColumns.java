@@ -2,16 +2,14 @@ package io.dredge.hudi.erasure;
 
 import static java.util.Objects.requireNonNull;
 
-import io.dredge.core.erasure.ColumnHistory;
 import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.erasure.MatchingType;
 import io.dredge.hudi.files.AvroSchemas;
 import io.dredge.hudi.files.AvroValues;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.HudiTableState;
-import java.util.ArrayList;
+import io.dredge.tables.erasure.LeafColumns;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -21,11 +19,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,67 +39,13 @@ final class HudiLeafColumns {
                 .distinct()
                 .map(json -> new Schema.Parser().setValidateDefaults(false).parse(json))
                 .filter(schema -> schema.getType() == Schema.Type.RECORD);
-        return ColumnHistory.of(Stream.concat(table.schema().stream(), earlier)
-                .map(schema -> {
-                    List<LeafColumn> columns = new ArrayList<>();
-                    AvroSchemas.ownFields(schema).forEach(field -> add(field.name(), field.schema(), fixed, columns));
-                    return columns;
-                })
-                .toList());
-    }
-
-    private static void add(String name, Schema type, Set<String> fixed, List<LeafColumn> columns) {
-        Schema plain = AvroSchemas.plain(type);
-        switch (plain.getType()) {
-            case RECORD ->
-                plain.getFields().forEach(field -> add(name + "." + field.name(), field.schema(), fixed, columns));
-            case ARRAY -> add(name, plain.getElementType(), fixed, columns);
-            case MAP -> {
-                columns.add(LeafColumn.of(id(name + ".key"), name + ".key", true, false));
-                add(name + ".value", plain.getValueType(), fixed, columns);
-            }
-            default -> {
-                boolean identifying = MatchingType.canIdentify(AvroSchemas.typeName(plain));
-                columns.add(LeafColumn.of(id(name), name, identifying, !fixed.contains(name)));
-            }
-        }
+        return LeafColumns.of(
+                Stream.concat(table.schema().stream(), earlier).map(HudiColumns::of),
+                (column, inKey) -> !inKey && !fixed.contains(column.dottedName()));
     }
 
     static String id(String name) {
         return name.toLowerCase(Locale.ROOT);
-    }
-
-    /** Where a file stores each column. */
-    static Map<String, ColumnPath> leaves(MessageType schema) {
-        Map<String, ColumnPath> leaves = new HashMap<>();
-        schema.getFields().forEach(field -> addLeaves(field, List.of(), field.getName(), leaves));
-        return leaves;
-    }
-
-    private static void addLeaves(Type type, List<String> parents, String name, Map<String, ColumnPath> leaves) {
-        List<String> path = append(parents, type.getName());
-        if (type.isPrimitive()) {
-            leaves.put(id(name), ColumnPath.get(path.toArray(String[]::new)));
-            return;
-        }
-        GroupType group = type.asGroupType();
-        LogicalTypeAnnotation kind = group.getLogicalTypeAnnotation();
-        if (kind instanceof LogicalTypeAnnotation.ListLogicalTypeAnnotation) {
-            Type repeated = group.getType(0);
-            boolean wraps = !repeated.isPrimitive()
-                    && repeated.asGroupType().getFieldCount() == 1
-                    && !repeated.getName().equals("array")
-                    && !repeated.getName().equals(group.getName() + "_tuple");
-            addLeaves(
-                    wraps ? repeated.asGroupType().getType(0) : repeated,
-                    wraps ? append(path, repeated.getName()) : path,
-                    name,
-                    leaves);
-        } else if (kind instanceof LogicalTypeAnnotation.MapLogicalTypeAnnotation) {
-            addLeaves(group.getType(0), path, name, leaves);
-        } else {
-            group.getFields().forEach(field -> addLeaves(field, path, name + "." + field.getName(), leaves));
-        }
     }
 
     /** Gives a row's values in one column, without the nulls. */
@@ -132,9 +71,5 @@ final class HudiLeafColumns {
                 }
             }
         }
-    }
-
-    private static List<String> append(List<String> path, String name) {
-        return Stream.concat(path.stream(), Stream.of(name)).toList();
     }
 }

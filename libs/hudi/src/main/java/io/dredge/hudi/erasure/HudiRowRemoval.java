@@ -12,15 +12,13 @@ import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.model.RedactionRequest;
+import io.dredge.tables.erasure.ParquetColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type.Repetition;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -54,8 +52,10 @@ record HudiRowRemoval(IdentitySearch search, Consumer<Matched> review) implement
         }
         RowSelection rows = rewriter.inOneFile(merged);
         SearchResultCollector results = new SearchResultCollector();
-        FileMatches matches = new HudiFileSearch(table, new HudiSubjectMatcher(table, search), results)
+        FileMatches matches = new HudiFileSearch(table, new HudiSubjectMatcher(table, search))
                 .ofBase(rows.file())
+                .scan()
+                .followLinks(results, true)
                 .matches();
         matches.addAll(new DroppedColumnSearch(table, search).in(slice, rows));
         review.accept(new Matched(slice.groupId(), matches.countsByIdentity(), results.linkedRows()));
@@ -68,7 +68,7 @@ record HudiRowRemoval(IdentitySearch search, Consumer<Matched> review) implement
 
     private BaseFile blankWhereAllowed(
             SliceRewriter rewriter, SliceRewriter.Target target, RowSelection rows, RoaringBitmap found) {
-        if (!requiresAny(rows.file().schema(), search.declaration().columnsToBlank())) {
+        if (!requiresAny(rows)) {
             return blank(rewriter, target, rows, found);
         }
         // A copy under the table's schema allows a null where the table does. It lacks the rows that were left out.
@@ -85,17 +85,15 @@ record HudiRowRemoval(IdentitySearch search, Consumer<Matched> review) implement
 
     private BaseFile blank(
             SliceRewriter rewriter, SliceRewriter.Target target, RowSelection rows, RoaringBitmap positions) {
-        Map<String, ColumnPath> leaves = HudiLeafColumns.leaves(rows.file().schema());
-        Set<ColumnPath> fields = search.declaration().columnsToBlank().stream()
-                .flatMap(column -> Stream.ofNullable(leaves.get(column)))
-                .collect(Collectors.toSet());
-        return rewriter.redact(target, rows, List.of(new RedactionRequest.Blank(fields, positions)));
+        return rewriter.redact(target, rows, List.of(new RedactionRequest.Blank(toBlank(rows), positions)));
     }
 
-    private static boolean requiresAny(MessageType file, Set<String> columns) {
-        Map<String, ColumnPath> leaves = HudiLeafColumns.leaves(file);
-        return columns.stream()
-                .flatMap(column -> Stream.ofNullable(leaves.get(column)))
-                .anyMatch(leaf -> file.getType(leaf.toArray()).isRepetition(Repetition.REQUIRED));
+    private boolean requiresAny(RowSelection rows) {
+        return toBlank(rows).stream()
+                .anyMatch(leaf -> rows.file().schema().getType(leaf.toArray()).isRepetition(Repetition.REQUIRED));
+    }
+
+    private Set<ColumnPath> toBlank(RowSelection rows) {
+        return ParquetColumns.byName(rows.file()).pathsOf(search.declaration().columnsToBlank());
     }
 }

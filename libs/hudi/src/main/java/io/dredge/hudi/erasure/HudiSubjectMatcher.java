@@ -1,69 +1,82 @@
 package io.dredge.hudi.erasure;
 
+import static org.apache.hudi.avro.HoodieBloomFilterWriteSupport.HOODIE_MAX_RECORD_KEY_FOOTER;
+import static org.apache.hudi.avro.HoodieBloomFilterWriteSupport.HOODIE_MIN_RECORD_KEY_FOOTER;
+
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.MatchingType;
-import io.dredge.core.erasure.MentionFinder;
-import io.dredge.hudi.files.AvroSchemas;
+import io.dredge.core.erasure.LeafColumn;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.erasure.SubjectMatcher;
+import io.dredge.tables.schema.DecimalDigits;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.avro.LogicalTypes;
-import org.apache.avro.Schema;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the people of a search in the forms that Hudi gives their values: record keys and partition paths. */
-final class HudiSubjectMatcher {
+final class HudiSubjectMatcher extends SubjectMatcher {
     private static final int NONE = IdentityMatcher.NONE;
 
+    /** These repeat the table's schema or sum up the record keys, so a rewrite would only write them again. */
+    private static final Pattern DERIVED =
+            Pattern.compile(".*\\.(schema|row\\.metadata)|org\\.apache\\.hudi\\..*|hoodie_.*");
+
     private final HudiTableState table;
-    private final IdentitySearch search;
-    private final Map<String, IdentityMatcher> matchers;
+    private final TableSchema schema;
     private final List<String> keyFields;
     private final List<String> partitionFields;
-    private final MentionFinder addresses;
 
     HudiSubjectMatcher(HudiTableState table, IdentitySearch search) {
-        this(table, search, Set.of());
+        this(table, search, table.schema().map(HudiColumns::of).orElse(new TableSchema(List.of(), List.of())));
     }
 
-    /** @param skipped columns that are not to be searched */
-    HudiSubjectMatcher(HudiTableState table, IdentitySearch search, Set<String> skipped) {
+    private HudiSubjectMatcher(HudiTableState table, IdentitySearch search, TableSchema schema) {
+        super(search, typesIn(schema), Map.of());
         this.table = table;
-        this.search = search;
-        matchers = search.matchers();
-        matchers.keySet().removeAll(skipped);
-        // Keys and partition paths are text, whatever the types of their fields.
-        matchers.replaceAll((column, matcher) -> matcher.rendering(MatchingType.named(
-                typeOf(table, column).map(AvroSchemas::typeName).orElse("string"))));
+        this.schema = schema;
         keyFields = table.keyFields();
         partitionFields = table.partitionFields();
-        addresses = new MentionFinder(search, Map.of());
     }
 
-    IdentitySearch search() {
-        return search;
+    @Override
+    public List<LeafColumn> leafColumns() {
+        return HudiLeafColumns.of(table);
     }
 
-    Map<String, IdentityMatcher> matchers() {
-        return matchers;
+    @Override
+    public boolean inHeader(Map<String, String> pairs) {
+        Map<String, String> others = new HashMap<>(pairs);
+        others.keySet().removeIf(DERIVED.asMatchPredicate());
+        return super.inHeader(others);
+    }
+
+    /** A writer that drops a row can leave its key in the footer, as the file's least or greatest. */
+    IntStream inKeyRange(Map<String, String> footer) {
+        return Stream.of(HOODIE_MIN_RECORD_KEY_FOOTER, HOODIE_MAX_RECORD_KEY_FOOTER)
+                .flatMap(name -> Stream.ofNullable(footer.get(name)))
+                .mapToInt(this::inKey)
+                .filter(identity -> identity != NONE);
     }
 
     boolean mayBeInKeys() {
-        return keyFields.stream().map(HudiLeafColumns::id).anyMatch(matchers::containsKey);
+        return keyFields.stream().map(HudiLeafColumns::id).anyMatch(matchers()::containsKey);
     }
 
     boolean mayBeInPaths() {
-        return partitionFields.stream().map(HudiLeafColumns::id).anyMatch(matchers::containsKey);
+        return partitionFields.stream().map(HudiLeafColumns::id).anyMatch(matchers()::containsKey);
     }
 
     /** The number of the identity that this value of a column is, or {@link IdentityMatcher#NONE}. */
@@ -74,36 +87,23 @@ final class HudiSubjectMatcher {
         if (column.equals(HoodieRecord.PARTITION_PATH_METADATA_FIELD)) {
             return inPartition(value);
         }
-        IdentityMatcher matcher = matchers.get(HudiLeafColumns.id(column));
+        IdentityMatcher matcher = matchers().get(HudiLeafColumns.id(column));
         return matcher == null ? NONE : matcher.ofText(value);
     }
 
     /** Likewise for a bound in the metadata table, which may have a decimal as its digits without their scale. */
     int inBound(String column, @Nullable Object bound) {
-        IdentityMatcher matcher = matchers.get(HudiLeafColumns.id(column));
+        IdentityMatcher matcher = matchers().get(HudiLeafColumns.id(column));
         if (matcher == null) {
             return bound instanceof String text ? inColumn(column, text) : NONE;
         }
-        if (bound instanceof byte[] digits
-                && digits.length > 0
-                && typeOf(table, column).map(Schema::getLogicalType).orElse(null)
-                        instanceof LogicalTypes.Decimal decimal) {
-            return matcher.ofValue(new BigDecimal(new BigInteger(digits), decimal.getScale()));
-        }
-        return matcher.ofValue(bound);
-    }
-
-    /** Empty for what lies in a list or a map, which is in no key, path or bound. */
-    private static Optional<Schema> typeOf(HudiTableState table, String column) {
-        Optional<Schema> type = table.schema();
-        for (String name : column.split("\\.", -1)) {
-            type = type.filter(parent -> parent.getType() == Schema.Type.RECORD)
-                    .flatMap(parent -> parent.getFields().stream()
-                            .filter(field -> field.name().equalsIgnoreCase(name))
-                            .findFirst())
-                    .map(field -> AvroSchemas.plain(field.schema()));
-        }
-        return type;
+        DecimalDigits decimal = schema.byKey(HudiLeafColumns.id(column))
+                .flatMap(TableColumn::decimal)
+                .orElse(null);
+        return matcher.ofValue(
+                decimal != null && bound instanceof byte[] digits && digits.length > 0
+                        ? new BigDecimal(new BigInteger(digits), decimal.scale())
+                        : bound);
     }
 
     /** A key is one field's value, or {@code name:value} for each field with commas between. */
@@ -130,19 +130,12 @@ final class HudiSubjectMatcher {
                 .orElse(NONE);
     }
 
-    boolean inText(String text) {
-        return addresses.in(text);
-    }
-
-    boolean inExport(String text) {
-        return addresses.inExport(text);
-    }
-
     /** Whether a file's path names someone, wherever below the table its partition's folders start. */
-    boolean inPath(String location) {
+    @Override
+    public boolean inPath(String location) {
         String below = location.substring(startOfPartition(location))
                 .replaceFirst("^\\.hoodie/(?:\\.temp/\\d+|\\.bucket_index/consistent_hashing_metadata)/", "");
-        return inText(location) || inPartition(below) != NONE;
+        return super.inPath(location) || inPartition(below) != NONE;
     }
 
     /** A partition, or a file's relative or whole path, with a stand-in for each folder that names someone. */

@@ -3,6 +3,7 @@ package io.dredge.hudi.erasure;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiWriteSettings;
@@ -45,12 +46,9 @@ record IndexPurge(TableLock.Hold hold, IdentitySearch search) {
                 new IndexSearch(hold.table(), new HudiSubjectMatcher(hold.table(), search)).traces();
         // If a writer has added the person again, the indexes must describe that row until the next round.
         if (!left.isEmpty()
-                && new SliceSearch(
-                                hold.table(),
-                                new HudiSubjectMatcher(hold.table(), search),
-                                hold.table().versions().spans(),
-                                part -> true)
-                        .holding()
+                && new HudiTableSearch(hold.table(), search, SearchScope.THOROUGH)
+                        .among(span -> true)
+                        .holders()
                         .isEmpty()) {
             remove(left);
             compact();

@@ -114,7 +114,7 @@ final class InstantMasker {
         if (path) {
             return subjectMatcher.mayBeInPaths() ? subjectMatcher.maskPath(text, this::standIn) : text;
         }
-        return subjectMatcher.inText(text) ? standIn(text) : text;
+        return subjectMatcher.mentions().in(text) ? standIn(text) : text;
     }
 
     private String standIn(String text) {

@@ -41,9 +41,9 @@ record ErasureContext(
         return context.metadata();
     }
 
-    StoredColumns open(String location, FileFormat format, long size) {
+    RewritableFile open(String location, FileFormat format, long size) {
         return format == FileFormat.PARQUET
-                ? new ParquetColumns(context.storageLike(location), metadata(), location, size)
+                ? new IcebergParquetFile(context.storageLike(location), metadata(), location, size)
                 : new RowColumns(context.storageLike(location), metadata(), location, format, size);
     }
 

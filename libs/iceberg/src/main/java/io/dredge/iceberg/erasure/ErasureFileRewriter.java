@@ -3,6 +3,7 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.tables.StepJson;
+import io.dredge.tables.erasure.PackedRows;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -29,10 +30,10 @@ record ErasureFileRewriter(ErasureContext erasure) {
         IcebergMatchedRows held = IcebergMatchedRows.of(matchedFile);
         Set<Integer> columns = new HashSet<>();
         Set<Integer> nullable = new HashSet<>();
-        StoredColumns.Edit edit = new StoredColumns.Edit(
+        RewritableFile.Edit edit = new RewritableFile.Edit(
                 held.rows(),
-                IcebergMatchedRows.unpack(held.removed()),
-                IcebergMatchedRows.unpack(held.blanked()),
+                PackedRows.unpack(held.removed()),
+                PackedRows.unpack(held.blanked()),
                 columns,
                 nullable,
                 held.firstRowId());
@@ -40,7 +41,7 @@ record ErasureFileRewriter(ErasureContext erasure) {
         if (!held.kept() || held.content() == FileContent.POSITION_DELETES || (!data && edit.remaining() == 0)) {
             return new ReplacementFile(matchedFile, null, "");
         }
-        StoredColumns stored = erasure.open(matchedFile.location(), held.format(), matchedFile.bytes());
+        RewritableFile stored = erasure.open(matchedFile.location(), held.format(), matchedFile.bytes());
         if (data) {
             erasure.subjectMatcher()
                     .search()
@@ -49,13 +50,13 @@ record ErasureFileRewriter(ErasureContext erasure) {
                     .forEach(id -> columns.add(Integer.valueOf(id)));
             nullable.addAll(optionalAmong(columns));
         } else {
-            columns.addAll(stored.leaves());
+            stored.leaves().forEach(id -> columns.add(Integer.valueOf(id)));
             held.equalityIds().forEach(columns::remove);
         }
         boolean empty = edit.remaining() == 0;
         ReplacementFileEntry written = stored.copy(
                 edit,
-                new FileHeaders(erasure.subjectMatcher()).clean(stored.header()),
+                erasure.subjectMatcher().cleanHeader(stored.header()),
                 erasure.locationFor(matchedFile.location(), empty ? held.format() : stored.copyFormat(), empty));
         return new ReplacementFile(matchedFile, written.location(), StepJson.write(written));
     }

@@ -116,7 +116,7 @@ final class ErasureManifestWriter {
         List<GenericRecord> records =
                 kept.stream().map(entry -> entry.entry().record()).toList();
         byte[] content = new AvroManifestFile(
-                        file.schema(), new FileHeaders(erasure.subjectMatcher()).clean(file.header()), records)
+                        file.schema(), erasure.subjectMatcher().cleanHeader(file.header()), records)
                 .toBytes();
         String location =
                 store(IdentitySearch.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro", content, manifest.location());

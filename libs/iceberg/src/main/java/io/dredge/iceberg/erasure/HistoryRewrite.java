@@ -6,12 +6,14 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifest;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifestList;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.tables.erasure.PackedRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -145,13 +147,13 @@ final class HistoryRewrite {
                 .filter(file -> since.precedes(file.addedBy(), file.sequence()) && searched.add(file.key()))
                 .filter(file -> !replacements.containsKey(file.location()))
                 .toList();
-        IcebergTableSearch search = new IcebergTableSearch(erasure);
-        SearchResultCollector found = late.isEmpty() ? new SearchResultCollector() : search.search(view, late, false);
+        IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.PRUNED);
+        SearchResultCollector found = late.isEmpty() ? new SearchResultCollector() : search.among(view, late);
         IdentitySearch identities = erasure.subjectMatcher().search();
         identities.requireConfirmed(found);
         if (identities.doubtsAny(found)) {
             // A late row may be a copy of a confirmed one or a further one, which only the total tells.
-            identities.requireConfirmed(search.search(view, currentMatches(view, found), false));
+            identities.requireConfirmed(search.among(view, currentMatches(view, found)));
         }
         List<MatchedFile> matchedFiles = found.holders();
         String obstacle = matchedFiles.isEmpty() && replacements.isEmpty() ? null : search.obstacle(view);
@@ -190,7 +192,7 @@ final class HistoryRewrite {
                     moves.put(
                             location,
                             new PositionDeleteRemapper.Move(
-                                    next.orElseThrow().location(), IcebergMatchedRows.unpack(held.removed())));
+                                    next.orElseThrow().location(), PackedRows.unpack(held.removed())));
                 }
             }
         }

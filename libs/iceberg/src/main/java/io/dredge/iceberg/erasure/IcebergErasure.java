@@ -9,6 +9,8 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
@@ -31,18 +33,8 @@ public record IcebergErasure(IcebergContext context) implements Erasable {
     }
 
     @Override
-    public SearchResult search(IdentitySearch search) {
-        return new IcebergTableSearch(ErasureContext.of(context, search)).everywhere(false);
-    }
-
-    @Override
-    public SearchResult searchThoroughly(IdentitySearch search) {
-        return new IcebergTableSearch(ErasureContext.of(context, search)).everywhere(true);
-    }
-
-    @Override
-    public SearchResult searchSince(IdentitySearch search, long mark) {
-        return new IcebergTableSearch(ErasureContext.of(context, search)).since(mark);
+    public TableSearch openSearch(IdentitySearch search, SearchScope scope) {
+        return new IcebergTableSearch(ErasureContext.of(context, search), scope);
     }
 
     @Override
@@ -75,7 +67,7 @@ public record IcebergErasure(IcebergContext context) implements Erasable {
 
     @Override
     public InspectionVerdict inspect(IdentitySearch search, UnreferencedFile unreferenced) {
-        return new IcebergUnreferencedFileInspector(ErasureContext.of(context, search), unreferenced).verdict();
+        return new IcebergFileInspection(ErasureContext.of(context, search), unreferenced).verdict();
     }
 
     @Override

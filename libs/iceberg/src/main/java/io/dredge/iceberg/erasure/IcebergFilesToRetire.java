@@ -1,7 +1,5 @@
 package io.dredge.iceberg.erasure;
 
-import io.dredge.core.cleanup.Locations;
-import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
@@ -41,14 +39,15 @@ record IcebergFilesToRetire(ErasureContext erasure) {
             metadata.previousFiles().forEach(earlier -> files.add(earlier.file()));
             files.add(metadata.metadataFileLocation());
         } else {
-            addExpired(changed, files);
+            files.addAll(IcebergHistoryDrop.freedBy(
+                    new IcebergHistoryDrop(erasure).withoutHeads(changed), new IcebergCleanup(erasure.context())));
         }
         return files;
     }
 
     /** A delete file that names no single data file is counted if it lies in a matched file's partition. */
     private static Set<String> withPositionDeletes(View view, List<MatchedFile> matchedFiles) {
-        Set<String> holding = matchedFiles.stream().map(MatchedFile::location).collect(Collectors.toSet());
+        Set<String> holding = MatchedFile.locations(matchedFiles);
         Set<String> partitions = view.files().stream()
                 .filter(file -> holding.contains(file.location()))
                 .map(IcebergReferencedFile::partition)
@@ -61,21 +60,5 @@ record IcebergFilesToRetire(ErasureContext erasure) {
                         : holding.contains(file.referencedFile()))
                 .forEach(file -> files.add(file.location()));
         return files;
-    }
-
-    /** What a head reads, other than the files that hold someone, passes to its successor. */
-    private void addExpired(List<Snapshot> changed, Set<String> files) {
-        Set<String> expired = changed.stream()
-                .filter(snapshot -> !ErasureContext.isHead(erasure.metadata(), snapshot))
-                .map(snapshot -> Long.toString(snapshot.snapshotId()))
-                .collect(Collectors.toSet());
-        IcebergCleanup cleanup = new IcebergCleanup(erasure.context());
-        ReachableFiles needed = new ReachableFiles();
-        cleanup.walk(version -> !expired.contains(version), needed);
-        cleanup.walk(expired::contains, file -> {
-            if (!needed.contains(Locations.canonical(file.location()))) {
-                files.add(file.location());
-            }
-        });
     }
 }

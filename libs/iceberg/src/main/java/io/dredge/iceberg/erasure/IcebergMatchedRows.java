@@ -2,15 +2,10 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.tables.StepJson;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.util.Base64;
 import java.util.List;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * What it takes to rewrite a matched file without searching it again.
@@ -31,22 +26,5 @@ record IcebergMatchedRows(
 
     static IcebergMatchedRows of(MatchedFile matchedFile) {
         return StepJson.read(matchedFile.detail(), IcebergMatchedRows.class);
-    }
-
-    static String pack(RoaringBitmap rows) {
-        rows.runOptimize();
-        ByteBuffer bytes = ByteBuffer.allocate(rows.serializedSizeInBytes());
-        rows.serialize(bytes);
-        return Base64.getEncoder().encodeToString(bytes.array());
-    }
-
-    static RoaringBitmap unpack(String packed) {
-        RoaringBitmap rows = new RoaringBitmap();
-        try {
-            rows.deserialize(ByteBuffer.wrap(Base64.getDecoder().decode(packed)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return rows;
     }
 }

@@ -4,11 +4,14 @@ import static io.dredge.core.erasure.IdentityMatcher.NONE;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchingType;
-import io.dredge.core.erasure.MentionFinder;
+import io.dredge.tables.ValueRange;
+import io.dredge.tables.erasure.SubjectMatcher;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +27,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** A search in Iceberg's terms: what to look for under each field id, in files and in what metadata says of them. */
-final class IcebergSubjectMatcher {
+final class IcebergSubjectMatcher extends SubjectMatcher {
     private static final Pattern TRUNCATE = Pattern.compile("truncate\\[(\\d+)]");
     private static final int DEFAULT_BOUND_LENGTH = 16;
 
@@ -44,30 +47,50 @@ final class IcebergSubjectMatcher {
      */
     record Partitioning(int column, IdentityMatcher matcher, int width) {}
 
-    private final IdentitySearch search;
     private final TableMetadata metadata;
     private final Map<Integer, IdentityMatcher> columns = new HashMap<>();
-    private final Map<Integer, NestedField> fields = new HashMap<>();
+    private final Map<Integer, NestedField> fields;
     private final Map<Integer, Partitioning> partitionings = new HashMap<>();
     private final Map<Integer, Integer> copiedColumns = new HashMap<>();
     private final Set<Integer> derived = new HashSet<>();
-    private final MentionFinder mentions;
 
     IcebergSubjectMatcher(IdentitySearch search, TableMetadata metadata) {
-        this.search = search;
+        this(search, metadata, identityFields(search, metadata));
+    }
+
+    private IcebergSubjectMatcher(IdentitySearch search, TableMetadata metadata, Map<Integer, NestedField> fields) {
+        super(
+                search,
+                column -> MatchingType.named(Optional.ofNullable(fields.get(Integer.valueOf(column)))
+                        .map(field -> field.type().toString())
+                        .orElse("string")),
+                folders(search.matchers().keySet(), metadata));
         this.metadata = metadata;
+        this.fields = fields;
         search.matchers().forEach((id, matcher) -> columns.put(Integer.valueOf(id), matcher));
+        metadata.specs().forEach(spec -> spec.fields().forEach(this::addPartitioning));
+    }
+
+    private static Map<Integer, NestedField> identityFields(IdentitySearch search, TableMetadata metadata) {
+        Map<Integer, NestedField> fields = new HashMap<>();
         for (Schema schema : IcebergLeafColumns.newestFirst(metadata)) {
             for (String id : search.declaration().identityColumns()) {
                 fields.computeIfAbsent(Integer.valueOf(id), schema::findField);
             }
         }
-        Map<String, IdentityMatcher> folders = new HashMap<>();
-        metadata.specs().forEach(spec -> spec.fields().forEach(field -> addPartitioning(field, folders)));
-        mentions = new MentionFinder(search, folders);
+        return fields;
     }
 
-    private void addPartitioning(PartitionField field, Map<String, IdentityMatcher> folders) {
+    private static Map<String, String> folders(Set<String> searched, TableMetadata metadata) {
+        Map<String, String> folders = new HashMap<>();
+        metadata.specs().stream()
+                .flatMap(spec -> spec.fields().stream())
+                .filter(field -> field.transform().isIdentity() && searched.contains(String.valueOf(field.sourceId())))
+                .forEach(field -> folders.put(field.name(), String.valueOf(field.sourceId())));
+        return folders;
+    }
+
+    private void addPartitioning(PartitionField field) {
         NestedField source = fields.get(field.sourceId());
         Matcher truncate = TRUNCATE.matcher(field.transform().toString());
         boolean copies = field.transform().isIdentity();
@@ -82,14 +105,25 @@ final class IcebergSubjectMatcher {
         if (matcher != null && (copies || source.type().typeId() == Type.TypeID.STRING)) {
             int width = copies ? Integer.MAX_VALUE : Integer.parseInt(truncate.group(1));
             partitionings.put(field.fieldId(), new Partitioning(field.sourceId(), matcher, width));
-            if (copies) {
-                folders.put(field.name(), matcher.rendering(storedType(field.sourceId())));
-            }
         }
     }
 
-    IdentitySearch search() {
-        return search;
+    @Override
+    public List<LeafColumn> leafColumns() {
+        return IcebergLeafColumns.of(metadata);
+    }
+
+    /** A header repeats the table's schema, whose defaults can be identifiers. */
+    @Override
+    public Map<String, String> cleanHeader(Map<String, String> pairs) {
+        Map<String, String> clean = super.cleanHeader(pairs);
+        for (String key : List.of("schema", "iceberg.schema")) {
+            String json = pairs.get(key);
+            if (json != null) {
+                clean.put(key, json.contains("-default\"") ? new ColumnDefaults(this).without(json) : json);
+            }
+        }
+        return clean;
     }
 
     Map<Integer, IdentityMatcher> columns() {
@@ -99,10 +133,6 @@ final class IcebergSubjectMatcher {
     /** By the id of the partition field. */
     Map<Integer, Partitioning> partitionings() {
         return partitionings;
-    }
-
-    MentionFinder mentions() {
-        return mentions;
     }
 
     /** Whether a partition field shows all or part of any identity column's value. */
@@ -157,20 +187,14 @@ final class IcebergSubjectMatcher {
         return matcher.ofValue(value) != NONE;
     }
 
-    /** Only whole numbers are ruled out by bounds: text matches in any case, and engines order UUIDs differently. */
     boolean mayLieWithin(Map<Integer, ByteBuffer> lower, Map<Integer, ByteBuffer> upper) {
-        for (Map.Entry<Integer, IdentityMatcher> column : columns.entrySet()) {
-            Object least = decode(column.getKey(), lower.get(column.getKey()));
-            Object most = decode(column.getKey(), upper.get(column.getKey()));
-            if (least == null
-                    || most == null
-                    || !isInteger(least)
-                    || !isInteger(most)
-                    || column.getValue().mayLieBetween(((Number) least).longValue(), ((Number) most).longValue())) {
-                return true;
-            }
-        }
-        return false;
+        return mayLieWithin(column -> {
+            int id = Integer.parseInt(column);
+            Object least = decode(id, lower.get(id));
+            return least instanceof Integer || least instanceof Long
+                    ? new ValueRange(least, decode(id, upper.get(id)), true, true)
+                    : ValueRange.UNKNOWN;
+        });
     }
 
     /** What the column reads as in a file that was written before it existed. */
@@ -183,20 +207,7 @@ final class IcebergSubjectMatcher {
     }
 
     boolean isWanted(int column, @Nullable Object value) {
-        IdentityMatcher matcher = columns.get(column);
-        return matcher != null && matcher.ofValue(value) != NONE;
-    }
-
-    /** The value of one of the {@link #constants}, in its column's type. */
-    Object constant(int column, String text) {
-        return storedType(column).parse(text);
-    }
-
-    private MatchingType storedType(int column) {
-        NestedField field = fields.get(column);
-        return field == null
-                ? MatchingType.TEXT
-                : MatchingType.named(field.type().toString());
+        return ofValue(Integer.toString(column), value) != NONE;
     }
 
     private int inPartitionValue(int field, @Nullable Object value) {
@@ -216,9 +227,5 @@ final class IcebergSubjectMatcher {
             // Some engines cut text within a character. Such a bound rules nothing out, and is nobody's value.
             return null;
         }
-    }
-
-    private static boolean isInteger(@Nullable Object value) {
-        return value instanceof Integer || value instanceof Long;
     }
 }

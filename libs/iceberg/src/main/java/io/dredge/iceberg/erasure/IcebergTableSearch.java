@@ -5,61 +5,112 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.tables.erasure.GroupedSearch;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Searches what a table's metadata reaches. */
-record IcebergTableSearch(ErasureContext erasure) {
+final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned> {
+    /** @param kept some version that outlives the erasure reads the file */
+    record Planned(IcebergReferencedFile file, boolean current, boolean kept) {}
 
-    SearchResult everywhere(boolean thorough) {
+    private final ErasureContext erasure;
+    private final SearchScope scope;
+
+    IcebergTableSearch(ErasureContext erasure, SearchScope scope) {
+        super(Planned.class);
+        this.erasure = erasure;
+        this.scope = scope;
+    }
+
+    /** Searches these files, and no metadata. */
+    SearchResultCollector among(View view, Collection<IcebergReferencedFile> files) {
+        SearchResultCollector results = new SearchResultCollector();
+        scan(planned(view, files), results);
+        return results;
+    }
+
+    @Override
+    protected SearchResult.Coverage list(Listing listing) {
+        TableMetadata metadata = erasure.metadata();
+        HistoryPosition mark = new HistoryPosition(scope.mark(), metadata);
+        BiPredicate<Long, Long> inScope = (id, sequence) -> scope.coversAllFiles() || mark.precedes(id, sequence);
+        View view = erasure.inventory()
+                .read(
+                        metadata,
+                        snapshot -> inScope.test(snapshot.snapshotId(), snapshot.sequenceNumber()),
+                        manifest -> inScope.test(manifest.addedBy(), manifest.sequence()));
+        List<IcebergReferencedFile> files = view.files().stream()
+                .filter(file -> inScope.test(file.addedBy(), file.sequence()))
+                .toList();
+        List<Planned> distinct = planned(view, files);
+        IntStream.range(distinct.size(), files.size()).forEach(vector -> listing.ruleOut(0, false));
+        for (Planned planned : distinct) {
+            IcebergReferencedFile file = planned.file();
+            if (searchOf(file).isRuledOut()) {
+                listing.ruleOut(file.isData() ? file.rows() : 0, planned.current());
+            } else {
+                listing.add(planned, file.size(), 1);
+            }
+        }
+        return listing.of(
+                metadata.metadataFileLocation(),
+                HistoryPosition.of(metadata),
+                metadata.snapshots().stream()
+                        .map(snapshot -> Long.toString(snapshot.snapshotId()))
+                        .toList());
+    }
+
+    @Override
+    protected long scan(List<Planned> files, SearchResultCollector results) {
+        ParallelCalls.forEach(
+                files, planned -> searchOf(planned.file()).run(results, planned.current(), planned.kept()));
+        return files.size();
+    }
+
+    @Override
+    protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
+        if (!scope.coversAllFiles()) {
+            return results.findings(coverage, false, List.of(), null);
+        }
         TableMetadata metadata = erasure.metadata();
         View view = erasure.inventory().read(metadata);
-        SearchResultCollector results = search(view, view.files(), thorough);
         MetadataSearch own = new MetadataSearch(erasure);
         boolean traces = view.manifests().stream().anyMatch(view::hasTraces)
                 || own.in(metadata)
                 || own.inPartitionStatistics(metadata)
-                || (thorough && own.inEarlierMetadata(metadata));
+                || (!scope.trustsStatistics() && own.inEarlierMetadata(metadata));
         List<MatchedFile> matchedFiles = results.holders();
         return results.findings(
-                coverage(metadata, view.files().size()),
+                coverage,
                 traces,
                 traces || !matchedFiles.isEmpty() ? losses(view, matchedFiles) : List.of(),
                 matchedFiles.isEmpty() ? null : obstacle(view));
     }
 
-    SearchResult since(long value) {
-        TableMetadata metadata = erasure.metadata();
-        HistoryPosition mark = new HistoryPosition(value, metadata);
-        View view = erasure.inventory()
-                .read(
-                        metadata,
-                        snapshot -> mark.precedes(snapshot.snapshotId(), snapshot.sequenceNumber()),
-                        manifest -> mark.precedes(manifest.addedBy(), manifest.sequence()));
-        List<IcebergReferencedFile> added = view.files().stream()
-                .filter(file -> mark.precedes(file.addedBy(), file.sequence()))
-                .toList();
-        return search(view, added, true).findings(coverage(metadata, added.size()), false, List.of(), null);
+    private IcebergFileSearch searchOf(IcebergReferencedFile file) {
+        return new IcebergFileSearch(erasure, file, !scope.trustsStatistics());
     }
 
-    SearchResultCollector search(View view, Collection<IcebergReferencedFile> files, boolean thorough) {
-        SearchResultCollector results = new SearchResultCollector();
-        IcebergFileSearch search = new IcebergFileSearch(erasure, results, thorough);
+    private List<Planned> planned(View view, Collection<IcebergReferencedFile> files) {
         Set<String> current = view.currentFiles();
         View kept = erasure.backend().rewritesHistory() ? view : erasure.keptVersions(view.metadata());
         // The vectors in one file share its footer.
         Set<String> locations = new HashSet<>();
-        ParallelCalls.forEach(
-                files.stream().filter(file -> locations.add(file.location())).toList(),
-                file -> search.search(file, current.contains(file.key()), kept.has(file.key())));
-        return results;
+        return files.stream()
+                .filter(file -> locations.add(file.location()))
+                .map(file -> new Planned(file, current.contains(file.key()), kept.has(file.key())))
+                .toList();
     }
 
     /** Why the person's rows cannot be blanked, if they are to be and there is a reason. */
@@ -84,7 +135,7 @@ record IcebergTableSearch(ErasureContext erasure) {
 
     /** The snapshots that read a matched file, or whose own metadata shows someone. */
     List<Snapshot> holding(View view, List<MatchedFile> matchedFiles) {
-        Set<String> locations = matchedFiles.stream().map(MatchedFile::location).collect(Collectors.toSet());
+        Set<String> locations = MatchedFile.locations(matchedFiles);
         Set<ListedManifest> manifests = view.manifests().stream()
                 .filter(manifest -> view.hasTraces(manifest)
                         || erasure.inventory().contents(manifest).names(locations))
@@ -102,15 +153,5 @@ record IcebergTableSearch(ErasureContext erasure) {
                 ? holding(view, matchedFiles).stream().map(Snapshot::snapshotId).collect(Collectors.toSet())
                 : Set.of();
         return new IcebergHistoryLoss(erasure, view.metadata(), affected, !matchedFiles.isEmpty()).inWords();
-    }
-
-    private static SearchResult.Coverage coverage(TableMetadata metadata, long files) {
-        return new SearchResult.Coverage(
-                metadata.metadataFileLocation(),
-                HistoryPosition.of(metadata),
-                metadata.snapshots().stream()
-                        .map(snapshot -> Long.toString(snapshot.snapshotId()))
-                        .toList(),
-                files);
     }
 }

@@ -150,7 +150,7 @@ final class ManifestInventory {
         List<String> removed = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
         AvroManifestFile file = open(manifest);
-        boolean traces = manifest.traces() || new FileHeaders(subjectMatcher).showSomeone(file.header());
+        boolean traces = manifest.traces() || subjectMatcher.inHeader(file.header());
         for (EditableManifestEntry entry : entries(manifest, file)) {
             if (entry.isLive()) {
                 live.add(share(IcebergReferencedFile.of(entry, manifest, subjectMatcher), IcebergReferencedFile.class));

@@ -7,6 +7,7 @@ import io.dredge.iceberg.files.RowFiles;
 import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.storage.Storage;
+import io.dredge.tables.erasure.StoredColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -79,11 +80,10 @@ record MetadataSearch(ErasureContext erasure) {
 
     boolean inPartitions(StoredColumns statistics) {
         FileMatches matches = new FileMatches();
-        erasure.subjectMatcher().partitionings().forEach((field, partitioning) -> {
-            if (statistics.has(field)) {
-                statistics.find(field, partitioning.matcher(), true, matches);
-            }
-        });
+        erasure.subjectMatcher()
+                .partitionings()
+                .forEach((field, partitioning) ->
+                        statistics.find(field.toString(), partitioning.matcher(), true, matches));
         return !matches.isEmpty();
     }
 }

@@ -38,7 +38,8 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** An Avro or ORC file, which is searched and rewritten row by row. */
-final class RowColumns implements StoredColumns {
+final class RowColumns implements RewritableFile {
+    private static final String ROW_ID = Integer.toString(MetadataColumns.ROW_ID.fieldId());
     private static final List<NestedField> LINEAGE =
             List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
 
@@ -75,18 +76,18 @@ final class RowColumns implements StoredColumns {
     }
 
     @Override
-    public boolean has(int column) {
-        return schema.findField(column) != null;
+    public boolean has(String column) {
+        return schema.findField(Integer.parseInt(column)) != null;
     }
 
     @Override
-    public void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches) {
-        scan(column, (value, row) -> matches.add(matcher.ofValue(value), row));
+    public void find(String column, IdentityMatcher matcher, boolean thorough, FileMatches matches) {
+        scan(Integer.parseInt(column), (value, row) -> matches.add(matcher.ofValue(value), row));
     }
 
     @Override
-    public void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action) {
-        scan(column, (value, row) -> {
+    public void forEachValue(String column, LongPredicate rows, ObjLongConsumer<String> action) {
+        scan(Integer.parseInt(column), (value, row) -> {
             if (rows.test(row)) {
                 action.accept(MatchingType.print(value), row);
             }
@@ -94,10 +95,10 @@ final class RowColumns implements StoredColumns {
     }
 
     @Override
-    public Set<Integer> leaves() {
+    public Set<String> leaves() {
         return TypeUtil.indexById(schema.asStruct()).values().stream()
                 .filter(field -> !field.type().isNestedType())
-                .map(NestedField::fieldId)
+                .map(field -> Integer.toString(field.fieldId()))
                 .collect(Collectors.toSet());
     }
 
@@ -130,9 +131,7 @@ final class RowColumns implements StoredColumns {
                 : new Schema(GenericRowValues.allowingNulls(schema.asStruct(), edit.nullable())
                         .asStructType()
                         .fields());
-        Schema wider = firstRowId == null || has(MetadataColumns.ROW_ID.fieldId())
-                ? own
-                : TypeUtil.join(own, new Schema(MetadataColumns.ROW_ID));
+        Schema wider = firstRowId == null || has(ROW_ID) ? own : TypeUtil.join(own, new Schema(MetadataColumns.ROW_ID));
         DataWriter<Record> writer = files.writer(
                 output,
                 target,
@@ -166,17 +165,18 @@ final class RowColumns implements StoredColumns {
         Schema holding = new Schema(schema.columns().stream()
                 .filter(field -> new Schema(field).findField(column) != null)
                 .toList());
-        read(
-                holding,
-                (row, position) -> GenericRowValues.forEach(
-                        holding.asStruct(), row, column, value -> action.accept(value, position)));
+        if (!holding.columns().isEmpty()) {
+            read(
+                    holding,
+                    (row, position) -> GenericRowValues.forEach(
+                            holding.asStruct(), row, column, value -> action.accept(value, position)));
+        }
     }
 
     private long read(Schema projection, ObjLongConsumer<Record> action) {
         AtomicLong position = new AtomicLong();
         // Without a first row id, the readers hide the lineage that a file stores.
-        Map<Integer, Long> lineage =
-                has(MetadataColumns.ROW_ID.fieldId()) ? RowFiles.lineage(Long.MIN_VALUE, -1) : Map.of();
+        Map<Integer, Long> lineage = has(ROW_ID) ? RowFiles.lineage(Long.MIN_VALUE, -1) : Map.of();
         files.read(location, format, size, projection, lineage, row -> {
             for (NestedField field : LINEAGE) {
                 if (!lineage.isEmpty() && row.getField(field.name()) instanceof Long value && value < 0) {

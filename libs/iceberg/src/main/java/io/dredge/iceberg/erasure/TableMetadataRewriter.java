@@ -37,7 +37,7 @@ record TableMetadataRewriter(ErasureContext erasure, TableMetadata base) {
         json.withObjectProperty("properties").remove(traces.keysIn(base.properties()));
         json.remove(List.of("statistics", "partition-statistics"));
         json.path("schemas")
-                .forEach(schema -> new FileHeaders(erasure.subjectMatcher())
+                .forEach(schema -> new ColumnDefaults(erasure.subjectMatcher())
                         .clearDefaults(
                                 schema,
                                 Objects.requireNonNull(base.schemasById()

@@ -51,7 +51,7 @@ class RowColumnsTest {
 
         new RowColumns(StockTable.STORAGE, metadata, before.toString(), FileFormat.AVRO, Files.size(before))
                 .copy(
-                        new StoredColumns.Edit(
+                        new RewritableFile.Edit(
                                 3, RoaringBitmap.bitmapOf(0), RoaringBitmap.bitmapOf(1), note, note, null),
                         Map.of(),
                         after.toString());
@@ -82,7 +82,7 @@ class RowColumnsTest {
         Path after = folder.resolve(stored.copyFormat().addExtension("after"));
 
         ReplacementFileEntry written = stored.copy(
-                new StoredColumns.Edit(3, RoaringBitmap.bitmapOf(0), new RoaringBitmap(), Set.of(), Set.of(), 100L),
+                new RewritableFile.Edit(3, RoaringBitmap.bitmapOf(0), new RoaringBitmap(), Set.of(), Set.of(), 100L),
                 Map.of(),
                 after.toString());
 
@@ -122,7 +122,7 @@ class RowColumnsTest {
 
         new RowColumns(StockTable.STORAGE, metadata, before.toString(), format, Files.size(before))
                 .copy(
-                        new StoredColumns.Edit(
+                        new RewritableFile.Edit(
                                 3, RoaringBitmap.bitmapOf(0), new RoaringBitmap(), Set.of(), Set.of(), 100L),
                         Map.of(),
                         after.toString());

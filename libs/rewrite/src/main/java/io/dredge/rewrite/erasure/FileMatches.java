@@ -2,10 +2,11 @@ package io.dredge.rewrite.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.SubjectIdentities;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.IntConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Where one file holds each wanted identity, by its number. {@link IdentityMatcher#NONE} is ignored throughout. */
@@ -44,13 +45,13 @@ public final class FileMatches {
         return RoaringBitmap.or(rowsByIdentity.values().iterator());
     }
 
-    /** For each matched row, an identity that it matched. */
-    public Map<Long, Integer> identityByRow() {
-        Map<Long, Integer> identities = new HashMap<>();
-        rowsByIdentity.forEach((identity, rows) -> {
-            IntConsumer note = row -> identities.put((long) row, identity);
-            rows.stream().forEach(note);
-        });
+    /** For each matched row, the identities that it matched. */
+    public Map<Long, List<Integer>> identitiesByRow() {
+        Map<Long, List<Integer>> identities = new HashMap<>();
+        rowsByIdentity.forEach((identity, rows) -> rows.stream()
+                .forEach(row -> identities
+                        .computeIfAbsent((long) row, first -> new ArrayList<>(1))
+                        .add(identity)));
         return identities;
     }
 

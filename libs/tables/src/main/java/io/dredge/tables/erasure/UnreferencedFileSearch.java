@@ -88,13 +88,26 @@ public final class UnreferencedFileSearch {
     }
 
     public boolean findsSomeone(ParquetFile file) {
+        return findsSomeone(new ParquetColumns(file, Map.of()));
+    }
+
+    /** A leaf also counts if the format's readers would take it for an identity column. */
+    boolean findsSomeone(ParquetColumns columns) {
+        ParquetFile file = columns.file();
         FileMatches matches = new FileMatches();
         for (ColumnDescriptor leaf : file.schema().getColumns()) {
             PrimitiveType type = leaf.getPrimitiveType();
             String id = type.getId() == null ? "" : type.getId().toString();
             boolean text = type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
-            for (IdentityMatcher matcher : matchersOf(id, String.join(".", leaf.getPath()), text)) {
-                new ColumnSearch(file, ColumnPath.get(leaf.getPath())).find(matcher, true, matches);
+            ColumnPath path = ColumnPath.get(leaf.getPath());
+            Set<IdentityMatcher> matchers = matchersOf(id, path.toDotString(), text);
+            byId.forEach((column, matcher) -> {
+                if (columns.pathsOf(column).contains(path)) {
+                    matchers.add(matcher);
+                }
+            });
+            for (IdentityMatcher matcher : matchers) {
+                new ColumnSearch(file, path).find(matcher, true, matches);
                 if (!matches.isEmpty()) {
                     return true;
                 }

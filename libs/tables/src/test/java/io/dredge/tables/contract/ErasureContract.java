@@ -10,8 +10,11 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.erasure.SubjectIdentities;
+import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.io.IOException;
@@ -33,12 +36,8 @@ interface ErasureContract extends ContractFixture {
     @Test
     default void aSearchFindsThePersonAndWhatIsLinkedToThem() {
         table().append(people(0, 10));
-        PrivacyDeclaration linked = new PrivacyDeclaration(
-                Map.of("email", List.of(column("email")), "customer", List.of(column("customer"))),
-                List.of(new PrivacyDeclaration.Link("email", column("email"), "customer", column("customer"))),
-                List.of());
 
-        SearchResult found = dredge().search(searchFor(SUBJECT, linked));
+        SearchResult found = dredge().search(searchFor(SUBJECT, linked()));
 
         assertThat(dredge().leafColumns()).extracting(LeafColumn::name).containsAll(Person.COLUMNS);
         assertThat(found.current().byIdentity()).containsExactly(entry(0, 1L));
@@ -54,6 +53,55 @@ interface ErasureContract extends ContractFixture {
         assertThat(nobody.foundAnyone()).isFalse();
         table().append(people(10, 20));
         assertThat(dredge().searchSince(newcomer, nobody).holders()).hasSize(1);
+    }
+
+    @Test
+    default void aSearchInGroupsOnALaterTableFindsWhatOneWorkerFoundAtThePlan() {
+        fill();
+        table().delete(Person.of(6));
+        IdentitySearch search = searchFor(SUBJECT, linked());
+        SearchResult alone = dredge().searchThoroughly(search);
+        SearchPlan plan = dredge().planSearch(search);
+        table().append(people(20, 22));
+
+        List<SearchPlan.GroupResult> results = plan.groups().stream()
+                .map(group -> dredge().scan(search, group))
+                .toList();
+
+        assertThat(results).hasSizeGreaterThan(1);
+        assertThat(dredge().join(search, plan, results))
+                .usingRecursiveComparison()
+                .ignoringFields("losses")
+                .isEqualTo(alone);
+        assertThat(alone.linkedRows()).hasSize(1);
+        assertFails(ErrorCode.CHECK_FAILED, () -> dredge().join(search, plan, results.subList(1, results.size())));
+    }
+
+    @Test
+    default void aFileThatHasGoneSinceThePlanNeverCountsAsSearched() throws IOException {
+        table().append(people(0, 10));
+        table().delete(Person.of(6));
+        IdentitySearch search = searchFor(SUBJECT);
+        SearchPlan plan = dredge().planSearch(search);
+        TableSearch steps = dredge().load().erasure().openSearch(search, SearchScope.THOROUGH);
+        long planned = steps.complete(plan).coverage().files();
+        Path aside = dredge().scratch().resolve("aside");
+        List<Path> files = storedFiles().stream()
+                .filter(file -> !file.toString().matches(".*/(\\.hoodie|_delta_log|metadata)/.*"))
+                .filter(file -> file.toString().matches(".*(\\.parquet|\\.log\\.[\\d_-]+)"))
+                .toList();
+
+        assertThat(files).isNotEmpty();
+        for (Path file : files) {
+            Files.move(file, aside);
+            try {
+                assertThat(steps.complete(plan).coverage().files()).isLessThan(planned);
+                assertThat(table().dataFiles()).doesNotContain(file);
+            } catch (DredgeException e) {
+                assertThat(e.code()).as(e.getMessage()).isEqualTo(ErrorCode.FILE_NOT_FOUND);
+            }
+            Files.move(aside, file);
+        }
     }
 
     @Test
@@ -152,6 +200,13 @@ interface ErasureContract extends ContractFixture {
         return storedFiles().stream()
                 .filter(file -> RawText.holds(dredge().storage().readAll(file.toString()), text))
                 .toList();
+    }
+
+    private PrivacyDeclaration linked() {
+        return new PrivacyDeclaration(
+                Map.of("email", List.of(column("email")), "customer", List.of(column("customer"))),
+                List.of(new PrivacyDeclaration.Link("email", column("email"), "customer", column("customer"))),
+                List.of());
     }
 
     private String column(String name) {

@@ -23,7 +23,9 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.ReplacementFile;
+import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.history.PreviewQuery;
 import io.dredge.core.options.JobOptions;
@@ -31,6 +33,7 @@ import io.dredge.core.retention.Retainable;
 import io.dredge.core.table.Table;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
+import io.dredge.tables.StepJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -138,6 +141,24 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
 
     public SearchResult searchSince(IdentitySearch search, SearchResult earlier) {
         return load().erasure().searchSince(search, earlier.coverage().mark());
+    }
+
+    /** Plans a search with one group for each file, or for each set of files that must be read together. */
+    public SearchPlan planSearch(IdentitySearch search) {
+        return stored(load().erasure().openSearch(search, SearchScope.THOROUGH).plan(1), SearchPlan.class);
+    }
+
+    public SearchPlan.GroupResult scan(IdentitySearch search, SearchPlan.Group group) {
+        return stored(
+                load().erasure().openSearch(search, SearchScope.THOROUGH).scan(group), SearchPlan.GroupResult.class);
+    }
+
+    public SearchResult join(IdentitySearch search, SearchPlan plan, List<SearchPlan.GroupResult> results) {
+        return load().erasure().openSearch(search, SearchScope.THOROUGH).join(plan.summary(), results);
+    }
+
+    private static <T> T stored(T value, Class<T> type) {
+        return StepJson.read(StepJson.write(value), type);
     }
 
     public Set<String> filesToRetire(IdentitySearch search) {

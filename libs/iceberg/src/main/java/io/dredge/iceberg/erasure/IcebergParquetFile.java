@@ -2,12 +2,9 @@ package io.dredge.iceberg.erasure;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.iceberg.files.FileMetrics;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.rewrite.RewriteEngine;
-import io.dredge.rewrite.erasure.ColumnSearch;
-import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.model.ColumnFill;
 import io.dredge.rewrite.model.ColumnSummary;
 import io.dredge.rewrite.model.OutputFile;
@@ -16,6 +13,7 @@ import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
+import io.dredge.tables.erasure.ParquetColumns;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,9 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongPredicate;
-import java.util.function.ObjLongConsumer;
-import java.util.stream.Collectors;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
@@ -46,8 +41,8 @@ import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 
-/** A Parquet file, which the engine searches and rewrites page by page. */
-final class ParquetColumns implements StoredColumns {
+/** A Parquet file, which the engine rewrites page by page. */
+final class IcebergParquetFile extends ParquetColumns implements RewritableFile {
     private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
     private static final PrimitiveType ROW_ID = Types.optional(PrimitiveType.PrimitiveTypeName.INT64)
             .id(MetadataColumns.ROW_ID.fieldId())
@@ -57,53 +52,33 @@ final class ParquetColumns implements StoredColumns {
     private final TableMetadata table;
     private final String location;
     private final long size;
-    private final ParquetFile file;
-    private final Map<Integer, ColumnPath> paths = new HashMap<>();
-    private final Map<ColumnPath, Integer> ids = new HashMap<>();
 
-    ParquetColumns(Storage storage, TableMetadata table, String location, long size) {
+    IcebergParquetFile(Storage storage, TableMetadata table, String location, long size) {
+        this(storage, table, location, size, new RewriteEngine(storage).open(location, size));
+    }
+
+    private IcebergParquetFile(Storage storage, TableMetadata table, String location, long size, ParquetFile file) {
+        super(file, leavesById(table, file.schema()));
         this.storage = storage;
         this.table = table;
         this.location = location;
         this.size = size;
-        file = new RewriteEngine(storage).open(location, size);
-        MessageType own = file.schema();
+    }
+
+    /** A file without field ids gets those that the table's readers would give it. */
+    static Map<String, List<ColumnPath>> leavesById(TableMetadata table, MessageType own) {
         List<ColumnDescriptor> leaves = own.getColumns();
         List<ColumnDescriptor> numbered =
-                ParquetSchemaUtil.hasIds(own) ? leaves : withIds().getColumns();
+                ParquetSchemaUtil.hasIds(own) ? leaves : withIds(table, own).getColumns();
+        Map<String, List<ColumnPath>> paths = new HashMap<>();
         for (int leaf = 0; leaf < leaves.size(); leaf++) {
             Type.ID id = numbered.get(leaf).getPrimitiveType().getId();
             if (id != null) {
-                ColumnPath path = ColumnPath.get(leaves.get(leaf).getPath());
-                paths.put(id.intValue(), path);
-                ids.put(path, id.intValue());
+                paths.computeIfAbsent(id.toString(), first -> new ArrayList<>(1))
+                        .add(ColumnPath.get(leaves.get(leaf).getPath()));
             }
         }
-    }
-
-    @Override
-    public boolean has(int column) {
-        return paths.containsKey(column);
-    }
-
-    @Override
-    public void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches) {
-        search(column).find(matcher, thorough, matches);
-    }
-
-    @Override
-    public void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action) {
-        search(column).forEachValue(rows, action);
-    }
-
-    @Override
-    public Set<Integer> leaves() {
-        return paths.keySet();
-    }
-
-    @Override
-    public Map<String, String> header() {
-        return file.metadata();
+        return paths;
     }
 
     @Override
@@ -113,7 +88,7 @@ final class ParquetColumns implements StoredColumns {
 
     @Override
     public ReplacementFileEntry copy(Edit edit, Map<String, String> header, String output) {
-        ReplacementFileEntry.requireRows(location, file.rows(), edit.rows());
+        ReplacementFileEntry.requireRows(location, file().rows(), edit.rows());
         if (edit.remaining() == 0) {
             return writeEmpty(output);
         }
@@ -121,16 +96,20 @@ final class ParquetColumns implements StoredColumns {
         List<Type> added = new ArrayList<>();
         MessageType numbered = null;
         if (edit.firstRowId() != null) {
-            ColumnPath rowId = paths.getOrDefault(MetadataColumns.ROW_ID.fieldId(), ColumnPath.get(ROW_ID.getName()));
+            ColumnPath rowId = pathsOfIds(Set.of(MetadataColumns.ROW_ID.fieldId())).stream()
+                    .findAny()
+                    .orElse(ColumnPath.get(ROW_ID.getName()));
             input = input.filling(Map.of(rowId, new ColumnFill.PositionIfNull(edit.firstRowId())));
             added.add(ROW_ID);
             // Readers find row ids by field id alone, and use no name mapping for a file that has one.
-            numbered = ParquetSchemaUtil.hasIds(file.schema()) ? null : withRowIdNumbered(withIds());
+            numbered = ParquetSchemaUtil.hasIds(file().schema())
+                    ? null
+                    : withRowIdNumbered(withIds(table, file().schema()));
         }
         List<RedactionRequest.Blank> blanks = edit.blanked().isEmpty()
                 ? List.of()
-                : List.of(
-                        new RedactionRequest.Blank(pathsOf(edit.columns()), edit.blanked(), pathsOf(edit.nullable())));
+                : List.of(new RedactionRequest.Blank(
+                        pathsOfIds(edit.columns()), edit.blanked(), pathsOfIds(edit.nullable())));
         RewriteResult result =
                 new RewriteEngine(storage).redact(new RedactionRequest(input, blanks, added, output, header, numbered));
         ReplacementFileEntry.requireRows(output, result.rows(), edit.remaining());
@@ -139,8 +118,8 @@ final class ParquetColumns implements StoredColumns {
                 output, FileFormat.PARQUET, written.size(), written.rows(), written.splitOffsets(), metrics(written));
     }
 
-    private MessageType withIds() {
-        return new ParquetLayout(table, new Schema()).withIds(file.schema());
+    private static MessageType withIds(TableMetadata table, MessageType own) {
+        return new ParquetLayout(table, new Schema()).withIds(own);
     }
 
     /** The first release wrote the column of row ids without its field id. */
@@ -152,16 +131,14 @@ final class ParquetColumns implements StoredColumns {
                         .toList());
     }
 
-    private Set<ColumnPath> pathsOf(Set<Integer> columns) {
-        return columns.stream().filter(this::has).map(paths::get).collect(Collectors.toSet());
-    }
-
-    private ColumnSearch search(int column) {
-        return new ColumnSearch(file, Objects.requireNonNull(paths.get(column)));
+    private Set<ColumnPath> pathsOfIds(Set<Integer> ids) {
+        return pathsOf(ids.stream().map(String::valueOf).toList());
     }
 
     /** A leaf gets statistics under the newest schema that would store it the same way, and none if there is none. */
     private List<Metrics> metrics(OutputFile written) {
+        Map<ColumnPath, Integer> ids = new HashMap<>();
+        leaves().forEach(id -> pathsOf(Set.of(id)).forEach(path -> ids.put(path, Integer.valueOf(id))));
         List<Metrics> metrics = new ArrayList<>();
         List<ColumnSummary> left = new ArrayList<>(written.columns());
         for (Schema schema : IcebergLeafColumns.newestFirst(table)) {
@@ -200,7 +177,7 @@ final class ParquetColumns implements StoredColumns {
     }
 
     private ReplacementFileEntry writeEmpty(String output) {
-        ParquetMetadata footer = new ParquetMetadata(new FileMetaData(file.schema(), Map.of(), "dredge"), List.of());
+        ParquetMetadata footer = new ParquetMetadata(new FileMetaData(file().schema(), Map.of(), "dredge"), List.of());
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             bytes.write(MAGIC);

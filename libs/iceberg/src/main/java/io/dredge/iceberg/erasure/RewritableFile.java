@@ -1,28 +1,15 @@
 package io.dredge.iceberg.erasure;
 
-import io.dredge.core.erasure.IdentityMatcher;
-import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.tables.erasure.StoredColumns;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongPredicate;
-import java.util.function.ObjLongConsumer;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A data or delete file under its own schema, which has the columns that the table has since dropped, by field id. */
-interface StoredColumns {
-    boolean has(int column);
-
-    /** @param thorough the file's indexes are searched too */
-    void find(int column, IdentityMatcher matcher, boolean thorough, FileMatches matches);
-
-    /** Gives the values of the chosen rows as text, without the nulls. */
-    void forEachValue(int column, LongPredicate rows, ObjLongConsumer<String> action);
-
-    Set<Integer> leaves();
-
-    Map<String, String> header();
+/** A data or delete file that can be written again under its own schema. A column's id is its field id. */
+interface RewritableFile extends StoredColumns {
+    Set<String> leaves();
 
     /** The format in which a copy keeps every value. It may read the whole file. */
     FileFormat copyFormat();

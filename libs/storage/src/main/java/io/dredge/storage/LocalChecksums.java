@@ -1,7 +1,6 @@
-package io.dredge.delta.log;
+package io.dredge.storage;
 
 import io.dredge.core.cleanup.Locations;
-import io.dredge.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.CRC32;

@@ -1,0 +1,90 @@
+package io.dredge.hudi.erasure;
+
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.erasure.InspectionVerdict;
+import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.hudi.client.HudiClient;
+import io.dredge.hudi.client.HudiFiles;
+import io.dredge.hudi.files.StagingFolder;
+import io.dredge.hudi.state.HudiFileNames;
+import io.dredge.hudi.state.HudiTableState;
+import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.tables.erasure.FileInspection;
+import io.dredge.tables.erasure.ParquetColumns;
+import io.dredge.tables.erasure.StoredColumns;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Knows Hudi's log files, and the files of its timeline and metadata table. */
+final class HudiFileInspection extends FileInspection {
+    private final HudiTableState table;
+    private final HudiSubjectMatcher subjectMatcher;
+    private final String path;
+    private final boolean metadata;
+
+    HudiFileInspection(HudiTableState table, HudiSubjectMatcher subjectMatcher, UnreferencedFile file) {
+        super(subjectMatcher, table.storage(), file);
+        this.table = table;
+        this.subjectMatcher = subjectMatcher;
+        path = file.origin()
+                .substring(Math.min(file.origin().length(), table.location().length() + 1));
+        metadata = path.startsWith(".hoodie/")
+                && !path.startsWith(StagingFolder.FOLDER)
+                && !path.startsWith(".hoodie/.temp/");
+    }
+
+    /** The search covers the live timeline and metadata table, of which no file may simply be destroyed. */
+    @Override
+    public InspectionVerdict verdict() {
+        boolean live = metadata && file.version() == null && file.kind() != UnreferencedFile.Kind.DISCARDED;
+        // A consistent hashing index has a folder for each partition, which goes when its partition does.
+        return live
+                ? InspectionVerdict.of(
+                        path.startsWith(".hoodie/.bucket_index/") && subjectMatcher.inPath(file.origin()))
+                : super.verdict();
+    }
+
+    @Override
+    protected boolean isHarmless() {
+        return HudiFiles.isChecksum(file.origin());
+    }
+
+    @Override
+    protected boolean mayBeExport(boolean damaged) {
+        return true;
+    }
+
+    @Override
+    protected ParquetColumns columnsOf(ParquetFile parquet) {
+        return ParquetColumns.byName(parquet);
+    }
+
+    @Override
+    protected boolean inOwnColumns(StoredColumns columns) {
+        return subjectMatcher.inKeyRange(columns.header()).findAny().isPresent();
+    }
+
+    @Override
+    protected Optional<InspectionVerdict> decodeOwn() {
+        String location = file.location();
+        if (metadata && path.startsWith(".hoodie/metadata/")) {
+            AtomicBoolean found = new AtomicBoolean();
+            new IndexSearch(table, subjectMatcher)
+                    .search(new HudiClient(storage).at(location), location, file.size(), trace -> found.set(true));
+            return decoded(found.get());
+        }
+        if (metadata) {
+            return decoded(TimelineScrub.covers(location)
+                    && new TimelineScrub(table, subjectMatcher)
+                            .masked(storage, location)
+                            .isPresent());
+        }
+        if (!HudiFileNames.isLog(Locations.name(file.origin()))) {
+            return Optional.empty();
+        }
+        HudiFileSearch.Scanned log = new HudiFileSearch(table, subjectMatcher)
+                .ofLog(new HudiClient(storage).at(location), location, file.size());
+        boolean holds = log.scan().showsSomeone();
+        return log.damaged() && !holds ? Optional.of(InspectionVerdict.UNDECODABLE) : decoded(holds);
+    }
+}

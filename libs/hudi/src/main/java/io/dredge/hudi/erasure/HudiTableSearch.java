@@ -1,0 +1,192 @@
+package io.dredge.hudi.erasure;
+
+import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.erasure.IdentityMatcher;
+import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.MatchedFile;
+import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.hudi.state.HudiFileNames;
+import io.dredge.hudi.state.HudiFileSlice;
+import io.dredge.hudi.state.HudiTableState;
+import io.dredge.hudi.state.InstantTimes;
+import io.dredge.hudi.state.ReadableVersions.Span;
+import io.dredge.rewrite.erasure.FileMatches;
+import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.GroupedSearch;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Searches a table's slices, and then its metadata table and timeline. A slice's files are scanned together. */
+final class HudiTableSearch extends GroupedSearch<Span> {
+    private record Searched(Span span, HudiFileSlice.Part part) {}
+
+    /** @param keys the record key of each row that matched */
+    private record Found(FileMatches matches, Map<Long, String> keys, long rows) {}
+
+    private final HudiTableState table;
+    private final HudiSubjectMatcher subjectMatcher;
+    private final SearchScope scope;
+
+    HudiTableSearch(HudiTableState table, IdentitySearch search, SearchScope scope) {
+        super(Span.class);
+        this.table = table;
+        this.subjectMatcher = new HudiSubjectMatcher(table, search);
+        this.scope = scope;
+    }
+
+    /** The spans that have one of the files. */
+    static Set<Span> spansOf(HudiTableState table, Set<String> files) {
+        return table.versions().spans().stream()
+                .filter(span -> !files.isEmpty()
+                        && table.locations(span.slice()).stream().anyMatch(files::contains))
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** Searches the files in scope of the chosen spans, and no metadata. */
+    SearchResultCollector among(Predicate<Span> chosen) {
+        SearchResultCollector results = new SearchResultCollector();
+        scan(inScope().filter(chosen).toList(), results);
+        return results;
+    }
+
+    @Override
+    protected SearchResult.Coverage list(Listing listing) {
+        inScope()
+                .forEach(span -> listing.add(
+                        span, span.slice().bytes(), span.slice().parts().size()));
+        return listing.of(
+                table.fingerprint(), mark(), List.copyOf(table.versions().ids()));
+    }
+
+    @Override
+    protected long scan(List<Span> spans, SearchResultCollector results) {
+        List<Searched> all = spans.stream()
+                .flatMap(span -> span.slice().parts().stream().map(part -> new Searched(span, part)))
+                .toList();
+        HudiFileSearch search = new HudiFileSearch(table, subjectMatcher, HudiFileSearch.KEY);
+        Map<Searched, Found> found = new ConcurrentHashMap<>();
+        ParallelCalls.forEach(all, file -> {
+            boolean current = file.span().until() == null;
+            HudiFileSearch.Scanned scanned = search.of(file.span().slice(), file.part());
+            FileScan scan = scanned.scan().followLinks(results, current);
+            if (scan.showsSomeone()
+                    || subjectMatcher.mentions().in(file.span().slice().partition())) {
+                found.put(file, new Found(scan.matches(), scan.valuesIn(HudiFileSearch.KEY), scanned.rows()));
+            } else {
+                results.count(scanned.rows(), current, Map.of());
+            }
+        });
+        Map<Span, Map<String, Set<Integer>>> counted = new HashMap<>();
+        for (Searched file : all) {
+            Found matches = found.get(file);
+            if (matches != null) {
+                report(file, matches, counted.computeIfAbsent(file.span(), first -> new HashMap<>()), results);
+            }
+        }
+        return all.size();
+    }
+
+    @Override
+    protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
+        Set<String> matched = MatchedFile.locations(results.holders());
+        boolean traces = scope.coversAllFiles()
+                && matched.isEmpty()
+                && (!new IndexSearch(table, subjectMatcher).traces().isEmpty()
+                        || !new TimelineScrub(table, subjectMatcher).holders().isEmpty());
+        Set<Span> holding = spansOf(table, matched);
+        HudiHistoryLoss losses = HudiHistoryLoss.of(table, holding);
+        boolean undeclared = holding.stream()
+                .filter(span -> span.until() == null)
+                .map(span -> span.slice().partition())
+                .anyMatch(partition -> subjectMatcher.mentions().in(partition)
+                        && subjectMatcher.inPartition(partition) == IdentityMatcher.NONE);
+        IdentitySearch search = subjectMatcher.search();
+        return results.findings(
+                coverage, traces, losses.inWords(search), undeclared ? UNDECLARED_PARTITION : losses.obstacle(search));
+    }
+
+    /**
+     * A row that a log changes is in several files of its slice, and counts in the first. It also counts under each
+     * other number that a log makes it match, since the change may have put another person into it.
+     */
+    private void report(Searched file, Found found, Map<String, Set<Integer>> counted, SearchResultCollector results) {
+        FileMatches fresh = new FileMatches();
+        found.matches().countsByIdentity().keySet().forEach(fresh::trace);
+        Set<String> earlier = Set.copyOf(counted.keySet());
+        Map<Integer, Long> changed = new HashMap<>();
+        found.matches().identitiesByRow().forEach((row, identities) -> {
+            String key = found.keys().get(row);
+            for (int identity : identities) {
+                boolean first = key == null
+                        || counted.computeIfAbsent(key, any -> new HashSet<>()).add(identity);
+                if (key == null || !earlier.contains(key)) {
+                    fresh.add(identity, row);
+                } else if (first) {
+                    changed.merge(identity, 1L, Long::sum);
+                }
+            }
+        });
+        HudiFileSlice slice = file.span().slice();
+        boolean current = file.span().until() == null;
+        results.count(found.rows(), current, fresh.countsByIdentity());
+        results.count(0, current, changed);
+        results.add(new MatchedFile(
+                table.location(slice.partition(), file.part().name()),
+                file.part().size(),
+                current,
+                fresh.countsByRequest(subjectMatcher.search().subjects()),
+                slice.groupId()));
+    }
+
+    /** Each span with only its files that are in scope. */
+    private Stream<Span> inScope() {
+        return table.versions().spans().stream()
+                .map(span -> new Span(inScope(span.slice()), span.until()))
+                .filter(span -> !span.slice().parts().isEmpty());
+    }
+
+    private HudiFileSlice inScope(HudiFileSlice slice) {
+        HudiFileSlice.Part base = slice.base();
+        return new HudiFileSlice(
+                slice.partition(),
+                slice.fileId(),
+                slice.instant(),
+                base != null && isInScope(base) ? base : null,
+                slice.logs().stream().filter(this::isInScope).toList());
+    }
+
+    private boolean isInScope(HudiFileSlice.Part part) {
+        if (scope.coversAllFiles()) {
+            return true;
+        }
+        String writer = table.writerOf(part);
+        boolean undated = !table.isModern()
+                && HudiFileNames.isLog(part.name())
+                && !table.commit(writer)
+                        .map(commit -> commit.files().containsKey(part.name()))
+                        .orElse(false);
+        return undated || InstantTimes.time(writer).toEpochMilli() > scope.mark();
+    }
+
+    /** Every file that is committed later comes from an instant that began after this, in milliseconds. */
+    private long mark() {
+        return table.timeline()
+                .getWriteTimeline()
+                .filterInflightsAndRequested()
+                .firstInstant()
+                .toJavaOptional()
+                .map(pending -> InstantTimes.time(pending.requestedTime()).toEpochMilli() - 1)
+                .orElseGet(() -> table.head()
+                        .map(head -> InstantTimes.time(head).toEpochMilli())
+                        .orElse(0L));
+    }
+}

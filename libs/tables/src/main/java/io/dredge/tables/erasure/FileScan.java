@@ -1,0 +1,136 @@
+package io.dredge.tables.erasure;
+
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.MatchedFile;
+import io.dredge.core.erasure.MatchingType;
+import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.rewrite.erasure.FileMatches;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Searches the identity columns of one file in any format, and follows the links in the rows that match. */
+public final class FileScan {
+    /**
+     * @param data it has rows of the table, and not deletes or changes
+     * @param current it is a data file of the main branch's current version
+     */
+    public record Listed(String location, long bytes, long rows, boolean data, boolean current) {}
+
+    private record Match(int identity, long row) {}
+
+    private final SubjectMatcher subjects;
+    private final StoredColumns file;
+    private final Function<String, Optional<Object>> constants;
+    private final Map<String, FileMatches> byColumn = new HashMap<>();
+    private final FileMatches all = new FileMatches();
+
+    /** Scans a file that stores all its values, and its indexes too. */
+    public FileScan(SubjectMatcher subjects, StoredColumns file) {
+        this(subjects, file, 0, column -> Optional.empty(), true);
+    }
+
+    /**
+     * @param constants the value that a column has in every row without being stored: a partition value or a default
+     * @param thorough the file's indexes are searched too
+     */
+    public FileScan(
+            SubjectMatcher subjects,
+            StoredColumns file,
+            long rows,
+            Function<String, Optional<Object>> constants,
+            boolean thorough) {
+        this.subjects = subjects;
+        this.file = file;
+        this.constants = constants;
+        subjects.matchers().forEach((column, matcher) -> {
+            FileMatches matches = new FileMatches();
+            file.find(column, matcher, thorough, matches);
+            constants.apply(column).ifPresent(value -> matches.addEveryRow(matcher.ofValue(value), rows));
+            byColumn.put(column, matches);
+            all.addAll(matches);
+        });
+    }
+
+    /** The matches in all columns. The caller may add those that only its format can see. */
+    public FileMatches matches() {
+        return all;
+    }
+
+    public FileMatches matchesIn(String column) {
+        return byColumn.getOrDefault(column, new FileMatches());
+    }
+
+    /** Whether the file shows someone anywhere, if only in a dictionary, a bound or its header. */
+    public boolean showsSomeone() {
+        return !all.isEmpty() || subjects.inHeader(file.header());
+    }
+
+    /** What the rows that match have in another column, by row. */
+    public Map<Long, String> valuesIn(String column) {
+        Map<Long, String> values = new HashMap<>();
+        forEachValue(column, all.rows(), (value, row) -> values.put(row, value));
+        return values;
+    }
+
+    /**
+     * Tells the collector which identities share a row with a wanted one.
+     *
+     * @param current the file is in the main branch's current version
+     */
+    public FileScan followLinks(SearchResultCollector results, boolean current) {
+        Map<Match, Set<SearchResult.Cell>> cells = new HashMap<>();
+        for (PrivacyDeclaration.Link link : subjects.search().links()) {
+            FileMatches from = matchesIn(link.fromColumn());
+            Map<Long, List<Integer>> identities = from.identitiesByRow();
+            forEachValue(link.toColumn(), from.rows(), (value, row) -> {
+                Identity other = Identity.found(link.to(), value);
+                if (!Identity.strip(other.value()).isEmpty()) {
+                    for (int identity : identities.getOrDefault(row, List.of())) {
+                        cells.computeIfAbsent(new Match(identity, row), first -> new HashSet<>(2))
+                                .add(new SearchResult.Cell(link.toColumn(), other));
+                    }
+                }
+            });
+        }
+        cells.forEach((match, row) -> results.link(match.identity(), row, current));
+        return this;
+    }
+
+    /**
+     * Counts the file's rows, and adds it to the matched files if it shows someone.
+     *
+     * @param named its path or its entry in the table's metadata shows someone
+     * @param detail what the format needs to rewrite it
+     */
+    public void report(SearchResultCollector results, Listed listed, boolean named, Supplier<String> detail) {
+        if (listed.data()) {
+            results.count(listed.rows(), listed.current(), all.countsByIdentity());
+        }
+        if (named || showsSomeone()) {
+            Map<UUID, Long> rows = all.countsByRequest(subjects.search().subjects());
+            rows.replaceAll((request, count) -> listed.data() ? count : 0);
+            results.add(new MatchedFile(listed.location(), listed.bytes(), listed.current(), rows, detail.get()));
+        }
+    }
+
+    private void forEachValue(String column, RoaringBitmap rows, ObjLongConsumer<String> action) {
+        if (!rows.isEmpty()) {
+            file.forEachValue(column, row -> rows.contains((int) row), action);
+            constants
+                    .apply(column)
+                    .map(MatchingType::print)
+                    .ifPresent(value -> rows.stream().forEach(row -> action.accept(value, row)));
+        }
+    }
+}

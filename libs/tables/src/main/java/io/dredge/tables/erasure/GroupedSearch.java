@@ -1,0 +1,161 @@
+package io.dredge.tables.erasure;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MappingIterator;
+import io.dredge.core.erasure.SearchPlan;
+import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.TableSearch;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.tables.StepJson;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * Cuts a search into groups of files, and adds up their results. A format lists its files, scans those of one group,
+ * and searches its own metadata.
+ *
+ * @param <F> a record of all that a scan must know of a file, since the worker's table may no longer list it
+ */
+public abstract class GroupedSearch<F> implements TableSearch {
+    /** The obstacle in a table whose new files would again lie in a folder that is named after the person. */
+    protected static final String UNDECLARED_PARTITION =
+            "A partition column that is not declared as an identity holds the person. Declare it";
+
+    /** Opening a file takes about as long as searching one of this size, so many small files also fill a group. */
+    private static final long LEAST_FILE_WEIGHT = 1 << 20;
+
+    private final Class<F> type;
+
+    protected GroupedSearch(Class<F> type) {
+        this.type = type;
+    }
+
+    /** Gives the listing every file in scope, and says which state of the table they are of. */
+    protected abstract SearchResult.Coverage list(Listing listing);
+
+    /** Returns how many files it searched. It fails if one is gone, unless no reader of the table can miss that. */
+    protected abstract long scan(List<F> files, SearchResultCollector results);
+
+    /** Searches the table's metadata, and says what erasing the matched files would cost. */
+    protected abstract SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage);
+
+    @Override
+    public final SearchPlan plan(long groupBytes) {
+        Listing listing = new Listing(groupBytes);
+        SearchResult.Coverage coverage = list(listing);
+        listing.endGroup();
+        return new SearchPlan(
+                new SearchPlan.Summary(coverage, listing.groups.size(), listing.currentRows, listing.storedRows),
+                listing.groups);
+    }
+
+    @Override
+    public final SearchPlan.GroupResult scan(SearchPlan.Group group) {
+        SearchResultCollector results = new SearchResultCollector();
+        return results.ofGroup(group.index(), scan(unpack(group.content()), results));
+    }
+
+    @Override
+    public final SearchResult join(SearchPlan.Summary plan, List<SearchPlan.GroupResult> parts) {
+        List<Integer> scanned =
+                parts.stream().map(SearchPlan.GroupResult::index).sorted().toList();
+        if (!scanned.equals(IntStream.range(0, plan.groups()).boxed().toList())) {
+            throw new DredgeException(
+                    ErrorCode.CHECK_FAILED,
+                    "A search of " + plan.groups() + " groups of files lacks one result for each: it has " + scanned);
+        }
+        SearchResultCollector results = new SearchResultCollector();
+        results.count(plan.currentRows(), true, Map.of());
+        results.count(plan.storedRows() - plan.currentRows(), false, Map.of());
+        parts.forEach(results::addAll);
+        SearchResult.Coverage listed = plan.coverage();
+        long files = listed.files()
+                + parts.stream().mapToLong(SearchPlan.GroupResult::files).sum();
+        return conclude(results, new SearchResult.Coverage(listed.state(), listed.mark(), listed.versions(), files));
+    }
+
+    private static byte[] pack(List<?> files) {
+        ByteArrayOutputStream content = new ByteArrayOutputStream();
+        try (OutputStream compressed = new GZIPOutputStream(content)) {
+            StepJson.MAPPER.writeValue(compressed, files);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return content.toByteArray();
+    }
+
+    private List<F> unpack(byte[] content) {
+        try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(content));
+                // A method such as isData() is written as a property, although it is not a component.
+                MappingIterator<F> files = StepJson.MAPPER
+                        .readerFor(type)
+                        .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                        .readValues(json)) {
+            return files.readAll();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Takes the files of a plan. Each group is compressed as soon as it is full. */
+    protected final class Listing {
+        private final long groupBytes;
+        private final List<SearchPlan.Group> groups = new ArrayList<>();
+        private final List<F> open = new ArrayList<>();
+        private long bytes;
+        private long weight;
+        private int files;
+        private long ruledOut;
+        private long currentRows;
+        private long storedRows;
+
+        private Listing(long groupBytes) {
+            this.groupBytes = groupBytes;
+        }
+
+        /** @param count how many files the record stands for, which must be scanned together */
+        public void add(F file, long size, int count) {
+            open.add(file);
+            bytes += size;
+            files += count;
+            weight += Math.max(size, count * LEAST_FILE_WEIGHT);
+            if (weight >= groupBytes) {
+                endGroup();
+            }
+        }
+
+        /** Counts a file that need not be opened, as the metadata shows that it holds nobody. */
+        public void ruleOut(long rows, boolean current) {
+            ruledOut++;
+            storedRows += rows;
+            currentRows += current ? rows : 0;
+        }
+
+        /** Ends the listing. */
+        public SearchResult.Coverage of(String state, long mark, List<String> versions) {
+            return new SearchResult.Coverage(state, mark, versions, ruledOut);
+        }
+
+        private void endGroup() {
+            if (!open.isEmpty()) {
+                groups.add(new SearchPlan.Group(groups.size(), bytes, files, pack(open)));
+                open.clear();
+                bytes = 0;
+                weight = 0;
+                files = 0;
+            }
+        }
+    }
+}
