@@ -2,7 +2,6 @@ package io.dredge.delta;
 
 import static io.dredge.tables.contract.Person.people;
 
-import io.delta.kernel.DataWriteContext;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Scan;
 import io.delta.kernel.Snapshot;
@@ -15,11 +14,16 @@ import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.defaults.internal.data.vector.DefaultGenericVector;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
+import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.data.ScanStateRow;
+import io.delta.kernel.internal.data.TransactionStateRow;
+import io.delta.kernel.internal.deletionvectors.Base85Codec;
+import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
@@ -27,17 +31,24 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import io.delta.kernel.utils.CloseableIterable;
 import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.DataFileStatus;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
+import io.dredge.delta.log.LogListing;
+import io.dredge.storage.LocalStorage;
 import io.dredge.storage.Storage;
 import io.dredge.tables.contract.LibraryTable;
+import io.dredge.tables.contract.Maintenance;
 import io.dredge.tables.contract.Person;
 import io.dredge.tables.contract.QuickLocalFileSystem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -49,8 +60,11 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.zip.CRC32;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A table that Delta Kernel's default engine writes and reads. */
 final class KernelTable implements LibraryTable {
@@ -60,12 +74,19 @@ final class KernelTable implements LibraryTable {
             .add("customer", StringType.STRING)
             .add("seen", TimestampType.TIMESTAMP)
             .add("region", StringType.STRING);
+    /** The columns that files hold: all but the partition column. */
+    private static final List<Function<Person, Object>> STORED =
+            List.of(Person::id, Person::email, Person::customer, Person::seenMicros);
+
+    private static final int VECTOR_MAGIC = 1681511377;
     private static final Engine ENGINE = DefaultEngine.create(configuration());
 
+    private final Path folder;
     private final TableRef ref;
     private final io.delta.kernel.Table kernel;
 
     KernelTable(Path folder, Map<String, String> properties) {
+        this.folder = folder;
         ref = new TableRef(
                 UUID.randomUUID(), "lake.db.t", Format.DELTA, "file://" + folder, Writers.COORDINATED, true, false);
         kernel = io.delta.kernel.Table.forPath(ENGINE, folder.toString());
@@ -87,12 +108,15 @@ final class KernelTable implements LibraryTable {
         Scan scan = latest().getScanBuilder().build();
         for (Row file : files(scan)) {
             List<Person> rows = read(scan, file);
-            if (rows.remove(person)) {
+            int position = rows.indexOf(person);
+            if (position >= 0) {
                 AddFile add = new AddFile(file.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
-                return commit(
-                        rows,
-                        List.of(SingleAction.createRemoveFileSingleAction(
-                                add.toRemoveFileRow(true, Optional.empty()))));
+                Row removal = SingleAction.createRemoveFileSingleAction(add.toRemoveFileRow(true, Optional.empty()));
+                if (latest().getTableProperties().containsKey("delta.enableDeletionVectors")) {
+                    return commit(List.of(), List.of(removal, withDeleted(add, position)));
+                }
+                rows.remove(position);
+                return commit(rows, List.of(removal));
             }
         }
         throw new IllegalArgumentException("The table has no row " + person);
@@ -136,48 +160,140 @@ final class KernelTable implements LibraryTable {
         return new DeltaTables(storage, new LocalCoordinator(storage, ref.location())).load(ref);
     }
 
+    /** Has Kernel write a checkpoint of the current version. */
+    void checkpoint() throws IOException {
+        kernel.checkpoint(ENGINE, latest().getVersion());
+    }
+
+    void setProperty(String name, String value) {
+        kernel.createTransactionBuilder(ENGINE, "test", Operation.MANUAL_UPDATE)
+                .withTableProperties(ENGINE, Map.of(name, value))
+                .build(ENGINE)
+                .commit(ENGINE, CloseableIterable.emptyIterable());
+    }
+
+    /** Deletes the commits before a version, so that readers must start from a checkpoint. */
+    void cutLogBefore(long version) throws IOException {
+        for (long old = 0; old < version; old++) {
+            Files.delete(Path.of(LogListing.commitLocation(folder.toString(), old)));
+        }
+    }
+
+    Maintenance dredge(Path scratch) {
+        return new Maintenance(this::load, new LocalStorage(), scratch);
+    }
+
+    private Transaction transaction() {
+        return kernel.createTransactionBuilder(ENGINE, "test", Operation.WRITE).build(ENGINE);
+    }
+
     private Snapshot latest() {
         return kernel.getLatestSnapshot(ENGINE);
     }
 
     private String commit(List<Person> people, List<Row> otherActions) {
-        Transaction transaction =
-                kernel.createTransactionBuilder(ENGINE, "test", Operation.WRITE).build(ENGINE);
+        Transaction transaction = transaction();
         Row state = transaction.getTransactionState(ENGINE);
         List<Row> actions = new ArrayList<>(otherActions);
         for (List<Person> region : Person.byRegion(people)) {
-            Map<String, Literal> partition =
-                    Map.of("region", Literal.ofString(region.get(0).region()));
-            DataWriteContext target = Transaction.getWriteContext(ENGINE, state, partition);
-            CloseableIterator<FilteredColumnarBatch> data = Transaction.transformLogicalData(
-                    ENGINE, state, Utils.singletonCloseableIterator(batch(region)), partition);
-            try {
-                actions.addAll(Transaction.generateAppendActions(
-                                ENGINE,
-                                state,
-                                ENGINE.getParquetHandler()
-                                        .writeParquetFiles(
-                                                target.getTargetDirectory(), data, target.getStatisticsColumns()),
-                                target)
-                        .toInMemoryList());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            actions.add(
+                    SingleAction.createAddFileSingleAction(write(state, region).toRow()));
         }
         return Long.toString(transaction
                 .commit(ENGINE, CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator())))
                 .getVersion());
     }
 
-    private static FilteredColumnarBatch batch(List<Person> people) {
-        List<Function<Person, Object>> columns =
-                List.of(Person::id, Person::email, Person::customer, Person::seenMicros, Person::region);
-        ColumnVector[] vectors = IntStream.range(0, columns.size())
+    /** Kernel's own path for writing refuses tables with column mapping, so this gives the physical names itself. */
+    private AddFile write(Row transaction, List<Person> people) {
+        StructType physical = TransactionStateRow.getPhysicalSchema(transaction);
+        StructType stored = new StructType(physical.fields().subList(0, STORED.size()));
+        ColumnVector[] vectors = IntStream.range(0, STORED.size())
                 .mapToObj(i -> DefaultGenericVector.fromArray(
-                        SCHEMA.at(i).getDataType(),
-                        people.stream().map(columns.get(i)).toArray()))
+                        stored.at(i).getDataType(),
+                        people.stream().map(STORED.get(i)).toArray()))
                 .toArray(ColumnVector[]::new);
-        return new FilteredColumnarBatch(new DefaultColumnarBatch(people.size(), SCHEMA, vectors), Optional.empty());
+        FilteredColumnarBatch rows =
+                new FilteredColumnarBatch(new DefaultColumnarBatch(people.size(), stored, vectors), Optional.empty());
+        String partitionColumn = physical.at(STORED.size()).getName();
+        String region = people.get(0).region();
+        String root = TransactionStateRow.getTablePath(transaction);
+        try {
+            DataFileStatus file = ENGINE.getParquetHandler()
+                    .writeParquetFiles(
+                            root + "/" + partitionColumn + "=" + region,
+                            Utils.singletonCloseableIterator(rows),
+                            stored.fieldNames().stream().map(Column::new).toList())
+                    .toInMemoryList()
+                    .get(0);
+            return AddFile.convertDataFileStatus(
+                    physical,
+                    URI.create(root),
+                    file,
+                    Map.of(partitionColumn, Literal.ofString(region)),
+                    true,
+                    Map.of(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Optional.empty());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The same file again, with a deletion vector that hides one more row. */
+    private Row withDeleted(AddFile file, int liveRow) {
+        RoaringBitmap deleted = new RoaringBitmap();
+        file.getDeletionVector()
+                .ifPresent(vector -> LongStream.of(
+                                DeletionVectorUtils.loadNewDvAndBitmap(ENGINE, folder.toString(), vector)
+                                        ._2
+                                        .toArray())
+                        .forEach(position -> deleted.add((int) position)));
+        deleted.add(IntStream.iterate(0, position -> position + 1)
+                .filter(position -> !deleted.contains(position))
+                .skip(liveRow)
+                .findFirst()
+                .orElseThrow());
+        StructType physical =
+                TransactionStateRow.getPhysicalSchema(transaction().getTransactionState(ENGINE));
+        return SingleAction.createAddFileSingleAction(AddFile.createAddFileRow(
+                physical,
+                file.getPath(),
+                file.getPartitionValues(),
+                file.getSize(),
+                file.getModificationTime(),
+                true,
+                Optional.of(store(deleted)),
+                file.getTags(),
+                file.getBaseRowId(),
+                file.getDefaultRowCommitVersion(),
+                file.getStats(physical)));
+    }
+
+    /** Kernel reads deletion vectors and writes none, so this follows the layout in Delta's protocol. */
+    private DeletionVectorDescriptor store(RoaringBitmap positions) {
+        ByteBuffer vector = ByteBuffer.allocate(16 + positions.serializedSizeInBytes())
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(VECTOR_MAGIC)
+                .putLong(1)
+                .putInt(0);
+        positions.serialize(vector);
+        CRC32 checksum = new CRC32();
+        checksum.update(vector.array());
+        ByteBuffer file = ByteBuffer.allocate(9 + vector.capacity())
+                .put((byte) 1)
+                .putInt(vector.capacity())
+                .put(vector.array())
+                .putInt((int) checksum.getValue());
+        UUID name = UUID.randomUUID();
+        new LocalStorage().write(folder + "/deletion_vector_" + name + ".bin", file.array());
+        return new DeletionVectorDescriptor(
+                DeletionVectorDescriptor.UUID_DV_MARKER,
+                Base85Codec.encodeUUID(name),
+                Optional.of(1),
+                vector.capacity(),
+                positions.getCardinality());
     }
 
     private static List<Person> rowsOf(Snapshot snapshot) {

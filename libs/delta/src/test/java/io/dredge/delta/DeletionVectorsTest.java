@@ -1,0 +1,67 @@
+package io.dredge.delta;
+
+import static io.dredge.tables.contract.Person.people;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.tables.contract.Maintenance;
+import io.dredge.tables.contract.Person;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeletionVectorsTest {
+    @TempDir
+    Path folder;
+
+    private KernelTable table;
+    private Maintenance dredge;
+
+    @BeforeEach
+    void deleteTwoRowsOfOneFile(@TempDir Path scratch) {
+        table = new KernelTable(folder, Map.of("delta.enableDeletionVectors", "true"));
+        dredge = table.dredge(scratch);
+        table.append(people(0, 10));
+        table.delete(Person.of(2));
+        table.delete(Person.of(6));
+    }
+
+    @Test
+    void aVectorsFileStaysUntilItsVersionExpires() throws IOException {
+        dredge.expire(2);
+        assertThat(vectorFiles()).hasSize(2);
+        assertThat(table.rowsAt("2")).isEqualTo(people(0, 10, 2));
+
+        dredge.expire(1);
+        assertThat(vectorFiles()).hasSize(1);
+        assertThat(table.rows()).isEqualTo(people(0, 10, 2, 6));
+    }
+
+    @Test
+    void aDamagedVectorStopsACompaction() throws IOException {
+        for (Path file : vectorFiles()) {
+            byte[] content = Files.readAllBytes(file);
+            // The last position, which comes before the checksum.
+            content[content.length - 6] ^= 1;
+            Files.write(file, content);
+        }
+
+        assertThatThrownBy(() -> dredge.compact(Map.of("rewriteAll", true)))
+                .isInstanceOf(DredgeException.class)
+                .hasMessageContaining("deletion_vector_");
+        assertThat(table.version()).isEqualTo("3");
+    }
+
+    private List<Path> vectorFiles() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".bin")).toList();
+        }
+    }
+}
