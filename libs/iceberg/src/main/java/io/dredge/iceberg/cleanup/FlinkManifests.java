@@ -1,6 +1,7 @@
 package io.dredge.iceberg.cleanup;
 
 import io.dredge.core.cleanup.Locations;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.storage.StoredFile;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ final class FlinkManifests {
     private FlinkManifests() {}
 
     /** Those of {@code files} that belong to a checkpoint which the table does not show as committed. */
-    static List<ManifestReference> pending(TableMetadata metadata, List<StoredFile> files) {
+    static List<ListedManifest> pending(TableMetadata metadata, List<StoredFile> files) {
         Map<String, Long> committed = new HashMap<>();
         for (Snapshot snapshot : metadata.snapshots()) {
             Map<String, String> summary = VersionGraphReader.summary(snapshot);
@@ -37,7 +38,7 @@ final class FlinkManifests {
                     Matcher name = NAME.matcher(Locations.name(file.location()));
                     return name.matches() && Long.parseLong(name.group(2)) > committed.getOrDefault(name.group(1), -1L);
                 })
-                .map(file -> ManifestReference.at(file.location(), file.size()))
+                .map(file -> ListedManifest.at(file.location(), file.size()))
                 .toList();
     }
 }

@@ -8,6 +8,10 @@ import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +19,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
@@ -27,7 +33,7 @@ final class IcebergFileWalk {
     private final FileVisitor visitor;
     private final Consumer<Runnable> reader;
     private final Set<String> met = new HashSet<>();
-    private final List<ManifestReference> manifests = new ArrayList<>();
+    private final List<ListedManifest> manifests = new ArrayList<>();
 
     IcebergFileWalk(IcebergContext context, FileVisitor visitor) {
         this(context, visitor, Runnable::run);
@@ -38,6 +44,18 @@ final class IcebergFileWalk {
         this.context = context;
         this.visitor = visitor;
         this.reader = reader;
+    }
+
+    static TableFile fileOf(ListedManifest manifest) {
+        return new TableFile(manifest.location(), FileKind.MANIFEST, manifest.bytes());
+    }
+
+    static void forEachLive(Storage storage, ListedManifest manifest, Consumer<TableFile> action) {
+        new ManifestReader(manifest, storage.readAll(manifest.location()), Fields.PATHS).forEachLive(entry -> {
+            ContentFile<?> file = entry.file();
+            FileKind kind = file.content() == FileContent.DATA ? FileKind.DATA : FileKind.DELETES;
+            action.accept(new TableFile(file.location(), kind, file.fileSizeInBytes()));
+        });
     }
 
     void skipManifestsOf(Snapshot snapshot) {
@@ -76,12 +94,12 @@ final class IcebergFileWalk {
         if (location == null) {
             // Format version 1 may name the manifests in the snapshot itself.
             offer(snapshot.allManifests(context.backend().io()).stream()
-                    .map(manifest -> ManifestReference.at(manifest.path(), 0))
+                    .map(manifest -> ListedManifest.at(manifest.path(), 0))
                     .toList());
             return;
         }
         byte[] content = context.storage().readAll(location);
-        List<ManifestReference> listed = ManifestReference.parseList(location, content);
+        List<ListedManifest> listed = ListedManifest.parseList(location, content, false);
         String dataFiles =
                 VersionGraphReader.summary(snapshot).getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, "0");
         if (listed.isEmpty() && !dataFiles.equals("0")) {
@@ -93,18 +111,18 @@ final class IcebergFileWalk {
         offer(listed);
     }
 
-    private synchronized void offer(List<ManifestReference> listed) {
-        for (ManifestReference manifest : listed) {
+    private synchronized void offer(List<ListedManifest> listed) {
+        for (ListedManifest manifest : listed) {
             if (met.add(manifest.location()) && visitor.enters(manifest.location(), FileKind.MANIFEST)) {
-                visitor.visit(manifest.file());
+                visitor.visit(fileOf(manifest));
                 manifests.add(manifest);
             }
         }
     }
 
-    private void readManifest(ManifestReference manifest) {
+    private void readManifest(ListedManifest manifest) {
         List<TableFile> batch = new ArrayList<>();
-        manifest.forEachLive(context.storage(), file -> {
+        forEachLive(context.storage(), manifest, file -> {
             batch.add(file);
             if (batch.size() == BATCH) {
                 deliver(batch);

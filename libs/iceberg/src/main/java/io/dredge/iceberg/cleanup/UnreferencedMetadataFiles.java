@@ -7,6 +7,7 @@ import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.storage.StoredFile;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -133,7 +134,7 @@ final class UnreferencedMetadataFiles implements UnreferencedMetadata {
         metadataFiles(listing)
                 .filter(file -> doubtful.contains(file) || contested.contains(number(file)))
                 .forEach(file -> visitor.visit(new TableFile(file.location(), FileKind.METADATA, file.size())));
-        List<ManifestReference> manifests = new ArrayList<>(FlinkManifests.pending(metadata, listing));
+        List<ListedManifest> manifests = new ArrayList<>(FlinkManifests.pending(metadata, listing));
         String flinkFolder = metadata.property(FlinkManifests.LOCATION_PROPERTY, "");
         if (!flinkFolder.isEmpty()) {
             manifests.addAll(FlinkManifests.pending(metadata, children(context, flinkFolder)));
@@ -143,13 +144,13 @@ final class UnreferencedMetadataFiles implements UnreferencedMetadata {
             String list = snapshot.manifestListLocation();
             visitor.visit(new TableFile(list, FileKind.MANIFEST_LIST, 0));
             DamagedFiles.skip(() -> manifests.addAll(
-                    ManifestReference.parseList(list, context.storage().readAll(list))));
+                    ListedManifest.parseList(list, context.storage().readAll(list), false)));
         }
         Set<String> met = new HashSet<>();
-        for (ManifestReference manifest : manifests) {
+        for (ListedManifest manifest : manifests) {
             if (met.add(manifest.location())) {
-                visitor.visit(manifest.file());
-                DamagedFiles.skip(() -> manifest.forEachLive(context.storage(), visitor::visit));
+                visitor.visit(IcebergFileWalk.fileOf(manifest));
+                DamagedFiles.skip(() -> IcebergFileWalk.forEachLive(context.storage(), manifest, visitor::visit));
             }
         }
     }

@@ -12,6 +12,7 @@ import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.iceberg.files.WrittenFile;
+import io.dredge.iceberg.manifests.ReplaceSnapshot;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,7 +30,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ReplaceSnapshot;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
@@ -82,7 +82,8 @@ final class BatchCommit {
             }
         }
         listings = new ManifestListings(io, files, partitions);
-        snapshot = new ReplaceSnapshot(backend, plan.branch(), this::attempt);
+        snapshot = new ReplaceSnapshot(
+                backend, plan.branch(), (self, table, head, summary) -> attempt(table, head, summary));
     }
 
     Committed run() {

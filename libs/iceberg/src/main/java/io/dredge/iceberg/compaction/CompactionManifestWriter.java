@@ -1,6 +1,9 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.iceberg.manifests.ReplaceSnapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,10 +16,8 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.LiveEntries;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ReplaceSnapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
@@ -83,11 +84,12 @@ record CompactionManifestWriter(
                 () -> snapshot.write(
                         manifest.content(),
                         manifest.partitionSpecId(),
-                        entries -> LiveEntries.read(manifest, io, table.specsById(), List.of("*"), entry -> {
-                            if (!gone.contains(ManifestListings.id(entry.file()))) {
-                                entries.keep(entry);
-                            }
-                        })));
+                        entries -> ManifestReader.open(io, manifest, table.specsById(), Fields.ALL)
+                                .forEachLive(entry -> {
+                                    if (!gone.contains(ManifestListings.id(entry.file()))) {
+                                        entries.keep(entry);
+                                    }
+                                })));
     }
 
     private List<ManifestFile> write(

@@ -4,6 +4,8 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -14,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.LiveEntries;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
@@ -72,12 +73,12 @@ record DanglingDeleteFinder(IcebergContext context, TableMetadata table, Rewrite
         Set<String> ids = ConcurrentHashMap.newKeySet();
         ParallelCalls.forEach(
                 manifests,
-                manifest -> LiveEntries.read(
-                        manifest,
+                manifest -> ManifestReader.forEachLiveFile(
                         io,
+                        manifest,
                         table.specsById(),
-                        ManifestListings.WITHOUT_STATISTICS,
-                        entry -> ids.add(ManifestListings.id(entry.file()))));
+                        Fields.WITHOUT_STATISTICS,
+                        file -> ids.add(ManifestListings.id(file))));
         return ids;
     }
 }

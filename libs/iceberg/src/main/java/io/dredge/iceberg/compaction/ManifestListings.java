@@ -3,15 +3,15 @@ package io.dredge.iceberg.compaction;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.LiveEntries;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
@@ -26,21 +26,6 @@ import org.jspecify.annotations.Nullable;
  * looked before its turn reads only what writers added since.
  */
 final class ManifestListings {
-    static final List<String> WITHOUT_STATISTICS = List.of(
-            "content",
-            "file_path",
-            "file_format",
-            "partition",
-            "record_count",
-            "file_size_in_bytes",
-            "equality_ids",
-            "referenced_data_file",
-            "content_offset",
-            "content_size_in_bytes");
-
-    private static final List<String> WITH_BOUNDS = Stream.concat(
-                    WITHOUT_STATISTICS.stream(), Stream.of("lower_bounds", "upper_bounds"))
-            .toList();
     private static final Set<Integer> PATH_BOUNDS = Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId());
 
     private final FileIO io;
@@ -94,12 +79,13 @@ final class ManifestListings {
         }
         List<ContentFile<?>> files = new ArrayList<>();
         int[] live = {0};
-        LiveEntries.read(manifest, io, table.specsById(), deletes ? WITH_BOUNDS : WITHOUT_STATISTICS, entry -> {
+        Fields fields = deletes ? Fields.WITH_BOUNDS : Fields.WITHOUT_STATISTICS;
+        ManifestReader.forEachLiveFile(io, manifest, table.specsById(), fields, file -> {
             live[0]++;
             if (deletes) {
-                files.add((ContentFile<?>) entry.file().copyWithStats(PATH_BOUNDS));
-            } else if (dataFiles.contains(entry.file().location())) {
-                files.add((ContentFile<?>) entry.file().copyWithoutStats());
+                files.add((ContentFile<?>) file.copyWithStats(PATH_BOUNDS));
+            } else if (dataFiles.contains(file.location())) {
+                files.add(file);
             }
         });
         return new Listing(files, live[0]);

@@ -2,30 +2,29 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.iceberg.catalog.DraftTableOperations;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.manifests.ManifestEntry;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.iceberg.manifests.ReplaceSnapshot;
+import io.dredge.iceberg.manifests.ReplaceSnapshot.Entries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.LiveEntries;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.ReplaceSnapshot;
-import org.apache.iceberg.ReplaceSnapshot.Entries;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -77,12 +76,8 @@ record BranchHeadUpdater(
                     metadata -> metadata.setRef(
                             branch, SnapshotRef.branchBuilder(ref.snapshotId()).build()));
         }
-        AtomicReference<ReplaceSnapshot> snapshot = new AtomicReference<>();
-        snapshot.set(new ReplaceSnapshot(
-                draft,
-                branch,
-                (metadata, head, summary) -> manifests(Objects.requireNonNull(snapshot.get()), ref, summary)));
-        Objects.requireNonNull(snapshot.get()).commit();
+        new ReplaceSnapshot(draft, branch, (snapshot, metadata, head, summary) -> manifests(snapshot, ref, summary))
+                .commit();
         long successor = draft.current().ref(branch).snapshotId();
         if (ref.isTag()) {
             edit(draft, metadata -> metadata.removeRef(branch));
@@ -148,7 +143,7 @@ record BranchHeadUpdater(
         return next;
     }
 
-    private void carry(LiveEntries.Entry entry, Entries entries, SnapshotSummary.Builder summary) {
+    private void carry(ManifestEntry entry, Entries entries, SnapshotSummary.Builder summary) {
         ContentFile<?> file = entry.file();
         Long rows = written.get(file.location());
         if (rows == null || (rows > 0 && inPlace())) {
@@ -164,11 +159,7 @@ record BranchHeadUpdater(
 
     private void listRemoval(
             ContentFile<?> file, ReplaceSnapshot snapshot, Entries entries, SnapshotSummary.Builder summary) {
-        String key = file instanceof DeleteFile deletes && ContentFileUtil.isDV(deletes)
-                ? IcebergReferencedFile.key(
-                        file.location(),
-                        new IcebergReferencedFile.Span(deletes.contentOffset(), deletes.contentSizeInBytes()))
-                : file.location();
+        String key = IcebergReferencedFile.key(file);
         if (replaced.contains(key)) {
             if (!unnameable.contains(key)) {
                 entries.remove((ContentFile<?>) file.copyWithoutStats());
@@ -184,16 +175,12 @@ record BranchHeadUpdater(
 
     private void count(ContentFile<?> file, boolean added, SnapshotSummary.Builder summary) {
         PartitionSpec spec = base.spec(file.specId());
-        if (file instanceof DataFile data) {
-            if (added) {
-                summary.addedFile(spec, data);
-            } else {
-                summary.deletedFile(spec, data);
-            }
-        } else if (added) {
-            summary.addedFile(spec, (DeleteFile) file);
+        if (!added) {
+            summary.deletedFile(spec, file);
+        } else if (file instanceof DataFile data) {
+            summary.addedFile(spec, data);
         } else {
-            summary.deletedFile(spec, (DeleteFile) file);
+            summary.addedFile(spec, (DeleteFile) file);
         }
     }
 
@@ -201,7 +188,8 @@ record BranchHeadUpdater(
         return snapshot.allManifests(erasure.backend().io());
     }
 
-    private void read(ManifestFile manifest, Consumer<LiveEntries.Entry> entries) {
-        LiveEntries.read(manifest, erasure.backend().io(), base.specsById(), List.of("*"), entries);
+    private void read(ManifestFile manifest, Consumer<ManifestEntry> entries) {
+        ManifestReader.open(erasure.backend().io(), manifest, base.specsById(), Fields.ALL)
+                .forEachLive(entries);
     }
 }

@@ -2,8 +2,14 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
 import io.dredge.iceberg.erasure.ManifestInventory.Contents;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.manifests.EditedManifest;
+import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.iceberg.manifests.ManifestEntry;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,14 +18,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 
 /**
  * Writes edited copies of manifests and manifest lists, in which each new file stands exactly where the old one stood.
  */
 final class ErasureManifestWriter {
-    record RewrittenManifest(ListedManifest.Description description, SnapshotSummaryChanges totals) {}
+    record RewrittenManifest(EditedManifest manifest, SnapshotSummaryChanges totals) {}
 
     /** @param rewrittenManifests those of its manifests that changed */
     record RewrittenManifestList(String location, List<RewrittenManifest> rewrittenManifests) {}
@@ -72,7 +78,7 @@ final class ErasureManifestWriter {
                 ListEdit edit = new ListEdit(
                         list,
                         changed.stream()
-                                .map(rewritten -> rewritten.description().location())
+                                .map(rewritten -> rewritten.manifest().location())
                                 .toList());
                 edited.put(
                         snapshot.snapshotId(),
@@ -85,83 +91,62 @@ final class ErasureManifestWriter {
 
     private RewrittenManifest write(
             View view, ListedManifest manifest, Map<String, Optional<ReplacementFileEntry>> files) {
-        AvroManifestFile file = erasure.inventory().open(manifest);
-        List<EditableManifestEntry> entries = erasure.inventory().entries(manifest, file);
-        List<EditableManifestEntry> kept = new ArrayList<>();
+        IcebergSubjectMatcher subjectMatcher = erasure.subjectMatcher();
+        ManifestReader source = erasure.inventory().open(manifest, Fields.ALL);
+        List<ManifestEntry> kept = new ArrayList<>();
         SnapshotSummaryChanges totals = new SnapshotSummaryChanges();
-        for (EditableManifestEntry entry : entries) {
-            Optional<ReplacementFileEntry> next = files.get(entry.key());
+        source.forEach(entry -> {
+            Optional<ReplacementFileEntry> next = files.get(IcebergReferencedFile.key(entry.file()));
             if (next == null) {
                 if (scrub(entry, view)) {
                     kept.add(entry);
                 }
-                continue;
+                return;
             }
-            totals.count(entry, manifest, -1);
+            totals.count(entry, -1);
             next.ifPresent(successor -> {
-                entry.pointAt(
-                        successor,
-                        erasure.subjectMatcher()
-                                .search()
-                                .declaration()
-                                .blanked()
-                                .isEmpty());
+                successor.writeTo(
+                        entry, subjectMatcher.search().declaration().blanked().isEmpty());
                 if (successor.rows() == 0) {
-                    entry.clearPartition(erasure.subjectMatcher()::showsIdentity);
+                    entry.clearPartition(subjectMatcher::showsIdentity);
                 }
-                totals.count(entry, manifest, 1);
+                totals.count(entry, 1);
                 kept.add(entry);
             });
-        }
-        List<GenericRecord> records =
-                kept.stream().map(entry -> entry.entry().record()).toList();
-        byte[] content = new AvroManifestFile(
-                        file.schema(), erasure.subjectMatcher().cleanHeader(file.header()), records)
-                .toBytes();
-        String location =
-                store(IdentitySearch.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro", content, manifest.location());
-        return new RewrittenManifest(
-                ListedManifest.Description.of(
-                        location,
-                        content.length,
-                        kept,
-                        entries.isEmpty() ? Map.of() : entries.get(0).partitionTypes()),
-                totals);
+        });
+        EditedManifest edited = EditedManifest.write(
+                erasure.context().storageLike(manifest.location()),
+                erasure.backend().metadataFileLocation(IdentitySearch.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro"),
+                source,
+                subjectMatcher.cleanHeader(source.header().metadata()),
+                kept);
+        return new RewrittenManifest(edited, totals);
     }
 
     /** Takes someone out of an entry whose file stays or is long gone, and says whether the entry remains. */
-    private boolean scrub(EditableManifestEntry entry, View view) {
-        IcebergSubjectMatcher subjectMatcher = erasure.subjectMatcher();
-        if (!entry.isLive() && view.has(entry.key())) {
+    private boolean scrub(ManifestEntry entry, View view) {
+        if (!entry.isLive() && view.has(IcebergReferencedFile.key(entry.file()))) {
             return true;
         }
-        if (!entry.isLive() && ManifestInventory.isNamedForSomeone(entry, subjectMatcher)) {
+        if (!entry.isLive() && erasure.inventory().isNamedForSomeone(entry)) {
             return false;
         }
-        IcebergSubjectMatcher.Bounds doubt =
-                entry.isLive() ? IcebergSubjectMatcher.Bounds.EXACT : IcebergSubjectMatcher.Bounds.POSSIBLE;
-        if (entry.hasBound((column, bound) -> subjectMatcher.isInBound(column, bound, doubt))) {
-            entry.clearBounds();
+        if (erasure.inventory().isInBounds(entry, entry.isLive() ? Bounds.EXACT : Bounds.POSSIBLE)) {
+            entry.set(DataFile.LOWER_BOUNDS.fieldId(), null);
+            entry.set(DataFile.UPPER_BOUNDS.fieldId(), null);
         }
         return true;
     }
 
     private String write(Snapshot snapshot, Map<ListedManifest, RewrittenManifest> rewrittenManifests) {
-        String location = snapshot.manifestListLocation();
-        AvroManifestFile list =
-                AvroManifestFile.parse(location, erasure.inventory().bytes(location));
-        for (AvroStruct row : ListedManifest.rowsOf(list)) {
-            RewrittenManifest rewritten = rewrittenManifests.get(ListedManifest.of(row, erasure.subjectMatcher()));
-            if (rewritten != null) {
-                rewritten.description().writeTo(row);
-            }
-        }
-        return store("snap-" + snapshot.snapshotId() + "-0-" + UUID.randomUUID() + ".avro", list.toBytes(), location);
-    }
-
-    private String store(String name, byte[] content, String replaced) {
-        String location = erasure.backend().metadataFileLocation(name);
-        erasure.context().storageLike(replaced).write(location, content);
+        String list = snapshot.manifestListLocation();
+        byte[] content = EditedManifest.copyList(list, erasure.inventory().bytes(list), manifest -> {
+            RewrittenManifest rewritten = rewrittenManifests.get(manifest);
+            return rewritten == null ? null : rewritten.manifest();
+        });
+        String location = erasure.backend()
+                .metadataFileLocation("snap-" + snapshot.snapshotId() + "-0-" + UUID.randomUUID() + ".avro");
+        erasure.context().storageLike(list).write(location, content);
         return location;
     }
 }

@@ -13,6 +13,7 @@ import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifest;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifestList;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.tables.erasure.PackedRows;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import io.dredge.core.cleanup.Locations;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.manifests.AvroHeader;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.erasure.FileInspection;
@@ -15,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.apache.avro.Schema;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.TableMetadata;
@@ -68,21 +68,13 @@ final class IcebergFileInspection extends FileInspection {
     }
 
     private boolean inAvro() {
-        AvroManifestFile head = AvroManifestFile.headOf(storage, file.location());
-        if (subjectMatcher.inHeader(head.header())) {
+        AvroHeader header = AvroHeader.read(storage, file.location());
+        if (subjectMatcher.inHeader(header.metadata())) {
             return true;
         }
-        Schema schema = head.schema();
-        if (!EditableManifestEntry.isManifest(schema) && !ListedManifest.isList(schema)) {
-            return inRows(FileFormat.AVRO);
-        }
-        AvroManifestFile whole = AvroManifestFile.parse(file.location(), storage.readAll(file.location()));
-        return ListedManifest.isList(schema)
-                ? ListedManifest.rowsOf(whole).stream()
-                        .anyMatch(row -> ListedManifest.of(row, subjectMatcher).traces())
-                : EditableManifestEntry.of(whole).stream()
-                        .anyMatch(entry -> ManifestInventory.showsSomeone(
-                                entry, subjectMatcher, IcebergSubjectMatcher.Bounds.LIKELY));
+        return header.isManifest() || header.isManifestList()
+                ? new ManifestInventory(storage, subjectMatcher).showsSomeone(file.location(), header)
+                : inRows(FileFormat.AVRO);
     }
 
     private boolean inPuffin() {

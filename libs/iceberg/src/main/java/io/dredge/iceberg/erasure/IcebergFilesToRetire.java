@@ -3,6 +3,7 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.manifests.ListedManifest;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,12 +1,18 @@
 package io.dredge.iceberg.erasure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.dredge.iceberg.files.DeleteEntry;
+import io.dredge.iceberg.manifests.ManifestEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.avro.generic.GenericData;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,20 +40,29 @@ record IcebergReferencedFile(
         @Nullable String referencedFile,
         @Nullable Span vector) {
 
-    record Span(long offset, long length) {}
+    /** Where a deletion vector lies in its file. */
+    record Span(long offset, long length) {
+        static @Nullable Span of(ContentFile<?> file) {
+            return file instanceof DeleteFile deletes && ContentFileUtil.isDV(deletes)
+                    ? new Span(
+                            requireNonNullElse(deletes.contentOffset(), 0L),
+                            requireNonNullElse(deletes.contentSizeInBytes(), 0L))
+                    : null;
+        }
+    }
 
-    static IcebergReferencedFile of(
-            EditableManifestEntry entry, ListedManifest manifest, IcebergSubjectMatcher subjectMatcher) {
-        Map<Integer, @Nullable Object> partition = entry.partition();
+    static IcebergReferencedFile of(ManifestEntry entry, IcebergSubjectMatcher subjectMatcher) {
+        ContentFile<?> file = entry.file();
+        Map<Integer, @Nullable Object> partition = entry.partitionValues();
         return new IcebergReferencedFile(
-                entry.location(),
-                entry.size(),
-                entry.rows(),
-                entry.content(),
-                entry.format(),
-                entry.snapshotId(manifest),
-                entry.fileSequence(manifest),
-                manifest.firstRowId() == null ? null : entry.firstRowId(),
+                file.location(),
+                file.fileSizeInBytes(),
+                file.recordCount(),
+                file.content(),
+                file.format(),
+                entry.snapshotId(),
+                requireNonNullElse(file.fileSequenceNumber(), entry.manifest().sequence()),
+                file.firstRowId(),
                 // A float that was promoted to a double prints differently.
                 partition.values().stream()
                         .filter(value -> value != null && !(value instanceof Float || value instanceof Double))
@@ -56,13 +71,19 @@ record IcebergReferencedFile(
                         .intern(),
                 subjectMatcher.ownerOf(partition),
                 subjectMatcher.constants(partition),
-                subjectMatcher.mayLieWithin(entry.lowerBounds(), entry.upperBounds()),
-                entry.equalityIds(),
+                subjectMatcher.mayLieWithin(
+                        requireNonNullElse(file.lowerBounds(), Map.of()),
+                        requireNonNullElse(file.upperBounds(), Map.of())),
+                requireNonNullElse(file.equalityFieldIds(), List.of()),
                 entry.referencedFile(),
-                entry.vector());
+                Span.of(file));
     }
 
-    static String key(String location, @Nullable Span vector) {
+    static String key(ContentFile<?> file) {
+        return key(file.location(), Span.of(file));
+    }
+
+    private static String key(String location, @Nullable Span vector) {
         return vector == null ? location : location + "#" + vector.offset();
     }
 

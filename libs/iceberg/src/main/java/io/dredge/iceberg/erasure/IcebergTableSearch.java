@@ -7,6 +7,7 @@ import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.tables.erasure.GroupedSearch;
 import java.util.Collection;
 import java.util.HashSet;

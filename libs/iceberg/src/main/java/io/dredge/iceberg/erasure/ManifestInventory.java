@@ -4,6 +4,12 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
+import io.dredge.iceberg.manifests.AvroHeader;
+import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.iceberg.manifests.ManifestEntry;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -29,7 +36,7 @@ final class ManifestInventory {
     /**
      * @param removed the keys of the files that the manifest records as removed
      * @param doubtful those of them whose entries may show someone
-     * @param traces its header, or a live entry's bounds, show someone
+     * @param traces its header, its partitions' summary in the list, or a live entry's bounds show someone
      */
     record Contents(List<IcebergReferencedFile> live, List<String> removed, List<String> doubtful, boolean traces) {
         boolean names(Set<String> locations) {
@@ -100,17 +107,33 @@ final class ManifestInventory {
         return content;
     }
 
-    static boolean showsSomeone(
-            EditableManifestEntry entry, IcebergSubjectMatcher subjectMatcher, IcebergSubjectMatcher.Bounds doubt) {
-        return isNamedForSomeone(entry, subjectMatcher)
-                || entry.hasBound((id, bound) -> subjectMatcher.isInBound(id, bound, doubt));
+    /** Searches a manifest or manifest list that no snapshot names. */
+    boolean showsSomeone(String location, AvroHeader header) {
+        byte[] content = storage.readAll(location);
+        if (header.isManifestList()) {
+            return ListedManifest.parseList(location, content, true).stream().anyMatch(this::isInSummary);
+        }
+        AtomicBoolean found = new AtomicBoolean();
+        new ManifestReader(ListedManifest.at(location, content.length), content, Fields.WITH_BOUNDS)
+                .forEach(entry ->
+                        found.set(found.get() || isNamedForSomeone(entry) || isInBounds(entry, Bounds.LIKELY)));
+        return found.get();
     }
 
-    static boolean isNamedForSomeone(EditableManifestEntry entry, IcebergSubjectMatcher subjectMatcher) {
+    boolean isNamedForSomeone(ManifestEntry entry) {
         String referenced = entry.referencedFile();
-        return subjectMatcher.ownerOf(entry.partition()) != IdentityMatcher.NONE
-                || subjectMatcher.mentions().in(entry.location())
+        return subjectMatcher.ownerOf(entry.partitionValues()) != IdentityMatcher.NONE
+                || subjectMatcher.mentions().in(entry.file().location())
                 || (referenced != null && subjectMatcher.mentions().in(referenced));
+    }
+
+    boolean isInBounds(ManifestEntry entry, Bounds doubt) {
+        return entry.hasBound((column, bound) -> subjectMatcher.isInBound(column, bound, doubt));
+    }
+
+    private boolean isInSummary(ListedManifest manifest) {
+        return manifest.hasPartitionBound(
+                (position, bound) -> subjectMatcher.isInPartitionBound(manifest.specId(), position, bound));
     }
 
     private static String listOf(Snapshot snapshot) {
@@ -123,47 +146,35 @@ final class ManifestInventory {
     }
 
     private List<ListedManifest> readList(String location) {
-        return ListedManifest.rowsOf(AvroManifestFile.parse(location, bytes(location))).stream()
-                .map(row -> share(ListedManifest.of(row, subjectMatcher), ListedManifest.class))
+        return ListedManifest.parseList(location, bytes(location), true).stream()
+                .map(manifest -> share(manifest, ListedManifest.class))
                 .toList();
     }
 
-    List<EditableManifestEntry> entries(ListedManifest manifest, AvroManifestFile file) {
-        List<EditableManifestEntry> entries = EditableManifestEntry.of(file);
-        if (entries.stream().filter(EditableManifestEntry::isLive).count() < manifest.liveFiles()) {
-            throw new DredgeException(
-                    ErrorCode.CORRUPT_FILE, manifest.location() + " is damaged: it has fewer files than its list says");
-        }
-        EditableManifestEntry.assignRowIds(entries, manifest.firstRowId());
-        return entries;
-    }
-
-    AvroManifestFile open(ListedManifest manifest) {
-        return AvroManifestFile.parse(
-                manifest.location(),
-                bytes(manifest.location()),
-                schema -> manifest.firstRowId() == null ? schema : EditableManifestEntry.withRowIds(schema));
+    ManifestReader open(ListedManifest manifest, Fields fields) {
+        return new ManifestReader(manifest, bytes(manifest.location()), fields);
     }
 
     private Contents readManifest(ListedManifest manifest) {
         List<IcebergReferencedFile> live = new ArrayList<>();
         List<String> removed = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
-        AvroManifestFile file = open(manifest);
-        boolean traces = manifest.traces() || subjectMatcher.inHeader(file.header());
-        for (EditableManifestEntry entry : entries(manifest, file)) {
+        ManifestReader reader = open(manifest, Fields.WITH_BOUNDS);
+        AtomicBoolean traces = new AtomicBoolean(
+                isInSummary(manifest) || subjectMatcher.inHeader(reader.header().metadata()));
+        reader.forEach(entry -> {
             if (entry.isLive()) {
-                live.add(share(IcebergReferencedFile.of(entry, manifest, subjectMatcher), IcebergReferencedFile.class));
-                traces |= entry.hasBound(
-                        (id, bound) -> subjectMatcher.isInBound(id, bound, IcebergSubjectMatcher.Bounds.EXACT));
+                live.add(share(IcebergReferencedFile.of(entry, subjectMatcher), IcebergReferencedFile.class));
+                traces.set(traces.get() || isInBounds(entry, Bounds.EXACT));
             } else {
-                removed.add(entry.key());
-                if (showsSomeone(entry, subjectMatcher, IcebergSubjectMatcher.Bounds.POSSIBLE)) {
-                    doubtful.add(entry.key());
+                String key = IcebergReferencedFile.key(entry.file());
+                removed.add(key);
+                if (isNamedForSomeone(entry) || isInBounds(entry, Bounds.POSSIBLE)) {
+                    doubtful.add(key);
                 }
             }
-        }
-        return new Contents(live, removed, doubtful, traces);
+        });
+        return new Contents(live, removed, doubtful, traces.get());
     }
 
     private <T> T share(T value, Class<T> type) {

@@ -3,6 +3,7 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.files.FileMetrics;
+import io.dredge.iceberg.manifests.ManifestEntry;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -70,9 +71,7 @@ record ReplacementFileEntry(
                 gather(COUNTS, metrics, Function.identity()),
                 gather(BOUNDS, metrics, ByteBuffers::toByteArray),
                 file instanceof DeleteFile deletes ? ContentFileUtil.referencedDataFileLocation(deletes) : null,
-                file instanceof DeleteFile deletes && ContentFileUtil.isDV(deletes)
-                        ? new IcebergReferencedFile.Span(deletes.contentOffset(), deletes.contentSizeInBytes())
-                        : null);
+                IcebergReferencedFile.Span.of(file));
     }
 
     static void requireRows(String location, long found, long expected) {
@@ -82,13 +81,25 @@ record ReplacementFileEntry(
         }
     }
 
-    void writeStatisticsTo(AvroStruct file) {
-        counts.forEach(file::setMap);
+    /** Makes the entry describe this file, in the same place in history. */
+    void writeTo(ManifestEntry entry, boolean keepsOrder) {
+        entry.set(DataFile.FILE_PATH.fieldId(), location);
+        entry.set(DataFile.FILE_FORMAT.fieldId(), format.name());
+        entry.set(DataFile.FILE_SIZE.fieldId(), size);
+        entry.set(DataFile.RECORD_COUNT.fieldId(), rows);
+        entry.set(DataFile.SPLIT_OFFSETS.fieldId(), splitOffsets.isEmpty() ? null : splitOffsets);
+        entry.set(DataFile.REFERENCED_DATA_FILE.fieldId(), referencedFile);
+        entry.set(DataFile.CONTENT_OFFSET.fieldId(), vector == null ? null : vector.offset());
+        entry.set(DataFile.CONTENT_SIZE.fieldId(), vector == null ? null : vector.length());
+        counts.forEach((field, columns) -> entry.set(field, columns.isEmpty() ? null : columns));
         bounds.forEach((field, columns) -> {
             Map<Integer, ByteBuffer> wrapped = new TreeMap<>();
             columns.forEach((column, bound) -> wrapped.put(column, ByteBuffer.wrap(bound)));
-            file.setMap(field, wrapped);
+            entry.set(field, wrapped.isEmpty() ? null : wrapped);
         });
+        if (!keepsOrder) {
+            entry.set(DataFile.SORT_ORDER_ID.fieldId(), null);
+        }
     }
 
     private static <T, U> Map<Integer, Map<Integer, U>> gather(

@@ -3,6 +3,8 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.MatchingType;
 import io.dredge.iceberg.files.RowFiles;
+import io.dredge.iceberg.manifests.AvroHeader;
+import io.dredge.iceberg.storage.OrcFiles;
 import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.StoredText;
 import io.dredge.iceberg.text.TextRestorer;
@@ -33,7 +35,6 @@ import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.orc.OrcSchemas;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -60,15 +61,14 @@ final class RowColumns implements RewritableFile {
         this.size = size;
         String mapped = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
         NameMapping mapping = mapped == null ? MappingUtil.create(table.schema()) : NameMappingParser.fromJson(mapped);
-        AvroManifestFile avro = format == FileFormat.ORC
-                ? null
-                : RowFiles.reading(location, () -> AvroManifestFile.headOf(storage, location));
-        header = avro == null ? Map.of() : avro.header();
+        AvroHeader avro =
+                format == FileFormat.ORC ? null : RowFiles.reading(location, () -> AvroHeader.read(storage, location));
+        header = avro == null ? Map.of() : avro.metadata();
         schema = withKnownLineage(RowFiles.reading(
                 location,
                 () -> avro == null
-                        ? OrcSchemas.of(io.newInputFile(location, size), mapping)
-                        : withIds(avro.schema(), mapping)));
+                        ? OrcFiles.schemaOf(io.newInputFile(location, size), mapping)
+                        : withIds(avro, mapping)));
     }
 
     Schema schema() {
@@ -208,8 +208,8 @@ final class RowColumns implements RewritableFile {
                 .toList());
     }
 
-    private static Schema withIds(org.apache.avro.Schema own, NameMapping mapping) {
+    private static Schema withIds(AvroHeader file, NameMapping mapping) {
         return AvroSchemaUtil.toIceberg(
-                AvroStruct.fieldsOf(own).isEmpty() ? AvroSchemaUtil.applyNameMapping(own, mapping) : own);
+                file.hasFieldIds() ? file.schema() : AvroSchemaUtil.applyNameMapping(file.schema(), mapping));
     }
 }

@@ -1,8 +1,10 @@
 package io.dredge.iceberg.erasure;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.dredge.iceberg.manifests.ManifestEntry;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.iceberg.ContentFile;
 
 /** How the edit of one manifest changes the counts in the summaries of the snapshots that list it. */
 final class SnapshotSummaryChanges {
@@ -10,28 +12,31 @@ final class SnapshotSummaryChanges {
     private final Map<Long, Map<String, Long>> bySnapshot = new HashMap<>();
 
     /** @param sign -1 for an entry as it was, and 1 for what it has become */
-    void count(EditableManifestEntry entry, ListedManifest manifest, int sign) {
-        Map<String, Long> amounts = new HashMap<>(Map.of("files-size", entry.contentSize()));
+    void count(ManifestEntry entry, int sign) {
+        ContentFile<?> file = entry.file();
+        IcebergReferencedFile.Span vector = IcebergReferencedFile.Span.of(file);
+        Map<String, Long> amounts =
+                new HashMap<>(Map.of("files-size", vector == null ? file.fileSizeInBytes() : vector.length()));
         amounts.putAll(
-                switch (entry.content()) {
-                    case DATA -> Map.of("records", entry.rows());
+                switch (file.content()) {
+                    case DATA -> Map.of("records", file.recordCount());
                     case POSITION_DELETES ->
                         Map.of(
                                 "position-deletes",
-                                entry.rows(),
+                                file.recordCount(),
                                 "delete-files",
                                 1L,
-                                entry.vector() == null ? "position-delete-files" : "dvs",
+                                vector == null ? "position-delete-files" : "dvs",
                                 1L);
                     default ->
-                        Map.of("equality-deletes", entry.rows(), "delete-files", 1L, "equality-delete-files", 1L);
+                        Map.of("equality-deletes", file.recordCount(), "delete-files", 1L, "equality-delete-files", 1L);
                 });
-        Map<String, Long> own = bySnapshot.computeIfAbsent(entry.snapshotId(manifest), first -> new HashMap<>());
+        Map<String, Long> own = bySnapshot.computeIfAbsent(entry.snapshotId(), first -> new HashMap<>());
         amounts.forEach((name, amount) -> {
             if (entry.isLive()) {
                 live.merge("total-" + name, sign * amount, Long::sum);
             }
-            if (entry.status() != EditableManifestEntry.EXISTING) {
+            if (entry.status() != ManifestEntry.Status.EXISTING) {
                 String change = entry.isLive() ? "added-" : name.equals("records") ? "deleted-" : "removed-";
                 own.merge(change + name, sign * amount, Long::sum);
             }

@@ -4,16 +4,16 @@ import io.dredge.core.inspection.RangeOverlap.Range;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.LiveEntries;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
@@ -21,15 +21,10 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /** What health needs of one manifest's live entries. Paths are kept as hashes, which makes it small. */
 record ManifestContents(List<Data> data, List<Deletes> deletes) {
-    private static final List<String> COLUMNS = List.of("file_path", "partition", "record_count", "file_size_in_bytes");
-    private static final List<String> WITH_BOUNDS = Stream.concat(
-                    COLUMNS.stream(), Stream.of("lower_bounds", "upper_bounds"))
-            .toList();
     private static final String COMPACTED = "/compacted-";
     private static final int PREFIX_LENGTH = "compacted-01234567-".length();
 
@@ -64,14 +59,13 @@ record ManifestContents(List<Data> data, List<Deletes> deletes) {
         Map<PartitionId, PartitionId> partitions = new HashMap<>();
         List<Data> data = new ArrayList<>();
         List<Deletes> deletes = new ArrayList<>();
-        List<String> columns =
-                manifest.content() == ManifestContent.DELETES ? List.of("*") : leading == null ? COLUMNS : WITH_BOUNDS;
-        LiveEntries.read(manifest, context.backend().io(), table.specsById(), columns, entry -> {
-            ContentFile<?> file = entry.file();
+        boolean ofDeletes = manifest.content() == ManifestContent.DELETES;
+        Fields fields = ofDeletes || leading != null ? Fields.WITH_BOUNDS : Fields.WITHOUT_STATISTICS;
+        ManifestReader.forEachLiveFile(context.backend().io(), manifest, table.specsById(), fields, file -> {
             PartitionId partition = partitions.computeIfAbsent(
                     known ? PartitionId.of(spec, file.partition()) : new PartitionId(spec.specId(), List.of()),
                     first -> first);
-            if (manifest.content() == ManifestContent.DELETES) {
+            if (ofDeletes) {
                 deletes.add(deletes(partition, (DeleteFile) file));
             } else {
                 data.add(data(partition, file, leading));
@@ -119,8 +113,7 @@ record ManifestContents(List<Data> data, List<Deletes> deletes) {
     private static @Nullable Object bound(@Nullable Map<Integer, ByteBuffer> bounds, Types.NestedField field) {
         ByteBuffer bytes = bounds == null ? null : bounds.get(field.fieldId());
         Type type = field.type();
-        // The reader uses its buffers again for the next entry.
-        Object value = bytes == null ? null : Conversions.fromByteBuffer(type, ByteBuffers.copy(bytes));
+        Object value = bytes == null ? null : Conversions.fromByteBuffer(type, bytes);
         return value instanceof CharSequence text ? text.toString() : value;
     }
 

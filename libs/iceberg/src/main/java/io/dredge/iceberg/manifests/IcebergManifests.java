@@ -7,6 +7,7 @@ import io.dredge.core.manifests.Reindexable;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,10 +19,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.iceberg.LiveEntries;
-import org.apache.iceberg.LiveEntries.Entry;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ReplaceSnapshot;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.StructLike;
@@ -52,7 +50,7 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
                         manifest.path(),
                         manifest.content() + "/" + manifest.partitionSpecId(),
                         manifest.length(),
-                        entries(manifest)))
+                        ListedManifest.liveFiles(manifest)))
                 .toList();
     }
 
@@ -66,7 +64,7 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
         groups.forEach(group -> group.forEach(manifest -> replaced.add(manifest.location())));
         List<ManifestFile> joined = new ArrayList<>();
         ReplaceSnapshot snapshot =
-                new ReplaceSnapshot(context.backend(), SnapshotRef.MAIN_BRANCH, (base, head, summary) -> {
+                new ReplaceSnapshot(context.backend(), SnapshotRef.MAIN_BRANCH, (self, base, head, summary) -> {
                     List<ManifestFile> next =
                             new ArrayList<>(head.allManifests(context.backend().io()));
                     int before = next.size();
@@ -113,31 +111,27 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
             List<ManifestFile> run = new ArrayList<>();
             long count = 0;
             for (ManifestFile manifest : manifests) {
-                if (count + entries(manifest) > mostEntries && !run.isEmpty()) {
+                if (count + ListedManifest.liveFiles(manifest) > mostEntries && !run.isEmpty()) {
                     sorted(table, run).forEach(output::keep);
                     run.clear();
                     count = 0;
                 }
                 run.add(manifest);
-                count += entries(manifest);
+                count += ListedManifest.liveFiles(manifest);
             }
             sorted(table, run).forEach(output::keep);
         });
     }
 
-    private List<Entry> sorted(TableMetadata table, List<ManifestFile> manifests) {
-        List<Entry> entries = Collections.synchronizedList(new ArrayList<>());
+    private List<ManifestEntry> sorted(TableMetadata table, List<ManifestFile> manifests) {
+        List<ManifestEntry> entries = Collections.synchronizedList(new ArrayList<>());
         ParallelCalls.forEach(
                 manifests,
-                manifest -> LiveEntries.read(
-                        manifest,
-                        context.backend().io(),
-                        table.specsById(),
-                        List.of("*"),
-                        entry -> entries.add(entry.copy())));
+                manifest -> ManifestReader.open(context.backend().io(), manifest, table.specsById(), Fields.ALL)
+                        .forEachLive(entries::add));
         Comparator<StructLike> partitions = Comparators.forType(
                 table.spec(manifests.get(0).partitionSpecId()).partitionType());
-        entries.sort(Comparator.comparing((Entry entry) -> entry.file().partition(), partitions)
+        entries.sort(Comparator.comparing((ManifestEntry entry) -> entry.file().partition(), partitions)
                 .thenComparing(entry -> entry.file().dataSequenceNumber())
                 .thenComparing(entry -> entry.file().location()));
         return entries;
@@ -146,11 +140,5 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
     private List<ManifestFile> manifests(TableMetadata table) {
         Snapshot head = table.currentSnapshot();
         return head == null ? List.of() : head.allManifests(context.backend().io());
-    }
-
-    /** Old manifest lists may have no counts. */
-    private static long entries(ManifestFile manifest) {
-        return Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
-                + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
     }
 }

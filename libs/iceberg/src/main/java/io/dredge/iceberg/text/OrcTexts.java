@@ -1,5 +1,6 @@
 package io.dredge.iceberg.text;
 
+import io.dredge.iceberg.storage.OrcFiles;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +38,7 @@ final class OrcTexts implements TextCursor {
         }
         List<TypeDescription> types = file.getSchema().getChildren();
         for (int at = 0; at < types.size(); at++) {
-            String id = types.get(at).getAttributeValue("iceberg.id");
+            String id = types.get(at).getAttributeValue(OrcFiles.FIELD_ID);
             int column = id == null ? NO_ID : Integer.parseInt(id);
             visit(batch.cols[at], next, bytes -> texts.accept(new Text(column, bytes)));
         }

@@ -1,5 +1,6 @@
 package io.dredge.iceberg.text;
 
+import io.dredge.iceberg.storage.OrcFiles;
 import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.TextCursor.Text;
 import io.dredge.rewrite.RewriteEngine;
@@ -13,7 +14,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.orc.OrcSchemas;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -52,7 +52,7 @@ public record StoredText(Storage storage, String location, FileFormat format, lo
     TextCursor open() throws IOException {
         return switch (format) {
             case AVRO -> new AvroTexts(storage.open(location, 0));
-            case ORC -> new OrcTexts(OrcSchemas.open(new StorageFileIO(storage).newInputFile(location, size)));
+            case ORC -> new OrcTexts(OrcFiles.open(new StorageFileIO(storage).newInputFile(location, size)));
             default -> new ParquetTexts(new RewriteEngine(storage).open(location, size));
         };
     }

@@ -1,4 +1,4 @@
-package org.apache.iceberg;
+package io.dredge.iceberg.manifests;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,17 +10,30 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.iceberg.BaseOverwriteFiles;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RollingManifestWriter;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Commits a {@code replace} snapshot whose manifests the caller chooses. It lives in Iceberg's package because the
- * class that writes snapshots is not public.
+ * Commits a {@code replace} snapshot whose manifests the caller chooses. The class in Iceberg that writes snapshots is
+ * not public, so this one extends a public subclass of it, and overrides all that makes that one an overwrite.
  *
  * <p>Iceberg's {@link RewriteFiles} cannot serve. It refuses position deletes that came during the rewrite, and when it
  * drops old delete files it overlooks the sequence number of the files it adds, which brings deleted rows back.
  */
-public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
+public final class ReplaceSnapshot extends BaseOverwriteFiles {
     private final Edit edit;
     private final Map<Object, List<ManifestFile>> written = new ConcurrentHashMap<>();
     private final Set<String> manifests = ConcurrentHashMap.newKeySet();
@@ -30,11 +43,12 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
 
     /** Called for each attempt, on fresh metadata. It refuses with a {@link ValidationException}. */
     public interface Edit {
-        List<ManifestFile> manifests(TableMetadata base, Snapshot head, SnapshotSummary.Builder summary);
+        List<ManifestFile> manifests(
+                ReplaceSnapshot snapshot, TableMetadata base, Snapshot head, SnapshotSummary.Builder summary);
     }
 
     public ReplaceSnapshot(TableOperations table, String branch, Edit edit) {
-        super(table);
+        super("", table);
         this.edit = edit;
         targetBranch(branch);
         reportWith(report -> {});
@@ -93,17 +107,17 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
 
         void add(ContentFile<?> file, long dataSequenceNumber);
 
-        void keep(LiveEntries.Entry entry);
+        void keep(ManifestEntry entry);
 
         void remove(ContentFile<?> file);
     }
 
     @Override
-    protected List<ManifestFile> apply(TableMetadata base, Snapshot head) {
+    public List<ManifestFile> apply(TableMetadata base, Snapshot head) {
         ValidationException.check(base.ref(targetBranch()) != null, "branch %s is gone", targetBranch());
         deleteFilesOfAttempt();
         summary = SnapshotSummary.builder();
-        List<ManifestFile> next = edit.manifests(base, head, summary);
+        List<ManifestFile> next = edit.manifests(this, base, head, summary);
         Set<ManifestFile> kept = Set.copyOf(next);
         long replaced = head.allManifests(ops().io()).stream()
                 .filter(manifest -> !kept.contains(manifest))
@@ -125,7 +139,7 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
             deleteFilesOfAttempt();
         }
         committed.forEach(manifest -> manifests.remove(manifest.path()));
-        manifests.forEach(this::deleteFile);
+        manifests.forEach(location -> deleteFile(location));
         manifests.clear();
         written.clear();
     }
@@ -141,22 +155,17 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
     }
 
     @Override
-    protected ReplaceSnapshot self() {
-        return this;
-    }
-
-    @Override
     public ReplaceSnapshot set(String property, String value) {
         throw new UnsupportedOperationException("The edit sets the summary");
     }
 
     @Override
-    public Object updateEvent() {
+    public @Nullable Object updateEvent() {
         return null;
     }
 
     private void deleteFilesOfAttempt() {
-        filesOfAttempt.forEach(this::deleteFile);
+        filesOfAttempt.forEach(location -> deleteFile(location));
         filesOfAttempt.clear();
     }
 
@@ -176,7 +185,7 @@ public final class ReplaceSnapshot extends SnapshotProducer<ReplaceSnapshot> {
                 }
 
                 @Override
-                public void keep(LiveEntries.Entry entry) {
+                public void keep(ManifestEntry entry) {
                     ContentFile<?> file = entry.file();
                     writer.existing((F) file, entry.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber());
                 }

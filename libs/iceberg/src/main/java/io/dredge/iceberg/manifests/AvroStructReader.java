@@ -1,0 +1,250 @@
+package io.dredge.iceberg.manifests;
+
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.SeekableByteArrayInput;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.Decoder;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the chosen fields of each record in a manifest or manifest list, and skips the others without allocating. */
+final class AvroStructReader implements DatumReader<AvroStruct> {
+    // Avro's fast reader builds and caches a program for each schema object, and every file brings a new one.
+    static final GenericData MODEL = new GenericData().setFastReaderEnabled(false);
+
+    private final String location;
+    private final int length;
+    private final IntPredicate chosen;
+    private final boolean lengthPrefixed;
+    private final DataFileReader<AvroStruct> file;
+    private Step record = in -> null;
+    private boolean hasPlainFixed;
+
+    /**
+     * A {@code fixed} value with its length before it. That is not Avro, but Iceberg's Java library writes the values of
+     * a fixed partition column so, and reads them back in no other way.
+     */
+    static final class LengthPrefixed extends GenericData.Fixed {
+        LengthPrefixed(Schema schema, Decoder in) throws IOException {
+            super(schema);
+            if (in.readLong() != schema.getFixedSize()) {
+                throw new IOException("a value has the wrong length");
+            }
+            in.readFixed(bytes());
+        }
+    }
+
+    private interface Step {
+        @Nullable
+        Object read(Decoder in) throws IOException;
+    }
+
+    private interface Skip {
+        void skip(Decoder in) throws IOException;
+    }
+
+    /** @param chosen the ids of a record's own fields, and of those of its {@code data_file} */
+    static AvroStructReader open(String location, byte[] content, IntPredicate chosen) {
+        AvroStructReader reader = new AvroStructReader(location, content, chosen, false);
+        return reader.hasPlainFixed && new AvroStructReader(location, content, id -> false, true).decodesWhole()
+                ? new AvroStructReader(location, content, chosen, true)
+                : reader;
+    }
+
+    private AvroStructReader(String location, byte[] content, IntPredicate chosen, boolean lengthPrefixed) {
+        this.lengthPrefixed = lengthPrefixed;
+        this.location = location;
+        this.chosen = chosen;
+        length = content.length;
+        try {
+            file = new DataFileReader<>(new SeekableByteArrayInput(content), this);
+        } catch (IOException | RuntimeException e) {
+            throw damaged(location, e.getMessage(), e);
+        }
+    }
+
+    static DredgeException damaged(String location, @Nullable String reason, @Nullable Exception cause) {
+        return new DredgeException(ErrorCode.CORRUPT_FILE, location + " is damaged: " + reason, cause);
+    }
+
+    AvroHeader header() {
+        return AvroHeader.of(file);
+    }
+
+    /** Null at the end of the file. */
+    @Nullable
+    AvroStruct next() {
+        try {
+            if (file.hasNext()) {
+                return file.next();
+            }
+            if (file.previousSync() != length) {
+                throw new IOException("it ends within a block");
+            }
+            return null;
+        } catch (IOException | RuntimeException e) {
+            throw damaged(location, e.getMessage(), e);
+        }
+    }
+
+    private boolean decodesWhole() {
+        try {
+            while (next() != null) {
+                // Only a failure matters.
+            }
+            return true;
+        } catch (DredgeException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void setSchema(Schema schema) {
+        record = schema.getType() == Schema.Type.RECORD ? struct(schema, chosen) : in -> null;
+    }
+
+    @Override
+    public AvroStruct read(@Nullable AvroStruct reuse, Decoder in) throws IOException {
+        if (record.read(in) instanceof AvroStruct struct) {
+            return struct;
+        }
+        throw new IOException("it does not consist of records");
+    }
+
+    private Step struct(Schema schema, IntPredicate chosen) {
+        AvroStruct empty = new AvroStruct(schema);
+        Step[] steps = new Step[schema.getFields().size()];
+        Skip[] skips = new Skip[steps.length];
+        for (Schema.Field field : schema.getFields()) {
+            int id = empty.idAt(field.pos());
+            if (id == ManifestEntry.DATA_FILE && field.schema().getType() == Schema.Type.RECORD) {
+                steps[field.pos()] = struct(field.schema(), chosen);
+            } else if (chosen.test(id)) {
+                steps[field.pos()] = step(field.schema(), ListedFile.STATISTICS.contains(id));
+            } else {
+                skips[field.pos()] = skip(field.schema());
+            }
+        }
+        return in -> {
+            AvroStruct struct = empty.copy();
+            for (int position = 0; position < steps.length; position++) {
+                if (steps[position] == null) {
+                    skips[position].skip(in);
+                } else {
+                    struct.put(position, steps[position].read(in));
+                }
+            }
+            return struct;
+        };
+    }
+
+    /** @param byColumn an array of this field holds the pairs of a map by column id */
+    private Step step(Schema schema, boolean byColumn) {
+        return switch (schema.getType()) {
+            case RECORD -> struct(schema, id -> true);
+            case UNION -> {
+                Step[] branches = schema.getTypes().stream()
+                        .map(branch -> step(branch, byColumn))
+                        .toArray(Step[]::new);
+                yield in -> branches[in.readIndex()].read(in);
+            }
+            case ARRAY -> byColumn ? map(schema.getElementType()) : list(step(schema.getElementType(), false));
+            case NULL -> in -> null;
+            case BOOLEAN -> Decoder::readBoolean;
+            case INT -> Decoder::readInt;
+            case LONG -> Decoder::readLong;
+            case STRING -> in -> in.readString(null);
+            case BYTES -> in -> in.readBytes(null);
+            default -> {
+                if (schema.getType() == Schema.Type.FIXED && schema.getLogicalType() == null) {
+                    hasPlainFixed = true;
+                    if (lengthPrefixed) {
+                        yield in -> new LengthPrefixed(schema, in);
+                    }
+                }
+                DatumReader<Object> generic = new GenericDatumReader<>(schema, schema, MODEL);
+                yield in -> generic.read(null, in);
+            }
+        };
+    }
+
+    private static Step list(Step element) {
+        return in -> {
+            List<@Nullable Object> list = new ArrayList<>();
+            for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
+                for (long i = 0; i < count; i++) {
+                    list.add(element.read(in));
+                }
+            }
+            return list;
+        };
+    }
+
+    private Step map(Schema pair) {
+        if (pair.getFields().size() != 2) {
+            throw new AvroRuntimeException("its statistics are not pairs");
+        }
+        Step key = step(pair.getFields().get(0).schema(), false);
+        Step value = step(pair.getFields().get(1).schema(), false);
+        return in -> {
+            Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
+            for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
+                for (long i = 0; i < count; i++) {
+                    map.put(key.read(in), value.read(in));
+                }
+            }
+            return map;
+        };
+    }
+
+    private Skip skip(Schema schema) {
+        return switch (schema.getType()) {
+            case RECORD -> {
+                Skip[] fields = schema.getFields().stream()
+                        .map(field -> skip(field.schema()))
+                        .toArray(Skip[]::new);
+                // The pairs of statistics are most of a manifest, and calls of their own let the compiler inline them.
+                if (fields.length == 2) {
+                    yield in -> {
+                        fields[0].skip(in);
+                        fields[1].skip(in);
+                    };
+                }
+                yield in -> {
+                    for (Skip field : fields) {
+                        field.skip(in);
+                    }
+                };
+            }
+            case UNION -> {
+                Skip[] branches = schema.getTypes().stream().map(this::skip).toArray(Skip[]::new);
+                yield in -> branches[in.readIndex()].skip(in);
+            }
+            case ARRAY -> {
+                Skip element = skip(schema.getElementType());
+                yield in -> {
+                    for (long count = in.skipArray(); count > 0; count = in.skipArray()) {
+                        for (long i = 0; i < count; i++) {
+                            element.skip(in);
+                        }
+                    }
+                };
+            }
+            case INT, LONG -> Decoder::readLong;
+            case STRING, BYTES -> Decoder::skipBytes;
+            case FIXED -> step(schema, false)::read;
+            default -> in -> GenericDatumReader.skip(schema, in);
+        };
+    }
+}

@@ -1,0 +1,68 @@
+package io.dredge.iceberg.manifests;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.generic.GenericFixed;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.avro.AvroSchemaUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.UUIDUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one manifest's stored partition tuples into Iceberg's representation, widening promoted types. */
+final class PartitionTuples {
+    private static final int MICROS_PER_MILLI = 1_000;
+
+    private final PartitionData empty;
+    private final int[] positions;
+    private final boolean[] inMillis;
+
+    /** @param spec gives the types, or is null for the stored ones */
+    PartitionTuples(AvroStruct stored, @Nullable PartitionSpec spec) {
+        empty = new PartitionData(
+                spec == null ? AvroSchemaUtil.convert(stored.getSchema()).asStructType() : spec.partitionType());
+        List<Types.NestedField> fields = type().fields();
+        positions = new int[fields.size()];
+        inMillis = new boolean[fields.size()];
+        for (int at = 0; at < positions.length; at++) {
+            positions[at] = spec == null ? at : stored.position(fields.get(at).fieldId());
+            inMillis[at] = positions[at] >= 0
+                    && stored.typeAt(positions[at]).getLogicalType() instanceof LogicalTypes.TimestampMillis;
+        }
+    }
+
+    Types.StructType type() {
+        return empty.getPartitionType();
+    }
+
+    PartitionData of(AvroStruct stored) {
+        PartitionData tuple = empty.copy();
+        for (int at = 0; at < positions.length; at++) {
+            Object value = positions[at] < 0 ? null : stored.get(positions[at]);
+            if (value != null) {
+                tuple.set(at, inMillis[at] ? (Object) ((Long) value * MICROS_PER_MILLI) : as(tuple.getType(at), value));
+            }
+        }
+        return tuple;
+    }
+
+    private static @Nullable Object as(Type type, Object stored) {
+        Object value = stored instanceof GenericFixed fixed ? ByteBuffer.wrap(fixed.bytes()) : stored;
+        if (value instanceof ByteBuffer bytes && type instanceof Types.DecimalType decimal) {
+            return new BigDecimal(new BigInteger(ByteBuffers.toByteArray(bytes)), decimal.scale());
+        }
+        return switch (type.typeId()) {
+            case UNKNOWN -> null;
+            case UUID -> value instanceof ByteBuffer bytes ? UUIDUtil.convert(bytes.duplicate()) : value;
+            case LONG -> value instanceof Integer narrow ? (Object) narrow.longValue() : value;
+            case DOUBLE -> value instanceof Float narrow ? (Object) narrow.doubleValue() : value;
+            default -> value instanceof CharSequence text ? text.toString() : value;
+        };
+    }
+}

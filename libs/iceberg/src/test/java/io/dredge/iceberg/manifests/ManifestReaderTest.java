@@ -1,0 +1,294 @@
+package io.dredge.iceberg.manifests;
+
+import static io.dredge.iceberg.compaction.StockTable.BY_REGION;
+import static io.dredge.iceberg.compaction.StockTable.SCHEMA;
+import static io.dredge.iceberg.compaction.StockTable.STORAGE;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.dredge.iceberg.catalog.FolderTableBackend;
+import io.dredge.iceberg.compaction.StockTable;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.file.SeekableByteArrayInput;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ManifestReaderTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void readsWhatIcebergReadsBeforeAndAfterAnUpgrade(int version) throws IOException {
+        StockTable table = new StockTable(folder, SCHEMA, BY_REGION, version);
+        DataFile kept = table.append("eu", 0, 3);
+        DataFile removed = table.append(null, 3, 5);
+        table.append("us", 5, 9);
+        table.iceberg().rewriteManifests().clusterBy(file -> 0).commit();
+        table.iceberg().newDelete().deleteFile(removed).commit();
+        if (version > 1) {
+            table.deleteAt(kept, 1);
+        }
+        table.iceberg().updateProperties().set("format-version", "3").commit();
+        table.append("eu", 9, 11);
+
+        assertReadsLikeIceberg(table.iceberg());
+    }
+
+    @Test
+    void givesPartitionValuesTheTypesThatTheirColumnsHaveNow() throws IOException {
+        Schema schema = new Schema(
+                optional(1, "int", Types.IntegerType.get()),
+                optional(2, "float", Types.FloatType.get()),
+                optional(3, "decimal", Types.DecimalType.of(5, 2)),
+                optional(4, "uuid", Types.UUIDType.get()),
+                optional(5, "fixed", Types.FixedType.ofLength(2)),
+                optional(6, "binary", Types.BinaryType.get()),
+                optional(7, "time", Types.TimestampType.withZone()),
+                optional(8, "dropped", Types.StringType.get()));
+        PartitionSpec.Builder builder = PartitionSpec.builderFor(schema);
+        schema.columns().forEach(column -> builder.identity(column.name()));
+        BaseTable table = new StockTable(folder, schema, builder.build(), 2).iceberg();
+        ByteBuffer bytes = ByteBuffer.wrap(new byte[] {-1, 2});
+        Object[] values = {-7, 0.1f, new BigDecimal("-1.50"), new UUID(-3, 4), bytes, bytes, 5L, "x"};
+        PartitionData partition = new PartitionData(table.spec().partitionType());
+        for (int at = 0; at < values.length; at++) {
+            partition.set(at, values[at]);
+        }
+        append(table, DataFiles.builder(table.spec()).withPartition(partition));
+        table.updateSchema()
+                .updateColumn("int", Types.LongType.get())
+                .updateColumn("float", Types.DoubleType.get())
+                .updateColumn("decimal", Types.DecimalType.of(20, 2))
+                .commit();
+        assertReadsLikeIceberg(table);
+
+        table.updateSpec().removeField("dropped").commit();
+        table.updateSchema().deleteColumn("dropped").commit();
+        assertThat(liveFiles(table, first(table)))
+                .singleElement()
+                .satisfies(
+                        file -> assertThat(file.partition().get(0, Long.class)).isEqualTo(-7L))
+                .satisfies(file ->
+                        assertThat(file.partition().get(7, Object.class)).isNull());
+    }
+
+    @Test
+    void readsTheParquetManifestsOfFormatVersion4() throws IOException {
+        TableMetadata created = TableMetadata.newTableMetadata(
+                SCHEMA, PartitionSpec.unpartitioned(), "file://" + folder, Map.of("format-version", "4"));
+        BaseTable table = new BaseTable(FolderTableBackend.create(STORAGE, created), "test", report -> {});
+        append(table, DataFiles.builder(table.spec()));
+
+        assertThat(first(table).path()).endsWith(".parquet");
+        assertThat(liveFiles(table, first(table)))
+                .extracting(ContentFile::recordCount)
+                .containsExactly(1L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void keepsEitherEncodingOfAFixedPartitionValue(boolean asIcebergWritesIt) throws IOException {
+        Schema schema = new Schema(optional(1, "fixed", Types.FixedType.ofLength(2)));
+        PartitionSpec spec = PartitionSpec.builderFor(schema).identity("fixed").build();
+        BaseTable table = new StockTable(folder, schema, spec, 2).iceberg();
+        // The first byte is also the length as Avro writes it.
+        ByteBuffer value = ByteBuffer.wrap(new byte[] {4, 7});
+        PartitionData partition = new PartitionData(spec.partitionType());
+        partition.set(0, value);
+        append(table, DataFiles.builder(table.spec()).withPartition(partition));
+        ListedManifest manifest = ListedManifest.of(first(table));
+        ManifestReader source = new ManifestReader(manifest, STORAGE.readAll(manifest.location()), Fields.ALL);
+        List<ManifestEntry> entries = new ArrayList<>();
+        source.forEach(entries::add);
+        if (!asIcebergWritesIt) {
+            AvroStruct file = (AvroStruct) entries.get(0).record().require(ManifestEntry.DATA_FILE);
+            AvroStruct tuple = (AvroStruct) file.require(DataFile.PARTITION_ID);
+            tuple.put(0, new GenericData.Fixed(tuple.typeAt(0), value.array()));
+        }
+
+        byte[] copy =
+                STORAGE.readAll(EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries)
+                        .location());
+
+        List<Object> read = new ArrayList<>();
+        new ManifestReader(manifest, copy, Fields.ALL)
+                .forEach(entry -> read.addAll(entry.partitionValues().values()));
+        assertThat(read).containsExactly(value);
+        if (asIcebergWritesIt) {
+            ManifestFile listed = first(table);
+            InMemoryFileIO io = new InMemoryFileIO();
+            io.addFile(listed.path(), copy);
+            assertThat(ManifestFiles.read(listed, io, table.specs()))
+                    .extracting(file -> file.partition().get(0, ByteBuffer.class))
+                    .containsExactly(value);
+        } else {
+            assertThat(((GenericRecord) recordOf(copy).get("data_file")).get("partition"))
+                    .hasToString("{\"fixed\": [4, 7]}");
+        }
+    }
+
+    @Test
+    void refusesAManifestThatWasCutShortAnywhere() {
+        StockTable table = new StockTable(folder, 2);
+        table.append("eu", 0, 3);
+        ListedManifest manifest = ListedManifest.of(first(table.iceberg()));
+        byte[] whole = STORAGE.readAll(manifest.location());
+
+        // The header is long, and the cuts that matter lie at its end and after it.
+        for (int length = whole.length - 1; length >= 0; length -= length > whole.length - 300 ? 1 : 1_000) {
+            byte[] cut = Arrays.copyOf(whole, length);
+            assertThatThrownBy(() -> new ManifestReader(manifest, cut, Fields.PATHS).forEach(entry -> {}))
+                    .hasMessageContaining(manifest.location() + " is damaged");
+        }
+    }
+
+    @Test
+    void keepsUnknownFieldsInAnEditedCopy() throws IOException {
+        StockTable table = new StockTable(folder, SCHEMA, BY_REGION, 2);
+        table.append("eu", 0, 3);
+        ListedManifest manifest = ListedManifest.of(first(table.iceberg()));
+        byte[] foreign = withUnknownField(recordOf(STORAGE.readAll(manifest.location())));
+        ManifestReader source = new ManifestReader(manifest, foreign, Fields.ALL);
+        List<ManifestEntry> entries = new ArrayList<>();
+        source.forEach(entries::add);
+        entries.get(0).set(DataFile.RECORD_COUNT.fieldId(), 2L);
+
+        EditedManifest copy = EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries);
+
+        GenericRecord expected = recordOf(foreign);
+        ((GenericRecord) expected.get("data_file")).put("record_count", 2L);
+        assertThat(recordOf(STORAGE.readAll(copy.location()))).hasToString(expected.toString());
+    }
+
+    private static byte[] withUnknownField(GenericRecord entry) throws IOException {
+        org.apache.avro.Schema.Field unknown = new org.apache.avro.Schema.Field(
+                "unknown", SchemaBuilder.map().values().doubleType());
+        org.apache.avro.Schema wider = org.apache.avro.Schema.createRecord(
+                "manifest_entry",
+                null,
+                null,
+                false,
+                Stream.concat(Stream.of(unknown), entry.getSchema().getFields().stream())
+                        .map(field -> new org.apache.avro.Schema.Field(field, field.schema()))
+                        .toList());
+        GenericRecord record = new GenericData.Record(wider);
+        entry.getSchema().getFields().forEach(field -> record.put(field.name(), entry.get(field.pos())));
+        record.put("unknown", Map.of("weight", 1.5));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataFileWriter<GenericRecord> file = new DataFileWriter<>(new GenericDatumWriter<>(wider))) {
+            file.create(wider, bytes).append(record);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static GenericRecord recordOf(byte[] content) throws IOException {
+        try (DataFileReader<GenericRecord> file =
+                new DataFileReader<>(new SeekableByteArrayInput(content), new GenericDatumReader<>())) {
+            return file.next();
+        }
+    }
+
+    private static void assertReadsLikeIceberg(BaseTable table) throws IOException {
+        for (Snapshot snapshot : table.snapshots()) {
+            for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+                List<List<?>> expected = new ArrayList<>();
+                try (var files = manifest.content() == ManifestContent.DATA
+                        ? ManifestFiles.read(manifest, table.io(), table.specs())
+                        : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+                    files.forEach(file -> expected.add(fieldsOf(file)));
+                }
+                assertThat(liveFiles(table, manifest).stream().<List<?>>map(ManifestReaderTest::fieldsOf))
+                        .containsExactlyElementsOf(expected);
+            }
+        }
+    }
+
+    private static void append(BaseTable table, DataFiles.Builder file) {
+        table.newFastAppend()
+                .appendFile(file.withPath(table.location() + "/a.parquet")
+                        .withRecordCount(1)
+                        .withFileSizeInBytes(10)
+                        .build())
+                .commit();
+    }
+
+    private static ManifestFile first(BaseTable table) {
+        return table.currentSnapshot().allManifests(table.io()).get(0);
+    }
+
+    private static List<ContentFile<?>> liveFiles(BaseTable table, ManifestFile manifest) {
+        List<ContentFile<?>> files = new ArrayList<>();
+        ManifestReader.forEachLiveFile(table.io(), manifest, table.specs(), Fields.ALL, files::add);
+        return files;
+    }
+
+    private static List<?> fieldsOf(ContentFile<?> file) {
+        return Arrays.asList(
+                file.content(),
+                file.location(),
+                file.format(),
+                file.specId(),
+                IntStream.range(0, file.partition().size())
+                        .mapToObj(at -> file.partition().get(at, Object.class))
+                        .toList(),
+                file.recordCount(),
+                file.fileSizeInBytes(),
+                Stream.of(
+                                file.columnSizes(),
+                                file.valueCounts(),
+                                file.nullValueCounts(),
+                                file.nanValueCounts(),
+                                file.lowerBounds(),
+                                file.upperBounds())
+                        .map(map -> map == null ? Map.of() : Map.copyOf(map))
+                        .toList(),
+                file.splitOffsets(),
+                file.equalityFieldIds(),
+                file.sortOrderId(),
+                file.dataSequenceNumber(),
+                file.fileSequenceNumber(),
+                file.firstRowId(),
+                file instanceof DeleteFile deletes
+                        ? Arrays.asList(
+                                deletes.referencedDataFile(), deletes.contentOffset(), deletes.contentSizeInBytes())
+                        : null);
+    }
+}
