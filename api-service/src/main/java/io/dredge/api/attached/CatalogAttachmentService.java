@@ -62,10 +62,6 @@ record CatalogAttachmentService(
         });
     }
 
-    void refresh(String name) {
-        attachments.requestPoll(attachments.require(name).key());
-    }
-
     void detach(String name) {
         change(() -> {
             AttachedCatalog catalog = attachments.require(name);
@@ -97,13 +93,7 @@ record CatalogAttachmentService(
                     ErrorCode.INVALID_REQUEST,
                     "Send each secret again in full: " + CatalogSettings.HIDDEN + " only stands for it");
         }
-        List<CatalogStorage> claims = Stream.concat(
-                        Stream.ofNullable(settings.storage()),
-                        attachments.all().stream()
-                                .filter(other -> !other.name().equals(name))
-                                .flatMap(other ->
-                                        Stream.ofNullable(other.settings().storage())))
-                .toList();
+        List<CatalogStorage> claims = withOthers(name, settings.storage());
         List<String> locations = Stream.ofNullable(settings.storage())
                 .flatMap(claim -> claim.locations().stream())
                 .toList();
@@ -121,21 +111,16 @@ record CatalogAttachmentService(
         if (claim == null) {
             return;
         }
-        List<CatalogStorage> agreeing = Stream.concat(
-                        Stream.ofNullable(before),
-                        attachments.all().stream()
-                                .filter(other -> !other.name().equals(name))
-                                .flatMap(other -> {
-                                    CatalogStorage theirs = other.settings().storage();
-                                    if (theirs != null
-                                            && overlap(claim, theirs.folders())
-                                            && !isSameStore(claim, theirs)) {
-                                        throw overlap("the storage of the catalog " + other.name()
-                                                + ", which is at another endpoint");
-                                    }
-                                    return Stream.ofNullable(theirs);
-                                }))
-                .toList();
+        for (AttachedCatalog other : attachments.all()) {
+            CatalogStorage theirs = other.settings().storage();
+            if (theirs != null
+                    && !other.name().equals(name)
+                    && overlap(claim, theirs.folders())
+                    && !Objects.equals(claim.endpoint(), theirs.endpoint())) {
+                throw overlap("the storage of the catalog " + other.name() + ", which is at another endpoint");
+            }
+        }
+        List<CatalogStorage> agreeing = withOthers(name, before);
         if (!roots.warehouse().isEmpty() && overlap(claim, List.of(TableFolder.of(roots.warehouse())))) {
             throw overlap("Dredge's own warehouse");
         }
@@ -155,13 +140,7 @@ record CatalogAttachmentService(
         if (before == null) {
             return;
         }
-        List<CatalogStorage> left = Stream.concat(
-                        Stream.ofNullable(after),
-                        attachments.all().stream()
-                                .filter(other -> !other.name().equals(name))
-                                .flatMap(other ->
-                                        Stream.ofNullable(other.settings().storage())))
-                .toList();
+        List<CatalogStorage> left = withOthers(name, after);
         Optional<TableRef> stranded = directory.all().stream()
                 .filter(table -> !(leaving && table.catalog().equals(name)) && before.serves(table.location()))
                 .filter(table -> left.stream().noneMatch(claim -> claim.serves(table.location())))
@@ -176,8 +155,12 @@ record CatalogAttachmentService(
         }
     }
 
-    private static boolean isSameStore(CatalogStorage first, CatalogStorage second) {
-        return Objects.equals(first.endpoint(), second.endpoint());
+    /** These storage settings of a catalog, and those of all the others. */
+    private List<CatalogStorage> withOthers(String name, @Nullable CatalogStorage own) {
+        Stream<CatalogStorage> others = attachments.all().stream()
+                .filter(other -> !other.name().equals(name))
+                .flatMap(other -> Stream.ofNullable(other.settings().storage()));
+        return Stream.concat(Stream.ofNullable(own), others).toList();
     }
 
     private static boolean overlap(CatalogStorage claim, List<TableFolder> folders) {

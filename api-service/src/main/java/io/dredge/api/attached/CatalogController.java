@@ -37,7 +37,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Attached catalogs")
 @Requires(Permission.ADMINISTER)
-class CatalogController {
+record CatalogController(
+        AttachedCatalogStore attachments,
+        CatalogAttachmentService attachmentService,
+        CatalogViews views,
+        TableDirectory directory,
+        CoordinatorApi coordinator) {
 
     record NewCatalog(
             @Nullable String name,
@@ -59,25 +64,6 @@ class CatalogController {
     record CatalogList(List<CatalogView> items) {}
 
     record Moved(String id, String from, String location) {}
-
-    private final AttachedCatalogStore attachments;
-    private final CatalogAttachmentService attachmentService;
-    private final CatalogViews views;
-    private final TableDirectory directory;
-    private final CoordinatorApi coordinator;
-
-    CatalogController(
-            AttachedCatalogStore attachments,
-            CatalogAttachmentService attachmentService,
-            CatalogViews views,
-            TableDirectory directory,
-            CoordinatorApi coordinator) {
-        this.attachments = attachments;
-        this.attachmentService = attachmentService;
-        this.views = views;
-        this.directory = directory;
-        this.coordinator = coordinator;
-    }
 
     @Operation(summary = "The attached catalogs, and whether each answers")
     @GetMapping("/catalogs")
@@ -125,7 +111,7 @@ class CatalogController {
     @ResponseStatus(HttpStatus.ACCEPTED)
     CatalogView refresh(@RequestAttribute Caller caller, @PathVariable String name) {
         caller.require(Permission.OPERATE, name);
-        attachmentService.refresh(name);
+        attachments.requestPoll(attachments.require(name).key());
         return get(caller, name);
     }
 

@@ -20,12 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/audit")
 @Tag(name = "Audit")
 @Requires(Permission.ADMINISTER)
-class AuditController {
-    private final AuditTrail trail;
-
-    AuditController(AuditTrail trail) {
-        this.trail = trail;
-    }
+record AuditController(AuditTrail trail) {
 
     @Operation(summary = "The audit trail, newest first")
     @GetMapping

@@ -41,7 +41,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/tables/{id}/trash")
 @Tag(name = "Trash")
-class TrashController {
+record TrashController(
+        TableDirectory directory,
+        TableLoader tables,
+        TrashContents contents,
+        JobRequestService requests,
+        JobViews views) {
     private static final int LARGEST_PAGE = 1_000;
 
     /** @param location where the file lay */
@@ -60,25 +65,6 @@ class TrashController {
     record TrashRestore(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
 
     private record Found(TrashLocations.Entry entry, long bytes) {}
-
-    private final TableDirectory directory;
-    private final TableLoader tables;
-    private final TrashContents contents;
-    private final JobRequestService requests;
-    private final JobViews views;
-
-    TrashController(
-            TableDirectory directory,
-            TableLoader tables,
-            TrashContents contents,
-            JobRequestService requests,
-            JobViews views) {
-        this.directory = directory;
-        this.tables = tables;
-        this.contents = contents;
-        this.requests = requests;
-        this.views = views;
-    }
 
     @Operation(summary = "The orphans in a table's trash, those that go soonest first")
     @GetMapping

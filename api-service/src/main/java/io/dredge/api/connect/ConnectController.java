@@ -26,22 +26,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/tables")
 @Tag(name = "Tables")
-class ConnectController {
+record ConnectController(TableConnector connector, TableDirectory directory, TableBackends backends) {
     record ConnectRequest(
             @Nullable String name,
             @Nullable Format format,
             @Nullable String location,
             @Nullable Writers writers) {}
-
-    private final TableConnector connector;
-    private final TableDirectory directory;
-    private final TableBackends backends;
-
-    ConnectController(TableConnector connector, TableDirectory directory, TableBackends backends) {
-        this.connector = connector;
-        this.directory = directory;
-        this.backends = backends;
-    }
 
     @Operation(summary = "Connect an existing table by its location")
     @PostMapping

@@ -20,7 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 @Tag(name = "Tables")
-class DiscoveryController {
+record DiscoveryController(StorageTableDiscovery discovery) {
     record DiscoveryRequest(
             @Nullable String prefix,
             @Nullable String namespace,
@@ -29,12 +29,6 @@ class DiscoveryController {
             @Nullable Boolean dryRun) {}
 
     record Discovered(List<StorageTableDiscovery.Found> items) {}
-
-    private final StorageTableDiscovery discovery;
-
-    DiscoveryController(StorageTableDiscovery discovery) {
-        this.discovery = discovery;
-    }
 
     @Operation(summary = "Connect every table under a prefix. It can be repeated, to pick up new ones")
     @PostMapping("/api/v1/discoveries")

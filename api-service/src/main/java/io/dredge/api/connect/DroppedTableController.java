@@ -24,7 +24,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/dropped-tables")
 @Tag(name = "Tables")
-class DroppedTableController {
+record DroppedTableController(TableDirectory directory, TableBackends backends) {
 
     record DroppedTableList(List<TableDirectory.DroppedTable> items) {}
 
@@ -32,15 +32,6 @@ class DroppedTableController {
     record Undrop(@Nullable String name) {}
 
     record Undropped(String id) {}
-
-    private final TableDirectory directory;
-    private final TableBackends backends;
-
-    DroppedTableController(TableDirectory directory, TableBackends backends) {
-
-        this.directory = directory;
-        this.backends = backends;
-    }
 
     @Operation(summary = "The dropped tables that can still be restored, the latest first")
     @GetMapping

@@ -5,7 +5,7 @@ import io.dredge.api.health.HealthView;
 import io.dredge.api.health.TableHealthService;
 import io.dredge.api.history.HistoryController;
 import io.dredge.api.jobs.JobController;
-import io.dredge.api.policy.PolicyViews;
+import io.dredge.api.policy.PolicyService;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.health.HealthReport.SizeClass;
@@ -38,7 +38,7 @@ record TablePages(
         TableHealthService healths,
         StoredHealthReader scores,
         HistoryController history,
-        PolicyViews policies,
+        PolicyService policies,
         JobController jobs) {
     private static final Page.Request LATEST = new Page.Request(0, 8);
 
@@ -85,7 +85,7 @@ record TablePages(
                 .addAttribute("jobs", jobs.list(caller, id, null, LATEST).items())
                 .addAttribute("mayRun", caller.may(Permission.OPERATE, Caller.scopeOf(id)));
         try {
-            model.addAttribute("policy", policies.of(caller, id).effective());
+            model.addAttribute("policy", policies.view(caller, id).effective());
             model.addAttribute(
                     "commits",
                     history.history(id, VersionTimeline.CURRENT, LATEST).items());

@@ -22,12 +22,8 @@ import org.springframework.stereotype.Component;
 
 /** Explains what the scheduler would decide now. */
 @Component
-public class ScheduleExplainer {
+public record ScheduleExplainer(ScheduleStore schedule, CronParser cron, Clock clock) {
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
-
-    private final ScheduleStore schedulingStates;
-    private final CronParser cron;
-    private final Clock clock;
 
     /**
      * @param jobs how many of the tables' jobs the last pass found in each state
@@ -36,14 +32,8 @@ public class ScheduleExplainer {
     public record Status(
             boolean running, @Nullable Instant lastPassAt, Map<String, Integer> jobs, long longestWaitSeconds) {}
 
-    ScheduleExplainer(ScheduleStore schedulingStates, CronParser cron, Clock clock) {
-        this.schedulingStates = schedulingStates;
-        this.cron = cron;
-        this.clock = clock;
-    }
-
     public Status status() {
-        ScheduleStore.LastPass pass = schedulingStates.lastPass();
+        ScheduleStore.LastPass pass = schedule.lastPass();
         Map<String, Integer> jobs = new TreeMap<>();
         pass.states().forEach((state, count) -> jobs.put(state.name().toLowerCase(Locale.ROOT), count));
         Instant at = pass.at();
@@ -53,9 +43,9 @@ public class ScheduleExplainer {
 
     List<Decision> of(
             TableRef ref, PolicySet policies, @Nullable HealthMeasurement measurement, @Nullable String errorCode) {
-        TableSchedulingState table = schedulingStates.of(ref, policies, measurement, errorCode);
+        TableSchedulingState table = schedule.of(ref, policies, measurement, errorCode);
         JobEligibility gate = new JobEligibility(cron, clock.instant());
-        RemainingBudgets allowances = schedulingStates.allowances(List.of(table), policies, gate.now());
+        RemainingBudgets allowances = schedule.allowances(List.of(table), policies, gate.now());
         boolean running = status().running();
         return JobType.SCHEDULED.stream()
                 .map(job -> gate.decide(table, job.id()))

@@ -30,18 +30,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Policies", description = "A scope is a catalog, a namespace or a table. Bodies are JSON or YAML.")
 @Requires(value = Permission.OPERATE, anywhere = true)
-class PolicyController {
+record PolicyController(PolicyService policyService, TableDirectory directory) {
     private static final String POLICIES = "policies";
-
-    private final PolicyService policyService;
-    private final PolicyViews views;
-    private final TableDirectory directory;
-
-    PolicyController(PolicyService policyService, PolicyViews views, TableDirectory directory) {
-        this.policyService = policyService;
-        this.views = views;
-        this.directory = directory;
-    }
 
     @Operation(summary = "Every policy, in the form that can be applied")
     @GetMapping("/policies")
@@ -80,8 +70,8 @@ class PolicyController {
     @Operation(summary = "A scope's own policy, and each effective value with its source")
     @GetMapping("/policies/{scope}")
     @Requires(value = Permission.VIEW, anywhere = true)
-    PolicyViews.View get(@RequestAttribute Caller caller, @PathVariable String scope) {
-        return views.of(caller, scope);
+    PolicyService.View get(@RequestAttribute Caller caller, @PathVariable String scope) {
+        return policyService.view(caller, scope);
     }
 
     @Operation(summary = "Replace a scope's policy")
@@ -118,8 +108,8 @@ class PolicyController {
     @Operation(summary = "A table's own policy, and each effective value with its source")
     @GetMapping("/tables/{id}/policy")
     @Requires(Permission.VIEW)
-    PolicyViews.View ofTable(@RequestAttribute Caller caller, @PathVariable String id) {
-        return views.of(caller, directory.require(id).id());
+    PolicyService.View ofTable(@RequestAttribute Caller caller, @PathVariable String id) {
+        return policyService.view(caller, directory.require(id).id());
     }
 
     private static Map<?, ?> read(HttpEntity<byte[]> body) {

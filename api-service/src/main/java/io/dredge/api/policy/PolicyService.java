@@ -1,11 +1,13 @@
 package io.dredge.api.policy;
 
+import io.dredge.api.RequestedTableLoader;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Grant;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.policy.CronParser;
+import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicyDocument;
 import io.dredge.core.policy.PolicySet;
 import io.dredge.core.policy.ScopePolicy;
@@ -29,10 +31,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Changes policies: all that a request asks for, or nothing. */
+/** Shows and changes policies. A change does all that it asks for, or nothing. */
 @Component
 public record PolicyService(
         TableDirectory directory,
+        RequestedTableLoader tableLoader,
         TransactionTemplate transactions,
         PolicyStore policies,
         CronParser cron,
@@ -48,6 +51,12 @@ public record PolicyService(
         /** And the scopes that have no document lose theirs. */
         PRUNE
     }
+
+    /**
+     * @param policy what is set on the scope itself
+     * @param effective every key's value and its source
+     */
+    public record View(String scope, Map<String, Object> policy, Map<String, Policy.Setting> effective) {}
 
     public record Outcome(boolean dryRun, List<PolicySet.Change> changes, List<String> warnings) {}
 
@@ -97,11 +106,11 @@ public record PolicyService(
     }
 
     /** A grant on a nested namespace says nothing of a table that has the same name. */
-    static String guardOf(String scope, Map<String, UUID> tables) {
+    private static String guardOf(String scope, Map<String, UUID> tables) {
         return tables.containsKey(scope) ? Caller.scopeOf(scope) : scope;
     }
 
-    static String checked(String scope) {
+    private static String checked(String scope) {
         if (scope.length() > LONGEST_SCOPE || !Stream.of(scope.split("\\.", -1)).allMatch(PART.asMatchPredicate())) {
             throw new DredgeException(
                     ErrorCode.INVALID_POLICY,
@@ -111,6 +120,17 @@ public record PolicyService(
                             + " characters. It covers all that lies below it");
         }
         return scope;
+    }
+
+    /** For a table, its own properties count too. */
+    public View view(Caller caller, String scope) {
+        Map<String, UUID> named = directory.keysOf(List.of(checked(scope)));
+        caller.require(Permission.VIEW, guardOf(scope, named));
+        PolicySet current = policies.current().policies();
+        Policy policy = named.isEmpty()
+                ? current.resolve(scope, null, List.of())
+                : PolicyStore.of(tableLoader.toRead(scope), current);
+        return new View(scope, PolicyDocument.write(current.valuesOf(scope)), policy.settings());
     }
 
     /** A policy that does not change keeps its time, from which its cron schedules count. */

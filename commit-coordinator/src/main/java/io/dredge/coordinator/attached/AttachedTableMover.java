@@ -58,9 +58,7 @@ record AttachedTableMover(
             rows.require(key);
             return;
         }
-        AttachedCatalog attachment = attachments
-                .find(table.catalogKey())
-                .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached"));
+        AttachedCatalog attachment = attachments.require(table.catalogKey());
         ExternalCatalog catalog = clients.of(attachment.key(), attachment.revision());
         String name = Objects.requireNonNull(request.name());
         if (table.movingTo() != null) {

@@ -4,7 +4,6 @@ import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.service.attached.CatalogClients;
 import io.dredge.service.tables.AllowedLocations;
@@ -175,9 +174,7 @@ record CatalogSynchronizer(
     private void whileAttached(AttachedCatalog attachment, Runnable change) {
         transactions.executeWithoutResult(status -> {
             names.lock();
-            if (attachments.find(attachment.key()).isEmpty()) {
-                throw new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached");
-            }
+            attachments.require(attachment.key());
             change.run();
         });
     }

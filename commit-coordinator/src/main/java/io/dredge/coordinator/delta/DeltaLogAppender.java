@@ -15,6 +15,7 @@ import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.commit.DeltaHeadStore;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.ManagedTableStore.Change;
 import io.dredge.store.table.RetiredFiles;
 import io.dredge.store.table.TableTurns;
 import java.util.Arrays;
@@ -86,36 +87,20 @@ record DeltaLogAppender(
     Optional<ManagedTableRow> append(
             ManagedTableRow table, TableTurns turns, ProposedLogEntry entry, @Nullable JobFence fence, String by) {
         String version = Long.toString(entry.version());
-        return transactions.execute(status -> {
-            Optional<ManagedTableRow> stored = rows.commit(
-                    table,
-                    turns,
-                    null,
-                    List.of(new ManagedTableStore.Change(
-                            CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by)));
-            if (stored.isPresent()) {
-                heads.set(table.key(), entry.version());
-                imports.addBorrowed(table.key(), entry.borrowed());
-                if (!encrypting(table, entry, fence).writeIfAbsent(locationOf(table, entry), entry.content())) {
-                    throw lost(entry.version());
-                }
-            }
-            return stored;
-        });
+        return commit(
+                table, turns, new Change(CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by), () -> {
+                    heads.set(table.key(), entry.version());
+                    imports.addBorrowed(table.key(), entry.borrowed());
+                    if (!encrypting(table, entry, fence).writeIfAbsent(locationOf(table, entry), entry.content())) {
+                        throw lost(entry.version());
+                    }
+                });
     }
 
     Optional<ManagedTableRow> retire(
             ManagedTableRow table, TableTurns turns, List<String> files, @Nullable JobFence fence, String by) {
-        return transactions.execute(status -> {
-            Optional<ManagedTableRow> stored = rows.commit(
-                    table,
-                    turns,
-                    null,
-                    List.of(new ManagedTableStore.Change(
-                            CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by)));
-            stored.ifPresent(row -> retired.add(table.key(), files));
-            return stored;
-        });
+        Change change = new Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by);
+        return commit(table, turns, change, () -> retired.add(table.key(), files));
     }
 
     void requireNotRetired(ManagedTableRow table, ProposedLogEntry entry) {
@@ -127,6 +112,14 @@ record DeltaLogAppender(
             // As a lost race, it would be sent again unchanged.
             throw new DredgeException(ErrorCode.WRONG_STATE, String.valueOf(e.getMessage()), e);
         }
+    }
+
+    private Optional<ManagedTableRow> commit(ManagedTableRow table, TableTurns turns, Change change, Runnable work) {
+        return transactions.execute(status -> {
+            Optional<ManagedTableRow> stored = rows.commit(table, turns, null, List.of(change));
+            stored.ifPresent(row -> work.run());
+            return stored;
+        });
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.dredge.coordinator.hudi;
 
+import io.dredge.coordinator.queue.CommitConflictException;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
@@ -7,21 +8,31 @@ import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.store.commit.CommitEvent;
+import io.dredge.store.table.JobFences;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.rest.Endpoint;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
 
-/** The lock on a Hudi table: for writers by the table's location, and for workers by its key. */
+/**
+ * A Hudi table's turn as a lock with a lease: for writers by the table's location, and for workers by its key. Its
+ * holder commits in storage, so nothing else keeps two apart.
+ */
 @Component
-record HudiRoutes(HudiLocks locks, CommitQueues queues, ManagedTableStore rows) implements CatalogRoutes {
+record HudiRoutes(CommitQueues queues, ManagedTableStore rows, JobFences fences, TransactionTemplate transactions)
+        implements CatalogRoutes {
     private static final String WRITERS = "/v1/hudi/locks/{holder}";
     private static final String WORKERS = CoordinatorProtocol.TABLES + "/{key}/hudi/locks/{holder}";
     private static final String METADATA_TABLE = "/\\.hoodie/metadata/*$";
@@ -36,21 +47,43 @@ record HudiRoutes(HudiLocks locks, CommitQueues queues, ManagedTableStore rows) 
                 .plain(Endpoint.create("DELETE", WORKERS), CatalogResponse.after(this::releaseForWorker));
     }
 
+    /** Fails if the lease has run out, as another may have held the table since. */
+    private void renew(UUID table, String holder, Duration lease, @Nullable JobFence fence) {
+        fences.hold(fence);
+        queues.releaseAfter(table, holder, lease);
+        if (!rows.require(table).turns().isHeldFor(holder)) {
+            throw new CommitConflictException("The lease has run out", false);
+        }
+        rows.flush(table);
+    }
+
+    /** Tells the workers that the table may have changed. */
+    private void announce(UUID table, Caller caller, @Nullable String version, @Nullable JobFence fence) {
+        List<String> added = version == null ? List.of() : List.of(version);
+        transactions.executeWithoutResult(status -> rows.changed(
+                table, new ManagedTableStore.Change(CommitEvent.Kind.COMMITTED, version, added, fence, caller.name())));
+    }
+
     private CompletableFuture<CatalogResponse> lock(CatalogRequest call, UUID table) {
         Duration lease = Duration.ofSeconds(number(call, "leaseSeconds", SHORTEST_LEASE, LONGEST_LEASE));
         if (call.flag("renew")) {
-            locks.renew(table, holder(call), lease, call.fence());
+            renew(table, holder(call), lease, call.fence());
             return CompletableFuture.completedFuture(CatalogResponse.DONE);
         }
-        return locks.lock(table, call.caller(), holder(call), lease, call.fence())
-                .thenApply(held -> CatalogResponse.DONE);
+        String holder = holder(call);
+        fences.hold(call.fence());
+        return queues.lock(table, call.caller().name(), holder, lease).thenApply(held -> {
+            // Turns are stored without waiting for the disk, but a lock must outlive a crash.
+            rows.flush(table);
+            return CatalogResponse.DONE;
+        });
     }
 
     /** A lock provider is not told what its writer did with the lock. */
     private void releaseForWriter(CatalogRequest call) {
         UUID table = byLocation(call);
         queues.release(table, holder(call));
-        locks.announce(table, call.caller(), null, null);
+        announce(table, call.caller(), null, null);
     }
 
     private void releaseForWorker(CatalogRequest call) {
@@ -58,8 +91,7 @@ record HudiRoutes(HudiLocks locks, CommitQueues queues, ManagedTableStore rows) 
         queues.releaseAfter(table, holder(call), Duration.ofMillis(number(call, "afterMillis", 0, 10_000)));
         call.request()
                 .param("committed")
-                .ifPresent(version ->
-                        locks.announce(table, call.caller(), version.isEmpty() ? null : version, call.fence()));
+                .ifPresent(version -> announce(table, call.caller(), version.isEmpty() ? null : version, call.fence()));
     }
 
     private UUID byLocation(CatalogRequest call) {

@@ -15,18 +15,10 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Gives a repeated {@code Idempotency-Key} the first answer. Successes and refusals replay; server faults do not. */
 @Component
-public class IdempotencyHandler {
+public record IdempotencyHandler(RequestOutcomeStore receipts, TransactionTemplate transactions) {
     static final Duration KEY_LIFETIME = Duration.ofMinutes(30);
     /** Longer than clients are told, as their clock starts before the request is served. */
     public static final Duration KEPT = KEY_LIFETIME.plusMinutes(5);
-
-    private final RequestOutcomeStore receipts;
-    private final TransactionTemplate transactions;
-
-    IdempotencyHandler(RequestOutcomeStore receipts, TransactionTemplate transactions) {
-        this.receipts = receipts;
-        this.transactions = transactions;
-    }
 
     /** The id of the call's receipt, if it has a key. A key that is used on another route is another key. */
     public Optional<UUID> receiptId(CatalogRequest call) {

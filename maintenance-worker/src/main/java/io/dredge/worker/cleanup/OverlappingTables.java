@@ -15,23 +15,9 @@ import org.springframework.stereotype.Component;
 
 /** The other tables, dropped ones included, that live where a table does or read its files. */
 @Component
-public class OverlappingTables {
+public record OverlappingTables(TableDirectory directory, TableLoader tables, ImportIndex imports) {
     static final String WAY_OUT =
             "Mend that table, or give it up: disconnect it, drop it, or detach the catalog that holds it";
-
-    private final TableDirectory directory;
-    private final TableLoader tables;
-    private final ImportIndex imports;
-
-    OverlappingTables(TableDirectory directory, TableLoader tables, ImportIndex imports) {
-        this.directory = directory;
-        this.tables = tables;
-        this.imports = imports;
-    }
-
-    ImportIndex imports() {
-        return imports;
-    }
 
     /** Refuses folders in which a file that the table does not name may be another table's. */
     void requireNone(TableRef table, List<TableFolder> folders) {

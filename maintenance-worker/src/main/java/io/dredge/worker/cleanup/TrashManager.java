@@ -29,35 +29,19 @@ import org.springframework.stereotype.Component;
 
 /** Puts files back from a table's trash, and has those deleted whose time is over. */
 @Component
-class TrashManager {
+record TrashManager(
+        TrashContents contents,
+        FileDeleter deleter,
+        OverlappingTables overlapping,
+        Storage storage,
+        DeletionLists lists,
+        Clock clock) {
     private static final int BATCH = 1_000;
-
-    private final TrashContents contents;
-    private final FileDeleter deleter;
-    private final OverlappingTables overlapping;
-    private final Storage storage;
-    private final DeletionLists lists;
-    private final Clock clock;
 
     /** @param filesInTheWay files that stay in the trash because another has taken their place */
     record Restored(long filesRestored, long filesInTheWay) {}
 
     record Settled(long filesDeleted, long bytesDeleted, long filesRestored) {}
-
-    TrashManager(
-            TrashContents contents,
-            FileDeleter deleter,
-            OverlappingTables overlapping,
-            Storage storage,
-            DeletionLists lists,
-            Clock clock) {
-        this.contents = contents;
-        this.deleter = deleter;
-        this.overlapping = overlapping;
-        this.storage = storage;
-        this.lists = lists;
-        this.clock = clock;
-    }
 
     void lookAgainBy(UUID table, Instant due) {
         lists.noteTrashDue(table, due);

@@ -1,7 +1,5 @@
 package io.dredge.service.attached;
 
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.storage.Storage;
 import io.dredge.store.attached.AttachedCatalog;
@@ -35,9 +33,7 @@ public class CatalogClients implements DisposableBean {
         if (known != null && known.revision() >= revision) {
             return known.catalog();
         }
-        AttachedCatalog latest = attachments
-                .find(catalog)
-                .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached"));
+        AttachedCatalog latest = attachments.require(catalog);
         claims.reload();
         Client made = new Client(latest.revision(), new ExternalCatalog(latest.name(), latest.settings(), storage));
         Client kept = clients.merge(catalog, made, (old, same) -> {

@@ -12,12 +12,7 @@ import org.springframework.stereotype.Component;
 
 /** Lists a table's trash. */
 @Component
-public class TrashContents {
-    private final Storage storage;
-
-    public TrashContents(Storage storage) {
-        this.storage = storage;
-    }
+public record TrashContents(Storage storage) {
 
     /** Gives each entry with its size. */
     public void forEach(TableLayout layout, ObjLongConsumer<TrashLocations.Entry> action) {

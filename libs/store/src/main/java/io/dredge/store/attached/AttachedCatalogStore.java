@@ -39,6 +39,11 @@ public record AttachedCatalogStore(JdbcClient jdbc, Secrets secrets) {
         return where("key = ?", key).stream().findFirst();
     }
 
+    public AttachedCatalog require(UUID key) {
+        return find(key)
+                .orElseThrow(() -> new DredgeException(ErrorCode.CATALOG_NOT_FOUND, "The catalog has been detached"));
+    }
+
     public AttachedCatalog require(String name) {
         return where("name = ?", name).stream()
                 .findFirst()

@@ -22,30 +22,18 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Who did what, in a hash chain. It is never erased, so nothing in it may hold an identifier, a path or a filter. */
 @Component
-public class AuditTrail {
+public record AuditTrail(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, Clock clock) {
     /** The actor of what Dredge does by itself. */
     public static final String DREDGE = "dredge";
 
     private static final long LOCK = 0x4175646974L;
     private static final int PAGE = 5_000;
 
-    private final JdbcClient jdbc;
-    private final TransactionTemplate transaction;
-    private final Secrets secrets;
-    private final Clock clock;
-
     /** @param head the last entry that is sound */
     public record Verification(
             boolean intact, Link head, @Nullable String fault) {}
 
     private record Sealed(AuditEntry entry, String seal) {}
-
-    AuditTrail(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, Clock clock) {
-        this.jdbc = jdbc;
-        this.transaction = transaction;
-        this.secrets = secrets;
-        this.clock = clock;
-    }
 
     /**
      * Appends an entry, within the caller's transaction if there is one. All other appends wait for that transaction,

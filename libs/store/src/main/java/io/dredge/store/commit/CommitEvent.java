@@ -44,8 +44,4 @@ public record CommitEvent(
     public static CommitEvent parse(String json) {
         return Json.MAPPER.readValue(json, CommitEvent.class);
     }
-
-    public String toJson() {
-        return Json.write(this);
-    }
 }

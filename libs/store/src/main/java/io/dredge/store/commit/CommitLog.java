@@ -1,6 +1,7 @@
 package io.dredge.store.commit;
 
 import io.dredge.core.history.Version;
+import io.dredge.store.Json;
 import io.dredge.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +39,7 @@ public record CommitLog(JdbcClient jdbc) {
                                array(select jsonb_array_elements_text(event -> 'added')),
                                (event ->> 'job')::uuid, event ->> 'by'
                         from queued""")
-                .param(events.stream().map(CommitEvent::toJson).toArray(String[]::new))
+                .param(events.stream().map(Json::write).toArray(String[]::new))
                 .update();
     }
 

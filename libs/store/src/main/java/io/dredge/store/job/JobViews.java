@@ -2,11 +2,10 @@ package io.dredge.store.job;
 
 import io.dredge.core.access.Caller;
 import io.dredge.store.Secrets;
+import io.dredge.store.Sql;
 import io.dredge.store.table.TableVisibility;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Timestamp;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** Reads jobs, those that no worker has admitted yet included. */
 @Component
-public class JobViews {
+public record JobViews(JdbcClient jdbc, Secrets secrets) {
     private static final String JOBS = """
             select j.*, t.id as table_id from (
                 select id, table_key, type, options, dry_run, origin, status, attempt, stage, groups_done, groups_total,
@@ -31,14 +30,6 @@ public class JobViews {
                 from job_request r where not exists (select from job where id = r.id)
             ) j left join managed_table t on t.key = j.table_key
             """;
-
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-
-    public JobViews(JdbcClient jdbc, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-    }
 
     public Optional<JobView> find(UUID id) {
         return jdbc.sql(JOBS + "where j.id = ?").param(id).query(this::view).optional();
@@ -88,16 +79,12 @@ public class JobViews {
                                         ? "An erasure removed the details"
                                         : secrets.openJson(error, String.class)),
                 row.getTimestamp("created_at").toInstant(),
-                instant(row.getTimestamp("started_at")),
-                instant(row.getTimestamp("finished_at")));
+                Sql.instant(row, "started_at"),
+                Sql.instant(row, "finished_at"));
     }
 
     @SuppressWarnings("unchecked")
     private @Nullable Map<String, Object> object(byte @Nullable [] sealed) {
         return sealed == null ? null : secrets.openJson(sealed, Map.class);
-    }
-
-    private static @Nullable Instant instant(@Nullable Timestamp time) {
-        return time == null ? null : time.toInstant();
     }
 }

@@ -93,20 +93,12 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
 
     /** A table in the Iceberg catalog. */
     public Optional<ManagedTableRow> find(TableIdentifier name) {
-        return where(
-                        "namespace = ? and name = ? and dropped_at is null and not by_location",
-                        CatalogNames.levels(name.namespace()),
-                        name.name())
-                .findFirst();
+        return named(name, "not by_location");
     }
 
     /** A connected table of another format, which the catalog shows to readers. */
     public Optional<ManagedTableRow> findMirrored(TableIdentifier name) {
-        return where(
-                        "namespace = ? and name = ? and dropped_at is null and format <> 'ICEBERG'",
-                        CatalogNames.levels(name.namespace()),
-                        name.name())
-                .findFirst();
+        return named(name, "format <> 'ICEBERG'");
     }
 
     public Stream<ManagedTableRow> connectedAt(Format format, String location) {
@@ -142,13 +134,13 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
         set(key, PLACE, place.values());
     }
 
-    public void setMetadataLocation(UUID key, String location) {
-        set(key, "metadata_location = ?", location);
-    }
-
     /** For a commit that another catalog took. */
     public void setPlace(UUID key, Place place, long committedMillis) {
         set(key, PLACE + ", committed_at = least(now(), to_timestamp(? / 1000.0))", place.values(committedMillis));
+    }
+
+    public void setMetadataLocation(UUID key, String location) {
+        set(key, "metadata_location = ?", location);
     }
 
     /** Names a table within its catalog. A dropped table is thereby restored. */
@@ -270,6 +262,12 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
         jdbc.sql("""
                         update managed_table set claim_until = 0 where key = ? and claim_ticket = ?
                         returning set_config('synchronous_commit', 'off', true)""").params(key, ticket).query().listOfRows();
+    }
+
+    private Optional<ManagedTableRow> named(TableIdentifier name, String kind) {
+        String condition = "namespace = ? and name = ? and dropped_at is null and " + kind;
+        return where(condition, CatalogNames.levels(name.namespace()), name.name())
+                .findFirst();
     }
 
     private Stream<ManagedTableRow> where(String condition, Object... values) {
