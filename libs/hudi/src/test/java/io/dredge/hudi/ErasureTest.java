@@ -75,6 +75,19 @@ class ErasureTest {
     }
 
     @Test
+    void aFolderThatNamesThePersonInAnUndeclaredColumnIsAnObstacle() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE);
+        table.upsert(List.of(new Person(1, address(1), 1, "referred", address(0))));
+
+        SearchResult findings = table.load().erasure().search(search(0, BY_EMAIL, false));
+
+        assertThat(findings.foundAnyone()).isTrue();
+        assertThat(findings.obstacle()).contains("not declared");
+        assertThat(table.load().erasure().search(search(1, BY_EMAIL, false)).obstacle())
+                .isNull();
+    }
+
+    @Test
     void aSavepointBlocksByNameUnlessPolicyLetsItGo() {
         TestTable table = new TestTable(folder, COPY_ON_WRITE, INDEXED);
         String clean = table.upsert(people(1, 2, 1, "other"));

@@ -9,14 +9,13 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.table.TableRef;
-import io.dredge.rewrite.RewriteEngine;
-import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.erasure.AffectedFile;
 import io.dredge.store.erasure.AffectedFile.Action;
 import io.dredge.store.erasure.TableProgress;
+import io.dredge.tables.erasure.UnreferencedContent;
 import io.dredge.tables.erasure.UnreferencedFileSearch;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.time.Instant;
@@ -130,20 +129,15 @@ record PurgedTables(JdbcClient jdbc, UnreferencedFileLister listing) {
     private UnreferencedFileInspector inspector(IdentitySearch search) {
         SubjectTextMatcher people = new SubjectTextMatcher(search.subjects());
         return new UnreferencedFileInspector(listing.storage(), search.subjects(), unreferenced -> {
-            Storage source = UnreferencedFileInspector.sourceOf(listing.storage(), unreferenced);
+            UnreferencedContent content = new UnreferencedContent(listing.storage(), unreferenced);
             if (people.distinctlyIn(unreferenced.origin())) {
                 return InspectionVerdict.HOLDS_SOMEONE;
             }
             return unreferenced.size() == 0
                     ? InspectionVerdict.CLEAN
-                    : UnreferencedFileSearch.judge(
-                            source,
-                            unreferenced.location(),
-                            () -> new UnreferencedFileSearch(search, List.of())
-                                            .findsSomeone(new RewriteEngine(source)
-                                                    .open(unreferenced.location(), unreferenced.size()))
-                                    ? InspectionVerdict.HOLDS_SOMEONE
-                                    : InspectionVerdict.CLEAN,
+                    : content.decode(
+                            () -> InspectionVerdict.of(
+                                    new UnreferencedFileSearch(search, List.of()).findsSomeone(content.asParquet())),
                             people::distinctlyIn);
         });
     }

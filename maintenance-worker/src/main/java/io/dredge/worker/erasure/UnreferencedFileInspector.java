@@ -1,7 +1,5 @@
 package io.dredge.worker.erasure;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.dredge.core.erasure.Erasable;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
@@ -11,15 +9,16 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.storage.ArchivedObjects;
 import io.dredge.storage.Storage;
-import io.dredge.tables.erasure.UnreferencedFileSearch;
+import io.dredge.tables.erasure.UnreferencedContent;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /**
  * Tells whether an unreferenced file holds someone. In a file that is not the table's own, a bare number means nothing.
  */
 final class UnreferencedFileInspector {
-    private static final int MAGIC_BYTES = 4;
+    /** How Parquet, Avro and ORC begin. */
+    private static final Pattern WITH_COLUMNS = Pattern.compile("PAR1|Obj\1|ORC\\P{Print}");
 
     private final Storage storage;
     private final Function<UnreferencedFile, InspectionVerdict> format;
@@ -35,13 +34,6 @@ final class UnreferencedFileInspector {
         this.storage = storage;
         this.format = format;
         people = new SubjectTextMatcher(subjects);
-    }
-
-    static Storage sourceOf(Storage storage, UnreferencedFile unreferenced) {
-        return UnreferencedFileReview.asOldVersion(unreferenced)
-                .findFirst()
-                .map(storage::at)
-                .orElse(storage);
     }
 
     InspectionVerdict inspect(UnreferencedFile unreferenced) {
@@ -65,19 +57,11 @@ final class UnreferencedFileInspector {
         if (byPath != InspectionVerdict.CLEAN || unreferenced.size() == 0) {
             return byPath;
         }
-        Storage source = sourceOf(storage, unreferenced);
+        UnreferencedContent content = new UnreferencedContent(storage, unreferenced);
         // A number in a column that has an identity column's name is no bare number.
-        return hasColumns(source, unreferenced)
+        return WITH_COLUMNS.matcher(content.magic()).matches()
                 ? format.apply(asHidden(unreferenced, unreferenced.size()))
-                : UnreferencedFileSearch.asText(source, unreferenced.location(), people::distinctlyIn);
-    }
-
-    /** Whether it begins as Parquet, ORC or Avro does. */
-    private static boolean hasColumns(Storage source, UnreferencedFile unreferenced) {
-        byte[] start = new byte[(int) Math.min(MAGIC_BYTES, unreferenced.size())];
-        source.read(unreferenced.location(), 0, start, 0, start.length);
-        String magic = new String(start, ISO_8859_1);
-        return Stream.of("PAR1", "Obj\1").anyMatch(magic::equals) || magic.matches("(?s)ORC[^\\p{Print}]");
+                : content.searchText(people::distinctlyIn);
     }
 
     private static UnreferencedFile asHidden(UnreferencedFile unreferenced, long size) {

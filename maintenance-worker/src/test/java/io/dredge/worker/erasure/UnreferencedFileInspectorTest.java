@@ -9,9 +9,9 @@ import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.core.erasure.UnreferencedFile;
-import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.S3Settings;
 import io.dredge.storage.SchemeRoutingStorage;
+import io.dredge.tables.erasure.UnreferencedContent;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Instant;
@@ -69,8 +69,7 @@ class UnreferencedFileInspectorTest {
         try (SchemeRoutingStorage storage =
                 SchemeRoutingStorage.open(new S3Settings(endpoint, "us-east-1", "test", "test"))) {
             UnreferencedFileInspector inspector = new UnreferencedFileInspector(storage, subjects, unreferenced -> {
-                new RewriteEngine(UnreferencedFileInspector.sourceOf(storage, unreferenced))
-                        .open(unreferenced.location(), unreferenced.size());
+                new UnreferencedContent(storage, unreferenced).asParquet();
                 return InspectionVerdict.CLEAN;
             });
 

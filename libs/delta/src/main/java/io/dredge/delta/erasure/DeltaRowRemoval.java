@@ -9,9 +9,11 @@ import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaSnapshot;
+import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.RedactionRequest;
 import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.tables.erasure.EmptyParquetFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,9 +22,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -130,8 +137,23 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                                 .toList());
         if (visible && head.metadata().changeFeed()) {
             // With no change file, the feed would be read from the removed files, and show the person.
-            change.with("cdc", EmptyChangeDataFile.write(head));
+            change.with("cdc", writeEmptyChangeFile(head));
         }
         return Optional.of(change).filter(DeltaCommitBuilder::touchesFiles);
+    }
+
+    private static FileAction writeEmptyChangeFile(DeltaSnapshot table) {
+        Type kind = Types.optional(PrimitiveType.PrimitiveTypeName.BINARY)
+                .as(LogicalTypeAnnotation.stringType())
+                .named("_change_type");
+        String path = "_change_data/" + IdentitySearch.OUTPUT_PREFIX + UUID.randomUUID() + ".parquet";
+        int bytes = EmptyParquetFile.write(
+                table.storage(),
+                table.root() + "/" + path,
+                ParquetSchemas.of(table.schema().dataColumns(), List.of(kind)),
+                DeltaCommitBuilder.ENGINE);
+        Map<String, @Nullable String> partition = new HashMap<>();
+        table.schema().partitionColumns().forEach(column -> partition.put(column.physicalName(), null));
+        return FileAction.changeData(path, partition, bytes);
     }
 }

@@ -1,7 +1,5 @@
 package io.dredge.iceberg.erasure;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.dredge.iceberg.files.FileMetrics;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.rewrite.RewriteEngine;
@@ -13,10 +11,8 @@ import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
+import io.dredge.tables.erasure.EmptyParquetFile;
 import io.dredge.tables.erasure.ParquetColumns;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,13 +25,8 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.hadoop.metadata.FileMetaData;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
@@ -43,7 +34,7 @@ import org.apache.parquet.schema.Types;
 
 /** A Parquet file, which the engine rewrites page by page. */
 final class IcebergParquetFile extends ParquetColumns implements RewritableFile {
-    private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
     private static final PrimitiveType ROW_ID = Types.optional(PrimitiveType.PrimitiveTypeName.INT64)
             .id(MetadataColumns.ROW_ID.fieldId())
             .named(MetadataColumns.ROW_ID.name());
@@ -90,7 +81,8 @@ final class IcebergParquetFile extends ParquetColumns implements RewritableFile 
     public ReplacementFileEntry copy(Edit edit, Map<String, String> header, String output) {
         ReplacementFileEntry.requireRows(location, file().rows(), edit.rows());
         if (edit.remaining() == 0) {
-            return writeEmpty(output);
+            int bytes = EmptyParquetFile.write(storage, output, file().schema(), "dredge");
+            return ReplacementFileEntry.of(output, FileFormat.PARQUET, bytes, 0, List.of(), List.of());
         }
         RewriteInput input = RewriteInput.of(location, size).without(edit.removed());
         List<Type> added = new ArrayList<>();
@@ -174,20 +166,5 @@ final class IcebergParquetFile extends ParquetColumns implements RewritableFile 
     private static boolean isStoredAlike(PrimitiveType first, PrimitiveType second) {
         return first.getPrimitiveTypeName() == second.getPrimitiveTypeName()
                 && Objects.equals(first.getLogicalTypeAnnotation(), second.getLogicalTypeAnnotation());
-    }
-
-    private ReplacementFileEntry writeEmpty(String output) {
-        ParquetMetadata footer = new ParquetMetadata(new FileMetaData(file().schema(), Map.of(), "dredge"), List.of());
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try {
-            bytes.write(MAGIC);
-            Util.writeFileMetaData(new ParquetMetadataConverter().toParquetMetadata(1, footer), bytes);
-            BytesUtils.writeIntLittleEndian(bytes, bytes.size() - MAGIC.length);
-            bytes.write(MAGIC);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        storage.write(output, bytes.toByteArray());
-        return ReplacementFileEntry.of(output, FileFormat.PARQUET, bytes.size(), 0, List.of(), List.of());
     }
 }

@@ -4,35 +4,26 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
-import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.LocalChecksums;
 import io.dredge.storage.Storage;
-import io.dredge.storage.StoredVersion;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Decodes one file that a table does not name. Its first bytes say what it is, since its name may not. A format adds
- * the kinds of file that only it can read.
- */
+/** Decodes one file that a table does not name. A format adds the kinds of file that only it can read. */
 public abstract class FileInspection {
-    private static final int MAGIC_BYTES = 4;
-
     protected final UnreferencedFile file;
     /** Reads the file's own version, if it is an old one. */
     protected final Storage storage;
 
+    private final UnreferencedContent content;
     private final SubjectMatcher subjects;
-    private byte @Nullable [] start;
 
     protected FileInspection(SubjectMatcher subjects, Storage all, UnreferencedFile file) {
         this.subjects = subjects;
         this.file = file;
-        storage = file.version() == null
-                ? all
-                : all.at(new StoredVersion(file.location(), file.version(), file.size(), file.modified(), false));
+        content = new UnreferencedContent(all, file);
+        storage = content.storage();
     }
 
     /** Decodes the file, if it is of a kind that only the format knows. */
@@ -64,15 +55,15 @@ public abstract class FileInspection {
         }
         if (file.size() == 0
                 || isHarmless()
-                || (file.origin().endsWith(".crc") && LocalChecksums.isChecksum(start()))) {
+                || (file.origin().endsWith(".crc")
+                        && LocalChecksums.isChecksum(content.magic().getBytes(ISO_8859_1)))) {
             return InspectionVerdict.CLEAN;
         }
-        return UnreferencedFileSearch.judge(
-                storage, file.location(), () -> decodeOwn().orElseGet(this::decode), inText(true));
+        return content.decode(() -> decodeOwn().orElseGet(this::decode), inText(true));
     }
 
     protected final boolean startsWith(String magic) {
-        return new String(start(), ISO_8859_1).startsWith(magic);
+        return content.magic().startsWith(magic);
     }
 
     protected final UnreferencedFileSearch anyColumn() {
@@ -86,22 +77,14 @@ public abstract class FileInspection {
     /** Decodes what any tool may have written. */
     private InspectionVerdict decode() {
         if (!startsWith("PAR1")) {
-            return UnreferencedFileSearch.asText(storage, file.location(), inText(false));
+            return content.searchText(inText(false));
         }
-        ParquetColumns parquet = columnsOf(new RewriteEngine(storage).open(file.location(), file.size()));
+        ParquetColumns parquet = columnsOf(content.asParquet());
         return InspectionVerdict.of(
                 anyColumn().findsSomeone(parquet) || subjects.inHeader(parquet.header()) || inOwnColumns(parquet));
     }
 
     private Predicate<String> inText(boolean damaged) {
         return mayBeExport(damaged) ? subjects.mentions()::inExport : subjects.mentions()::in;
-    }
-
-    private byte[] start() {
-        if (start == null) {
-            start = new byte[(int) Math.min(MAGIC_BYTES, file.size())];
-            storage.read(file.location(), 0, start, 0, start.length);
-        }
-        return start;
     }
 }

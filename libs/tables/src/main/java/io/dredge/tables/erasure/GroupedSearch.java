@@ -36,6 +36,15 @@ public abstract class GroupedSearch<F> implements TableSearch {
     /** Opening a file takes about as long as searching one of this size, so many small files also fill a group. */
     private static final long LEAST_FILE_WEIGHT = 1 << 20;
 
+    /** A larger table gets larger groups, since a job stores and tracks each one. */
+    private static final int MOST_GROUPS = 1000;
+
+    private record Entry<F>(F file, long bytes, int count) {
+        long weight() {
+            return Math.max(bytes, count * LEAST_FILE_WEIGHT);
+        }
+    }
+
     private final Class<F> type;
 
     protected GroupedSearch(Class<F> type) {
@@ -53,12 +62,20 @@ public abstract class GroupedSearch<F> implements TableSearch {
 
     @Override
     public final SearchPlan plan(long groupBytes) {
-        Listing listing = new Listing(groupBytes);
+        Listing listing = new Listing();
         SearchResult.Coverage coverage = list(listing);
-        listing.endGroup();
+        List<Entry<F>> entries = listing.entries;
+        long full =
+                Math.max(groupBytes, entries.stream().mapToLong(Entry::weight).sum() / MOST_GROUPS + 1);
+        List<SearchPlan.Group> groups = new ArrayList<>();
+        for (int start = 0, end = 0; start < entries.size(); start = end) {
+            for (long weight = 0; weight < full && end < entries.size(); end++) {
+                weight += entries.get(end).weight();
+            }
+            groups.add(pack(groups.size(), entries.subList(start, end)));
+        }
         return new SearchPlan(
-                new SearchPlan.Summary(coverage, listing.groups.size(), listing.currentRows, listing.storedRows),
-                listing.groups);
+                new SearchPlan.Summary(coverage, groups.size(), listing.currentRows, listing.storedRows), groups);
     }
 
     @Override
@@ -86,14 +103,19 @@ public abstract class GroupedSearch<F> implements TableSearch {
         return conclude(results, new SearchResult.Coverage(listed.state(), listed.mark(), listed.versions(), files));
     }
 
-    private static byte[] pack(List<?> files) {
+    private SearchPlan.Group pack(int index, List<Entry<F>> entries) {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         try (OutputStream compressed = new GZIPOutputStream(content)) {
-            StepJson.MAPPER.writeValue(compressed, files);
+            StepJson.MAPPER.writeValue(
+                    compressed, entries.stream().map(Entry::file).toList());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return content.toByteArray();
+        return new SearchPlan.Group(
+                index,
+                entries.stream().mapToLong(Entry::bytes).sum(),
+                entries.stream().mapToInt(Entry::count).sum(),
+                content.toByteArray());
     }
 
     private List<F> unpack(byte[] content) {
@@ -109,31 +131,16 @@ public abstract class GroupedSearch<F> implements TableSearch {
         }
     }
 
-    /** Takes the files of a plan. Each group is compressed as soon as it is full. */
+    /** Takes the files of a plan. */
     protected final class Listing {
-        private final long groupBytes;
-        private final List<SearchPlan.Group> groups = new ArrayList<>();
-        private final List<F> open = new ArrayList<>();
-        private long bytes;
-        private long weight;
-        private int files;
+        private final List<Entry<F>> entries = new ArrayList<>();
         private long ruledOut;
         private long currentRows;
         private long storedRows;
 
-        private Listing(long groupBytes) {
-            this.groupBytes = groupBytes;
-        }
-
         /** @param count how many files the record stands for, which must be scanned together */
-        public void add(F file, long size, int count) {
-            open.add(file);
-            bytes += size;
-            files += count;
-            weight += Math.max(size, count * LEAST_FILE_WEIGHT);
-            if (weight >= groupBytes) {
-                endGroup();
-            }
+        public void add(F file, long bytes, int count) {
+            entries.add(new Entry<>(file, bytes, count));
         }
 
         /** Counts a file that need not be opened, as the metadata shows that it holds nobody. */
@@ -146,16 +153,6 @@ public abstract class GroupedSearch<F> implements TableSearch {
         /** Ends the listing. */
         public SearchResult.Coverage of(String state, long mark, List<String> versions) {
             return new SearchResult.Coverage(state, mark, versions, ruledOut);
-        }
-
-        private void endGroup() {
-            if (!open.isEmpty()) {
-                groups.add(new SearchPlan.Group(groups.size(), bytes, files, pack(open)));
-                open.clear();
-                bytes = 0;
-                weight = 0;
-                files = 0;
-            }
         }
     }
 }

@@ -2,17 +2,10 @@ package io.dredge.tables.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.rewrite.erasure.ColumnSearch;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.rewrite.scan.ParquetFile;
-import io.dredge.storage.Storage;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,8 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -50,29 +41,6 @@ public final class UnreferencedFileSearch {
             if (matcher != null) {
                 column.names().forEach(name -> byName.put(plain(name), matcher));
             }
-        }
-    }
-
-    /** Decodes a file, and falls back on its raw text if it is damaged: a half-written one can still show someone. */
-    public static InspectionVerdict judge(
-            Storage storage, String location, Supplier<InspectionVerdict> decode, Predicate<String> inText) {
-        try {
-            return decode.get();
-        } catch (DredgeException e) {
-            if (e.code() != ErrorCode.CORRUPT_FILE && e.code() != ErrorCode.UNSUPPORTED) {
-                throw e;
-            }
-            return asText(storage, location, inText) == InspectionVerdict.HOLDS_SOMEONE
-                    ? InspectionVerdict.HOLDS_SOMEONE
-                    : InspectionVerdict.UNDECODABLE;
-        }
-    }
-
-    public static InspectionVerdict asText(Storage storage, String location, Predicate<String> holdsSomeone) {
-        try (InputStream content = storage.open(location, 0)) {
-            return TextSearch.judge(content, holdsSomeone);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

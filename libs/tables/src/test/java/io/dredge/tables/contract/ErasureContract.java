@@ -17,6 +17,9 @@ import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.RedactionRequest;
+import io.dredge.rewrite.model.RewriteInput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -189,6 +192,23 @@ interface ErasureContract extends ContractFixture {
         assertThat(dredge().inspect(searchFor(SUBJECT), torn)).isEqualTo(InspectionVerdict.UNDECODABLE);
         assertThat(dredge().retire(copy)).isTrue();
         assertThat(dredge().retire(live)).isFalse();
+    }
+
+    @Test
+    default void aFileWhoseFooterNamesThePersonHoldsThem() throws IOException {
+        table().append(people(5, 6));
+        Path live = table().dataFiles().get(0);
+        Path copy = live.resolveSibling("copy.parquet");
+        new RewriteEngine(dredge().storage())
+                .redact(new RedactionRequest(
+                        RewriteInput.of("file://" + live, Files.size(live)),
+                        List.of(),
+                        List.of(),
+                        "file://" + copy,
+                        Map.of("exported.for", SUBJECT.email())));
+
+        assertThat(dredge().inspect(searchFor(SUBJECT), copy)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
+        assertThat(dredge().inspect(searchFor(Person.of(6)), copy)).isEqualTo(InspectionVerdict.CLEAN);
     }
 
     private void assertGone(Person person) {

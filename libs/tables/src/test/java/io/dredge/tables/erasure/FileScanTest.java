@@ -1,0 +1,76 @@
+package io.dredge.tables.erasure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.LeafColumn;
+import io.dredge.core.erasure.MatchingType;
+import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.SubjectIdentities;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class FileScanTest {
+    private static final String ANN = "ann@example.com";
+    private static final String BOB = "bob@example.com";
+
+    private final IdentitySearch search = new IdentitySearch(
+            new SubjectIdentities(
+                    Map.of(UUID.randomUUID(), List.of(Identity.found("email", ANN), Identity.found("email", BOB))),
+                    same -> same),
+            new PrivacyDeclaration(
+                    Map.of("email", List.of("emails"), "customer", List.of("id")),
+                    List.of(new PrivacyDeclaration.Link("email", "emails", "customer", "id")),
+                    List.of()));
+    private final SubjectMatcher subjects =
+            new SubjectMatcher(
+                    search, column -> column.equals("id") ? MatchingType.DOUBLE : MatchingType.TEXT, Map.of()) {
+                @Override
+                public List<LeafColumn> leafColumns() {
+                    return List.of();
+                }
+            };
+    private final DecodedRows rows = new DecodedRows(subjects, Set.of());
+
+    @Test
+    void everyWantedIdentityInARowIsLinked() {
+        add(Map.of("emails", List.of("other@example.com"), "id", List.of(6L)));
+        add(Map.of("emails", List.of(ANN, BOB), "id", List.of(7L)));
+
+        FileScan scan = new FileScan(subjects, rows);
+
+        Set<Identity> seven = Set.of(Identity.found("customer", "7"));
+        assertThat(scan.matches().rows().toArray()).containsExactly(1);
+        assertThat(linked(scan)).isEqualTo(Map.of(0, seven, 1, seven));
+    }
+
+    @Test
+    void aLinkToAPartitionValueGivesItAsAStoredNumberWould() {
+        add(Map.of("emails", List.of(ANN)));
+
+        FileScan scan = new FileScan(
+                subjects,
+                rows,
+                1,
+                column -> Optional.of(subjects.parse(column, "7.0")).filter(any -> column.equals("id")),
+                true);
+
+        assertThat(linked(scan)).isEqualTo(Map.of(0, Set.of(Identity.found("customer", "7"))));
+    }
+
+    private void add(Map<String, List<Object>> row) {
+        rows.add((column, action) -> row.getOrDefault(column, List.of()).forEach(action));
+    }
+
+    private static Map<Integer, Set<Identity>> linked(FileScan scan) {
+        SearchResultCollector results = new SearchResultCollector();
+        scan.followLinks(results, true);
+        return results.ofGroup(0, 1).linked();
+    }
+}
