@@ -33,7 +33,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1")
 @Tag(name = "Access")
 @Requires(Permission.ADMINISTER)
-class AccessController {
+record AccessController(AccessStore access, TokenAuthenticator authenticator) {
     private static final int MOST_GRANTS = 1_000;
 
     record NewToken(
@@ -48,14 +48,6 @@ class AccessController {
     record TokenList(List<ApiToken> items) {}
 
     record GrantList(List<Granted> items) {}
-
-    private final AccessStore access;
-    private final TokenAuthenticator tokens;
-
-    AccessController(AccessStore access, TokenAuthenticator tokens) {
-        this.access = access;
-        this.tokens = tokens;
-    }
 
     @Operation(summary = "Who the token belongs to, and their grants")
     @GetMapping("/me")
@@ -87,7 +79,7 @@ class AccessController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void revoke(@PathVariable String name) {
         access.revoke(name);
-        tokens.forget();
+        authenticator.invalidateCache();
     }
 
     @Operation(summary = "Every grant")
@@ -104,7 +96,7 @@ class AccessController {
             throw invalid("A 'subject' is token:<name>, user:<sub> or group:<name>");
         }
         access.replaceGrants(subject, checked(request.grants()));
-        tokens.forget();
+        authenticator.invalidateCache();
         return request;
     }
 

@@ -1,6 +1,5 @@
 package io.dredge.api.attached;
 
-import io.dredge.api.attached.CatalogViews.CatalogView;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
@@ -40,7 +39,6 @@ import org.springframework.web.bind.annotation.RestController;
 record CatalogController(
         AttachedCatalogStore attachments,
         CatalogAttachmentService attachmentService,
-        CatalogViews views,
         TableDirectory directory,
         CoordinatorApi coordinator) {
 
@@ -71,7 +69,7 @@ record CatalogController(
     CatalogList list(@RequestAttribute Caller caller) {
         return new CatalogList(attachments.all().stream()
                 .filter(catalog -> caller.sees(catalog.name()))
-                .map(catalog -> views.of(catalog, caller))
+                .map(catalog -> view(catalog, caller))
                 .toList());
     }
 
@@ -82,7 +80,7 @@ record CatalogController(
         if (!caller.sees(name)) {
             caller.require(Permission.VIEW, name);
         }
-        return views.of(attachments.require(name), caller);
+        return view(attachments.require(name), caller);
     }
 
     @Operation(summary = "Attach a catalog that answers. Its tables are only observed until a policy says otherwise")
@@ -140,5 +138,9 @@ record CatalogController(
         coordinator.call("POST", "/" + table.key() + "/move", null, Json.write(move));
         TableRef moved = directory.find(table.key()).orElseThrow();
         return new Moved(moved.id(), id, moved.location());
+    }
+
+    private CatalogView view(AttachedCatalog catalog, Caller caller) {
+        return CatalogView.of(catalog, attachments.discovery(catalog.key()), caller);
     }
 }

@@ -1,5 +1,8 @@
 package io.dredge.api.audit;
 
+import io.dredge.store.commit.CommitLog;
+import io.dredge.store.table.TableDirectory;
+import org.springframework.web.bind.annotation.PathVariable;
 import io.dredge.api.Page;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
@@ -17,20 +20,20 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@RequestMapping("/api/v1/audit")
+@RequestMapping("/api/v1")
 @Tag(name = "Audit")
 @Requires(Permission.ADMINISTER)
-record AuditController(AuditTrail trail) {
+record AuditController(AuditTrail trail, TableDirectory directory, CommitLog log) {
 
     @Operation(summary = "The audit trail, newest first")
-    @GetMapping
+    @GetMapping("/audit")
     Page<AuditEntry> entries(
             @RequestParam(required = false) @Nullable String subject, @ParameterObject Page.Request page) {
         return page.of(trail.newest(subject, page.limit(), page.offset()));
     }
 
     @Operation(summary = "Check the whole hash chain, and that it holds an entry noted earlier")
-    @GetMapping("/verification")
+    @GetMapping("/audit/verification")
     AuditTrail.Verification verify(
             @RequestParam(required = false) @Nullable Long sequence,
             @RequestParam(required = false) @Nullable String hash) {
@@ -40,4 +43,12 @@ record AuditController(AuditTrail trail) {
         }
         return trail.verify(sequence == null || hash == null ? null : new AuditEntry.Link(sequence, hash));
     }
+
+    @Operation(summary = "Who committed to a table through the coordinator, newest first. It outlasts expiry")
+    @GetMapping("/tables/{id}/commits")
+    @Requires(Permission.VIEW)
+    Page<CommitLog.Logged> commits(@PathVariable String id, @ParameterObject Page.Request page) {
+        return page.of(log.newest(directory.require(id).key(), page.limit(), page.offset()));
+    }
+
 }

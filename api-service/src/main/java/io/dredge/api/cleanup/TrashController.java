@@ -1,5 +1,6 @@
 package io.dredge.api.cleanup;
 
+import io.dredge.api.jobs.JobController.JobRequest;
 import io.dredge.api.jobs.JobRequestService;
 import io.dredge.core.access.Permission;
 import io.dredge.core.cleanup.RestoreOptions;
@@ -41,12 +42,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/tables/{id}/trash")
 @Tag(name = "Trash")
-record TrashController(
-        TableDirectory directory,
-        TableLoader tables,
-        TrashContents contents,
-        JobRequestService requests,
-        JobViews views) {
+record TrashController(RequestedTableLoader tables, TrashContents contents, JobController jobs) {
     private static final int LARGEST_PAGE = 1_000;
 
     /** @param location where the file lay */
@@ -79,7 +75,7 @@ record TrashController(
         LongSummaryStatistics all = new LongSummaryStatistics();
         NavigableSet<Found> page =
                 new TreeSet<>(Comparator.comparing(found -> found.entry().location()));
-        contents.forEach(tables.load(directory.require(id)).cleanup().layout(), (entry, bytes) -> {
+        contents.forEach(tables.toRead(id).cleanup().layout(), (entry, bytes) -> {
             all.accept(bytes);
             if (entry.location().compareTo(after) > 0 && page.add(new Found(entry, bytes)) && page.size() > size + 1) {
                 page.pollLast();
@@ -107,7 +103,6 @@ record TrashController(
     ResponseEntity<JobView> restore(
             @PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
         TrashRestore request = body == null ? new TrashRestore(null, null, false) : body;
-        Table table = tables.load(directory.require(id));
         Map<String, Object> options = new HashMap<>();
         if (request.job() != null) {
             options.put("job", request.job());
@@ -115,10 +110,6 @@ record TrashController(
         if (request.files() != null) {
             options.put("files", request.files());
         }
-        RestoreOptions.from(JobOptions.of(options));
-        UUID job = requests.request(table, RestoreOptions.JOB_TYPE, options, request.dryRun());
-        return ResponseEntity.accepted()
-                .location(URI.create("/api/v1/jobs/" + job))
-                .body(views.find(job).orElseThrow());
+        return jobs.request(id, new JobRequest(JobType.RESTORE_TRASH.id(), options, request.dryRun()));
     }
 }

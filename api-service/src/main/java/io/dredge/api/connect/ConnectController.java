@@ -1,5 +1,7 @@
 package io.dredge.api.connect;
 
+import static java.util.Objects.requireNonNullElse;
+import java.util.List;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
@@ -24,17 +26,26 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
-@RequestMapping("/api/v1/tables")
+@RequestMapping("/api/v1")
 @Tag(name = "Tables")
-record ConnectController(TableConnector connector, TableDirectory directory, TableBackends backends) {
+record ConnectController(TableConnector connector, StorageTableDiscovery discovery, TableDirectory directory, TableBackends backends) {
     record ConnectRequest(
             @Nullable String name,
             @Nullable Format format,
             @Nullable String location,
             @Nullable Writers writers) {}
 
+    record DiscoveryRequest(
+            @Nullable String prefix,
+            @Nullable String namespace,
+            @Nullable Format format,
+            @Nullable Writers writers,
+            @Nullable Boolean dryRun) {}
+
+    record Discovered(List<StorageTableDiscovery.Found> items) {}
+
     @Operation(summary = "Connect an existing table by its location")
-    @PostMapping
+    @PostMapping("/tables")
     @ResponseStatus(HttpStatus.CREATED)
     @Requires(value = Permission.OPERATE, anywhere = true)
     TableConnector.Connected connect(@RequestAttribute Caller caller, @RequestBody ConnectRequest request) {
@@ -49,8 +60,30 @@ record ConnectController(TableConnector connector, TableDirectory directory, Tab
                 Objects.requireNonNullElse(request.writers(), Writers.UNKNOWN));
     }
 
+
+    @Operation(summary = "Connect every table under a prefix. It can be repeated, to pick up new ones")
+    @PostMapping("/discoveries")
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    Discovered discover(@RequestAttribute Caller caller, @RequestBody DiscoveryRequest request) {
+        if (request.prefix() == null
+                || request.prefix().isBlank()
+                || request.namespace() == null
+                || !request.namespace().matches("[^.]++(\\.[^.]++)*+")) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST,
+                    "A discovery needs a 'prefix', and the 'namespace' that the tables are named in");
+        }
+        return new Discovered(discovery.run(
+                caller,
+                request.prefix().strip(),
+                request.namespace(),
+                request.format(),
+                Objects.requireNonNullElse(request.writers(), Writers.UNKNOWN),
+                Boolean.TRUE.equals(request.dryRun())));
+    }
+
     @Operation(summary = "Stop managing a table that was connected by location. Its files stay")
-    @DeleteMapping("/{id}")
+    @DeleteMapping("/tables/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Requires(Permission.OPERATE)
     void disconnect(@PathVariable String id) {

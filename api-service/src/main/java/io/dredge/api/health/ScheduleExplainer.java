@@ -44,13 +44,13 @@ public record ScheduleExplainer(ScheduleStore schedule, CronParser cron, Clock c
     List<Decision> of(
             TableRef ref, PolicySet policies, @Nullable HealthMeasurement measurement, @Nullable String errorCode) {
         TableSchedulingState table = schedule.of(ref, policies, measurement, errorCode);
-        JobEligibility gate = new JobEligibility(cron, clock.instant());
-        RemainingBudgets allowances = schedule.allowances(List.of(table), policies, gate.now());
+        JobEligibility eligibility = new JobEligibility(cron, clock.instant());
+        RemainingBudgets budgets = schedule.allowances(List.of(table), policies, eligibility.now());
         boolean running = status().running();
         return JobType.SCHEDULED.stream()
-                .map(job -> gate.decide(table, job.id()))
+                .map(job -> eligibility.decide(table, job.id()))
                 .map(decision -> decision.state() == Decision.State.READY
-                        ? allowances
+                        ? budgets
                                 .refusal(table, table.need(decision.job()).orElseThrow())
                                 .orElse(decision)
                         : decision)

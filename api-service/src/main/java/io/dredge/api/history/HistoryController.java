@@ -32,7 +32,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables/{id}")
 @Tag(name = "History", description = "`at` is `current`, a version, a tag, a branch, or a time with a zone.")
 @Requires(Permission.VIEW)
-public class HistoryController {
+public record HistoryController(RequestedTableLoader tables, CommitLog commits) {
     private static final int USUAL_ROWS = 100;
 
     /** @param by whose token made the commit, if it went through the coordinator */
@@ -54,14 +54,6 @@ public class HistoryController {
             @Nullable Integer limit) {}
 
     record Previewed(String version, @JsonUnwrapped PreviewQuery.Rows rows) {}
-
-    private final RequestedTableLoader tables;
-    private final CommitLog commits;
-
-    HistoryController(RequestedTableLoader tables, CommitLog commits) {
-        this.tables = tables;
-        this.commits = commits;
-    }
 
     @Operation(summary = "A version and those before it, newest first, with who changed what")
     @GetMapping("/versions")

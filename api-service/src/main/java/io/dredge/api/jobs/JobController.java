@@ -46,31 +46,15 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 @Tag(name = "Jobs")
-public class JobController {
+public record JobController(
+        TableDirectory directory,
+        TableLoader tables,
+        JobDefaults defaults,
+        JobRequestService requests,
+        JobViews views,
+        DryRunStore dryRuns) {
     public record JobRequest(
             @Nullable String type, @Nullable Map<String, Object> options, boolean dryRun) {}
-
-    private final TableDirectory directory;
-    private final TableLoader tables;
-    private final JobDefaults defaults;
-    private final JobRequestService requests;
-    private final JobViews views;
-    private final DryRunStore dryRuns;
-
-    JobController(
-            TableDirectory directory,
-            TableLoader tables,
-            JobDefaults defaults,
-            JobRequestService requests,
-            JobViews views,
-            DryRunStore dryRuns) {
-        this.directory = directory;
-        this.tables = tables;
-        this.defaults = defaults;
-        this.requests = requests;
-        this.views = views;
-        this.dryRuns = dryRuns;
-    }
 
     @Operation(summary = "Request a job, or its dry run")
     @PostMapping("/tables/{id}/jobs")

@@ -73,7 +73,7 @@ public record PolicyService(
                 touched.addAll(before.scopes().keySet());
             }
             Map<String, UUID> tables = directory.keysOf(touched);
-            touched.forEach(scope -> caller.require(Permission.OPERATE, guardOf(scope, tables)));
+            touched.forEach(scope -> caller.require(Permission.OPERATE, accessScopeOf(scope, tables)));
             Map<String, ScopePolicy> next = new HashMap<>(before.scopes());
             for (String scope : touched) {
                 Map<String, Object> values = PolicyDocument.read(
@@ -98,7 +98,7 @@ public record PolicyService(
         Map<String, UUID> tables = directory.keysOf(scopes.keySet());
         Map<String, Map<String, Object>> documents = new TreeMap<>();
         scopes.forEach((scope, policy) -> {
-            if (caller.may(Permission.VIEW, guardOf(scope, tables))) {
+            if (caller.may(Permission.VIEW, accessScopeOf(scope, tables))) {
                 documents.put(scope, PolicyDocument.write(policy.values()));
             }
         });
@@ -106,7 +106,7 @@ public record PolicyService(
     }
 
     /** A grant on a nested namespace says nothing of a table that has the same name. */
-    private static String guardOf(String scope, Map<String, UUID> tables) {
+    private static String accessScopeOf(String scope, Map<String, UUID> tables) {
         return tables.containsKey(scope) ? Caller.scopeOf(scope) : scope;
     }
 
@@ -125,7 +125,7 @@ public record PolicyService(
     /** For a table, its own properties count too. */
     public View view(Caller caller, String scope) {
         Map<String, UUID> named = directory.keysOf(List.of(checked(scope)));
-        caller.require(Permission.VIEW, guardOf(scope, named));
+        caller.require(Permission.VIEW, accessScopeOf(scope, named));
         PolicySet current = policies.current().policies();
         Policy policy = named.isEmpty()
                 ? current.resolve(scope, null, List.of())

@@ -87,8 +87,6 @@ public interface Compactable {
             List<Integer> refused,
             List<String> leftovers,
             Map<Integer, Redone> redone) {
-        public static final Committed PLAINLY = new Committed(0, 0, List.of(), List.of());
-
         public Committed(long carriedDeletes, long droppedDeleteFiles, List<Integer> refused, List<String> leftovers) {
             this(carriedDeletes, droppedDeleteFiles, refused, leftovers, Map.of());
         }

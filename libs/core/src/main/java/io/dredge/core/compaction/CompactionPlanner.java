@@ -23,17 +23,18 @@ public final class CompactionPlanner {
     /** After this long without a write, a partition is taken to be complete. */
     public static final Duration SETTLED = Duration.ofDays(1);
 
-    private static final int COOL_GROWTH = 4;
+    private static final int RECENT_GROWTH = 4;
     private static final int MOST_FILES_IN_GROUP = 10_000;
 
     private final CompactionOptions options;
     private final long target;
     private final Instant now;
 
-    private enum Pace {
-        HOT,
-        COOL,
-        FREE
+    /** How lately a partition was written. Without {@code cooling}, every partition counts as settled. */
+    private enum WriteActivity {
+        BEING_WRITTEN,
+        RECENTLY_WRITTEN,
+        SETTLED
     }
 
     public CompactionPlanner(CompactionOptions options, Instant now) {
@@ -60,43 +61,44 @@ public final class CompactionPlanner {
         if (options.rewriteAll() || (options.rewriteOldSpecs() && partition.oldSpec())) {
             return pack(partition, partition.files());
         }
-        Pace pace = paceOf(partition);
+        WriteActivity activity = activityOf(partition);
         List<CandidateFile> due =
-                partition.files().stream().filter(file -> isDue(file, pace)).toList();
+                partition.files().stream().filter(file -> isDue(file, activity)).toList();
         List<CandidateFile> small = partition.files().stream()
-                .filter(file -> file.bytes() < options.smallFileBytes() && !isDue(file, pace))
+                .filter(file -> file.bytes() < options.smallFileBytes() && !isDue(file, activity))
                 .sorted(comparingLong(CandidateFile::bytes))
                 .toList();
-        List<CandidateFile> chosen = Stream.concat(due.stream(), worthJoining(small, due, pace).stream())
+        List<CandidateFile> chosen = Stream.concat(due.stream(), worthJoining(small, due, activity).stream())
                 .toList();
         return pack(partition, chosen).stream()
-                .filter(group -> group.files().size() > 1 || isDue(group.files().get(0), pace))
+                .filter(group -> group.files().size() > 1 || isDue(group.files().get(0), activity))
                 .toList();
     }
 
-    private Pace paceOf(CompactionPartition partition) {
+    private WriteActivity activityOf(CompactionPartition partition) {
         Duration cooling = options.cooling();
         if (cooling == null) {
-            return Pace.FREE;
+            return WriteActivity.SETTLED;
         }
         Duration idle = Duration.between(partition.lastWritten(), now);
         if (!cooling.isZero() && idle.compareTo(cooling) < 0) {
-            return Pace.HOT;
+            return WriteActivity.BEING_WRITTEN;
         }
-        return idle.compareTo(SETTLED) < 0 ? Pace.COOL : Pace.FREE;
+        return idle.compareTo(SETTLED) < 0 ? WriteActivity.RECENTLY_WRITTEN : WriteActivity.SETTLED;
     }
 
     /** Whether a file is worth rewriting with no other beside it. */
-    private boolean isDue(CandidateFile file, Pace pace) {
-        if (pace == Pace.HOT) {
+    private boolean isDue(CandidateFile file, WriteActivity activity) {
+        if (activity == WriteActivity.BEING_WRITTEN) {
             return file.deleteFiles() >= Math.max(options.hotFileLimit(), options.deleteFiles())
                     || isDeleted(file, Math.max(50, options.deletedPercent()));
         }
         boolean small = file.bytes() < options.smallFileBytes();
-        boolean unordered = options.strategy() != CompactionStrategy.BINPACK && (pace == Pace.FREE || !small);
+        boolean unordered =
+                options.strategy() != CompactionStrategy.BINPACK && (activity == WriteActivity.SETTLED || !small);
         return file.deleteFiles() >= options.deleteFiles()
                 || isDeleted(file, options.deletedPercent())
-                || (pace == Pace.FREE && small && file.deleteFiles() > 0)
+                || (activity == WriteActivity.SETTLED && small && file.deleteFiles() > 0)
                 || (!file.arranged() && (unordered || file.bytes() > options.largeFileBytes()));
     }
 
@@ -105,13 +107,15 @@ public final class CompactionPlanner {
     }
 
     /** The longest run of the smallest files that is worth a rewrite, beside those that are rewritten anyway. */
-    private List<CandidateFile> worthJoining(List<CandidateFile> ascending, List<CandidateFile> due, Pace pace) {
-        int least =
-                pace == Pace.HOT ? Math.max(options.hotFileLimit(), options.minInputFiles()) : options.minInputFiles();
-        int growth = switch (pace) {
-            case HOT -> Math.max(1, options.hotFileLimit() / 2);
-            case COOL -> Math.min(COOL_GROWTH, Math.max(1, least - 1));
-            case FREE -> 1;
+    private List<CandidateFile> worthJoining(
+            List<CandidateFile> ascending, List<CandidateFile> due, WriteActivity activity) {
+        int least = activity == WriteActivity.BEING_WRITTEN
+                ? Math.max(options.hotFileLimit(), options.minInputFiles())
+                : options.minInputFiles();
+        int growth = switch (activity) {
+            case BEING_WRITTEN -> Math.max(1, options.hotFileLimit() / 2);
+            case RECENTLY_WRITTEN -> Math.min(RECENT_GROWTH, Math.max(1, least - 1));
+            case SETTLED -> 1;
         };
         long bytes = due.stream().mapToLong(CandidateFile::bytes).sum();
         int best = 0;
@@ -119,7 +123,7 @@ public final class CompactionPlanner {
             long largest = ascending.get(count - 1).bytes();
             bytes += largest;
             boolean fillsFile = bytes >= target && count > 1;
-            boolean enough = !due.isEmpty() || count >= least || (fillsFile && pace != Pace.HOT);
+            boolean enough = !due.isEmpty() || count >= least || (fillsFile && activity != WriteActivity.BEING_WRITTEN);
             boolean fewer = !due.isEmpty() || count > (bytes + target - 1) / target;
             if (enough && fewer && (fillsFile || bytes >= largest * growth)) {
                 best = count;

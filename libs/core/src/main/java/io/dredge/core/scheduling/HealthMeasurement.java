@@ -49,7 +49,7 @@ public record HealthMeasurement(
                         .toList(),
                 table.health().state(),
                 digest(policy),
-                needs.nextSurvey().orElse(null));
+                needs.reportOutdatedAt().orElse(null));
     }
 
     public static String digest(Policy policy) {

@@ -32,8 +32,8 @@ public record JobEligibility(CronParser cron, Instant now) {
         if (open != null && open.type().equals(job)) {
             return untimed(job, State.RUNNING, "Job " + open.id() + " is queued or running");
         }
-        Decision decision =
-                barrier(table, job).orElseGet(() -> timed(table, table.need(job).orElseThrow()));
+        Decision decision = obstacle(table, job)
+                .orElseGet(() -> timed(table, table.need(job).orElseThrow()));
         if (decision.state() != State.READY) {
             return decision;
         }
@@ -51,7 +51,7 @@ public record JobEligibility(CronParser cron, Instant now) {
                 .orElse(time);
     }
 
-    private static Optional<Decision> barrier(TableSchedulingState table, String job) {
+    private static Optional<Decision> obstacle(TableSchedulingState table, String job) {
         Policy policy = table.policy();
         Optional<MaintenanceNeed> need = table.need(job);
         return policy.pausedBy()
@@ -61,7 +61,7 @@ public record JobEligibility(CronParser cron, Instant now) {
                         .map(code -> untimed(job, State.BLOCKED, "The table's metadata cannot be read (" + code + ")")))
                 .or(() -> need.map(MaintenanceNeed::blocked)
                         .map(reason -> untimed(job, State.BLOCKED, "It may not run on this table: " + reason)))
-                .or(() -> need.isPresent() ? fruitless(table, need.get()) : Optional.of(idle(table, job)));
+                .or(() -> need.isPresent() ? alreadyTried(table, need.get()) : Optional.of(idle(table, job)));
     }
 
     private static String pause(String scope) {
@@ -83,7 +83,7 @@ public record JobEligibility(CronParser cron, Instant now) {
     }
 
     /** Health only estimates. If the job itself found no such work, it would not find it the next time either. */
-    private static Optional<Decision> fruitless(TableSchedulingState table, MaintenanceNeed need) {
+    private static Optional<Decision> alreadyTried(TableSchedulingState table, MaintenanceNeed need) {
         ScheduledRun run = table.runs().get(need.job());
         boolean tried = run != null
                 && run.failures() == 0

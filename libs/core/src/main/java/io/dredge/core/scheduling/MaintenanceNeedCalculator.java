@@ -91,7 +91,7 @@ public final class MaintenanceNeedCalculator {
     }
 
     /** When time alone changes the report: as snapshots pass their retention, at most once a day. */
-    public Optional<Instant> nextSurvey() {
+    public Optional<Instant> reportOutdatedAt() {
         int expirable = assessment.expiryAt(now).versions().size();
         if (expirable == 0) {
             return ExpiryPlanner.nextDue(

@@ -45,49 +45,52 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
 
     /** @param slots how many jobs may start */
     public static SchedulingPass over(
-            List<TableSchedulingState> tables, JobEligibility gate, RemainingBudgets allowances, int slots) {
+            List<TableSchedulingState> tables, JobEligibility eligibility, RemainingBudgets budgets, int slots) {
         Map<State, Integer> states = new EnumMap<>(State.class);
         List<Ready> ranked = new ArrayList<>();
-        tables.forEach(table -> ranked.addAll(readyOn(table, gate, allowances, states)));
+        tables.forEach(table -> ranked.addAll(readyOn(table, eligibility, budgets, states)));
         ranked.sort(ORDER);
 
         List<Start> starts = new ArrayList<>();
         Set<UUID> taken = new HashSet<>();
-        Instant oldest = gate.now();
+        Instant oldest = eligibility.now();
         for (Ready ready : ranked) {
             State state = State.RUNNING;
             if (taken.contains(ready.table().key())) {
                 state = State.BUSY;
-            } else if (allowances.refusal(ready.table(), ready.need()).isPresent()) {
+            } else if (budgets.refusal(ready.table(), ready.need()).isPresent()) {
                 state = State.OVER_BUDGET;
                 if (ready.overdue()) {
-                    allowances.reserve(ready.table(), ready.need());
+                    budgets.reserve(ready.table(), ready.need());
                 }
             } else if (starts.size() >= slots) {
                 state = State.READY;
                 oldest = ready.since().isBefore(oldest) ? ready.since() : oldest;
             } else {
                 taken.add(ready.table().key());
-                starts.add(start(ready.table(), ready.need(), allowances));
+                starts.add(start(ready.table(), ready.need(), budgets));
             }
             states.merge(state, 1, Integer::sum);
         }
-        return new SchedulingPass(starts, states, Duration.between(oldest, gate.now()));
+        return new SchedulingPass(starts, states, Duration.between(oldest, eligibility.now()));
     }
 
     private static List<Ready> readyOn(
-            TableSchedulingState table, JobEligibility gate, RemainingBudgets allowances, Map<State, Integer> states) {
+            TableSchedulingState table,
+            JobEligibility eligibility,
+            RemainingBudgets budgets,
+            Map<State, Integer> states) {
         List<Ready> ready = new ArrayList<>();
         Ready compaction = null;
         for (JobType job : JobType.SCHEDULED) {
-            Decision decision = gate.decide(table, job.id());
+            Decision decision = eligibility.decide(table, job.id());
             if (decision.state() != State.READY) {
                 states.merge(decision.state(), 1, Integer::sum);
                 continue;
             }
             MaintenanceNeed need = table.need(job.id()).orElseThrow();
             Instant since = Objects.requireNonNull(decision.at());
-            boolean overdue = !since.plus(table.policy().maxWait()).isAfter(gate.now());
+            boolean overdue = !since.plus(table.policy().maxWait()).isAfter(eligibility.now());
             double value = Math.scalb(
                     (double) need.gain() / (need.bytes() + JOB_BYTES),
                     table.policy().priority());
@@ -96,7 +99,7 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
                 value = Math.min(value, Math.nextDown(compaction.value()));
             }
             ready.add(new Ready(table, need, since, overdue, value));
-            if (job == JobType.COMPACT && allowances.refusal(table, need).isEmpty()) {
+            if (job == JobType.COMPACT && budgets.refusal(table, need).isEmpty()) {
                 compaction = ready.get(0);
             }
         }
@@ -108,8 +111,8 @@ public record SchedulingPass(List<Start> starts, Map<State, Integer> states, Dur
         return compaction != null && compaction.submittedAt().isAfter(since);
     }
 
-    private static Start start(TableSchedulingState table, MaintenanceNeed need, RemainingBudgets allowances) {
-        List<Charge> charges = allowances.take(table, need);
+    private static Start start(TableSchedulingState table, MaintenanceNeed need, RemainingBudgets budgets) {
+        List<Charge> charges = budgets.take(table, need);
         long granted = charges.isEmpty() ? need.bytes() : charges.get(0).bytes();
         Map<String, Object> options = new HashMap<>(need.options());
         if (!charges.isEmpty()) {

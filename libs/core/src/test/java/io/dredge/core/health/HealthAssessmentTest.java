@@ -87,10 +87,10 @@ class HealthAssessmentTest {
         HealthAssessment old = TestAssessments.of(List.of(), List.of(), history, Policy.DEFAULTS, due);
 
         assertThat(young.report(null, null).counts().reclaimableBytes()).isZero();
-        assertThat(new MaintenanceNeedCalculator(young, Policy.DEFAULTS).nextSurvey())
+        assertThat(new MaintenanceNeedCalculator(young, Policy.DEFAULTS).reportOutdatedAt())
                 .contains(due);
         assertThat(old.report(null, null).counts().reclaimableBytes()).isEqualTo(5 * MB);
-        assertThat(new MaintenanceNeedCalculator(old, Policy.DEFAULTS).nextSurvey())
+        assertThat(new MaintenanceNeedCalculator(old, Policy.DEFAULTS).reportOutdatedAt())
                 .isEmpty();
     }
 

@@ -83,7 +83,7 @@ public class TokenAuthenticator implements AuthenticationManager {
     }
 
     /** Makes a change of tokens or grants hold in this process at once. */
-    public void forget() {
+    public void invalidateCache() {
         known.invalidateAll();
     }
 

@@ -14,19 +14,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Shows a catalog's state. Its settings and the causes of failures are for admins, and its secrets for nobody. */
-@Component
-record CatalogViews(AttachedCatalogStore attachments) {
-
-    enum Status {
-        /** It has not been looked at since it was attached, changed or asked to refresh. */
-        DISCOVERING,
-        OK,
-        UNREACHABLE,
-        UNAUTHORIZED
-    }
-
-    record CatalogView(
+/** A catalog's state. Its settings and the causes of failures are for admins, and its secrets for nobody. */
+record CatalogView(
             String name,
             CatalogType type,
             Status status,
@@ -36,11 +25,18 @@ record CatalogViews(AttachedCatalogStore attachments) {
             Instant attachedAt,
             @Nullable String error,
             Map<String, String> skipped,
-            @Nullable CatalogSettings settings) {}
+            @Nullable CatalogSettings settings) {
+    enum Status {
+        /** It has not been looked at since it was attached, changed or asked to refresh. */
+        DISCOVERING,
+        OK,
+        UNREACHABLE,
+        UNAUTHORIZED
+    }
 
-    CatalogView of(AttachedCatalog catalog, Caller caller) {
+
+    static CatalogView of(AttachedCatalog catalog, AttachedCatalogStore.Discovery last, Caller caller) {
         boolean admin = caller.may(Permission.ADMINISTER, Grant.EVERYWHERE);
-        AttachedCatalogStore.Discovery last = attachments.discovery(catalog.key());
         DiscoveryReport report = last.report();
         boolean current = last.revision() >= catalog.revision();
         return new CatalogView(
