@@ -11,6 +11,7 @@ import io.dredge.iceberg.attached.CatalogType;
 import io.dredge.service.attached.Move;
 import io.dredge.service.security.Requires;
 import io.dredge.store.Json;
+import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.tables.CoordinatorApi;

@@ -12,20 +12,19 @@ import io.dredge.store.attached.DiscoveryReport;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.stereotype.Component;
 
 /** A catalog's state. Its settings and the causes of failures are for admins, and its secrets for nobody. */
 record CatalogView(
-            String name,
-            CatalogType type,
-            Status status,
-            long tables,
-            int skippedCount,
-            @Nullable Instant checkedAt,
-            Instant attachedAt,
-            @Nullable String error,
-            Map<String, String> skipped,
-            @Nullable CatalogSettings settings) {
+        String name,
+        CatalogType type,
+        Status status,
+        long tables,
+        int skippedCount,
+        @Nullable Instant checkedAt,
+        Instant attachedAt,
+        @Nullable String error,
+        Map<String, String> skipped,
+        @Nullable CatalogSettings settings) {
     enum Status {
         /** It has not been looked at since it was attached, changed or asked to refresh. */
         DISCOVERING,
@@ -33,7 +32,6 @@ record CatalogView(
         UNREACHABLE,
         UNAUTHORIZED
     }
-
 
     static CatalogView of(AttachedCatalog catalog, AttachedCatalogStore.Discovery last, Caller caller) {
         boolean admin = caller.may(Permission.ADMINISTER, Grant.EVERYWHERE);

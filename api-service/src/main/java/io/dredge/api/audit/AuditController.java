@@ -1,8 +1,5 @@
 package io.dredge.api.audit;
 
-import io.dredge.store.commit.CommitLog;
-import io.dredge.store.table.TableDirectory;
-import org.springframework.web.bind.annotation.PathVariable;
 import io.dredge.api.Page;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
@@ -10,11 +7,14 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.service.security.Requires;
 import io.dredge.store.audit.AuditEntry;
 import io.dredge.store.audit.AuditTrail;
+import io.dredge.store.commit.CommitLog;
+import io.dredge.store.table.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -50,5 +50,4 @@ record AuditController(AuditTrail trail, TableDirectory directory, CommitLog log
     Page<CommitLog.Logged> commits(@PathVariable String id, @ParameterObject Page.Request page) {
         return page.of(log.newest(directory.require(id).key(), page.limit(), page.offset()));
     }
-
 }

@@ -1,23 +1,18 @@
 package io.dredge.api.cleanup;
 
+import io.dredge.api.RequestedTableLoader;
+import io.dredge.api.jobs.JobController;
 import io.dredge.api.jobs.JobController.JobRequest;
-import io.dredge.api.jobs.JobRequestService;
 import io.dredge.core.access.Permission;
-import io.dredge.core.cleanup.RestoreOptions;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.options.JobOptions;
-import io.dredge.core.table.Table;
-import io.dredge.core.table.TableLoader;
+import io.dredge.core.job.JobType;
 import io.dredge.service.cleanup.TrashContents;
 import io.dredge.service.security.Requires;
 import io.dredge.store.job.JobView;
-import io.dredge.store.job.JobViews;
-import io.dredge.store.table.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.net.URI;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,7 +1,5 @@
 package io.dredge.api.connect;
 
-import static java.util.Objects.requireNonNullElse;
-import java.util.List;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
@@ -13,6 +11,7 @@ import io.dredge.service.security.Requires;
 import io.dredge.store.table.TableDirectory;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -28,7 +27,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 @Tag(name = "Tables")
-record ConnectController(TableConnector connector, StorageTableDiscovery discovery, TableDirectory directory, TableBackends backends) {
+record ConnectController(
+        TableConnector connector, StorageTableDiscovery discovery, TableDirectory directory, TableBackends backends) {
     record ConnectRequest(
             @Nullable String name,
             @Nullable Format format,
@@ -59,7 +59,6 @@ record ConnectController(TableConnector connector, StorageTableDiscovery discove
                 request.location(),
                 Objects.requireNonNullElse(request.writers(), Writers.UNKNOWN));
     }
-
 
     @Operation(summary = "Connect every table under a prefix. It can be repeated, to pick up new ones")
     @PostMapping("/discoveries")

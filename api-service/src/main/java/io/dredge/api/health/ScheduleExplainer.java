@@ -50,8 +50,7 @@ public record ScheduleExplainer(ScheduleStore schedule, CronParser cron, Clock c
         return JobType.SCHEDULED.stream()
                 .map(job -> eligibility.decide(table, job.id()))
                 .map(decision -> decision.state() == Decision.State.READY
-                        ? budgets
-                                .refusal(table, table.need(decision.job()).orElseThrow())
+                        ? budgets.refusal(table, table.need(decision.job()).orElseThrow())
                                 .orElse(decision)
                         : decision)
                 .map(decision -> running || decision.at() == null

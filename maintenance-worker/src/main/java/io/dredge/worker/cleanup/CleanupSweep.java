@@ -1,6 +1,6 @@
 package io.dredge.worker.cleanup;
 
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobQueue;
@@ -36,8 +36,8 @@ public class CleanupSweep {
     }
 
     public void queueDueJobs() {
-        queue(JobTypes.PURGE_TABLE, lists.dueForPurge());
-        queue(JobTypes.FINISH_DELETIONS, lists.dueForDeletion());
+        queue(JobType.PURGE_TABLE.id(), lists.dueForPurge());
+        queue(JobType.FINISH_DELETIONS.id(), lists.dueForDeletion());
     }
 
     private void queue(String type, List<UUID> tables) {

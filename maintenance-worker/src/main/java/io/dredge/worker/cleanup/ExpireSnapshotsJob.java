@@ -12,7 +12,7 @@ import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.cleanup.VersionGraph;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.store.cleanup.DeletionProgress;
@@ -69,7 +69,7 @@ class ExpireSnapshotsJob implements SimpleJob {
 
     @Override
     public String type() {
-        return JobTypes.EXPIRE_SNAPSHOTS;
+        return JobType.EXPIRE_SNAPSHOTS.id();
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.ReachableFiles;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.cleanup.DeletionLists.Batch;
@@ -31,7 +31,7 @@ class FinishDeletionsJob implements SimpleJob {
 
     @Override
     public String type() {
-        return JobTypes.FINISH_DELETIONS;
+        return JobType.FINISH_DELETIONS.id();
     }
 
     @Override

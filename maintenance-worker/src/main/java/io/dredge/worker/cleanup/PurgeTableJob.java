@@ -8,7 +8,7 @@ import io.dredge.core.cleanup.OrphanOptions;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.service.cleanup.DroppedTables;
 import io.dredge.service.cleanup.TrashContents;
@@ -68,7 +68,7 @@ class PurgeTableJob implements SimpleJob {
 
     @Override
     public String type() {
-        return JobTypes.PURGE_TABLE;
+        return JobType.PURGE_TABLE.id();
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.units.Durations;
 import io.dredge.storage.UnfinishedUpload;
 import io.dredge.store.cleanup.DeletionLists;
@@ -53,7 +53,7 @@ class RemoveOrphansJob implements SimpleJob {
 
     @Override
     public String type() {
-        return JobTypes.REMOVE_ORPHANS;
+        return JobType.REMOVE_ORPHANS.id();
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.dredge.core.cleanup.RestoreOptions;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobType;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJob;
 import java.util.List;
@@ -23,7 +24,7 @@ class RestoreTrashJob implements SimpleJob {
 
     @Override
     public String type() {
-        return RestoreOptions.JOB_TYPE;
+        return JobType.RESTORE_TRASH.id();
     }
 
     @Override

@@ -16,7 +16,7 @@ import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.Table;
 import io.dredge.service.WorkFolder;
 import io.dredge.storage.Storage;
@@ -95,7 +95,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
 
     @Override
     public String type() {
-        return JobTypes.COMPACT;
+        return JobType.COMPACT.id();
     }
 
     @Override

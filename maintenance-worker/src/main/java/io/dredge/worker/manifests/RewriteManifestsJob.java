@@ -1,6 +1,6 @@
 package io.dredge.worker.manifests;
 
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.manifests.ManifestOptions;
 import io.dredge.core.manifests.ManifestPlanner;
 import io.dredge.core.manifests.ManifestSummary;
@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 class RewriteManifestsJob implements SimpleJob {
     @Override
     public String type() {
-        return JobTypes.REWRITE_MANIFESTS;
+        return JobType.REWRITE_MANIFESTS.id();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.dredge.worker.refs;
 
 import io.dredge.core.history.Version;
+import io.dredge.core.job.JobType;
 import io.dredge.core.refs.Ref;
 import io.dredge.core.refs.TagOptions;
 import io.dredge.core.table.VersionTimeline;
@@ -29,7 +30,7 @@ class TagJob implements SimpleJob {
 
     @Override
     public String type() {
-        return TagOptions.JOB_TYPE;
+        return JobType.TAG.id();
     }
 
     @Override

@@ -1,8 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.core.job.JobTypes;
-import io.dredge.core.refs.TagOptions;
-import io.dredge.core.retention.RetentionOptions;
 import io.dredge.standalone.client.ApiPath;
 import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
@@ -59,7 +56,7 @@ final class JobRequestCommands {
         }
     }
 
-    @Command(name = JobTypes.COMPACT, description = "Merge small files, and apply deletes.")
+    @Command(name = "compact", description = "Merge small files, and apply deletes.")
     static final class Compact extends Request {
         @Option(names = "--target-file-size", paramLabel = "SIZE", description = "As in 512MB.")
         @Nullable
@@ -89,12 +86,10 @@ final class JobRequestCommands {
         boolean rewriteAll;
     }
 
-    @Command(
-            name = JobTypes.REWRITE_MANIFESTS,
-            description = "Regroup a table's manifests, so that queries plan sooner.")
+    @Command(name = "rewrite-manifests", description = "Regroup a table's manifests, so that queries plan sooner.")
     static final class RewriteManifests extends Request {}
 
-    @Command(name = JobTypes.EXPIRE_SNAPSHOTS, description = "Drop old versions, and delete the files only they use.")
+    @Command(name = "expire-snapshots", description = "Drop old versions, and delete the files only they use.")
     static final class ExpireSnapshots extends Request {
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 7d.")
         @Nullable
@@ -105,7 +100,7 @@ final class JobRequestCommands {
         Integer retainLast;
     }
 
-    @Command(name = JobTypes.REMOVE_ORPHANS, description = "Move files that no version uses to the trash.")
+    @Command(name = "remove-orphans", description = "Move files that no version uses to the trash.")
     static final class RemoveOrphans extends Request {
         @Option(names = "--older-than", paramLabel = "AGE", description = "As in 3d, and never under 24h.")
         @Nullable
@@ -115,7 +110,7 @@ final class JobRequestCommands {
         boolean confirm;
     }
 
-    @Command(name = RetentionOptions.JOB_TYPE, description = "Drop the rows that are older than a limit.")
+    @Command(name = "drop-old-rows", description = "Drop the rows that are older than a limit.")
     static final class DropOldRows extends Request {
         @Option(names = "--column", paramLabel = "COLUMN", description = "A date or a timestamp.")
         @Nullable
@@ -126,7 +121,7 @@ final class JobRequestCommands {
         String olderThan;
     }
 
-    @Command(name = TagOptions.JOB_TYPE, description = "Tag the current version with the time.")
+    @Command(name = "tag", description = "Tag the current version with the time.")
     static final class Tag extends Request {
         @Option(names = "--prefix", paramLabel = "TEXT", description = "What the name starts with (default: auto).")
         @Nullable

@@ -2,7 +2,7 @@ package io.dredge.standalone.demo;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.Poller;
@@ -99,8 +99,8 @@ public final class Demo {
     }
 
     private void requestJobs(SampleTable sample) {
-        for (String type : List.of(JobTypes.COMPACT, JobTypes.EXPIRE_SNAPSHOTS, JobTypes.REMOVE_ORPHANS)) {
-            String job = api.post(ApiPath.of("/tables/%s/jobs", sample.id()), Map.of("type", type))
+        for (JobType type : List.of(JobType.COMPACT, JobType.EXPIRE_SNAPSHOTS, JobType.REMOVE_ORPHANS)) {
+            String job = api.post(ApiPath.of("/tables/%s/jobs", sample.id()), Map.of("type", type.id()))
                     .get("id")
                     .asString();
             awaitStatus(ApiPath.of("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));

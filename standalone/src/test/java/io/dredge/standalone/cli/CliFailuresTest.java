@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.dredge.core.job.JobType;
 import io.dredge.embedded.Loopback;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -138,6 +139,15 @@ class CliFailuresTest {
 
         assertThat(requests).containsExactly("POST /api/v1/tables/lake.a%20b.c%2Fd/jobs");
         assertThat(err.toString()).contains("may or may not have been carried out");
+    }
+
+    @Test
+    void eachScheduledJobHasACommandOfItsName() {
+        for (JobType type : JobType.SCHEDULED) {
+            answers.add(new Answer(202, "{\"id\": \"1\"}"));
+
+            assertThat(run(type.id(), "lake.a.b", "--no-wait")).as(type.id()).isZero();
+        }
     }
 
     @Test

@@ -16,7 +16,6 @@ import java.util.stream.Collectors;
  * @param files only these, by the locations that they had
  */
 public record RestoreOptions(Optional<UUID> job, Optional<Set<String>> files) {
-    public static final String JOB_TYPE = "restore-trash";
 
     public static RestoreOptions from(JobOptions options) {
         options.allowOnly(List.of("job", "files"));

@@ -11,7 +11,6 @@ import java.util.List;
 
 /** @param keepFor how long after it is made the tag goes */
 public record TagOptions(String prefix, Duration keepFor) {
-    public static final String JOB_TYPE = "tag";
     public static final List<String> NAMES = List.of("prefix", "keepFor");
     public static final TagOptions DEFAULTS = new TagOptions("auto", Duration.ofDays(30));
     private static final DateTimeFormatter STAMP =

@@ -8,7 +8,6 @@ import java.util.List;
 
 /** Neither has a default: nothing says which rows a table can spare. */
 public record RetentionOptions(String column, Duration olderThan) {
-    public static final String JOB_TYPE = "drop-old-rows";
     public static final List<String> NAMES = List.of("column", "olderThan");
 
     public static RetentionOptions from(JobOptions options) {

@@ -9,7 +9,7 @@ import io.dredge.core.inspection.Inspectable;
 import io.dredge.core.inspection.RangeOverlap;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.inspection.TablePropertySetting;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.commit.DeltaCommitBuilder;
@@ -163,7 +163,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
                     "missing_checkpoint",
                     "Every reader replays " + replayed + " commits that no checkpoint covers",
                     "Write a checkpoint",
-                    JobTypes.EXPIRE_SNAPSHOTS,
+                    JobType.EXPIRE_SNAPSHOTS.id(),
                     new Finding.Estimate((int) Math.min(15, 2 + replayed / LONG_REPLAY), replayed, 0, 0)));
         }
         if (withoutStatistics > 0) {

@@ -5,7 +5,7 @@ import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.Inspectable;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.inspection.TablePropertySetting;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.compaction.CandidateSlices;
 import io.dredge.hudi.state.FixedFileGroups;
@@ -138,7 +138,7 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
                     "stuck_instants",
                     "Pending instants that show no sign of life hold back cleaning and archiving: " + stuck,
                     "Roll them back",
-                    JobTypes.EXPIRE_SNAPSHOTS,
+                    JobType.EXPIRE_SNAPSHOTS.id(),
                     10));
         }
         if (!suspended.isEmpty()) {
@@ -183,7 +183,7 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
                     "scheduled_plans",
                     "Compactions or clusterings are scheduled and have not completed: " + (plans - forbidden.size()),
                     "Run them",
-                    JobTypes.COMPACT,
+                    JobType.COMPACT.id(),
                     3));
         }
         if (length > LONG_TIMELINE) {

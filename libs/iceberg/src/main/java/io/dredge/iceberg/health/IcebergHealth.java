@@ -11,7 +11,7 @@ import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.inspection.TableInspection.Arrangement;
 import io.dredge.core.inspection.TableInspection.Extras;
 import io.dredge.core.inspection.TablePropertySetting;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.compaction.IcebergCompaction;
 import io.dredge.iceberg.manifests.IcebergManifests;
@@ -152,7 +152,7 @@ public record IcebergHealth(IcebergContext context) implements Inspectable {
                                 "dead_deletes",
                                 dead + " delete files apply to no data file, but every query plans with them",
                                 "Compact the table, which drops them",
-                                JobTypes.COMPACT,
+                                JobType.COMPACT.id(),
                                 new Finding.Estimate(1, dead, 0, 0))));
     }
 }

@@ -1,7 +1,7 @@
 package io.dredge.store.cleanup;
 
 import io.dredge.core.cleanup.FileKind;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.store.Secrets;
 import io.dredge.store.Sql;
 import java.time.Duration;
@@ -153,13 +153,13 @@ public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
     /** The dropped tables that can no longer be restored, and may be purged now. */
     public List<UUID> dueForPurge() {
         return free(
-                JobTypes.PURGE_TABLE,
+                JobType.PURGE_TABLE.id(),
                 "select key from managed_table where dropped_at is not null and kept_until < now()");
     }
 
     /** The tables whose trash or lists have files that may be deleted now. */
     public List<UUID> dueForDeletion() {
-        return free(JobTypes.FINISH_DELETIONS, """
+        return free(JobType.FINISH_DELETIONS.id(), """
                 select key from managed_table
                 where (dropped_at is null or kept_until >= now()) and key in (
                     select table_key from trash_due where due_at < now()

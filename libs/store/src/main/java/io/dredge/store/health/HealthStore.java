@@ -4,7 +4,7 @@ import io.dredge.core.health.HealthReport;
 import io.dredge.core.health.HealthReport.Counts;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.TablePropertySetting;
-import io.dredge.core.job.JobTypes;
+import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.store.Json;
@@ -96,7 +96,7 @@ public record HealthStore(JdbcClient jdbc, TransactionTemplate transactions) {
      * Has a table measured again after a job that may have changed it. The scheduler starts nothing on it until then.
      */
     public void afterJob(UUID table, String type) {
-        if (!type.equals(JobTypes.REMOVE_ORPHANS)) {
+        if (!JobType.REMOVE_ORPHANS.is(type)) {
             jdbc.sql("update table_health set stale_at = clock_timestamp() where table_key = ?")
                     .param(table)
                     .update();
