@@ -18,7 +18,7 @@ import io.dredge.core.table.Table;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.cleanup.DeletionReason;
 import io.dredge.store.erasure.LegalHolds;
-import io.dredge.worker.job.DryRunPlans;
+import io.dredge.store.job.DryRunStore;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
@@ -42,7 +42,7 @@ class ExpireSnapshotsJob implements SimpleJob {
     private final OverlappingTables overlapping;
     private final Clock clock;
     private final LegalHolds holds;
-    private final DryRunPlans dryRuns;
+    private final DryRunStore dryRuns;
 
     /**
      * @param imported what the tables reach that have imported files of this one
@@ -58,7 +58,7 @@ class ExpireSnapshotsJob implements SimpleJob {
             OverlappingTables overlapping,
             Clock clock,
             LegalHolds holds,
-            DryRunPlans dryRuns) {
+            DryRunStore dryRuns) {
         this.deleter = deleter;
         this.copies = copies;
         this.overlapping = overlapping;
@@ -77,7 +77,7 @@ class ExpireSnapshotsJob implements SimpleJob {
         ExpiryOptions options = ExpiryOptions.from(job.options());
         VersionGraph history = job.table().cleanup().history();
         ExpiryPlan expiry = ExpiryPlanner.plan(history, options, clock.instant());
-        dryRuns.save(job, expiry);
+        dryRuns.savePlan(job.fence(), expiry);
         DryRunCounts counts = new DryRunCounts();
         Survey survey = survey(job.table(), options, expiry, counts::add);
         int kept = history.versions().size() - expiry.versions().size();
@@ -89,7 +89,9 @@ class ExpireSnapshotsJob implements SimpleJob {
         ExpiryOptions options = ExpiryOptions.from(job.options());
         ExpiryPlan planned = job.planOnce(ExpiryPlan.class, () -> {
             ExpiryPlan due = ExpiryPlanner.plan(job.table().cleanup().history(), options, clock.instant());
-            return dryRuns.shownFor(job, ExpiryPlan.class).orElse(due).confirmedBy(due);
+            return dryRuns.planShownFor(job.fence(), ExpiryPlan.class)
+                    .orElse(due)
+                    .confirmedBy(due);
         });
         holds.requireNone(job.ref().key());
         Table table = job.table();

@@ -12,7 +12,7 @@ import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.cleanup.DeletionReason;
 import io.dredge.store.erasure.LegalHolds;
-import io.dredge.worker.job.DryRunPlans;
+import io.dredge.store.job.DryRunStore;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJob;
 import java.time.Clock;
@@ -32,7 +32,7 @@ class RemoveOrphansJob implements SimpleJob {
     private final TrashManager trash;
     private final Clock clock;
     private final LegalHolds holds;
-    private final DryRunPlans dryRuns;
+    private final DryRunStore dryRuns;
 
     RemoveOrphansJob(
             OrphanFinder orphans,
@@ -41,7 +41,7 @@ class RemoveOrphansJob implements SimpleJob {
             TrashManager trash,
             Clock clock,
             LegalHolds holds,
-            DryRunPlans dryRuns) {
+            DryRunStore dryRuns) {
         this.orphans = orphans;
         this.deleter = deleter;
         this.lists = lists;
@@ -60,7 +60,7 @@ class RemoveOrphansJob implements SimpleJob {
     public Map<String, Object> preview(JobContext job) {
         OrphanOptions options = OrphanOptions.from(job.options());
         Instant limit = clock.instant().minus(options.olderThan());
-        dryRuns.save(job, limit);
+        dryRuns.savePlan(job.fence(), limit);
         DryRunCounts counts = new DryRunCounts();
         OrphanScan.Outcome outcome = orphans.forEach(job, options, limit, new ReachableFiles(), counts::add);
         Map<String, Object> report = counts.report();
@@ -75,7 +75,7 @@ class RemoveOrphansJob implements SimpleJob {
         OrphanOptions options = OrphanOptions.from(job.options());
         Instant limit = job.planOnce(
                 Instant.class,
-                () -> dryRuns.shownFor(job, Instant.class)
+                () -> dryRuns.planShownFor(job.fence(), Instant.class)
                         .orElse(clock.instant().minus(options.olderThan())));
         holds.requireNone(job.ref().key());
         job.table().requireWritable();

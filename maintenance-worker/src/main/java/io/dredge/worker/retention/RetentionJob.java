@@ -13,9 +13,9 @@ import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.table.Table;
 import io.dredge.storage.Storage;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.job.DryRunStore;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.CommitCounts;
-import io.dredge.worker.job.DryRunPlans;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.PartitionedJob;
 import java.time.Clock;
@@ -31,7 +31,7 @@ import org.springframework.stereotype.Component;
 
 /** Drops the rows that are older than a limit. Any workers trim the files, and one commit takes them all. */
 @Component
-record RetentionJob(Clock clock, LegalHolds holds, DryRunPlans dryRuns, FileDeleter deleter, Storage storage)
+record RetentionJob(Clock clock, LegalHolds holds, DryRunStore dryRuns, FileDeleter deleter, Storage storage)
         implements PartitionedJob.CommitAtOnce<Limit, RetentionJob.Inputs, RetentionJob.Outputs> {
     private static final int GROUP_FILES = 16;
     private static final long GROUP_BYTES = 128 << 20;
@@ -56,7 +56,7 @@ record RetentionJob(Clock clock, LegalHolds holds, DryRunPlans dryRuns, FileDele
         Limit limit = new Limit(
                 options.column(), clock.instant().minus(options.olderThan()).truncatedTo(ChronoUnit.SECONDS));
         if (job.dryRun()) {
-            dryRuns.save(job, limit);
+            dryRuns.savePlan(job.fence(), limit);
             return new Plan<>(
                     limit,
                     List.of(),
@@ -64,7 +64,7 @@ record RetentionJob(Clock clock, LegalHolds holds, DryRunPlans dryRuns, FileDele
         }
         holds.requireNone(job.ref().key());
         job.table().requireWritable();
-        Limit shown = dryRuns.shownFor(job, Limit.class).orElse(limit);
+        Limit shown = dryRuns.planShownFor(job.fence(), Limit.class).orElse(limit);
         return new Plan<>(shown, groups(job.table().retention().plan(shown)), Map.of());
     }
 

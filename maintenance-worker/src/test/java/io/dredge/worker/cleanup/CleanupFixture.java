@@ -24,8 +24,8 @@ import io.dredge.store.Secrets;
 import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.cleanup.ImportRecords;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.job.DryRunStore;
 import io.dredge.store.table.TableDirectory;
-import io.dredge.worker.job.DryRunPlans;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
@@ -87,7 +87,7 @@ final class CleanupFixture {
         Secrets secrets = new Secrets("a-key-for-this-test");
         DeletionLists lists = new DeletionLists(JDBC, secrets);
         LegalHolds holds = new LegalHolds(JDBC, secrets);
-        DryRunPlans dryRuns = new DryRunPlans(JDBC, secrets);
+        DryRunStore dryRuns = new DryRunStore(JDBC, secrets);
         // The index reads the tables of other tests too, which this fixture's faults are not meant for.
         ImportIndex imports = new ImportIndex(new ImportRecords(JDBC, secrets), (ref, fence) -> {
             indexed.add(ref);

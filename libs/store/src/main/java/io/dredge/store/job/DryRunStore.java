@@ -1,5 +1,6 @@
 package io.dredge.store.job;
 
+import io.dredge.core.commit.JobFence;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.Json;
@@ -34,6 +35,21 @@ public record DryRunStore(JdbcClient jdbc, Secrets secrets) {
                 .params(dryRun, hash(table, options))
                 .query(Boolean.class)
                 .single();
+    }
+
+    /** Without its plan, a job that goes by the clock would destroy more than the dry run showed. */
+    public void savePlan(JobFence dryRun, Object plan) {
+        jdbc.sql("update dry_run set plan = ? where job_id = ?")
+                .params(secrets.sealJson(plan), dryRun.job())
+                .update();
+    }
+
+    /** Empty unless the job was started from a dry run. */
+    public <P> Optional<P> planShownFor(JobFence job, Class<P> type) {
+        return jdbc.sql("select plan from dry_run where run_id = ? and plan is not null")
+                .param(job.job())
+                .query((row, number) -> secrets.openJson(row.getBytes(1), type))
+                .optional();
     }
 
     public void forgetOld() {
