@@ -1,9 +1,10 @@
 package io.dredge.api.erasure;
 
-import io.dredge.store.erasure.AffectedFile;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.ErasureStatus;
+import io.dredge.core.erasure.state.TableReport;
 import io.dredge.store.erasure.ErasureSource;
-import io.dredge.store.erasure.ErasureStatus;
-import io.dredge.store.erasure.TableReport;
+import io.dredge.store.erasure.ErasureWatchStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +46,6 @@ public record ErasureView(
         List<String> notErased,
         @Nullable List<AffectedFile> files,
         @Nullable List<TableReport> tables,
-        List<Return> returns,
+        List<ErasureWatchStore.Reappearance> returns,
         @Nullable UUID repeatedAs,
-        @Nullable String alert) {
-
-    public record Return(String table, long rows, Instant foundAt) {}
-}
+        @Nullable String alert) {}

@@ -1,56 +1,53 @@
 package io.dredge.api.erasure;
 
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.ErasureStatus;
+import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableReport;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.store.Secrets;
-import io.dredge.store.erasure.AffectedFile;
-import io.dredge.store.erasure.ErasureSource;
-import io.dredge.store.erasure.ErasureStatus;
-import io.dredge.store.erasure.TableProgress;
-import io.dredge.store.erasure.TableReport;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Timestamp;
+import io.dredge.store.Json;
+import io.dredge.store.erasure.BatchTable;
+import io.dredge.store.erasure.ErasureBatchStore;
+import io.dredge.store.erasure.ErasureRequest;
+import io.dredge.store.erasure.ErasureRequestStore;
+import io.dredge.store.erasure.ErasureWatchStore;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
-import tools.jackson.core.type.TypeReference;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Reads requests, with their tables' progress as of the same moment. */
 @Component
 public class ErasureViews {
-    private static final JsonMapper JSON = new JsonMapper();
-    private static final String REQUESTS = """
-            select id, status, doubts, dry_run, immediate, source, requested_by, counts, types, linked_count, batch_id,
-                report, created_at, not_before, start_by, deadline, finished_at, watch_until,
-                exists (select from erasure_return where erasure_id = e.id) as returned,
-                (select id from erasure_repeat join erasure r using (id)
-                    where original = e.id and r.status <> 'CANCELLED' limit 1) as repeated_as
-            from erasure e
-            """;
-
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
+    private final ErasureRequestStore requests;
+    private final ErasureBatchStore batches;
+    private final ErasureWatchStore watch;
     private final Clock clock;
     private final TransactionTemplate snapshot;
 
-    ErasureViews(JdbcClient jdbc, Secrets secrets, Clock clock, PlatformTransactionManager transactions) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
+    ErasureViews(
+            ErasureRequestStore requests,
+            ErasureBatchStore batches,
+            ErasureWatchStore watch,
+            Clock clock,
+            PlatformTransactionManager transactions) {
+        this.requests = requests;
+        this.batches = batches;
+        this.watch = watch;
         this.clock = clock;
         snapshot = new TransactionTemplate(transactions);
         snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
@@ -65,162 +62,100 @@ public class ErasureViews {
     }
 
     public ErasureView require(UUID id) {
-        return read("where id = :id", Map.of("id", id), true).stream()
+        return read(() -> requests.find(id).stream().toList(), true).stream()
                 .findFirst()
                 .orElseThrow(
                         () -> new DredgeException(ErrorCode.ERASURE_NOT_FOUND, "There is no erasure '" + id + "'"));
     }
 
     public List<ErasureView> newest(@Nullable ErasureStatus status, int limit, long offset) {
-        return read(
-                "where :status in ('', status) order by created_at desc, id limit :limit offset :offset",
-                Map.of("status", status == null ? "" : status.name(), "limit", limit, "offset", offset),
-                false);
+        return read(() -> requests.newest(status, limit, offset), false);
     }
 
     public Optional<String> receipt(UUID id) {
-        return jdbc.sql("select receipt from erasure where id = ? and receipt is not null")
-                .param(id)
-                .query(String.class)
-                .optional();
+        return requests.receipt(id);
     }
 
-    private List<ErasureView> read(String condition, Map<String, ?> parameters, boolean withTables) {
-        Map<UUID, List<TableProgress>> batches = new HashMap<>();
-        return Optional.ofNullable(snapshot.execute(status -> jdbc.sql(REQUESTS + condition)
-                        .params(parameters)
-                        .query((row, number) -> view(row, batches, withTables))
-                        .list()))
-                .orElseThrow();
+    private List<ErasureView> read(Supplier<List<ErasureRequest>> query, boolean withTables) {
+        Map<UUID, List<BatchTable>> byBatch = new HashMap<>();
+        return Objects.requireNonNull(snapshot.execute(status -> query.get().stream()
+                .map(request -> view(request, tablesOf(request, byBatch), withTables))
+                .toList()));
     }
 
-    private ErasureView view(ResultSet row, Map<UUID, List<TableProgress>> batches, boolean withTables)
-            throws SQLException {
-        UUID id = row.getObject("id", UUID.class);
-        ErasureStatus status = ErasureStatus.valueOf(row.getString("status"));
-        List<String> doubts = texts(row, "doubts");
-        List<TableReport> tables = tables(row, batches);
-        Instant deadline = row.getTimestamp("deadline").toInstant();
-        Instant finished = instant(row.getTimestamp("finished_at"));
-        List<ErasureView.Return> returns = row.getBoolean("returned") ? returns(id) : List.of();
-        UUID repeatedAs = row.getObject("repeated_as", UUID.class);
+    private List<TableErasure> tablesOf(ErasureRequest request, Map<UUID, List<BatchTable>> byBatch) {
+        return Stream.ofNullable(request.batch())
+                .flatMap(batch -> byBatch.computeIfAbsent(batch, batches::tables).stream())
+                .map(BatchTable::erasure)
+                .filter(table -> table.concerns(request.types()))
+                .sorted(Comparator.comparing(table -> table.scope().table()))
+                .toList();
+    }
+
+    private ErasureView view(ErasureRequest request, List<TableErasure> inBatch, boolean withTables) {
+        UUID id = request.id();
+        ErasureRequest.Terms terms = request.terms();
+        List<TableReport> tables = request.batch() == null
+                ? Json.list(request.report(), TableReport.class)
+                : inBatch.stream().map(table -> TableReport.of(table, id)).toList();
+        Instant end = Objects.requireNonNullElseGet(request.finishedAt(), clock::instant);
         return new ErasureView(
                 id,
-                status,
-                status == ErasureStatus.BLOCKED
-                        ? reason(doubts, tables, row.getObject("batch_id") == null)
-                        : awaitedJob(row, batches),
-                doubts,
-                row.getBoolean("dry_run"),
-                row.getBoolean("immediate"),
-                ErasureSource.valueOf(row.getString("source")),
-                row.getString("requested_by"),
-                JSON.readValue(row.getString("counts"), new TypeReference<>() {}),
-                row.getInt("linked_count"),
-                row.getTimestamp("created_at").toInstant(),
-                row.getTimestamp("not_before").toInstant(),
-                row.getTimestamp("start_by").toInstant(),
-                deadline,
-                status != ErasureStatus.CANCELLED && deadline.isBefore(finished == null ? clock.instant() : finished),
-                finished,
-                instant(row.getTimestamp("watch_until")),
+                request.status(),
+                reason(request, tables),
+                request.doubts(),
+                terms.dryRun(),
+                terms.immediate(),
+                terms.source(),
+                terms.requestedBy(),
+                request.counts(),
+                request.linkedCount(),
+                terms.createdAt(),
+                terms.notBefore(),
+                terms.startBy(),
+                terms.deadline(),
+                request.status() != ErasureStatus.CANCELLED && terms.deadline().isBefore(end),
+                request.finishedAt(),
+                request.watchUntil(),
                 tables.stream().mapToLong(table -> table.found().rows()).sum(),
                 tables.stream().mapToLong(TableReport::rowsRemoved).sum(),
                 TableReport.notErasedIn(tables),
-                withTables ? files(row, batches) : null,
+                withTables ? files(request, inBatch) : null,
                 withTables ? tables : null,
-                returns,
-                repeatedAs,
-                returns.isEmpty() || repeatedAs != null
-                        ? null
-                        : "The person has come back. Erase them again with POST /api/v1/erasures/" + id + "/repeat");
+                request.returned() ? watch.reappearances(id) : List.of(),
+                request.repeatedAs(),
+                request.returned() && request.repeatedAs() == null
+                        ? "The person has come back. Erase them again with POST /api/v1/erasures/" + id + "/repeat"
+                        : null);
     }
 
-    private List<TableReport> tables(ResultSet row, Map<UUID, List<TableProgress>> batches) throws SQLException {
-        UUID batch = row.getObject("batch_id", UUID.class);
-        if (batch == null) {
-            String report = row.getString("report");
-            return report == null ? List.of() : JSON.readValue(report, new TypeReference<>() {});
+    private List<AffectedFile> files(ErasureRequest request, List<TableErasure> inBatch) {
+        return request.batch() == null
+                ? requests.previewedFiles(request.id())
+                : inBatch.stream()
+                        .filter(table -> table.awaitsCheck()
+                                && table.scope().declaration().declaresAny(request.types()))
+                        .flatMap(table -> table.sweep().awaited().stream())
+                        .toList();
+    }
+
+    /** Why a request is blocked, or goes on although its tables are done. */
+    private static @Nullable String reason(ErasureRequest request, List<TableReport> tables) {
+        if (request.status() != ErasureStatus.BLOCKED) {
+            return request.awaitedJob() == null
+                    ? null
+                    : "The options of the job " + request.awaitedJob()
+                            + " name someone who is being erased: wait for the job to end, or cancel it";
         }
-        UUID id = row.getObject("id", UUID.class);
-        List<String> types = texts(row, "types");
-        return batches.computeIfAbsent(batch, this::progress).stream()
-                .filter(table -> table.concerns(types))
-                .map(table -> table.reportFor(id))
-                .sorted(Comparator.comparing(TableReport::table))
-                .toList();
-    }
-
-    private List<AffectedFile> files(ResultSet row, Map<UUID, List<TableProgress>> batches) throws SQLException {
-        UUID batch = row.getObject("batch_id", UUID.class);
-        if (batch == null) {
-            return jdbc.sql("select files from erasure where id = ? and files is not null")
-                    .param(row.getObject("id", UUID.class))
-                    .query((stored, number) -> List.of(secrets.openJson(stored.getBytes(1), AffectedFile[].class)))
-                    .optional()
-                    .orElse(List.of());
-        }
-        List<String> types = texts(row, "types");
-        return batches.computeIfAbsent(batch, this::progress).stream()
-                .filter(table -> table.declaration.declaresAny(types) && table.step == TableProgress.Step.CHECKING)
-                .flatMap(table -> table.awaited.stream())
-                .toList();
-    }
-
-    /** Why a request goes on although its tables are done. */
-    private @Nullable String awaitedJob(ResultSet row, Map<UUID, List<TableProgress>> batches) throws SQLException {
-        UUID batch = row.getObject("batch_id", UUID.class);
-        if (batch == null) {
-            return null;
-        }
-        List<String> types = texts(row, "types");
-        List<TableProgress> own = batches.computeIfAbsent(batch, this::progress).stream()
-                .filter(table -> table.concerns(types))
-                .toList();
-        if (own.stream().anyMatch(table -> table.step != TableProgress.Step.DONE)) {
-            return null;
-        }
-        return own.stream()
-                .flatMap(table -> Stream.ofNullable(table.awaitedJob))
-                .findFirst()
-                .map(job -> "The options of the job " + job
-                        + " name someone who is being erased: wait for the job to end, or cancel it")
-                .orElse(null);
-    }
-
-    private List<TableProgress> progress(UUID batch) {
-        return jdbc.sql("select progress from erasure_table where batch_id = ?")
-                .param(batch)
-                .query((row, number) -> secrets.openJson(row.getBytes(1), TableProgress.class))
-                .list();
-    }
-
-    private List<ErasureView.Return> returns(UUID id) {
-        return jdbc.sql(
-                        "select t.id as table, rows, found_at from erasure_return join managed_table t on key = table_key"
-                                + " where erasure_id = ? order by found_at")
-                .param(id)
-                .query(ErasureView.Return.class)
-                .list();
-    }
-
-    private static String reason(List<String> doubts, List<TableReport> tables, boolean cancellable) {
-        String answer =
-                cancellable ? ": confirm the request, or cancel it" : ": confirm the request to erase those rows too";
+        String answer = request.batch() == null
+                ? ": confirm the request, or cancel it"
+                : ": confirm the request to erase those rows too";
         String reason = Stream.concat(
-                        doubts.stream().limit(1).map(doubt -> doubt + answer),
+                        request.doubts().stream().limit(1).map(doubt -> doubt + answer),
                         tables.stream()
                                 .filter(table -> table.obstacle() != null)
                                 .map(table -> table.table() + ": " + table.obstacle()))
                 .collect(Collectors.joining(". "));
         return reason.isEmpty() ? "The obstacle has just cleared" : reason;
-    }
-
-    private static List<String> texts(ResultSet row, String column) throws SQLException {
-        return List.of((String[]) row.getArray(column).getArray());
-    }
-
-    private static @Nullable Instant instant(@Nullable Timestamp time) {
-        return time == null ? null : time.toInstant();
     }
 }

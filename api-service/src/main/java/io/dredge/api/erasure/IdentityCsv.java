@@ -2,9 +2,10 @@ package io.dredge.api.erasure;
 
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.PhoneNumbers;
+import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.store.erasure.NamedIdentity;
+import io.dredge.store.erasure.ErasureRequestStore;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,8 +82,8 @@ final class IdentityCsv {
         } catch (DredgeException e) {
             faults.add(faults.size() < MOST_FAULTS_SHOWN ? "line " + row.line() + ": " + e.getMessage() : "");
         }
-        if (identities.size() + faults.size() > ErasureRequestService.MOST_IDENTITIES) {
-            String cause = "The file has more than " + ErasureRequestService.MOST_IDENTITIES + " identities: split it";
+        if (identities.size() + faults.size() > ErasureRequestStore.MOST_IDENTITIES) {
+            String cause = "The file has more than " + ErasureRequestStore.MOST_IDENTITIES + " identities: split it";
             throw new DredgeException(ErrorCode.TOO_LARGE, cause);
         }
         return true;

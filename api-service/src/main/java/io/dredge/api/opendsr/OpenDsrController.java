@@ -12,6 +12,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.errors.ProblemDetailsHandler;
 import io.dredge.service.security.Requires;
+import io.dredge.store.Json;
 import io.dredge.store.erasure.DeclarationStore;
 import io.swagger.v3.oas.annotations.Hidden;
 import jakarta.servlet.http.HttpServletRequest;
@@ -71,7 +72,7 @@ class OpenDsrController {
 
     @GetMapping("/discovery")
     ResponseEntity<byte[]> discovery() {
-        ObjectNode answer = SubjectRequest.JSON
+        ObjectNode answer = Json.MAPPER
                 .createObjectNode()
                 .put("api_version", OpenDsrStatuses.API_VERSION)
                 .put("processor_certificate", url("/opendsr/v2/certificate"));
@@ -145,7 +146,7 @@ class OpenDsrController {
                 ? HttpStatus.BAD_REQUEST.value()
                 : known.code().status();
         String message = internal ? "The processor failed" : known.getMessage();
-        ObjectNode answer = SubjectRequest.JSON.createObjectNode();
+        ObjectNode answer = Json.MAPPER.createObjectNode();
         answer.putObject("error")
                 .put("code", status)
                 .put("message", message)
@@ -158,7 +159,7 @@ class OpenDsrController {
     }
 
     private ResponseEntity<byte[]> signed(int status, JsonNode answer) {
-        byte[] body = SubjectRequest.JSON.writeValueAsBytes(answer);
+        byte[] body = Json.MAPPER.writeValueAsBytes(answer);
         return ResponseEntity.status(status)
                 .contentType(MediaType.APPLICATION_JSON)
                 .headers(headers -> headers.setAll(signer.headersFor(body)))

@@ -1,6 +1,7 @@
 package io.dredge.api.opendsr;
 
 import io.dredge.api.erasure.ErasureView;
+import io.dredge.store.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -29,7 +30,7 @@ final class OpenDsrStatuses {
         // A request can arrive after its deadline.
         Instant expected =
                 Collections.max(List.of(erasure.deadline(), erasure.startsBy().plus(Duration.ofDays(1))));
-        return SubjectRequest.JSON
+        return Json.MAPPER
                 .createObjectNode()
                 .put("controller_id", erasure.requestedBy())
                 .put("subject_request_id", id.toString())

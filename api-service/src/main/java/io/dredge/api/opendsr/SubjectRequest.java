@@ -2,10 +2,11 @@ package io.dredge.api.opendsr;
 
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.PhoneNumbers;
+import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.Json;
 import io.dredge.store.erasure.ErasureSource;
-import io.dredge.store.erasure.NamedIdentity;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -14,22 +15,16 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** An OpenDSR erasure request that has been checked. No message about one quotes a value from it. */
 record SubjectRequest(UUID id, Instant submitted, List<NamedIdentity> identities, List<String> callbacks) {
-    static final JsonMapper JSON = JsonMapper.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .build();
-
     private static final int MOST_CALLBACKS = 10;
 
     static SubjectRequest parse(byte[] body, OpenDsrProperties properties, PhoneNumbers phones) {
         JsonNode request;
         try {
-            request = JSON.readTree(body);
+            request = Json.STRICT.readTree(body);
         } catch (JacksonException e) {
             throw new DredgeException(ErrorCode.MALFORMED_JSON, "The body is not valid JSON");
         }

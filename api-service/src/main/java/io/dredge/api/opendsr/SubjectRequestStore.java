@@ -10,23 +10,21 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
 import io.dredge.store.erasure.ErasureSource;
+import io.dredge.store.erasure.OpenDsrStore;
+import io.dredge.store.erasure.OpenDsrStore.Known;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import org.springframework.dao.DuplicateKeyException;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Ties the ids that controllers choose to erasures. */
 @Component
 record SubjectRequestStore(
-        JdbcClient jdbc, ErasureRequestService erasures, ErasureViews views, Secrets secrets, Clock clock) {
-
-    private record Known(UUID erasureId, String fingerprint) {}
+        OpenDsrStore store, ErasureRequestService erasures, ErasureViews views, Secrets secrets, Clock clock) {
 
     /** The same request again gets the same erasure, since a controller resends one whose answer it lost. */
     ErasureView accept(Caller caller, SubjectRequest request) {
@@ -39,7 +37,7 @@ record SubjectRequestStore(
         String fingerprint = HexFormat.of()
                 .formatHex(
                         secrets.keyedHash("opendsr").doFinal(content.toString().getBytes(UTF_8)));
-        Known known = find(request.id()).orElseGet(() -> store(caller, request, fingerprint));
+        Known known = store.find(request.id()).orElseGet(() -> add(caller, request, fingerprint));
         if (!known.fingerprint().equals(fingerprint)) {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST, "A request for other identities has this 'subject_request_id'");
@@ -48,11 +46,12 @@ record SubjectRequestStore(
     }
 
     ErasureView require(UUID id) {
-        return find(id).map(known -> views.require(known.erasureId()))
+        return store.find(id)
+                .map(known -> views.require(known.erasureId()))
                 .orElseThrow(() -> new DredgeException(ErrorCode.ERASURE_NOT_FOUND, "There is no request " + id));
     }
 
-    private Known store(Caller caller, SubjectRequest request, String fingerprint) {
+    private Known add(Caller caller, SubjectRequest request, String fingerprint) {
         Instant deadline =
                 ErasureRequestService.monthAfter(Collections.min(List.of(request.submitted(), clock.instant())));
         try {
@@ -60,26 +59,10 @@ record SubjectRequestStore(
                     caller,
                     request.identities(),
                     new ErasureRequestService.Terms(ErasureSource.OPENDSR, false, false, deadline),
-                    id -> {
-                        jdbc.sql("insert into opendsr_request values (?, ?, ?)")
-                                .params(request.id(), id, fingerprint)
-                                .update();
-                        request.callbacks()
-                                .forEach(url -> jdbc.sql(
-                                                "insert into opendsr_callback (subject_request_id, url) values (?, ?)")
-                                        .params(request.id(), secrets.sealJson(url))
-                                        .update());
-                    });
+                    id -> store.add(request.id(), new Known(id, fingerprint), request.callbacks()));
             return new Known(erasure, fingerprint);
         } catch (DuplicateKeyException sentTwiceAtOnce) {
-            return find(request.id()).orElseThrow();
+            return store.find(request.id()).orElseThrow();
         }
-    }
-
-    private Optional<Known> find(UUID id) {
-        return jdbc.sql("select erasure_id, fingerprint from opendsr_request where subject_request_id = ?")
-                .param(id)
-                .query(Known.class)
-                .optional();
     }
 }

@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.erasure.IdentityFormat;
 import io.dredge.core.erasure.PhoneNumbers;
-import io.dredge.store.erasure.NamedIdentity;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.store.erasure.ErasureRequestStore;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Set;
@@ -169,9 +170,9 @@ class IdentityCsvTest {
 
     @Test
     void aMillionIdentitiesAreTakenAndOneMoreIsNot() {
-        String sheet = "customer_id\n" + "7\n".repeat(ErasureRequestService.MOST_IDENTITIES);
+        String sheet = "customer_id\n" + "7\n".repeat(ErasureRequestStore.MOST_IDENTITIES);
         assertThat(content(sheet.getBytes(UTF_8), null, DECLARED).identities())
-                .hasSize(ErasureRequestService.MOST_IDENTITIES);
+                .hasSize(ErasureRequestStore.MOST_IDENTITIES);
         assertThatThrownBy(() -> read((sheet + "8\n").getBytes(UTF_8))).hasMessageContaining("split it");
     }
 

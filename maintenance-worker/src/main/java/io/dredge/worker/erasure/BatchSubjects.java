@@ -1,10 +1,11 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SubjectIdentities;
-import io.dredge.store.erasure.ErasureSource;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.store.erasure.ErasureRequest.Identities;
 import io.dredge.store.erasure.IdentityVault;
-import io.dredge.store.erasure.NamedIdentity;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,16 +20,14 @@ import java.util.stream.Stream;
 
 /** A batch's identities, decrypted. They exist in this form only in a worker's memory. */
 final class BatchSubjects {
-    record Request(ErasureSource source, List<NamedIdentity> named, List<NamedIdentity> linked) {}
-
-    private final Map<UUID, Request> requests;
+    private final Map<UUID, Identities> requests;
     private final IdentityVault vault;
     private final SubjectIdentities subjects;
     private final UnaryOperator<String> keyedHash;
     private final Map<UUID, Map<Identity, Integer>> places = new ConcurrentHashMap<>();
     private final Map<UUID, Map<Integer, Set<String>>> types = new ConcurrentHashMap<>();
 
-    BatchSubjects(Map<UUID, Request> requests, IdentityVault vault) {
+    BatchSubjects(Map<UUID, Identities> requests, IdentityVault vault) {
         this.requests = requests;
         this.vault = vault;
         subjects = only(requests());
@@ -42,15 +41,26 @@ final class BatchSubjects {
     SubjectIdentities only(List<UUID> some) {
         Map<UUID, List<Identity>> identities = new LinkedHashMap<>();
         some.forEach(id -> identities.put(
-                id,
-                Stream.concat(get(id).named().stream(), get(id).linked().stream())
-                        .map(NamedIdentity::identity)
-                        .toList()));
+                id, identitiesOf(id).stream().map(NamedIdentity::identity).toList()));
         return vault.subjects(identities);
     }
 
     SubjectIdentities subjects() {
         return subjects;
+    }
+
+    List<NamedIdentity> identitiesOf(UUID request) {
+        return Stream.concat(get(request).named().stream(), get(request).linked().stream())
+                .toList();
+    }
+
+    /** A table that declares a linked type beside another can show others who share it, even with no link of its own. */
+    boolean couldShowSharing(PrivacyDeclaration declaration) {
+        return subjects.types().stream()
+                                .filter(declaration.identities()::containsKey)
+                                .count()
+                        > 1
+                && declaration.declaresAny(linkedTypes());
     }
 
     List<NamedIdentity> linkedTo(UUID request) {
@@ -104,7 +114,7 @@ final class BatchSubjects {
         return index;
     }
 
-    private Request get(UUID request) {
+    private Identities get(UUID request) {
         return Objects.requireNonNull(requests.get(request));
     }
 }

@@ -3,13 +3,15 @@ package io.dredge.worker.erasure;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
-import io.dredge.store.erasure.ErasureSource;
-import io.dredge.store.erasure.IdentityVault;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.store.erasure.ErasureBatch;
+import io.dredge.store.erasure.ErasureRequestStore;
 import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
 /** Decrypts a batch's identities once for all its tables and files, and forgets them soon after their last use. */
@@ -17,39 +19,37 @@ import org.springframework.stereotype.Component;
 class BatchSubjectsCache {
     private record Key(UUID batch, int revision) {}
 
-    private final JdbcClient jdbc;
-    private final IdentityVault vault;
+    private final ErasureRequestStore requests;
     private final Cache<Key, BatchSubjects> open = Caffeine.newBuilder()
             .softValues()
             .expireAfterAccess(Duration.ofSeconds(30))
             .scheduler(Scheduler.systemScheduler())
             .build();
 
-    BatchSubjectsCache(JdbcClient jdbc, IdentityVault vault) {
-        this.jdbc = jdbc;
-        this.vault = vault;
+    BatchSubjectsCache(ErasureRequestStore requests) {
+        this.requests = requests;
     }
 
     BatchSubjects of(ErasureBatch batch) {
-        return open.get(new Key(batch.id(), batch.revision()), this::read);
+        return open.get(
+                new Key(batch.id(), batch.revision()),
+                key -> new BatchSubjects(requests.identities(batch.id()), requests.vault()));
     }
 
     void forget(ErasureBatch batch) {
         open.asMap().keySet().removeIf(key -> key.batch().equals(batch.id()));
     }
 
-    private BatchSubjects read(Key key) {
-        Map<UUID, BatchSubjects.Request> requests = new LinkedHashMap<>();
-        jdbc.sql("select id, source, identities, linked from erasure where batch_id = ? order by id")
-                .param(key.batch())
-                .query(row -> {
-                    requests.put(
-                            row.getObject(1, UUID.class),
-                            new BatchSubjects.Request(
-                                    ErasureSource.valueOf(row.getString(2)),
-                                    vault.open(row.getBytes(3)),
-                                    vault.open(row.getBytes(4))));
-                });
-        return new BatchSubjects(requests, vault);
+    /** The identities that a privacy officer has chosen to skip, and that their requests still erase. */
+    Map<UUID, Set<NamedIdentity>> skippedButLinked(ErasureBatch batch) {
+        Map<UUID, Set<NamedIdentity>> links = new HashMap<>();
+        requests.skippedLinks(batch)
+                .forEach((request, skipped) -> links.put(
+                        request,
+                        of(batch).linkedTo(request).stream()
+                                .filter(named -> skipped.contains(named.identity()))
+                                .collect(Collectors.toSet())));
+        links.values().removeIf(Set::isEmpty);
+        return links;
     }
 }

@@ -1,11 +1,13 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.PrivacyDeclaration;
-import io.dredge.store.erasure.Share;
-import io.dredge.store.erasure.TableFinding;
-import io.dredge.store.erasure.TableReport;
-import io.dredge.store.erasure.WithdrawnFindings;
-import io.dredge.worker.erasure.TableProgressStore.Row;
+import io.dredge.core.erasure.state.Share;
+import io.dredge.core.erasure.state.TableFinding;
+import io.dredge.core.erasure.state.TableReport;
+import io.dredge.core.erasure.state.WithdrawnFindings;
+import io.dredge.store.Json;
+import io.dredge.store.erasure.BatchTable;
+import io.dredge.store.erasure.ErasureRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +16,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,58 +26,63 @@ import tools.jackson.databind.node.ObjectNode;
  * @param scope an earlier release stored none
  */
 record EarlierSearch(TableReport report, @Nullable Scope scope) {
-    private static final JsonMapper JSON = new JsonMapper();
     private static final String SCOPE = "scope";
 
     /** @param findings a request can wait more than once, and under several declarations */
     record Scope(UUID table, List<TableFinding> findings) {}
 
-    static List<EarlierSearch> read(@Nullable String json) {
+    private static List<EarlierSearch> read(@Nullable String json) {
         List<EarlierSearch> searches = new ArrayList<>();
-        for (JsonNode stored : JSON.readTree(json == null ? "[]" : json)) {
+        for (JsonNode stored : Json.MAPPER.readTree(json == null ? "[]" : json)) {
             searches.add(new EarlierSearch(
-                    JSON.treeToValue(stored, TableReport.class),
-                    stored.hasNonNull(SCOPE) ? JSON.treeToValue(stored.get(SCOPE), Scope.class) : null));
+                    Json.MAPPER.treeToValue(stored, TableReport.class),
+                    stored.hasNonNull(SCOPE) ? Json.MAPPER.treeToValue(stored.get(SCOPE), Scope.class) : null));
         }
         return searches;
     }
 
-    static String write(UUID request, List<Row> rows, List<EarlierSearch> earlier) {
+    /** The report of a request that is to wait for its confirmation, or to be searched for again. */
+    static String write(ErasureRequest waiting, List<BatchTable> rows) {
+        UUID request = waiting.id();
+        List<EarlierSearch> earlier = read(waiting.report());
         List<EarlierSearch> searches = new ArrayList<>(gone(rows, earlier));
-        for (Row row : rows) {
+        for (BatchTable row : rows) {
             List<TableFinding> findings = Stream.concat(
-                            findingsIn(row, earlier), row.progress().findingsOf(request).stream())
+                            findingsIn(row, earlier), row.erasure().findingsOf(request).stream())
                     .distinct()
                     .toList();
-            searches.add(new EarlierSearch(row.progress().reportFor(request), new Scope(row.table(), findings)));
+            searches.add(new EarlierSearch(TableReport.of(row.erasure(), request), new Scope(row.key(), findings)));
         }
-        ArrayNode stored = JSON.createArrayNode();
+        ArrayNode stored = Json.MAPPER.createArrayNode();
         for (EarlierSearch search : searches) {
-            ObjectNode report = JSON.valueToTree(search.report);
+            ObjectNode report = Json.MAPPER.valueToTree(search.report);
             if (search.scope != null) {
-                report.set(SCOPE, JSON.valueToTree(search.scope));
+                report.set(SCOPE, Json.MAPPER.valueToTree(search.scope));
             }
             stored.add(report);
         }
-        return JSON.writeValueAsString(stored);
+        return Json.MAPPER.writeValueAsString(stored);
     }
 
     /** The request's reports, which also state what it found under declarations that were given up while it waited. */
-    static List<TableReport> reports(UUID request, Set<String> types, List<Row> rows, List<EarlierSearch> earlier) {
+    static List<TableReport> reports(ErasureRequest completed, List<BatchTable> rows) {
+        UUID request = completed.id();
+        Set<String> types = Set.copyOf(completed.types());
+        List<EarlierSearch> earlier = read(completed.report());
         // A link leads to the person's rows in other tables too.
         Set<String> unlinked = earlier.stream()
                 .flatMap(search -> search.unlinkedTypes(rows, types))
                 .collect(Collectors.toSet());
         List<TableReport> reports = new ArrayList<>();
-        for (Row row : rows) {
-            TableFinding later = row.progress().findingOf(request);
+        for (BatchTable row : rows) {
+            TableFinding later = row.erasure().findingOf(request);
             // Under the same declarations, finding less only means that versions have expired or a link was skipped.
             List<TableFinding> left = findingsIn(row, earlier)
                     .filter(finding -> finding.declaration().declaresAny(unlinked)
                             || !WithdrawnFindings.covers(later.declaration(), finding.declaration(), types))
                     .filter(finding -> finding.leftBy(later).isPresent())
                     .toList();
-            TableReport report = row.progress().reportFor(request);
+            TableReport report = TableReport.of(row.erasure(), request);
             List<String> statements = left.stream()
                     .flatMap(finding -> finding.leftBy(later).stream())
                     .toList();
@@ -87,7 +93,7 @@ record EarlierSearch(TableReport report, @Nullable Scope scope) {
     }
 
     /** The searches that found the person in a table which the request no longer reaches. */
-    private static List<EarlierSearch> gone(List<Row> rows, List<EarlierSearch> earlier) {
+    private static List<EarlierSearch> gone(List<BatchTable> rows, List<EarlierSearch> earlier) {
         return earlier.stream()
                 .filter(search -> search.report.found().files() > 0
                         || search.findings().findAny().isPresent())
@@ -95,7 +101,7 @@ record EarlierSearch(TableReport report, @Nullable Scope scope) {
                 .toList();
     }
 
-    private static Stream<TableFinding> findingsIn(Row row, List<EarlierSearch> earlier) {
+    private static Stream<TableFinding> findingsIn(BatchTable row, List<EarlierSearch> earlier) {
         return earlier.stream().filter(search -> search.isOf(row)).flatMap(EarlierSearch::findings);
     }
 
@@ -106,10 +112,10 @@ record EarlierSearch(TableReport report, @Nullable Scope scope) {
     }
 
     /** The types that this table's links led to, and no longer do. */
-    private Stream<String> unlinkedTypes(List<Row> rows, Set<String> types) {
+    private Stream<String> unlinkedTypes(List<BatchTable> rows, Set<String> types) {
         List<PrivacyDeclaration.Link> now = rows.stream()
                 .filter(this::isOf)
-                .flatMap(row -> row.progress().declaration.links().stream())
+                .flatMap(row -> row.erasure().scope().declaration().links().stream())
                 .toList();
         return findings()
                 .flatMap(finding -> finding.declaration().linksFrom(types).stream())
@@ -117,10 +123,10 @@ record EarlierSearch(TableReport report, @Nullable Scope scope) {
                 .map(PrivacyDeclaration.Link::to);
     }
 
-    private boolean isOf(Row row) {
+    private boolean isOf(BatchTable row) {
         return scope != null
-                ? scope.table().equals(row.table())
-                : nameOf(report.table()).equals(nameOf(row.progress().table));
+                ? scope.table().equals(row.key())
+                : nameOf(report.table()).equals(nameOf(row.erasure().scope().table()));
     }
 
     private static String nameOf(String table) {

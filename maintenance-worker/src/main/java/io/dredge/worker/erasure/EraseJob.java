@@ -1,89 +1,114 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.core.erasure.Erasable;
+import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.ReplacementFile;
+import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.state.Share;
+import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.core.erasure.state.TableState;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.Table;
-import io.dredge.store.erasure.Share;
-import io.dredge.store.erasure.TableProgress;
-import io.dredge.store.erasure.TableProgress.Step;
-import io.dredge.worker.erasure.TableProgressStore.Found;
+import io.dredge.store.Json;
+import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.PartitionedJob;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Rewrites the files that hold a batch's people in one table, on any workers, and commits them all at once. */
+/**
+ * Erases a batch's people from one table, under two plans. The first rewrites the matched files on any workers, and
+ * commits them all at once. The job then gives up the table while it waits for readers. The second plan is the
+ * {@link FinalCheck}. The plans' groups differ in type, so they are converted here.
+ */
 @Component
-class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, MatchedFile, ReplacementFile> {
-    static final String TYPE = "erase";
+class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object, Object> {
+    private static final Plan<ErasePlan, Object> NOTHING =
+            new Plan<>(new ErasePlan(0, 0, true, false, null), List.of(), Map.of());
 
     /**
-     * @param held a legal hold or a doubt stood in the way, so there is nothing to commit
+     * The fields' names are those that the first release stored.
+     *
+     * @param holders how many files are to be rewritten
+     * @param held there is no rewrite to commit
      * @param inherited the matched files were found before this job held the table
+     * @param check the final check's search, if the groups are that search's
      */
-    record ErasePlan(long mark, int holders, boolean held, boolean inherited) {}
+    record ErasePlan(
+            long mark,
+            int holders,
+            boolean held,
+            boolean inherited,
+            @Nullable DistributedSearch check) {}
 
-    private final ErasureJobs jobs;
+    private final ErasureJobServices services;
     private final Counter rows;
 
-    EraseJob(ErasureJobs jobs, MeterRegistry meters) {
-        this.jobs = jobs;
+    EraseJob(ErasureJobServices services, MeterRegistry meters) {
+        this.services = services;
         rows = meters.counter("dredge.erasure.rows");
     }
 
     @Override
     public String type() {
-        return TYPE;
+        return JobType.ERASE.id();
     }
 
     @Override
-    public StoredTypes<ErasePlan, MatchedFile, ReplacementFile> storedTypes() {
-        return new StoredTypes<>(ErasePlan.class, MatchedFile.class, ReplacementFile.class);
+    public StoredTypes<ErasePlan, Object, Object> storedTypes() {
+        return new StoredTypes<>(ErasePlan.class, Object.class, Object.class);
     }
 
     @Override
-    public Plan<ErasePlan, MatchedFile> plan(JobContext job) {
-        return jobs.run(job, erasure -> {
-            TableErasureContext.requireErasable(job.table());
-            if (erasure.isHeld()) {
-                return new Plan<>(new ErasePlan(0, 0, true, false), List.of(), Map.of());
+    public Plan<ErasePlan, Object> plan(JobContext job) {
+        return services.run(job, true, erasure -> {
+            if (erasure.current().at(TableState.Erasing.class) && !hasCommitted(erasure)) {
+                return planRewrite(erasure);
             }
-            // Planning again means that the table changed under the last findings.
-            Optional<Found> earlier = jobs.tables()
-                    .found(job.fence())
-                    .filter(any -> job.fence().attempt() == 1 && !new SharedLinkReview(erasure).isOutdated());
-            Found found = earlier.or(() -> search(erasure)).orElse(null);
-            if (found == null) {
-                erasure.save();
-                return new Plan<>(new ErasePlan(0, 0, true, false), List.of(), Map.of());
+            // The orchestrator takes a skipped link out of the batch only when no job is working.
+            if (!erasure.current().awaitsCheck()
+                    || !services.people().skippedButLinked(erasure.batch).isEmpty()) {
+                return NOTHING;
+            }
+            Optional<Plan<DistributedSearch, SearchPlan.Group>> search = new FinalCheck(erasure).begin();
+            if (search.isEmpty()) {
+                pauseIfWaiting(erasure);
+                return NOTHING;
             }
             return new Plan<>(
-                    new ErasePlan(found.mark(), found.holders().size(), false, earlier.isPresent()),
-                    job.table().erasure().start(erasure.search(), found.holders()).stream()
-                            .map(matchedFile -> new Group<>(matchedFile, matchedFile.bytes()))
+                    new ErasePlan(0, 0, true, false, search.get().value()),
+                    search.get().groups().stream()
+                            .map(group -> new Group<Object>(group.work(), group.bytes()))
                             .toList(),
                     Map.of());
         });
     }
 
     @Override
-    public ReplacementFile run(JobContext job, ErasePlan plan, MatchedFile matchedFile) {
+    public Object run(JobContext job, ErasePlan plan, Object group) {
+        DistributedSearch check = plan.check();
         try {
-            return jobs.run(
+            return services.run(
                     job,
-                    erasure -> job.table()
-                            .erasure()
-                            .rewrite(new SharedLinkReview(erasure).search(job.table()), matchedFile));
+                    erasure -> check != null
+                            ? check.scan(erasure, Json.MAPPER.convertValue(group, SearchPlan.Group.class))
+                            : job.table()
+                                    .erasure()
+                                    .rewrite(
+                                            new SharedLinkReview(erasure).search(job.table()),
+                                            Json.MAPPER.convertValue(group, MatchedFile.class)));
         } catch (DredgeException e) {
             throw plan.inherited() && e.code() == ErrorCode.FILE_NOT_FOUND
                     ? new DredgeException(ErrorCode.COMMIT_REFUSED, "A file has expired since the search", e)
@@ -97,95 +122,146 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Matche
     }
 
     @Override
-    public Map<String, Object> commit(
-            JobContext job, ErasePlan plan, List<Finished<MatchedFile, ReplacementFile>> finished) {
-        return jobs.run(job, erasure -> {
-            TableProgress progress = erasure.progress();
-            if (erasure.isHeld() || plan.held()) {
-                discard(job, plan, finished);
-                withdraw(job, plan);
-                erasure.save();
-                return Map.of();
+    public Map<String, Object> commit(JobContext job, ErasePlan plan, List<Finished<Object, Object>> groups) {
+        DistributedSearch check = plan.check();
+        return services.run(job, erasure -> {
+            if (!plan.held()) {
+                commitRewrite(erasure, plan, outputs(groups, ReplacementFile.class));
+                pauseIfWaiting(erasure);
+            } else if (check != null && groups.size() == check.summary().groups()) {
+                new FinalCheck(erasure).finish(check, outputs(groups, SearchPlan.GroupResult.class));
+                pauseIfWaiting(erasure);
             }
-            List<ReplacementFile> written =
-                    finished.stream().map(Finished::output).toList();
-            if (!progress.removed.containsKey(job.fence().job())) {
-                job.writeJournal(written.size());
-                commit(erasure, plan, written);
-            }
-            if (progress.step == Step.CHECKING && erasure.batch().immediate()) {
-                erasure.destroy();
-                erasure.save();
-            }
-            // If the job planned again after its commit, the groups of this plan are not those that were committed.
-            return Map.of("filesRewritten", job.readJournal(Integer.class).orElse(written.size()));
+            boolean clean = erasure.current().state() instanceof TableState.Done;
+            return Map.of("filesRewritten", job.readJournal(Integer.class).orElse(0), "clean", clean);
         });
     }
 
     @Override
-    public void discard(JobContext job, ErasePlan plan, List<Finished<MatchedFile, ReplacementFile>> uncommitted) {
-        List<String> written = uncommitted.stream()
-                .map(group -> group.output().location())
+    public void discard(JobContext job, ErasePlan plan, List<Finished<Object, Object>> uncommitted) {
+        List<String> written = outputs(plan.held() ? List.of() : uncommitted, ReplacementFile.class).stream()
+                .map(ReplacementFile::location)
                 .filter(Objects::nonNull)
                 .toList();
         if (!written.isEmpty()) {
-            jobs.deleter().discard(job, written);
+            services.deleter().discard(job, written);
         }
     }
 
     @Override
     public void withdraw(JobContext job, ErasePlan plan) {
-        job.table().erasure().withdraw();
+        if (!plan.held()) {
+            job.table().erasure().withdraw();
+        }
+    }
+
+    private Plan<ErasePlan, Object> planRewrite(TableErasureContext erasure) {
+        JobContext job = erasure.job;
+        TableErasureContext.requireErasable(job.table());
+        // Planning again means that the table changed under the last matches.
+        Optional<StoredMatches> earlier = services.batches()
+                .matches(job.fence())
+                .filter(any -> job.fence().attempt() == 1
+                        && erasure.current().trustsMatches()
+                        && !new SharedLinkReview(erasure).isOutdated());
+        StoredMatches matches =
+                erasure.blockIfHeld() ? null : earlier.or(() -> search(erasure)).orElse(null);
+        if (matches == null) {
+            // An attempt that stopped before it stored its plan may have announced a commit.
+            job.table().erasure().withdraw();
+            erasure.save(null);
+            return NOTHING;
+        }
+        return new Plan<>(
+                new ErasePlan(matches.mark(), matches.holders().size(), false, earlier.isPresent(), null),
+                job.table().erasure().start(erasure.search(), matches.holders()).stream()
+                        .map(matchedFile -> new Group<Object>(matchedFile, matchedFile.bytes()))
+                        .toList(),
+                Map.of());
     }
 
     /** Empty if it found rows that need a confirmation first. */
-    private static Optional<Found> search(TableErasureContext erasure) {
-        Table table = erasure.job().table();
+    private static Optional<StoredMatches> search(TableErasureContext erasure) {
+        Table table = erasure.job.table();
         SharedLinkReview sharedLinks = new SharedLinkReview(erasure);
-        SearchResult findings = table.erasure().searchThoroughly(sharedLinks.search(table));
-        if (findings.obstacle() != null) {
-            throw new DredgeException(ErrorCode.UNSUPPORTED, findings.obstacle());
+        SearchResult result = table.erasure().searchThoroughly(sharedLinks.search(table));
+        if (result.obstacle() != null) {
+            throw new DredgeException(ErrorCode.UNSUPPORTED, result.obstacle());
         }
         TableDoubts doubts = new TableDoubts(erasure);
-        sharedLinks.raise(doubts, findings);
-        return erasure.searchesAgainFor(findings, doubts)
-                ? Optional.empty()
-                : Optional.of(TableErasureContext.found(findings));
+        sharedLinks.raise(doubts, result);
+        return doubts.matchesUnlessInDoubt(result);
     }
 
-    private void commit(TableErasureContext erasure, ErasePlan plan, List<ReplacementFile> written) {
-        TableProgress progress = erasure.progress();
-        erasure.job().stage("committing");
-        Table table = erasure.job().reload();
+    private void commitRewrite(TableErasureContext erasure, ErasePlan plan, List<ReplacementFile> written) {
+        if (!hasCommitted(erasure)) {
+            if (erasure.legalHold().isPresent()) {
+                // The written files are discarded with the plan, and the next plan finds the hold.
+                throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The table has come under a legal hold");
+            }
+            commitFiles(erasure, plan, written);
+        }
+        if (erasure.batch.immediate() && erasure.current().awaitsCheck()) {
+            erasure.destroy();
+            erasure.save(null);
+        }
+    }
+
+    private void commitFiles(TableErasureContext erasure, ErasePlan plan, List<ReplacementFile> written) {
+        JobContext job = erasure.job;
+        job.writeJournal(written.size());
+        job.stage("committing");
+        Table table = job.reload();
         TableErasureContext.requireErasable(table);
-        Erasable erasable = table.erasure();
-        List<MatchedFile> replaced = erasable
+        IdentitySearch search = new SharedLinkReview(erasure)
+                .searchToCommit(table)
+                .withUnconfirmed(new TableDoubts(erasure)::isUnconfirmed);
+        List<MatchedFile> replaced = table
+                .erasure()
                 .commit(
-                        new SharedLinkReview(erasure).searchToCommit(table).withUnconfirmed(erasure.unconfirmed()),
+                        search,
                         plan.mark(),
                         written,
-                        files -> erasure.condemn(files, erasure.endOfGrace(erasure.now())))
+                        files -> erasure.scheduleDestruction(files, erasure.endOfGrace(erasure.now())))
                 .stream()
                 .map(ReplacementFile::holder)
                 .toList();
         Instant now = erasure.now();
-        progress.removed.put(erasure.job().fence().job(), Share.byRequest(replaced));
-        progress.committedAt = now;
-        progress.historyToDrop = true;
-        progress.checked = null;
-        progress.firstListedAt = null;
+        Instant caughtUp = now.plus(table.erasure()
+                .historyGrace(Optional.ofNullable(services.properties().historyGrace())));
+        Instant graceEnds =
+                erasure.batch.immediate() ? Instant.EPOCH : Collections.max(List.of(erasure.endOfGrace(now), caughtUp));
         // The files that could not be rewritten make the job fail, and are tried again.
-        if (written.size() >= plan.holders()) {
-            progress.step = Step.CHECKING;
-            Instant caughtUp = now.plus(
-                    erasable.historyGrace(Optional.ofNullable(jobs.properties().historyGrace())));
-            Instant graceOver = erasure.endOfGrace(now);
-            progress.notBefore = erasure.batch().immediate() || graceOver.isAfter(caughtUp) ? graceOver : caughtUp;
-        }
-        erasure.save();
-        rows.increment((double) replaced.stream()
-                .flatMap(matchedFile -> matchedFile.rows().values().stream())
-                .mapToLong(Long::longValue)
-                .sum());
+        boolean whole = written.size() >= plan.holders();
+        erasure.apply(new TableEvent.Committed(job.fence().job(), Share.byRequest(replaced), whole ? graceEnds : null));
+        erasure.save(null);
+        replaced.forEach(file -> file.rows().values().forEach(count -> rows.increment(count.doubleValue())));
+    }
+
+    /** A job commits once. If the final check finds someone, the next round is another job. */
+    private static boolean hasCommitted(TableErasureContext erasure) {
+        return erasure.current()
+                .commits()
+                .removed()
+                .containsKey(erasure.job.fence().job());
+    }
+
+    /** At an obstacle the job ends instead, and the orchestrator starts another when it is worth trying again. */
+    private static void pauseIfWaiting(TableErasureContext erasure) {
+        TableErasure table = erasure.current();
+        table.waitsUntil().ifPresent(time -> {
+            if (table.delays().failingSince() != null) {
+                erasure.apply(new TableEvent.JobSucceeded());
+                erasure.save(null);
+            }
+            erasure.job.continueAt(
+                    time, table.at(TableState.Verifying.class) ? "waiting to check again" : "waiting for readers");
+        });
+    }
+
+    private static <T> List<T> outputs(List<Finished<Object, Object>> groups, Class<T> type) {
+        return groups.stream()
+                .map(group -> Json.MAPPER.convertValue(group.output(), type))
+                .toList();
     }
 }

@@ -1,16 +1,20 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.Identity;
-import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.state.ConfirmationQuestion;
+import io.dredge.core.erasure.state.ErasureStatus;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.core.erasure.state.TableState;
 import io.dredge.store.audit.AuditTrail;
-import io.dredge.store.erasure.AffectedFile;
-import io.dredge.store.erasure.ErasureStatus;
-import io.dredge.store.erasure.FileAnswers;
-import io.dredge.store.erasure.NamedIdentity;
-import io.dredge.store.erasure.TableProgress;
-import io.dredge.store.erasure.TableProgress.Step;
-import io.dredge.worker.erasure.ErasureBatch.Stage;
-import io.dredge.worker.erasure.TableProgressStore.Row;
+import io.dredge.store.erasure.BatchTable;
+import io.dredge.store.erasure.ErasureBatch;
+import io.dredge.store.erasure.ErasureBatch.Stage;
+import io.dredge.store.erasure.ErasureBatchStore;
+import io.dredge.store.erasure.ErasureRequest;
+import io.dredge.store.erasure.ErasureRequestStore;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,155 +23,141 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
 
-/** Takes a locked batch as far as it can go without waiting for a job. */
+/** Takes a locked batch as far as it can go without waiting for a job. It decides what no table can decide alone. */
 @Component
 record ErasureBatchSteps(
         ErasureBatchStore batches,
-        TableProgressStore tables,
+        ErasureRequestStore requests,
         ErasureTableSteps steps,
         BatchSubjectsCache people,
         ErasureCompleter completion,
-        FileAnswers answers,
-        JobRecordScrubber jobMentions,
-        LateSkips lateSkips,
-        AuditTrail audit) {
+        JobRecordScrubber scrubber,
+        AuditTrail audit,
+        Clock clock) {
+
+    /** Starts a batch if a request can wait no longer, and says whether one could not. */
+    boolean startBatch() {
+        Instant now = clock.instant();
+        Optional<ErasureRequestStore.Due> first = requests.lockNextDue(now);
+        first.ifPresent(due -> {
+            UUID batch = batches.create(due.immediate(), due.dryRun());
+            int joined = requests.start(due, batch, now);
+            if (!due.dryRun()) {
+                audit.record(AuditTrail.DREDGE, "erasure.batch-started", batch.toString(), Map.of("requests", joined));
+            }
+        });
+        return first.isPresent();
+    }
+
     void advance(ErasureBatch locked) {
         ErasureBatch batch = locked;
-        List<List<String>> typeSets = batches.typeSets(batch);
-        List<Row> rows = steps.collect(batch, typesOf(typeSets));
-        if (batch.stage() == Stage.ERASING && lateSkips.apply(batch, rows)) {
+        List<List<String>> typeSets = requests.typeSets(batch);
+        List<BatchTable> tables = steps.collect(batch, typesOf(typeSets));
+        if (batch.stage() == Stage.ERASING && skipLinksLate(batch, tables)) {
             return;
         }
-        if (batch.stage() == Stage.LINKING && linksAreKnown(batch, rows, typesOf(typeSets))) {
-            boolean linked = followLinks(batch, rows);
+        if (batch.stage() == Stage.LINKING && linksAreKnown(batch, tables, typesOf(typeSets))) {
+            boolean linked = followLinks(batch, tables);
             batch = batches.advance(batch, Stage.SEARCHING, linked);
             if (linked) {
-                typeSets = batches.typeSets(batch);
-                rows = steps.collect(batch, typesOf(typeSets));
+                typeSets = requests.typeSets(batch);
+                tables = steps.collect(batch, typesOf(typeSets));
             }
         }
+        Set<String> types = typesOf(typeSets);
         if (batch.stage() == Stage.SEARCHING
-                && rows.stream().allMatch(ErasureBatchSteps::isSearchedOrUnreadable)
-                && linksAreKnown(batch, rows, typesOf(typeSets))
-                && sharedLinksAreKnown(batch, rows)) {
+                && tables.stream().allMatch(ErasureBatchSteps::isSearchedOrUnreadable)
+                && linksAreKnown(batch, tables, types)
+                && sharedLinksAreKnown(batch, tables)) {
             if (batch.dryRun()) {
-                ConfirmationQuestion.in(rows).forEach(batches::doubt);
-                completion.completeDryRun(batch, rows);
+                ConfirmationQuestion.in(erasures(tables)).forEach(requests::ask);
+                completion.completeDryRun(batch, erasures(tables));
                 typeSets = List.of();
-            } else if (regroup(batch, rows)) {
+            } else if (regroup(batch, tables)) {
                 return;
             } else {
                 batch = batches.advance(batch, Stage.ERASING, false);
             }
         }
-        if (batch.stage() == Stage.ERASING) {
-            rows.stream()
-                    .filter(row -> row.job() == null && row.progress().step == Step.SEARCHED)
-                    .forEach(this::release);
-        }
         if (!typeSets.isEmpty()) {
-            noteDelay(rows);
-            rows.forEach(this::endWait);
-            steps.startJobs(batch, rows, typesOf(typeSets));
+            startJobs(batch, tables, types);
         }
-        if (settle(batch, rows, typeSets)) {
+        if (settle(batch, tables, typeSets)) {
             batches.remove(batch);
             people.forget(batch);
         }
     }
 
     /** A table that cannot be read may hide links, or others who share one, so a real request waits for it. */
-    private static boolean linksAreKnown(ErasureBatch batch, List<Row> rows, Set<String> types) {
-        return rows.stream()
-                .filter(row -> !row.progress().declaration.linksFrom(types).isEmpty())
-                .allMatch(row -> batch.dryRun() ? isSearchedOrUnreadable(row) : isSearched(row));
+    private static boolean linksAreKnown(ErasureBatch batch, List<BatchTable> tables, Set<String> types) {
+        return tables.stream()
+                .filter(table -> hasLinks(table, types))
+                .allMatch(table -> batch.dryRun() ? isSearchedOrUnreadable(table) : isSearched(table));
     }
 
-    private boolean sharedLinksAreKnown(ErasureBatch batch, List<Row> rows) {
-        return batch.dryRun() || rows.stream().noneMatch(row -> mayHideSharedLink(batch, row));
-    }
-
-    /**
-     * A table that declares a linked type beside another can show others who share it, even with no link of its own.
-     */
-    private boolean mayHideSharedLink(ErasureBatch batch, Row row) {
-        PrivacyDeclaration declaration = row.progress().declaration;
-        if (isSearched(row) || declaration.identities().size() < 2) {
-            return false;
-        }
-        BatchSubjects wanted = people.of(batch);
-        return declaration.declaresAny(wanted.linkedTypes())
-                && wanted.subjects().types().stream()
-                                .filter(declaration.identities()::containsKey)
-                                .count()
-                        > 1;
+    private boolean sharedLinksAreKnown(ErasureBatch batch, List<BatchTable> tables) {
+        return batch.dryRun()
+                || tables.stream()
+                        .filter(table -> !isSearched(table))
+                        .noneMatch(table -> people.of(batch)
+                                .couldShowSharing(table.erasure().scope().declaration()));
     }
 
     /** Adds the linked identities to their requests, and has the tables that may hold them searched again. */
-    private boolean followLinks(ErasureBatch batch, List<Row> rows) {
-        Map<UUID, Set<Identity>> skipped = batches.skippedLinks(batch);
-        Map<UUID, Map<Object, NamedIdentity>> linked = new HashMap<>();
+    private boolean followLinks(ErasureBatch batch, List<BatchTable> tables) {
+        Map<UUID, Set<Identity>> skipped = requests.skippedLinks(batch);
+        Map<UUID, Map<Identity, NamedIdentity>> linked = new HashMap<>();
         Set<String> types = new HashSet<>();
-        for (Row row : rows) {
-            row.progress()
-                    .linked
+        for (TableErasure table : erasures(tables)) {
+            table.findings()
+                    .linked()
                     .forEach((request, others) -> others.forEach(other -> {
-                        if (skipped.getOrDefault(request, Set.of()).contains(other.identity())) {
-                            return;
+                        if (!skipped.getOrDefault(request, Set.of()).contains(other.identity())) {
+                            linked.computeIfAbsent(request, first -> new LinkedHashMap<>())
+                                    .putIfAbsent(other.identity(), other);
+                            types.add(other.identity().type());
                         }
-                        linked.computeIfAbsent(request, first -> new LinkedHashMap<>())
-                                .putIfAbsent(other.identity(), other);
-                        types.add(other.identity().type());
                     }));
         }
-        linked.forEach((request, others) -> batches.link(request, List.copyOf(others.values())));
-        for (Row row : rows) {
-            TableProgress progress = row.progress();
-            if (isSearched(row) && !progress.abandoned && progress.declaration.declaresAny(types)) {
-                progress.linked = Map.of();
-                progress.linkDoubts = progress.doubts;
-                progress.step = Step.SEARCHING;
-                progress.obstacle = null;
-                progress.held = false;
-                tables.store(row);
-            }
-        }
+        linked.forEach((request, others) -> requests.link(request, List.copyOf(others.values())));
+        tables.replaceAll(table -> steps.apply(table, new TableEvent.LinksFollowed(types)));
         return !linked.isEmpty();
     }
 
     /** Keeps a doubted request, or one that a legal hold will block, from holding up the others. */
-    private boolean regroup(ErasureBatch batch, List<Row> rows) {
-        Map<UUID, ConfirmationQuestion> doubts = ConfirmationQuestion.in(rows);
-        Set<UUID> held = rows.stream()
-                .filter(row -> row.progress().held)
-                .flatMap(row -> row.progress().found.keySet().stream())
+    private boolean regroup(ErasureBatch batch, List<BatchTable> tables) {
+        Map<UUID, ConfirmationQuestion> doubts = ConfirmationQuestion.in(erasures(tables));
+        Set<UUID> held = erasures(tables).stream()
+                .filter(table ->
+                        table.obstacle().filter(TableState.Obstacle::legalHold).isPresent())
+                .flatMap(table -> table.findings().shares().keySet().stream())
                 .collect(Collectors.toSet());
-        if (doubts.isEmpty() && (held.isEmpty() || held.containsAll(batches.requests(batch)))) {
+        List<ErasureRequest> all = doubts.isEmpty() && held.isEmpty() ? List.of() : requests.in(batch);
+        if (doubts.isEmpty() && all.stream().allMatch(request -> held.contains(request.id()))) {
             return false;
         }
         // The restart forgets what was found under declarations that have been given up, for every request.
-        boolean narrowed =
-                rows.stream().anyMatch(row -> !row.progress().withdrawals.isEmpty());
-        for (UUID request : narrowed ? batches.requests(batch) : doubts.keySet()) {
-            batches.keepReport(request, completion.interimReport(request, rows));
+        boolean narrowed = erasures(tables).stream()
+                .anyMatch(table -> !table.findings().withdrawals().isEmpty());
+        for (ErasureRequest request : all) {
+            if (narrowed || doubts.containsKey(request.id())) {
+                requests.keepReport(request.id(), EarlierSearch.write(request, tables));
+            }
         }
         if (doubts.isEmpty()) {
-            batches.split(batch, held);
+            requests.moveTo(batches.create(batch.immediate(), false), held);
         }
         doubts.forEach((request, question) -> {
-            batches.addSharedLinks(
-                    request,
-                    rows.stream()
-                            .flatMap(row -> row.progress().sharedLinks.getOrDefault(request, List.of()).stream())
-                            .toList());
-            batches.setAside(request, question);
+            requests.addSharedLinks(request, question.sharedLinks());
+            requests.setAside(request, question);
         });
+        requests.forgetLinks(batch);
         batches.restart(batch);
         people.forget(batch);
         doubts.forEach((request, question) -> audit.record(
@@ -175,73 +165,78 @@ record ErasureBatchSteps(
         return true;
     }
 
-    /** Lets a searched table be erased. One that was searched late, and raised a doubt, waits for the confirmation. */
-    private void release(Row row) {
-        TableProgress progress = row.progress();
-        boolean hindered = progress.obstacle != null && !progress.held;
-        progress.step = progress.foundAnyone ? Step.ERASING : Step.CHECKING;
-        if (!progress.doubts.isEmpty()) {
-            ConfirmationQuestion.in(List.of(row)).forEach((request, question) -> {
-                if (batches.doubt(request, question)) {
-                    batches.addSharedLinks(request, progress.sharedLinks.getOrDefault(request, List.of()));
+    /** Takes links that were skipped after the batch began to erase out of their requests, and says whether any were. */
+    private boolean skipLinksLate(ErasureBatch batch, List<BatchTable> tables) {
+        Map<UUID, Set<NamedIdentity>> skipped = people.skippedButLinked(batch);
+        // A job must see the same people from its search to its commit.
+        if (!skipped.isEmpty() && tables.stream().noneMatch(BatchTable::busy)) {
+            Map<UUID, List<String>> types = new HashMap<>();
+            skipped.forEach((request, links) -> {
+                List<NamedIdentity> linked = people.of(batch).linkedTo(request);
+                requests.link(
+                        request,
+                        linked.stream().filter(named -> !links.contains(named)).toList());
+                requests.withdrawQuestion(request);
+                types.put(
+                        request,
+                        links.stream().map(named -> named.identity().type()).toList());
+            });
+            tables.forEach(table -> steps.apply(table, new TableEvent.LinksSkipped(types)));
+            batches.advance(batch, batch.stage(), true);
+            people.forget(batch);
+        }
+        return !skipped.isEmpty();
+    }
+
+    private void startJobs(ErasureBatch batch, List<BatchTable> tables, Set<String> types) {
+        if (batch.stage() == Stage.ERASING) {
+            tables.replaceAll(this::release);
+        }
+        if (ErasureStatus.of(erasures(tables)) == ErasureStatus.BLOCKED) {
+            tables.replaceAll(table -> steps.apply(table, new TableEvent.BatchDelayed()));
+        }
+        if (erasures(tables).stream().anyMatch(table -> !table.sweep().awaited().isEmpty())) {
+            TableEvent answered = new TableEvent.FilesAnswered(
+                    requests.fileAnswers(batch.id()).keySet());
+            tables.replaceAll(table -> steps.apply(table, answered));
+        }
+        tables.stream()
+                .filter(table -> batch.stage() != Stage.LINKING || hasLinks(table, types))
+                .forEach(steps::startJob);
+    }
+
+    /** The requests of a table that was searched late ask about its doubts without leaving the batch. */
+    private BatchTable release(BatchTable table) {
+        TableErasure erasure = table.erasure();
+        if (!table.busy()
+                && erasure.at(TableState.Found.class)
+                && !erasure.doubts().open().isEmpty()) {
+            ConfirmationQuestion.in(List.of(erasure)).forEach((request, question) -> {
+                if (requests.ask(request, question)) {
+                    requests.addSharedLinks(request, question.sharedLinks());
                 }
             });
-            progress.step = Step.SEARCHING;
-            progress.obstacle = "A request in this batch may take other people's rows, and must be confirmed";
-            steps.backOff(progress);
-        } else if (hindered) {
-            tables.forgetFound(row);
         }
-        tables.store(row);
+        return steps.apply(table, new TableEvent.Released());
     }
 
-    private void noteDelay(List<Row> rows) {
-        if (rows.stream().noneMatch(row -> row.progress().blocks())) {
-            return;
-        }
-        for (Row row : rows) {
-            if (row.job() == null && !row.progress().delayed) {
-                row.progress().delayed = true;
-                tables.store(row);
-            }
-        }
-    }
-
-    /** An answer about a file, or the time to look for a writer's commit, cuts an obstacle's back-off short. */
-    private void endWait(Row row) {
-        TableProgress progress = row.progress();
-        if (row.job() != null || progress.step != Step.CHECKING || progress.awaited.isEmpty()) {
-            return;
-        }
-        Set<String> answered = answers.ofBatch(row.batch()).keySet();
-        if (progress.awaited.stream().map(AffectedFile::id).anyMatch(answered::contains)
-                && progress.answersSeen < answered.size()) {
-            progress.answersSeen = answered.size();
-            progress.obstacle = null;
-            progress.notBefore = Instant.EPOCH;
-        } else if (progress.lookAgainAt != null
-                && !progress.lookAgainAt.isAfter(steps.clock().instant())) {
-            progress.notBefore = Instant.EPOCH;
-        } else {
-            return;
-        }
-        progress.lookAgainAt = null;
-    }
-
-    /** Completes the requests whose tables are all done, and says whether none is left. */
-    private boolean settle(ErasureBatch batch, List<Row> rows, List<List<String>> typeSets) {
+    /** Completes the requests whose tables have all ended, and says whether none is left. */
+    private boolean settle(ErasureBatch batch, List<BatchTable> tables, List<List<String>> typeSets) {
         List<Runnable> completions = new ArrayList<>();
         for (List<String> types : typeSets) {
-            List<Row> own =
-                    rows.stream().filter(row -> row.progress().concerns(types)).toList();
-            if (batch.stage() == Stage.ERASING
-                    && own.stream().allMatch(row -> row.job() == null && row.progress().step == Step.DONE)
-                    && clearJobs(batch, own)) {
+            List<BatchTable> own = tables.stream()
+                    .filter(table -> table.erasure().concerns(types))
+                    .toList();
+            boolean ended = batch.stage() == Stage.ERASING
+                    && own.stream()
+                            .allMatch(table ->
+                                    table.job() == null && table.erasure().hasEnded());
+            UUID awaitedJob = ended ? scrubber.remove(people.of(batch), own).orElse(null) : null;
+            if (ended && awaitedJob == null) {
                 completions.add(() -> completion.complete(batch, types, own));
             } else {
-                boolean blocked = !batch.dryRun()
-                        && own.stream().anyMatch(row -> row.progress().blocks());
-                batches.show(batch, types, blocked ? ErasureStatus.BLOCKED : ErasureStatus.IN_PROGRESS);
+                ErasureStatus status = batch.dryRun() ? ErasureStatus.IN_PROGRESS : ErasureStatus.of(erasures(own));
+                requests.show(batch, types, status, awaitedJob);
             }
         }
         // These take the audit trail's lock, which is taken last.
@@ -249,24 +244,20 @@ record ErasureBatchSteps(
         return completions.size() == typeSets.size();
     }
 
-    /** Takes the people out of other jobs, and says whether it could. If not, the tables name the job to wait for. */
-    private boolean clearJobs(ErasureBatch batch, List<Row> done) {
-        UUID awaited = jobMentions.remove(people.of(batch), done).orElse(null);
-        for (Row row : done) {
-            if (!Objects.equals(row.progress().awaitedJob, awaited)) {
-                row.progress().awaitedJob = awaited;
-                tables.store(row);
-            }
-        }
-        return awaited == null;
+    private static boolean hasLinks(BatchTable table, Set<String> types) {
+        return !table.erasure().scope().declaration().linksFrom(types).isEmpty();
     }
 
-    private static boolean isSearched(Row row) {
-        return row.job() == null && row.progress().step != Step.SEARCHING;
+    private static boolean isSearched(BatchTable table) {
+        return !table.busy() && !table.erasure().at(TableState.Searching.class);
     }
 
-    private static boolean isSearchedOrUnreadable(Row row) {
-        return isSearched(row) || (row.job() == null && row.progress().obstacle != null);
+    private static boolean isSearchedOrUnreadable(BatchTable table) {
+        return isSearched(table) || (!table.busy() && table.erasure().obstacle().isPresent());
+    }
+
+    private static List<TableErasure> erasures(List<BatchTable> tables) {
+        return tables.stream().map(BatchTable::erasure).toList();
     }
 
     private static Set<String> typesOf(List<List<String>> typeSets) {

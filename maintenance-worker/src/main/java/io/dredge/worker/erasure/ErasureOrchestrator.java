@@ -2,6 +2,7 @@ package io.dredge.worker.erasure;
 
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerThreads;
@@ -45,7 +46,7 @@ class ErasureOrchestrator {
     @EventListener(ApplicationReadyEvent.class)
     void start() {
         running = true;
-        loop.scheduleWithFixedDelay(this::conduct, 0, 1, TimeUnit.SECONDS);
+        loop.scheduleWithFixedDelay(this::advanceAll, 0, 1, TimeUnit.SECONDS);
     }
 
     @EventListener(ContextClosedEvent.class)
@@ -71,16 +72,16 @@ class ErasureOrchestrator {
 
     private void wake() {
         if (running && !woken.getAndSet(true)) {
-            loop.execute(this::conduct);
+            loop.execute(this::advanceAll);
         }
     }
 
-    private void conduct() {
+    private void advanceAll() {
         woken.set(false);
         guarded(() -> {
             boolean more = true;
             while (more) {
-                more = Boolean.TRUE.equals(transaction.execute(status -> batches.startOne()));
+                more = Boolean.TRUE.equals(transaction.execute(status -> steps.startBatch()));
             }
             for (UUID id : batches.open()) {
                 guarded(() -> advance(id));

@@ -1,110 +1,137 @@
 package io.dredge.worker.erasure;
 
+import io.dredge.core.erasure.IdentitySearch;
+import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.core.erasure.state.TableState.Obstacle;
+import io.dredge.core.job.JobType;
 import io.dredge.core.table.Table;
-import io.dredge.store.erasure.NamedIdentity;
-import io.dredge.store.erasure.Share;
-import io.dredge.store.erasure.TableProgress;
+import io.dredge.store.erasure.ErasureBatch;
+import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
 import io.dredge.worker.job.JobContext;
-import io.dredge.worker.job.SimpleJob;
+import io.dredge.worker.job.PartitionedJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Finds a batch's people in one table. It only reads, so it waits for no other job. */
 @Component
-class ErasureSearchJob implements SimpleJob {
-    static final String TYPE = "erasure-search";
+record ErasureSearchJob(ErasureJobServices services)
+        implements PartitionedJob.Scan<ErasureSearchJob.SearchJobPlan, SearchPlan.Group, SearchPlan.GroupResult> {
 
-    private final ErasureJobs jobs;
-    private final UnreferencedFileLister listing;
-    private final PurgedTables purged;
-
-    ErasureSearchJob(ErasureJobs jobs, UnreferencedFileLister listing, PurgedTables purged) {
-        this.jobs = jobs;
-        this.listing = listing;
-        this.purged = purged;
-    }
+    /** @param search is null if the table was small enough to be searched while planning */
+    record SearchJobPlan(@Nullable DistributedSearch search, long filesSearched) {}
 
     @Override
     public String type() {
-        return TYPE;
+        return JobType.ERASURE_SEARCH.id();
     }
 
     @Override
-    public boolean holdsTable() {
-        return false;
+    public StoredTypes<SearchJobPlan, SearchPlan.Group, SearchPlan.GroupResult> storedTypes() {
+        return new StoredTypes<>(SearchJobPlan.class, SearchPlan.Group.class, SearchPlan.GroupResult.class);
     }
 
     @Override
-    public Map<String, Object> run(JobContext job) {
-        return jobs.run(job, erasure -> {
-            if (purged.isPurged(job.ref())) {
-                passOver(erasure);
-                return Map.of("filesSearched", 0);
+    public Plan<SearchJobPlan, SearchPlan.Group> plan(JobContext job) {
+        return services.run(job, erasure -> {
+            if (services.purged().isPurged(job.ref())) {
+                erasure.apply(new TableEvent.FoundPurged(
+                        erasure.batch.dryRun() ? services.purged().preview(erasure) : List.of()));
+                erasure.save(null);
+                return finished(0);
             }
-            SearchResult findings = search(erasure);
-            // Rows that may be another person's are counted again when the erasure begins, as more may have come.
-            boolean certain =
-                    erasure.people().subjects().ambiguities(findings, "").isEmpty();
-            erasure.save(findings.foundAnyone() && certain ? TableErasureContext.found(findings) : null);
-            return Map.of("filesSearched", findings.coverage().files());
+            return DistributedSearch.start(
+                    erasure,
+                    job.table(),
+                    search(erasure),
+                    SearchScope.PRUNED,
+                    result -> finished(report(erasure, result)),
+                    plan -> new Plan<>(new SearchJobPlan(plan.value(), 0), plan.groups(), Map.of()));
         });
     }
 
-    /** A purged table has no rows, and the last pass deals with what is left in its folder. */
-    private void passOver(TableErasureContext erasure) {
-        TableProgress progress = erasure.progress();
-        progress.foundAnyone = false;
-        progress.doubts = Map.of();
-        progress.preview = erasure.batch().dryRun() ? purged.preview(erasure) : List.of();
-        progress.step = TableProgress.Step.SEARCHED;
-        erasure.save();
+    @Override
+    public SearchPlan.GroupResult run(JobContext job, SearchJobPlan plan, SearchPlan.Group group) {
+        return services.run(
+                job, erasure -> Objects.requireNonNull(plan.search()).scan(erasure, group));
     }
 
-    private SearchResult search(TableErasureContext erasure) {
-        TableProgress progress = erasure.progress();
-        Table table = erasure.job().table();
-        boolean linking = erasure.batch().stage() == ErasureBatch.Stage.LINKING;
-        SharedLinkReview sharedLinks = new SharedLinkReview(erasure);
-        SearchResult findings = table.erasure().search(linking ? erasure.searchWithLinks() : sharedLinks.search(table));
-        progress.searchedState = findings.coverage().state();
-        progress.found = Share.byRequest(findings.holders());
-        progress.foundAnyone = findings.foundAnyone();
-        // What an earlier commit has cost the table stays in the receipt.
-        if (progress.removed.isEmpty()) {
-            progress.losses.clear();
-        }
-        progress.losses.addAll(findings.losses());
-        progress.linked = linking ? linked(erasure.people(), findings) : Map.of();
+    @Override
+    public Map<String, Object> collect(
+            JobContext job, SearchJobPlan plan, List<Finished<SearchPlan.Group, SearchPlan.GroupResult>> groups) {
+        DistributedSearch search = plan.search();
+        List<SearchPlan.GroupResult> results =
+                groups.stream().map(Finished::output).toList();
+        long files = search == null
+                ? plan.filesSearched()
+                : services.run(
+                        job, erasure -> report(erasure, search.join(erasure, job.table(), search(erasure), results)));
+        return Map.of("filesSearched", files);
+    }
+
+    private static Plan<SearchJobPlan, SearchPlan.Group> finished(long filesSearched) {
+        return new Plan<>(new SearchJobPlan(null, filesSearched), List.of(), Map.of());
+    }
+
+    private static IdentitySearch search(TableErasureContext erasure) {
+        return isLinking(erasure)
+                ? erasure.searchWithLinks()
+                : new SharedLinkReview(erasure).search(erasure.job.table());
+    }
+
+    /** Saves what the search means for the table, and returns how many files it covered. */
+    private static long report(TableErasureContext erasure, SearchResult result) {
+        Table table = erasure.job.table();
+        boolean linking = isLinking(erasure);
         TableDoubts doubts = new TableDoubts(erasure);
-        doubts.raiseForShares(findings);
-        doubts.raiseForAmbiguities(findings);
+        doubts.raiseForShares(result);
+        doubts.raiseForAmbiguities(result);
         if (linking) {
-            doubts.raiseForLinks(findings);
+            doubts.raiseForLinks(result);
         }
-        progress.sharedLinks = linking ? Map.of() : sharedLinks.raise(doubts, findings);
-        progress.doubts = doubts.open();
-        if (erasure.batch().dryRun() && table.readOnlyReason().isEmpty()) {
-            progress.preview = new FilePreview(erasure, listing).of(erasure.search(), findings);
-        }
-        progress.step = TableProgress.Step.SEARCHED;
-        progress.obstacle = table.readOnlyReason()
+        Map<UUID, List<NamedIdentity>> shared =
+                linking ? Map.of() : new SharedLinkReview(erasure).raise(doubts, result);
+        List<AffectedFile> preview =
+                erasure.batch.dryRun() && table.readOnlyReason().isEmpty()
+                        ? FilePreview.of(erasure, result)
+                        : List.of();
+        Optional<Obstacle> hold = result.foundAnyone() ? erasure.legalHold() : Optional.empty();
+        String refusal = table.readOnlyReason()
                 .or(table.cleanup()::borrowedFilesReason)
                 .map(reason -> "Dredge does not change it: " + reason)
-                .orElse(findings.obstacle());
-        if (findings.foundAnyone()) {
-            erasure.isHeld();
-        }
-        return findings;
+                .orElse(result.obstacle());
+        Obstacle foreseen = hold.orElse(refusal == null ? null : new Obstacle(refusal, false));
+        erasure.apply(new TableEvent.Searched(
+                result,
+                linking ? linked(erasure.people(), result) : Map.of(),
+                doubts.open(),
+                shared,
+                preview,
+                foreseen));
+        // Rows that may be another person's are counted again when the erasure begins, as more may have come.
+        boolean certain = erasure.people().subjects().ambiguities(result, "").isEmpty();
+        erasure.save(result.foundAnyone() && certain ? StoredMatches.of(result) : null);
+        return result.coverage().files();
     }
 
-    private static Map<UUID, List<NamedIdentity>> linked(BatchSubjects people, SearchResult findings) {
+    private static boolean isLinking(TableErasureContext erasure) {
+        return erasure.batch.stage() == ErasureBatch.Stage.LINKING;
+    }
+
+    private static Map<UUID, List<NamedIdentity>> linked(BatchSubjects people, SearchResult result) {
         Map<UUID, List<NamedIdentity>> linked = new HashMap<>();
-        findings.linked().forEach((identity, others) -> {
+        result.linked().forEach((identity, others) -> {
             for (UUID request : people.subjects().requestsOf(identity)) {
                 int place = people.placeOf(request, identity);
                 others.forEach(other -> linked.computeIfAbsent(request, first -> new ArrayList<>())

@@ -1,11 +1,10 @@
 package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.AffectedFile.Action;
+import io.dredge.core.erasure.state.AffectedFile.Kind;
 import io.dredge.core.units.Durations;
-import io.dredge.store.erasure.AffectedFile;
-import io.dredge.store.erasure.AffectedFile.Action;
-import io.dredge.store.erasure.AffectedFile.Kind;
-import io.dredge.store.erasure.IdentityVault;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.util.function.UnaryOperator;
 
@@ -17,10 +16,10 @@ final class FileDescriptions {
     private final SubjectTextMatcher people;
     private final UnaryOperator<String> keyedHash;
 
-    FileDescriptions(TableErasureContext erasure, IdentityVault vault) {
+    FileDescriptions(TableErasureContext erasure) {
         this.erasure = erasure;
         people = new SubjectTextMatcher(erasure.people().subjects());
-        keyedHash = vault.keyedHash();
+        keyedHash = erasure.services.vault().keyedHash();
     }
 
     AffectedFile of(Decision decision) {
@@ -39,7 +38,7 @@ final class FileDescriptions {
     AffectedFile of(UnreferencedFile file, Kind kind, boolean holds, Action action) {
         return new AffectedFile(
                 idOf(file),
-                erasure.progress().table,
+                erasure.current().scope().table(),
                 people.maskPath(file.location()),
                 file.size(),
                 kind,
@@ -61,7 +60,7 @@ final class FileDescriptions {
                         + " Confirm that it is to be destroyed or kept, or remove the person from it"
                 : (file.holdsPerson() ? " holds the person" : " cannot be read yet")
                         + ", and may be a running writer's. The request waits until it is committed, removed or "
-                        + Durations.format(erasure.services().properties().orphanAge())
+                        + Durations.format(erasure.services.properties().orphanAge())
                         + " old, or until you confirm that its writer is dead";
         return file.path() + cause + (others == 0 ? "" : ". The request lists " + others + " more under 'files'");
     }

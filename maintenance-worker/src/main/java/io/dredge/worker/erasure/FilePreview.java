@@ -6,32 +6,32 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.AffectedFile.Action;
+import io.dredge.core.erasure.state.AffectedFile.Kind;
 import io.dredge.core.table.Table;
-import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
-import io.dredge.store.erasure.AffectedFile;
-import io.dredge.store.erasure.AffectedFile.Action;
-import io.dredge.store.erasure.AffectedFile.Kind;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lists, for a dry run, every file that the erasure would destroy, wait for or ask about. */
-record FilePreview(TableErasureContext erasure, UnreferencedFileLister listing) {
+final class FilePreview {
+    private FilePreview() {}
 
-    List<AffectedFile> of(IdentitySearch search, SearchResult findings) {
-        Table table = erasure.job().table();
-        FileDescriptions descriptions = new FileDescriptions(erasure, listing.vault());
+    static List<AffectedFile> of(TableErasureContext erasure, SearchResult findings) {
+        IdentitySearch search = erasure.search();
+        Table table = erasure.job.table();
+        FileDescriptions descriptions = new FileDescriptions(erasure);
         UnreferencedFileReview.Outcome unreferencedFiles =
-                new UnreferencedFileReview(erasure, listing).run(erasure.now(), findings.foundAnyone());
+                new UnreferencedFileReview(erasure).run(erasure.now(), findings.foundAnyone());
         Map<String, AffectedFile> files = new ConcurrentHashMap<>();
         Set<String> destroyed = new HashSet<>();
         for (Decision decision : unreferencedFiles.decisions()) {
@@ -53,7 +53,8 @@ record FilePreview(TableErasureContext erasure, UnreferencedFileLister listing) 
                         .toList();
         ParallelCalls.forEach(
                 referenced,
-                location -> stat(location).ifPresent(stored -> {
+                location -> erasure.services.listing().storage().stat(location).ifPresent(found -> {
+                    UnreferencedFile stored = unread(location, null, found.size(), found.modified());
                     AffectedFile file =
                             descriptions.of(stored, Kind.REFERENCED, matchedFiles.contains(location), Action.DESTROY);
                     files.put(file.id(), file);
@@ -69,11 +70,6 @@ record FilePreview(TableErasureContext erasure, UnreferencedFileLister listing) 
         return files.values().stream()
                 .sorted(Comparator.comparing(AffectedFile::path).thenComparing(AffectedFile::id))
                 .toList();
-    }
-
-    private Optional<UnreferencedFile> stat(String location) {
-        Optional<StoredFile> file = listing.storage().stat(location);
-        return file.map(found -> unread(location, null, found.size(), found.modified()));
     }
 
     private static UnreferencedFile unread(String location, @Nullable String version, long size, Instant modified) {

@@ -8,13 +8,15 @@ import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.AffectedFile.Action;
+import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.table.TableRef;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
 import io.dredge.store.cleanup.DeletionProgress;
-import io.dredge.store.erasure.AffectedFile;
-import io.dredge.store.erasure.AffectedFile.Action;
-import io.dredge.store.erasure.TableProgress;
+import io.dredge.store.table.ManagedTableStore;
 import io.dredge.tables.erasure.UnreferencedContent;
 import io.dredge.tables.erasure.UnreferencedFileSearch;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
@@ -26,7 +28,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
@@ -34,7 +35,7 @@ import org.springframework.stereotype.Component;
  * leaves in the folder is searched without the table, which nobody can restore or commit to.
  */
 @Component
-record PurgedTables(JdbcClient jdbc, UnreferencedFileLister listing) {
+record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
     private static final Pattern OWN =
             Pattern.compile("(?s)(?:data|metadata)/.*\\.(?:parquet|orc|avro|puffin|stats|metadata\\.json(?:\\.gz)?)");
     private static final Pattern MARKS_A_TABLE =
@@ -42,36 +43,32 @@ record PurgedTables(JdbcClient jdbc, UnreferencedFileLister listing) {
 
     boolean isPurged(TableRef table) {
         return table.dropped()
-                && jdbc.sql(
-                                "select metadata_location from managed_table where key = ? and metadata_location is not null")
-                        .param(table.key())
-                        .query(String.class)
-                        .optional()
+                && tables.find(table.key())
+                        .map(row -> row.metadataLocation())
                         .filter(metadata -> listing.storage().stat(metadata).isEmpty())
                         .isPresent();
     }
 
     List<AffectedFile> preview(TableErasureContext erasure) {
-        FileDescriptions descriptions = new FileDescriptions(erasure, listing.vault());
+        FileDescriptions descriptions = new FileDescriptions(erasure);
         return review(erasure).stream().map(descriptions::of).toList();
     }
 
-    /** Says whether nothing is left to do. If not, the progress says why. */
-    boolean clear(TableErasureContext erasure) {
-        TableProgress progress = erasure.progress();
-        FileDescriptions descriptions = new FileDescriptions(erasure, listing.vault());
+    /** Stands in for the final check. */
+    void clear(TableErasureContext erasure) {
+        FileDescriptions descriptions = new FileDescriptions(erasure);
         ReviewedFiles files = ReviewedFiles.of(
-                review(erasure), listing.answers().ofBatch(erasure.batch().id()), descriptions);
-        if (!files.toDelete().isEmpty() && erasure.isHeld()) {
-            return false;
+                review(erasure), erasure.services.requests().fileAnswers(erasure.batch.id()), descriptions);
+        if (!files.toDelete().isEmpty() && erasure.blockIfHeld()) {
+            return;
         }
         List<UnreferencedFile> toDelete =
                 files.toDelete().stream().map(Decision::unreferenced).toList();
-        DeletionProgress done = erasure.services()
+        DeletionProgress done = erasure.services
                 .deleter()
                 .destroyInPurgedTable(
-                        erasure.job(),
-                        erasure.batch().id(),
+                        erasure.job,
+                        erasure.batch.id(),
                         toDelete.stream()
                                 .filter(unreferenced -> unreferenced.version() == null)
                                 .map(UnreferencedFile::location)
@@ -79,23 +76,29 @@ record PurgedTables(JdbcClient jdbc, UnreferencedFileLister listing) {
                         toDelete.stream()
                                 .flatMap(UnreferencedFileReview::asOldVersion)
                                 .toList());
-        progress.filesDestroyed = Math.max(progress.filesDestroyed, done.removedFiles());
-        done.failure().ifPresent(cause -> progress.obstacle = "Storage does not let a file be destroyed: " + cause);
-        done.nextDue().ifPresent(due -> progress.notBefore = due);
-        progress.awaited = files.awaited().stream().map(descriptions::of).toList();
-        progress.awaited.stream()
-                .findFirst()
-                .ifPresent(first -> progress.obstacle = descriptions.obstacle(first, progress.awaited.size() - 1));
-        progress.keptFiles = files.keptByRequest(
-                erasure.people(), subjects -> inspector(new IdentitySearch(subjects, progress.declaration)));
-        progress.notes = List.of("The table was dropped and purged, so only what was left in its folder was searched");
-        progress.checked = null;
-        progress.checkedAt = erasure.now();
-        return done.waiting() == 0 && progress.awaited.isEmpty();
+        boolean destroyed =
+                erasure.noteDestroyed(done, erasure.current().deletions().latest());
+        List<AffectedFile> awaited =
+                files.awaited().stream().map(descriptions::of).toList();
+        TableErasure.Sweep old = erasure.current().sweep();
+        erasure.apply(new TableEvent.Swept(new TableErasure.Sweep(
+                old.firstListedAt(),
+                old.unfinished(),
+                old.scheduled(),
+                awaited,
+                old.awaitedSince(),
+                files.keptByRequest(
+                        erasure.people(), subjects -> inspector(new IdentitySearch(subjects, erasure.declaration()))),
+                List.of("The table was dropped and purged, so only what was left in its folder was searched"))));
+        if (!awaited.isEmpty()) {
+            erasure.obstruct(descriptions.obstacle(awaited.get(0), awaited.size() - 1));
+        } else if (destroyed) {
+            erasure.apply(new TableEvent.Verified(true));
+        }
     }
 
     private List<Decision> review(TableErasureContext erasure) {
-        TableRef table = erasure.job().ref();
+        TableRef table = erasure.job.ref();
         TableFolder home = TableFolder.of(table.location());
         List<UnreferencedFile> unreferencedFiles = list(home);
         // Another table may have been made in the folder since.
@@ -106,7 +109,7 @@ record PurgedTables(JdbcClient jdbc, UnreferencedFileLister listing) {
         ReachableFiles theirs = new ReachableFiles();
         listing.overlapping().walkSharing(table, List.of(home), theirs);
         UnreferencedFileInspector inspector =
-                inspector(new IdentitySearch(erasure.people().subjects(), erasure.progress().declaration));
+                inspector(new IdentitySearch(erasure.people().subjects(), erasure.declaration()));
         Queue<Decision> decisions = new ConcurrentLinkedQueue<>();
         ParallelCalls.forEach(unreferencedFiles, unreferenced -> {
             if (unreferenced.version() == null && theirs.contains(unreferenced.location())) {

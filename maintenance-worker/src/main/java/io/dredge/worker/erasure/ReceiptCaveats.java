@@ -10,9 +10,8 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
+import io.dredge.store.erasure.BatchTable;
 import io.dredge.store.erasure.DeclarationStore;
-import io.dredge.store.table.TableDirectory;
-import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Says, for a receipt, where a person may still be. */
@@ -49,27 +47,27 @@ class ReceiptCaveats {
 
     record Unsearched(String table, List<String> columns) {}
 
-    private record Managed(TableRef ref, long commits, PrivacyDeclaration declaration) {}
-
     private record Version(UUID table, long commits) {}
 
-    private final JdbcClient jdbc;
+    private final DeclarationStore declarations;
     private final TableLoader tables;
     private final Cache<Version, List<LeafColumn>> known =
             Caffeine.newBuilder().maximumSize(20_000).build();
 
-    ReceiptCaveats(JdbcClient jdbc, TableLoader tables) {
-        this.jdbc = jdbc;
+    ReceiptCaveats(DeclarationStore declarations, TableLoader tables) {
+        this.declarations = declarations;
         this.tables = tables;
     }
 
-    Statement beyond(List<Row> searched) {
-        Map<UUID, Set<String>> covered =
-                searched.stream().collect(Collectors.toMap(Row::table, row -> Set.copyOf(row.progress().columns)));
+    Statement beyond(List<BatchTable> searched) {
+        Map<UUID, Set<String>> covered = searched.stream()
+                .collect(Collectors.toMap(
+                        BatchTable::key,
+                        table -> Set.copyOf(table.erasure().scope().columns())));
         Collection<Unsearched> whole = new ConcurrentLinkedQueue<>();
         Collection<Unsearched> partly = new ConcurrentLinkedQueue<>();
         Collection<String> unreadable = new ConcurrentLinkedQueue<>();
-        ParallelCalls.forEach(managed(), table -> {
+        ParallelCalls.forEach(declarations.everyTable(), table -> {
             Set<String> done = covered.get(table.ref().key());
             try {
                 List<String> columns = identityLike(table)
@@ -92,7 +90,7 @@ class ReceiptCaveats {
                 unreadable.stream().sorted().toList());
     }
 
-    private Stream<String> identityLike(Managed table) {
+    private Stream<String> identityLike(DeclarationStore.Managed table) {
         TableRef ref = table.ref();
         // Only the coordinator's own tables are sure to count every change.
         List<LeafColumn> columns = ref.byLocation()
@@ -105,15 +103,6 @@ class ReceiptCaveats {
                         new DeclarationEditor(columns, declaration).labelsOf(declaration.identityColumns()).stream(),
                         IdentityHints.undeclared(columns, declaration).stream())
                 .distinct();
-    }
-
-    private List<Managed> managed() {
-        return jdbc.sql("select * from managed_table left join table_identity on table_key = key")
-                .query((row, number) -> new Managed(
-                        TableDirectory.ROW.mapRow(row, number),
-                        row.getLong("commit_count"),
-                        DeclarationStore.parse(row.getString("declaration"))))
-                .list();
     }
 
     private static List<Unsearched> sorted(Collection<Unsearched> tables) {

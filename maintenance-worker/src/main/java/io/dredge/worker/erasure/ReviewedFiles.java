@@ -3,7 +3,7 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.core.erasure.UnreferencedFile;
-import io.dredge.store.erasure.AffectedFile.Action;
+import io.dredge.core.erasure.state.AffectedFile.Action;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.util.ArrayList;
 import java.util.HashMap;

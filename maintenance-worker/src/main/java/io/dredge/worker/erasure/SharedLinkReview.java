@@ -3,14 +3,15 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.core.erasure.state.TableErasure;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.erasure.DeclarationStore.Declared;
-import io.dredge.store.erasure.NamedIdentity;
-import io.dredge.store.erasure.TableProgress;
+import io.dredge.store.erasure.ErasureBatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +42,7 @@ record SharedLinkReview(TableErasureContext erasure) {
             Map<UUID, List<NamedIdentity>> asked = new HashMap<>();
             // Hudi asks from the threads that rewrite its file groups.
             synchronized (doubts) {
-                raise(doubts, erasure.job().ref(), shared, asked);
+                raise(doubts, erasure.job.ref(), shared, asked);
             }
             return !asked.isEmpty();
         });
@@ -49,10 +50,10 @@ record SharedLinkReview(TableErasureContext erasure) {
 
     /** Whether this table is to be erased by a link long after the batch's tables were searched together. */
     boolean isOutdated() {
-        TableProgress progress = erasure.progress();
-        return erasure.batch().stage() == ErasureBatch.Stage.ERASING
-                && (progress.delayed || progress.rounds > 0)
-                && progress.declaration.declaresAny(erasure.people().linkedTypes());
+        TableErasure table = erasure.current();
+        return erasure.batch.stage() == ErasureBatch.Stage.ERASING
+                && (table.delays().batchDelayed() || table.findings().rounds() > 0)
+                && erasure.declaration().declaresAny(erasure.people().linkedTypes());
     }
 
     /** Raises what a {@link #search} has shown, and returns the identities that their requests have to ask about. */
@@ -62,7 +63,7 @@ record SharedLinkReview(TableErasureContext erasure) {
         if (erasure.people().linkedTypes().isEmpty() || found.isEmpty()) {
             return asked;
         }
-        raise(doubts, erasure.job().ref(), own().in(found, findings.linkedRows()), asked);
+        raise(doubts, erasure.job.ref(), own().in(found, findings.linkedRows()), asked);
         if (isOutdated()) {
             for (TableRef other : othersThatCouldShowSharing()) {
                 Map<UUID, List<Integer>> shared = sharedIn(other);
@@ -88,22 +89,19 @@ record SharedLinkReview(TableErasureContext erasure) {
 
     /** A table that has only the linked type cannot tell whose its rows are, and one that has two types may. */
     private List<TableRef> othersThatCouldShowSharing() {
-        Set<String> types = erasure.people().subjects().types();
-        return erasure.services().declarations().declaring(erasure.people().linkedTypes()).stream()
-                .filter(other -> types.stream()
-                                .filter(other.declaration().identities()::containsKey)
-                                .count()
-                        > 1)
+
+        return erasure.services.declarations().declaring(erasure.people().linkedTypes()).stream()
+                .filter(other -> erasure.people().couldShowSharing(other.declaration()))
                 .map(Declared::table)
                 .filter(other -> !other.dropped()
-                        && !other.key().equals(erasure.job().ref().key()))
+                        && !other.key().equals(erasure.job.ref().key()))
                 .toList();
     }
 
     private Map<UUID, List<Integer>> sharedIn(TableRef other) {
         for (int attempt = 1; ; attempt++) {
             try {
-                return searchOther(erasure.services().managed().load(other));
+                return searchOther(erasure.services.managed().load(other));
             } catch (RuntimeException e) {
                 DredgeException known = FailureClassifier.classify(e);
                 // That table's own erasure may have destroyed a file just now.
@@ -123,7 +121,7 @@ record SharedLinkReview(TableErasureContext erasure) {
 
     private Map<UUID, List<Integer>> searchOther(Table table) {
         PrivacyDeclaration declaration =
-                erasure.services().declarations().follow(table).declaration();
+                erasure.services.declarations().follow(table).declaration();
         SharedLinks links = new SharedLinks(erasure.people(), declaration);
         SearchResult findings = table.erasure()
                 .search(links.backwards(
@@ -133,6 +131,6 @@ record SharedLinkReview(TableErasureContext erasure) {
     }
 
     private SharedLinks own() {
-        return new SharedLinks(erasure.people(), erasure.progress().declaration);
+        return new SharedLinks(erasure.people(), erasure.declaration());
     }
 }

@@ -2,12 +2,16 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.PlausibilityLimits;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.state.Confirmations;
+import io.dredge.core.erasure.state.ErasureDoubt;
+import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.table.TableRef;
-import io.dredge.store.erasure.ErasureDoubt;
+import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 
@@ -22,12 +26,22 @@ final class TableDoubts {
     TableDoubts(TableErasureContext erasure) {
         this.erasure = erasure;
         people = erasure.people();
-        table = erasure.progress().table;
-        confirmations = erasure.services().batches().confirmations(erasure.batch());
+        table = erasure.current().scope().table();
+        confirmations = erasure.services.requests().confirmations(erasure.batch);
     }
 
     Map<UUID, List<ErasureDoubt>> open() {
         return open;
+    }
+
+    /** What a late search leaves to erase. If it has raised a doubt, the table goes back to its search, which asks. */
+    Optional<StoredMatches> matchesUnlessInDoubt(SearchResult findings) {
+        raiseForAmbiguities(findings);
+        if (open.isEmpty()) {
+            return Optional.of(StoredMatches.of(findings));
+        }
+        erasure.apply(new TableEvent.DoubtRaised());
+        return Optional.empty();
     }
 
     void raiseForShares(SearchResult findings) {
@@ -61,7 +75,7 @@ final class TableDoubts {
     /** Says whether the request has to ask about an identity that is shared in this table or another. */
     boolean raiseForSharedLink(UUID request, int number, TableRef where) {
         String text = "other people share in "
-                + (where.key().equals(erasure.job().ref().key()) ? table : where.id())
+                + (where.key().equals(erasure.job.ref().key()) ? table : where.id())
                 + ", and a confirmation would erase them too. Skip the shared links to spare them";
         return raiseUnlessConfirmed(request, doubt(where, request, number, "shared", 0, text));
     }
@@ -74,7 +88,8 @@ final class TableDoubts {
 
     /** The rows that a last pass finds are not those that were confirmed before it, so each round asks anew. */
     private ErasureDoubt ambiguity(UUID request, int number, long rows, String text) {
-        return doubt(request, number, "rows of round " + erasure.progress().rounds, rows, text);
+        return doubt(
+                request, number, "rows of round " + erasure.current().findings().rounds(), rows, text);
     }
 
     private void raiseImplausible(int number, String kind, String text) {
@@ -99,7 +114,7 @@ final class TableDoubts {
     }
 
     private ErasureDoubt doubt(UUID request, int number, String kind, long rows, String text) {
-        return doubt(erasure.job().ref(), request, number, kind, rows, text);
+        return doubt(erasure.job.ref(), request, number, kind, rows, text);
     }
 
     private ErasureDoubt doubt(TableRef where, UUID request, int number, String kind, long rows, String text) {
@@ -109,6 +124,6 @@ final class TableDoubts {
     }
 
     private PlausibilityLimits plausibility() {
-        return erasure.services().properties().plausibility();
+        return erasure.services.properties().plausibility();
     }
 }

@@ -5,32 +5,72 @@ import io.dredge.core.erasure.FollowedDeclaration;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
-import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableErasure.Deletions;
+import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.core.erasure.state.TableState.Obstacle;
+import io.dredge.core.erasure.state.TableTransitions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.store.cleanup.DeletionProgress;
-import io.dredge.store.erasure.LegalHolds;
-import io.dredge.store.erasure.TableProgress;
-import io.dredge.worker.erasure.TableProgressStore.Found;
+import io.dredge.store.erasure.ErasureBatch;
+import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
 import io.dredge.worker.job.JobContext;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One job's part of a batch: its table, whom to look for, and the steps that the jobs share. */
-record TableErasureContext(ErasureJobs services, JobContext job, ErasureBatch batch, TableProgress progress) {
+/** One step of a job in its table: whom to look for, and the erasure as the step's events have left it. */
+final class TableErasureContext {
+    final ErasureJobServices services;
+    final JobContext job;
+    final ErasureBatch batch;
+    private TableErasure current;
+
+    TableErasureContext(ErasureJobServices services, JobContext job, ErasureBatch batch, TableErasure stored) {
+        this.services = services;
+        this.job = job;
+        this.batch = batch;
+        current = stored;
+    }
+
+    TableErasure current() {
+        return current;
+    }
+
+    /** The event counts only once it is {@linkplain #save saved}. */
+    void apply(TableEvent event) {
+        current = TableTransitions.next(current, event, now());
+    }
+
+    void obstruct(String reason) {
+        apply(new TableEvent.Obstructed(new Obstacle(reason, false)));
+    }
+
+    /** @param matches replace those that are stored */
+    void save(@Nullable StoredMatches matches) {
+        services.batches().save(job.fence(), current, matches);
+    }
+
+    Instant now() {
+        return services.clock().instant();
+    }
 
     BatchSubjects people() {
         return services.people().of(batch);
+    }
+
+    PrivacyDeclaration declaration() {
+        return current.scope().declaration();
     }
 
     IdentitySearch search() {
@@ -46,14 +86,20 @@ record TableErasureContext(ErasureJobs services, JobContext job, ErasureBatch ba
         return search(follow(job.table(), true, false));
     }
 
+    private IdentitySearch search(PrivacyDeclaration declaration) {
+        JobOptions policy = new JobOptions(Map.of(), services.defaults().of(job.table(), "erasure"));
+        return new IdentitySearch(
+                people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
+    }
+
     /** Brings the declaration up to date with the table's schema, and throws if a change leaves it in doubt. */
     private PrivacyDeclaration follow(Table table, boolean withLinks, boolean reloaded) {
         List<LeafColumn> columns = table.erasure().columns();
         Set<String> types = people().subjects().types();
         PrivacyDeclaration stored = services.declarations().follow(table).declaration();
-        FollowedDeclaration own = new FollowedDeclaration(progress.declaration, columns);
+        FollowedDeclaration own = new FollowedDeclaration(declaration(), columns);
         // The owner's changes to the columns take effect between jobs, and start the table's search again.
-        boolean unchanged = stored.hasSameColumnsAs(progress.declaration) || stored.hasSameColumnsAs(own.declaration());
+        boolean unchanged = stored.hasSameColumnsAs(declaration()) || stored.hasSameColumnsAs(own.declaration());
         FollowedDeclaration followed = unchanged ? new FollowedDeclaration(stored, columns) : own;
         PrivacyDeclaration declaration = followed.declaration();
         Set<String> needed = new TreeSet<>(types);
@@ -68,59 +114,12 @@ record TableErasureContext(ErasureJobs services, JobContext job, ErasureBatch ba
             // The declaration may know of a newer schema than the job does.
             return follow(job.reload(), withLinks, true);
         }
-        if (!declaration.hasSameColumnsAs(progress.declaration)) {
-            progress.checked = null;
-        }
-        progress.declaration = declaration;
-        progress.columns = new DeclarationEditor(columns, declaration)
+        List<String> labels = new DeclarationEditor(columns, declaration)
                 .labelsOf(types.stream()
                         .flatMap(type -> declaration.identities().getOrDefault(type, List.of()).stream())
                         .toList());
+        apply(new TableEvent.SchemaFollowed(declaration, labels));
         return declaration;
-    }
-
-    private IdentitySearch search(PrivacyDeclaration declaration) {
-        JobOptions policy = new JobOptions(Map.of(), services.defaults().of(job.table(), "erasure"));
-        return new IdentitySearch(
-                people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
-    }
-
-    Instant now() {
-        return services.clock().instant();
-    }
-
-    void save() {
-        save(null);
-    }
-
-    void save(@Nullable Found found) {
-        services.tables().save(job.fence(), progress, found);
-    }
-
-    /**
-     * Sends the table back to its search, which asks for a confirmation, if rows that may be another person's have
-     * arrived since. Says whether it did.
-     */
-    boolean searchesAgainFor(SearchResult findings) {
-        return searchesAgainFor(findings, new TableDoubts(this));
-    }
-
-    /** @param doubts what else the findings have raised */
-    boolean searchesAgainFor(SearchResult findings, TableDoubts doubts) {
-        doubts.raiseForAmbiguities(findings);
-        if (doubts.open().isEmpty()) {
-            return false;
-        }
-        progress.step = TableProgress.Step.SEARCHING;
-        return true;
-    }
-
-    BiPredicate<Integer, Long> unconfirmed() {
-        return new TableDoubts(this)::isUnconfirmed;
-    }
-
-    static Found found(SearchResult findings) {
-        return new Found(findings.coverage().mark(), findings.holders());
     }
 
     /** Throws unless Dredge may both commit to the table and delete its files. */
@@ -129,13 +128,17 @@ record TableErasureContext(ErasureJobs services, JobContext job, ErasureBatch ba
         CleanupPreconditions.requireOwnFiles(table);
     }
 
-    /** Notes a legal hold as the obstacle, if the table has one. Ask just before each change. */
-    boolean isHeld() {
-        Optional<LegalHolds.Hold> hold =
-                services.holds().on(job.ref().key()).stream().findFirst();
-        progress.held = hold.isPresent();
-        hold.ifPresent(first -> progress.obstacle = "It is under the legal hold " + first.id() + ": " + first.reason());
-        return progress.held;
+    Optional<Obstacle> legalHold() {
+        return services.holds().on(job.ref().key()).stream()
+                .findFirst()
+                .map(hold -> new Obstacle("It is under the legal hold " + hold.id() + ": " + hold.reason(), true));
+    }
+
+    /** Blocks the table if it has a legal hold, and says whether it did. Ask just before each change. */
+    boolean blockIfHeld() {
+        Optional<Obstacle> hold = legalHold();
+        hold.map(TableEvent.Obstructed::new).ifPresent(this::apply);
+        return hold.isPresent();
     }
 
     Instant endOfGrace(Instant from) {
@@ -144,29 +147,38 @@ record TableErasureContext(ErasureJobs services, JobContext job, ErasureBatch ba
                 : from.plus(services.properties().readerGrace());
     }
 
-    /** Lists files for destruction. Those that Dredge may not delete are noted first, so that no crash loses them. */
-    void condemn(Collection<String> files, Instant notBefore) {
-        List<String> outside = services.deleter().scheduleDestruction(job, batch.id(), files, notBefore);
-        if (progress.outside.addAll(outside)) {
-            save(services.tables().found(job.fence()).orElse(null));
+    /** Lists files for destruction. Those that Dredge may not delete are saved at once, so that no crash loses them. */
+    void scheduleDestruction(Collection<String> files, Instant notBefore) {
+        Deletions old = current.deletions();
+        Set<String> outside = new HashSet<>(old.outside());
+        if (outside.addAll(services.deleter().scheduleDestruction(job, batch.id(), files, notBefore))) {
+            apply(new TableEvent.DeletionsChanged(new Deletions(old.files(), old.latest(), outside)));
+            save(services.batches().matches(job.fence()).orElse(null));
         }
     }
 
-    /** Destroys the listed files whose time has come, and says whether none is left. If not, the progress says why. */
+    /** Destroys the listed files whose time has come, and says whether none is left. If not, the state says why. */
     boolean destroy() {
-        if (!services.holds().on(job.ref().key()).isEmpty()
+        if (legalHold().isPresent()
                 && !services.deleter().awaitingDestruction(job, batch.id()).isEmpty()
-                && isHeld()) {
+                && blockIfHeld()) {
             return false;
         }
         job.stage("destroying files");
-        DeletionProgress done = services.deleter().destroy(job, batch.id());
-        if (done.removedFiles() > progress.filesDestroyed) {
-            progress.filesDestroyed = done.removedFiles();
-            progress.destroyedAt = now();
+        return noteDestroyed(services.deleter().destroy(job, batch.id()), now());
+    }
+
+    boolean noteDestroyed(DeletionProgress done, @Nullable Instant at) {
+        Deletions old = current.deletions();
+        if (done.removedFiles() > old.files()) {
+            apply(new TableEvent.DeletionsChanged(new Deletions(done.removedFiles(), at, old.outside())));
         }
-        done.failure().ifPresent(cause -> progress.obstacle = "Storage does not let a file be destroyed: " + cause);
-        done.nextDue().ifPresent(due -> progress.notBefore = due);
+        if (done.failure().isPresent()) {
+            obstruct("Storage does not let a file be destroyed: "
+                    + done.failure().get());
+        } else if (done.waiting() > 0) {
+            apply(new TableEvent.Postponed(done.nextDue().orElse(Instant.EPOCH)));
+        }
         return done.waiting() == 0;
     }
 }

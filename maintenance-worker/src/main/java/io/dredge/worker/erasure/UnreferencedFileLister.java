@@ -11,8 +11,6 @@ import io.dredge.core.table.Table;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
-import io.dredge.store.erasure.FileAnswers;
-import io.dredge.store.erasure.IdentityVault;
 import io.dredge.worker.cleanup.OverlappingTables;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,8 +24,7 @@ import org.springframework.stereotype.Component;
 
 /** Lists whatever storage holds in a table's folders beside the files that the table reaches. */
 @Component
-record UnreferencedFileLister(
-        Storage storage, OverlappingTables overlapping, FileAnswers answers, IdentityVault vault) {
+record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
     private static final Pattern CHECKSUM = Pattern.compile("(?s)(file:.*/)\\.([^/]+)\\.crc");
     private static final Pattern PARTIAL = Pattern.compile("[\\p{XDigit}-]{36}\\.partial");
 

@@ -9,9 +9,9 @@ import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.core.erasure.state.AffectedFile.Action;
 import io.dredge.core.table.Table;
 import io.dredge.storage.StoredVersion;
-import io.dredge.store.erasure.AffectedFile.Action;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,11 +51,11 @@ final class UnreferencedFileReview {
     /** @param unread how many files that could not be decoded are left, as they are not the table's to remove */
     record Outcome(Table table, List<Decision> decisions, List<StoredVersion> oldVersions, long unread) {}
 
-    UnreferencedFileReview(TableErasureContext erasure, UnreferencedFileLister listing) {
+    UnreferencedFileReview(TableErasureContext erasure) {
         this.erasure = erasure;
-        this.listing = listing;
+        listing = erasure.services.listing();
         search = erasure.search();
-        erasure.job().reload().cleanup().walk(reachable);
+        erasure.job.reload().cleanup().walk(reachable);
     }
 
     /**
@@ -63,10 +63,10 @@ final class UnreferencedFileReview {
      * @param beforeCommit the erasure has yet to commit, which will outdate the current version's copy too
      */
     Outcome run(Instant cleanSince, boolean beforeCommit) {
-        TableLayout layout = erasure.job().table().cleanup().layout();
+        TableLayout layout = erasure.job.table().cleanup().layout();
         UnreferencedFileLister.Listing found = listing.list(layout, reachable);
         // A file that was committed during the listing is not unreferenced.
-        Table table = erasure.job().reload();
+        Table table = erasure.job.reload();
         table.cleanup().walk(reachable);
         List<Decision> decisions = new ArrayList<>();
         List<UnreferencedFile> unreferencedFiles = new ArrayList<>();
@@ -144,7 +144,7 @@ final class UnreferencedFileReview {
                                 .isPresent()
                         || UnreferencedFileLister.checksummed(unreferenced.location())
                                 .isPresent()
-                        || isOlder(unreferenced, erasure.services().properties().orphanAge())
+                        || isOlder(unreferenced, erasure.services.properties().orphanAge())
                 ? Action.DESTROY
                 : Action.WAIT;
     }
@@ -167,7 +167,7 @@ final class UnreferencedFileReview {
                 awaited.isEmpty() ? Set.of() : table.erasure().uncommittable(awaited);
         Set<String> replaced = new HashSet<>();
         if (decisions.stream().anyMatch(decision -> decision.action() != Action.DESTROY)) {
-            erasure.services().deleter().forEachAwaitingDestruction(erasure.job(), replaced::add);
+            erasure.services.deleter().forEachAwaitingDestruction(erasure.job, replaced::add);
         }
         return decisions.stream()
                 .map(decision -> {

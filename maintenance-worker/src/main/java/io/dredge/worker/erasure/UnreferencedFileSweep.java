@@ -4,18 +4,25 @@ import io.dredge.core.erasure.Erasable;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
-import io.dredge.store.erasure.AffectedFile.Action;
-import io.dredge.store.erasure.TableProgress;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.AffectedFile.Action;
+import io.dredge.core.erasure.state.TableErasure.Sweep;
+import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.storage.Storage;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Destroys the files that an {@link UnreferencedFileReview} or a privacy officer lets go, and waits for the others. */
 final class UnreferencedFileSweep {
@@ -27,35 +34,53 @@ final class UnreferencedFileSweep {
     private static final Duration LATEST_LOOK = Duration.ofSeconds(30);
 
     private final TableErasureContext erasure;
-    private final UnreferencedFileLister listing;
-    private final TableProgress progress;
+    private final Storage storage;
     private final Instant started;
-    private final UnreferencedFileReview review;
+    private final Sweep before;
     private final FileDescriptions descriptions;
+    private final Set<String> scheduled;
+    private @Nullable Set<String> unfinished;
+    private @Nullable Instant awaitedSince;
+    private List<AffectedFile> awaitedFiles = List.of();
+    private Map<UUID, Integer> kept;
+    private long unread;
 
-    UnreferencedFileSweep(TableErasureContext erasure, UnreferencedFileLister listing) {
+    UnreferencedFileSweep(TableErasureContext erasure) {
         this.erasure = erasure;
-        this.listing = listing;
-        progress = erasure.progress();
+        storage = erasure.services.listing().storage();
         started = erasure.now();
-        review = new UnreferencedFileReview(erasure, listing);
-        descriptions = new FileDescriptions(erasure, listing.vault());
+        before = erasure.current().sweep();
+        descriptions = new FileDescriptions(erasure);
+        scheduled = new HashSet<>(before.scheduled());
+        unfinished = before.unfinished();
+        awaitedSince = before.awaitedSince();
+        kept = before.kept();
     }
 
-    /** Says whether a look at storage found nothing left to do. If not, the progress says why. */
+    /** Says whether a look at storage found nothing left to do. If not, the table's state says why. */
     boolean clear() {
-        Instant firstListed = Objects.requireNonNullElse(progress.firstListedAt, started);
-        progress.firstListedAt = firstListed;
-        progress.awaited = List.of();
-        Map<String, Boolean> answers = listing.answers().ofBatch(erasure.batch().id());
+        Instant firstListed = Objects.requireNonNullElse(before.firstListedAt(), started);
+        boolean clear = sweep(new UnreferencedFileReview(erasure), firstListed);
+        List<String> notes = unread == 0
+                ? List.of()
+                : List.of(
+                        unread
+                                + " files in the table's folders could not be decoded. They are not the table's data, and were left");
+        erasure.apply(new TableEvent.Swept(
+                new Sweep(firstListed, unfinished, scheduled, awaitedFiles, awaitedSince, kept, notes)));
+        return clear;
+    }
+
+    private boolean sweep(UnreferencedFileReview review, Instant firstListed) {
+        Map<String, Boolean> answers = erasure.services.requests().fileAnswers(erasure.batch.id());
         for (int number = 0; number < MOST_PASSES; number++) {
             UnreferencedFileReview.Outcome outcome = review.run(firstListed, false);
             Erasable table = outcome.table().erasure();
-            noteUnread(outcome.unread());
+            unread = outcome.unread();
             ReviewedFiles files = ReviewedFiles.of(withoutNewWrites(outcome.decisions()), answers, descriptions);
             List<Decision> toDelete = files.toDelete();
             List<Decision> awaited = files.awaited();
-            if (!toDelete.isEmpty() && erasure.isHeld()) {
+            if (!toDelete.isEmpty() && erasure.blockIfHeld()) {
                 return false;
             }
             Set<String> ofDeadWriters = locations(toDelete, decision -> decision.action() == Action.WAIT);
@@ -68,37 +93,30 @@ final class UnreferencedFileSweep {
                 if (!awaited.isEmpty()) {
                     return false;
                 }
-                progress.keptFiles = files.keptByRequest(
+                kept = files.keptByRequest(
                         erasure.people(),
                         subjects -> new UnreferencedFileInspector(
-                                listing.storage(),
+                                storage,
                                 table,
-                                new IdentitySearch(subjects, progress.declaration.withoutLinks())));
+                                new IdentitySearch(
+                                        subjects, erasure.declaration().withoutLinks())));
                 return removeFolders(table, files.kept());
             }
             if (!destroy(toDelete)) {
                 return false;
             }
         }
-        progress.obstacle = "Files that hold the person keep appearing in the table's folders";
+        erasure.obstruct("Files that hold the person keep appearing in the table's folders");
         return false;
-    }
-
-    private void noteUnread(long files) {
-        progress.notes = files == 0
-                ? List.of()
-                : List.of(
-                        files
-                                + " files in the table's folders could not be decoded. They are not the table's data, and were left");
     }
 
     /** An unfinished file that appears after the first look is a new write, which is left to the watch. */
     private List<Decision> withoutNewWrites(List<Decision> decisions) {
-        Predicate<Decision> unfinished = decision -> decision.action() == Action.WAIT && !decision.holds();
-        Set<String> first = Objects.requireNonNullElseGet(progress.unfinished, () -> locations(decisions, unfinished));
-        progress.unfinished = first;
+        Predicate<Decision> isUnfinished = decision -> decision.action() == Action.WAIT && !decision.holds();
+        Set<String> first = Objects.requireNonNullElseGet(unfinished, () -> locations(decisions, isUnfinished));
+        unfinished = first;
         return decisions.stream()
-                .filter(decision -> !unfinished.test(decision)
+                .filter(decision -> !isUnfinished.test(decision)
                         || first.contains(decision.unreferenced().location()))
                 .toList();
     }
@@ -125,25 +143,25 @@ final class UnreferencedFileSweep {
     private boolean destroy(List<Decision> toDelete) {
         Set<String> uploads = locations(toDelete, Decision::upload);
         if (!uploads.isEmpty()) {
-            erasure.services().deleter().abortUploads(erasure.job(), upload -> uploads.contains(upload.location()));
+            erasure.services.deleter().abortUploads(erasure.job, upload -> uploads.contains(upload.location()));
         }
         Set<String> present = locations(
                 toDelete,
                 decision -> !decision.upload() && decision.unreferenced().version() == null);
         List<String> survivors =
-                present.stream().filter(progress.condemned::contains).sorted().toList();
-        progress.condemned.addAll(present);
+                present.stream().filter(scheduled::contains).sorted().toList();
+        scheduled.addAll(present);
         // A query may still be reading a file that has only just left the table.
         boolean read = survivors.isEmpty()
                 && toDelete.stream()
                         .anyMatch(decision -> decision.holds()
                                 && decision.unreferenced().kind() == UnreferencedFile.Kind.UNREFERENCED);
-        erasure.condemn(present, read ? erasure.endOfGrace(erasure.now()) : Instant.EPOCH);
-        erasure.services()
+        erasure.scheduleDestruction(present, read ? erasure.endOfGrace(erasure.now()) : Instant.EPOCH);
+        erasure.services
                 .deleter()
                 .scheduleOldVersions(
-                        erasure.job(),
-                        erasure.batch().id(),
+                        erasure.job,
+                        erasure.batch.id(),
                         toDelete.stream()
                                 .map(Decision::unreferenced)
                                 .flatMap(UnreferencedFileReview::asOldVersion)
@@ -152,8 +170,8 @@ final class UnreferencedFileSweep {
             return false;
         }
         for (String survivor : survivors) {
-            if (listing.storage().stat(survivor).isPresent()) {
-                progress.obstacle = survivor + " holds the person, and another table still reads it";
+            if (storage.stat(survivor).isPresent()) {
+                erasure.obstruct(survivor + " holds the person, and another table still reads it");
                 return false;
             }
         }
@@ -161,42 +179,44 @@ final class UnreferencedFileSweep {
     }
 
     private void await(List<Decision> awaited) {
-        progress.awaited = awaited.stream().map(descriptions::of).toList();
+        awaitedFiles = awaited.stream().map(descriptions::of).toList();
         Instant now = erasure.now();
-        Instant since = Objects.requireNonNullElse(progress.awaitedSince, now);
-        progress.awaitedSince = awaited.isEmpty() ? null : since;
+        Instant since = Objects.requireNonNullElse(awaitedSince, now);
+        awaitedSince = awaited.isEmpty() ? null : since;
         Duration waited = Duration.between(since, now);
-        for (Decision decision : awaited) {
-            boolean active = !decision.holds()
-                    && decision.unreferenced().modified().isAfter(now.minus(UnreferencedFileReview.BEING_WRITTEN));
-            if (decision.action() == Action.ASK || (waited.compareTo(PATIENCE) >= 0 && !active)) {
-                progress.obstacle = descriptions.obstacle(descriptions.of(decision), awaited.size() - 1);
-                break;
-            }
-        }
         if (awaited.stream().anyMatch(decision -> decision.action() == Action.WAIT)) {
             // A large table is not listed more than a fifth of the time.
             Duration longest = Collections.max(
                     List.of(LATEST_LOOK, Duration.between(started, now).multipliedBy(4)));
-            progress.notBefore = now.plus(
-                    Collections.max(List.of(SOONEST_LOOK, Collections.min(List.of(waited.dividedBy(10), longest)))));
-            progress.lookAgainAt = progress.notBefore;
+            Duration pause = Collections.min(List.of(waited.dividedBy(10), longest));
+            erasure.apply(new TableEvent.Postponed(now.plus(Collections.max(List.of(SOONEST_LOOK, pause)))));
+        }
+        for (Decision decision : awaited) {
+            boolean active = !decision.holds()
+                    && decision.unreferenced().modified().isAfter(now.minus(UnreferencedFileReview.BEING_WRITTEN));
+            if (decision.action() == Action.ASK || (waited.compareTo(PATIENCE) >= 0 && !active)) {
+                erasure.obstruct(descriptions.obstacle(descriptions.of(decision), awaited.size() - 1));
+                break;
+            }
         }
     }
 
-    private boolean removeFolders(Erasable table, List<Decision> kept) {
-        UnreferencedFileInspector inspector = new UnreferencedFileInspector(listing.storage(), table, erasure.search());
-        Map<String, String> remaining = erasure.services().deleter().removeFolders(erasure.job(), folder -> {
+    private boolean removeFolders(Erasable table, List<Decision> keptFiles) {
+        UnreferencedFileInspector inspector = new UnreferencedFileInspector(storage, table, erasure.search());
+        AtomicBoolean held = new AtomicBoolean();
+        Map<String, String> remaining = erasure.services.deleter().removeFolders(erasure.job, folder -> {
             UnreferencedFile name =
                     new UnreferencedFile(folder, folder, null, 0, Instant.EPOCH, UnreferencedFile.Kind.DISCARDED);
-            return inspector.inspect(name) == InspectionVerdict.HOLDS_SOMEONE
-                    && kept.stream()
-                            .noneMatch(file -> file.unreferenced().location().startsWith(folder))
-                    && !erasure.isHeld();
+            boolean goes = inspector.inspect(name) == InspectionVerdict.HOLDS_SOMEONE
+                    && keptFiles.stream()
+                            .noneMatch(file -> file.unreferenced().location().startsWith(folder));
+            if (goes && erasure.blockIfHeld()) {
+                held.set(true);
+            }
+            return goes && !held.get();
         });
-        remaining.forEach(
-                (folder, cause) -> progress.obstacle = "The folder " + folder + " names the person: " + cause);
-        return progress.obstacle == null;
+        remaining.forEach((folder, cause) -> erasure.obstruct("The folder " + folder + " names the person: " + cause));
+        return remaining.isEmpty() && !held.get();
     }
 
     private static Set<String> locations(List<Decision> decisions, Predicate<Decision> chosen) {

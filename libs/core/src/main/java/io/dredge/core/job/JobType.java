@@ -99,6 +99,8 @@ public enum JobType {
             .policyKeys(option("column", TEXT, null), option("olderThan", DURATION, null))),
 
     RESTORE_TRASH(requestable(RestoreOptions::from)),
+    ERASURE_SEARCH(internal()),
+    ERASE(internal()),
     FINISH_DELETIONS(internal().refusedUnderLegalHold()),
     PURGE_TABLE(internal().refusedUnderLegalHold()),
     ROLLBACK(internal());

@@ -4,8 +4,8 @@ import io.dredge.core.erasure.FollowedDeclaration;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
+import io.dredge.store.Json;
 import io.dredge.store.table.TableDirectory;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -14,20 +14,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 /** What each table has declared of the people in it. */
 @Component
-public class DeclarationStore {
-    private static final JsonMapper JSON = new JsonMapper();
+public record DeclarationStore(JdbcClient jdbc) {
+    public record Declared(TableRef table, PrivacyDeclaration declaration) {}
 
-    private final JdbcClient jdbc;
-
-    public record Declared(TableRef table, PrivacyDeclaration declaration, Instant changedAt) {}
-
-    public DeclarationStore(JdbcClient jdbc) {
-        this.jdbc = jdbc;
-    }
+    /** @param commits how many the coordinator has counted */
+    public record Managed(TableRef ref, long commits, PrivacyDeclaration declaration) {}
 
     public PrivacyDeclaration of(UUID table) {
         return jdbc.sql("select declaration from table_identity where table_key = ?")
@@ -42,10 +36,18 @@ public class DeclarationStore {
         return jdbc.sql("select * from table_identity join managed_table on key = table_key"
                         + " where types && :types::text[] order by id")
                 .param("types", types.toArray(String[]::new))
-                .query((row, number) -> new Declared(
+                .query((row, number) ->
+                        new Declared(TableDirectory.ROW.mapRow(row, number), parse(row.getString("declaration"))))
+                .list();
+    }
+
+    /** Also those that declare nothing, and dropped ones. */
+    public List<Managed> everyTable() {
+        return jdbc.sql("select * from managed_table left join table_identity on table_key = key")
+                .query((row, number) -> new Managed(
                         TableDirectory.ROW.mapRow(row, number),
-                        parse(row.getString("declaration")),
-                        row.getTimestamp("changed_at").toInstant()))
+                        row.getLong("commit_count"),
+                        parse(row.getString("declaration"))))
                 .list();
     }
 
@@ -59,7 +61,7 @@ public class DeclarationStore {
     public PrivacyDeclaration lock(UUID table) {
         jdbc.sql("insert into table_identity values (?, ?, '{}') on conflict (table_key) do update"
                         + " set types = table_identity.types")
-                .params(table, JSON.writeValueAsString(PrivacyDeclaration.NONE))
+                .params(table, Json.write(PrivacyDeclaration.NONE))
                 .update();
         return of(table);
     }
@@ -68,7 +70,7 @@ public class DeclarationStore {
     public void change(UUID table, PrivacyDeclaration next) {
         jdbc.sql("update table_identity set declaration = :next, types = :types, changed_at = now()"
                         + " where table_key = :table")
-                .param("next", JSON.writeValueAsString(next))
+                .param("next", Json.write(next))
                 .param("types", next.identities().keySet().toArray(String[]::new))
                 .param("table", table)
                 .update();
@@ -94,7 +96,7 @@ public class DeclarationStore {
             jdbc.sql("update table_identity set declaration = :next,"
                             + " changed_at = case when :same then changed_at else now() end"
                             + " where table_key = :table and declaration = :stored")
-                    .param("next", JSON.writeValueAsString(next))
+                    .param("next", Json.write(next))
                     .param("same", next.hasSameColumnsAs(stored))
                     .param("table", key)
                     .param("stored", json)
@@ -105,6 +107,6 @@ public class DeclarationStore {
 
     /** Reads the column {@code declaration}, which is null in an outer join. */
     public static PrivacyDeclaration parse(@Nullable String json) {
-        return json == null ? PrivacyDeclaration.NONE : JSON.readValue(json, PrivacyDeclaration.class);
+        return json == null ? PrivacyDeclaration.NONE : Json.MAPPER.readValue(json, PrivacyDeclaration.class);
     }
 }

@@ -6,6 +6,7 @@ import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.IdentityFormat;
 import io.dredge.core.erasure.PhoneNumbers;
 import io.dredge.core.erasure.SubjectIdentities;
+import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.store.Secrets;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;

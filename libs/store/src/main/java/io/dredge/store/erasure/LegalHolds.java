@@ -13,21 +13,13 @@ import org.springframework.stereotype.Component;
 
 /** While a table has a hold, Dredge destroys none of its rows or versions, and goes on managing it. */
 @Component
-public class LegalHolds {
+public record LegalHolds(JdbcClient jdbc, Secrets secrets) {
     /** An erasure is not among them: it waits. */
     private static final List<String> REFUSED_JOBS = JobType.where(JobType::refusedUnderLegalHold).stream()
             .map(JobType::id)
             .toList();
 
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-
     public record Hold(UUID id, String reason, String placedBy, Instant placedAt) {}
-
-    public LegalHolds(JdbcClient jdbc, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-    }
 
     public List<Hold> on(UUID table) {
         return jdbc.sql(
@@ -85,7 +77,7 @@ public class LegalHolds {
         }
         jdbc.sql("""
                         update job set attempt = attempt + 1, worker = null, not_before = now()
-                        where table_key = ? and status = 'RUNNING' and not dry_run
+                        where table_key = ? and status = 'RUNNING' and not dry_run and not shares_table
                             and (type = any (?) or origin = 'ERASURE')""").params(table, REFUSED_JOBS.toArray(String[]::new)).update();
         jdbc.sql("insert into legal_hold values (?, ?, ?, ?, ?)")
                 .params(hold.id(), table, secrets.sealJson(hold.reason()), hold.placedBy())

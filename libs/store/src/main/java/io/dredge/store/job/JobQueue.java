@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -55,6 +56,14 @@ public class JobQueue {
         return id;
     }
 
+    /** Lets a job that waits for a time to come start now. */
+    public void wake(UUID job) {
+        jdbc.sql("update job set not_before = now() where id = ? and status = 'QUEUED'")
+                .param(job)
+                .update();
+        events.publishEvent(new Changed());
+    }
+
     public void admitRequests() {
         jdbc.sql("""
                         insert into job (id, table_key, type, options, dry_run, origin, created_at)
@@ -92,6 +101,31 @@ public class JobQueue {
                 .param(status.name())
                 .query(Long.class)
                 .single();
+    }
+
+    /** Edits the options, result and error of every finished job but an erasure's, given its table's key. */
+    public void editFinished(BiFunction<UUID, Object, @Nullable Object> editor) {
+        List<Map<String, @Nullable Object>> jobs = finishedAfter(new UUID(0, 0));
+        for (; !jobs.isEmpty(); jobs = finishedAfter(jobs.get(jobs.size() - 1).get("id"))) {
+            jobs.forEach(job -> job.forEach((column, value) -> {
+                if (value instanceof byte[] sealed && job.get("table_key") instanceof UUID table) {
+                    Object stored = secrets.openJson(sealed, Object.class);
+                    Object edited = editor.apply(table, stored);
+                    if (edited != null && !edited.equals(stored)) {
+                        jdbc.sql("update job set " + column + " = ? where id = ?")
+                                .param(secrets.sealJson(edited))
+                                .param(job.get("id"))
+                                .update();
+                    }
+                }
+            }));
+        }
+    }
+
+    private List<Map<String, @Nullable Object>> finishedAfter(@Nullable Object id) {
+        return jdbc.sql("""
+                        select id, table_key, options, result, error from job
+                        where id > ? and finished_at is not null and origin <> 'ERASURE' order by id limit 1000""").param(id).query().listOfRows();
     }
 
     /** Removes old finished jobs with their Spring Batch executions. */

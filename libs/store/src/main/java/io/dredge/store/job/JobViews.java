@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -33,6 +34,29 @@ public record JobViews(JdbcClient jdbc, Secrets secrets) {
 
     public Optional<JobView> find(UUID id) {
         return jdbc.sql(JOBS + "where j.id = ?").param(id).query(this::view).optional();
+    }
+
+    public Map<UUID, JobView> findAll(List<UUID> ids) {
+        return ids.isEmpty()
+                ? Map.of()
+                : jdbc
+                        .sql(JOBS + "where j.id = any (:ids)")
+                        .param("ids", ids.toArray(UUID[]::new))
+                        .query(this::view)
+                        .list()
+                        .stream()
+                        .collect(Collectors.toMap(JobView::id, job -> job));
+    }
+
+    /** The options of every job that has yet to end, except an erasure's, in the order of their ids. */
+    public List<Map.Entry<UUID, Object>> optionsOfUnfinished() {
+        return jdbc.sql("""
+                        select id, options from job where finished_at is null and origin <> 'ERASURE' and options is not null
+                        union all select id, options from job_request r where not exists (select from job where id = r.id)
+                        order by id""")
+                .query((row, number) ->
+                        Map.entry(Sql.key(row, number), secrets.openJson(row.getBytes(2), Object.class)))
+                .list();
     }
 
     /** The newest jobs that the caller may view, of one table or of all, in one status or in any. */

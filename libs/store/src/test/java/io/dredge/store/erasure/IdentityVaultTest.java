@@ -7,6 +7,7 @@ import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.IdentityFormat;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.SubjectIdentities;
+import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.store.Secrets;
 import java.util.Base64;
 import java.util.List;

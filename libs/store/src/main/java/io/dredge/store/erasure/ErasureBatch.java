@@ -1,4 +1,4 @@
-package io.dredge.worker.erasure;
+package io.dredge.store.erasure;
 
 import java.util.UUID;
 
@@ -7,9 +7,9 @@ import java.util.UUID;
  *
  * @param revision rises when its identities change
  */
-record ErasureBatch(UUID id, boolean immediate, boolean dryRun, Stage stage, int revision) {
+public record ErasureBatch(UUID id, boolean immediate, boolean dryRun, Stage stage, int revision) {
     /** Nothing is erased until every link has been followed and every identity has been found plausible. */
-    enum Stage {
+    public enum Stage {
         LINKING,
         SEARCHING,
         ERASING

@@ -1,4 +1,4 @@
-package io.dredge.store.erasure;
+package io.dredge.core.erasure.state;
 
 /**
  * A file that a dry run would destroy, or that a request waits for.

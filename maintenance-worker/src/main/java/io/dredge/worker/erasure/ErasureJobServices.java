@@ -6,8 +6,12 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
 import io.dredge.core.table.TableLoader;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.store.erasure.BatchTable;
 import io.dredge.store.erasure.DeclarationStore;
+import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.erasure.ErasureProperties;
+import io.dredge.store.erasure.ErasureRequestStore;
+import io.dredge.store.erasure.IdentityVault;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.JobContext;
@@ -17,25 +21,30 @@ import org.springframework.stereotype.Component;
 
 /** What the erasure's jobs share. A job has no options: it finds its batch by its own id. */
 @Component
-record ErasureJobs(
+record ErasureJobServices(
         ErasureBatchStore batches,
-        TableProgressStore tables,
+        ErasureRequestStore requests,
         BatchSubjectsCache people,
         DeclarationStore declarations,
         TableLoader managed,
         LegalHolds holds,
         FileDeleter deleter,
+        UnreferencedFileLister listing,
+        PurgedTables purged,
+        IdentityVault vault,
         JobDefaults defaults,
         ErasureProperties properties,
         Clock clock) {
 
-    /** Runs one step of a job. Its failure is shown to those who follow the job, so nothing in it may name anyone. */
     <T> T run(JobContext job, Function<TableErasureContext, T> step) {
+        return run(job, false, step);
+    }
+
+    /** Runs one step of a job. Its failure is shown to those who follow the job, so nothing in it may name anyone. */
+    <T> T run(JobContext job, boolean afterPause, Function<TableErasureContext, T> step) {
         try {
-            TableProgressStore.Row row = tables.of(job.fence());
-            row.progress().obstacle = null;
-            row.progress().held = false;
-            return step.apply(new TableErasureContext(this, job, batches.get(row.batch()), row.progress()));
+            BatchTable table = batches.tableOf(job.fence(), afterPause);
+            return step.apply(new TableErasureContext(this, job, batches.get(table.batch()), table.erasure()));
         } catch (RuntimeException e) {
             DredgeException known = FailureClassifier.classify(e);
             String message = known.code() == ErrorCode.INTERNAL

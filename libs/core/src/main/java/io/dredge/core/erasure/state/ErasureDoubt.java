@@ -1,6 +1,4 @@
-package io.dredge.store.erasure;
-
-import com.fasterxml.jackson.annotation.JsonCreator;
+package io.dredge.core.erasure.state;
 
 /**
  * A reason to ask before an identity's rows are erased from a table.
@@ -11,7 +9,6 @@ import com.fasterxml.jackson.annotation.JsonCreator;
  */
 public record ErasureDoubt(String key, String cause, long rows, String text) {
     /** An earlier release stored only the text, which then serves as the key. */
-    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static ErasureDoubt ofText(String text) {
         return new ErasureDoubt(text, "", 0, text);
     }

@@ -1,7 +1,5 @@
-package io.dredge.worker.erasure;
+package io.dredge.core.erasure.state;
 
-import io.dredge.store.erasure.ErasureDoubt;
-import io.dredge.worker.erasure.TableProgressStore.Row;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,27 +8,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** All that a request asks a privacy officer at one time, and so all that one confirmation covers. */
-record ConfirmationQuestion(Collection<ErasureDoubt> doubts) {
+/**
+ * All that a request asks a privacy officer at one time, and so all that one confirmation covers.
+ *
+ * @param sharedLinks the linked identities that the doubts ask about, and that the officer can skip
+ */
+public record ConfirmationQuestion(Collection<ErasureDoubt> doubts, List<NamedIdentity> sharedLinks) {
     private static final int MOST_SPELLED_OUT = 100;
 
     /** The question of each request that has doubts in these tables. */
-    static Map<UUID, ConfirmationQuestion> in(List<Row> rows) {
+    public static Map<UUID, ConfirmationQuestion> in(List<TableErasure> tables) {
         Map<UUID, Map<String, ErasureDoubt>> byKey = new HashMap<>();
-        for (Row row : rows) {
-            for (Map<UUID, List<ErasureDoubt>> some : List.of(row.progress().linkDoubts, row.progress().doubts)) {
+        for (TableErasure table : tables) {
+            for (Map<UUID, List<ErasureDoubt>> some :
+                    List.of(table.doubts().ofLinks(), table.doubts().open())) {
                 some.forEach((request, doubts) ->
                         doubts.forEach(doubt -> byKey.computeIfAbsent(request, first -> new LinkedHashMap<>())
                                 .put(doubt.key(), doubt)));
             }
         }
         Map<UUID, ConfirmationQuestion> questions = new HashMap<>();
-        byKey.forEach((request, doubts) -> questions.put(request, new ConfirmationQuestion(doubts.values())));
+        byKey.forEach((request, doubts) -> {
+            List<NamedIdentity> shared = tables.stream()
+                    .flatMap(table -> table.doubts().sharedLinks().getOrDefault(request, List.of()).stream())
+                    .toList();
+            questions.put(request, new ConfirmationQuestion(doubts.values(), shared));
+        });
         return questions;
     }
 
     /** No doubt goes unmentioned: those beyond the first hundred are counted by table and cause. */
-    List<String> sentences() {
+    public List<String> sentences() {
         Map<String, Integer> first = new LinkedHashMap<>();
         Map<String, List<ErasureDoubt>> rest = new LinkedHashMap<>();
         for (ErasureDoubt doubt : doubts) {

@@ -1,4 +1,4 @@
-package io.dredge.store.erasure;
+package io.dredge.core.erasure.state;
 
 import io.dredge.core.erasure.PrivacyDeclaration;
 import java.util.Optional;

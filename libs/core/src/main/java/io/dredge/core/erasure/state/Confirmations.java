@@ -1,6 +1,5 @@
-package io.dredge.worker.erasure;
+package io.dredge.core.erasure.state;
 
-import io.dredge.store.erasure.ErasureDoubt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,12 +7,12 @@ import java.util.Set;
 import java.util.UUID;
 
 /** The doubts that privacy officers have confirmed, for the requests of one batch. */
-final class Confirmations {
+public final class Confirmations {
     private final Map<String, Long> rowsByKey = new HashMap<>();
     private final Set<UUID> withoutKeys;
 
     /** @param withoutKeys the requests that an earlier release confirmed, which did not note for what */
-    Confirmations(Map<UUID, List<String>> stored, Set<UUID> withoutKeys) {
+    public Confirmations(Map<UUID, List<String>> stored, Set<UUID> withoutKeys) {
         this.withoutKeys = withoutKeys;
         stored.forEach((request, doubts) -> doubts.forEach(doubt -> {
             int colon = doubt.indexOf(':');
@@ -21,16 +20,19 @@ final class Confirmations {
         }));
     }
 
-    static String stored(ErasureDoubt doubt) {
-        return doubt.rows() + ":" + doubt.key();
+    /** What is stored of a question, and counts as confirmed once it is answered. */
+    public static List<String> keysOf(ConfirmationQuestion question) {
+        return question.doubts().stream()
+                .map(doubt -> doubt.rows() + ":" + doubt.key())
+                .toList();
     }
 
-    boolean covers(UUID request, ErasureDoubt doubt) {
+    public boolean covers(UUID request, ErasureDoubt doubt) {
         return rowsByKey.getOrDefault(request + doubt.key(), -1L) >= doubt.rows();
     }
 
     /** For the only doubts that the first release raised, which it knew by their text or not at all. */
-    boolean coversImplausible(UUID request, ErasureDoubt doubt) {
+    public boolean coversImplausible(UUID request, ErasureDoubt doubt) {
         return covers(request, doubt)
                 || withoutKeys.contains(request)
                 || covers(request, ErasureDoubt.ofText(doubt.text()));

@@ -1,0 +1,184 @@
+package io.dredge.core.erasure.state;
+
+import io.dredge.core.erasure.MentionFinder;
+import io.dredge.core.erasure.SearchResult;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one request found and did in one table. It holds no identifier and no path.
+ *
+ * @param action {@code delete} or {@code blank}
+ * @param columns those searched
+ * @param found what the first search met
+ * @param rowsRemoved deleted or blanked, counted once for each file that stored them
+ * @param filesDestroyed of every kind, for the whole batch that the request was in
+ * @param losses what the erasure takes from the table, other than the person
+ * @param waitsUntil the end of the grace for readers
+ * @param notes what the last pass could not vouch for
+ * @param notErased where the person was found and can still be read
+ */
+public record TableReport(
+        String table,
+        Step step,
+        String action,
+        List<String> columns,
+        Share found,
+        long rowsRemoved,
+        long currentRowsRemoved,
+        long filesRewritten,
+        long filesDestroyed,
+        List<String> losses,
+        @Nullable String obstacle,
+        @Nullable Instant waitsUntil,
+        @Nullable Instant destroyedAt,
+        @Nullable Instant checkedAt,
+        List<String> versionsChecked,
+        long filesChecked,
+        List<String> notes,
+        List<String> notErased) {
+    static final String WITHDRAWN = "The person was found, and not erased: the table's declaration was withdrawn or"
+            + " narrowed, or the table left Dredge, before the erasure was finished";
+
+    /** A table's state, as users see it. */
+    public enum Step {
+        SEARCHING,
+        SEARCHED,
+        ERASING,
+        CHECKING,
+        DONE
+    }
+
+    /** A report that an earlier release stored lacks {@code notErased}. */
+    public TableReport {
+        notErased = Objects.requireNonNullElse(notErased, List.of());
+    }
+
+    public static TableReport of(TableErasure table, UUID request) {
+        Share gone = table.commits().removed().values().stream()
+                .map(shares -> shares.getOrDefault(request, Share.NONE))
+                .reduce(Share.NONE, Share::plus);
+        Instant checkedAt = null;
+        SearchResult.Coverage checked = null;
+        if (table.state() instanceof TableState.Done done) {
+            checkedAt = done.checkedAt();
+            checked = done.coverage();
+        } else if (table.state().unblocked() instanceof TableState.Verifying verifying && verifying.clean() != null) {
+            checkedAt = verifying.clean().at();
+            checked = verifying.clean().coverage();
+        }
+        return new TableReport(
+                table.scope().table(),
+                stepOf(table),
+                table.scope().declaration().blanked().isEmpty() ? "delete" : "blank",
+                table.scope().columns(),
+                Share.largest(table.findingsOf(request)),
+                gone.rows(),
+                gone.currentRows(),
+                gone.files(),
+                table.deletions().files(),
+                table.findings().losses(),
+                table.obstacle()
+                        .map(obstacle -> MentionFinder.mask(obstacle.reason()))
+                        .orElse(null),
+                table.waitsUntil().filter(Instant.EPOCH::isBefore).orElse(null),
+                table.deletions().latest(),
+                checkedAt,
+                checked == null ? List.of() : checked.versions(),
+                checked == null ? 0 : checked.files(),
+                table.sweep().notes(),
+                notErased(table, request));
+    }
+
+    private static Step stepOf(TableErasure table) {
+        if (table.at(TableState.Searching.class)) {
+            return Step.SEARCHING;
+        } else if (table.at(TableState.Found.class)) {
+            return Step.SEARCHED;
+        } else if (table.at(TableState.Erasing.class)) {
+            return Step.ERASING;
+        }
+        return table.hasEnded() ? Step.DONE : Step.CHECKING;
+    }
+
+    private static List<String> notErased(TableErasure table, UUID request) {
+        Set<String> statements = new LinkedHashSet<>();
+        for (WithdrawnFindings earlier : table.findings().withdrawals()) {
+            if (earlier.uncounted()) {
+                statements.add(WITHDRAWN);
+            } else {
+                earlier.of(request).leftBy(table.findingOf(request)).ifPresent(statements::add);
+            }
+        }
+        if (table.commits().skippedLinks().contains(request)) {
+            statements.add(
+                    "The person was found, and may not be wholly erased: a shared link was skipped after rows had"
+                            + " been removed, so earlier versions may still hold the rows that only the link led to");
+        }
+        if (table.sweep().kept().containsKey(request)) {
+            statements.add("The person was found, and not erased, in "
+                    + table.sweep().kept().get(request)
+                    + " files that are not the table's own and that a privacy officer chose to keep");
+        }
+        return List.copyOf(statements);
+    }
+
+    /** This report of a search, for a table that the erasure never reached. */
+    public TableReport withdrawn() {
+        return new TableReport(
+                table,
+                Step.DONE,
+                action,
+                columns,
+                found,
+                0,
+                0,
+                0,
+                0,
+                List.of(),
+                null,
+                null,
+                null,
+                null,
+                List.of(),
+                0,
+                List.of(),
+                List.of(WITHDRAWN));
+    }
+
+    /** This report, for a table in which the person had been found under a wider declaration. */
+    public TableReport narrowed(Share foundBefore, List<String> left) {
+        return new TableReport(
+                table,
+                step,
+                action,
+                columns,
+                foundBefore,
+                rowsRemoved,
+                currentRowsRemoved,
+                filesRewritten,
+                filesDestroyed,
+                losses,
+                obstacle,
+                waitsUntil,
+                destroyedAt,
+                checkedAt,
+                versionsChecked,
+                filesChecked,
+                notes,
+                Stream.concat(left.stream(), notErased.stream()).distinct().toList());
+    }
+
+    /** What the reports say was not erased, each statement with its table. */
+    public static List<String> notErasedIn(List<TableReport> reports) {
+        return reports.stream()
+                .flatMap(report -> report.notErased().stream().map(statement -> report.table() + ": " + statement))
+                .toList();
+    }
+}

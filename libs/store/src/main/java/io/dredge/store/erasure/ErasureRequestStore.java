@@ -1,0 +1,403 @@
+package io.dredge.store.erasure;
+
+import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.state.AffectedFile;
+import io.dredge.core.erasure.state.ConfirmationQuestion;
+import io.dredge.core.erasure.state.Confirmations;
+import io.dredge.core.erasure.state.ErasureStatus;
+import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.core.erasure.state.TableReport;
+import io.dredge.store.Json;
+import io.dredge.store.Secrets;
+import io.dredge.store.Sql;
+import io.dredge.store.erasure.ErasureRequest.Identities;
+import io.dredge.store.erasure.ErasureRequest.Terms;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Erasure requests, with their questions and answers. The API adds, cancels and answers them, and the workers advance
+ * them. Both change the same row, so that a cancellation and a start cannot both succeed.
+ */
+@Component
+public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets secrets) {
+    /** In a request, and in a batch. */
+    public static final int MOST_IDENTITIES = 1_000_000;
+
+    private static final String REQUESTS = """
+            select id, status, doubts, dry_run, immediate, source, requested_by, counts, types, linked_count, batch_id,
+                report, awaited_job, created_at, not_before, start_by, deadline, finished_at, watch_until,
+                exists (select from erasure_return where erasure_id = e.id) as returned,
+                (select id from erasure_repeat join erasure r using (id)
+                    where original = e.id and r.status <> 'CANCELLED' limit 1) as repeated_as
+            from erasure e
+            """;
+    private static final String END = """
+            update erasure set identities = null, linked = null, shared_links = null, skipped_links = null,
+                doubt_keys = '{}', confirmed_keys = '{}', batch_id = null, awaited_job = null,
+            """;
+    private static final String ANSWER = """
+            update erasure set doubts = '{}', doubt_keys = '{}', start_by = least(start_by, now()),
+                status = case when batch_id is null then 'PENDING' else status end,
+            """;
+
+    /** A request that can wait no longer. */
+    public record Due(UUID id, boolean immediate, boolean dryRun) {}
+
+    public void add(UUID id, Terms terms, Map<String, Long> counts, List<NamedIdentity> identities) {
+        jdbc.sql("""
+                        insert into erasure (id, source, requested_by, immediate, dry_run, counts, size, types,
+                            identities, created_at, not_before, start_by, deadline)
+                        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
+                .params(id, terms.source().name(), terms.requestedBy(), terms.immediate(), terms.dryRun())
+                .params(Json.write(counts), identities.size(), array(counts.keySet()), vault.seal(identities))
+                .params(Stream.of(terms.createdAt(), terms.notBefore(), terms.startBy(), terms.deadline())
+                        .map(Timestamp::from)
+                        .toList())
+                .update();
+    }
+
+    public void markAsRepeat(UUID id, UUID original) {
+        update("insert into erasure_repeat values (?, ?)", id, original);
+    }
+
+    public Optional<ErasureRequest> find(UUID id) {
+        return jdbc.sql(REQUESTS + "where id = ?")
+                .param(id)
+                .query(this::request)
+                .optional();
+    }
+
+    public List<ErasureRequest> newest(@Nullable ErasureStatus status, int limit, long offset) {
+        return jdbc.sql(REQUESTS + "where ? in ('', status) order by created_at desc, id limit ? offset ?")
+                .params(status == null ? "" : status.name(), limit, offset)
+                .query(this::request)
+                .list();
+    }
+
+    public Optional<String> receipt(UUID id) {
+        return jdbc.sql("select receipt from erasure where id = ? and receipt is not null")
+                .param(id)
+                .query(String.class)
+                .optional();
+    }
+
+    /** The files that a completed dry run lists. */
+    public List<AffectedFile> previewedFiles(UUID id) {
+        return sealed("files", id)
+                .map(files -> List.of(secrets.openJson(files, AffectedFile[].class)))
+                .orElse(List.of());
+    }
+
+    /** What a completed request has left of its identities, until its watch ends. */
+    public Optional<List<NamedIdentity>> hashes(UUID id) {
+        return sealed("hashes", id).map(vault::open);
+    }
+
+    /** @param dueWithinDays is null for any deadline */
+    public long countOpen(@Nullable ErasureStatus status, @Nullable Integer dueWithinDays) {
+        return jdbc.sql("""
+                        select count(*) from erasure where finished_at is null and not dry_run and ? in ('', status)
+                            and coalesce(deadline < now() + make_interval(days => ?::int), true)""")
+                .param(status == null ? "" : status.name())
+                .param(dueWithinDays)
+                .query(Long.class)
+                .single();
+    }
+
+    public long countReceipts() {
+        return jdbc.sql("select count(*) from erasure where receipt is not null")
+                .query(Long.class)
+                .single();
+    }
+
+    /** Cancels a request that has erased nothing and is not about to. */
+    public boolean cancel(UUID id) {
+        return update(
+                END
+                        + "status = 'CANCELLED', finished_at = now() where id = ? and batch_id is null and finished_at is null",
+                id);
+    }
+
+    public Optional<Due> lockNextDue(Instant now) {
+        return jdbc.sql("""
+                        select id, immediate, dry_run from erasure where finished_at is null and status = 'PENDING' and start_by <= ?
+                        order by deadline, created_at limit 1 for no key update skip locked""").param(Timestamp.from(now)).query(Due.class).optional();
+    }
+
+    /** Puts a request in a batch, with all of its kind that can no longer be cancelled, and counts them. */
+    public int start(Due first, UUID batch, Instant now) {
+        return jdbc.sql("""
+                        update erasure set batch_id = :batch, status = 'IN_PROGRESS'
+                        where status = 'PENDING' and id in (
+                            select id from (
+                                select id, sum(size) over (order by id <> :first, created_at, id) as so_far
+                                from erasure where finished_at is null and status = 'PENDING' and (id = :first
+                                    or (not :dry and not dry_run and immediate = :immediate and not_before <= :now))
+                            ) ready where id = :first or so_far <= :most)""")
+                .params(Map.of("batch", batch, "first", first.id(), "now", Timestamp.from(now)))
+                .params(Map.of("dry", first.dryRun(), "immediate", first.immediate(), "most", MOST_IDENTITIES))
+                .update();
+    }
+
+    public void moveTo(UUID batch, Collection<UUID> requests) {
+        update("update erasure set batch_id = ? where id = any (?)", batch, requests.toArray(UUID[]::new));
+    }
+
+    public List<ErasureRequest> in(ErasureBatch batch) {
+        return jdbc.sql(REQUESTS + "where batch_id = ?")
+                .param(batch.id())
+                .query(this::request)
+                .list();
+    }
+
+    /** Requests that name the same types wait for the same tables. */
+    public List<List<String>> typeSets(ErasureBatch batch) {
+        return jdbc.sql("select distinct types from erasure where batch_id = ?")
+                .param(batch.id())
+                .query((row, number) -> Sql.texts(row, "types"))
+                .list();
+    }
+
+    public Optional<Instant> nearestDeadline(UUID batch) {
+        return jdbc.sql("select deadline from erasure where batch_id = ? order by deadline limit 1")
+                .param(batch)
+                .query(Instant.class)
+                .optional();
+    }
+
+    /** In the same order on every worker, so that all number the identities alike. */
+    public Map<UUID, Identities> identities(UUID batch) {
+        Map<UUID, Identities> identities = new LinkedHashMap<>();
+        jdbc.sql("select id, source, identities, linked from erasure where batch_id = ? order by id")
+                .param(batch)
+                .query(row -> {
+                    ErasureSource source = ErasureSource.valueOf(row.getString(2));
+                    identities.put(
+                            row.getObject(1, UUID.class),
+                            new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4))));
+                });
+        return identities;
+    }
+
+    public void link(UUID request, List<NamedIdentity> linked) {
+        String[] types =
+                linked.stream().map(named -> named.identity().type()).distinct().toArray(String[]::new);
+        update("""
+                update erasure set linked = ?, linked_count = ?, types = array(select distinct unnest(types || ?::text[]) order by 1)
+                where id = ?""", vault.seal(linked), linked.size(), types, request);
+    }
+
+    public void forgetLinks(ErasureBatch batch) {
+        update("update erasure set linked = null, linked_count = 0 where batch_id = ?", batch.id());
+    }
+
+    public void addSharedLinks(UUID request, List<NamedIdentity> shared) {
+        if (!shared.isEmpty()) {
+            Set<NamedIdentity> all = new LinkedHashSet<>(
+                    vault.open(sealed("shared_links", request).orElse(null)));
+            all.addAll(shared);
+            update("update erasure set shared_links = ? where id = ?", vault.seal(List.copyOf(all)), request);
+        }
+    }
+
+    /** The linked identities that a privacy officer has chosen not to erase, by request. */
+    public Map<UUID, Set<Identity>> skippedLinks(ErasureBatch batch) {
+        Map<UUID, Set<Identity>> skipped = new HashMap<>();
+        jdbc.sql("select id, skipped_links from erasure where batch_id = ? and skipped_links is not null")
+                .param(batch.id())
+                .query(row -> {
+                    Stream<Identity> links =
+                            vault.open(row.getBytes(2)).stream().map(NamedIdentity::identity);
+                    skipped.put(row.getObject(1, UUID.class), links.collect(Collectors.toSet()));
+                });
+        return skipped;
+    }
+
+    /** Stores what follows from the tables of the batch's requests for these types. */
+    public void show(ErasureBatch batch, List<String> types, ErasureStatus status, @Nullable UUID awaitedJob) {
+        jdbc.sql("""
+                        update erasure set status = :status, awaited_job = :job::uuid where batch_id = :batch and types = :types::text[]
+                            and (status <> :status or awaited_job is distinct from :job::uuid)""")
+                .params(Map.of("status", status.name(), "batch", batch.id(), "types", array(types)))
+                .param("job", awaitedJob)
+                .update();
+    }
+
+    /**
+     * Asks about doubts, unless the request is already asking: an officer may be reading those, and must not confirm
+     * others in their place. Nor does it ask again if the search that raised these ran just before their confirmation.
+     */
+    public boolean ask(UUID request, ConfirmationQuestion question) {
+        String[] keys = array(Confirmations.keysOf(question));
+        return update(
+                "update erasure set doubts = ?, doubt_keys = ? where id = ? and doubts = '{}' and not confirmed_keys @> ?::text[]",
+                array(question.sentences()),
+                keys,
+                request,
+                keys);
+    }
+
+    /** Takes a request out of its batch, to wait for its confirmation. */
+    public void setAside(UUID request, ConfirmationQuestion question) {
+        update(
+                "update erasure set batch_id = null, status = 'BLOCKED', linked = null, doubts = ?, doubt_keys = ? where id = ?",
+                array(question.sentences()),
+                array(Confirmations.keysOf(question)),
+                request);
+    }
+
+    /** Takes back a question that may be about links which the request no longer follows. */
+    public void withdrawQuestion(UUID request) {
+        update(
+                "update erasure set doubts = '{}', doubt_keys = '{}', shared_links = skipped_links where id = ?",
+                request);
+    }
+
+    /** Covers the doubts that the request shows, and no later one. It is false if the request shows none. */
+    public boolean confirm(UUID id) {
+        return update(ANSWER + """
+                confirmed_keys = confirmed_keys || doubt_keys, shared_links = skipped_links
+                where id = ? and status = 'BLOCKED' and doubts <> '{}'""", id);
+    }
+
+    /** It is false if the request is not asking about a shared link. */
+    public boolean skipSharedLinks(UUID id) {
+        return update(ANSWER + """
+                skipped_links = shared_links
+                where id = ? and status = 'BLOCKED' and shared_links is distinct from skipped_links""", id);
+    }
+
+    public Confirmations confirmations(ErasureBatch batch) {
+        Map<UUID, List<String>> keys = new HashMap<>();
+        Set<UUID> withoutKeys = new HashSet<>();
+        jdbc.sql(
+                        "select id, confirmed_keys, confirmed from erasure where batch_id = ? and (confirmed or confirmed_keys <> '{}')")
+                .param(batch.id())
+                .query(row -> {
+                    UUID request = row.getObject(1, UUID.class);
+                    keys.put(request, Sql.texts(row, "confirmed_keys"));
+                    if (row.getBoolean(3)) {
+                        withoutKeys.add(request);
+                    }
+                });
+        return new Confirmations(keys, withoutKeys);
+    }
+
+    public void answerFiles(UUID request, List<String> destroy, List<String> keep) {
+        update("""
+                insert into erasure_file_answer select distinct ?::uuid, file, file = any (?::text[]) from unnest(?::text[] || ?::text[]) file
+                on conflict (erasure_id, file_id) do update set destroy = excluded.destroy""", request, array(destroy), array(destroy), array(keep));
+        update(
+                "update erasure set status = 'IN_PROGRESS' where id = ? and status = 'BLOCKED' and batch_id is not null",
+                request);
+    }
+
+    /** Whether to destroy each file, by its id. An answer holds for the whole batch, and where two differ the file stays. */
+    public Map<String, Boolean> fileAnswers(UUID batch) {
+        Map<String, Boolean> answers = new HashMap<>();
+        jdbc.sql("select file_id, bool_and(destroy) from erasure_file_answer join erasure on id = erasure_id"
+                        + " where batch_id = ? group by file_id")
+                .param(batch)
+                .query(row -> {
+                    answers.put(row.getString(1), row.getBoolean(2));
+                });
+        return answers;
+    }
+
+    public void keepReport(UUID request, String report) {
+        update("update erasure set report = ? where id = ?", report, request);
+    }
+
+    public List<ErasureRequest> lockToComplete(ErasureBatch batch, List<String> types) {
+        return jdbc.sql(REQUESTS
+                        + "where batch_id = ? and types = ?::text[] order by created_at for no key update of e")
+                .params(batch.id(), array(types))
+                .query(this::request)
+                .list();
+    }
+
+    public void completeDryRun(UUID id, List<TableReport> tables, List<AffectedFile> files, Instant now) {
+        update(
+                END + "status = 'COMPLETED', report = ?, files = ?, finished_at = ? where id = ?",
+                Json.write(tables),
+                secrets.sealJson(files),
+                Timestamp.from(now),
+                id);
+    }
+
+    /** Destroys the identities, and keeps only the keyed hashes of those that are to be watched for. */
+    public void complete(
+            UUID id,
+            List<TableReport> tables,
+            String receipt,
+            List<NamedIdentity> watched,
+            Instant now,
+            Instant watchUntil) {
+        jdbc.sql(END + """
+                        status = 'COMPLETED', doubts = '{}', report = ?, receipt = ?, hashes = ?, finished_at = ?, watch_until = ?
+                        where id = ?""")
+                .params(Json.write(tables), receipt)
+                .param(watched.isEmpty() ? null : vault.sealHashes(watched))
+                .params(Timestamp.from(now), Timestamp.from(watchUntil), id)
+                .update();
+    }
+
+    private boolean update(String sql, Object... parameters) {
+        return jdbc.sql(sql).params(parameters).update() > 0;
+    }
+
+    private Optional<byte[]> sealed(String column, UUID id) {
+        return jdbc.sql("select " + column + " from erasure where id = ? and " + column + " is not null")
+                .param(id)
+                .query((row, number) -> row.getBytes(1))
+                .optional();
+    }
+
+    private ErasureRequest request(ResultSet row, int number) throws SQLException {
+        return new ErasureRequest(
+                row.getObject("id", UUID.class),
+                ErasureStatus.valueOf(row.getString("status")),
+                new Terms(
+                        ErasureSource.valueOf(row.getString("source")),
+                        row.getString("requested_by"),
+                        row.getBoolean("immediate"),
+                        row.getBoolean("dry_run"),
+                        row.getTimestamp("created_at").toInstant(),
+                        row.getTimestamp("not_before").toInstant(),
+                        row.getTimestamp("start_by").toInstant(),
+                        row.getTimestamp("deadline").toInstant()),
+                Json.map(row.getString("counts"), String.class, Long.class),
+                Sql.texts(row, "types"),
+                row.getInt("linked_count"),
+                Sql.texts(row, "doubts"),
+                row.getObject("batch_id", UUID.class),
+                row.getString("report"),
+                row.getObject("awaited_job", UUID.class),
+                Sql.instant(row, "finished_at"),
+                Sql.instant(row, "watch_until"),
+                row.getBoolean("returned"),
+                row.getObject("repeated_as", UUID.class));
+    }
+
+    private static String[] array(Collection<String> texts) {
+        return texts.toArray(String[]::new);
+    }
+}

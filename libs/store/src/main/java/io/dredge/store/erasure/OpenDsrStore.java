@@ -1,0 +1,74 @@
+package io.dredge.store.erasure;
+
+import io.dredge.store.Secrets;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The ids that OpenDSR controllers have chosen for erasures, and the callbacks that are owed to them. */
+@Component
+public record OpenDsrStore(JdbcClient jdbc, Secrets secrets) {
+
+    /** @param fingerprint a keyed hash of its identities, by which a repeated request is known */
+    public record Known(UUID erasureId, String fingerprint) {}
+
+    /** @param told the last status that it accepted */
+    public record Callback(
+            long id, UUID request, String url, @Nullable String told, int failures) {}
+
+    public void add(UUID request, Known known, List<String> callbacks) {
+        jdbc.sql("insert into opendsr_request values (?, ?, ?)")
+                .params(request, known.erasureId(), known.fingerprint())
+                .update();
+        callbacks.forEach(url -> jdbc.sql("insert into opendsr_callback (subject_request_id, url) values (?, ?)")
+                .params(request, secrets.sealJson(url))
+                .update());
+    }
+
+    public Optional<Known> find(UUID request) {
+        return jdbc.sql("select erasure_id, fingerprint from opendsr_request where subject_request_id = ?")
+                .param(request)
+                .query(Known.class)
+                .optional();
+    }
+
+    /** Takes callbacks that have news. A claim lapses, so another replica sends what this one could not. */
+    public List<Callback> claimCallbacks() {
+        return jdbc.sql("""
+                        update opendsr_callback set not_before = now() + interval '2 minutes' where id in (
+                            select c.id from opendsr_callback c join opendsr_request using (subject_request_id)
+                                join erasure e on e.id = erasure_id
+                            where c.not_before <= now() and (told is null or e.finished_at is not null
+                                or (told = 'pending' and e.status <> 'PENDING'))
+                            order by c.not_before limit 16 for update of c skip locked)
+                        returning id, subject_request_id, url, told, failures""")
+                .query((row, number) -> new Callback(
+                        row.getLong(1),
+                        row.getObject(2, UUID.class),
+                        secrets.openJson(row.getBytes(3), String.class),
+                        row.getString(4),
+                        row.getInt(5)))
+                .list();
+    }
+
+    public void markTold(Callback callback, String status) {
+        jdbc.sql("update opendsr_callback set told = ?, failures = 0, not_before = now() where id = ?")
+                .params(status, callback.id())
+                .update();
+    }
+
+    public void retryLater(Callback callback) {
+        jdbc.sql("""
+                        update opendsr_callback set failures = failures + 1,
+                            not_before = now() + make_interval(secs => least(3600, 2 ^ failures)) where id = ?""").param(callback.id()).update();
+    }
+
+    public void remove(Callback callback) {
+        jdbc.sql("delete from opendsr_callback where id = ?")
+                .param(callback.id())
+                .update();
+    }
+}
