@@ -1,5 +1,7 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
+
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
@@ -123,10 +125,6 @@ abstract class ErasureFollower extends ClientCommand {
                                 field(open.get(0), "table"),
                                 request.path("tables").size() - open.size(),
                                 request.path("tables").size());
-    }
-
-    private static String field(JsonNode node, String name) {
-        return TextFormatter.value(name, node.path(name));
     }
 
     private static String status(JsonNode request) {

@@ -1,5 +1,7 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
+
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
@@ -150,10 +152,6 @@ final class HealthCommands {
             lines.add("");
             lines.addAll(TextFormatter.table(health.path("maintenance"), "job", "state", "from=at", "reason"));
             return lines;
-        }
-
-        private static String field(JsonNode object, String name) {
-            return TextFormatter.value(name, object.path(name));
         }
     }
 

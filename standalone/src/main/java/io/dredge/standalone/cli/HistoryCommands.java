@@ -1,5 +1,7 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
+
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
@@ -93,7 +95,7 @@ final class HistoryCommands {
             List<List<String>> rows = new ArrayList<>();
             rows.add(answer.get("columns")
                     .valueStream()
-                    .map(column -> TextFormatter.value("", column.get("name")))
+                    .map(column -> field(column, "name"))
                     .toList());
             answer.get("rows")
                     .forEach(row -> rows.add(row.valueStream()

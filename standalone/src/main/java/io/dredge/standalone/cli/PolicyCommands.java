@@ -1,5 +1,6 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.standalone.client.ApiClient;
@@ -16,6 +17,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Command(name = "policies", description = "Print every policy as YAML; show, set or remove one.")
 final class PolicyCommands extends ClientCommand implements Runnable {
@@ -38,10 +40,8 @@ final class PolicyCommands extends ClientCommand implements Runnable {
         print(api().get(ApiPath.of("/policies/%s", scope)), view -> {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("KEY", "VALUE", "SOURCE")));
             view.path("effective")
-                    .forEachEntry((key, setting) -> rows.add(List.of(
-                            key,
-                            TextFormatter.value("", setting.path("value")),
-                            TextFormatter.value("", setting.path("source")))));
+                    .forEachEntry((key, setting) ->
+                            rows.add(List.of(key, field(setting, "value"), field(setting, "source"))));
             return TextFormatter.align(rows);
         });
     }
@@ -65,7 +65,7 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             @Parameters(index = "0", paramLabel = "SCOPE", description = SCOPE) String scope,
             @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY") List<String> keys,
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
-        tools.jackson.databind.node.ObjectNode document = Json.MAPPER.createObjectNode();
+        ObjectNode document = Json.MAPPER.createObjectNode();
         keys.forEach(document::putNull);
         printChanges(this, api().post(route(scope, dryRun), document));
     }
@@ -120,8 +120,8 @@ final class PolicyCommands extends ClientCommand implements Runnable {
                 lines.add(TextFormatter.printable(scope));
             }
             String key = change.path("key").asString() + ": ";
-            String from = TextFormatter.value("", change.path("from"));
-            String to = TextFormatter.value("", change.path("to"));
+            String from = field(change, "from");
+            String to = field(change, "to");
             if (!change.hasNonNull("from")) {
                 lines.add("  + " + key + to);
             } else {

@@ -1,9 +1,10 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
+
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.standalone.client.ApiPath;
-import io.dredge.standalone.client.TextFormatter;
 import io.dredge.store.Json;
 import io.dredge.store.erasure.ReceiptSigner;
 import java.nio.file.Path;
@@ -61,9 +62,9 @@ final class ProofCommands {
                     answer -> List.of(
                             "The receipt is intact. Erasure %s completed at %s, with %s rows removed and %d tables checked."
                                     .formatted(
-                                            TextFormatter.value("", receipt.path("id")),
-                                            TextFormatter.value("", receipt.path("completedAt")),
-                                            TextFormatter.value("", receipt.path("rowsRemoved")),
+                                            field(receipt, "id"),
+                                            field(receipt, "completedAt"),
+                                            field(receipt, "rowsRemoved"),
                                             receipt.path("tables").size()),
                             key == null
                                     ? "It was signed by the key " + verified.key()

@@ -1,5 +1,7 @@
 package io.dredge.standalone.cli;
 
+import static io.dredge.standalone.client.TextFormatter.field;
+
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiPath;
 import io.dredge.standalone.client.TextFormatter;
@@ -108,8 +110,8 @@ final class SchemaCommands extends ClientCommand {
             List<String> lines =
                     new ArrayList<>(TextFormatter.table(shape.get("columns"), "name", "type", "required", "comment"));
             lines.add("");
-            lines.add("Partitioned by: " + TextFormatter.value("", shape.get("partitioning")));
-            lines.add("Sorted by: " + TextFormatter.value("", shape.get("sortOrder")));
+            lines.add("Partitioned by: " + field(shape, "partitioning"));
+            lines.add("Sorted by: " + field(shape, "sortOrder"));
             return lines;
         });
     }

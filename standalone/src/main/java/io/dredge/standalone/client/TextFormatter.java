@@ -70,6 +70,10 @@ public final class TextFormatter {
                 .toList();
     }
 
+    public static String field(JsonNode object, String name) {
+        return value(name, object.path(name));
+    }
+
     /** One field on one line. A number whose name speaks of bytes is shown as a size. */
     public static String value(String name, JsonNode value) {
         if (value.isMissingNode() || value.isNull()) {

@@ -60,6 +60,10 @@ class ArchitectureTest {
             slices().matching("io.dredge.(*)..").should().beFreeOfCycles();
 
     @ArchTest
+    static final ArchRule PACKAGES_HAVE_NO_CYCLES =
+            slices().matching("io.dredge.(**)").should().beFreeOfCycles();
+
+    @ArchTest
     static final ArchRule JOBS_NEVER_ASK_FOR_THE_FORMAT = noClasses()
             .that()
             .resideInAPackage("io.dredge.worker..")

@@ -25,47 +25,27 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's inspection, held against its policy. The jobs' own planners say what could be gained. */
-public final class HealthAssessment {
+public record HealthAssessment(
+        TableInspection inspection,
+        VersionGraph history,
+        JobSettings settings,
+        Instant now,
+        List<PartitionHealth> partitions) {
     private static final List<DataSize> SIZE_LIMITS =
             IntStream.of(1, 8, 32, 128, 512, 1024).mapToObj(DataSize::megabytes).toList();
 
-    private final TableInspection inspection;
-    private final VersionGraph history;
-    private final JobSettings settings;
-    private final Instant now;
-    private final List<PartitionHealth> partitions;
-
     /** What rewriting manifests would do. */
-    public record Reindexing(long manifestsSaved, long bytesRead) {}
+    public record ManifestGain(long manifestsSaved, long bytesRead) {}
 
     public HealthAssessment(TableInspection inspection, VersionGraph history, JobSettings settings, Instant now) {
-        this.inspection = inspection;
-        this.history = history;
-        this.settings = settings;
-        this.now = now;
-        partitions = inspection.partitions().stream()
-                .map(part -> PartitionHealth.of(part, settings.compaction(), now))
-                .toList();
-    }
-
-    public TableInspection inspection() {
-        return inspection;
-    }
-
-    public VersionGraph history() {
-        return history;
-    }
-
-    public JobSettings settings() {
-        return settings;
-    }
-
-    public Instant now() {
-        return now;
-    }
-
-    public List<PartitionHealth> partitions() {
-        return partitions;
+        this(
+                inspection,
+                history,
+                settings,
+                now,
+                inspection.partitions().stream()
+                        .map(part -> PartitionHealth.of(part, settings.compaction(), now))
+                        .toList());
     }
 
     public HealthReport report(@Nullable String version, @Nullable String readOnlyReason) {
@@ -92,7 +72,7 @@ public final class HealthAssessment {
         return bytesRemovedAfter(expiry.versions()::contains);
     }
 
-    public Reindexing reindexing() {
+    public ManifestGain manifestGain() {
         ManifestPlanner planner =
                 new ManifestPlanner(settings.manifests(), inspection.index().targetBytes());
         long saved = 0;
@@ -102,7 +82,7 @@ public final class HealthAssessment {
             saved += joined.size() - planner.expected(bytes);
             read += bytes;
         }
-        return new Reindexing(saved, read);
+        return new ManifestGain(saved, read);
     }
 
     public long total(ToLongFunction<PartitionHealth> count) {

@@ -127,7 +127,7 @@ final class HealthDiagnosis {
     }
 
     private void manifests() {
-        HealthAssessment.Reindexing gain = assessment.reindexing();
+        HealthAssessment.ManifestGain gain = assessment.manifestGain();
         if (gain.manifestsSaved() >= assessment.settings().minManifestsSaved()) {
             findings.add(Finding.scored(
                     "many_manifests",

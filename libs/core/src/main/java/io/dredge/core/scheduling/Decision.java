@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why one job is or is not starting on a table.
  *
- * @param at when it can start if nothing changes, or since when it could; null if that takes more than time
+ * @param at when it can start if nothing changes, or since when it could; null if waiting alone will not let it start
  */
 public record Decision(
         String job, State state, String reason, @Nullable Instant at) {

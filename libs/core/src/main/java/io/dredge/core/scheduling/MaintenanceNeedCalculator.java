@@ -177,7 +177,7 @@ public final class MaintenanceNeedCalculator {
     }
 
     private Optional<MaintenanceNeed> manifests() {
-        HealthAssessment.Reindexing gain = assessment.reindexing();
+        HealthAssessment.ManifestGain gain = assessment.manifestGain();
         return gain.manifestsSaved() < assessment.settings().minManifestsSaved()
                 ? Optional.empty()
                 : Optional.of(new MaintenanceNeed(
