@@ -13,6 +13,7 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.AddFileStatistics;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.SchemaChangeRules;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.ValueKind;
@@ -48,7 +49,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
 
     @Override
     public Shape partitionBy(List<TransformTerm> fields, boolean dryRun) {
-        throw DeltaSchemaEdit.unsupported(
+        throw SchemaChangeRules.unsupported(
                 "Partition evolution is not available on " + context.ref().id() + ", whose format is delta");
     }
 
@@ -79,7 +80,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
 
     private List<TableColumn> clustering(DeltaSnapshot table, List<SortField> fields) {
         if (!table.protocol().lists("clustering")) {
-            throw DeltaSchemaEdit.unsupported("A sort order is not available on "
+            throw SchemaChangeRules.unsupported("A sort order is not available on "
                     + context.ref().id() + ": in the format delta, only a table with liquid clustering keeps one");
         }
         List<TableColumn> indexed = new AddFileStatistics(table).columns();
@@ -92,7 +93,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
                             || column.kind() == ValueKind.UNORDERED
                             || column.is(SqlType.BOOLEAN)
                             || !indexed.contains(column)) {
-                        throw DeltaSchemaEdit.invalid(
+                        throw SchemaChangeRules.invalid(
                                 "A table is clustered by plain, ascending columns that have statistics, which '" + field
                                         + "' is not");
                     }
@@ -101,7 +102,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
                 .distinct()
                 .toList();
         if (columns.size() > MOST_CLUSTERING_COLUMNS) {
-            throw DeltaSchemaEdit.invalid("A table is clustered by at most " + MOST_CLUSTERING_COLUMNS + " columns");
+            throw SchemaChangeRules.invalid("A table is clustered by at most " + MOST_CLUSTERING_COLUMNS + " columns");
         }
         return columns;
     }

@@ -1,12 +1,12 @@
 package io.dredge.delta.evolution;
 
+import static io.dredge.tables.schema.SchemaChangeRules.invalid;
+import static io.dredge.tables.schema.SchemaChangeRules.unsupported;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.evolution.SchemaChange;
 import io.dredge.core.evolution.TypeName;
 import io.dredge.delta.actions.DeltaLogJson;
@@ -14,7 +14,7 @@ import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.SchemaChangeRules;
 import io.dredge.tables.schema.TableColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ final class DeltaSchemaEdit {
             return;
         }
         TableColumn field = schema.require("column", change.column());
-        ArrayNode siblings = fieldsOf(field.path().subList(0, field.path().size() - 1));
+        ArrayNode siblings = siblingsOf(field.path());
         int index = indexOf(siblings, field.name());
         ObjectNode node = (ObjectNode) siblings.get(index);
         switch (change.action()) {
@@ -63,12 +63,12 @@ final class DeltaSchemaEdit {
             case MAKE_OPTIONAL -> node.put("nullable", true);
             case WIDEN -> widen(schema, field, node, change.parsedType());
             case RENAME -> {
-                requireLoose(schema, field, "renamed");
+                requireUnreferenced(schema, field, "renamed");
                 requireFree(schema, siblings, change.newName());
                 node.put("name", change.newName());
             }
             default -> {
-                requireLoose(schema, field, "dropped");
+                requireUnreferenced(schema, field, "dropped");
                 if (siblings.size() == 1 || schema.dataColumns().equals(List.of(field))) {
                     throw invalid(
                             field.dottedName() + " is the last column that could hold data, so it cannot be dropped");
@@ -79,16 +79,8 @@ final class DeltaSchemaEdit {
     }
 
     private void add(DeltaSchema schema, SchemaChange change) {
-        int dot = change.column().lastIndexOf('.');
-        List<String> parent = List.of();
-        if (dot >= 0) {
-            TableColumn struct = schema.require("column", change.column().substring(0, dot));
-            if (!struct.is(SqlType.STRUCT)) {
-                throw invalid(struct.dottedName() + " is not a struct");
-            }
-            parent = struct.path();
-        }
-        ObjectNode added = append(schema, fieldsOf(parent), change.column().substring(dot + 1), change.parsedType());
+        List<String> path = SchemaChangeRules.newPath(schema, change.column());
+        ObjectNode added = append(schema, siblingsOf(path), path.get(path.size() - 1), change.parsedType());
         if (change.comment() != null) {
             added.withObjectProperty("metadata").put("comment", change.comment());
         }
@@ -129,21 +121,27 @@ final class DeltaSchemaEdit {
                 type.fields().forEach((name, inner) -> append(schema, fields, name, inner));
             }
             default -> {
-                return nested.textNode(DeltaPrimitiveTypes.named(type.name(), table.protocol()));
+                return nested.textNode(primitive(type.name()));
             }
         }
         return nested;
+    }
+
+    private String primitive(String type) {
+        if (type.equals("timestamp") && !table.protocol().lists("timestampNtz")) {
+            throw unsupported(
+                    "A timestamp without a zone needs the table feature timestampNtz. For Spark's TIMESTAMP, write timestamptz");
+        }
+        SchemaChangeRules.requirePrimitive(type, "Delta", Set.of("byte", "short"));
+        return DeltaColumns.logTypeName(type);
     }
 
     private void widen(DeltaSchema schema, TableColumn field, ObjectNode node, TypeName type) {
         if (!table.metadata().flag("delta.enableTypeWidening")) {
             throw unsupported("A type can be widened only on a table with delta.enableTypeWidening");
         }
-        String wider = DeltaPrimitiveTypes.named(type.name(), table.protocol());
-        if (!DeltaPrimitiveTypes.widens(field, wider) || schema.isConstrained(field) || schema.isPartition(field)) {
-            throw invalid(
-                    field.dottedName() + " cannot be widened from " + field.fullTypeName() + " to " + type.name());
-        }
+        String wider = primitive(type.name());
+        SchemaChangeRules.requireWider(field, type.name(), !schema.isConstrained(field) && !schema.isPartition(field));
         ObjectNode record = node.put("type", wider)
                 .withObjectProperty("metadata")
                 .withArrayProperty("delta.typeChanges")
@@ -155,7 +153,7 @@ final class DeltaSchemaEdit {
     }
 
     /** Other parts of a table name columns too, and would break. */
-    private void requireLoose(DeltaSchema schema, TableColumn field, String outcome) {
+    private void requireUnreferenced(DeltaSchema schema, TableColumn field, String outcome) {
         if (!schema.isMapped()) {
             throw unsupported(
                     "A column can be " + outcome + " only on a table with column mapping (delta.columnMapping.mode)");
@@ -179,9 +177,9 @@ final class DeltaSchemaEdit {
     }
 
     private static void requireFree(DeltaSchema schema, ArrayNode siblings, String name) {
-        if (indexOf(siblings, name) >= 0) {
-            throw invalid("There is a column " + name + " already");
-        } else if (name.isBlank()
+        SchemaChangeRules.requireFree(
+                name, siblings.valueStream().map(field -> field.path("name").asText()));
+        if (name.isBlank()
                 || Set.of("_change_type", "_commit_version", "_commit_timestamp")
                         .contains(name.toLowerCase(Locale.ROOT))) {
             throw invalid("'" + name + "' cannot be the name of a column");
@@ -190,9 +188,9 @@ final class DeltaSchemaEdit {
         }
     }
 
-    private ArrayNode fieldsOf(List<String> struct) {
+    private ArrayNode siblingsOf(List<String> path) {
         ArrayNode fields = (ArrayNode) root.get("fields");
-        for (String name : struct) {
+        for (String name : path.subList(0, path.size() - 1)) {
             fields = (ArrayNode) fields.get(indexOf(fields, name)).get("type").get("fields");
         }
         return fields;
@@ -203,13 +201,5 @@ final class DeltaSchemaEdit {
                 .filter(i -> fields.get(i).path("name").asText().equalsIgnoreCase(name))
                 .findFirst()
                 .orElse(-1);
-    }
-
-    static DredgeException invalid(String message) {
-        return new DredgeException(ErrorCode.INVALID_REQUEST, message);
-    }
-
-    static DredgeException unsupported(String message) {
-        return new DredgeException(ErrorCode.UNSUPPORTED, message);
     }
 }

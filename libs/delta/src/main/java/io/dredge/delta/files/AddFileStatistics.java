@@ -142,7 +142,7 @@ public final class AddFileStatistics {
                         ? null
                         : MILLIS.format(time) + (field.is(SqlType.TIMESTAMPTZ) ? "Z" : "");
             }
-            case BOOLEAN, UNORDERED -> null;
+            case BOOLEAN, TIME, UUID, UNORDERED -> null;
         };
     }
 

@@ -8,7 +8,6 @@ import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.dredge.core.history.PreviewQuery;
-import io.dredge.core.history.PreviewValues;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.delta.log.DeltaSnapshot;
@@ -21,8 +20,8 @@ import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.schema.TableReading;
-import io.dredge.tables.RangeFilter;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.preview.BasePreview;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import java.io.IOException;
@@ -31,80 +30,62 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads the first rows of a version that match a predicate. */
-final class DeltaPreviewReader {
+/** Supplies a preview's rows with Delta Kernel's Parquet reader. */
+final class DeltaPreviewReader extends BasePreview {
     private final DeltaSnapshot table;
     private final DeltaSchema schema;
-    private final PreviewQuery request;
-    private final List<TableColumn> shown;
-    private final RangeFilter<TableColumn> filter;
-    private final StructType stored;
-    private final TableReading reading;
-    private final List<List<@Nullable Object>> rows = new ArrayList<>();
 
     DeltaPreviewReader(DeltaSnapshot table, PreviewQuery request) {
+        super(table.schema(), request);
         table.requireReadable();
         this.table = table;
-        this.request = request;
         schema = table.schema();
-        shown = request.columns().isEmpty()
-                ? schema.columns()
-                : request.columns().stream()
-                        .map(name -> schema.require("columns", name))
-                        .toList();
-        Set<String> needed =
-                shown.stream().map(field -> field.path().get(0)).collect(Collectors.toCollection(HashSet::new));
-        filter = RangeFilter.parse(
-                request.where(),
-                name -> {
-                    TableColumn field = schema.require("where", name);
-                    needed.add(field.path().get(0));
-                    return field;
-                },
-                TableColumn::kind);
-        List<TableColumn> read = schema.dataColumns().stream()
-                .filter(column -> needed.contains(column.name()))
-                .toList();
-        List<TableColumn> atLeastOne =
-                read.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : read;
-        stored = structOf(atLeastOne);
-        reading = ParquetSchemas.reading(schema, atLeastOne);
     }
 
-    PreviewQuery.Rows read() {
+    @Override
+    protected void scan(List<TableColumn> columns, RangeFilter filter, Predicate<Object> more) {
+        List<TableColumn> needed =
+                schema.dataColumns().stream().filter(columns::contains).toList();
+        List<TableColumn> stored =
+                needed.isEmpty() ? schema.dataColumns().stream().limit(1).toList() : needed;
         List<FileAction> files = new ArrayList<>();
         table.forEachFile(file -> {
             if (filter.mayMatch(new DeltaFileBounds(schema, file)::of)) {
                 files.add(file.withStats(null));
             }
         });
-        for (int next = 0; next < files.size() && rows.size() < request.limit(); next++) {
-            read(files.get(next));
+        for (int next = 0; next < files.size() && !isFull(); next++) {
+            read(files.get(next), stored, more);
         }
-        return request.take(shown.stream().map(TableColumn::shape).toList(), rows.iterator());
+    }
+
+    @Override
+    protected String textOf(Object value, TableColumn column) {
+        if (value instanceof Instant time) {
+            OffsetDateTime utc = time.atOffset(ZoneOffset.UTC);
+            return (column.is(SqlType.TIMESTAMPTZ) ? utc : utc.toLocalDateTime()).toString();
+        }
+        return value.toString();
     }
 
     /** Kernel knows neither unsigned numbers nor Spark's legacy calendar, so it gets a plain copy of such a file. */
-    private void read(FileAction file) {
+    private void read(FileAction file, List<TableColumn> columns, Predicate<Object> more) {
+        TableReading reading = ParquetSchemas.reading(schema, columns);
         RewriteEngine engine = new RewriteEngine(table.storage());
         RewriteInput input = RewriteInput.of(table.locationOf(file), file.bytes());
         ParquetFile parquet = engine.open(input.location(), input.size());
         if (parquet.rows() == 0 || reading.misreading(parquet).isEmpty()) {
-            read(file, input.location(), input.size());
+            read(file, input.location(), input.size(), columns, more);
             return;
         }
         try {
@@ -112,7 +93,7 @@ final class DeltaPreviewReader {
             Path path = folder.resolve("copy.parquet");
             try {
                 OutputFile copy = engine.copy(input, reading, Map.of(), path.toString());
-                read(file, copy.location(), copy.size());
+                read(file, copy.location(), copy.size(), columns, more);
             } finally {
                 Files.deleteIfExists(path);
                 Files.deleteIfExists(folder);
@@ -122,68 +103,25 @@ final class DeltaPreviewReader {
         }
     }
 
-    private void read(FileAction file, String location, long size) {
+    private void read(FileAction file, String location, long size, List<TableColumn> columns, Predicate<Object> more) {
         RoaringBitmap deleted = table.deletedIn(file);
-        DeltaFileBounds partition = new DeltaFileBounds(schema, file);
+        Map<String, Object> partition = new HashMap<>();
+        for (TableColumn column : schema.partitionColumns()) {
+            String text = DeltaSchema.partitionValue(file, column);
+            if (text != null) {
+                Object value = column.parse(text).orElse(text);
+                partition.put(
+                        column.physicalName(),
+                        column.isWholeNumber() && value instanceof BigDecimal number
+                                ? (Object) number.longValue()
+                                : value);
+            }
+        }
         AtomicInteger position = new AtomicInteger();
-        new KernelFiles(table.storage()).readRows(location, size, stored, row -> {
-            if (!deleted.contains(position.getAndIncrement())
-                    && filter.mayMatch(field -> schema.isPartition(field)
-                            ? partition.of(field)
-                            : ValueRange.of(comparable(field, valueOf(row, field))))) {
-                rows.add(shown.stream()
-                        .map(field -> PreviewValues.json(
-                                schema.isPartition(field)
-                                        ? partitionValue(file, field)
-                                        : named(field, valueOf(row, field)),
-                                UnaryOperator.identity()))
-                        .toList());
-            }
-            return rows.size() < request.limit();
+        new KernelFiles(table.storage()).readRows(location, size, structOf(columns), row -> {
+            row.putAll(partition);
+            return deleted.contains(position.getAndIncrement()) || more.test(row);
         });
-    }
-
-    private static @Nullable Object valueOf(Map<String, Object> row, TableColumn field) {
-        Object value = row;
-        for (String step : field.physicalPath()) {
-            value = value instanceof Map<?, ?> struct ? struct.get(step) : null;
-        }
-        return value;
-    }
-
-    private static @Nullable Object comparable(TableColumn field, @Nullable Object value) {
-        return field.isWholeNumber() && value instanceof Number number ? BigDecimal.valueOf(number.longValue()) : value;
-    }
-
-    private static @Nullable Object partitionValue(FileAction file, TableColumn field) {
-        String text = DeltaSchema.partitionValue(file, field);
-        Object value = text == null ? null : field.parse(text).orElse(text);
-        return field.isWholeNumber() && value instanceof BigDecimal number
-                ? (Object) number.longValue()
-                : named(field, value);
-    }
-
-    /** Gives the fields of structs their logical names. */
-    private static @Nullable Object named(TableColumn field, @Nullable Object value) {
-        List<TableColumn> parts = field.children();
-        if (value instanceof Map<?, ?> entries && !field.isLeaf()) {
-            Map<@Nullable Object, @Nullable Object> renamed = new LinkedHashMap<>();
-            if (field.is(SqlType.STRUCT)) {
-                parts.forEach(part -> renamed.put(part.name(), named(part, entries.get(part.physicalName()))));
-            } else {
-                entries.forEach((key, entry) -> renamed.put(named(parts.get(0), key), named(parts.get(1), entry)));
-            }
-            return renamed;
-        } else if (value instanceof List<?> elements) {
-            return elements.stream()
-                    .<@Nullable Object>map(element -> named(parts.get(0), element))
-                    .toList();
-        } else if (value instanceof Instant time) {
-            return field.is(SqlType.TIMESTAMPTZ)
-                    ? time.atOffset(ZoneOffset.UTC)
-                    : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
-        }
-        return value;
     }
 
     private StructType structOf(List<TableColumn> fields) {

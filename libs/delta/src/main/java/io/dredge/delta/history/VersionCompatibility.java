@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
+import io.dredge.tables.schema.SchemaComparison;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import java.util.List;
@@ -16,15 +17,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Whether the files of an earlier version read as they did then, under the present schema and protocol. */
-record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
+final class VersionCompatibility extends SchemaComparison {
     private static final Set<String> ONLY_OF_THE_LOG = Set.of("v2Checkpoint", "vacuumProtocolCheck");
     private static final List<String> ROW_TRACKING_COLUMNS = List.of(
             "delta.rowTracking.materializedRowIdColumnName",
             "delta.rowTracking.materializedRowCommitVersionColumnName");
     private static final List<String> RULES =
             List.of("delta.generationExpression", "delta.invariants", "delta.identity.start", "delta.identity.step");
-    private static final List<String> STORED_AS_INT32 = List.of("byte", "short", "integer");
+    private static final List<SqlType> STORED_AS_INT32 = List.of(SqlType.BYTE, SqlType.SHORT, SqlType.INT);
     private static final Pattern LENGTH = Pattern.compile("(?<=varchar\\()\\d{1,10}");
+
+    private final DeltaSnapshot earlier;
+    private final DeltaSnapshot head;
+
+    VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
+        this.earlier = earlier;
+        this.head = head;
+    }
 
     /** Why they do not, if there is a reason. */
     Optional<String> obstacle() {
@@ -49,7 +58,7 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
         } else if (earlier.tracksRows() && head.tracksRows() && rowIdsHaveMoved()) {
             return Optional.of("it keeps row ids in other columns");
         }
-        return ofStruct(then.columns(), now.columns());
+        return compare(then.columns(), now.columns());
     }
 
     private boolean rowIdsHaveMoved() {
@@ -60,69 +69,41 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
                                 .equals(head.metadata().property(key)));
     }
 
-    private Optional<String> ofStruct(List<TableColumn> then, List<TableColumn> now) {
-        Set<String> kept = Set.copyOf(physicalNames(now));
-        List<TableColumn> gone =
-                then.stream().filter(old -> !kept.contains(old.physicalName())).toList();
-        if (!gone.isEmpty() && (!head.schema().isMapped() || gone.size() == then.size())) {
-            return about(gone.get(0), "is gone");
-        }
-        return first(now.stream()
-                .map(field -> then.stream()
-                        .filter(old -> old.physicalName().equals(field.physicalName()))
-                        .findFirst()
-                        .map(old -> ofField(old, field, field.metadata(), ""))
-                        .orElseGet(() -> ofNewField(field, gone))));
+    @Override
+    protected boolean skipsDroppedColumns() {
+        return head.schema().isMapped();
     }
 
-    private Optional<String> ofNewField(TableColumn field, List<TableColumn> gone) {
-        boolean reusesId = head.schema().isMappedById()
-                && earlier.schema().fields().anyMatch(old -> Objects.equals(old.id(), field.id()));
-        if (reusesId || gone.stream().anyMatch(old -> old.name().equalsIgnoreCase(field.name()))) {
-            return about(field, "was replaced by a new one");
-        }
-        return field.nullable() && RULES.stream().noneMatch(field.metadata()::has)
-                ? Optional.empty()
-                : about(field, "is new and must have a value");
+    @Override
+    protected boolean mayLack(TableColumn added) {
+        return added.nullable() && RULES.stream().noneMatch(added.metadata()::has);
     }
 
-    /**
-     * @param owner the metadata of the nearest struct field, which records the widenings of its lists and maps too
-     * @param place the way from that field, such as {@code value.element}
-     */
-    private Optional<String> ofField(TableColumn old, TableColumn field, JsonNode owner, String place) {
-        if (head.schema().isMappedById() && !Objects.equals(old.id(), field.id())) {
-            return about(field, "has another id");
-        } else if (old.nullable() && !field.nullable()) {
-            return about(field, "may no longer hold nulls");
-        } else if (hasNewRule(old.metadata(), field.metadata())) {
-            return about(field, "has a new rule for its values");
-        } else if (!old.typeName().equals(field.typeName())) {
-            return isWidened(old, field, owner, place)
-                    ? Optional.empty()
-                    : about(
-                            field,
-                            "has changed from " + DeltaColumns.logTypeName(old) + " to "
-                                    + DeltaColumns.logTypeName(field));
-        } else if (field.is(SqlType.STRUCT)) {
-            return ofStruct(old.children(), field.children());
-        }
-        List<String> parts = field.is(SqlType.MAP) ? List.of("key", "value") : List.of("element");
-        return first(IntStream.range(0, field.children().size())
-                .mapToObj(part -> ofField(
-                        old.children().get(part),
-                        field.children().get(part),
-                        owner,
-                        place.isEmpty() ? parts.get(part) : place + "." + parts.get(part))));
+    @Override
+    protected boolean takesOverValues(TableColumn added) {
+        return head.schema().isMappedById()
+                && earlier.schema().fields().anyMatch(old -> Objects.equals(old.id(), added.id()));
     }
 
-    private static boolean isWidened(TableColumn old, TableColumn field, JsonNode owner, String place) {
-        int width = STORED_AS_INT32.indexOf(DeltaColumns.logTypeName(old));
-        return old.is(SqlType.VOID)
-                || (width >= 0 && width < STORED_AS_INT32.indexOf(DeltaColumns.logTypeName(field)))
-                || owner.path("delta.typeChanges")
+    @Override
+    protected Optional<String> otherChange(TableColumn old, TableColumn column) {
+        if (head.schema().isMappedById() && !Objects.equals(old.id(), column.id())) {
+            return Optional.of("has another id");
+        }
+        return hasNewRule(old.metadata(), column.metadata())
+                ? Optional.of("has a new rule for its values")
+                : Optional.empty();
+    }
+
+    /** A field of a struct records the widenings of its lists and maps too. */
+    @Override
+    protected boolean isWidened(TableColumn old, TableColumn column, TableColumn owner, List<String> place) {
+        int width = STORED_AS_INT32.indexOf(old.type());
+        return (width >= 0 && width < STORED_AS_INT32.indexOf(column.type()))
+                || owner.metadata()
+                        .path("delta.typeChanges")
                         .valueStream()
-                        .anyMatch(change -> change.path("fieldPath").asText("").equals(place)
+                        .anyMatch(change -> change.path("fieldPath").asText("").equals(String.join(".", place))
                                 && change.path("fromType").asText().equals(DeltaColumns.logTypeName(old)));
     }
 
@@ -166,13 +147,5 @@ record VersionCompatibility(DeltaSnapshot earlier, DeltaSnapshot head) {
 
     private static List<String> physicalNames(List<TableColumn> fields) {
         return fields.stream().map(TableColumn::physicalName).toList();
-    }
-
-    private static Optional<String> first(Stream<Optional<String>> obstacles) {
-        return obstacles.flatMap(Optional::stream).findFirst();
-    }
-
-    private static Optional<String> about(TableColumn field, String change) {
-        return Optional.of("column " + field.dottedName() + " " + change);
     }
 }

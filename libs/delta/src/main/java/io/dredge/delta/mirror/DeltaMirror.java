@@ -10,7 +10,7 @@ import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.tables.MirrorCheck;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.ValueKind;

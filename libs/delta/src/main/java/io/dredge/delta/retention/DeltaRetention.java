@@ -14,7 +14,7 @@ import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ParquetFile;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.retention.BaseRetention;
 import io.dredge.tables.retention.Cutoff;
 import io.dredge.tables.schema.TableSchema;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import java.time.Duration;

@@ -37,11 +37,11 @@ class VersionCompatibilityTest {
         String identity = "'delta.identity.start':1,'delta.identity.step':1,'delta.identity.highWaterMark':";
         String length = "'__CHAR_VARCHAR_TYPE_STRING':'varchar(%d)'";
         return Stream.of(
-                retyped(list(INT, true), list("'string'", true), "", "changed from integer to string"),
-                retyped(map(INT, INT), map(INT, "'long'"), "", "changed from integer to long"),
+                retyped(list(INT, true), list("'string'", true), "", "changed from int to string"),
+                retyped(map(INT, INT), map(INT, "'long'"), "", "changed from int to long"),
                 retyped(map(INT, INT), map(INT, "'long'"), widened.formatted("value"), ""),
                 retyped(map(INT, INT), map("'long'", INT), widened.formatted("value"), "changed from"),
-                retyped(list(INT, true), list(list(INT, true), true), "", "changed from integer to array"),
+                retyped(list(INT, true), list(list(INT, true), true), "", "changed from int to list<int>"),
                 retyped(list(INT, true), list(INT, false), "", "no longer hold nulls"),
                 retyped(list(INT, false), list(INT, true), "", ""),
                 retyped(list(struct(ID), true), list(struct(column("id", "'date'", "")), true), "", "changed from"),

@@ -1,14 +1,14 @@
 package io.dredge.hudi.evolution;
 
+import static io.dredge.tables.schema.SchemaChangeRules.invalid;
 import static java.util.Objects.requireNonNull;
 
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.evolution.TypeName;
-import java.math.BigInteger;
+import io.dredge.tables.schema.DecimalDigits;
+import io.dredge.tables.schema.SchemaChangeRules;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Avro's types, by the names that requests use for every format. */
 final class AvroTypes {
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
-    private static final Pattern DECIMAL = Pattern.compile("decimal\\(([1-9]|[12]\\d|3[0-8]),(\\d{1,2})\\)");
 
     private AvroTypes() {}
 
@@ -64,19 +63,11 @@ final class AvroTypes {
         };
     }
 
-    static DredgeException invalid(String message) {
-        return new DredgeException(ErrorCode.INVALID_REQUEST, message);
-    }
-
     private static Schema decimal(String name, String type) {
-        Matcher parts = DECIMAL.matcher(type);
-        if (!parts.matches() || Integer.parseInt(parts.group(2)) > Integer.parseInt(parts.group(1))) {
-            throw invalid("'" + type + "' is not a type that a Hudi table can be given");
-        }
-        int digits = Integer.parseInt(parts.group(1));
-        int bytes = BigInteger.TEN.pow(digits).bitLength() / Byte.SIZE + 1;
-        return LogicalTypes.decimal(digits, Integer.parseInt(parts.group(2)))
-                .addToSchema(Schema.createFixed(name + ".fixed", null, null, bytes));
+        SchemaChangeRules.requirePrimitive(type, "Hudi", Set.of());
+        DecimalDigits digits = DecimalDigits.parse(type).orElseThrow();
+        return LogicalTypes.decimal(digits.precision(), digits.scale())
+                .addToSchema(Schema.createFixed(name + ".fixed", null, null, digits.bytes()));
     }
 
     private static Schema nullable(Schema type) {

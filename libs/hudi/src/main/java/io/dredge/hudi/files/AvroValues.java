@@ -10,7 +10,6 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -22,14 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Avro's values as Java's: text, decimals, dates and times, lists, and maps for records. */
 public final class AvroValues {
     private AvroValues() {}
-
-    public static @Nullable Object at(IndexedRecord row, List<Schema.Field> column) {
-        Object value = row;
-        for (Schema.Field field : column) {
-            value = value == null ? null : ((IndexedRecord) value).get(field.pos());
-        }
-        return of(value, column.get(column.size() - 1).schema());
-    }
 
     public static @Nullable Object of(@Nullable Object value, Schema type) {
         Schema plain = AvroSchemas.plain(type);

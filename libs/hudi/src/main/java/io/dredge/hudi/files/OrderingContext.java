@@ -36,7 +36,8 @@ final class OrderingContext extends AvroRecordContext {
         super(table.config(), table.config().getPayloadClass());
         fields = rule.ordering();
         types = fields.stream()
-                .map(field -> AvroSchemas.path(table.requireSchema(), field))
+                .map(field -> HudiColumns.of(table.requireSchema()).require("hoodie.table.ordering.fields", field))
+                .map(column -> AvroSchemas.path(table.requireSchema(), column.path()))
                 .map(path -> AvroSchemas.plain(path.get(path.size() - 1).schema()))
                 .toList();
     }

@@ -4,19 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
-import io.dredge.core.history.PreviewValues;
 import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
 import io.dredge.core.history.Versioned;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.files.AvroSchemas;
-import io.dredge.hudi.files.AvroValues;
 import io.dredge.hudi.files.HudiColumns;
-import io.dredge.hudi.files.HudiPredicates;
-import io.dredge.hudi.files.RowMerge;
-import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
@@ -30,11 +24,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.jspecify.annotations.Nullable;
 
 /** The commits of a Hudi table that can still be read. */
 public record HudiHistory(HudiTableState table, TableLock lock) implements Versioned {
@@ -95,35 +87,11 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
 
     @Override
     public PreviewQuery.Rows preview(String version, PreviewQuery request) {
-        Schema schema = table.requireSchema();
-        List<String> names = request.columns().isEmpty()
+        List<String> columns = request.columns().isEmpty()
                 ? shape(version).columns().stream().map(Shape.Column::name).toList()
                 : request.columns();
-        List<List<Schema.Field>> paths =
-                names.stream().map(name -> AvroSchemas.path(schema, name)).toList();
-        HudiPredicates where = HudiPredicates.parse(table, request.where());
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        try (ScratchFolder scratch = ScratchFolder.open(table)) {
-            for (HudiFileSlice slice : table.versions().asOf(version)) {
-                if (rows.size() < request.limit() && where.mayMatch(slice.partition())) {
-                    RowMerge.read(table, slice, version, scratch.path(), row -> {
-                        if (where.matches(row)) {
-                            rows.add(paths.stream()
-                                    .<@Nullable Object>map(
-                                            path -> PreviewValues.json(AvroValues.at(row, path), same -> same))
-                                    .toList());
-                        }
-                        return rows.size() < request.limit();
-                    });
-                }
-            }
-        }
-        return request.take(
-                IntStream.range(0, names.size())
-                        .mapToObj(at -> AvroSchemas.column(
-                                names.get(at), paths.get(at).get(paths.get(at).size() - 1)))
-                        .toList(),
-                rows.iterator());
+        return new HudiPreviewReader(table, version, new PreviewQuery(columns, request.where(), request.limit()))
+                .read();
     }
 
     @Override

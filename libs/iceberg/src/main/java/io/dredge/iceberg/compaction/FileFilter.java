@@ -1,10 +1,16 @@
 package io.dredge.iceberg.compaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.compaction.Condition;
 import io.dredge.core.compaction.Literal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.tables.SqlCondition;
+import io.dredge.iceberg.schema.IcebergColumns;
+import io.dredge.tables.filter.SqlCondition;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.UUID;
@@ -18,7 +24,11 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the {@code where} option into a filter on an Iceberg scan. */
-public record FileFilter(Schema schema) {
+public record FileFilter(Schema schema, TableSchema columns) {
+    public FileFilter(Schema schema) {
+        this(schema, IcebergColumns.of(schema));
+    }
+
     public Expression parse(@Nullable String where) {
         return where == null ? Expressions.alwaysTrue() : expression(SqlCondition.parse(where));
     }
@@ -31,22 +41,22 @@ public record FileFilter(Schema schema) {
         } else if (condition instanceof Condition.Not not) {
             return Expressions.not(expression(not.part()));
         } else if (condition instanceof Condition.IsNull test) {
-            return Expressions.isNull(column(test.column()).name());
+            return Expressions.isNull(column(test.column()).dottedName());
         } else if (condition instanceof Condition.In in) {
-            OptionColumn column = column(in.column());
+            TableColumn column = column(in.column());
             return Expressions.predicate(
                     Expression.Operation.IN,
-                    column.name(),
+                    column.dottedName(),
                     in.values().stream().map(value -> value(column, value)).toList());
         } else if (condition instanceof Condition.StartsWith prefix) {
-            OptionColumn column = column(prefix.column());
-            if (column.type().typeId() != Type.TypeID.STRING) {
+            TableColumn column = column(prefix.column());
+            if (!column.is(SqlType.STRING)) {
                 throw unfit(column, "matched with LIKE");
             }
-            return Expressions.startsWith(column.name(), prefix.prefix());
+            return Expressions.startsWith(column.dottedName(), prefix.prefix());
         }
         Condition.Compare compare = (Condition.Compare) condition;
-        OptionColumn column = column(compare.column());
+        TableColumn column = column(compare.column());
         Expression.Operation operation = switch (compare.operator()) {
             case EQUAL -> Expression.Operation.EQ;
             case NOT_EQUAL -> Expression.Operation.NOT_EQ;
@@ -55,7 +65,7 @@ public record FileFilter(Schema schema) {
             case GREATER -> Expression.Operation.GT;
             case AT_LEAST -> Expression.Operation.GT_EQ;
         };
-        return Expressions.predicate(operation, column.name(), List.of(value(column, compare.value())));
+        return Expressions.predicate(operation, column.dottedName(), List.of(value(column, compare.value())));
     }
 
     /** Balanced, since Iceberg walks expressions by recursion. */
@@ -68,14 +78,15 @@ public record FileFilter(Schema schema) {
                 joined(parts.subList(0, half), join, ofNone), joined(parts.subList(half, parts.size()), join, ofNone));
     }
 
-    private OptionColumn column(String name) {
-        return OptionColumn.find(schema, "where", name);
+    private TableColumn column(String name) {
+        return columns.require("where", name);
     }
 
-    private static Object value(OptionColumn column, Literal literal) {
-        Type type = column.type();
+    private Object value(TableColumn column, Literal literal) {
+        Type type = schema.findType(requireNonNull(column.id()));
         return literal.as(
-                "a value of column " + column.name() + ", which is a " + type, constant -> switch (type.typeId()) {
+                "a value of column " + column.dottedName() + ", which is a " + type,
+                constant -> switch (type.typeId()) {
                     case BOOLEAN -> constant.bool();
                     case INTEGER, LONG -> constant.number().longValueExact();
                     case FLOAT, DOUBLE -> constant.number().doubleValue();
@@ -90,9 +101,10 @@ public record FileFilter(Schema schema) {
                 });
     }
 
-    private static DredgeException unfit(OptionColumn column, String use) {
+    private static DredgeException unfit(TableColumn column, String use) {
         return new DredgeException(
                 ErrorCode.INVALID_OPTION,
-                "Option 'where': column " + column.name() + " is a " + column.type() + ", which cannot be " + use);
+                "Option 'where': column " + column.dottedName() + " is a " + column.fullTypeName()
+                        + ", which cannot be " + use);
     }
 }

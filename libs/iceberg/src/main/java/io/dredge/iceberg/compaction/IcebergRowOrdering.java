@@ -1,18 +1,19 @@
 package io.dredge.iceberg.compaction;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.compaction.CompactionStrategy;
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
-import io.dredge.core.evolution.SortField;
-import io.dredge.core.evolution.TransformTerm;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.StoredValues;
+import io.dredge.iceberg.schema.IcebergColumns;
 import io.dredge.rewrite.model.RowOrder;
 import io.dredge.rewrite.model.StoredValue;
+import io.dredge.tables.schema.SortColumns;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.NullOrder;
@@ -35,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 record IcebergRowOrdering(List<Key> keys, boolean interleaved, int sortOrderId) {
     static final IcebergRowOrdering NONE = new IcebergRowOrdering(List.of(), false, 0);
 
-    private static final Set<Type.TypeID> WITHOUT_ORDER =
-            Set.of(Type.TypeID.GEOMETRY, Type.TypeID.GEOGRAPHY, Type.TypeID.UNKNOWN);
-    private static final int MOST_KEYS = 32;
     private static final String IDENTITY = Transforms.identity().toString();
 
     /** @param transform as Iceberg spells it: {@code identity}, {@code bucket[16]} */
@@ -54,18 +52,21 @@ record IcebergRowOrdering(List<Key> keys, boolean interleaved, int sortOrderId) 
                         field.direction() == SortDirection.DESC,
                         field.nullOrder() == NullOrder.NULLS_FIRST))
                 .toList();
-        List<Key> keys = options.columns().isEmpty()
-                ? tableKeys
-                : options.sortFields().stream()
-                        .map(field -> key(table.schema(), field))
-                        .toList();
-        if (keys.isEmpty()) {
-            throw invalid("strategy " + options.strategy().label() + " needs it, as the table has no sort order");
-        }
-        if (keys.size() > MOST_KEYS) {
-            throw invalid(keys.size() + " columns are more than the limit of " + MOST_KEYS);
-        }
-        keys.forEach(key -> requireOrdered(table.schema(), key));
+        TableSchema columns = IcebergColumns.of(table.schema());
+        List<Key> keys = SortColumns.keys(
+                columns,
+                options.strategy(),
+                options.sortFields(),
+                tableKeys,
+                (field, column) -> new Key(
+                        requireNonNull(column.id()),
+                        IcebergColumns.transformName(field.term()),
+                        field.descending(),
+                        field.nullsFirst()));
+        keys.forEach(key -> requireOrdered(
+                columns.byKey(Integer.toString(key.field())).orElseThrow(),
+                table.schema().findType(key.field()),
+                key));
         boolean sorted = options.strategy() == CompactionStrategy.SORT;
         return new IcebergRowOrdering(keys, !sorted, sorted && keys.equals(tableKeys) ? table.defaultSortOrderId() : 0);
     }
@@ -110,29 +111,14 @@ record IcebergRowOrdering(List<Key> keys, boolean interleaved, int sortOrderId) 
         };
     }
 
-    private static Key key(Schema schema, SortField field) {
-        TransformTerm term = field.term();
-        return new Key(
-                OptionColumn.find(schema, "columns", term.column()).id(),
-                term.width() > 0 ? term.transform() + "[" + term.width() + "]" : term.transform(),
-                field.descending(),
-                field.nullsFirst());
-    }
-
-    private static void requireOrdered(Schema schema, Key key) {
-        Type type = schema.findType(key.field());
-        if (!type.isPrimitiveType() || WITHOUT_ORDER.contains(type.typeId())) {
-            throw invalid(schema.findColumnName(key.field()) + " is a " + type + ", which has no order");
+    private static void requireOrdered(TableColumn column, Type type, Key key) {
+        SortColumns.requireSortable(column);
+        Transform<?, ?> transform = Transforms.fromString(key.transform());
+        if (transform instanceof UnknownTransform) {
+            throw SortColumns.invalid(
+                    "it is needed, as the table's sort order has the unknown transform " + key.transform());
+        } else if (!transform.canTransform(type)) {
+            throw SortColumns.invalid(column.dottedName() + " is a " + type + ", which has no " + key.transform());
         }
-        if (Transforms.fromString(key.transform()) instanceof UnknownTransform) {
-            throw invalid("it is needed, as the table's sort order has the unknown transform " + key.transform());
-        }
-        if (!Transforms.fromString(key.transform()).canTransform(type)) {
-            throw invalid(schema.findColumnName(key.field()) + " is a " + type + ", which has no " + key.transform());
-        }
-    }
-
-    private static DredgeException invalid(String message) {
-        return new DredgeException(ErrorCode.INVALID_OPTION, "Option 'columns': " + message);
     }
 }

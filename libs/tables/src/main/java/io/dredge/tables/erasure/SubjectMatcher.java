@@ -5,7 +5,7 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchingType;
 import io.dredge.core.erasure.MentionFinder;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package io.dredge.tables.retention;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.retention.Retainable;
-import io.dredge.tables.ValueRange;
+import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;

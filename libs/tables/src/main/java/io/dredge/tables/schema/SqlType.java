@@ -18,8 +18,8 @@ public enum SqlType {
     TIMESTAMP(ValueKind.TIMESTAMP),
     /** An instant. */
     TIMESTAMPTZ(ValueKind.TIMESTAMP),
-    TIME(ValueKind.UNORDERED),
-    UUID(ValueKind.UNORDERED),
+    TIME(ValueKind.TIME),
+    UUID(ValueKind.UUID),
     BINARY(ValueKind.UNORDERED),
     VARIANT(ValueKind.UNORDERED),
     /** A column of nothing but nulls. */
@@ -43,7 +43,7 @@ public enum SqlType {
 
     /** Whether rows can be sorted by a column of this type. */
     public boolean isSortable() {
-        return kind != ValueKind.UNORDERED || this == TIME || this == UUID || this == BINARY;
+        return kind != ValueKind.UNORDERED || this == BINARY;
     }
 
     /** The name that users write, if the type has no parameters. */

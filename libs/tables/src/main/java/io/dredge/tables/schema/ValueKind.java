@@ -3,6 +3,7 @@ package io.dredge.tables.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.compaction.Literal;
+import java.time.LocalTime;
 import java.util.Arrays;
 
 /** How the values of a column compare. Each kind has one Java type. */
@@ -21,6 +22,10 @@ public enum ValueKind {
     DATE,
     /** An {@link Instant}. A time without a zone is in UTC. */
     TIMESTAMP,
+    /** A {@link LocalTime}. */
+    TIME,
+    /** A {@link java.util.UUID}. */
+    UUID,
     /** Only tested for null. */
     UNORDERED;
 
@@ -34,6 +39,8 @@ public enum ValueKind {
             case TEXT -> literal.text();
             case DATE -> literal.date();
             case TIMESTAMP -> literal.instant();
+            case TIME -> LocalTime.parse(literal.text());
+            case UUID -> java.util.UUID.fromString(literal.text());
             case UNORDERED -> throw new IllegalArgumentException("no order");
         };
     }

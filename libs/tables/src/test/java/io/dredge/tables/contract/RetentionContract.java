@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.retention.Retainable;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 @Covers(Retainable.class)
@@ -35,9 +37,17 @@ interface RetentionContract extends ContractFixture {
         List<Retainable.Trimmed> trimmed = dredge().trim(limit);
         table().delete(Person.of(16));
 
-        Retainable.Dropped dropped = dredge().commitRetention(limit, trimmed).dropped();
+        Retainable.Committed committed = dredge().commitRetention(limit, trimmed);
 
-        assertThat(dropped.rowsInDroppedFiles() + dropped.rowsTrimmed()).isEqualTo(4);
+        assertThat(committed.dropped().rowsInDroppedFiles()
+                        + committed.dropped().rowsTrimmed())
+                .isEqualTo(4);
+        Set<Path> reachable = dredge().reachableFiles();
+        assertThat(committed.unused())
+                .containsExactlyInAnyOrderElementsOf(trimmed.stream()
+                        .flatMap(file -> file.created().stream())
+                        .filter(location -> !reachable.contains(ContractFixture.path(location)))
+                        .toList());
         assertThat(table().rows()).isEqualTo(people(14, 20, 16));
     }
 

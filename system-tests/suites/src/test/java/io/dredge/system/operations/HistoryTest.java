@@ -6,9 +6,12 @@ import io.dredge.harness.IcebergRows;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,6 +74,28 @@ class HistoryTest {
         assertThat(orders.preview(Map.of("where", "not (placed = '2999-01-01T00:00:00Z')")))
                 .containsExactly(1, 2, 3, 4, 5);
         assertThat(orders.preview(Map.of("where", "placed is null"))).containsExactly(0);
+    }
+
+    @Test
+    void aFilterComparesUuidsTimesAndNestedFields() {
+        orders.send("PATCH", "/schema", """
+                {"changes": [{"action": "add", "column": "extra", "type": "struct<key:uuid, opens:time>"}]}""").ok();
+        orders.table.refresh();
+        UUID key = new UUID(1, 2);
+        Record extra = GenericRecord.create(
+                        orders.table.schema().findType("extra").asStructType())
+                .copy("key", key, "opens", LocalTime.of(9, 30));
+        IcebergRows.append(
+                orders.table,
+                List.of(IcebergRows.of(orders.table, 9, "eu", null, extra), IcebergRows.of(orders.table, 8, "eu")));
+
+        assertThat(orders.preview(Map.of("where", "extra.key = '" + key + "'"))).containsExactly(9);
+        assertThat(orders.preview(Map.of("where", "extra.key <> '" + new UUID(1, 3) + "'")))
+                .containsExactly(9);
+        assertThat(orders.preview(Map.of("columns", List.of("ID"), "where", "extra.opens < '10:00'")))
+                .containsExactly(9);
+        assertThat(orders.preview(Map.of("where", "region not like 'e%' or extra.opens in ('08:00', '09:30')")))
+                .containsExactly(3, 9);
     }
 
     @Test

@@ -1,9 +1,11 @@
-package io.dredge.tables;
+package io.dredge.tables.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dredge.tables.schema.ValueKind;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
 import java.math.BigDecimal;
 import java.util.List;
 import net.jqwik.api.ForAll;
@@ -24,8 +26,21 @@ class RangeFilterTest {
             "n is null",
             "not (n is null) and n <= 0");
 
-    private static boolean matches(String where, ValueKind kind, ValueRange range) {
-        return RangeFilter.parse(where, name -> name, name -> kind).mayMatch(name -> range);
+    private static boolean matches(String where, SqlType type, ValueRange range) {
+        return RangeFilter.parse(
+                        where,
+                        name -> new TableColumn(
+                                List.of(name),
+                                List.of(name),
+                                null,
+                                type,
+                                type.label(),
+                                true,
+                                false,
+                                null,
+                                MissingNode.getInstance(),
+                                List.of()))
+                .mayMatch(name -> range);
     }
 
     @ParameterizedTest
@@ -42,7 +57,7 @@ class RangeFilterTest {
                 "s > '\uFFFD',\uD83D\uDE00,true"
             })
     void isExactOnARow(String where, String value, boolean expected) {
-        assertThat(matches(where, ValueKind.TEXT, ValueRange.of(value))).isEqualTo(expected);
+        assertThat(matches(where, SqlType.STRING, ValueRange.of(value))).isEqualTo(expected);
     }
 
     /** A negative number stands for null. */
@@ -59,17 +74,14 @@ class RangeFilterTest {
                 : new ValueRange(values.get(0), values.get(values.size() - 1), values.size() < rows.size(), true);
         for (String where : PREDICATES) {
             boolean anyRow = rows.stream()
-                    .anyMatch(
-                            n -> matches(where, ValueKind.NUMBER, ValueRange.of(n < 0 ? null : BigDecimal.valueOf(n))));
-            assertThat(!anyRow || matches(where, ValueKind.NUMBER, file))
-                    .as(where)
-                    .isTrue();
+                    .anyMatch(n -> matches(where, SqlType.INT, ValueRange.of(n < 0 ? null : BigDecimal.valueOf(n))));
+            assertThat(!anyRow || matches(where, SqlType.INT, file)).as(where).isTrue();
         }
     }
 
     @Test
     void refusesAConstantThatDoesNotFitItsColumn() {
-        assertThatThrownBy(() -> matches("d = 'soon'", ValueKind.DATE, ValueRange.UNKNOWN))
+        assertThatThrownBy(() -> matches("d = 'soon'", SqlType.DATE, ValueRange.UNKNOWN))
                 .hasMessageContaining("'soon' is not a value of column d");
     }
 }

@@ -1,4 +1,4 @@
-package io.dredge.tables;
+package io.dredge.tables.filter;
 
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.dredge.tables;
+package io.dredge.tables.filter;
 
 import io.dredge.core.compaction.Condition;
 import io.dredge.core.compaction.Condition.Operator;

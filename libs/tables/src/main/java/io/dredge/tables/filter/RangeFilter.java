@@ -1,62 +1,54 @@
-package io.dredge.tables;
+package io.dredge.tables.filter;
 
 import io.dredge.core.compaction.Condition;
 import io.dredge.core.compaction.Condition.Operator;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.ValueKind;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code where} predicate, for formats whose libraries evaluate none. It picks files by their bounds, and is exact on
- * a row, whose ranges are single values.
- *
- * @param <C> the format's own column
+ * A {@code where} predicate with SQL's meaning. It picks files by their bounds, and is exact on a row, whose ranges are
+ * single values.
  */
 @FunctionalInterface
-public interface RangeFilter<C> {
+public interface RangeFilter {
     /** False only if no row within the ranges can make the predicate true. */
-    boolean mayMatch(Function<C, ValueRange> ranges);
+    boolean mayMatch(Function<TableColumn, ValueRange> ranges);
 
     /**
      * @param where null matches everything
      * @param columns finds a column by name, or refuses the name
      */
-    static <C> RangeFilter<C> parse(@Nullable String where, Function<String, C> columns, Function<C, ValueKind> kinds) {
-        return where == null ? ranges -> true : of(SqlCondition.parse(where), true, columns, kinds);
+    static RangeFilter parse(@Nullable String where, Function<String, TableColumn> columns) {
+        return where == null ? ranges -> true : of(SqlCondition.parse(where), true, columns);
     }
 
     /** A test of a null is neither true nor false, so negation is pushed down to the tests as {@code wanted}. */
-    private static <C> RangeFilter<C> of(
-            Condition condition, boolean wanted, Function<String, C> columns, Function<C, ValueKind> kinds) {
+    private static RangeFilter of(Condition condition, boolean wanted, Function<String, TableColumn> columns) {
         if (condition instanceof Condition.Not not) {
-            return of(not.part(), !wanted, columns, kinds);
+            return of(not.part(), !wanted, columns);
         } else if (condition instanceof Condition.All all) {
             return joined(
-                    all.parts().stream()
-                            .map(part -> of(part, wanted, columns, kinds))
-                            .toList(),
-                    wanted);
+                    all.parts().stream().map(part -> of(part, wanted, columns)).toList(), wanted);
         } else if (condition instanceof Condition.Any any) {
             return joined(
-                    any.parts().stream()
-                            .map(part -> of(part, wanted, columns, kinds))
-                            .toList(),
-                    !wanted);
+                    any.parts().stream().map(part -> of(part, wanted, columns)).toList(), !wanted);
         } else if (condition instanceof Condition.In in) {
             List<Condition> each = in.values().stream()
                     .<Condition>map(value -> new Condition.Compare(in.column(), Operator.EQUAL, value))
                     .toList();
-            return of(new Condition.Any(each), wanted, columns, kinds);
+            return of(new Condition.Any(each), wanted, columns);
         } else if (condition instanceof Condition.IsNull test) {
-            C column = columns.apply(test.column());
+            TableColumn column = columns.apply(test.column());
             return ranges ->
                     wanted ? ranges.apply(column).nulls() : ranges.apply(column).values();
         } else if (condition instanceof Condition.StartsWith test) {
-            C column = columns.apply(test.column());
-            if (kinds.apply(column) != ValueKind.TEXT) {
+            TableColumn column = columns.apply(test.column());
+            if (column.kind() != ValueKind.TEXT) {
                 throw new DredgeException(
                         ErrorCode.INVALID_OPTION,
                         "Option 'where': column " + test.column() + " is not text, so it cannot be matched with LIKE");
@@ -64,14 +56,14 @@ public interface RangeFilter<C> {
             return ranges -> mayStartWith(ranges.apply(column), test.prefix(), wanted);
         }
         Condition.Compare test = (Condition.Compare) condition;
-        C column = columns.apply(test.column());
-        ValueKind kind = kinds.apply(column);
+        TableColumn column = columns.apply(test.column());
+        ValueKind kind = column.kind();
         Object value = test.value().as("a value of column " + test.column(), kind::read);
         Operator operator = wanted ? test.operator() : negated(test.operator());
         return ranges -> mayCompare(ranges.apply(column), kind, operator, value);
     }
 
-    private static <C> RangeFilter<C> joined(List<RangeFilter<C>> parts, boolean all) {
+    private static RangeFilter joined(List<RangeFilter> parts, boolean all) {
         return ranges -> all
                 ? parts.stream().allMatch(part -> part.mayMatch(ranges))
                 : parts.stream().anyMatch(part -> part.mayMatch(ranges));
