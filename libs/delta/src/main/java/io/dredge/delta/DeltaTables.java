@@ -6,12 +6,10 @@ import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.LogListing;
 import io.dredge.delta.log.LogReader;
 import io.dredge.storage.Storage;
 import io.dredge.tables.CoordinatorApi;
 import io.dredge.tables.FormatAdapter;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Delta tables, whose state is always read from their logs. */
@@ -32,10 +30,5 @@ public final class DeltaTables implements FormatAdapter {
     @Override
     public Table load(TableRef ref, @Nullable JobFence fence) {
         return new DeltaTable(new DeltaContext(ref, fence, coordinator, DeltaLog.open(reader, ref.location())));
-    }
-
-    @Override
-    public Optional<String> tableMarkedBy(String file) {
-        return LogListing.tableOfCommit(file);
     }
 }

@@ -13,12 +13,10 @@ import io.dredge.tables.CoordinatorApi;
 import io.dredge.tables.FormatAdapter;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Hudi tables. None of Hudi's classes is loaded until the first one is opened. */
 public final class HudiTables implements FormatAdapter {
-    private static final String MARKER = "/.hoodie/hoodie.properties";
 
     private final Storage storage;
     private final CoordinatorApi coordinator;
@@ -38,13 +36,6 @@ public final class HudiTables implements FormatAdapter {
     @Override
     public Format format() {
         return Format.HUDI;
-    }
-
-    @Override
-    public Optional<String> tableMarkedBy(String file) {
-        return file.endsWith(MARKER) && !file.endsWith("/.hoodie/metadata" + MARKER)
-                ? Optional.of(file.substring(0, file.length() - MARKER.length()))
-                : Optional.empty();
     }
 
     @Override

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.hudi.state.InstantTimes;
-import io.dredge.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,14 +67,5 @@ class WriteSafetyCheckTest {
         Files.setLastModifiedTime(
                 requested, FileTime.from(InstantTimes.time(instant).plus(Duration.ofHours(8))));
         assertThat(table.load().readOnlyReason()).get().asString().contains("time zone");
-    }
-
-    @Test
-    void onlyTheTableItselfIsDiscovered() {
-        HudiTables tables =
-                new HudiTables(new LocalStorage(), (method, path, fence, body) -> "", folder, Duration.ZERO);
-        assertThat(tables.tableMarkedBy("s3://b/t/.hoodie/hoodie.properties")).contains("s3://b/t");
-        assertThat(tables.tableMarkedBy("s3://b/t/.hoodie/metadata/.hoodie/hoodie.properties"))
-                .isEmpty();
     }
 }

@@ -9,7 +9,6 @@ import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.storage.Storage;
 import io.dredge.tables.FormatAdapter;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Iceberg tables, in the coordinator's catalog, in an attached one or by location. */
@@ -28,14 +27,5 @@ public record IcebergTables(Storage storage, TableBackends backends, Attached at
     public Table load(TableRef ref, @Nullable JobFence fence) {
         TableBackend backend = ref.attached() ? attached.open(ref, fence) : backends.open(ref, fence);
         return new IcebergTable(new IcebergContext(ref, backend, storage));
-    }
-
-    @Override
-    public Optional<String> tableMarkedBy(String file) {
-        int folder = file.lastIndexOf("/metadata/");
-        boolean marks = (file.endsWith(".metadata.json") || file.endsWith(".metadata.json.gz"))
-                && folder > 0
-                && file.indexOf('/', folder + "/metadata/".length()) < 0;
-        return marks ? Optional.of(file.substring(0, folder)) : Optional.empty();
     }
 }

@@ -138,13 +138,13 @@ public final class RewriteEngine {
         // Making the map checks the number of rows, so it is made even where it cannot be given out.
         SequentialRowMap places =
                 new SequentialRowMap(task.inputs(), inputRows, files, destinations.orElse(row -> row));
-        RewriteTask.Traffic traffic = task.traffic();
+        RewriteTask.ByteCounts byteCounts = task.byteCounts();
         return new RewriteResult(
                 files,
                 inputRows,
                 destinations.map(known -> places),
-                traffic.copied().sum(),
-                traffic.remapped().sum(),
-                traffic.decoded().sum());
+                byteCounts.copied().sum(),
+                byteCounts.remapped().sum(),
+                byteCounts.decoded().sum());
     }
 }

@@ -34,24 +34,28 @@ final class S3Storage implements Storage, AutoCloseable {
     private final S3Transfers transfers;
     private final S3Listings listings;
     private final S3Deletes deletes;
-    private final S3WriteOptions options;
     private final S3Encryptions encryptions;
     private final S3Writes writes;
     private final @Nullable StoredVersion pinned;
 
     S3Storage(S3Settings settings, S3WriteOptions options) {
-        this(S3Clients.create(settings), new S3Transfers(), options, null);
-    }
-
-    private S3Storage(S3Client client, S3Transfers transfers, S3WriteOptions options, @Nullable StoredVersion pinned) {
-        this.client = client;
-        this.transfers = transfers;
-        this.options = options;
-        this.pinned = pinned;
+        client = S3Clients.create(settings);
+        transfers = new S3Transfers();
         listings = new S3Listings(client);
         deletes = new S3Deletes(client);
         encryptions = new S3Encryptions(client);
         writes = new S3Writes(client, transfers, encryptions, options);
+        pinned = null;
+    }
+
+    private S3Storage(S3Storage shared, StoredVersion pinned) {
+        client = shared.client;
+        transfers = shared.transfers;
+        listings = shared.listings;
+        deletes = shared.deletes;
+        encryptions = shared.encryptions;
+        writes = shared.writes;
+        this.pinned = pinned;
     }
 
     @Override
@@ -60,7 +64,9 @@ final class S3Storage implements Storage, AutoCloseable {
         return file.call(() -> {
             try {
                 HeadObjectResponse head = head(file);
-                encryptions.note(file, head);
+                if (versionOf(file) == null) {
+                    encryptions.note(file, head);
+                }
                 return Optional.of(new StoredFile(location, head.contentLength(), head.lastModified()));
             } catch (NoSuchKeyException e) {
                 return Optional.empty();
@@ -188,7 +194,7 @@ final class S3Storage implements Storage, AutoCloseable {
 
     @Override
     public Storage at(StoredVersion version) {
-        return new S3Storage(client, transfers, options, version);
+        return new S3Storage(this, version);
     }
 
     @Override
@@ -232,7 +238,10 @@ final class S3Storage implements Storage, AutoCloseable {
         return file.call(() -> {
             try {
                 S3Download download = new S3Download(client, file, object, offset, limit);
-                encryptions.note(file, download.response());
+                // An old version may have another key than the object has now.
+                if (object.versionId() == null) {
+                    encryptions.note(file, download.response());
+                }
                 return Optional.of(download);
             } catch (S3Exception e) {
                 if (e.statusCode() == RANGE_NOT_SATISFIABLE) {

@@ -43,11 +43,9 @@ public record FormatAdapters(Storage storage, List<FormatAdapter> adapters) impl
         SortedMap<String, Format> found = new TreeMap<>();
         try (Stream<StoredFile> files = storage.list(root)) {
             files.map(file -> Locations.canonical(file.location())).forEach(file -> {
-                for (FormatAdapter adapter : adapters) {
-                    adapter.tableMarkedBy(file)
-                            .filter(table -> isVisible(root, table))
-                            .ifPresent(table -> found.merge(table, adapter.format(), FormatAdapters::original));
-                }
+                TablePaths.marker(file)
+                        .filter(marker -> marker.isInUsualPlace() && isVisible(root, marker.table()))
+                        .ifPresent(marker -> found.merge(marker.table(), marker.format(), FormatAdapters::original));
                 if (found.size() > limit) {
                     throw new DredgeException(
                             ErrorCode.TOO_LARGE,

@@ -20,5 +20,7 @@ public interface TableLayout {
     boolean marksAnotherTable(String location);
 
     /** What a file that the table does not name is, going by its name. */
-    FileKind kindOfUnnamed(String location);
+    default FileKind kindOfUnnamed(String location) {
+        return FileKind.OTHER;
+    }
 }

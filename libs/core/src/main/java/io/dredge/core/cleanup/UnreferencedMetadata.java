@@ -7,10 +7,14 @@ import java.util.Optional;
 /** The metadata files that lie in a table's storage although the table does not name them. */
 public interface UnreferencedMetadata {
     /** A file that shows commits which the catalog does not know: it was restored, or someone commits elsewhere. */
-    Optional<String> unknownCommit();
+    default Optional<String> unknownCommit() {
+        return Optional.empty();
+    }
 
     /** A file that belongs to another table. */
-    Optional<String> ofAnotherTable();
+    default Optional<String> ofAnotherTable() {
+        return Optional.empty();
+    }
 
     /** The table's earlier states that have dropped out of its log, and that its properties let go. */
     List<TableFile> supersededBefore(Instant limit);

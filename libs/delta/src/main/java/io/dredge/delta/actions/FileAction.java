@@ -104,23 +104,19 @@ public record FileAction(
     }
 
     public FileAction withStats(@Nullable String other) {
-        return new FileAction(
-                path,
-                partitionValues,
-                size,
-                modificationTime,
-                deletionTimestamp,
-                dataChange,
-                extendedFileMetadata,
-                other,
-                tags,
-                deletionVector,
-                baseRowId,
-                defaultRowCommitVersion,
-                clusteringProvider);
+        return with(dataChange, other, baseRowId, defaultRowCommitVersion);
     }
 
     public FileAction changingData(boolean changes) {
+        return with(changes, stats, baseRowId, defaultRowCommitVersion);
+    }
+
+    public FileAction withRowIds(long first, long version) {
+        return with(dataChange, stats, first, version);
+    }
+
+    private FileAction with(
+            boolean changes, @Nullable String otherStats, @Nullable Long firstRowId, @Nullable Long rowVersion) {
         return new FileAction(
                 path,
                 partitionValues,
@@ -129,28 +125,11 @@ public record FileAction(
                 deletionTimestamp,
                 changes,
                 extendedFileMetadata,
-                stats,
+                otherStats,
                 tags,
                 deletionVector,
-                baseRowId,
-                defaultRowCommitVersion,
-                clusteringProvider);
-    }
-
-    public FileAction withRowIds(long first, long version) {
-        return new FileAction(
-                path,
-                partitionValues,
-                size,
-                modificationTime,
-                deletionTimestamp,
-                dataChange,
-                extendedFileMetadata,
-                stats,
-                tags,
-                deletionVector,
-                first,
-                version,
+                firstRowId,
+                rowVersion,
                 clusteringProvider);
     }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.core.cleanup.Locations;
 import java.net.URLDecoder;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,7 +12,6 @@ import java.util.regex.Pattern;
 public final class LogPaths {
     private static final Pattern SCHEME = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
     private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
-    private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private LogPaths() {}
 
@@ -40,19 +38,6 @@ public final class LogPaths {
                 ? path
                 : ESCAPES.matcher(path)
                         .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
-    }
-
-    /** The URI of a path below the table. */
-    public static String encode(String relative) {
-        StringBuilder uri = new StringBuilder();
-        for (byte next : relative.getBytes(UTF_8)) {
-            if (next > 0 && (Character.isLetterOrDigit(next) || "/=._-".indexOf(next) >= 0)) {
-                uri.append((char) next);
-            } else {
-                uri.append('%').append(HEX.toHexDigits(next));
-            }
-        }
-        return uri.toString();
     }
 
     /** Equal for the spellings that Spark takes for one file when it replays the log, and for no others. */

@@ -45,7 +45,7 @@ public record ProtocolAction(
     }
 
     /** Why Dredge cannot safely write to such a table, if there is a reason. */
-    public Optional<String> obstacle() {
+    public Optional<String> unwritableReason() {
         if (minReaderVersion > NEWEST_READER || minWriterVersion > NEWEST_WRITER) {
             return Optional.of("it needs reader version " + minReaderVersion + " and writer version " + minWriterVersion
                     + ", and Dredge knows up to " + NEWEST_READER + " and " + NEWEST_WRITER);
@@ -57,9 +57,9 @@ public record ProtocolAction(
     }
 
     /** Why Dredge might read wrong rows from such a table, if there is a reason. */
-    public Optional<String> readingObstacle() {
+    public Optional<String> unreadableReason() {
         return minReaderVersion > NEWEST_READER
-                ? obstacle()
+                ? unwritableReason()
                 : unknownAmong(Stream.ofNullable(readerFeatures).flatMap(List::stream));
     }
 

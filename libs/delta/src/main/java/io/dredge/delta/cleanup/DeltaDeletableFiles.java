@@ -26,16 +26,6 @@ import java.util.function.LongPredicate;
 /** What waits to be deleted although no retained version names it. */
 record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
     @Override
-    public Optional<String> unknownCommit() {
-        return Optional.empty();
-    }
-
-    @Override
-    public Optional<String> ofAnotherTable() {
-        return Optional.empty();
-    }
-
-    @Override
     public List<TableFile> supersededBefore(Instant limit) {
         LogRetention retention = new LogRetention(log, Instant.now());
         retention.requireWhole();

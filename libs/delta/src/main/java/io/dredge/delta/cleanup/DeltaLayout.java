@@ -1,14 +1,14 @@
 package io.dredge.delta.cleanup;
 
-import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
+import io.dredge.core.table.Format;
 import io.dredge.delta.files.DeltaDataPaths;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.log.LogListing;
+import io.dredge.tables.TablePaths;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,9 +38,9 @@ record DeltaLayout(TableFolder folder, Set<String> partitionPrefixes) implements
 
     @Override
     public boolean isHidden(String relativePath) {
-        return Stream.of(relativePath.replaceFirst("^_change_data/", "").split("/", -1))
-                .anyMatch(name -> (name.startsWith("_") || name.startsWith("."))
-                        && partitionPrefixes.stream().noneMatch(name::startsWith));
+        return TablePaths.isHidden(
+                relativePath.replaceFirst("^_change_data/", ""),
+                name -> partitionPrefixes.stream().anyMatch(name::startsWith));
     }
 
     @Override
@@ -59,18 +59,10 @@ record DeltaLayout(TableFolder folder, Set<String> partitionPrefixes) implements
 
     @Override
     public boolean marksAnotherTable(String location) {
-        Optional<String> table = LogListing.tableOfCommit(location).filter(other -> !other.equals(folder.path()));
-        if (location.endsWith("/.hoodie/hoodie.properties")
-                || location.endsWith(".metadata.json")
-                || location.endsWith(".metadata.json.gz")) {
-            table = Optional.of(Locations.parent(Locations.parent(location)));
-        }
-        return table.filter(other -> !folder.holds(other) || !isHidden(folder.relative(other)))
+        return TablePaths.marker(location)
+                .filter(marker ->
+                        marker.format() != Format.DELTA || !marker.table().equals(folder.path()))
+                .filter(marker -> !folder.holds(marker.table()) || !isHidden(folder.relative(marker.table())))
                 .isPresent();
-    }
-
-    @Override
-    public FileKind kindOfUnnamed(String location) {
-        return FileKind.OTHER;
     }
 }

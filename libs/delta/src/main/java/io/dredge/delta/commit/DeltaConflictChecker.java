@@ -59,12 +59,12 @@ public final class DeltaConflictChecker {
     }
 
     /** Whether files that were made from these can still take their place. */
-    public boolean leftAlone(Collection<FileAction> files) {
+    public boolean areUnchanged(Collection<FileAction> files) {
         return !redefined && files.stream().noneMatch(file -> touched.contains(LogPaths.resolve(root, file.path())));
     }
 
     /** Whether an earlier attempt has committed these new files already. */
-    public boolean hasLanded(Collection<FileAction> written) {
+    public boolean areCommitted(Collection<FileAction> written) {
         return written.stream().anyMatch(file -> added.contains(file.path()));
     }
 }

@@ -67,9 +67,9 @@ public final class DeltaContext {
 
     public Optional<String> readOnlyReason() {
         MetadataAction metadata = log.head().metadata();
-        Optional<String> obstacle = log.head().protocol().obstacle();
-        if (obstacle.isPresent()) {
-            return obstacle;
+        Optional<String> unsupported = log.head().protocol().unwritableReason();
+        if (unsupported.isPresent()) {
+            return unsupported;
         } else if (metadata.property("delta.universalFormat.enabledFormats")
                 .filter(formats -> !formats.isEmpty())
                 .isPresent()) {

@@ -86,10 +86,10 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
             DeltaCommitBuilder change = new DeltaCommitBuilder("OPTIMIZE", Map.of("auto", "false"), false);
             refused.clear();
             for (int index = 0; index < batch.size(); index++) {
-                if (conflicts.leftAlone(inputs.get(index).files())) {
+                if (conflicts.areUnchanged(inputs.get(index).files())) {
                     change.replacing(
                             inputs.get(index).files(), outputs.get(index).files());
-                } else if (!conflicts.hasLanded(outputs.get(index).files())) {
+                } else if (!conflicts.areCommitted(outputs.get(index).files())) {
                     refused.add(index);
                 }
             }

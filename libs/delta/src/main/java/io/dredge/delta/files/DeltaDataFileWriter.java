@@ -7,7 +7,6 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.FileAction;
-import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
@@ -181,7 +180,7 @@ public final class DeltaDataFileWriter {
     private Written written(FileAction like, RewriteResult result, Output output) {
         List<FileAction> files = result.files().stream()
                 .map(file -> FileAction.added(
-                        LogPaths.encode(file.location().substring(table.root().length() + 1)),
+                        file.location().substring(table.root().length() + 1),
                         like.partition(),
                         file.size(),
                         statistics.of(file, output.withheld()),

@@ -3,21 +3,15 @@ package io.dredge.delta.kernel;
 import io.delta.kernel.data.ArrayValue;
 import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.MapValue;
+import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.BinaryType;
-import io.delta.kernel.types.BooleanType;
-import io.delta.kernel.types.ByteType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
-import io.delta.kernel.types.DecimalType;
-import io.delta.kernel.types.DoubleType;
-import io.delta.kernel.types.FloatType;
-import io.delta.kernel.types.IntegerType;
-import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.MapType;
-import io.delta.kernel.types.ShortType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampNTZType;
+import io.delta.kernel.types.TimestampType;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -59,32 +53,11 @@ final class KernelValues {
                 elements.add(of(stored.getElements(), array.getElementType(), i));
             }
             return elements;
-        }
-        return primitive(vector, type, row);
-    }
-
-    private static Object primitive(ColumnVector vector, DataType type, int row) {
-        if (type instanceof LongType) {
-            return vector.getLong(row);
-        } else if (type instanceof BooleanType) {
-            return vector.getBoolean(row);
-        } else if (type instanceof IntegerType) {
-            return vector.getInt(row);
-        } else if (type instanceof ShortType) {
-            return vector.getShort(row);
-        } else if (type instanceof ByteType) {
-            return vector.getByte(row);
-        } else if (type instanceof FloatType) {
-            return vector.getFloat(row);
-        } else if (type instanceof DoubleType) {
-            return vector.getDouble(row);
-        } else if (type instanceof DecimalType) {
-            return vector.getDecimal(row);
-        } else if (type instanceof BinaryType) {
-            return vector.getBinary(row);
         } else if (type instanceof DateType) {
             return LocalDate.ofEpochDay(vector.getInt(row));
+        } else if (type instanceof TimestampType || type instanceof TimestampNTZType) {
+            return Instant.EPOCH.plus(vector.getLong(row), ChronoUnit.MICROS);
         }
-        return Instant.EPOCH.plus(vector.getLong(row), ChronoUnit.MICROS);
+        return VectorUtils.getValueAsObject(vector, type, row);
     }
 }

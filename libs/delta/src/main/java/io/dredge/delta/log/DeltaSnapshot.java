@@ -137,7 +137,7 @@ public final class DeltaSnapshot {
 
     /** Refuses a table whose rows might be misread. */
     public void requireReadable() {
-        protocol.readingObstacle().ifPresent(reason -> {
+        protocol.unreadableReason().ifPresent(reason -> {
             throw new DredgeException(
                     ErrorCode.UNSUPPORTED, "Dredge cannot read the rows of the table at " + root() + ": " + reason);
         });

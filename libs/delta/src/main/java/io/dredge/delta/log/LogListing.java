@@ -77,16 +77,6 @@ public final class LogListing {
         return root + FOLDER + "/" + "0".repeat(DIGITS - number.length()) + number + ending;
     }
 
-    /** The location of the table whose log a file is a commit of. */
-    public static Optional<String> tableOfCommit(String file) {
-        int log = file.length() - ".json".length() - DIGITS - FOLDER.length() - 1;
-        return file.endsWith(".json")
-                        && file.startsWith(FOLDER + "/", log)
-                        && versionOf(Locations.name(file)).isPresent()
-                ? Optional.of(file.substring(0, log))
-                : Optional.empty();
-    }
-
     /** The version that a file's name starts with. */
     public static OptionalLong versionOf(String name) {
         boolean numbered = name.length() > DIGITS

@@ -132,7 +132,7 @@ public final class DeltaRetention extends BaseRetention<FileAction, DeltaRetenti
     private void commit(
             long planned, String operation, List<FileAction> removed, List<FileAction> added, LongConsumer asking) {
         context.commit(true, log -> {
-            if (!new DeltaConflictChecker(log, planned).leftAlone(removed)) {
+            if (!new DeltaConflictChecker(log, planned).areUnchanged(removed)) {
                 throw changed();
             }
             asking.accept(log.head().version() + 1);

@@ -138,16 +138,6 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
     }
 
     @Override
-    public Optional<String> unknownCommit() {
-        return Optional.empty();
-    }
-
-    @Override
-    public Optional<String> ofAnotherTable() {
-        return Optional.empty();
-    }
-
-    @Override
     public List<TableFile> supersededBefore(Instant limit) {
         return HudiCleaner.waitingFiles(table).stream()
                 .map(file -> new TableFile(file, FileKind.DATA, 0))

@@ -1,21 +1,16 @@
 package io.dredge.hudi.cleanup;
 
-import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiFileNames;
+import io.dredge.tables.TablePaths;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 
 /** A Hudi table keeps everything in its own folder. */
 record HudiLayout(String location, List<String> partitionFields) implements TableLayout {
-    private static final Pattern MARKER =
-            Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties|[^/]*\\.metadata\\.json)");
-
     @Override
     public List<TableFolder> folders() {
         return List.of(TableFolder.of(location));
@@ -24,14 +19,12 @@ record HudiLayout(String location, List<String> partitionFields) implements Tabl
     /** Log files begin with a dot, but are the table's. So are the files that Dredge stages. */
     @Override
     public boolean isHidden(String relativePath) {
-        if (relativePath.startsWith(StagingFolder.FOLDER + "/")) {
-            return false;
-        }
-        return Stream.of(relativePath.split("/"))
-                .anyMatch(name -> (name.startsWith(".") || name.startsWith("_"))
-                        && !HudiFileNames.isLog(name)
-                        && !name.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
-                        && partitionFields.stream().noneMatch(field -> name.startsWith(field + "=")));
+        return !relativePath.startsWith(StagingFolder.FOLDER + "/")
+                && TablePaths.isHidden(
+                        relativePath,
+                        name -> HudiFileNames.isLog(name)
+                                || name.equals(PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)
+                                || partitionFields.stream().anyMatch(field -> name.startsWith(field + "=")));
     }
 
     @Override
@@ -45,14 +38,8 @@ record HudiLayout(String location, List<String> partitionFields) implements Tabl
 
     @Override
     public boolean marksAnotherTable(String file) {
-        return (file.endsWith(".json") || file.endsWith(".properties"))
+        return TablePaths.marker(file).isPresent()
                 && !file.startsWith(location + "/.hoodie/")
-                && !file.startsWith(location + "/_dredge")
-                && MARKER.matcher(file).matches();
-    }
-
-    @Override
-    public FileKind kindOfUnnamed(String file) {
-        return FileKind.OTHER;
+                && !file.startsWith(location + "/_dredge");
     }
 }

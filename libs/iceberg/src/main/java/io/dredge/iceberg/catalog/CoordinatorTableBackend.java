@@ -89,7 +89,7 @@ final class CoordinatorTableBackend implements TableBackend {
 
     @Override
     public void replace(TableMetadata base, TableMetadata next, Collection<String> retired) {
-        swap(new Swap(base.metadataFileLocation(), MetadataJson.withoutLog(next), retired));
+        swap(new Swap(base.metadataFileLocation(), TableBackend.withoutLog(next), retired));
     }
 
     @Override

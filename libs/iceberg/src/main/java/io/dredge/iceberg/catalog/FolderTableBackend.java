@@ -79,7 +79,7 @@ public final class FolderTableBackend implements TableBackend {
 
     @Override
     public void replace(TableMetadata base, TableMetadata next, Collection<String> retired) {
-        commit(base, TableMetadataParser.fromJson(MetadataJson.withoutLog(next)));
+        commit(base, TableMetadataParser.fromJson(TableBackend.withoutLog(next)));
     }
 
     @Override

@@ -1,12 +1,16 @@
 package io.dredge.iceberg.catalog;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.util.JsonUtil;
 
 /** Where a table's current metadata is named, and where its commits go. */
 public interface TableBackend extends TableOperations {
@@ -40,6 +44,12 @@ public interface TableBackend extends TableOperations {
      * in the same step. Throws {@code CommitFailedException} unless {@code base} is current.
      */
     void replace(TableMetadata base, TableMetadata next, Collection<String> retired);
+
+    /** Iceberg's builder cannot empty the metadata log, so {@link #replace} works on the JSON. */
+    static JsonNode withoutLog(TableMetadata metadata) {
+        return JsonUtil.parse(
+                TableMetadataParser.toJson(metadata), node -> ((ObjectNode) node).without("metadata-log"));
+    }
 
     /**
      * Has every later commit that names one of {@code files} refused, or returns false if this backend cannot. Throws

@@ -32,7 +32,7 @@ final class IcebergFileWalk {
     private final IcebergContext context;
     private final FileVisitor visitor;
     private final Consumer<Runnable> reader;
-    private final Set<String> met = new HashSet<>();
+    private final Set<String> seen = new HashSet<>();
     private final List<ListedManifest> manifests = new ArrayList<>();
 
     IcebergFileWalk(IcebergContext context, FileVisitor visitor) {
@@ -59,7 +59,7 @@ final class IcebergFileWalk {
     }
 
     void skipManifestsOf(Snapshot snapshot) {
-        snapshot.allManifests(context.backend().io()).forEach(manifest -> met.add(manifest.path()));
+        snapshot.allManifests(context.backend().io()).forEach(manifest -> seen.add(manifest.path()));
     }
 
     void run(TableMetadata metadata, Predicate<String> versions) {
@@ -93,7 +93,7 @@ final class IcebergFileWalk {
         String location = snapshot.manifestListLocation();
         if (location == null) {
             // Format version 1 may name the manifests in the snapshot itself.
-            offer(snapshot.allManifests(context.backend().io()).stream()
+            enqueue(snapshot.allManifests(context.backend().io()).stream()
                     .map(manifest -> ListedManifest.at(manifest.path(), 0))
                     .toList());
             return;
@@ -107,13 +107,13 @@ final class IcebergFileWalk {
                     ErrorCode.CORRUPT_FILE,
                     location + " is damaged: it is empty, but its snapshot has " + dataFiles + " data files");
         }
-        deliver(List.of(new TableFile(location, FileKind.MANIFEST_LIST, content.length)));
-        offer(listed);
+        visitAll(List.of(new TableFile(location, FileKind.MANIFEST_LIST, content.length)));
+        enqueue(listed);
     }
 
-    private synchronized void offer(List<ListedManifest> listed) {
+    private synchronized void enqueue(List<ListedManifest> listed) {
         for (ListedManifest manifest : listed) {
-            if (met.add(manifest.location()) && visitor.enters(manifest.location(), FileKind.MANIFEST)) {
+            if (seen.add(manifest.location()) && visitor.enters(manifest.location(), FileKind.MANIFEST)) {
                 visitor.visit(fileOf(manifest));
                 manifests.add(manifest);
             }
@@ -125,14 +125,14 @@ final class IcebergFileWalk {
         forEachLive(context.storage(), manifest, file -> {
             batch.add(file);
             if (batch.size() == BATCH) {
-                deliver(batch);
+                visitAll(batch);
                 batch.clear();
             }
         });
-        deliver(batch);
+        visitAll(batch);
     }
 
-    private synchronized void deliver(List<TableFile> files) {
+    private synchronized void visitAll(List<TableFile> files) {
         files.forEach(visitor::visit);
     }
 }

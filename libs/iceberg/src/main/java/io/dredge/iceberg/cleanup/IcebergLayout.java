@@ -6,6 +6,7 @@ import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
+import io.dredge.tables.TablePaths;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +31,6 @@ record IcebergLayout(
         implements TableLayout {
     private static final List<String> DATA_PATHS =
             List.of(TableProperties.WRITE_DATA_LOCATION, "write.object-storage.path", "write.folder-storage.path");
-    private static final Pattern OTHER_FORMAT =
-            Pattern.compile(".*/(?:_delta_log/\\d{20}\\.json|\\.hoodie/hoodie\\.properties)");
 
     private static final Pattern OWN_NAME =
             Pattern.compile("(?s).*\\.(?:parquet|orc|avro|puffin|stats|metadata\\.json(?:\\.gz)?)|version-hint\\.text");
@@ -71,22 +70,10 @@ record IcebergLayout(
                         .collect(Collectors.toSet()));
     }
 
-    static boolean isMetadataFile(String location) {
-        return location.endsWith(".metadata.json") || location.endsWith(".metadata.json.gz");
-    }
-
     @Override
     public boolean isHidden(String relativePath) {
-        int start = 0;
-        do {
-            int at = start;
-            if ((relativePath.startsWith("_", at) || relativePath.startsWith(".", at))
-                    && partitionPrefixes.stream().noneMatch(prefix -> relativePath.startsWith(prefix, at))) {
-                return true;
-            }
-            start = relativePath.indexOf('/', start) + 1;
-        } while (start > 0);
-        return false;
+        return TablePaths.isHidden(
+                relativePath, name -> partitionPrefixes.stream().anyMatch(name::startsWith));
     }
 
     @Override
@@ -98,24 +85,24 @@ record IcebergLayout(
 
     @Override
     public boolean marksAnotherTable(String location) {
-        if (isMetadataFile(location)) {
+        if (TablePaths.isIcebergMetadata(location)) {
             String folder = Locations.parent(location);
-            return metadataFolders.stream().noneMatch(own -> squeeze(own).equals(squeeze(folder)))
+            return metadataFolders.stream()
+                            .noneMatch(own -> withSingleSlashes(own).equals(withSingleSlashes(folder)))
                     && TableFolder.holding(folders, location)
-                            .filter(holder -> !isHidden(holder.relative(location)))
+                            .filter(parent -> !isHidden(parent.relative(location)))
                             .isPresent();
         }
-        return (location.endsWith(".json") || location.endsWith(".properties"))
-                && OTHER_FORMAT.matcher(location).matches();
+        return TablePaths.marker(location).isPresent();
     }
 
     @Override
     public FileKind kindOfUnnamed(String location) {
-        return isMetadataFile(location) ? FileKind.OLD_METADATA : FileKind.OTHER;
+        return TablePaths.isIcebergMetadata(location) ? FileKind.OLD_METADATA : FileKind.OTHER;
     }
 
     /** Some writers add {@code /metadata} to a location that ends in a slash, and others do not. */
-    private static String squeeze(String folder) {
+    private static String withSingleSlashes(String folder) {
         return folder.replace("//", "/");
     }
 

@@ -9,6 +9,7 @@ import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.storage.StoredFile;
+import io.dredge.tables.TablePaths;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -264,7 +265,7 @@ final class UnreferencedMetadataFiles implements UnreferencedMetadata {
     }
 
     private static Stream<StoredFile> metadataFiles(List<StoredFile> listing) {
-        return listing.stream().filter(file -> IcebergLayout.isMetadataFile(file.location()));
+        return listing.stream().filter(file -> TablePaths.isIcebergMetadata(file.location()));
     }
 
     private static long number(StoredFile file) {

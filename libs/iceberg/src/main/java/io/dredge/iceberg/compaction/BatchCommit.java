@@ -6,6 +6,7 @@ import io.dredge.core.compaction.Compactable.Committed;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;
+import io.dredge.iceberg.compaction.CommitBatch.Group;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DataLocations;
 import io.dredge.iceberg.files.DeleteEntry;
@@ -62,7 +63,7 @@ final class BatchCommit {
     private long droppedDeletes;
 
     /** @param carried the positions to delete in the group's new files, by their index */
-    private record Accepted(FileGroupReplacement swap, Map<Integer, RoaringBitmap> carried) {}
+    private record Accepted(Group files, Map<Integer, RoaringBitmap> carried) {}
 
     BatchCommit(IcebergContext context, RewritePlan plan, CommitBatch batch, CommitJournal<Committed> journal) {
         this.journal = journal;
@@ -73,10 +74,10 @@ final class BatchCommit {
         io = backend.io();
         Set<String> files = new HashSet<>();
         Set<PartitionId> partitions = new HashSet<>();
-        for (FileGroupReplacement swap : batch.swaps()) {
-            partitions.add(swap.inputs().partition());
-            swap.inputs().files().forEach(file -> files.add(file.location()));
-            for (WrittenFile file : swap.outputs().files()) {
+        for (Group group : batch.groups()) {
+            partitions.add(group.inputs().partition());
+            group.inputs().files().forEach(file -> files.add(file.location()));
+            for (WrittenFile file : group.outputs().files()) {
                 files.add(file.location());
                 partitions.add(file.partition());
             }
@@ -104,14 +105,14 @@ final class BatchCommit {
     private void draft(TableMetadata table) {
         ValidationException.check(table.ref(plan.branch()) != null, "branch %s is gone", plan.branch());
         Snapshot head = table.snapshot(table.ref(plan.branch()).snapshotId());
-        List<Accepted> accepted = judge(table, head);
+        List<Accepted> accepted = acceptedGroups(table, head);
         replacedInDraft = inputsOf(accepted);
         deadInDraft = new DanglingDeleteFinder(context, table, plan).after(replacedInDraft);
         replace(new CompactionManifestWriter(snapshot, table, io, listings, SnapshotSummary.builder()), head, accepted);
     }
 
     private List<ManifestFile> attempt(TableMetadata table, Snapshot head, SnapshotSummary.Builder summary) {
-        List<Accepted> accepted = judge(table, head);
+        List<Accepted> accepted = acceptedGroups(table, head);
         ValidationException.check(
                 !accepted.isEmpty() || replacedInDraft.isEmpty(), "a writer changed the files that were rewritten");
         CompactionManifestWriter edit = new CompactionManifestWriter(snapshot, table, io, listings, summary);
@@ -126,7 +127,7 @@ final class BatchCommit {
     }
 
     /** The groups that can land on this head. One that an earlier attempt landed is neither accepted nor refused. */
-    private List<Accepted> judge(TableMetadata table, Snapshot head) {
+    private List<Accepted> acceptedGroups(TableMetadata table, Snapshot head) {
         requireDescent(table, head);
         Map<String, List<ContentFile<?>>> live = new HashMap<>();
         Map<String, PartitionId> partitions = new HashMap<>();
@@ -145,21 +146,21 @@ final class BatchCommit {
         List<Accepted> accepted = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         refused = new ArrayList<>();
-        for (int index = 0; index < batch.swaps().size(); index++) {
-            FileGroupReplacement swap = batch.swaps().get(index);
+        for (int index = 0; index < batch.groups().size(); index++) {
+            Group group = batch.groups().get(index);
             List<String> outputs =
-                    swap.outputs().files().stream().map(WrittenFile::location).toList();
+                    group.outputs().files().stream().map(WrittenFile::location).toList();
             if (outputs.stream().anyMatch(file -> live.containsKey(file) || taken.contains(file))) {
                 continue;
             }
-            boolean unchanged = swap.inputs().files().stream()
+            boolean unchanged = group.inputs().files().stream()
                     .allMatch(file -> !taken.contains(file.location()) && isUnchanged(file, live.get(file.location())));
             Optional<Map<Integer, RoaringBitmap>> carried =
-                    unchanged ? late.carry(swap.inputs(), swap.outputs()) : Optional.empty();
+                    unchanged ? late.carry(group.inputs(), group.outputs()) : Optional.empty();
             if (carried.isPresent()) {
-                accepted.add(new Accepted(swap, carried.get()));
+                accepted.add(new Accepted(group, carried.get()));
                 taken.addAll(outputs);
-                swap.inputs().files().forEach(file -> taken.add(file.location()));
+                group.inputs().files().forEach(file -> taken.add(file.location()));
             } else {
                 refused.add(index);
             }
@@ -201,7 +202,7 @@ final class BatchCommit {
         }
         droppedDeletes = dead.size();
         List<DataFile> added = accepted.stream()
-                .flatMap(group -> group.swap().outputs().files().stream())
+                .flatMap(group -> group.files().outputs().files().stream())
                 .map(file -> file.toDataFile(table))
                 .toList();
         List<ManifestFile> manifests = edit.addingData(added, plan.sequence());
@@ -220,7 +221,7 @@ final class BatchCommit {
         List<Map.Entry<WrittenFile, RoaringBitmap>> targets = new ArrayList<>();
         accepted.forEach(group -> group.carried()
                 .forEach((index, positions) ->
-                        targets.add(Map.entry(group.swap().outputs().files().get(index), positions))));
+                        targets.add(Map.entry(group.files().outputs().files().get(index), positions))));
         List<DeleteFile> written = Collections.synchronizedList(new ArrayList<>());
         ParallelCalls.forEach(targets, target -> {
             String location = DataLocations.of(
@@ -233,7 +234,7 @@ final class BatchCommit {
 
     private static Set<String> inputsOf(List<Accepted> accepted) {
         Set<String> locations = new HashSet<>();
-        accepted.forEach(group -> group.swap().inputs().files().forEach(file -> locations.add(file.location())));
+        accepted.forEach(group -> group.files().inputs().files().forEach(file -> locations.add(file.location())));
         return locations;
     }
 }

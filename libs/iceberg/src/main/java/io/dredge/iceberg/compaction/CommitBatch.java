@@ -22,21 +22,24 @@ final class CommitBatch {
 
     private final IcebergContext context;
     private final RewritePlan plan;
-    private final List<FileGroupReplacement> swaps;
+    private final List<Group> groups;
     private final RewriteContext workspace;
     private final Map<Integer, Redone> redone = new HashMap<>();
     private final List<String> leftovers = new ArrayList<>();
 
-    CommitBatch(IcebergContext context, RewritePlan plan, List<FileGroupReplacement> swaps, RewriteContext workspace) {
+    /** A group's files, and those that are to replace them. */
+    record Group(GroupInputs inputs, GroupOutputs outputs) {}
+
+    CommitBatch(IcebergContext context, RewritePlan plan, List<Group> groups, RewriteContext workspace) {
         this.context = context;
         this.plan = plan;
-        this.swaps = new ArrayList<>(swaps);
+        this.groups = new ArrayList<>(groups);
         this.workspace = workspace;
-        swaps.forEach(swap -> noteMap(swap.outputs()));
+        groups.forEach(group -> noteRowMap(group.outputs()));
     }
 
-    List<FileGroupReplacement> swaps() {
-        return swaps;
+    List<Group> groups() {
+        return groups;
     }
 
     Map<Integer, Redone> redone() {
@@ -51,27 +54,27 @@ final class CommitBatch {
     /** @param live the batch's files that the table still has */
     void leaveOutRemoved(Set<String> live) {
         long millisLeft = MOST_MILLIS;
-        for (int index = 0; index < swaps.size(); index++) {
-            FileGroupReplacement swap = swaps.get(index);
-            GroupInputs rest = swap.inputs().keeping(file -> live.contains(file.location()));
+        for (int index = 0; index < groups.size(); index++) {
+            Group group = groups.get(index);
+            GroupInputs rest = group.inputs().keeping(file -> live.contains(file.location()));
             int files = rest.files().size();
             if (files > 1
-                    && files < swap.inputs().files().size()
-                    && swap.outputs().millis() <= millisLeft) {
-                millisLeft -= swap.outputs().millis();
+                    && files < group.inputs().files().size()
+                    && group.outputs().millis() <= millisLeft) {
+                millisLeft -= group.outputs().millis();
                 RewrittenGroup rewritten = new IcebergGroupRewriter(context, plan, rest, workspace).run();
                 rewritten.requireRows(
                         rest.files().stream().mapToLong(DataEntry::rows).sum());
                 GroupOutputs outputs = StepJson.read(rewritten.description(), GroupOutputs.class);
-                swap.outputs().files().forEach(file -> leftovers.add(file.location()));
-                noteMap(outputs);
-                swaps.set(index, new FileGroupReplacement(rest, outputs));
+                group.outputs().files().forEach(file -> leftovers.add(file.location()));
+                noteRowMap(outputs);
+                groups.set(index, new Group(rest, outputs));
                 redone.put(index, new Redone(files, rewritten));
             }
         }
     }
 
-    private void noteMap(GroupOutputs outputs) {
+    private void noteRowMap(GroupOutputs outputs) {
         String map = outputs.places().mapFile();
         if (map != null) {
             leftovers.add(map);

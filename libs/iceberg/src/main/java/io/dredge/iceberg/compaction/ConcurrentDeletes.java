@@ -76,7 +76,7 @@ final class ConcurrentDeletes {
 
     /** The positions to delete in a group's new files, by their index. Empty if the deletes cannot be carried over. */
     Optional<Map<Integer, RoaringBitmap>> carry(GroupInputs inputs, GroupOutputs outputs) {
-        if (changesReach(inputs, outputs)) {
+        if (changesEqualityScope(inputs, outputs)) {
             return Optional.empty();
         }
         Map<String, RoaringBitmap> positions = new HashMap<>();
@@ -105,7 +105,7 @@ final class ConcurrentDeletes {
     }
 
     /** Rows that move to another spec would leave one partition's equality deletes, or come under another's. */
-    private boolean changesReach(GroupInputs inputs, GroupOutputs outputs) {
+    private boolean changesEqualityScope(GroupInputs inputs, GroupOutputs outputs) {
         return outputs.files().stream()
                 .filter(file -> file.partition().spec() != inputs.partition().spec())
                 .anyMatch(file -> hasEqualityDeletes(inputs.partition()) || hasEqualityDeletes(file.partition()));

@@ -33,19 +33,19 @@ record DanglingDeleteFinder(IcebergContext context, TableMetadata table, Rewrite
             return dead;
         }
         Set<DeleteFile> needed = Collections.newSetFromMap(new IdentityHashMap<>());
-        Set<DeleteFile> weakened = Collections.newSetFromMap(new IdentityHashMap<>());
+        Set<DeleteFile> losingTargets = Collections.newSetFromMap(new IdentityHashMap<>());
         Map<DeleteFile, List<String>> possibleTargets = new IdentityHashMap<>();
         BranchScans.forEachFile(context, table, plan.branch(), Expressions.alwaysTrue(), task -> {
-            boolean goes = replaced.contains(task.file().location());
+            boolean isReplaced = replaced.contains(task.file().location());
             for (DeleteFile deletes : task.deletes()) {
                 if (!BranchScans.coversPartition(deletes)) {
                     boolean reachesNewFiles = deletes.content() == FileContent.EQUALITY_DELETES
                             && deletes.dataSequenceNumber() > plan.sequence();
-                    if (!goes || reachesNewFiles) {
+                    if (!isReplaced || reachesNewFiles) {
                         needed.add(deletes);
                     }
-                } else if (goes) {
-                    weakened.add(deletes);
+                } else if (isReplaced) {
+                    losingTargets.add(deletes);
                 } else if (!BranchScans.predates(deletes, task.file())) {
                     possibleTargets
                             .computeIfAbsent(deletes, key -> new ArrayList<>())
@@ -58,7 +58,7 @@ record DanglingDeleteFinder(IcebergContext context, TableMetadata table, Rewrite
         ParallelCalls.forEach(List.copyOf(possibleTargets.keySet()), deletes -> {
             DeleteEntry entry = DeleteEntry.of(deletes);
             Set<String> targets = new HashSet<>(possibleTargets.getOrDefault(deletes, List.of()));
-            if (!weakened.contains(deletes)
+            if (!losingTargets.contains(deletes)
                     || !positions.read(entry, targets::contains).isEmpty()) {
                 dead.remove(entry.id());
             }

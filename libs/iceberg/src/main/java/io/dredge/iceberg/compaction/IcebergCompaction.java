@@ -8,6 +8,7 @@ import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.compaction.CommitBatch.Group;
 import io.dredge.tables.StepJson;
 import java.util.List;
 import java.util.Locale;
@@ -55,12 +56,12 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     public Committed commit(
             String plan, List<Replacement> batch, RewriteContext workspace, CommitJournal<Committed> journal) {
         RewritePlan shared = StepJson.read(plan, RewritePlan.class);
-        List<FileGroupReplacement> swaps = batch.stream()
-                .map(replacement -> new FileGroupReplacement(
+        List<Group> groups = batch.stream()
+                .map(replacement -> new Group(
                         StepJson.read(replacement.group(), GroupInputs.class),
                         StepJson.read(replacement.rewritten().description(), GroupOutputs.class)))
                 .toList();
-        return new BatchCommit(context, shared, new CommitBatch(context, shared, swaps, workspace), journal).run();
+        return new BatchCommit(context, shared, new CommitBatch(context, shared, groups, workspace), journal).run();
     }
 
     /** How the names of the files start that a compaction with these options writes. */

@@ -11,6 +11,7 @@ import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.files.WriteTimes;
 import io.dredge.tables.StepJson;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,16 +22,12 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expression;
 
@@ -39,20 +36,20 @@ final class IcebergCompactionScan implements Compactable.FileScan {
     private final IcebergContext context;
     private final TableMetadata table;
     private final RewritePlan plan;
-    private final List<Live> files = new ArrayList<>();
+    private final List<LiveFile> files = new ArrayList<>();
     private final Map<PartitionId, PartitionId> partitionIds = new HashMap<>();
-    private final Map<DeleteFile, Reach> reaches = new IdentityHashMap<>();
-    private final NavigableMap<Long, Instant> timeBySequence = new TreeMap<>();
+    private final Map<DeleteFile, AppliedDeletes> appliedDeletes = new IdentityHashMap<>();
+    private final WriteTimes times;
     private final Map<String, Instant> timeByManifest = new HashMap<>();
 
-    private record Live(DataEntry entry, Instant written, List<Reach> deletes) {}
+    private record LiveFile(DataEntry entry, Instant written, List<AppliedDeletes> deletes) {}
 
     /** A delete file, and how many rows the data files that it applies to have. */
-    private static final class Reach {
+    private static final class AppliedDeletes {
         private final DeleteEntry entry;
         private long rows;
 
-        Reach(DeleteFile file) {
+        AppliedDeletes(DeleteFile file) {
             entry = DeleteEntry.of(file);
         }
     }
@@ -61,11 +58,14 @@ final class IcebergCompactionScan implements Compactable.FileScan {
         this.context = context;
         this.table = table;
         this.plan = plan;
+        times = new WriteTimes(table);
         if (table.ref(plan.branch()) != null) {
-            noteTimes();
+            table.snapshot(plan.snapshotId())
+                    .dataManifests(context.backend().io())
+                    .forEach(manifest -> timeByManifest.put(manifest.path(), times.ofSnapshot(manifest.snapshotId())));
             BranchScans.forEachFile(context, table, plan.branch(), filter, this::add);
             leaveOutRepeatedPaths();
-            files.sort(comparing(Live::written)
+            files.sort(comparing(LiveFile::written)
                     .thenComparingLong(file -> file.entry().sequence())
                     .thenComparing(file -> file.entry().location()));
         }
@@ -77,13 +77,13 @@ final class IcebergCompactionScan implements Compactable.FileScan {
         Map<PartitionId, Instant> lastWritten = new HashMap<>();
         String arrangedName = "/" + plan.namePrefix(plan.ordering());
         for (int number = 0; number < files.size(); number++) {
-            Live file = files.get(number);
+            LiveFile file = files.get(number);
             DataEntry entry = file.entry();
             double deleted = 0;
             long lastDelete = 0;
-            for (Reach reach : file.deletes()) {
-                deleted += (double) reach.entry.rows() * entry.rows() / Math.max(1, reach.rows);
-                lastDelete = Math.max(lastDelete, reach.entry.sequence());
+            for (AppliedDeletes applied : file.deletes()) {
+                deleted += (double) applied.entry.rows() * entry.rows() / Math.max(1, applied.rows);
+                lastDelete = Math.max(lastDelete, applied.entry.sequence());
             }
             candidates
                     .computeIfAbsent(entry.partition(), key -> new ArrayList<>())
@@ -94,7 +94,7 @@ final class IcebergCompactionScan implements Compactable.FileScan {
                             Math.min(entry.rows(), Math.round(deleted)),
                             file.deletes().size(),
                             entry.location().contains(arrangedName)));
-            Instant written = lastDelete > entry.sequence() ? timeOf(lastDelete) : file.written();
+            Instant written = lastDelete > entry.sequence() ? times.ofSequence(lastDelete) : file.written();
             lastWritten.merge(entry.partition(), written, BinaryOperator.maxBy(naturalOrder()));
         }
         List<CompactionPartition> partitions = new ArrayList<>();
@@ -122,18 +122,18 @@ final class IcebergCompactionScan implements Compactable.FileScan {
     @Override
     public String describe(FileGroup group) {
         List<DataEntry> entries = new ArrayList<>();
-        Set<Reach> deletes = new LinkedHashSet<>();
+        Set<AppliedDeletes> deletes = new LinkedHashSet<>();
         List<Integer> equalityTargets = new ArrayList<>();
         for (CandidateFile candidate : group.files()) {
-            Live file = files.get(candidate.number());
-            if (file.deletes().stream().anyMatch(reach -> reach.entry.byEquality())) {
+            LiveFile file = files.get(candidate.number());
+            if (file.deletes().stream().anyMatch(applied -> applied.entry.byEquality())) {
                 equalityTargets.add(entries.size());
             }
             entries.add(file.entry());
             deletes.addAll(file.deletes());
         }
         return StepJson.write(new GroupInputs(
-                entries, deletes.stream().map(reach -> reach.entry).toList(), equalityTargets));
+                entries, deletes.stream().map(applied -> applied.entry).toList(), equalityTargets));
     }
 
     @Override
@@ -150,45 +150,26 @@ final class IcebergCompactionScan implements Compactable.FileScan {
         if (!PartitionId.isKnown(spec) || file.recordCount() > Integer.MAX_VALUE) {
             return;
         }
-        List<Reach> deletes = new ArrayList<>(task.deletes().size());
+        List<AppliedDeletes> deletes = new ArrayList<>(task.deletes().size());
         for (DeleteFile delete : task.deletes()) {
             if (!BranchScans.predates(delete, file)) {
-                Reach reach = reaches.computeIfAbsent(delete, Reach::new);
-                reach.rows += file.recordCount();
-                deletes.add(reach);
+                AppliedDeletes applied = appliedDeletes.computeIfAbsent(delete, AppliedDeletes::new);
+                applied.rows += file.recordCount();
+                deletes.add(applied);
             }
         }
         PartitionId partition = partitionIds.computeIfAbsent(PartitionId.of(spec, file.partition()), same -> same);
         Instant written = file.dataSequenceNumber() > 0
-                ? timeOf(file.dataSequenceNumber())
+                ? times.ofSequence(file.dataSequenceNumber())
                 : timeByManifest.getOrDefault(file.manifestLocation(), Instant.EPOCH);
-        files.add(new Live(DataEntry.of(file, partition), written, deletes));
-    }
-
-    /** Format version 1 has no sequence numbers, so there a file is as old as its manifest. */
-    private void noteTimes() {
-        for (Snapshot snapshot : table.snapshots()) {
-            timeBySequence.put(snapshot.sequenceNumber(), Instant.ofEpochMilli(snapshot.timestampMillis()));
-        }
-        for (ManifestFile manifest : table.snapshot(plan.snapshotId())
-                .dataManifests(context.backend().io())) {
-            Snapshot writer = manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
-            if (writer != null) {
-                timeByManifest.put(manifest.path(), Instant.ofEpochMilli(writer.timestampMillis()));
-            }
-        }
-    }
-
-    private Instant timeOf(long sequence) {
-        Map.Entry<Long, Instant> kept = timeBySequence.floorEntry(sequence);
-        return kept == null ? Instant.EPOCH : kept.getValue();
+        files.add(new LiveFile(DataEntry.of(file, partition), written, deletes));
     }
 
     /** A file listed twice is a writer's fault, which can be mended only while its rows are not mixed with others. */
     private void leaveOutRepeatedPaths() {
         Set<String> seen = new HashSet<>();
         Set<String> repeated = new HashSet<>();
-        for (Live file : files) {
+        for (LiveFile file : files) {
             if (!seen.add(file.entry().location())) {
                 repeated.add(file.entry().location());
             }

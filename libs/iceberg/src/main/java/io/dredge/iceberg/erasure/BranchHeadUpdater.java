@@ -58,7 +58,7 @@ record BranchHeadUpdater(
             if ((ref.isTag() && inPlace()) || !needsSnapshot(ref)) {
                 return;
             }
-            long successor = successors.computeIfAbsent(ref.snapshotId(), head -> succeed(draft, name, ref));
+            long successor = successors.computeIfAbsent(ref.snapshotId(), head -> addSnapshot(draft, name, ref));
             SnapshotRef moved = SnapshotRef.builderFrom(ref, successor).build();
             if (!moved.equals(draft.current().ref(name))) {
                 edit(draft, metadata -> metadata.setRef(name, moved));
@@ -68,7 +68,7 @@ record BranchHeadUpdater(
     }
 
     /** Only a branch takes a commit, so a tag's is made on one that lasts as long as that takes. */
-    private long succeed(DraftTableOperations draft, String name, SnapshotRef ref) {
+    private long addSnapshot(DraftTableOperations draft, String name, SnapshotRef ref) {
         String branch = ref.isBranch() ? name : "dredge-" + UUID.randomUUID();
         if (ref.isTag()) {
             edit(
@@ -134,7 +134,7 @@ record BranchHeadUpdater(
                 continue;
             }
             next.addAll(snapshot.write(edited.content(), spec.specId(), entries -> {
-                read(edited, entry -> carry(entry, entries, summary));
+                read(edited, entry -> copyEntry(entry, entries, summary));
                 if (mustListRemovals(erasure)) {
                     read(old, entry -> listRemoval(entry.file(), snapshot, entries, summary));
                 }
@@ -143,7 +143,7 @@ record BranchHeadUpdater(
         return next;
     }
 
-    private void carry(ManifestEntry entry, Entries entries, SnapshotSummary.Builder summary) {
+    private void copyEntry(ManifestEntry entry, Entries entries, SnapshotSummary.Builder summary) {
         ContentFile<?> file = entry.file();
         Long rows = written.get(file.location());
         if (rows == null || (rows > 0 && inPlace())) {

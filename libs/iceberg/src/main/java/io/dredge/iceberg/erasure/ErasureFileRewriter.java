@@ -27,21 +27,21 @@ record ErasureFileRewriter(ErasureContext erasure) {
 
     /** A data file that loses every row leaves an empty one, since a stream's offset counts a snapshot's files. */
     ReplacementFile rewrite(MatchedFile matchedFile) {
-        IcebergMatchedRows held = IcebergMatchedRows.of(matchedFile);
+        IcebergMatchedRows rows = IcebergMatchedRows.of(matchedFile);
         Set<Integer> columns = new HashSet<>();
         Set<Integer> nullable = new HashSet<>();
         RewritableFile.Edit edit = new RewritableFile.Edit(
-                held.rows(),
-                PackedRows.unpack(held.removed()),
-                PackedRows.unpack(held.blanked()),
+                rows.rows(),
+                PackedRows.unpack(rows.removed()),
+                PackedRows.unpack(rows.blanked()),
                 columns,
                 nullable,
-                held.firstRowId());
-        boolean data = held.content() == FileContent.DATA;
-        if (!held.kept() || held.content() == FileContent.POSITION_DELETES || (!data && edit.remaining() == 0)) {
+                rows.firstRowId());
+        boolean data = rows.content() == FileContent.DATA;
+        if (!rows.kept() || rows.content() == FileContent.POSITION_DELETES || (!data && edit.remaining() == 0)) {
             return new ReplacementFile(matchedFile, null, "");
         }
-        RewritableFile stored = erasure.open(matchedFile.location(), held.format(), matchedFile.bytes());
+        RewritableFile stored = erasure.open(matchedFile.location(), rows.format(), matchedFile.bytes());
         if (data) {
             erasure.subjectMatcher()
                     .search()
@@ -51,13 +51,13 @@ record ErasureFileRewriter(ErasureContext erasure) {
             nullable.addAll(optionalAmong(columns));
         } else {
             stored.leaves().forEach(id -> columns.add(Integer.valueOf(id)));
-            held.equalityIds().forEach(columns::remove);
+            rows.equalityIds().forEach(columns::remove);
         }
         boolean empty = edit.remaining() == 0;
         ReplacementFileEntry written = stored.copy(
                 edit,
                 erasure.subjectMatcher().cleanHeader(stored.header()),
-                erasure.locationFor(matchedFile.location(), empty ? held.format() : stored.copyFormat(), empty));
+                erasure.locationFor(matchedFile.location(), empty ? rows.format() : stored.copyFormat(), empty));
         return new ReplacementFile(matchedFile, written.location(), StepJson.write(written));
     }
 

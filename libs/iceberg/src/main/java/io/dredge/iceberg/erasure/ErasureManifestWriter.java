@@ -98,7 +98,7 @@ final class ErasureManifestWriter {
         source.forEach(entry -> {
             Optional<ReplacementFileEntry> next = files.get(IcebergReferencedFile.key(entry.file()));
             if (next == null) {
-                if (scrub(entry, view)) {
+                if (removeIdentities(entry, view)) {
                     kept.add(entry);
                 }
                 return;
@@ -124,7 +124,7 @@ final class ErasureManifestWriter {
     }
 
     /** Takes someone out of an entry whose file stays or is long gone, and says whether the entry remains. */
-    private boolean scrub(ManifestEntry entry, View view) {
+    private boolean removeIdentities(ManifestEntry entry, View view) {
         if (!entry.isLive() && view.has(IcebergReferencedFile.key(entry.file()))) {
             return true;
         }

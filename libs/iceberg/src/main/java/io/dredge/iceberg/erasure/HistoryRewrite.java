@@ -39,25 +39,26 @@ final class HistoryRewrite {
     private static final int ATTEMPTS = 8;
 
     private final ErasureContext erasure;
-    private final long mark;
+    private final long searchedUpTo;
     private final Consumer<Set<String>> retiring;
     private final PositionDeleteRemapper deletes;
     private final ErasureManifestWriter manifests;
     private final Map<String, ReplacementFile> replacements = new ConcurrentHashMap<>();
     private final Set<String> searched = new HashSet<>();
-    private final Set<String> announced = new HashSet<>();
+    private final Set<String> reported = new HashSet<>();
     private @Nullable Prepared prepared;
 
     /** @param next null if there is nothing to change */
     private record Prepared(View view, @Nullable TableMetadata next, Set<String> retired) {}
 
-    HistoryRewrite(ErasureContext erasure, long mark, List<ReplacementFile> written, Consumer<Set<String>> retiring) {
+    HistoryRewrite(
+            ErasureContext erasure, long searchedUpTo, List<ReplacementFile> written, Consumer<Set<String>> retiring) {
         this.erasure = erasure;
-        this.mark = mark;
+        this.searchedUpTo = searchedUpTo;
         this.retiring = retiring;
         deletes = new PositionDeleteRemapper(erasure);
         manifests = new ErasureManifestWriter(erasure);
-        written.forEach(this::take);
+        written.forEach(this::addReplacement);
     }
 
     List<ReplacementFile> commit() {
@@ -120,7 +121,7 @@ final class HistoryRewrite {
             prepared = new Prepared(view, null, Set.of());
             return prepared;
         }
-        TableMetadata next = heads(view, new TableMetadataRewriter(erasure, base).with(lists), files)
+        TableMetadata next = headUpdater(view, new TableMetadataRewriter(erasure, base).with(lists), files)
                 .advance();
         Set<String> retired =
                 inPlace ? retired(view, files.keySet(), rewrittenManifests.keySet(), lists.keySet()) : new HashSet<>();
@@ -133,7 +134,7 @@ final class HistoryRewrite {
         }
         base.statisticsFiles().forEach(file -> retired.add(file.path()));
         base.partitionStatisticsFiles().forEach(file -> retired.add(file.path()));
-        Set<String> fresh = retired.stream().filter(announced::add).collect(Collectors.toSet());
+        Set<String> fresh = retired.stream().filter(reported::add).collect(Collectors.toSet());
         retiring.accept(fresh);
         prepared = new Prepared(view, inPlace || !next.changes().isEmpty() ? next : null, retired);
         return prepared;
@@ -143,7 +144,7 @@ final class HistoryRewrite {
      * A writer may have copied the person into new files since the search, and a busy one would do so in every round.
      */
     private void rewriteLateMatches(View view) {
-        HistoryPosition since = new HistoryPosition(mark, view.metadata());
+        HistoryPosition since = new HistoryPosition(searchedUpTo, view.metadata());
         List<IcebergReferencedFile> late = view.files().stream()
                 .filter(file -> since.precedes(file.addedBy(), file.sequence()) && searched.add(file.key()))
                 .filter(file -> !replacements.containsKey(file.location()))
@@ -161,7 +162,8 @@ final class HistoryRewrite {
         if (obstacle != null) {
             throw new DredgeException(ErrorCode.UNSUPPORTED, "The rows cannot be blanked: " + obstacle);
         }
-        ParallelCalls.forEach(matchedFiles, matchedFile -> take(new ErasureFileRewriter(erasure).rewrite(matchedFile)));
+        ParallelCalls.forEach(
+                matchedFiles, matchedFile -> addReplacement(new ErasureFileRewriter(erasure).rewrite(matchedFile)));
     }
 
     private List<IcebergReferencedFile> currentMatches(View view, SearchResultCollector late) {
@@ -173,7 +175,7 @@ final class HistoryRewrite {
                 .toList();
     }
 
-    private void take(ReplacementFile replacement) {
+    private void addReplacement(ReplacementFile replacement) {
         replacements.put(replacement.holder().location(), replacement);
     }
 
@@ -183,17 +185,17 @@ final class HistoryRewrite {
         Set<String> positionDeletes = new HashSet<>();
         for (ReplacementFile replacement : new ArrayList<>(replacements.values())) {
             String location = replacement.holder().location();
-            IcebergMatchedRows held = IcebergMatchedRows.of(replacement.holder());
-            if (held.content() == FileContent.POSITION_DELETES) {
+            IcebergMatchedRows rows = IcebergMatchedRows.of(replacement.holder());
+            if (rows.content() == FileContent.POSITION_DELETES) {
                 positionDeletes.add(location);
-            } else if (view.has(location) && held.kept()) {
+            } else if (view.has(location) && rows.kept()) {
                 Optional<ReplacementFileEntry> next = ErasureFileRewriter.outputOf(replacement);
                 files.put(location, next);
-                if (held.content() == FileContent.DATA) {
+                if (rows.content() == FileContent.DATA) {
                     moves.put(
                             location,
                             new PositionDeleteRemapper.Move(
-                                    next.orElseThrow().location(), PackedRows.unpack(held.removed())));
+                                    next.orElseThrow().location(), PackedRows.unpack(rows.removed())));
                 }
             }
         }
@@ -201,7 +203,7 @@ final class HistoryRewrite {
         return files;
     }
 
-    private BranchHeadUpdater heads(
+    private BranchHeadUpdater headUpdater(
             View view, TableMetadata rewritten, Map<String, Optional<ReplacementFileEntry>> files) {
         Map<String, Long> written = new HashMap<>();
         files.values().forEach(next -> next.ifPresent(file -> written.put(file.location(), file.rows())));

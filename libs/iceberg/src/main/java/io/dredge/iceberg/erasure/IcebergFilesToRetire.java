@@ -8,7 +8,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
@@ -20,7 +19,8 @@ record IcebergFilesToRetire(ErasureContext erasure) {
     Set<String> of(List<MatchedFile> matchedFiles) {
         TableMetadata metadata = erasure.metadata();
         View view = erasure.inventory().read(metadata);
-        Set<String> rewritten = withPositionDeletes(view, matchedFiles);
+        Set<String> rewritten = new HashSet<>(MatchedFile.locations(matchedFiles));
+        view.positionDeletesFor(rewritten, Set.of()).forEach(file -> rewritten.add(file.location()));
         Set<ListedManifest> manifests = view.manifests().stream()
                 .filter(manifest -> view.hasTraces(manifest)
                         || erasure.inventory().contents(manifest).names(rewritten))
@@ -43,23 +43,6 @@ record IcebergFilesToRetire(ErasureContext erasure) {
             files.addAll(IcebergHistoryDrop.freedBy(
                     new IcebergHistoryDrop(erasure).withoutHeads(changed), new IcebergCleanup(erasure.context())));
         }
-        return files;
-    }
-
-    /** A delete file that names no single data file is counted if it lies in a matched file's partition. */
-    private static Set<String> withPositionDeletes(View view, List<MatchedFile> matchedFiles) {
-        Set<String> holding = MatchedFile.locations(matchedFiles);
-        Set<String> partitions = view.files().stream()
-                .filter(file -> holding.contains(file.location()))
-                .map(IcebergReferencedFile::partition)
-                .collect(Collectors.toSet());
-        Set<String> files = new HashSet<>(holding);
-        view.files().stream()
-                .filter(file -> file.content() == FileContent.POSITION_DELETES)
-                .filter(file -> file.referencedFile() == null
-                        ? partitions.contains(file.partition())
-                        : holding.contains(file.referencedFile()))
-                .forEach(file -> files.add(file.location()));
         return files;
     }
 }

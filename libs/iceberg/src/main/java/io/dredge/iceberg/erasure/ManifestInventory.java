@@ -26,6 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
@@ -208,6 +209,21 @@ final class ManifestInventory {
 
         boolean has(String key) {
             return files.containsKey(key);
+        }
+
+        /** The position deletes that name one of the data files, lie in the partition of one, or are among {@code others}. */
+        List<IcebergReferencedFile> positionDeletesFor(Set<String> dataFiles, Set<String> others) {
+            Set<String> partitions = files().stream()
+                    .filter(file -> dataFiles.contains(file.location()))
+                    .map(IcebergReferencedFile::partition)
+                    .collect(Collectors.toSet());
+            return files().stream()
+                    .filter(file -> file.content() == FileContent.POSITION_DELETES)
+                    .filter(file -> others.contains(file.location())
+                            || (file.referencedFile() == null
+                                    ? partitions.contains(file.partition())
+                                    : dataFiles.contains(file.referencedFile())))
+                    .toList();
         }
 
         Set<String> currentFiles() {

@@ -4,9 +4,6 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.files.PositionDeletes;
-import io.dredge.iceberg.storage.StorageFileIO;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,17 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.deletes.DVFileWriter;
-import org.apache.iceberg.deletes.Deletes;
-import org.apache.iceberg.deletes.PositionDelete;
-import org.apache.iceberg.deletes.PositionDeleteWriter;
-import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.types.Comparators;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -51,17 +38,7 @@ final class PositionDeleteRemapper {
      * @return by each changed file's key, its successor, or nothing if none of its positions remain
      */
     Map<String, Optional<ReplacementFileEntry>> remap(View view, Map<String, Move> moves, Set<String> matchedFiles) {
-        Set<String> partitions = view.files().stream()
-                .filter(file -> moves.containsKey(file.location()))
-                .map(IcebergReferencedFile::partition)
-                .collect(Collectors.toSet());
-        List<IcebergReferencedFile> candidates = view.files().stream()
-                .filter(file -> file.content() == FileContent.POSITION_DELETES)
-                .filter(file -> matchedFiles.contains(file.location())
-                        || (file.referencedFile() == null
-                                ? partitions.contains(file.partition())
-                                : moves.containsKey(file.referencedFile())))
-                .toList();
+        List<IcebergReferencedFile> candidates = view.positionDeletesFor(moves.keySet(), matchedFiles);
         Map<String, Optional<ReplacementFileEntry>> edits = new ConcurrentHashMap<>();
         ParallelCalls.forEach(candidates, file -> {
             Set<String> moved =
@@ -104,49 +81,19 @@ final class PositionDeleteRemapper {
         if (positions.isEmpty()) {
             return Optional.empty();
         }
-        EncryptedOutputFile output = EncryptedFiles.plainAsEncryptedOutput(
-                new StorageFileIO(erasure.context().storageLike(file.location()))
-                        .newOutputFile(erasure.locationFor(file.location(), file.format(), false)));
-        try {
-            return Optional.of(
-                    file.format() == FileFormat.PUFFIN
-                            ? writeVector(output, positions)
-                            : writePositions(output, file.format(), positions));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        // The deleted rows, which such a file may hold too, are left out: no reader needs them.
+        return Optional.of(ReplacementFileEntry.of(new PositionDeletes(erasure.metadata(), erasure.storage())
+                .write(
+                        erasure.locationFor(file.location(), file.format(), false),
+                        file.location(),
+                        PartitionSpec.unpartitioned(),
+                        null,
+                        positions)));
     }
 
     private static RoaringBitmap shift(RoaringBitmap hidden, RoaringBitmap removed) {
         RoaringBitmap shifted = new RoaringBitmap();
         RoaringBitmap.andNot(hidden, removed).forEach((int position) -> shifted.add(position - removed.rank(position)));
         return shifted;
-    }
-
-    private static ReplacementFileEntry writeVector(EncryptedOutputFile output, Map<String, RoaringBitmap> positions)
-            throws IOException {
-        DVFileWriter writer = Deletes.writeDVs(output, path -> null);
-        try (writer) {
-            positions.forEach((path, hidden) -> hidden.forEach(
-                    (int position) -> writer.delete(path, position, PartitionSpec.unpartitioned(), null)));
-        }
-        return ReplacementFileEntry.of(writer.result().deleteFiles().get(0));
-    }
-
-    /** The deleted rows, which such a file may hold too, are left out: no reader needs them. */
-    private ReplacementFileEntry writePositions(
-            EncryptedOutputFile output, FileFormat format, Map<String, RoaringBitmap> positions) throws IOException {
-        PositionDeleteWriter<Object> writer = FormatModelRegistry.positionDeleteWriteBuilder(format, output)
-                .setAll(erasure.metadata().properties())
-                .metricsConfig(MetricsConfig.forPositionDelete())
-                .spec(PartitionSpec.unpartitioned())
-                .overwrite()
-                .build();
-        try (writer) {
-            PositionDelete<Object> delete = PositionDelete.create();
-            positions.forEach(
-                    (path, hidden) -> hidden.forEach((int position) -> writer.write(delete.set(path, position))));
-        }
-        return ReplacementFileEntry.of(writer.toDeleteFile());
     }
 }

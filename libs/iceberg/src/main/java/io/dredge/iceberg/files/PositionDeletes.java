@@ -24,6 +24,7 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.deletes.DVFileWriter;
 import org.apache.iceberg.deletes.Deletes;
@@ -34,6 +35,7 @@ import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -73,16 +75,36 @@ public final class PositionDeletes {
 
     /** Writes the deletes of one data file, in the format that the location's extension names. */
     public DeleteFile write(String location, DataFile target, RoaringBitmap positions) {
-        EncryptedOutputFile output = EncryptedFiles.plainAsEncryptedOutput(
-                new StorageFileIO(EncryptingStorage.like(storage, List.of(target.location()))).newOutputFile(location));
         PartitionSpec spec = table.spec(target.specId());
+        DeleteFile written =
+                write(location, target.location(), spec, target.partition(), Map.of(target.location(), positions));
+        return ContentFileUtil.isDV(written)
+                ? written
+                : FileMetadata.deleteFileBuilder(spec)
+                        .copy(written)
+                        .withReferencedDataFile(target.location())
+                        .build();
+    }
+
+    /**
+     * @param like the file whose server-side encryption the new one gets
+     * @param positions by data file, in the order of their locations; a vector has only one
+     */
+    public DeleteFile write(
+            String location,
+            String like,
+            PartitionSpec spec,
+            @Nullable StructLike partition,
+            Map<String, RoaringBitmap> positions) {
+        EncryptedOutputFile output = EncryptedFiles.plainAsEncryptedOutput(
+                new StorageFileIO(EncryptingStorage.like(storage, List.of(like))).newOutputFile(location));
         FileFormat format = FileFormat.fromFileName(location);
         try {
             if (format == FileFormat.PUFFIN) {
                 DVFileWriter writer = Deletes.writeDVs(output, path -> null);
                 try (writer) {
                     positions.forEach(
-                            (int position) -> writer.delete(target.location(), position, spec, target.partition()));
+                            (path, rows) -> rows.forEach((int row) -> writer.delete(path, row, spec, partition)));
                 }
                 return writer.result().deleteFiles().get(0);
             }
@@ -90,17 +112,14 @@ public final class PositionDeletes {
                     .setAll(table.properties())
                     .metricsConfig(MetricsConfig.forPositionDelete())
                     .spec(spec)
-                    .partition(target.partition())
+                    .partition(partition)
                     .overwrite()
                     .build();
             try (writer) {
                 PositionDelete<Object> delete = PositionDelete.create();
-                positions.forEach((int position) -> writer.write(delete.set(target.location(), position)));
+                positions.forEach((path, rows) -> rows.forEach((int row) -> writer.write(delete.set(path, row))));
             }
-            return FileMetadata.deleteFileBuilder(spec)
-                    .copy(writer.toDeleteFile())
-                    .withReferencedDataFile(target.location())
-                    .build();
+            return writer.toDeleteFile();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

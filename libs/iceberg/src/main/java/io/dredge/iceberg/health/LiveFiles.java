@@ -6,6 +6,7 @@ import io.dredge.core.inspection.RangeOverlap;
 import io.dredge.core.inspection.RangeOverlap.Range;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.files.WriteTimes;
 import io.dredge.iceberg.health.ManifestContents.Data;
 import io.dredge.iceberg.health.ManifestContents.Deletes;
 import java.time.Instant;
@@ -14,12 +15,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Types;
@@ -33,8 +31,8 @@ final class LiveFiles {
     private final Map<PartitionId, List<Data>> data = new HashMap<>();
     private final Map<PartitionId, List<Deletes>> deletes = new HashMap<>();
     private final Map<PartitionId, Instant> unsequenced = new HashMap<>();
-    private final NavigableMap<Long, Instant> timeBySequence = new TreeMap<>();
-    private final DeleteEstimator load;
+    private final WriteTimes times;
+    private final DeleteEstimator estimator;
 
     /** @param namePrefix that of the files that a compaction would write the same again */
     LiveFiles(TableMetadata table, ManifestContentsCache manifests, String namePrefix) {
@@ -42,27 +40,26 @@ final class LiveFiles {
         this.namePrefix = namePrefix;
         Types.NestedField leading = manifests.leading();
         order = leading == null ? null : Comparators.forType(leading.type().asPrimitiveType());
-        table.snapshots().forEach(snapshot -> timeBySequence.put(snapshot.sequenceNumber(), timeOf(snapshot)));
+        times = new WriteTimes(table);
         manifests.contents().forEach((manifest, contents) -> {
-            Snapshot writer = manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
+            Instant written = times.ofSnapshot(manifest.snapshotId());
             for (Data file : contents.data()) {
                 data.computeIfAbsent(file.partition(), first -> new ArrayList<>())
                         .add(file);
-                // Format version 1 has no sequence numbers, so there a file is as old as its manifest.
-                if (file.sequence() == 0 && writer != null) {
-                    unsequenced.merge(file.partition(), timeOf(writer), LiveFiles::later);
+                if (file.sequence() == 0) {
+                    unsequenced.merge(file.partition(), written, LiveFiles::later);
                 }
             }
             contents.deletes()
                     .forEach(file -> deletes.computeIfAbsent(file.partition(), first -> new ArrayList<>())
                             .add(file));
         });
-        load = new DeleteEstimator(
+        estimator = new DeleteEstimator(
                 table, data, deletes.values().stream().flatMap(List::stream).toList());
     }
 
     DeleteEstimator deletes() {
-        return load;
+        return estimator;
     }
 
     List<TableInspection.Part> partitions() {
@@ -78,7 +75,7 @@ final class LiveFiles {
         List<CandidateFile> candidates = new ArrayList<>(files.size());
         long newest = 0;
         for (Data file : files) {
-            DeleteEstimator.Load applied = load.on(file);
+            DeleteEstimator.Load applied = estimator.on(file);
             newest = Math.max(newest, Math.max(file.sequence(), applied.newest()));
             candidates.add(new CandidateFile(
                     candidates.size(),
@@ -88,9 +85,7 @@ final class LiveFiles {
                     applied.files(),
                     namePrefix.equals(file.namePrefix())));
         }
-        Map.Entry<Long, Instant> sequenced = newest == 0 ? null : timeBySequence.floorEntry(newest);
-        Instant written = later(
-                unsequenced.getOrDefault(id, Instant.EPOCH), sequenced == null ? Instant.EPOCH : sequenced.getValue());
+        Instant written = later(unsequenced.getOrDefault(id, Instant.EPOCH), times.ofSequence(newest));
         List<Deletes> own = deletes.getOrDefault(id, List.of());
         return new TableInspection.Part(
                 new CompactionPartition(name(id), id.spec() != table.defaultSpecId(), written, candidates),
@@ -108,10 +103,6 @@ final class LiveFiles {
         List<Range<Object>> ranges =
                 files.stream().map(Data::range).filter(Objects::nonNull).toList();
         return order == null || ranges.isEmpty() ? null : RangeOverlap.of(ranges, order);
-    }
-
-    private static Instant timeOf(Snapshot snapshot) {
-        return Instant.ofEpochMilli(snapshot.timestampMillis());
     }
 
     private static Instant later(Instant first, Instant second) {

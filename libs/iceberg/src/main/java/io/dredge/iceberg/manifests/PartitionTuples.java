@@ -3,8 +3,10 @@ package io.dredge.iceberg.manifests;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
@@ -25,16 +27,25 @@ final class PartitionTuples {
 
     /** @param spec gives the types, or is null for the stored ones */
     PartitionTuples(AvroStruct stored, @Nullable PartitionSpec spec) {
-        empty = new PartitionData(
-                spec == null ? AvroSchemaUtil.convert(stored.getSchema()).asStructType() : spec.partitionType());
-        List<Types.NestedField> fields = type().fields();
+        List<Types.NestedField> fields = new ArrayList<>(
+                (spec == null ? AvroSchemaUtil.convert(stored.getSchema()).asStructType() : spec.partitionType())
+                        .fields());
         positions = new int[fields.size()];
         inMillis = new boolean[fields.size()];
         for (int at = 0; at < positions.length; at++) {
-            positions[at] = spec == null ? at : stored.position(fields.get(at).fieldId());
-            inMillis[at] = positions[at] >= 0
-                    && stored.typeAt(positions[at]).getLogicalType() instanceof LogicalTypes.TimestampMillis;
+            Types.NestedField field = fields.get(at);
+            positions[at] = spec == null ? at : stored.position(field.fieldId());
+            if (positions[at] >= 0) {
+                Schema own = stored.typeAt(positions[at]);
+                inMillis[at] = own.getLogicalType() instanceof LogicalTypes.TimestampMillis;
+                // The spec no longer knows the type of a column that was dropped.
+                if (field.type().typeId() == Type.TypeID.UNKNOWN && own.getType() != Schema.Type.NULL) {
+                    fields.set(
+                            at, Types.NestedField.optional(field.fieldId(), field.name(), AvroSchemaUtil.convert(own)));
+                }
+            }
         }
+        empty = new PartitionData(Types.StructType.of(fields));
     }
 
     Types.StructType type() {
@@ -52,13 +63,12 @@ final class PartitionTuples {
         return tuple;
     }
 
-    private static @Nullable Object as(Type type, Object stored) {
+    private static Object as(Type type, Object stored) {
         Object value = stored instanceof GenericFixed fixed ? ByteBuffer.wrap(fixed.bytes()) : stored;
         if (value instanceof ByteBuffer bytes && type instanceof Types.DecimalType decimal) {
             return new BigDecimal(new BigInteger(ByteBuffers.toByteArray(bytes)), decimal.scale());
         }
         return switch (type.typeId()) {
-            case UNKNOWN -> null;
             case UUID -> value instanceof ByteBuffer bytes ? UUIDUtil.convert(bytes.duplicate()) : value;
             case LONG -> value instanceof Integer narrow ? (Object) narrow.longValue() : value;
             case DOUBLE -> value instanceof Float narrow ? (Object) narrow.doubleValue() : value;

@@ -102,12 +102,7 @@ class ManifestReaderTest {
 
         table.updateSpec().removeField("dropped").commit();
         table.updateSchema().deleteColumn("dropped").commit();
-        assertThat(liveFiles(table, first(table)))
-                .singleElement()
-                .satisfies(
-                        file -> assertThat(file.partition().get(0, Long.class)).isEqualTo(-7L))
-                .satisfies(file ->
-                        assertThat(file.partition().get(7, Object.class)).isNull());
+        assertReadsLikeIceberg(table);
     }
 
     @Test

@@ -47,9 +47,9 @@ public final class DictionaryBuilder {
     /**
      * Writes the ids of a batch's values.
      *
-     * @param wholesale whether the batch's dictionary may be taken over at once, sparing a test for each value
+     * @param wholeDictionary whether the batch's dictionary may be taken over at once, sparing a test for each value
      */
-    public void encode(ColumnBatch batch, int from, int to, int[] out, int at, boolean wholesale) {
+    public void encode(ColumnBatch batch, int from, int to, int[] out, int at, boolean wholeDictionary) {
         ChunkDictionary dictionary = batch.dictionary;
         if (dictionary == null) {
             idsOf(batch.values, from, to, out, at - from);
@@ -59,7 +59,7 @@ public final class DictionaryBuilder {
         if (dictionary != source) {
             source = dictionary;
             translation = Bytes.grow(translation, entries.count());
-            translatedAll = wholesale && dictionary.clean() && entries.size() <= room();
+            translatedAll = wholeDictionary && dictionary.clean() && entries.size() <= room();
             if (translatedAll) {
                 idsOf(entries, 0, entries.count(), translation, 0);
             } else {

@@ -8,9 +8,9 @@ final class IdPagePolicy {
     /** A page that shrinks by less than this part of its size has gained nothing. */
     private static final int LEAST_GAIN = 50;
 
-    private static final int LONGEST_PAUSE = 16;
+    private static final int LONGEST_BACKOFF = 16;
 
-    private int pause;
+    private int backoff;
     private int skipsLeft;
     private int triedSize;
 
@@ -21,8 +21,8 @@ final class IdPagePolicy {
 
     void tried(int size, int compressedSize) {
         boolean gained = size - compressedSize > size / LEAST_GAIN;
-        pause = gained ? 0 : Math.min(LONGEST_PAUSE, 2 * pause + 1);
-        skipsLeft = pause;
+        backoff = gained ? 0 : Math.min(LONGEST_BACKOFF, 2 * backoff + 1);
+        skipsLeft = backoff;
         triedSize = size;
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
@@ -35,6 +37,24 @@ public final class PortableBounds {
             return oneSign ? new ValueBounds(uuid(from), uuid(to), 0, false) : none;
         }
         return logical instanceof StringLogicalTypeAnnotation && !(isUtf8(lower) && isUtf8(upper)) ? none : bounds;
+    }
+
+    /**
+     * For a file that must have bounds even where none hold for every reader. Engines rank NaN above every number, and
+     * Parquet's readers drop a bound that is NaN, so infinity stands for it.
+     */
+    public static ValueBounds whereRequired(PrimitiveType type, ValueBounds bounds) {
+        if (bounds.nans() == 0) {
+            return bounds;
+        }
+        byte[] infinity = switch (type.getPrimitiveTypeName()) {
+            case DOUBLE -> BytesUtils.longToBytes(Double.doubleToLongBits(Double.POSITIVE_INFINITY));
+            case FLOAT -> BytesUtils.intToBytes(Float.floatToIntBits(Float.POSITIVE_INFINITY));
+            default -> null;
+        };
+        return infinity == null
+                ? ValueBounds.EMPTY
+                : new ValueBounds(Objects.requireNonNullElse(bounds.lower(), infinity), infinity, bounds.nans(), false);
     }
 
     public static boolean isUtf8(byte[] text) {

@@ -55,9 +55,9 @@ public final class LeafReader {
     public static void transfer(RewriteTask task, InputRowRange rowRange, int leaf, BatchSink sink) {
         LeafReader reader = new LeafReader(task, leaf, sink);
         reader.read(rowRange);
-        task.traffic().copied().add(reader.copied);
-        task.traffic().remapped().add(reader.remapped);
-        task.traffic().decoded().add(reader.decoded);
+        task.byteCounts().copied().add(reader.copied);
+        task.byteCounts().remapped().add(reader.remapped);
+        task.byteCounts().decoded().add(reader.decoded);
     }
 
     /** Reads a leaf only to look at it. */
@@ -94,40 +94,40 @@ public final class LeafReader {
             batch.rows = rows;
             batch.valueCount = rows;
             adapter.adapt(batch, mapping, fill, row);
-            deliver(batch, row, segment);
+            passOn(batch, row, segment);
         }
     }
 
     private void readPages(Segment segment, LeafMapping mapping, @Nullable ColumnFill fill) {
         InputRowGroup part = segment.part();
-        boolean clean = segment.isWhole() && part.kept() == part.group().rows() && !task.scrubbing();
+        boolean clean = segment.isWhole() && part.kept() == part.group().rows() && !task.redacting();
         ChunkReader chunk = new ChunkReader(part.file(), part.group(), mapping.source(), buffers, clean);
         ChunkReader.Mark mark = segment.isWhole() ? null : part.markBefore(leaf, segment.from());
         if (mark != null) {
             chunk.resume(mark);
         }
-        PageIndexLookup facts = new PageIndexLookup(part, mapping.source());
+        PageIndexLookup pageIndex = new PageIndexLookup(part, mapping.source());
         ChunkWriter writer = writerOfCopies(part, mapping, fill);
         long copiedBefore = copied;
         for (StoredPage page = chunk.next(); page != null; page = chunk.next()) {
             TaskGroup.checkInterrupt();
-            if (writer != null && task.scrubbing() && chunk.dictionary() == null) {
+            if (writer != null && task.redacting() && chunk.dictionary() == null) {
                 writer.startPlain();
             }
             int first = chunk.nextRow();
-            int rows = facts.rows(page, chunk.pageNumber());
+            int rows = pageIndex.rows(page, chunk.pageNumber());
             if (rows >= 0 && (first + rows <= segment.from() || first >= segment.to())) {
                 chunk.skip(rows);
             } else if (writer != null
                     && isCopyable(page, first, rows, segment)
                     && writer.prefersCopy(page, part.plainShare())) {
-                copy(chunk, page, rows, facts, writer);
+                copy(chunk, page, rows, pageIndex, writer);
             } else {
                 ColumnBatch batch = decode(chunk, page, rows);
                 remapped += page.usesDictionary() ? page.storedSize() : 0;
                 decoded += page.usesDictionary() ? 0 : page.storedSize();
                 adapter.adapt(batch, mapping, fill, first);
-                deliver(batch, first, segment);
+                passOn(batch, first, segment);
             }
             if (chunk.nextRow() > segment.to()) {
                 part.mark(leaf, chunk.mark(page, first));
@@ -166,13 +166,13 @@ public final class LeafReader {
     }
 
     /** A page is vouched for by its own checksum, or else by decoding it. */
-    private void copy(ChunkReader chunk, StoredPage page, int rows, PageIndexLookup facts, ChunkWriter writer) {
+    private void copy(ChunkReader chunk, StoredPage page, int rows, PageIndexLookup pageIndex, ChunkWriter writer) {
         boolean unread = page.hasChecksum()
                 && page.type() == PageType.DATA_PAGE
                 && page.encoding() == Encoding.PLAIN
                 && writer.copiesUnread()
-                && !task.scrubbing();
-        Content content = unread ? facts.content(page, chunk.pageNumber(), rows) : null;
+                && !task.redacting();
+        Content content = unread ? pageIndex.content(page, chunk.pageNumber(), rows) : null;
         if (content == null) {
             writer.copy(page, decode(chunk, page, rows));
         } else {
@@ -198,7 +198,7 @@ public final class LeafReader {
         }
     }
 
-    private void deliver(ColumnBatch adapted, int first, Segment segment) {
+    private void passOn(ColumnBatch adapted, int first, Segment segment) {
         ColumnBatch batch = adapted;
         if (batch.entries == 0) {
             return;

@@ -15,7 +15,7 @@ import org.apache.parquet.column.ColumnDescriptor;
  * What a merge and a redaction have in common.
  *
  * @param cuts the blanks of each leaf
- * @param scrubbing whether nothing may be taken on trust from the inputs' dictionaries and indexes
+ * @param redacting whether nothing may be taken on trust from the inputs' dictionaries and indexes
  */
 public record RewriteTask(
         List<RewriteInput> inputs,
@@ -24,14 +24,14 @@ public record RewriteTask(
         SchemaMatcher matcher,
         OutputCalendar calendar,
         List<List<BlankingPlan.Cut>> cuts,
-        boolean scrubbing,
-        Traffic traffic) {
+        boolean redacting,
+        ByteCounts byteCounts) {
 
     /** The input bytes that took each path. */
-    public record Traffic(LongAdder copied, LongAdder remapped, LongAdder decoded) {}
+    public record ByteCounts(LongAdder copied, LongAdder remapped, LongAdder decoded) {}
 
     public static RewriteTask of(
-            MergeRequest request, OutputCalendar calendar, List<RedactionRequest.Blank> blanks, boolean scrubbing) {
+            MergeRequest request, OutputCalendar calendar, List<RedactionRequest.Blank> blanks, boolean redacting) {
         return new RewriteTask(
                 request.inputs(),
                 request.schema().getColumns(),
@@ -39,8 +39,8 @@ public record RewriteTask(
                 new SchemaMatcher(request),
                 calendar,
                 BlankingPlan.cuts(request.schema(), blanks),
-                scrubbing,
-                new Traffic(new LongAdder(), new LongAdder(), new LongAdder()));
+                redacting,
+                new ByteCounts(new LongAdder(), new LongAdder(), new LongAdder()));
     }
 
     public long inputSize() {

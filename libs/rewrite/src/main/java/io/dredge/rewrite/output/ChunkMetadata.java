@@ -8,11 +8,9 @@ import io.dredge.rewrite.column.ValueBounds;
 import io.dredge.rewrite.column.ValueOrder;
 import io.dredge.rewrite.model.WriteOptions;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,6 +25,7 @@ import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -109,39 +108,16 @@ final class ChunkMetadata {
 
     private Statistics statistics() {
         Statistics statistics = new Statistics().setNull_count(summary.nulls());
-        ValueBounds bounds = PortableBounds.of(column.getPrimitiveType(), summary.bounds());
-        boolean required = options.alwaysBounded() && order != ValueOrder.NONE && (!bounded || bounds.lower() == null);
-        if (required) {
-            bounds = boundsWithNanAsInfinity();
+        PrimitiveType type = column.getPrimitiveType();
+        ValueBounds bounds = bounded ? PortableBounds.of(type, summary.bounds()) : ValueBounds.EMPTY;
+        if (bounds.lower() == null && options.alwaysBounded() && order != ValueOrder.NONE) {
+            bounds = PortableBounds.whereRequired(type, summary.bounds());
         }
-        if ((bounded || required) && bounds.lower() != null) {
+        if (bounds.lower() != null) {
             statistics.setMin_value(bounds.lower()).setIs_min_value_exact(bounds.exact());
             statistics.setMax_value(bounds.upper()).setIs_max_value_exact(bounds.exact());
         }
         return statistics;
-    }
-
-    /** Engines rank NaN above every number, and Parquet's readers drop a bound that is NaN. */
-    private ValueBounds boundsWithNanAsInfinity() {
-        ValueBounds stored = summary.bounds();
-        if (stored.nans() == 0) {
-            return stored;
-        }
-        PrimitiveTypeName type = column.getPrimitiveType().getPrimitiveTypeName();
-        ByteBuffer infinity;
-        if (type == PrimitiveTypeName.DOUBLE) {
-            infinity = ByteBuffer.allocate(Double.BYTES)
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .putDouble(Double.POSITIVE_INFINITY);
-        } else if (type == PrimitiveTypeName.FLOAT) {
-            infinity = ByteBuffer.allocate(Float.BYTES)
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .putFloat(Float.POSITIVE_INFINITY);
-        } else {
-            return ValueBounds.EMPTY;
-        }
-        return new ValueBounds(
-                Objects.requireNonNullElse(stored.lower(), infinity.array()), infinity.array(), stored.nans(), false);
     }
 
     OffsetIndex offsetIndex(long start) {

@@ -74,9 +74,9 @@ public final class RowGroupWriter implements AutoCloseable {
      * Returns when the row group is encoded.
      *
      * @param costs how much work each leaf is, in any unit
-     * @param meanwhile runs while it is encoded, once all earlier row groups are written
+     * @param whileEncoding runs while it is encoded, once all earlier row groups are written
      */
-    public void write(int rows, double weight, long[] costs, Feeder feeder, Runnable meanwhile) {
+    public void write(int rows, double weight, long[] costs, Feeder feeder, Runnable whileEncoding) {
         MemoryArena arena = new MemoryArena();
         List<Supplier<EncodedChunk>> chunks = new ArrayList<>(Collections.nCopies(leaves.size(), null));
         for (int leaf : schedule(costs)) {
@@ -89,7 +89,7 @@ public final class RowGroupWriter implements AutoCloseable {
             fileFor(expected).writeGroup(rows, chunks);
             arena.release();
         });
-        meanwhile.run();
+        whileEncoding.run();
         long size = chunks.stream().mapToLong(chunk -> chunk.get().size()).sum();
         bytesPerWeight = size / weight;
     }

@@ -198,8 +198,8 @@ public final class SchemaMatcher {
 
         private LeafMapping absent() {
             SchemaNode nearest = found.get(found.size() - 1);
-            SchemaNode guide = nearest.plainestLeaf();
-            if (nearest.definition() > 0 && guide.kind() != Kind.LEAF) {
+            SchemaNode sibling = nearest.leastRepeatedLeaf();
+            if (nearest.definition() > 0 && sibling.kind() != Kind.LEAF) {
                 throw ReadFailures.unsupported(nearest.type().getName() + " has no fields");
             }
             // A required struct exists wherever its parent does, so the first field that can be missing is sought.
@@ -207,11 +207,11 @@ public final class SchemaMatcher {
             while (wanted.get(missing).kind() == Kind.STRUCT && isRequired(missing)) {
                 missing++;
             }
-            int deepest = nearest.definition() == 0 ? 0 : guide.definition();
+            int deepest = nearest.definition() == 0 ? 0 : sibling.definition();
             int[] levels = levels(deepest, levelWithout(missing));
             SchemaNode first = wanted.get(missing);
             return new LeafMapping.Absent(
-                    nearest.definition() == 0 ? -1 : guide.leaf(),
+                    nearest.definition() == 0 ? -1 : sibling.leaf(),
                     nearest.repetition(),
                     levels,
                     first.kind() == Kind.LEAF ? levels(deepest, first.definition()) : levels);

@@ -32,9 +32,9 @@ record SchemaNode(Kind kind, Type type, int definition, int repetition, int leaf
     }
 
     /** The leaf below this that has the fewest entries. */
-    SchemaNode plainestLeaf() {
+    SchemaNode leastRepeatedLeaf() {
         return children.stream()
-                .map(SchemaNode::plainestLeaf)
+                .map(SchemaNode::leastRepeatedLeaf)
                 .min(Comparator.comparingInt(SchemaNode::repetition))
                 .orElse(this);
     }

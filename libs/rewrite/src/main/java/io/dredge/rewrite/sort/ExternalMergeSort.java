@@ -45,9 +45,10 @@ public final class ExternalMergeSort implements AutoCloseable {
                 .map(key -> new KeyCodec(key, task.leaves()))
                 .toList();
         ZCurve curve = order.interleaved() ? ZCurve.sample(storage, task, codecs, taskGroup) : null;
-        SortedRunWriter maker = new SortedRunWriter(task, new SortKeys(task, codecs, curve), columns, spill, memory);
-        List<SortedRun> runs = maker.makeAll(loader, taskGroup);
-        KeyMerger merger = new KeyMerger(runs, maker.keyColumn(), memory);
+        SortedRunWriter runWriter =
+                new SortedRunWriter(task, new SortKeys(task, codecs, curve), columns, spill, memory);
+        List<SortedRun> runs = runWriter.writeAll(loader, taskGroup);
+        KeyMerger merger = new KeyMerger(runs, runWriter.keyColumn(), memory);
         write(runs, merger, output);
         return merger.destinations();
     }

@@ -48,7 +48,7 @@ final class SortedRunWriter {
     }
 
     /** In the order of the inputs. The next buffer is read while this one is sorted. */
-    List<SortedRun> makeAll(RowGroupLoader loader, TaskGroup taskGroup) {
+    List<SortedRun> writeAll(RowGroupLoader loader, TaskGroup taskGroup) {
         List<SortedRun> runs = new ArrayList<>();
         Runnable finishPrevious = () -> {};
         long bufferSize = memory.runBytes() * memory.runsAtOnce();
