@@ -1,5 +1,9 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.iceberg.IcebergTable;
+import io.dredge.tables.contract.Maintenance;
+import io.dredge.tables.contract.Maintenance.PreparedCompaction;
+import java.util.function.Supplier;
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.Compactable.Committed;
@@ -24,22 +28,15 @@ import java.util.function.ToLongFunction;
 
 /** One compaction that has written its files, so that a test can act as a writer before it commits. */
 final class Compaction {
-    final List<Replacement> batch = new ArrayList<>();
+    final List<Replacement> batch;
     private final StockTable table;
-    private final String plan;
+    private final PreparedCompaction prepared;
 
     /** Two files are enough, unless the options say otherwise. */
     Compaction(StockTable table, Object... options) {
         this.table = table;
-        FileScan fileScan = facet().scanFiles(options(options));
-        plan = fileScan.plan();
-        for (FileGroup group : new CompactionPlanner(options(options), Instant.now()).plan(fileScan.partitions())) {
-            String description = fileScan.describe(group);
-            RewrittenGroup rewritten = facet().rewrite(plan, description, workspace());
-            rewritten.requireRows(
-                    group.files().stream().mapToLong(CandidateFile::rows).sum());
-            batch.add(new Replacement(description, rewritten));
-        }
+        prepared = dredge(() -> table.context(StockTable.STORAGE)).prepareCompaction(byName(options));
+        batch = prepared.batch();
     }
 
     static Compaction run(StockTable table, Object... options) {
@@ -49,11 +46,7 @@ final class Compaction {
     }
 
     static CompactionOptions options(Object... pairs) {
-        Map<String, Object> options = new HashMap<>(Map.of("minInputFiles", 2));
-        for (int i = 0; i < pairs.length; i += 2) {
-            options.put((String) pairs[i], pairs[i + 1]);
-        }
-        return CompactionOptions.parse(JobOptions.of(options));
+        return Maintenance.compactionOptions(byName(pairs));
     }
 
     Committed commit() {
@@ -61,22 +54,22 @@ final class Compaction {
     }
 
     Committed commit(IcebergContext context) {
-        return new IcebergCompaction(context).commit(plan, batch, workspace());
+        return dredge(() -> context).commit(prepared);
     }
 
     long sum(ToLongFunction<RewrittenGroup> figure) {
         return batch.stream().map(Replacement::rewritten).mapToLong(figure).sum();
     }
 
-    private Compactable facet() {
-        return new IcebergCompaction(table.context(StockTable.STORAGE));
+    private Maintenance dredge(Supplier<IcebergContext> context) {
+        return new Maintenance(storage -> new IcebergTable(context.get()), StockTable.STORAGE, table.folder);
     }
 
-    private RewriteContext workspace() {
-        try {
-            return new RewriteContext(Files.createTempDirectory(table.folder, "spill"), location -> {});
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static Map<String, Object> byName(Object... pairs) {
+        Map<String, Object> options = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            options.put((String) pairs[i], pairs[i + 1]);
         }
+        return options;
     }
 }
