@@ -1,29 +1,17 @@
 package io.dredge.iceberg.compaction;
 
-import io.dredge.iceberg.IcebergTable;
-import io.dredge.tables.contract.Maintenance;
-import io.dredge.tables.contract.Maintenance.PreparedCompaction;
-import java.util.function.Supplier;
-import io.dredge.core.compaction.CandidateFile;
-import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.Compactable.Committed;
-import io.dredge.core.compaction.Compactable.FileScan;
 import io.dredge.core.compaction.Compactable.Replacement;
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.compaction.CompactionPlanner;
-import io.dredge.core.compaction.FileGroup;
-import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.core.options.JobOptions;
+import io.dredge.iceberg.IcebergTable;
 import io.dredge.iceberg.catalog.IcebergContext;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.util.ArrayList;
+import io.dredge.tables.contract.Maintenance;
+import io.dredge.tables.contract.Maintenance.PreparedCompaction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /** One compaction that has written its files, so that a test can act as a writer before it commits. */
