@@ -108,8 +108,8 @@ final class CleanupFixture {
         ahead = ahead.plusDays(days);
     }
 
-    TestTable table(String location, String... properties) {
-        return new TestTable(connect(location), properties);
+    CleanupTable table(String location, String... properties) {
+        return new CleanupTable(connect(location), properties);
     }
 
     TableRef connect(String location) {
@@ -128,24 +128,24 @@ final class CleanupFixture {
         return ref;
     }
 
-    TestJob job(TestTable table, Map<String, Object> options) {
+    TestJob job(CleanupTable table, Map<String, Object> options) {
         return new TestJob(tables, table.ref, options);
     }
 
-    TestJob job(TestTable table) {
+    TestJob job(CleanupTable table) {
         return job(table, Map.of());
     }
 
     /** A job that expires all that may expire. */
-    TestJob expiring(TestTable table) {
+    TestJob expiring(CleanupTable table) {
         return job(table, Map.of("olderThan", "0s", "retainLast", 1));
     }
 
-    Map<String, Object> expireAll(TestTable table) {
+    Map<String, Object> expireAll(CleanupTable table) {
         return expiring(table).run(expiry);
     }
 
-    Map<String, Object> removeOrphans(TestTable table) {
+    Map<String, Object> removeOrphans(CleanupTable table) {
         return job(table).run(orphans);
     }
 

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpireSnapshotsJobTest {
     private final CleanupFixture fixture = new CleanupFixture();
-    private TestTable table;
+    private CleanupTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
@@ -42,7 +42,7 @@ class ExpireSnapshotsJobTest {
     @ParameterizedTest
     @ValueSource(strings = {"1", "2", "3"})
     void removesOnS3ExactlyWhatTheDryRunNamed(String formatVersion) {
-        TestTable table = fixture.table(SharedServers.newBucket() + "/t", "format-version", formatVersion);
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t", "format-version", formatVersion);
         DataFile dead = table.append();
         table.append();
         table.delete(dead);
@@ -214,7 +214,7 @@ class ExpireSnapshotsJobTest {
     void aCopyOfTheMetadataGoesWithItsVersionOrADayAfterTheNextCopy() throws IOException {
         table.commit(4);
         List<String> copies = table.snapshots().stream()
-                .map(id -> TestTable.write(
+                .map(id -> CleanupTable.write(
                         MirrorLocations.folderFor(table.ref.location(), id.toString()) + "/metadata/v1.metadata.json"))
                 .toList();
         for (int i = 0; i < copies.size(); i++) {

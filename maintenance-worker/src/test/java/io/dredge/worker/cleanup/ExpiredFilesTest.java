@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ExpiredFilesTest {
     private final CleanupFixture fixture = new CleanupFixture();
     private String warehouse;
-    private TestTable table;
+    private CleanupTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
@@ -34,10 +34,10 @@ class ExpiredFilesTest {
     @Test
     void aDeadDeleteFileGoesAndOneInUseStays() {
         table.append();
-        DeleteFile live = TestTable.deletes(table.put("data/live.parquet"))
+        DeleteFile live = CleanupTable.deletes(table.put("data/live.parquet"))
                 .ofEqualityDeletes(1)
                 .build();
-        DeleteFile dead = TestTable.deletes(table.put("data/dead.parquet"))
+        DeleteFile dead = CleanupTable.deletes(table.put("data/dead.parquet"))
                 .ofPositionDeletes()
                 .build();
         table.iceberg().manageSnapshots().createTag("first", table.head()).commit();
@@ -53,7 +53,7 @@ class ExpiredFilesTest {
 
     @Test
     void aFileOfDeletionVectorsStaysUntilItsLastVectorIsDead() {
-        TestTable table = fixture.table(warehouse + "/v3", "format-version", "3");
+        CleanupTable table = fixture.table(warehouse + "/v3", "format-version", "3");
         String shared = table.put("data/vectors.puffin");
         DeleteFile first = vector(shared, table.append(), 0);
         DeleteFile second = vector(shared, table.append(), 2);
@@ -75,7 +75,7 @@ class ExpiredFilesTest {
 
     @Test
     void statisticsAndHadoopsChecksumsGoWithTheirFiles() {
-        DataFile file = TestTable.describe(table.put("data/a.parquet"));
+        DataFile file = CleanupTable.describe(table.put("data/a.parquet"));
         table.put("data/.a.parquet.crc");
         table.append(List.of(file));
         table.iceberg()
@@ -90,7 +90,7 @@ class ExpiredFilesTest {
 
     @Test
     void anImportedFileOutsideTheTableStays() {
-        DataFile imported = TestTable.describe(TestTable.write(warehouse + "/t_source/a.parquet"));
+        DataFile imported = CleanupTable.describe(CleanupTable.write(warehouse + "/t_source/a.parquet"));
         table.append(List.of(imported));
         table.delete(imported);
 
@@ -110,14 +110,14 @@ class ExpiredFilesTest {
 
     @Test
     void metadataFilesGoOnceTheyHaveLeftTheLogUnlessTheTableKeepsThem() {
-        TestTable tidy = fixture.table(warehouse + "/tidy", "write.metadata.previous-versions-max", "1");
-        TestTable keeper = fixture.table(
+        CleanupTable tidy = fixture.table(warehouse + "/tidy", "write.metadata.previous-versions-max", "1");
+        CleanupTable keeper = fixture.table(
                 warehouse + "/keeper",
                 "write.metadata.previous-versions-max",
                 "1",
                 "write.metadata.delete-after-commit.enabled",
                 "false");
-        for (TestTable each : List.of(tidy, keeper)) {
+        for (CleanupTable each : List.of(tidy, keeper)) {
             each.commit(4);
             fixture.expireAll(each);
         }
@@ -172,7 +172,7 @@ class ExpiredFilesTest {
     }
 
     private static DeleteFile vector(String location, DataFile of, long offset) {
-        return TestTable.deletes(location)
+        return CleanupTable.deletes(location)
                 .ofPositionDeletes()
                 .withReferencedDataFile(of.location())
                 .withContentOffset(offset)

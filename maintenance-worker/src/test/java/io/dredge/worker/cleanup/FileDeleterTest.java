@@ -24,7 +24,7 @@ class FileDeleterTest {
     private final CleanupFixture fixture = new CleanupFixture();
     private final UUID erasure = UUID.randomUUID();
     private Path folder;
-    private TestTable table;
+    private CleanupTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
@@ -80,11 +80,11 @@ class FileDeleterTest {
     @Test
     void destroysEveryVersionButNothingThatIsLiveOrAnothers() {
         String bucket = SharedServers.newVersionedBucket();
-        TestTable table = fixture.table(bucket + "/t");
+        CleanupTable table = fixture.table(bucket + "/t");
         String live = table.append().location();
-        TestTable.write(live);
-        String dead = TestTable.write(table.put("data/dead"));
-        String outside = TestTable.write(bucket + "/t2/a");
+        CleanupTable.write(live);
+        String dead = CleanupTable.write(table.put("data/dead"));
+        String outside = CleanupTable.write(bucket + "/t2/a");
         TestJob job = fixture.job(table);
 
         assertThat(fixture.deleter.scheduleDestruction(job, erasure, List.of(live, dead, outside), Instant.EPOCH))

@@ -30,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A table in another folder reads files that their own table no longer needs. */
 class ImportedFilesTest {
     private final CleanupFixture fixture = new CleanupFixture();
-    private TestTable owner;
-    private TestTable importer;
+    private CleanupTable owner;
+    private CleanupTable importer;
     private List<DataFile> files;
 
     @BeforeEach
@@ -130,7 +130,7 @@ class ImportedFilesTest {
         importer.append(List.of(files.get(0)));
         STORAGE.delete(List.of(oldList));
         files.forEach(owner::delete);
-        TestTable unrelated = fixture.table("file://" + folder + "/unrelated");
+        CleanupTable unrelated = fixture.table("file://" + folder + "/unrelated");
         DataFile dead = unrelated.append();
         unrelated.delete(dead);
 

@@ -30,7 +30,7 @@ class RandomHistoriesTest {
     private final Map<Long, Set<String>> written = new HashMap<>();
     private final List<DataFile> removed = new ArrayList<>();
     private Random random;
-    private TestTable table;
+    private CleanupTable table;
 
     static LongStream seeds() {
         return LongStream.range(0, Long.getLong("dredge.seeds", 6));
@@ -118,13 +118,13 @@ class RandomHistoriesTest {
                         live.stream().noneMatch(other -> other.location().equals(file.location())))
                 .findFirst()
                 .ifPresent(file -> iceberg.newAppend()
-                        .appendFile(TestTable.describe(file.location()))
+                        .appendFile(CleanupTable.describe(file.location()))
                         .toBranch(branch)
                         .commit());
     }
 
     private DeleteFile newDeletes() {
-        return TestTable.deletes(table.put("data/" + random.nextLong() + "-deletes.parquet"))
+        return CleanupTable.deletes(table.put("data/" + random.nextLong() + "-deletes.parquet"))
                 .ofEqualityDeletes(1)
                 .build();
     }

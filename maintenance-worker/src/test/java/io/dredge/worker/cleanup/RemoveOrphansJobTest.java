@@ -35,7 +35,7 @@ class RemoveOrphansJobTest {
     private final CleanupFixture fixture = new CleanupFixture();
     private Path folder;
     private String warehouse;
-    private TestTable table;
+    private CleanupTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
@@ -60,9 +60,9 @@ class RemoveOrphansJobTest {
 
     @Test
     void everySpellingOfS3NamesALiveFile() {
-        TestTable table = fixture.table(SharedServers.newBucket() + "/t");
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t");
         table.append(Stream.of("s3", "s3a", "s3n")
-                .map(scheme -> TestTable.describe(table.put("data/" + scheme).replace("s3:", scheme + ":")))
+                .map(scheme -> CleanupTable.describe(table.put("data/" + scheme).replace("s3:", scheme + ":")))
                 .toList());
         assertOnlyTheseGo(table, table.put("data/orphan"));
     }
@@ -73,7 +73,7 @@ class RemoveOrphansJobTest {
                         table.put("data/a").replace("file://", "file:"),
                         table.put("data/b").replace("file://", ""),
                         table.put("data/c").replace("/data/", "//data/./"))
-                .map(TestTable::describe)
+                .map(CleanupTable::describe)
                 .toList());
         assertOnlyTheseGo(table, table.put("data/orphan"));
     }
@@ -82,8 +82,8 @@ class RemoveOrphansJobTest {
     @ValueSource(strings = {"s3://another-bucket", "oss://bucket"})
     void theSamePathUnderAnotherBucketOrSchemeStopsTheRun(String origin) {
         String bucket = SharedServers.newBucket();
-        TestTable table = fixture.table(bucket + "/t");
-        table.append(List.of(TestTable.describe(table.put("data/live").replace(bucket, origin))));
+        CleanupTable table = fixture.table(bucket + "/t");
+        table.append(List.of(CleanupTable.describe(table.put("data/live").replace(bucket, origin))));
         table.put("data/orphan");
         assertStops(table, ErrorCode.INVALID_LOCATION, origin + "/t/data/live");
     }
@@ -92,25 +92,25 @@ class RemoveOrphansJobTest {
     void aLiveFileThatIsNamedThroughALinkStays() throws IOException {
         table.put("data/live.parquet");
         Path link = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("orders"));
-        table.append(List.of(TestTable.describe("file://" + link + "/data/live.parquet")));
+        table.append(List.of(CleanupTable.describe("file://" + link + "/data/live.parquet")));
         assertThat(assertOnlyTheseGo(table, table.put("data/orphan"))).containsEntry("filesInDoubt", 1L);
     }
 
     @Test
     void aLiveKeyWhoseDoubledSlashAWriterDroppedStays() {
-        TestTable table = fixture.table(SharedServers.newBucket() + "/t");
-        table.append(List.of(TestTable.describe(table.put("data/live").replace("/data/", "//data/"))));
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t");
+        table.append(List.of(CleanupTable.describe(table.put("data/live").replace("/data/", "//data/"))));
         assertOnlyTheseGo(table, table.put("data/orphan"));
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void escapedPartitionFoldersAreComparedAndRemovedAsStored(boolean onS3) {
-        TestTable table = fixture.table((onS3 ? SharedServers.newBucket() : warehouse) + "/t");
+        CleanupTable table = fixture.table((onS3 ? SharedServers.newBucket() : warehouse) + "/t");
         List<String> live = List.of("a b", "a%2Fb", "50%25", "a+b", "10%3A30", "größe");
         List<String> dead = List.of("a%20b", "a/b", "50%", "a%2Bb", "10:30", "gr%C3%B6%C3%9Fe");
         table.append(live.stream()
-                .map(value -> TestTable.describe(table.put("data/p=" + value + "/part-0.parquet")))
+                .map(value -> CleanupTable.describe(table.put("data/p=" + value + "/part-0.parquet")))
                 .toList());
         assertOnlyTheseGo(
                 table,
@@ -123,8 +123,8 @@ class RemoveOrphansJobTest {
     @ValueSource(booleans = {true, false})
     void aTableWhoseNameBeginsAlikeIsNeitherTouchedNorReported(boolean onS3) {
         String root = onS3 ? SharedServers.newBucket() : warehouse;
-        TestTable first = fixture.table(root + "/sales");
-        TestTable second = fixture.table(root + "/sales_2");
+        CleanupTable first = fixture.table(root + "/sales");
+        CleanupTable second = fixture.table(root + "/sales_2");
         second.append();
         second.put("data/orphan");
         Set<String> before = second.stored();
@@ -134,20 +134,20 @@ class RemoveOrphansJobTest {
 
     @Test
     void aTableThatWritesItsDataIntoThisOnesFolderStopsTheRun() {
-        TestTable other = fixture.table(warehouse + "/other");
+        CleanupTable other = fixture.table(warehouse + "/other");
         CleanupFixture.JDBC
                 .sql("update managed_table set extra_folders = jsonb_build_array(jsonb_build_object("
                         + "'path', ?, 'marker', '', 'exclusive', false)) where key = ?")
                 .params(warehouse + "/orders/guest", other.ref.key())
                 .update();
-        other.append(List.of(TestTable.describe(table.put("guest/file.parquet"))));
+        other.append(List.of(CleanupTable.describe(table.put("guest/file.parquet"))));
 
         assertStops(table, ErrorCode.LOCATION_OVERLAP, other.ref.id());
     }
 
     @Test
     void aManagedTableBelowOrAboveStopsTheRun() {
-        TestTable inner = fixture.table(warehouse + "/orders/inner");
+        CleanupTable inner = fixture.table(warehouse + "/orders/inner");
         inner.append();
         assertStops(table, ErrorCode.LOCATION_OVERLAP, inner.ref.id());
         assertStops(inner, ErrorCode.LOCATION_OVERLAP, table.ref.id());
@@ -167,7 +167,7 @@ class RemoveOrphansJobTest {
 
     @Test
     void anotherTablesMetadataInTheSameFolderStopsTheRun() {
-        TestTable other = fixture.table(warehouse + "/other");
+        CleanupTable other = fixture.table(warehouse + "/other");
         String stranger = table.ref.location() + "/metadata/renamed.metadata.json";
         STORAGE.write(
                 stranger, STORAGE.readAll(other.iceberg().operations().current().metadataFileLocation()));
@@ -228,7 +228,7 @@ class RemoveOrphansJobTest {
         table.append();
         table.iceberg()
                 .newRowDelta()
-                .addDeletes(TestTable.deletes(table.put("data/deletes.parquet"))
+                .addDeletes(CleanupTable.deletes(table.put("data/deletes.parquet"))
                         .ofEqualityDeletes(1)
                         .build())
                 .commit();
@@ -273,8 +273,8 @@ class RemoveOrphansJobTest {
 
     @Test
     void aCustomDataPathIsScannedOnlyOnRequest() {
-        TestTable table = fixture.table(warehouse + "/t", "write.data.path", warehouse + "/files");
-        String orphan = TestTable.write(warehouse + "/files/a.parquet");
+        CleanupTable table = fixture.table(warehouse + "/t", "write.data.path", warehouse + "/files");
+        String orphan = CleanupTable.write(warehouse + "/files/a.parquet");
         assertThat(assertOnlyTheseGo(table)).containsEntry("foldersNotScanned", List.of(warehouse + "/files"));
         assertThat(STORAGE.stat(orphan)).isPresent();
 
@@ -285,10 +285,10 @@ class RemoveOrphansJobTest {
     @Test
     void inAPathThatTablesShareByHashOnlyTheTablesOwnOrphansGo() {
         String shared = warehouse + "/files";
-        TestTable table =
+        CleanupTable table =
                 fixture.table(warehouse + "/db/t", "write.data.path", shared, "write.object-storage.enabled", "true");
-        String own = TestTable.write(table.iceberg().locationProvider().newDataLocation("a.parquet"));
-        String anothers = TestTable.write(own.replace("/db/t/", "/db/t2/"));
+        String own = CleanupTable.write(table.iceberg().locationProvider().newDataLocation("a.parquet"));
+        String anothers = CleanupTable.write(own.replace("/db/t/", "/db/t2/"));
         fixture.passDays(4);
 
         assertThat(fixture.removeOrphans(table)).containsEntry("filesRemoved", 1L);
@@ -300,7 +300,7 @@ class RemoveOrphansJobTest {
 
     @Test
     void anUnfinishedUploadIsAbortedOnceItIsOld() {
-        TestTable table = fixture.table(SharedServers.newBucket() + "/t");
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t");
         try (Upload upload = STORAGE.create(table.ref.location() + "/data/large.parquet")) {
             byte[] part = new byte[8 << 20];
             while (STORAGE.listUnfinishedUploads(table.ref.location()).isEmpty()) {
@@ -312,7 +312,7 @@ class RemoveOrphansJobTest {
         }
     }
 
-    private Map<String, Object> assertOnlyTheseGo(TestTable table, String... orphans) {
+    private Map<String, Object> assertOnlyTheseGo(CleanupTable table, String... orphans) {
         fixture.passDays(4);
         Set<String> expected = table.stored();
         assertThat(fixture.job(table).dry().run(fixture.orphans))
@@ -329,7 +329,7 @@ class RemoveOrphansJobTest {
         return result;
     }
 
-    private void assertStops(TestTable table, ErrorCode code, String naming) {
+    private void assertStops(CleanupTable table, ErrorCode code, String naming) {
         fixture.passDays(4);
         Set<String> before = table.stored();
         assertFails(code, naming, () -> fixture.removeOrphans(table));

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 class TrashTest {
     private final CleanupFixture fixture = new CleanupFixture();
     private Path folder;
-    private TestTable table;
+    private CleanupTable table;
 
     @BeforeEach
     void createTable(@TempDir Path folder) {
@@ -47,13 +47,13 @@ class TrashTest {
         table.put("data/a");
         fixture.passDays(4);
         assertThat(fixture.job(table, Map.of("trashFor", "0s")).run(fixture.orphans))
-                .containsEntry("trash", new TrashManager.Settled(1, TestTable.FILE_BYTES, 0));
+                .containsEntry("trash", new TrashManager.Settled(1, CleanupTable.FILE_BYTES, 0));
         assertThat(table.stored()).noneMatch(file -> file.endsWith("/data/a"));
     }
 
     @Test
     void restoresNamedFilesOneJobsFilesOrAllOnS3() {
-        TestTable table = fixture.table(SharedServers.newBucket() + "/t");
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t");
         String named = table.put("data/a b+c%2F");
         String last = table.put("data/last");
         trash(table, "data/other");
@@ -86,7 +86,7 @@ class TrashTest {
 
     @Test
     void aFileThatAVeryLateCommitNamesComesBackInsteadOfBeingDeleted() {
-        DataFile late = TestTable.describe(table.ref.location() + "/data/late");
+        DataFile late = CleanupTable.describe(table.ref.location() + "/data/late");
         trash(table, "data/late");
         table.append(List.of(late));
         fixture.passDays(4);
@@ -113,7 +113,7 @@ class TrashTest {
         assertThat(table.trash()).hasSize(2);
     }
 
-    private TestJob trash(TestTable table, String path) {
+    private TestJob trash(CleanupTable table, String path) {
         table.put(path);
         fixture.passDays(1);
         TestJob job = fixture.job(table, Map.of("olderThan", "24h"));

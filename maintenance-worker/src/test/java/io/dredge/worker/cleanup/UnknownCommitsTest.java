@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Storage holds metadata that the catalog does not: the catalog was restored, or a writer goes around it. */
 class UnknownCommitsTest {
     private final CleanupFixture fixture = new CleanupFixture();
-    private TestTable table;
+    private CleanupTable table;
     private DataFile first;
 
     @BeforeEach

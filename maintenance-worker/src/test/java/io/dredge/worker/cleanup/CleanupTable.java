@@ -33,7 +33,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
 /** A table that Iceberg's own library writes and judges. Cleanup opens no data file, so these hold a few bytes. */
-final class TestTable {
+final class CleanupTable {
     static final int FILE_BYTES = 4;
     private static final Schema SCHEMA = new Schema(
             Types.NestedField.optional(1, "id", Types.LongType.get()),
@@ -42,7 +42,7 @@ final class TestTable {
     final TableRef ref;
     private final BaseTable table;
 
-    TestTable(TableRef ref, String... properties) {
+    CleanupTable(TableRef ref, String... properties) {
         this.ref = ref;
         Map<String, String> settings = new HashMap<>();
         for (int i = 0; i < properties.length; i += 2) {
