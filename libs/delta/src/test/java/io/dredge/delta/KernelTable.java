@@ -104,6 +104,12 @@ final class KernelTable implements LibraryTable {
     }
 
     @Override
+    public Path writeWithoutCommit(Person person) {
+        return folder.resolve(write(transaction().getTransactionState(ENGINE), List.of(person))
+                .getPath());
+    }
+
+    @Override
     public String delete(Person person) {
         Scan scan = latest().getScanBuilder().build();
         for (Row file : files(scan)) {

@@ -11,10 +11,10 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.inspection.Finding;
 import io.dredge.hudi.TestTable.Person;
-import io.dredge.hudi.TestTable.Prepared;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.contract.Maintenance.PreparedCompaction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class CompactionTest {
         }
         List<Person> before = table.rows();
 
-        Prepared done = table.compact(Map.of("minInputFiles", 100));
+        PreparedCompaction done = table.compact(Map.of("minInputFiles", 100));
 
         assertThat(before).hasSizeBetween(100, 199);
         assertThat(done.batch())
@@ -136,7 +136,7 @@ class CompactionTest {
     void aWriterThatChangesAJoinedFileWinsAndItsLogsAreStillCompacted(String version) {
         TestTable table = twoFilesInEachPartition(MERGE_ON_READ, version, "hoodie.metadata.enable=true");
         table.upsert(people(0, 4, 2, "before"));
-        Prepared prepared = table.prepare(JOIN);
+        PreparedCompaction prepared = table.prepare(JOIN);
         table.write(List.of(Person.of(0, 3, "during")), List.of(Person.of(2, 3, "")), () -> {});
         List<Person> written = table.rows();
 
@@ -154,7 +154,7 @@ class CompactionTest {
     @Test
     void aJoinYieldsToAWriteThatIsStillRunning() {
         TestTable table = twoFilesInEachPartition(COPY_ON_WRITE);
-        Prepared prepared = table.prepare(JOIN);
+        PreparedCompaction prepared = table.prepare(JOIN);
         table.write(
                 List.of(Person.of(0, 3, "running")),
                 List.of(),

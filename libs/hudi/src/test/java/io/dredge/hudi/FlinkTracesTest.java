@@ -10,7 +10,6 @@ import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.inspection.Finding;
 import io.dredge.hudi.TestTable.Person;
-import io.dredge.hudi.TestTable.Prepared;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.PendingInstants;
@@ -19,6 +18,7 @@ import io.dredge.hudi.state.FixedFileGroups;
 import io.dredge.hudi.state.FlinkWriter;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.contract.Maintenance.PreparedCompaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -78,7 +78,7 @@ class FlinkTracesTest {
         table = new TestTable(folder, COPY_ON_WRITE);
         table.upsert(people(0, 1, 1, "first"));
         table.upsert(people(2, 3, 1, "first"));
-        Prepared join = table.prepare(JOIN);
+        PreparedCompaction join = table.prepare(JOIN);
         startAJob();
 
         assertThat(table.commit(join)).hasSize(1);
@@ -150,7 +150,7 @@ class FlinkTracesTest {
                             instant));
         }
         table.write(List.of(Person.of(2, 2, "planned")), List.of(), this::emptyTheInflightFile);
-        Prepared compaction = table.prepare(Map.of("rewriteAll", true));
+        PreparedCompaction compaction = table.prepare(Map.of("rewriteAll", true));
         String planned = table.state().plans().compactions().keySet().iterator().next();
         table.write(List.of(Person.of(2, 3, "later")), List.of(), this::emptyTheInflightFile);
 

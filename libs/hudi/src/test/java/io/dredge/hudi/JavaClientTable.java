@@ -17,6 +17,7 @@ import io.dredge.tables.contract.Person;
 import io.dredge.tables.contract.QuickLocalFileSystem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -103,6 +104,15 @@ final class JavaClientTable implements LibraryTable {
     }
 
     @Override
+    public Path writeWithoutCommit(Person person) {
+        try (HoodieJavaWriteClient<IndexedRecord> writer = writer()) {
+            WriteStatus written = writer.insert(List.of(record(person, false)), writer.startCommit())
+                    .get(0);
+            return Path.of(URI.create(ref.location())).resolve(written.getStat().getPath());
+        }
+    }
+
+    @Override
     public String delete(Person person) {
         return write(List.of(person), true);
     }
@@ -170,7 +180,7 @@ final class JavaClientTable implements LibraryTable {
                 .load(ref, fence);
     }
 
-    private String write(List<Person> people, boolean delete) {
+    private HoodieJavaWriteClient<IndexedRecord> writer() {
         HoodieWriteConfig config = HoodieWriteConfig.newBuilder()
                 .withEngineType(EngineType.JAVA)
                 .withProps(settings())
@@ -178,10 +188,13 @@ final class JavaClientTable implements LibraryTable {
                 .withSchema(SCHEMA.toString())
                 .forTable("t")
                 .build();
+        return new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(configuration), config);
+    }
+
+    private String write(List<Person> people, boolean delete) {
         List<HoodieRecord<IndexedRecord>> records =
                 people.stream().map(person -> record(person, delete)).collect(Collectors.toList());
-        try (HoodieJavaWriteClient<IndexedRecord> writer =
-                new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(configuration), config)) {
+        try (HoodieJavaWriteClient<IndexedRecord> writer = writer()) {
             String instant = writer.startCommit();
             List<WriteStatus> written = delete ? writer.upsert(records, instant) : writer.insert(records, instant);
             assertThat(written).noneMatch(WriteStatus::hasErrors);

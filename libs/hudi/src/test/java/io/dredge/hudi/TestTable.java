@@ -3,21 +3,8 @@ package io.dredge.hudi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.ExpiryOptions;
-import io.dredge.core.cleanup.ExpiryPlan;
-import io.dredge.core.cleanup.ExpiryPlanner;
 import io.dredge.core.commit.JobFence;
-import io.dredge.core.compaction.CandidateFile;
-import io.dredge.core.compaction.Compactable;
-import io.dredge.core.compaction.Compactable.PlannedGroups;
-import io.dredge.core.compaction.Compactable.Replacement;
 import io.dredge.core.compaction.CompactionOptions;
-import io.dredge.core.compaction.CompactionPlanner;
-import io.dredge.core.compaction.FileGroup;
-import io.dredge.core.compaction.RewriteContext;
-import io.dredge.core.compaction.RewrittenGroup;
-import io.dredge.core.options.JobOptions;
 import io.dredge.core.refs.Ref;
 import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
@@ -35,6 +22,8 @@ import io.dredge.hudi.state.HudiTableState;
 import io.dredge.storage.LocalStorage;
 import io.dredge.storage.Storage;
 import io.dredge.tables.CoordinatorApi;
+import io.dredge.tables.contract.Maintenance;
+import io.dredge.tables.contract.Maintenance.PreparedCompaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -43,12 +32,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -103,9 +90,6 @@ final class TestTable {
             return new Person(id, address(id), ts, name, id % 2 == 0 ? "eu" : "us");
         }
     }
-
-    /** A compaction whose files are written, and not yet committed. */
-    record Prepared(PlannedGroups work, List<Replacement> batch) {}
 
     /** @param options table properties and the writer's settings, each as {@code name=value} */
     TestTable(Path parent, HoodieTableType type, String... options) {
@@ -249,54 +233,29 @@ final class TestTable {
         return files("[^.].*(parquet|\\.log\\..*)");
     }
 
-    Prepared prepare(Map<String, Object> requested) {
-        CompactionOptions options = CompactionOptions.parse(JobOptions.of(requested));
-        Compactable compaction = load().compaction();
-        Compactable.FileScan fileScan = compaction.scanFiles(options);
-        List<FileGroup> groups = new ArrayList<>(fileScan.scheduled());
-        groups.addAll(new CompactionPlanner(options, Instant.now()).plan(fileScan.partitions()));
-        PlannedGroups work = compaction.start(new PlannedGroups(
-                fileScan.plan(), groups.stream().map(fileScan::describe).toList()));
-        List<Replacement> batch = new ArrayList<>();
-        for (String group : work.groups()) {
-            RewrittenGroup rewritten =
-                    compaction.rewrite(work.plan(), group, new RewriteContext(host.scratch(), file -> {}));
-            rewritten.requireRows(groups.get(batch.size()).files().stream()
-                    .mapToLong(CandidateFile::rows)
-                    .sum());
-            batch.add(new Replacement(group, rewritten));
-        }
-        return new Prepared(work, batch);
+    Maintenance dredge() {
+        return new Maintenance(any -> load(), storage, host.scratch());
+    }
+
+    PreparedCompaction prepare(Map<String, Object> requested) {
+        Map<String, Object> options = new HashMap<>(requested);
+        options.putIfAbsent("minInputFiles", CompactionOptions.DEFAULTS.minInputFiles());
+        return dredge().prepareCompaction(options);
     }
 
     /** Gives the indexes of the groups that were refused. */
-    List<Integer> commit(Prepared prepared) {
-        return load().compaction()
-                .commit(prepared.work().plan(), prepared.batch(), new RewriteContext(host.scratch(), file -> {}))
-                .refused();
+    List<Integer> commit(PreparedCompaction prepared) {
+        return dredge().commit(prepared).refused();
     }
 
-    Prepared compact(Map<String, Object> options) {
-        Prepared prepared = prepare(options);
+    PreparedCompaction compact(Map<String, Object> options) {
+        PreparedCompaction prepared = prepare(options);
         assertThat(commit(prepared)).isEmpty();
         return prepared;
     }
 
     Map<String, Long> expire(int retainLast) {
-        Cleanable cleanup = load().cleanup();
-        ExpiryPlan expiry = ExpiryPlanner.plan(
-                cleanup.history(),
-                new ExpiryOptions(Duration.ZERO, retainLast, Duration.ofDays(1), false),
-                Instant.now().plusSeconds(1));
-        Set<String> dead = new HashSet<>();
-        cleanup.unnamedMetadata().supersededBefore(Instant.now()).forEach(file -> dead.add(file.location()));
-        cleanup.walk(expiry.versions()::contains, file -> dead.add(file.location()));
-        cleanup.walk(version -> !expiry.versions().contains(version), file -> dead.remove(file.location()));
-        cleanup.unnamedMetadata().walkAwaited(file -> dead.remove(file.location()));
-        cleanup.expire(history -> expiry);
-        load().cleanup().walk(file -> dead.remove(file.location()));
-        storage.delete(dead);
-        return cleanup.settle();
+        return dredge().expire(retainLast);
     }
 
     void savepoint(String instant) {

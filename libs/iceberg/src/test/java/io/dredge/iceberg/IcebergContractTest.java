@@ -60,19 +60,15 @@ class IcebergContractTest extends TableContract {
         public String append(List<Person> people) {
             AppendFiles append = stock.iceberg().newFastAppend();
             for (List<Person> region : Person.byRegion(people)) {
-                append.appendFile(stock.write(
-                        FileFormat.PARQUET,
-                        region.stream()
-                                .map(row -> stock.row(
-                                        row.id(),
-                                        row.email(),
-                                        row.customer(),
-                                        row.seen().atOffset(ZoneOffset.UTC),
-                                        row.region()))
-                                .toList()));
+                append.appendFile(write(region));
             }
             append.commit();
             return version();
+        }
+
+        @Override
+        public Path writeWithoutCommit(Person person) {
+            return Path.of(write(List.of(person)).location());
         }
 
         @Override
@@ -126,6 +122,19 @@ class IcebergContractTest extends TableContract {
         @Override
         public Table load(Storage storage) {
             return new IcebergTable(stock.context(storage));
+        }
+
+        private DataFile write(List<Person> people) {
+            return stock.write(
+                    FileFormat.PARQUET,
+                    people.stream()
+                            .map(row -> stock.row(
+                                    row.id(),
+                                    row.email(),
+                                    row.customer(),
+                                    row.seen().atOffset(ZoneOffset.UTC),
+                                    row.region()))
+                            .toList());
         }
     }
 }

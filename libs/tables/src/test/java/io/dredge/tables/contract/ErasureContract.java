@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -171,6 +172,7 @@ interface ErasureContract extends ContractFixture {
             dredge().commit(prepared);
         } catch (DredgeException e) {
             assertThat(e.code()).isEqualTo(ErrorCode.COMMIT_REFUSED);
+            dredge().withdrawErasure();
         }
         if (dredge().searchThoroughly(prepared.search()).foundAnyone()) {
             dredge().erase(prepared.search());
@@ -178,6 +180,20 @@ interface ErasureContract extends ContractFixture {
 
         assertGone(SUBJECT);
         assertThat(table().rows()).isEqualTo(people(0, 10, 4, 6));
+    }
+
+    @Test
+    default void anErasureThatLandsAndThenFailsCanBeRepeated() {
+        table().append(people(0, 10));
+        Maintenance.PreparedErasure prepared = dredge().prepareErasure(searchFor(SUBJECT));
+        Set<String> retired = new HashSet<>();
+
+        failAfterCommit(failing -> failing.commit(prepared, retired));
+        assertThat(table().rows()).isEqualTo(people(0, 10, 4));
+        dredge().commit(prepared, retired);
+
+        assertGone(SUBJECT);
+        assertRowsAndWritable(people(0, 10, 4));
     }
 
     @Test
@@ -190,6 +206,7 @@ interface ErasureContract extends ContractFixture {
         assertThat(dredge().inspect(searchFor(SUBJECT), copy)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
         assertThat(dredge().inspect(searchFor(Person.of(5)), copy)).isEqualTo(InspectionVerdict.CLEAN);
         assertThat(dredge().inspect(searchFor(SUBJECT), torn)).isEqualTo(InspectionVerdict.UNDECODABLE);
+
         assertThat(dredge().retire(copy)).isTrue();
         assertThat(dredge().retire(live)).isFalse();
     }
@@ -209,6 +226,17 @@ interface ErasureContract extends ContractFixture {
 
         assertThat(dredge().inspect(searchFor(SUBJECT), copy)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
         assertThat(dredge().inspect(searchFor(Person.of(6)), copy)).isEqualTo(InspectionVerdict.CLEAN);
+    }
+
+    @Test
+    default void aRunningWritersFileIsInspectedAndMayStillBeCommitted() {
+        table().append(people(0, 2));
+
+        Path file = table().writeWithoutCommit(SUBJECT);
+
+        assertThat(dredge().searchThoroughly(searchFor(SUBJECT)).holders()).isEmpty();
+        assertThat(dredge().inspect(searchFor(SUBJECT), file)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
+        assertThat(dredge().isUncommittable(file)).isFalse();
     }
 
     private void assertGone(Person person) {

@@ -13,6 +13,9 @@ public interface LibraryTable {
     /** Commits one new file for each region, and returns the new version. */
     String append(List<Person> people);
 
+    /** Writes a data file as a running writer does before its commit. */
+    Path writeWithoutCommit(Person person);
+
     /** Deletes one row in the format's usual way, and returns the new version. */
     String delete(Person person);
 

@@ -170,22 +170,30 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
         return new PreparedErasure(
                 search,
                 found,
-                found.holders().stream()
+                load().erasure().start(search, found.holders()).stream()
                         .map(file -> load().erasure().rewrite(search, file))
                         .toList());
     }
 
     /** Commits an erasure, drops the history that still holds the person, and deletes the retired files. */
     public void commit(PreparedErasure prepared) {
+        commit(prepared, new HashSet<>());
+    }
+
+    /** @param retired the files to delete, a list that the jobs store so that it outlasts a failed attempt */
+    public void commit(PreparedErasure prepared, Set<String> retired) {
         IdentitySearch search = prepared.search();
-        Set<String> retired = new HashSet<>();
         load().erasure().commit(search, prepared.found().coverage().mark(), prepared.replacements(), retired::addAll);
         load().erasure().dropHistory(search, retired::addAll);
         deleteUnreachable(retired);
         load().erasure().settleHistory(search);
     }
 
-    /** Erases, and then deletes the unreferenced files that hold the person. Returns what the search found. */
+    public void withdrawErasure() {
+        load().erasure().withdraw();
+    }
+
+    /** Returns what the search found. */
     public SearchResult erase(IdentitySearch search) {
         PreparedErasure prepared = prepareErasure(search);
         commit(prepared);
@@ -204,6 +212,11 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
                                 stored.size(),
                                 stored.modified(),
                                 UnreferencedFile.Kind.UNREFERENCED));
+    }
+
+    /** Whether it is certain that no writer can still commit an unreferenced file. */
+    public boolean isUncommittable(Path file) {
+        return !load().erasure().uncommittable(List.of("file://" + file)).isEmpty();
     }
 
     /** Whether an erasure may destroy a file that it found unreferenced. */
