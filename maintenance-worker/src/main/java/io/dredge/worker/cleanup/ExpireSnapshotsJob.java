@@ -1,7 +1,6 @@
 package io.dredge.worker.cleanup;
 
 import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.ExpiredFileFinder;
 import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.cleanup.ExpiryPlan;
 import io.dredge.core.cleanup.ExpiryPlanner;
@@ -158,7 +157,7 @@ class ExpireSnapshotsJob implements SimpleJob {
         }
         AtomicLong outside = new AtomicLong();
         AtomicLong lent = new AtomicLong();
-        ExpiredFileFinder.forEach(cleanable, expiry.versions(), kept, file -> {
+        kept.forEachExpired(cleanable, expiry.versions(), file -> {
             String location = Locations.canonical(file.location());
             if (TableFolder.holding(folders, location).isEmpty()) {
                 outside.incrementAndGet();

@@ -1,8 +1,8 @@
 package io.dredge.core.cleanup;
 
 import io.dredge.core.cleanup.ExpiryPlan.Hold;
-import io.dredge.core.cleanup.VersionGraph.Ref;
 import io.dredge.core.cleanup.VersionGraph.Version;
+import io.dredge.core.refs.Ref;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -60,9 +60,9 @@ public final class ExpiryPlanner {
         Set<String> agedOut = new HashSet<>();
         for (Ref ref : refs) {
             Version head = versions.get(ref.version());
-            if (head == null || (ref.maxAge() != null && isOlder(head, ref.maxAge()))) {
+            if (head == null || (ref.keepFor() != null && isOlder(head, ref.keepFor()))) {
                 agedOut.add(ref.name());
-            } else if (ref.branch()) {
+            } else if (ref.type() == Ref.Type.BRANCH) {
                 keepBranch(ref, ancestry(head));
             } else {
                 kept.add(head.id());

@@ -29,7 +29,7 @@ public final class ParallelCalls {
     public static <T> void forEach(List<T> items, Consumer<T> action) {
         Thread caller = Thread.currentThread();
         AtomicInteger next = new AtomicInteger();
-        Runnable lane = () -> {
+        Runnable worker = () -> {
             try {
                 for (int at = next.getAndIncrement(); at < items.size(); at = next.getAndIncrement()) {
                     if (caller.isInterrupted()) {
@@ -41,12 +41,12 @@ public final class ParallelCalls {
                 next.set(items.size());
             }
         };
-        List<CompletableFuture<Void>> lanes = new ArrayList<>();
+        List<CompletableFuture<Void>> workers = new ArrayList<>();
         for (int i = 0; i < Math.min(WIDTH, items.size()); i++) {
-            lanes.add(CompletableFuture.runAsync(lane, THREADS));
+            workers.add(CompletableFuture.runAsync(worker, THREADS));
         }
         try {
-            CompletableFuture.allOf(lanes.toArray(CompletableFuture[]::new)).join();
+            CompletableFuture.allOf(workers.toArray(CompletableFuture[]::new)).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }

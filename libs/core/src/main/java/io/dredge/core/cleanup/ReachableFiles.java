@@ -2,6 +2,7 @@ package io.dredge.core.cleanup;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * The files that walks have reached. A later walk opens only the manifests that no earlier one did, which makes a fresh
@@ -22,8 +23,28 @@ public final class ReachableFiles implements FileVisitor {
         return entered.add(location);
     }
 
-    public boolean hasEntered(String location) {
-        return entered.contains(location);
+    /** Gives once each file that only expiring versions need. What the other versions and branches reach is added. */
+    public void forEachExpired(Cleanable table, Set<String> expiring, Consumer<TableFile> action) {
+        if (expiring.isEmpty()) {
+            return;
+        }
+        table.walk(version -> !expiring.contains(version), this);
+        table.walkOtherBranches(this);
+        FingerprintSet met = new FingerprintSet();
+        table.walk(expiring::contains, new FileVisitor() {
+            @Override
+            public void visit(TableFile file) {
+                String location = Locations.canonical(file.location());
+                if (!contains(location) && met.add(location)) {
+                    action.accept(file);
+                }
+            }
+
+            @Override
+            public boolean enters(String location, FileKind kind) {
+                return !entered.contains(location);
+            }
+        });
     }
 
     public boolean contains(String canonical) {

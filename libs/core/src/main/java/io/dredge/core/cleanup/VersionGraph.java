@@ -1,12 +1,16 @@
 package io.dredge.core.cleanup;
 
-import java.time.Duration;
+import io.dredge.core.refs.Ref;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table's versions, and the names that point at them. */
+/**
+ * A table's versions, and the names that point at them.
+ *
+ * @param refs one without {@code keepFor} is never removed
+ */
 public record VersionGraph(List<Version> versions, List<Ref> refs) {
     public VersionGraph {
         versions = List.copyOf(versions);
@@ -19,19 +23,4 @@ public record VersionGraph(List<Version> versions, List<Ref> refs) {
             writers = Set.copyOf(writers);
         }
     }
-
-    /**
-     * A branch or a tag.
-     *
-     * @param maxAge the age of its version at which the ref itself goes; null if it never does
-     * @param olderThan a branch's own setting, which beats the job's
-     * @param retainLast a branch's own setting, which beats the job's
-     */
-    public record Ref(
-            String name,
-            String version,
-            boolean branch,
-            @Nullable Duration maxAge,
-            @Nullable Duration olderThan,
-            @Nullable Integer retainLast) {}
 }

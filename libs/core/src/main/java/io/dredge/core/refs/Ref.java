@@ -31,4 +31,12 @@ public record Ref(
                     "'olderThan' and 'retainLast' are for branches: a tag keeps one version");
         }
     }
+
+    public static Ref branch(String name, String version) {
+        return new Ref(name, Type.BRANCH, version, null, null, null);
+    }
+
+    public static Ref tag(String name, String version) {
+        return new Ref(name, Type.TAG, version, null, null, null);
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.options.JobOptions;
+import io.dredge.core.refs.Ref;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -104,6 +105,6 @@ class CleanupRulesTest {
                                 START.plus(Duration.ofDays(days[i])),
                                 Set.of()))
                         .toList(),
-                List.of(new VersionGraph.Ref("main", Integer.toString(days.length - 1), true, null, null, null)));
+                List.of(Ref.branch("main", Integer.toString(days.length - 1))));
     }
 }

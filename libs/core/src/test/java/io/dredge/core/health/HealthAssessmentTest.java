@@ -11,6 +11,7 @@ import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.RangeOverlap;
 import io.dredge.core.job.JobType;
 import io.dredge.core.policy.Policy;
+import io.dredge.core.refs.Ref;
 import io.dredge.core.scheduling.MaintenanceNeedCalculator;
 import java.time.Duration;
 import java.time.Instant;
@@ -81,7 +82,7 @@ class HealthAssessmentTest {
                         .mapToObj(id ->
                                 new VersionGraph.Version("v" + id, id == 0 ? null : "v" + (id - 1), NOW, Set.of()))
                         .toList(),
-                List.of(new VersionGraph.Ref("main", "v14", true, null, null, null)));
+                List.of(Ref.branch("main", "v14")));
         Instant due = NOW.plus(Duration.ofDays(7)).plusSeconds(1);
         HealthAssessment young = TestAssessments.of(List.of(), List.of(), history, Policy.DEFAULTS, NOW);
         HealthAssessment old = TestAssessments.of(List.of(), List.of(), history, Policy.DEFAULTS, due);

@@ -10,6 +10,7 @@ import io.dredge.core.cleanup.TableFile;
 import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.cleanup.VersionGraph;
+import io.dredge.core.refs.Ref;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
@@ -42,7 +43,7 @@ public record DeltaCleanup(DeltaContext context) implements Cleanable {
                                 log.timeOf(Math.min(head, version + 1)),
                                 Set.of()))
                         .toList(),
-                List.of(new VersionGraph.Ref("main", Long.toString(head), true, null, null, null)));
+                List.of(Ref.branch("main", Long.toString(head))));
     }
 
     @Override

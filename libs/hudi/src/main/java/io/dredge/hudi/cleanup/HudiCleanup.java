@@ -10,6 +10,7 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.core.cleanup.VersionGraph;
+import io.dredge.core.refs.Ref;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
@@ -186,21 +187,17 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
                         InstantTimes.time(id),
                         table.commit(id).map(CommitSummary::checkpoints).orElse(Set.of())))
                 .toList();
-        List<VersionGraph.Ref> refs = new ArrayList<>();
+        List<Ref> refs = new ArrayList<>();
         if (!ids.isEmpty()) {
-            refs.add(new VersionGraph.Ref("main", ids.last(), true, null, null, null));
+            refs.add(Ref.branch("main", ids.last()));
         }
-        table.versions()
-                .savepoints()
-                .forEach(savepoint -> refs.add(new VersionGraph.Ref(savepoint, savepoint, false, null, null, null)));
+        table.versions().savepoints().forEach(savepoint -> refs.add(Ref.tag(savepoint, savepoint)));
         // A running write reads the table as it was when it began, and is checked against every commit since.
         new PendingInstants(table)
                 .runningWrites().stream()
                         .flatMap(write -> Stream.ofNullable(ids.lower(write.requestedTime())))
                         .min(Comparator.naturalOrder())
-                        .ifPresent(start -> ids.tailSet(start)
-                                .forEach(id ->
-                                        refs.add(new VersionGraph.Ref("write-" + id, id, false, null, null, null))));
+                        .ifPresent(start -> ids.tailSet(start).forEach(id -> refs.add(Ref.tag("write-" + id, id))));
         return new VersionGraph(versions, refs);
     }
 }

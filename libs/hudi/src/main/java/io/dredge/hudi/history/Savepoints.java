@@ -17,9 +17,8 @@ import org.apache.hudi.table.action.savepoint.SavepointHelpers;
 public record Savepoints(HudiTableState table, TableLock lock) implements Branchable {
     @Override
     public List<Ref> refs() {
-        Stream<Ref> main = table.head().stream().map(head -> new Ref("main", Ref.Type.BRANCH, head, null, null, null));
-        Stream<Ref> saved = table.versions().savepoints().stream()
-                .map(instant -> new Ref(instant, Ref.Type.TAG, instant, null, null, null));
+        Stream<Ref> main = table.head().stream().map(head -> Ref.branch("main", head));
+        Stream<Ref> saved = table.versions().savepoints().stream().map(instant -> Ref.tag(instant, instant));
         return Stream.concat(main, saved).toList();
     }
 

@@ -1,6 +1,7 @@
 package io.dredge.iceberg.cleanup;
 
 import io.dredge.core.cleanup.VersionGraph;
+import io.dredge.core.refs.Ref;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -45,12 +46,12 @@ final class VersionGraphReader {
                 writers(summary(snapshot)));
     }
 
-    private static VersionGraph.Ref ref(String name, SnapshotRef ref, @Nullable Long tableMaxAge) {
+    private static Ref ref(String name, SnapshotRef ref, @Nullable Long tableMaxAge) {
         Long maxAge = ref.maxRefAgeMs() != null ? ref.maxRefAgeMs() : tableMaxAge;
-        return new VersionGraph.Ref(
+        return new Ref(
                 name,
+                ref.isBranch() ? Ref.Type.BRANCH : Ref.Type.TAG,
                 Long.toString(ref.snapshotId()),
-                ref.isBranch(),
                 name.equals(SnapshotRef.MAIN_BRANCH) ? null : millis(maxAge),
                 millis(ref.maxSnapshotAgeMs()),
                 ref.minSnapshotsToKeep());

@@ -3,7 +3,6 @@ package io.dredge.tables.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.cleanup.Cleanable;
-import io.dredge.core.cleanup.ExpiredFileFinder;
 import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.cleanup.ExpiryPlan;
 import io.dredge.core.cleanup.ExpiryPlanner;
@@ -113,7 +112,7 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
         Set<String> dead = new HashSet<>();
         cleanup.unnamedMetadata().walkAwaited(kept);
         cleanup.unnamedMetadata().supersededBefore(now).forEach(file -> dead.add(file.location()));
-        ExpiredFileFinder.forEach(cleanup, plan.versions(), kept, file -> dead.add(file.location()));
+        kept.forEachExpired(cleanup, plan.versions(), file -> dead.add(file.location()));
         if (!plan.removesNothing()) {
             cleanup.expire(history -> plan, location -> false);
         }
