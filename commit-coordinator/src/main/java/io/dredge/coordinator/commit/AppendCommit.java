@@ -2,6 +2,7 @@ package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.iceberg.catalog.DraftTableOperations;
 import io.dredge.iceberg.catalog.MetadataLocations;
 import java.util.List;
 import java.util.Objects;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.EnvironmentContext;
@@ -19,6 +21,7 @@ import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.io.FileIO;
@@ -62,8 +65,7 @@ final class AppendCommit {
                 && "branch".equals(ref.type())
                 && proposal.request().requirements().stream()
                         .anyMatch(requirement -> isParent(requirement, ref.name(), add.snapshot()))) {
-            return Optional.of(
-                    new AppendCommit(add.snapshot(), ref.name(), InMemoryTableOperations.table(table, io, 0)));
+            return Optional.of(new AppendCommit(add.snapshot(), ref.name(), inMemory(table, io, 0)));
         }
         return Optional.empty();
     }
@@ -134,5 +136,17 @@ final class AppendCommit {
                 again.set(key, value);
             }
         });
+    }
+
+    /** Lets Iceberg's own code read and work out snapshots on metadata that is not stored anywhere. */
+    static Table inMemory(TableMetadata metadata, FileIO io, long newSnapshotId) {
+        String folder = MetadataLocations.of(metadata.location(), metadata.properties());
+        TableOperations draft = new DraftTableOperations(io, name -> folder + name, metadata) {
+            @Override
+            public long newSnapshotId() {
+                return newSnapshotId;
+            }
+        };
+        return new BaseTable(draft, "draft", report -> {});
     }
 }

@@ -46,7 +46,7 @@ final class AppendRebaser {
     /** Throws {@code CommitFailedException} if the writer must check the append again itself. */
     TableMetadata apply(AppendCommit append, TableMetadata table) {
         Snapshot sent = append.snapshot();
-        Table draft = InMemoryTableOperations.table(heads, io, sent.snapshotId());
+        Table draft = AppendCommit.inMemory(heads, io, sent.snapshotId());
         List<Set<String>> addedSince = between(append, table).stream()
                 .map(other -> addedFiles.of(draft, other))
                 .toList();

@@ -23,7 +23,6 @@ import io.dredge.iceberg.manifests.IcebergManifests;
 import io.dredge.iceberg.refs.IcebergRefs;
 import io.dredge.iceberg.retention.IcebergRetention;
 import java.util.Optional;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.transforms.Transform;
@@ -39,7 +38,7 @@ public record IcebergTable(IcebergContext context) implements Table {
 
     @Override
     public Optional<String> version() {
-        return Optional.ofNullable(context.metadata().currentSnapshot()).map(IcebergTable::versionOf);
+        return Optional.ofNullable(context.metadata().currentSnapshot()).map(head -> Long.toString(head.snapshotId()));
     }
 
     @Override
@@ -108,9 +107,5 @@ public record IcebergTable(IcebergContext context) implements Table {
     @Override
     public Retainable retention() {
         return new IcebergRetention(context);
-    }
-
-    private static String versionOf(Snapshot snapshot) {
-        return Long.toString(snapshot.snapshotId());
     }
 }

@@ -11,19 +11,18 @@ import io.dredge.rewrite.input.RewriteTask;
 import io.dredge.rewrite.input.RowGroupLoader;
 import io.dredge.rewrite.merge.ConcatenatingMerge;
 import io.dredge.rewrite.merge.Redactions;
-import io.dredge.rewrite.merge.SequentialRowMap;
 import io.dredge.rewrite.model.MergeRequest;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.RedactionRequest;
 import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.model.RewriteResult;
+import io.dredge.rewrite.model.RowMap;
 import io.dredge.rewrite.model.RowOrder;
 import io.dredge.rewrite.model.WriteOptions;
 import io.dredge.rewrite.output.RowGroupWriter;
 import io.dredge.rewrite.resources.MemoryBudget;
 import io.dredge.rewrite.resources.TaskGroup;
 import io.dredge.rewrite.scan.ParquetFile;
-import io.dredge.rewrite.scan.ScannedFile;
 import io.dredge.rewrite.schema.TableReading;
 import io.dredge.rewrite.sort.ExternalMergeSort;
 import io.dredge.rewrite.sort.SortMemory;
@@ -97,7 +96,7 @@ public final class RewriteEngine {
 
     /** Reads a file's footer. */
     public ParquetFile open(String location, long size) {
-        return new ScannedFile(source(location, size));
+        return new ParquetFile(source(location, size));
     }
 
     private OutputCalendar calendarOf(MergeRequest request) {
@@ -136,8 +135,7 @@ public final class RewriteEngine {
     private static RewriteResult describe(
             RewriteTask task, List<Long> inputRows, List<OutputFile> files, Optional<LongUnaryOperator> destinations) {
         // Making the map checks the number of rows, so it is made even where it cannot be given out.
-        SequentialRowMap places =
-                new SequentialRowMap(task.inputs(), inputRows, files, destinations.orElse(row -> row));
+        RowMap places = new RowMap(task.inputs(), inputRows, files, destinations.orElse(row -> row));
         RewriteTask.ByteCounts byteCounts = task.byteCounts();
         return new RewriteResult(
                 files,

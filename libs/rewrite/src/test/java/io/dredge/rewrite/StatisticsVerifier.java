@@ -49,17 +49,18 @@ final class StatisticsVerifier {
     private record Entry(long row, @Nullable Binary value) {}
 
     static void checkRowMap(RewriteResult result, List<RewriteInput> inputs, List<List<Row>> contents) {
-        List<List<Row>> outputs = result.files().stream()
-                .map(file -> ReferenceReader.read(file.location()))
+        List<Row> outputs = result.files().stream()
+                .flatMap(file -> ReferenceReader.read(file.location()).stream())
                 .toList();
         RowMap map = result.rowMap().orElseThrow();
         for (int input = 0; input < inputs.size(); input++) {
             List<Row> rows = contents.get(input);
             assertThat(result.inputRows().get(input)).isEqualTo(rows.size());
-            assertThat(map.find(input, rows.size())).isEmpty();
+            assertThat(map.find(input, rows.size())).isEqualTo(RowMap.NOWHERE);
             for (int i = 0; i < rows.size(); i++) {
+                long place = map.find(input, i);
                 Optional<Row> found =
-                        map.find(input, i).map(at -> outputs.get(at.file()).get((int) at.position()));
+                        place == RowMap.NOWHERE ? Optional.empty() : Optional.of(outputs.get((int) place));
                 assertThat(found)
                         .isEqualTo(
                                 inputs.get(input).removed().contains(i) ? Optional.empty() : Optional.of(rows.get(i)));

@@ -4,12 +4,9 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.SdkResponse;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
-import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
-import software.amazon.awssdk.services.s3.model.PutObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
@@ -36,27 +33,18 @@ final class S3Encryptions {
         return Optional.ofNullable(known.getIfPresent(nameOf(file))).or(() -> file.call(() -> ask(file)));
     }
 
-    Encryption note(S3Location file, HeadObjectResponse answer) {
-        return note(file, answer.serverSideEncryptionAsString(), answer.ssekmsKeyId(), answer.bucketKeyEnabled());
-    }
-
-    Encryption note(S3Location file, GetObjectResponse answer) {
-        return note(file, answer.serverSideEncryptionAsString(), answer.ssekmsKeyId(), answer.bucketKeyEnabled());
-    }
-
-    Encryption note(S3Location file, PutObjectResponse answer) {
-        return note(file, answer.serverSideEncryptionAsString(), answer.ssekmsKeyId(), answer.bucketKeyEnabled());
+    /** The answers to GET, HEAD and PUT have these fields, but no common type that names them. */
+    Encryption note(S3Location file, SdkResponse answer) {
+        Encryption encryption = new Encryption(
+                answer.getValueForField("ServerSideEncryption", String.class).orElse(null),
+                answer.getValueForField("SSEKMSKeyId", String.class).orElse(null),
+                answer.getValueForField("BucketKeyEnabled", Boolean.class).orElse(false));
+        known.put(nameOf(file), encryption);
+        return encryption;
     }
 
     void forget(S3Location file) {
         known.invalidate(nameOf(file));
-    }
-
-    private Encryption note(
-            S3Location file, @Nullable String algorithm, @Nullable String key, @Nullable Boolean bucketKey) {
-        Encryption encryption = new Encryption(algorithm, key, Boolean.TRUE.equals(bucketKey));
-        known.put(nameOf(file), encryption);
-        return encryption;
     }
 
     private Optional<Encryption> ask(S3Location file) {

@@ -8,7 +8,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
 /** Takes commits in memory, so that several can be published as one. */
-public final class DraftTableOperations implements TableOperations {
+public class DraftTableOperations implements TableOperations {
     private final FileIO io;
     private final UnaryOperator<String> metadataFiles;
     private TableMetadata metadata;

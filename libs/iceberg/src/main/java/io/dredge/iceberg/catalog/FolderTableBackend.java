@@ -2,6 +2,7 @@ package io.dredge.iceberg.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.storage.StorageFileIO;
@@ -100,13 +101,10 @@ public final class FolderTableBackend implements TableBackend {
         try (Stream<StoredFile> files = storage.list(location + "/metadata")) {
             return files.map(file -> METADATA.matcher(file.location()))
                     .filter(Matcher::matches)
-                    .map(name -> name.group(1) != null
-                            ? new Version(name.group(), Long.parseLong(name.group(1)), false)
-                            : new Version(name.group(), Long.parseLong(name.group(2)), true))
-                    .map(v -> new Version(
-                            metadataFileLocation(v.file().substring(v.file().lastIndexOf('/') + 1)),
-                            v.number(),
-                            v.catalogNamed()))
+                    .map(name -> new Version(
+                            metadataFileLocation(Locations.name(name.group())),
+                            Long.parseLong(name.group(name.group(1) == null ? 2 : 1)),
+                            name.group(1) == null))
                     .max(Comparator.comparing(Version::catalogNamed).thenComparingLong(Version::number))
                     .orElseThrow(() -> new DredgeException(
                             ErrorCode.INVALID_LOCATION, "There is no Iceberg metadata under " + location));

@@ -107,7 +107,7 @@ final class BatchCommit {
         Snapshot head = table.snapshot(table.ref(plan.branch()).snapshotId());
         List<Accepted> accepted = acceptedGroups(table, head);
         replacedInDraft = inputsOf(accepted);
-        deadInDraft = new DanglingDeleteFinder(context, table, plan).after(replacedInDraft);
+        deadInDraft = new DanglingDeleteFinder(context, table, plan, listings).after(replacedInDraft);
         replace(new CompactionManifestWriter(snapshot, table, io, listings, SnapshotSummary.builder()), head, accepted);
     }
 

@@ -1,6 +1,7 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.iceberg.manifests.ReplaceSnapshot;
@@ -80,7 +81,7 @@ record CompactionManifestWriter(
 
     private List<ManifestFile> remainder(ManifestFile manifest, Set<String> gone) {
         return snapshot.once(
-                List.of(ManifestListings.Version.of(manifest), gone),
+                List.of(ListedManifest.of(manifest), gone),
                 () -> snapshot.write(
                         manifest.content(),
                         manifest.partitionSpecId(),

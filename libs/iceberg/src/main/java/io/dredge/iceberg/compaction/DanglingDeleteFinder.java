@@ -4,8 +4,6 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PositionDeletes;
-import io.dredge.iceberg.manifests.ManifestReader;
-import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -16,19 +14,21 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.io.FileIO;
 
 /**
  * Finds the delete files that hit no row. Later commits cannot revive one: a file that is added with an older sequence
  * number holds only rows that were in the table already.
  */
-record DanglingDeleteFinder(IcebergContext context, TableMetadata table, RewritePlan plan) {
+record DanglingDeleteFinder(IcebergContext context, TableMetadata table, RewritePlan plan, ManifestListings listings) {
     /** The ids of those that are dead at the branch's head once the given data files are replaced. */
     Set<String> after(Set<String> replaced) {
-        Set<String> dead = listed();
+        Snapshot head = table.snapshot(table.ref(plan.branch()).snapshotId());
+        Set<String> dead = ConcurrentHashMap.newKeySet();
+        listings.files(table, head.deleteManifests(context.backend().io()))
+                .forEach(file -> dead.add(ManifestListings.id(file)));
         if (dead.isEmpty()) {
             return dead;
         }
@@ -64,21 +64,5 @@ record DanglingDeleteFinder(IcebergContext context, TableMetadata table, Rewrite
             }
         });
         return dead;
-    }
-
-    private Set<String> listed() {
-        FileIO io = context.backend().io();
-        List<ManifestFile> manifests =
-                table.snapshot(table.ref(plan.branch()).snapshotId()).deleteManifests(io);
-        Set<String> ids = ConcurrentHashMap.newKeySet();
-        ParallelCalls.forEach(
-                manifests,
-                manifest -> ManifestReader.forEachLiveFile(
-                        io,
-                        manifest,
-                        table.specsById(),
-                        Fields.WITHOUT_STATISTICS,
-                        file -> ids.add(ManifestListings.id(file))));
-        return ids;
     }
 }

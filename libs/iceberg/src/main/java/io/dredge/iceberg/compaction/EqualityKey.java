@@ -1,9 +1,7 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.rewrite.encoding.Bytes;
 import it.unimi.dsi.fastutil.HashCommon;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -11,8 +9,6 @@ import java.util.Arrays;
  * null, then each number, or each string's length and bytes. It is filled again for every row.
  */
 final class EqualityKey {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
     private final int nullWords;
     private long[] words;
     private int length;
@@ -44,7 +40,7 @@ final class EqualityKey {
         int end = offset + count;
         int at = offset;
         for (; at + Long.BYTES <= end; at += Long.BYTES) {
-            add((long) WORDS.get(bytes, at));
+            add(Bytes.getLong(bytes, at));
         }
         if (at < end) {
             long tail = 0;

@@ -138,8 +138,9 @@ final class IcebergCompactionScan implements Compactable.FileScan {
 
     @Override
     public boolean hasDeadDeletes() {
+        ManifestListings listings = new ManifestListings(context.backend().io(), Set.of(), Set.of());
         return table.ref(plan.branch()) != null
-                && !new DanglingDeleteFinder(context, table, plan)
+                && !new DanglingDeleteFinder(context, table, plan, listings)
                         .after(Set.of())
                         .isEmpty();
     }

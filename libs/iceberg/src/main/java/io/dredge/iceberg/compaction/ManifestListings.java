@@ -3,6 +3,7 @@ package io.dredge.iceberg.compaction;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
+import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ManifestFileUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What manifests list of a batch's data files, and all their deletes. Each manifest is read once, so a commit that has
@@ -31,18 +31,12 @@ final class ManifestListings {
     private final FileIO io;
     private final Set<String> dataFiles;
     private final Set<PartitionId> partitions;
-    private final Map<Version, Listing> byManifest = new ConcurrentHashMap<>();
+    // Not by path: the first commit after an upgrade to format version 3 gives row ids to manifests that had none.
+    private final Map<ListedManifest, Listing> byManifest = new ConcurrentHashMap<>();
 
     /** @param live how many files the manifest lists, of interest or not */
     record Listing(List<ContentFile<?>> files, int live) {
         static final Listing UNREAD = new Listing(List.of(), 0);
-    }
-
-    /** The first commit after an upgrade to format version 3 gives row ids to manifests that had none. */
-    record Version(String path, @Nullable Long firstRowId) {
-        static Version of(ManifestFile manifest) {
-            return new Version(manifest.path(), manifest.firstRowId());
-        }
     }
 
     ManifestListings(FileIO io, Set<String> dataFiles, Set<PartitionId> partitions) {
@@ -59,9 +53,9 @@ final class ManifestListings {
     List<ContentFile<?>> files(TableMetadata table, List<ManifestFile> manifests) {
         ParallelCalls.forEach(
                 manifests.stream()
-                        .filter(manifest -> !byManifest.containsKey(Version.of(manifest)))
+                        .filter(manifest -> !byManifest.containsKey(ListedManifest.of(manifest)))
                         .toList(),
-                manifest -> byManifest.put(Version.of(manifest), read(table, manifest)));
+                manifest -> byManifest.put(ListedManifest.of(manifest), read(table, manifest)));
         List<ContentFile<?>> files = new ArrayList<>();
         manifests.forEach(manifest -> files.addAll(of(manifest).files()));
         return files;
@@ -69,7 +63,7 @@ final class ManifestListings {
 
     /** For a manifest that {@link #files} was given. */
     Listing of(ManifestFile manifest) {
-        return byManifest.getOrDefault(Version.of(manifest), Listing.UNREAD);
+        return byManifest.getOrDefault(ListedManifest.of(manifest), Listing.UNREAD);
     }
 
     private Listing read(TableMetadata table, ManifestFile manifest) {

@@ -5,13 +5,11 @@ import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.model.RowMap;
 import io.dredge.storage.Storage;
 import io.dredge.storage.Upload;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.dredge.tables.erasure.PackedRows;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -19,46 +17,32 @@ import org.roaringbitmap.RoaringBitmap;
 /**
  * Where a group's rows went, kept until its commit. A row's place is its number among all the rows written.
  *
- * @param removed the positions that were left out, as serialised bitmaps by the input's index
+ * @param removed the positions that were left out, as {@link PackedRows} by the input's index
  * @param reordered the rows did not keep the order of the inputs
  * @param mapFile for reordered rows, a file that holds each input row's place as an int, if one was written
  */
 record RewrittenRowPositions(
-        Map<Integer, byte[]> removed,
+        Map<Integer, String> removed,
         boolean reordered,
         @Nullable String mapFile) {
     private static final int WINDOW_ROWS = 1 << 18;
 
     static RewrittenRowPositions of(List<RoaringBitmap> removed, boolean reordered, @Nullable String mapFile) {
-        Map<Integer, byte[]> serialised = new HashMap<>();
+        Map<Integer, String> serialised = new HashMap<>();
         for (int input = 0; input < removed.size(); input++) {
-            RoaringBitmap positions = removed.get(input);
-            if (!positions.isEmpty()) {
-                positions.runOptimize();
-                ByteBuffer bytes = ByteBuffer.allocate(positions.serializedSizeInBytes());
-                positions.serialize(bytes);
-                serialised.put(input, bytes.array());
+            if (!removed.get(input).isEmpty()) {
+                serialised.put(input, PackedRows.pack(removed.get(input)));
             }
         }
         return new RewrittenRowPositions(serialised, reordered, mapFile);
     }
 
     static void writeMap(Storage storage, String location, RewriteResult result, RowMap map) {
-        int[] firstPlace = new int[result.files().size() + 1];
-        for (int file = 0; file < result.files().size(); file++) {
-            firstPlace[file + 1] =
-                    Math.toIntExact(firstPlace[file] + result.files().get(file).rows());
-        }
         ByteBuffer window = ByteBuffer.allocate(WINDOW_ROWS * Integer.BYTES);
         try (Upload upload = storage.create(location)) {
             for (int input = 0; input < result.inputRows().size(); input++) {
                 for (long row = 0, rows = result.inputRows().get(input); row < rows; row++) {
-                    Optional<RowMap.Place> place = map.find(input, row);
-                    window.putInt(
-                            place.isEmpty()
-                                    ? -1
-                                    : firstPlace[place.get().file()]
-                                            + (int) place.get().position());
+                    window.putInt(Math.toIntExact(map.find(input, row)));
                     if (!window.hasRemaining()) {
                         upload.write(window.array(), 0, window.position());
                         window.clear();
@@ -81,7 +65,8 @@ record RewrittenRowPositions(
         long writtenBefore = 0;
         for (int input = 0; input < inputs.size(); input++) {
             DataEntry file = inputs.get(input);
-            RoaringBitmap gone = removedFrom(input);
+            RoaringBitmap gone =
+                    removed.containsKey(input) ? PackedRows.unpack(removed.get(input)) : new RoaringBitmap();
             RoaringBitmap wanted = RoaringBitmap.andNot(positions.getOrDefault(file.location(), gone), gone);
             wanted.remove(file.rows(), 1L << 32);
             if (!reordered) {
@@ -111,18 +96,5 @@ record RewrittenRowPositions(
             }
             places.accept(window.getInt((position - start) * Integer.BYTES));
         }
-    }
-
-    private RoaringBitmap removedFrom(int input) {
-        RoaringBitmap positions = new RoaringBitmap();
-        byte[] bytes = removed.get(input);
-        try {
-            if (bytes != null) {
-                positions.deserialize(ByteBuffer.wrap(bytes));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return positions;
     }
 }

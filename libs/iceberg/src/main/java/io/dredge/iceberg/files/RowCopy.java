@@ -8,14 +8,12 @@ import io.dredge.iceberg.text.TextRestorer;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.calendar.StoredTimes;
 import io.dredge.rewrite.column.ValueOrder;
-import io.dredge.rewrite.model.StoredValue;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
@@ -67,7 +65,8 @@ public record RowCopy(Storage storage, TableMetadata table, ParquetLayout layout
 
     private static Optional<String> fault(ParquetFile file, ColumnDescriptor stored, ColumnDescriptor declared) {
         PrimitiveType from = stored.getPrimitiveType();
-        if (ValueOrder.of(from) == ValueOrder.UNSIGNED && holds(file, stored, value -> value.asLong() < 0)) {
+        if (ValueOrder.of(from) == ValueOrder.UNSIGNED
+                && file.anyRow(ColumnPath.get(stored.getPath()), value -> value.asLong() < 0)) {
             return Optional.of("has an unsigned number with its highest bit set, on which Iceberg's readers disagree");
         }
         Optional<ChronoUnit> unit = StoredTimes.unitOf(declared.getPrimitiveType());
@@ -75,11 +74,5 @@ public record RowCopy(Storage storage, TableMetadata table, ParquetLayout layout
                 .filter(own -> unit.isPresent()
                         && own.getDuration().compareTo(unit.get().getDuration()) < 0)
                 .map(own -> "is stored in a finer unit than the table's, on which Iceberg's readers disagree");
-    }
-
-    private static boolean holds(ParquetFile file, ColumnDescriptor leaf, Predicate<StoredValue> test) {
-        boolean[] found = {false};
-        file.find(ColumnPath.get(leaf.getPath()), test, false, (value, row) -> found[0] = true);
-        return found[0];
     }
 }

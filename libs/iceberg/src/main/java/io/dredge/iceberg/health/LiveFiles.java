@@ -42,7 +42,7 @@ final class LiveFiles {
         order = leading == null ? null : Comparators.forType(leading.type().asPrimitiveType());
         times = new WriteTimes(table);
         manifests.contents().forEach((manifest, contents) -> {
-            Instant written = times.ofSnapshot(manifest.snapshotId());
+            Instant written = times.ofSnapshot(manifest.addedBy());
             for (Data file : contents.data()) {
                 data.computeIfAbsent(file.partition(), first -> new ArrayList<>())
                         .add(file);

@@ -3,6 +3,7 @@ package io.dredge.iceberg.health;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.manifests.ListedManifest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +22,11 @@ import org.jspecify.annotations.Nullable;
  * @param specs the partitionings as they were read, which a change of a column's type alters
  */
 record ManifestContentsCache(
-        Types.@Nullable NestedField leading, String specs, Map<ManifestContentsCache.Key, ManifestContents> contents)
+        Types.@Nullable NestedField leading, String specs, Map<ListedManifest, ManifestContents> contents)
         implements TableInspection.Memo {
     private static final int BYTES_FOR_A_MANIFEST = 500;
     private static final int BYTES_FOR_A_FILE = 120;
     private static final int BYTES_FOR_BOUNDS = 120;
-
-    record Key(String path, long length, @Nullable Long snapshotId) {}
 
     static ManifestContentsCache of(
             IcebergContext context,
@@ -38,23 +37,25 @@ record ManifestContentsCache(
                 .map(PartitionSpec::partitionType)
                 .toList()
                 .toString();
-        Map<Key, ManifestContents> known = earlier instanceof ManifestContentsCache read
+        Map<ListedManifest, ManifestContents> known = earlier instanceof ManifestContentsCache read
                         && Objects.equals(read.leading, leading)
                         && read.specs.equals(specs)
                 ? read.contents
                 : Map.of();
-        Map<Key, ManifestContents> contents = new ConcurrentHashMap<>();
+        Map<ListedManifest, ManifestContents> contents = new ConcurrentHashMap<>();
         List<ManifestFile> unread = new ArrayList<>();
         for (ManifestFile manifest : manifests) {
-            ManifestContents kept = known.get(key(manifest));
+            ManifestContents kept = known.get(ListedManifest.of(manifest));
             if (kept != null) {
-                contents.put(key(manifest), kept);
+                contents.put(ListedManifest.of(manifest), kept);
             } else if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
                 unread.add(manifest);
             }
         }
         ParallelCalls.forEach(
-                unread, manifest -> contents.put(key(manifest), ManifestContents.read(context, manifest, leading)));
+                unread,
+                manifest ->
+                        contents.put(ListedManifest.of(manifest), ManifestContents.read(context, manifest, leading)));
         return new ManifestContentsCache(leading, specs, Map.copyOf(contents));
     }
 
@@ -65,9 +66,5 @@ record ManifestContentsCache(
                 .mapToLong(read -> BYTES_FOR_A_MANIFEST
                         + forAFile * (read.data().size() + read.deletes().size()))
                 .sum();
-    }
-
-    private static Key key(ManifestFile manifest) {
-        return new Key(manifest.path(), manifest.length(), manifest.snapshotId());
     }
 }

@@ -2,7 +2,6 @@ package io.dredge.iceberg.manifests;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,9 +61,14 @@ public final class ReplaceSnapshot extends BaseOverwriteFiles {
     /** Writes manifests of one spec and content, of the table's target size. */
     public List<ManifestFile> write(ManifestContent content, int specId, Consumer<Entries> entries) {
         PartitionSpec spec = ops().current().spec(specId);
-        return content == ManifestContent.DATA
-                ? write(newRollingManifestWriter(spec), entries)
-                : write(newRollingDeleteManifestWriter(spec), entries);
+        RollingManifestWriter<?> writer =
+                content == ManifestContent.DATA ? newRollingManifestWriter(spec) : newRollingDeleteManifestWriter(spec);
+        try (writer) {
+            entries.accept(new Entries(writer));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return writer.toManifestFiles();
     }
 
     /** Keeps manifests from one attempt to the next, for as long as they exist. */
@@ -101,15 +105,30 @@ public final class ReplaceSnapshot extends BaseOverwriteFiles {
         }
     }
 
-    public interface Entries {
+    /** The entries of the manifests that are being written. Every file must be of their content type. */
+    public record Entries(RollingManifestWriter<?> writer) {
         /** Adds a file under this snapshot's sequence number. */
-        void add(ContentFile<?> file);
+        public void add(ContentFile<?> file) {
+            writer.add(cast(file));
+        }
 
-        void add(ContentFile<?> file, long dataSequenceNumber);
+        public void add(ContentFile<?> file, long dataSequenceNumber) {
+            writer.add(cast(file), dataSequenceNumber);
+        }
 
-        void keep(ManifestEntry entry);
+        public void keep(ManifestEntry entry) {
+            ContentFile<?> file = entry.file();
+            writer.existing(cast(file), entry.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber());
+        }
 
-        void remove(ContentFile<?> file);
+        public void remove(ContentFile<?> file) {
+            writer.delete(cast(file), file.dataSequenceNumber(), file.fileSequenceNumber());
+        }
+
+        @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+        private static <F> F cast(ContentFile<?> file) {
+            return (F) file;
+        }
     }
 
     @Override
@@ -167,37 +186,5 @@ public final class ReplaceSnapshot extends BaseOverwriteFiles {
     private void deleteFilesOfAttempt() {
         filesOfAttempt.forEach(location -> deleteFile(location));
         filesOfAttempt.clear();
-    }
-
-    @SuppressWarnings("unchecked")
-    private static <F extends ContentFile<F>> List<ManifestFile> write(
-            RollingManifestWriter<F> writer, Consumer<Entries> entries) {
-        try (writer) {
-            entries.accept(new Entries() {
-                @Override
-                public void add(ContentFile<?> file) {
-                    writer.add((F) file);
-                }
-
-                @Override
-                public void add(ContentFile<?> file, long dataSequenceNumber) {
-                    writer.add((F) file, dataSequenceNumber);
-                }
-
-                @Override
-                public void keep(ManifestEntry entry) {
-                    ContentFile<?> file = entry.file();
-                    writer.existing((F) file, entry.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber());
-                }
-
-                @Override
-                public void remove(ContentFile<?> file) {
-                    writer.delete((F) file, file.dataSequenceNumber(), file.fileSequenceNumber());
-                }
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return new ArrayList<>(writer.toManifestFiles());
     }
 }

@@ -4,6 +4,9 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.storage.Storage;
 import io.dredge.storage.Upload;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.io.FileIO;
@@ -72,13 +75,13 @@ public final class StorageFileIO implements FileIO {
         private static final int BUFFER = 32 << 10;
 
         private final Upload upload;
-        private final byte[] buffer = new byte[BUFFER];
-        private int buffered;
+        private final OutputStream buffered;
         private long position;
         private boolean closed;
 
         UploadStream(Upload upload) {
             this.upload = upload;
+            buffered = new BufferedOutputStream(upload, BUFFER);
         }
 
         @Override
@@ -87,37 +90,23 @@ public final class StorageFileIO implements FileIO {
         }
 
         @Override
-        public void write(int value) {
-            if (buffered == BUFFER) {
-                drain();
-            }
-            buffer[buffered++] = (byte) value;
+        public void write(int value) throws IOException {
+            buffered.write(value);
             position++;
         }
 
         @Override
-        public void write(byte[] bytes, int offset, int length) {
-            if (length > BUFFER - buffered) {
-                drain();
-                upload.write(bytes, offset, length);
-            } else {
-                System.arraycopy(bytes, offset, buffer, buffered, length);
-                buffered += length;
-            }
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            buffered.write(bytes, offset, length);
             position += length;
         }
 
-        private void drain() {
-            upload.write(buffer, 0, buffered);
-            buffered = 0;
-        }
-
         @Override
-        public void close() {
+        public void close() throws IOException {
             if (!closed) {
                 closed = true;
                 try (upload) {
-                    drain();
+                    buffered.flush();
                     upload.finish();
                 }
             }

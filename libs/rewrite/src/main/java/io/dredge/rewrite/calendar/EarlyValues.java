@@ -35,12 +35,9 @@ public final class EarlyValues {
         }
         ColumnPath path = ColumnPath.get(leaf.getPath());
         Optional<byte[]> lower = file.lowerBound(path);
-        if (lower.isPresent()) {
-            return isEarly(type, lower.get(), 0);
-        }
-        boolean[] found = {false};
-        file.find(path, value -> isEarly(type, value.array(), value.offset()), false, (value, row) -> found[0] = true);
-        return found[0];
+        return lower.isPresent()
+                ? isEarly(type, lower.get(), 0)
+                : file.anyRow(path, value -> isEarly(type, value.array(), value.offset()));
     }
 
     /** @param bytes holds a plain-encoded value of any type */
