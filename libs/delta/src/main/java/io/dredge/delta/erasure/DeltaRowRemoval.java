@@ -14,6 +14,7 @@ import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.RedactionRequest;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.erasure.EmptyParquetFile;
+import io.dredge.tables.erasure.PackedRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,11 +43,27 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
      */
     record Redacted(FileAction from, @Nullable FileAction to, boolean visible) {}
 
+    /**
+     * A file that holds someone, and the positions of their rows, as they pass from the search to the rewrite.
+     *
+     * @param footer the key-value pairs that its footer keeps, if that shows someone
+     */
+    record MatchedRows(
+            FileAction file, String packed, @Nullable Map<String, String> footer) {
+        static MatchedRows of(MatchedFile matchedFile) {
+            return DeltaLogJson.read(matchedFile.detail(), MatchedRows.class);
+        }
+
+        RoaringBitmap rows() {
+            return PackedRows.unpack(packed);
+        }
+    }
+
     ReplacementFile rewrite(MatchedFile matchedFile) {
         if (!matchedFile.current()) {
             return new ReplacementFile(matchedFile, null, "");
         }
-        DeltaMatchedRows held = DeltaMatchedRows.of(matchedFile);
+        MatchedRows held = MatchedRows.of(matchedFile);
         DeltaSnapshot head = context.log().head();
         Redacted redacted = redact(head, held, held.file());
         return new ReplacementFile(
@@ -55,7 +72,7 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                 DeltaLogJson.write(redacted));
     }
 
-    private Redacted redact(DeltaSnapshot table, DeltaMatchedRows held, FileAction file) {
+    private Redacted redact(DeltaSnapshot table, MatchedRows held, FileAction file) {
         RoaringBitmap rows = held.rows();
         Set<String> blanked = subjectMatcher.search().declaration().columnsToBlank();
         boolean keepsRows = !blanked.isEmpty()
@@ -119,7 +136,7 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                 // A writer may have hidden more of the file's rows meanwhile, which must stay deleted.
                 boolean same = file.key().equals(planned.from().key())
                         && Objects.equals(file.baseRowId(), planned.from().baseRowId());
-                changes.add(same ? planned : redact(head, DeltaMatchedRows.of(replacement.holder()), file));
+                changes.add(same ? planned : redact(head, MatchedRows.of(replacement.holder()), file));
             }
             if (file != null || live.containsKey(replacement.location())) {
                 effective.add(replacement);

@@ -13,6 +13,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.LogRetention;
+import io.dredge.delta.erasure.DeltaRowRemoval.MatchedRows;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
@@ -89,9 +90,9 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     @Override
     protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
         List<DeltaReferencedFile> matched = DeltaReferencedFile.matched(files(), results.holders());
-        List<DeltaMatchedRows> current = results.holders().stream()
+        List<MatchedRows> current = results.holders().stream()
                 .filter(MatchedFile::current)
-                .map(DeltaMatchedRows::of)
+                .map(MatchedRows::of)
                 .toList();
         LogSearch traces = new LogSearch(log, subjectMatcher, scope.mark());
         long newest = traces.newestWith(matched);
@@ -182,7 +183,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
                 new FileScan.Listed(
                         file.location(), action.bytes(), parquet.rows(), !file.changeData(), file.current()),
                 planned.named(),
-                () -> DeltaLogJson.write(new DeltaMatchedRows(
+                () -> DeltaLogJson.write(new MatchedRows(
                         action.counted(parquet.rows()),
                         PackedRows.pack(scan.matches().rows()),
                         subjectMatcher.inHeader(parquet.metadata())
@@ -214,7 +215,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         return losses;
     }
 
-    private Optional<String> obstacle(List<DeltaMatchedRows> current) {
+    private Optional<String> obstacle(List<MatchedRows> current) {
         DeltaSnapshot head = log.head();
         if (!current.isEmpty() && head.metadata().appendOnly()) {
             return Optional.of(

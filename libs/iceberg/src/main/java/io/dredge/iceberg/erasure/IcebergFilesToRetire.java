@@ -1,13 +1,13 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.erasure.MatchedFile;
+import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.manifests.ListedManifest;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
@@ -21,16 +21,11 @@ record IcebergFilesToRetire(ErasureContext erasure) {
         View view = erasure.inventory().read(metadata);
         Set<String> rewritten = new HashSet<>(MatchedFile.locations(matchedFiles));
         view.positionDeletesFor(rewritten, Set.of()).forEach(file -> rewritten.add(file.location()));
-        Set<ListedManifest> manifests = view.manifests().stream()
-                .filter(manifest -> view.hasTraces(manifest)
-                        || erasure.inventory().contents(manifest).names(rewritten))
-                .collect(Collectors.toSet());
-        MetadataSearch traces = new MetadataSearch(erasure);
-        List<Snapshot> changed = metadata.snapshots().stream()
-                .filter(snapshot -> (!erasure.backend().rewritesHistory() && traces.in(snapshot))
-                        || erasure.inventory().manifestsOf(snapshot.manifestListLocation()).stream()
-                                .anyMatch(manifests::contains))
-                .toList();
+        IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.THOROUGH);
+        Set<ListedManifest> manifests = search.manifestsHolding(view, rewritten);
+        List<Snapshot> changed = search.listingAny(
+                manifests,
+                snapshot -> !erasure.backend().rewritesHistory() && new MetadataSearch(erasure).in(snapshot));
         Set<String> files = new HashSet<>(rewritten);
         manifests.forEach(manifest -> files.add(manifest.location()));
         changed.forEach(snapshot -> files.add(snapshot.manifestListLocation()));

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
@@ -136,16 +137,22 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
 
     /** The snapshots that read a matched file, or whose own metadata shows someone. */
     List<Snapshot> holding(View view, List<MatchedFile> matchedFiles) {
-        Set<String> locations = MatchedFile.locations(matchedFiles);
-        Set<ListedManifest> manifests = view.manifests().stream()
+        return listingAny(manifestsHolding(view, MatchedFile.locations(matchedFiles)), new MetadataSearch(erasure)::in);
+    }
+
+    /** The manifests that name one of the files, or that show someone themselves. */
+    Set<ListedManifest> manifestsHolding(View view, Set<String> files) {
+        return view.manifests().stream()
                 .filter(manifest -> view.hasTraces(manifest)
-                        || erasure.inventory().contents(manifest).names(locations))
+                        || erasure.inventory().contents(manifest).names(files))
                 .collect(Collectors.toSet());
-        MetadataSearch own = new MetadataSearch(erasure);
-        return view.metadata().snapshots().stream()
-                .filter(snapshot -> own.in(snapshot)
-                        || erasure.inventory().manifestsOf(snapshot.manifestListLocation()).stream()
-                                .anyMatch(manifests::contains))
+    }
+
+    /** The snapshots that list one of the manifests, and those that are chosen anyway. */
+    List<Snapshot> listingAny(Set<ListedManifest> manifests, Predicate<Snapshot> chosen) {
+        return erasure.metadata().snapshots().stream()
+                .filter(chosen.or(snapshot -> erasure.inventory().manifestsOf(snapshot.manifestListLocation()).stream()
+                        .anyMatch(manifests::contains)))
                 .toList();
     }
 
