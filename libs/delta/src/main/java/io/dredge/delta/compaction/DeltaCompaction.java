@@ -17,6 +17,7 @@ import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.rewrite.model.RewriteInput;
+import io.dredge.tables.filter.RowFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
         }
         DeltaSnapshot head = context.log().head();
         DeltaRowOrdering.of(head, options);
-        head.schema().filter(options.where());
+        RowFilter.parse(options.where(), head::schema);
     }
 
     @Override

@@ -12,7 +12,7 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
-import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.filter.RowFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,7 +35,7 @@ final class DeltaCompactionScan implements Compactable.FileScan {
         this.table = table;
         DeltaRowOrdering ordering = DeltaRowOrdering.of(table, options);
         plan = new Plan(table.version(), ordering, options.targetFileSize().bytes(), ordering.signature(options));
-        RangeFilter filter = table.schema().filter(options.where());
+        RowFilter filter = RowFilter.parse(options.where(), table::schema);
         List<FileAction> uncounted = new ArrayList<>();
         table.forEachFile(file -> {
             if (filter.mayMatch(new DeltaFileBounds(table.schema(), file)::of)) {

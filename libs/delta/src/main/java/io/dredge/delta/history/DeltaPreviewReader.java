@@ -20,7 +20,7 @@ import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.schema.TableReading;
-import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.filter.RowFilter;
 import io.dredge.tables.preview.BasePreview;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
@@ -53,7 +53,7 @@ final class DeltaPreviewReader extends BasePreview {
     }
 
     @Override
-    protected void scan(List<TableColumn> columns, RangeFilter filter, Predicate<Object> more) {
+    protected void scan(List<TableColumn> columns, RowFilter filter, Predicate<Object> more) {
         List<TableColumn> needed =
                 schema.dataColumns().stream().filter(columns::contains).toList();
         List<TableColumn> stored =

@@ -7,7 +7,6 @@ import io.dredge.core.evolution.TransformTerm;
 import io.dredge.core.history.Shape;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
-import io.dredge.tables.filter.RangeFilter;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
 import java.util.List;
@@ -79,10 +78,6 @@ public final class DeltaSchema extends TableSchema {
 
     public Optional<TableColumn> byPhysicalPath(List<String> path) {
         return byKey(TableColumn.keyOf(path));
-    }
-
-    public RangeFilter filter(@Nullable String where) {
-        return RangeFilter.parse(where, name -> require("where", name));
     }
 
     /** Whether a constraint or a generated column may depend on the field, so that changing it could break one. */

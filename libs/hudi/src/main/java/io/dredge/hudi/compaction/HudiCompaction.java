@@ -12,12 +12,13 @@ import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.files.HudiPredicates;
+import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.files.SliceRewriter;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.tables.StepJson;
+import io.dredge.tables.filter.RowFilter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ public record HudiCompaction(HudiTableState table, TableLock lock) implements Co
                     ErrorCode.INVALID_OPTION,
                     "Option 'branch' is " + options.branch() + ", but a Hudi table has no branches");
         }
-        HudiPredicates.parse(table, options.where());
+        RowFilter.parse(options.where(), () -> HudiColumns.of(table.requireSchema()));
         ClusteringLayout.of(options).order(table);
     }
 

@@ -10,11 +10,13 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.commit.PendingInstants;
-import io.dredge.hudi.files.HudiPredicates;
+import io.dredge.hudi.files.HudiColumns;
+import io.dredge.hudi.files.PartitionPathParser;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.storage.Encryption;
 import io.dredge.tables.StepJson;
+import io.dredge.tables.filter.RowFilter;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +43,14 @@ final class HudiCompactionScan implements Compactable.FileScan {
     HudiCompactionScan(HudiTableState table, CompactionOptions options, Set<String> contested) {
         this.table = table;
         this.options = options;
-        HudiPredicates where = HudiPredicates.parse(table, options.where());
+        RowFilter where = RowFilter.parse(options.where(), () -> HudiColumns.of(table.requireSchema()));
         Set<String> claimed = table.plans().claimed();
         Predicate<String> busy = new PartitionStatistics(table).beingComputedForLong();
         List<HudiFileSlice> slices = table.currentSlices().stream()
                 .filter(slice -> !claimed.contains(slice.groupId())
                         && !contested.contains(slice.groupId())
                         && !busy.test(slice.partition())
-                        && where.mayMatch(slice.partition()))
+                        && where.mayMatch(PartitionPathParser.bounds(table, slice.partition())))
                 .toList();
         PendingInstants pending = new PendingInstants(table);
         boolean leavesLogs = pending.onlyWriterCanScheduleCompaction();

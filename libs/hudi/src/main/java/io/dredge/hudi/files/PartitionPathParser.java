@@ -1,16 +1,39 @@
 package io.dredge.hudi.files;
 
 import io.dredge.hudi.state.HudiTableState;
+import io.dredge.tables.filter.ValueRange;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.ValueKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.apache.hudi.keygen.constant.KeyGeneratorType;
 
 /** Reads the values in a partition's path. */
 public final class PartitionPathParser {
+    private static final Set<ValueKind> IN_PATH_AS_IS =
+            Set.of(ValueKind.TEXT, ValueKind.NUMBER, ValueKind.DATE, ValueKind.BOOLEAN);
+
     private PartitionPathParser() {}
+
+    /** What a partition's path says of the values in its files. */
+    public static Function<TableColumn, ValueRange> bounds(HudiTableState table, String partition) {
+        Map<String, String> values = values(table, partition);
+        return column -> {
+            String text = values.get(column.dottedName());
+            if (PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH.equals(text)) {
+                return column.is(SqlType.STRING) ? new ValueRange("", "", true, true) : ValueRange.of(null);
+            }
+            return text == null || !IN_PATH_AS_IS.contains(column.kind())
+                    ? ValueRange.UNKNOWN
+                    : column.parse(text).map(ValueRange::of).orElse(ValueRange.UNKNOWN);
+        };
+    }
 
     /** By partition field. Empty if the path is not simply the values, as when a key generator formats times. */
     public static Map<String, String> values(HudiTableState table, String partition) {

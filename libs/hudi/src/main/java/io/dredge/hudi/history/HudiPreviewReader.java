@@ -3,12 +3,12 @@ package io.dredge.hudi.history;
 import io.dredge.core.history.PreviewQuery;
 import io.dredge.hudi.files.AvroValues;
 import io.dredge.hudi.files.HudiColumns;
-import io.dredge.hudi.files.HudiPredicates;
+import io.dredge.hudi.files.PartitionPathParser;
 import io.dredge.hudi.files.RowMerge;
 import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
-import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.filter.RowFilter;
 import io.dredge.tables.preview.BasePreview;
 import io.dredge.tables.schema.TableColumn;
 import java.util.List;
@@ -29,11 +29,11 @@ final class HudiPreviewReader extends BasePreview {
     }
 
     @Override
-    protected void scan(List<TableColumn> columns, RangeFilter filter, Predicate<Object> more) {
-        HudiPredicates partitions = new HudiPredicates(table, filter);
+    protected void scan(List<TableColumn> columns, RowFilter filter, Predicate<Object> more) {
+
         try (ScratchFolder scratch = ScratchFolder.open(table)) {
             for (HudiFileSlice slice : table.versions().asOf(version)) {
-                if (!isFull() && partitions.mayMatch(slice.partition())) {
+                if (!isFull() && filter.mayMatch(PartitionPathParser.bounds(table, slice.partition()))) {
                     RowMerge.read(table, slice, version, scratch.path(), more::test);
                 }
             }

@@ -31,7 +31,7 @@ import org.roaringbitmap.RoaringBitmap;
  * joins away. A base file bears its commit's instant, so files are written only once it is known which commits are needed.
  */
 public final class HudiRetention extends BaseRetention<HudiFileSlice, Void> {
-    private final HudiTableState table;
+    private HudiTableState table;
     private final TableLock lock;
 
     public HudiRetention(HudiTableState table, TableLock lock) {
@@ -46,13 +46,8 @@ public final class HudiRetention extends BaseRetention<HudiFileSlice, Void> {
         if (!table.plans().claimed().isEmpty()) {
             // Files that a plan has claimed cannot be changed until it has run.
             new HudiCompaction(table, lock).runScheduled();
-            return new HudiRetention(table.reload(), lock).commitNow(limit, trimmed, creating, journal);
+            table = table.reload();
         }
-        return commitNow(limit, trimmed, creating, journal);
-    }
-
-    private Committed commitNow(
-            Limit limit, List<Trimmed> trimmed, Consumer<String> creating, CommitJournal<Dropped> journal) {
         return super.commit(limit, trimmed, creating, journal);
     }
 

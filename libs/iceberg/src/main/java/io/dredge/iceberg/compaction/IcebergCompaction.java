@@ -9,7 +9,9 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.compaction.CommitBatch.Group;
+import io.dredge.iceberg.schema.IcebergColumns;
 import io.dredge.tables.StepJson;
+import io.dredge.tables.filter.RowFilter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -71,7 +73,7 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     }
 
     private static Expression filter(TableMetadata table, CompactionOptions options) {
-        return new FileFilter(table.schema()).parse(options.where());
+        return IcebergScanFilter.of(RowFilter.parse(options.where(), () -> IcebergColumns.of(table.schema())));
     }
 
     private static RewritePlan plan(TableMetadata table, CompactionOptions options) {

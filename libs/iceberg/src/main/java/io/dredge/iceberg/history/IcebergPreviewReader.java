@@ -1,22 +1,20 @@
 package io.dredge.iceberg.history;
 
 import io.dredge.core.history.PreviewQuery;
-import io.dredge.iceberg.compaction.FileFilter;
+import io.dredge.iceberg.compaction.IcebergScanFilter;
 import io.dredge.iceberg.schema.IcebergColumns;
-import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.filter.RowFilter;
 import io.dredge.tables.preview.BasePreview;
 import io.dredge.tables.schema.TableColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Supplies a preview's rows with Iceberg's own reader. */
 final class IcebergPreviewReader extends BasePreview {
     private final IcebergGenerics.ScanBuilder scan;
-    private final Supplier<Expression> filter;
 
     private IcebergPreviewReader(IcebergGenerics.ScanBuilder scan, Schema schema, PreviewQuery request) {
         super(IcebergColumns.of(schema), request);
         this.scan = scan;
-        filter = () -> new FileFilter(schema).parse(request.where());
     }
 
     /** As in SQL, the present has today's columns and the past has those of its time. */
@@ -44,10 +40,10 @@ final class IcebergPreviewReader extends BasePreview {
                         .read();
     }
 
-    /** Iceberg's own filter skips files. It lets through some rows with nulls, which it takes for the least value. */
+    /** Iceberg's own filter skips files, but lets through some rows with nulls. */
     @Override
-    protected void scan(List<TableColumn> columns, RangeFilter unused, Predicate<Object> more) {
-        try (CloseableIterable<Record> rows = scan.where(filter.get())
+    protected void scan(List<TableColumn> columns, RowFilter filter, Predicate<Object> more) {
+        try (CloseableIterable<Record> rows = scan.where(IcebergScanFilter.of(filter))
                 .select(columns.stream().map(TableColumn::name).toList())
                 .build()) {
             for (Record row : rows) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.history.PreviewQuery;
-import io.dredge.tables.filter.RangeFilter;
+import io.dredge.tables.filter.RowFilter;
 import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
@@ -51,7 +51,7 @@ public abstract class BasePreview {
      * @param columns the top-level columns that are needed
      * @param filter may be used to skip files. The rows are tested anyway.
      */
-    protected abstract void scan(List<TableColumn> columns, RangeFilter filter, Predicate<Object> more);
+    protected abstract void scan(List<TableColumn> columns, RowFilter filter, Predicate<Object> more);
 
     /** A field's value in a row or a struct. A list is a {@link Collection}, and a map is a {@link Map}. */
     protected @Nullable Object valueIn(Object struct, TableColumn field) {
@@ -70,8 +70,9 @@ public abstract class BasePreview {
                         .distinct()
                         .map(name -> schema.require("columns", name))
                         .toList();
-        shown.forEach(this::need);
-        RangeFilter filter = RangeFilter.parse(request.where(), name -> need(schema.require("where", name)));
+        RowFilter filter = RowFilter.parse(request.where(), () -> schema);
+        Stream.concat(shown.stream(), filter.columns())
+                .forEach(column -> paths.computeIfAbsent(column.path(), path -> pathTo(column)));
         scan(paths.values().stream().map(path -> path.get(0)).distinct().toList(), filter, row -> {
             if (!isFull() && filter.mayMatch(column -> rangeOf(valueAt(row, column), column.kind()))) {
                 List<@Nullable Object> values = shown.stream()
@@ -89,11 +90,10 @@ public abstract class BasePreview {
         return rows.size() >= request.limit() || characters >= MOST_CHARACTERS;
     }
 
-    private TableColumn need(TableColumn column) {
+    private List<TableColumn> pathTo(TableColumn column) {
         Stream<TableColumn> parents = schema.fields()
                 .filter(parent -> parent.withDescendants().skip(1).anyMatch(column::equals));
-        paths.put(column.path(), Stream.concat(parents, Stream.of(column)).toList());
-        return column;
+        return Stream.concat(parents, Stream.of(column)).toList();
     }
 
     private @Nullable Object valueAt(Object row, TableColumn column) {

@@ -1,7 +1,6 @@
 package io.dredge.tables.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.dredge.core.compaction.Literal;
 import io.dredge.core.history.Shape;
 import java.time.DateTimeException;
 import java.util.List;

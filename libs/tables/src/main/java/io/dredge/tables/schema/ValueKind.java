@@ -2,7 +2,6 @@ package io.dredge.tables.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dredge.core.compaction.Literal;
 import java.time.LocalTime;
 import java.util.Arrays;
 

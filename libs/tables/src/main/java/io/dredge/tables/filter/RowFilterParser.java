@@ -1,15 +1,19 @@
 package io.dredge.tables.filter;
 
-import io.dredge.core.compaction.Condition;
-import io.dredge.core.compaction.Condition.Operator;
-import io.dredge.core.compaction.Literal;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.tables.filter.RowFilter.ColumnTest;
+import io.dredge.tables.filter.RowFilter.Join;
+import io.dredge.tables.filter.RowFilter.Operator;
+import io.dredge.tables.schema.Literal;
+import io.dredge.tables.schema.SqlType;
+import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CastExpression;
@@ -36,21 +40,11 @@ import net.sf.jsqlparser.parser.TokenMgrException;
 import net.sf.jsqlparser.schema.Column;
 
 /** Parses the {@code where} option. */
-public final class SqlCondition {
+record RowFilterParser(TableSchema schema) {
     private static final int DEEPEST = 16;
     private static final int QUOTED = 200;
-    private static final Map<String, Operator> OPERATORS = Map.of(
-            "=", Operator.EQUAL,
-            "<>", Operator.NOT_EQUAL,
-            "!=", Operator.NOT_EQUAL,
-            "<", Operator.LESS,
-            "<=", Operator.AT_MOST,
-            ">", Operator.GREATER,
-            ">=", Operator.AT_LEAST);
 
-    private SqlCondition() {}
-
-    public static Condition parse(String sql) {
+    RowFilter parse(String sql) {
         if (sql.isBlank()) {
             throw invalid("it is empty; leave it out to choose from all files");
         }
@@ -72,45 +66,48 @@ public final class SqlCondition {
         }
     }
 
-    private static Condition condition(Expression sql) {
+    private RowFilter condition(Expression sql) {
         if (sql instanceof ParenthesedExpressionList<?> list && list.size() == 1) {
             return condition(list.get(0));
-        } else if (sql instanceof AndExpression and) {
-            return new Condition.All(chain(and));
-        } else if (sql instanceof OrExpression or) {
-            return new Condition.Any(chain(or));
+        } else if (sql instanceof AndExpression || sql instanceof OrExpression) {
+            return new Join(sql instanceof AndExpression, chain((BinaryExpression) sql));
         } else if (sql instanceof NotExpression not) {
-            return new Condition.Not(condition(not.getExpression()));
+            return condition(not.getExpression()).negate();
         } else if (sql instanceof ComparisonOperator comparison) {
             return comparison(comparison);
         } else if (sql instanceof IsNullExpression test) {
-            return negated(test.isNot() || test.isUseNotNull(), new Condition.IsNull(column(test.getLeftExpression())));
+            return test(test.getLeftExpression(), Operator.IS_NULL, test.isNot() || test.isUseNotNull(), List.of());
         } else if (sql instanceof Between range) {
-            String column = column(range.getLeftExpression());
-            return negated(
-                    range.isNot(),
-                    new Condition.All(List.of(
-                            new Condition.Compare(
-                                    column, Operator.AT_LEAST, literal(range.getBetweenExpressionStart())),
-                            new Condition.Compare(
-                                    column, Operator.AT_MOST, literal(range.getBetweenExpressionEnd())))));
+            RowFilter outside = new Join(
+                    false,
+                    List.of(
+                            test(
+                                    range.getLeftExpression(),
+                                    Operator.LESS,
+                                    false,
+                                    List.of(range.getBetweenExpressionStart())),
+                            test(
+                                    range.getLeftExpression(),
+                                    Operator.GREATER,
+                                    false,
+                                    List.of(range.getBetweenExpressionEnd()))));
+            return range.isNot() ? outside : outside.negate();
         } else if (sql instanceof InExpression in
                 && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
-            List<Literal> values = list.stream().map(SqlCondition::literal).toList();
-            return negated(in.isNot(), new Condition.In(column(in.getLeftExpression()), values));
+            return test(in.getLeftExpression(), Operator.IN, in.isNot(), list);
         } else if (sql instanceof LikeExpression like) {
-            return negated(like.isNot(), prefix(like));
+            return prefix(like);
         } else if (sql instanceof BooleanValue constant) {
-            return constant.getValue() ? new Condition.All(List.of()) : new Condition.Any(List.of());
+            return new Join(constant.getValue(), List.of());
         } else if (sql instanceof Column) {
-            return new Condition.Compare(column(sql), Operator.EQUAL, new Literal("true"));
+            return test(sql, Operator.IN, false, List.of(new BooleanValue(true)));
         }
         throw unsupported(sql);
     }
 
     /** A long chain of one operator is a deep tree, so it is walked without recursion. */
-    private static List<Condition> chain(BinaryExpression top) {
-        List<Condition> parts = new ArrayList<>();
+    private List<RowFilter> chain(BinaryExpression top) {
+        List<RowFilter> parts = new ArrayList<>();
         Deque<Expression> open = new ArrayDeque<>(List.of(top));
         while (!open.isEmpty()) {
             Expression next = open.pop();
@@ -124,26 +121,46 @@ public final class SqlCondition {
         return parts;
     }
 
-    private static Condition comparison(ComparisonOperator sql) {
-        Operator operator = OPERATORS.get(sql.getStringExpression());
-        if (operator == null) {
-            throw unsupported(sql);
-        }
-        Expression left = sql.getLeftExpression();
-        Expression right = sql.getRightExpression();
-        return right instanceof Column && !(left instanceof Column)
-                ? new Condition.Compare(column(right), operator.mirrored(), literal(left))
-                : new Condition.Compare(column(left), operator, literal(right));
+    private RowFilter comparison(ComparisonOperator sql) {
+        boolean swapped = sql.getRightExpression() instanceof Column && !(sql.getLeftExpression() instanceof Column);
+        String symbol = sql.getStringExpression();
+        Operator operator = switch (symbol) {
+            case "=", "<>", "!=" -> Operator.IN;
+            case "<", ">=" -> swapped ? Operator.GREATER : Operator.LESS;
+            case ">", "<=" -> swapped ? Operator.LESS : Operator.GREATER;
+            default -> throw unsupported(sql);
+        };
+        return test(
+                swapped ? sql.getRightExpression() : sql.getLeftExpression(),
+                operator,
+                Set.of("<>", "!=", ">=", "<=").contains(symbol),
+                List.of(swapped ? sql.getLeftExpression() : sql.getRightExpression()));
     }
 
-    private static Condition prefix(LikeExpression sql) {
+    private RowFilter prefix(LikeExpression sql) {
         String pattern = literal(sql.getRightExpression()).text();
         if (sql.getLikeKeyWord() != LikeExpression.KeyWord.LIKE
                 || sql.getEscape() != null
                 || !pattern.matches("[^%_\\\\]*%")) {
             throw invalid(shown(sql) + " cannot pick files: LIKE takes a plain prefix, as in 'abc%'");
         }
-        return new Condition.StartsWith(column(sql.getLeftExpression()), pattern.substring(0, pattern.length() - 1));
+        TableColumn column = schema.require("where", column(sql.getLeftExpression()));
+        if (!column.is(SqlType.STRING)) {
+            throw invalid("column " + column.dottedName() + " is not text, so it cannot be matched with LIKE");
+        }
+        return new ColumnTest(
+                column, Operator.STARTS_WITH, sql.isNot(), List.of(pattern.substring(0, pattern.length() - 1)));
+    }
+
+    private RowFilter test(Expression name, Operator operator, boolean negated, List<? extends Expression> constants) {
+        TableColumn column = schema.require("where", column(name));
+        return new ColumnTest(
+                column,
+                operator,
+                negated,
+                constants.stream()
+                        .map(constant -> literal(constant).as(column, column.kind()::read))
+                        .toList());
     }
 
     private static String column(Expression sql) {
@@ -170,10 +187,6 @@ public final class SqlCondition {
             return new Literal(column(sql));
         }
         throw invalid(shown(sql) + " is not a constant");
-    }
-
-    private static Condition negated(boolean not, Condition condition) {
-        return not ? new Condition.Not(condition) : condition;
     }
 
     private static DredgeException unsupported(Expression sql) {

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
+import io.dredge.tables.schema.TableSchema;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -16,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RangeFilterTest {
+class RowFilterTest {
     private static final List<String> PREDICATES = List.of(
             "n = 3",
             "n <> 3",
@@ -27,20 +30,20 @@ class RangeFilterTest {
             "not (n is null) and n <= 0");
 
     private static boolean matches(String where, SqlType type, ValueRange range) {
-        return RangeFilter.parse(
-                        where,
-                        name -> new TableColumn(
-                                List.of(name),
-                                List.of(name),
-                                null,
-                                type,
-                                type.label(),
-                                true,
-                                false,
-                                null,
-                                MissingNode.getInstance(),
-                                List.of()))
-                .mayMatch(name -> range);
+        List<TableColumn> columns = Stream.of("n", "s", "d")
+                .map(name -> new TableColumn(
+                        List.of(name),
+                        List.of(name),
+                        null,
+                        type,
+                        type.label(),
+                        true,
+                        false,
+                        null,
+                        MissingNode.getInstance(),
+                        List.of()))
+                .toList();
+        return RowFilter.parse(where, () -> new TableSchema(columns, List.of())).mayMatch(column -> range);
     }
 
     @ParameterizedTest
@@ -58,6 +61,34 @@ class RangeFilterTest {
             })
     void isExactOnARow(String where, String value, boolean expected) {
         assertThat(matches(where, SqlType.STRING, ValueRange.of(value))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            n = 2                    | 2
+            n != 2                   | 13
+            n < 2                    | 1
+            n <= 2                   | 12
+            n > 2                    | 3
+            n >= 2                   | 23
+            2 < n                    | 3
+            2 <= n                   | 23
+            2 > n                    | 1
+            2 >= n                   | 12
+            n between 2 and 3        | 23
+            n not between 2 and 3    | 1
+            n not in (1, 3)          | 2
+            not (n = 1 or n is null) | 23
+            not (n > 1 and n < 3)    | 13
+            n is not null            | 123
+            not false                | 0123
+            """)
+    void choosesTheRowsThatSqlDoesWithZeroForNull(String where, String rows) {
+        assertThat(Stream.of(0, 1, 2, 3)
+                        .filter(n -> matches(where, SqlType.INT, ValueRange.of(n == 0 ? null : BigDecimal.valueOf(n))))
+                        .map(String::valueOf)
+                        .collect(Collectors.joining()))
+                .isEqualTo(rows);
     }
 
     /** A negative number stands for null. */

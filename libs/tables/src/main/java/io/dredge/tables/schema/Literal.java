@@ -1,4 +1,4 @@
-package io.dredge.core.compaction;
+package io.dredge.tables.schema;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -31,12 +31,16 @@ public record Literal(String text) {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    /** Reads the constant, or refuses it as not being {@code kind}, such as "a date". */
-    public <T> T as(String kind, Function<Literal, T> reader) {
+    /** Reads the constant, or refuses it as not being a value of the column. */
+    public <T> T as(TableColumn column, Function<Literal, T> reader) {
         try {
             return reader.apply(this);
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-            throw new DredgeException(ErrorCode.INVALID_OPTION, "Option 'where': '" + text + "' is not " + kind, e);
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'where': '" + text + "' is not a value of column " + column.dottedName() + ", which is a "
+                            + column.fullTypeName(),
+                    e);
         }
     }
 
