@@ -35,7 +35,7 @@ groups:
           runbook: docs/monitoring.md#dredgemaintenancebehind
 
       - alert: DredgeJobsFailing
-        expr: sum by (type) (increase(dredge_jobs_finished_total{status="failed"}[1h])) >= 3
+        expr: sum by (type) (increase(dredge_jobs_finished_total{status="failed", type!~"rollback|alter-table"}[1h])) >= 3
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -1,6 +1,7 @@
 package io.dredge.api.evolution;
 
 import io.dredge.api.RequestedTableLoader;
+import io.dredge.api.jobs.TableChanges;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -8,6 +9,8 @@ import io.dredge.core.evolution.SchemaChange;
 import io.dredge.core.evolution.SortField;
 import io.dredge.core.evolution.TransformTerm;
 import io.dredge.core.history.Shape;
+import io.dredge.core.job.TableAlteration;
+import io.dredge.core.table.Table;
 import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -34,9 +37,11 @@ class EvolutionController {
     record Fields(@Nullable List<String> fields, boolean dryRun) {}
 
     private final RequestedTableLoader tables;
+    private final TableChanges changes;
 
-    EvolutionController(RequestedTableLoader tables) {
+    EvolutionController(RequestedTableLoader tables, TableChanges changes) {
         this.tables = tables;
+        this.changes = changes;
     }
 
     @Operation(summary = "The schema, partitioning and sort order that the next write gets")
@@ -49,7 +54,10 @@ class EvolutionController {
     @Operation(summary = "Add, drop, rename and widen columns, all or none")
     @PatchMapping("/schema")
     Shape changeSchema(@PathVariable String id, @RequestBody SchemaChanges request) {
-        return tables.toChange(id).evolution().changeSchema(list("changes", request.changes()), request.dryRun());
+        return evolve(
+                tables.toChange(id),
+                new TableAlteration.ChangeSchema(list("changes", request.changes())),
+                request.dryRun());
     }
 
     @Operation(summary = "Set the partitioning of new files")
@@ -58,7 +66,7 @@ class EvolutionController {
         List<TransformTerm> fields = list("fields", request.fields()).stream()
                 .map(TransformTerm::parse)
                 .toList();
-        return tables.toChange(id).evolution().partitionBy(fields, request.dryRun());
+        return evolve(tables.toChange(id), new TableAlteration.PartitionBy(fields), request.dryRun());
     }
 
     @Operation(summary = "Set the sort order of new files")
@@ -66,7 +74,13 @@ class EvolutionController {
     Shape sortBy(@PathVariable String id, @RequestBody Fields request) {
         List<SortField> fields =
                 list("fields", request.fields()).stream().map(SortField::parse).toList();
-        return tables.toChange(id).evolution().sortBy(fields, request.dryRun());
+        return evolve(tables.toChange(id), new TableAlteration.SortBy(fields), request.dryRun());
+    }
+
+    /** The dry run comes first in any case, so that a mistake in the request queues no job. */
+    private Shape evolve(Table table, TableAlteration.Evolution evolution, boolean dryRun) {
+        Shape shape = evolution.dryRun(table);
+        return dryRun ? shape : changes.alter(table, evolution, Shape.class);
     }
 
     private static <T> List<T> list(String name, @Nullable List<T> items) {

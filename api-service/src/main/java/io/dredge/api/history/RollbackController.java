@@ -2,17 +2,18 @@ package io.dredge.api.history;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.dredge.api.RequestedTableLoader;
+import io.dredge.api.jobs.TableChanges;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.Version;
+import io.dredge.core.job.RollbackRequest;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.VersionTimeline;
 import io.dredge.service.security.Requires;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -41,11 +42,11 @@ class RollbackController {
     record Undone(String id, Version undone, @Nullable String version, boolean dryRun) {}
 
     private final RequestedTableLoader tables;
-    private final RollbackLock lock;
+    private final TableChanges changes;
 
-    RollbackController(RequestedTableLoader tables, RollbackLock lock) {
+    RollbackController(RequestedTableLoader tables, TableChanges changes) {
         this.tables = tables;
-        this.lock = lock;
+        this.changes = changes;
     }
 
     @Operation(summary = "Make an earlier version of the main branch the current one")
@@ -54,56 +55,28 @@ class RollbackController {
         if ((request.version() == null) == (request.time() == null)) {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "A rollback needs either a 'version' or a 'time'");
         }
-        return changing(id, request.dryRun(), table -> rollBack(id, table, request));
-    }
-
-    private RolledBack rollBack(String id, Table table, Rollback request) {
-        VersionTimeline timeline = new VersionTimeline(table);
-        Version target = request.version() != null
-                ? timeline.resolve(request.version())
-                : timeline.asOf(Objects.requireNonNull(request.time()));
-        Version previous = timeline.resolve(VersionTimeline.CURRENT);
-        VersionTimeline.Difference difference = timeline.difference(previous, target);
-        table.history().rollBackTo(target.version(), request.dryRun());
-        String current = request.dryRun()
-                ? target.version()
-                : tables.toRead(id).version().orElseThrow();
-        return new RolledBack(id, current, previous.version(), request.dryRun(), difference);
+        RollbackRequest.Result result = run(id, false, request.version(), request.time(), request.dryRun());
+        RollbackRequest.Resolved change = result.change();
+        return new RolledBack(
+                id,
+                Objects.requireNonNullElse(result.version(), change.target().version()),
+                change.previousVersion(),
+                request.dryRun(),
+                Objects.requireNonNull(change.difference()));
     }
 
     @Operation(summary = "Undo a compaction, keeping the rows appended since")
     @PostMapping("/undo")
     Undone undo(@PathVariable String id, @RequestBody Undo request) {
-        return changing(id, request.dryRun(), table -> undo(id, table, request));
+        RollbackRequest.Result result = run(id, true, request.version(), null, request.dryRun());
+        return new Undone(id, result.change().target(), result.version(), request.dryRun());
     }
 
-    private Undone undo(String id, Table table, Undo request) {
-        VersionTimeline timeline = new VersionTimeline(table);
-        Version compaction = request.version() != null
-                ? timeline.resolve(request.version())
-                : timeline.lineage(timeline.resolve(VersionTimeline.CURRENT))
-                        .filter(Version::compacts)
-                        .findFirst()
-                        .orElseThrow(() -> new DredgeException(
-                                ErrorCode.VERSION_NOT_FOUND, "The retained history of " + id + " has no compaction"));
-        if (!compaction.compacts()) {
-            throw new DredgeException(
-                    ErrorCode.INVALID_REQUEST, "Version " + compaction.version() + " is not a compaction");
-        }
-        table.history().undo(compaction.version(), request.dryRun());
-        return new Undone(
-                id,
-                compaction,
-                request.dryRun() ? null : tables.toRead(id).version().orElseThrow(),
-                request.dryRun());
-    }
-
-    /** The table is loaded again once it is held, since the job that it waited for may have expired versions. */
-    private <T> T changing(String id, boolean dryRun, Function<Table, T> change) {
+    private RollbackRequest.Result run(
+            String id, boolean undo, @Nullable String version, @Nullable String time, boolean dryRun) {
         Table table = tables.toChange(id);
-        return dryRun
-                ? change.apply(table)
-                : lock.holding(
-                        table.ref(), fence -> change.apply(tables.tables().load(table.ref(), fence)));
+        RollbackRequest request =
+                new RollbackRequest(undo, version, time, table.version().orElse(null));
+        return dryRun ? request.dryRun(table) : changes.rollBack(table, request);
     }
 }

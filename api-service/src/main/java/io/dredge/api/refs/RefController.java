@@ -1,9 +1,11 @@
 package io.dredge.api.refs;
 
 import io.dredge.api.RequestedTableLoader;
+import io.dredge.api.jobs.TableChanges;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.job.TableAlteration;
 import io.dredge.core.refs.Ref;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.VersionTimeline;
@@ -14,7 +16,6 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -63,9 +64,11 @@ class RefController {
     record RefList(List<RefView> items) {}
 
     private final RequestedTableLoader tables;
+    private final TableChanges changes;
 
-    RefController(RequestedTableLoader tables) {
+    RefController(RequestedTableLoader tables, TableChanges changes) {
         this.tables = tables;
+        this.changes = changes;
     }
 
     @Operation(summary = "A table's tags and branches")
@@ -88,7 +91,7 @@ class RefController {
                     ErrorCode.INVALID_REQUEST, "A ref's name has up to 255 characters, and is not 'current'");
         }
         String at = Objects.requireNonNullElseGet(
-                request.at(), () -> find(table, name).map(Ref::version).orElse(VersionTimeline.CURRENT));
+                request.at(), () -> table.refs().named(name).map(Ref::version).orElse(VersionTimeline.CURRENT));
         Ref ref = new Ref(
                 name,
                 request.type(),
@@ -96,15 +99,14 @@ class RefController {
                 duration(request.keepFor()),
                 duration(request.olderThan()),
                 request.retainLast());
-        table.refs().put(ref);
-        return RefView.of(ref);
+        return RefView.of(changes.alter(table, new TableAlteration.PutRef(ref), Ref.class));
     }
 
     @Operation(summary = "Remove a tag or a branch. Expiry then takes the versions that only it kept")
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void remove(@PathVariable String id, @PathVariable String name) {
-        tables.toChange(id).refs().remove(name);
+        changes.alter(tables.toChange(id), new TableAlteration.RemoveRef(name), TableAlteration.RemoveRef.class);
     }
 
     @Operation(summary = "Move a branch up to a later version, as to publish an audited branch")
@@ -114,16 +116,8 @@ class RefController {
         if (request.to() == null) {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "A fast-forward needs a 'to'");
         }
-        table.refs()
-                .fastForward(
-                        name, new VersionTimeline(table).resolve(request.to()).version());
-        return RefView.of(find(table, name).orElseThrow());
-    }
-
-    private static Optional<Ref> find(Table table, String name) {
-        return table.refs().refs().stream()
-                .filter(ref -> ref.name().equals(name))
-                .findFirst();
+        String version = new VersionTimeline(table).resolve(request.to()).version();
+        return RefView.of(changes.alter(table, new TableAlteration.FastForward(name, version), Ref.class));
     }
 
     private static @Nullable Duration duration(@Nullable String text) {

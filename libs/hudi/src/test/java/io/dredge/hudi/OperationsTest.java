@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.evolution.SchemaChange;
+import io.dredge.core.history.Rollback;
 import io.dredge.core.history.Shape;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,15 +31,15 @@ class OperationsTest {
         String last = table.upsert(TestTable.people(18, 25, 9, "third"));
         List<TestTable.Person> later = table.rows();
 
-        table.load().history().rollBackTo(wanted, true);
+        table.load().history().rollbackTo(wanted).check();
         assertThat(table.rows()).isEqualTo(later);
-        table.load().history().rollBackTo(wanted, false);
+        table.commit(table.load().history().rollbackTo(wanted));
         assertThat(table.rows()).isEqualTo(then);
-        table.load().history().rollBackTo(last, false);
+        table.commit(table.load().history().rollbackTo(last));
         assertThat(table.rows()).isEqualTo(later);
 
         table.expire(1);
-        assertThatThrownBy(() -> table.load().history().rollBackTo(wanted, false))
+        assertThatThrownBy(() -> table.commit(table.load().history().rollbackTo(wanted)))
                 .hasMessageContaining("has been cleaned");
         assertThat(table.rows()).isEqualTo(later);
     }
@@ -52,11 +53,33 @@ class OperationsTest {
         String clustering = table.load().version().orElseThrow();
         table.upsert(TestTable.people(20, 22, 1, "first"));
 
-        table.load().history().undo(clustering, false);
+        table.commit(table.load().history().undoOf(clustering));
 
         assertThat(table.rows()).isEqualTo(TestTable.people(0, 22, 1, "first"));
-        assertThatThrownBy(() -> table.load().history().undo(clustering, true))
+        assertThatThrownBy(() -> table.load().history().undoOf(clustering).check())
                 .hasMessageContaining("later commits have changed");
+    }
+
+    @Test
+    void aRollbackWritesItsFilesBeforeItsCommitAndWithdrawsOnlyItsOwnInstant() {
+        TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
+        String first = table.upsert(TestTable.people(0, 2, 1, "first"));
+        table.upsert(TestTable.people(2, 4, 2, "second"));
+        TestTable.Prepared compaction = table.prepare(Map.of("minInputFiles", 2));
+        Rollback withdrawn = table.load().history().rollbackTo(first);
+        withdrawn.withdraw(withdrawn.start().mark());
+        assertThat(table.commit(compaction)).isEmpty();
+
+        Rollback rollback = table.load().history().rollbackTo(first);
+        Rollback.Started started = rollback.start();
+        String instant = table.state().pending().get(0).requestedTime();
+        List<String> written = started.files().stream()
+                .map(file -> table.load().history().rollbackTo(first).write(file.description()))
+                .toList();
+        rollback.commit(started.mark(), written);
+
+        assertThat(table.state().head()).contains(instant);
+        assertThat(table.rows()).isEqualTo(TestTable.people(0, 2, 1, "first"));
     }
 
     @Test
@@ -68,7 +91,8 @@ class OperationsTest {
         table.write(
                 TestTable.people(0, 2, 3, "running"),
                 List.of(),
-                () -> assertThatThrownBy(() -> table.load().history().rollBackTo(first, false))
+                () -> assertThatThrownBy(
+                                () -> table.commit(table.load().history().rollbackTo(first)))
                         .hasMessageContaining("running write"));
 
         assertThat(table.rows()).isEqualTo(TestTable.people(0, 2, 3, "running"));

@@ -4,11 +4,16 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 import com.tngtech.archunit.lang.ArchRule;
+import io.dredge.core.job.TableAlteration;
 import io.dredge.core.table.Format;
+import io.dredge.storage.Storage;
 
 @AnalyzeClasses(packages = "io.dredge", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -77,6 +82,15 @@ class ArchitectureTest {
             .dependOnClassesThat()
             .belongToAnyOf(Format.class);
 
+    /** It reads tables and makes dry runs. Whatever writes is a job, which {@code TableChanges} can wait for. */
+    @ArchTest
+    static final ArchRule THE_API_CHANGES_NO_TABLE = noClasses()
+            .that()
+            .resideInAPackage("io.dredge.api..")
+            .should()
+            .accessTargetWhere(
+                    DescribedPredicate.describe("it writes to a table or to storage", ArchitectureTest::writes));
+
     @ArchTest
     static final ArchRule THE_PRODUCT_SEES_NO_QUERY_ENGINE = noClasses()
             .that()
@@ -84,4 +98,15 @@ class ArchitectureTest {
             .should()
             .dependOnClassesThat()
             .resideInAnyPackage("org.apache.spark..", "org.apache.flink..", "io.trino..", "org.duckdb..");
+
+    private static boolean writes(JavaAccess<?> access) {
+        JavaClass owner = access.getTargetOwner();
+        return (owner.isAssignableTo(TableAlteration.class)
+                        || owner.isAssignableTo(Storage.class)
+                        || (owner.isInterface() && owner.getPackageName().startsWith("io.dredge.core")))
+                && access.getName()
+                        .matches(
+                                "(start|write|rewrite|commit|withdraw|put|remove|delete|move|expire|settle|drop|retire|abort)([A-Z].*)?"
+                                        + "|applyTo|evolve|changeSchema|partitionBy|sortBy|fastForward");
+    }
 }

@@ -32,11 +32,9 @@ public interface Versioned {
     /** The first rows that match, with deletes applied. It reads no more files than it needs. */
     PreviewQuery.Rows preview(String version, PreviewQuery request);
 
-    /** Makes an earlier version of the main branch the current one, or only checks that it could. */
-    void rollBackTo(String version, boolean dryRun);
+    /** What makes an earlier version of the main branch the current one. */
+    Rollback rollbackTo(String version);
 
-    /**
-     * Brings back the files that a compaction replaced, keeping the rows appended since; or only checks that it could.
-     */
-    void undo(String compaction, boolean dryRun);
+    /** What brings back the files that a compaction replaced, and keeps the rows appended since. */
+    Rollback undoOf(String compaction);
 }

@@ -103,7 +103,8 @@ public enum JobType {
     ERASE(internal()),
     FINISH_DELETIONS(internal().refusedUnderLegalHold()),
     PURGE_TABLE(internal().refusedUnderLegalHold()),
-    ROLLBACK(internal());
+    ROLLBACK(internal()),
+    ALTER_TABLE(internal());
 
     /** The jobs that the scheduler starts. Each has a section of its own name in a policy. */
     public static final List<JobType> SCHEDULED = where(type -> !type.declared.every.isEmpty());

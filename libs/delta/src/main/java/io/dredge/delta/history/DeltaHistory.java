@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
+import io.dredge.core.history.Rollback;
 import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
@@ -119,13 +120,13 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
     }
 
     @Override
-    public void rollBackTo(String version, boolean dryRun) {
-        new DeltaRollback(context).rollBackTo(Long.parseLong(version), dryRun);
+    public Rollback rollbackTo(String version) {
+        return DeltaRollback.toVersion(context, Long.parseLong(version));
     }
 
     @Override
-    public void undo(String compaction, boolean dryRun) {
-        new DeltaRollback(context).undo(Long.parseLong(compaction), dryRun);
+    public Rollback undoOf(String compaction) {
+        return DeltaRollback.undoing(context, Long.parseLong(compaction));
     }
 
     private long first() {

@@ -3,6 +3,7 @@ package io.dredge.delta.history;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.history.Rollback;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.commit.DeltaCommitBuilder;
@@ -18,11 +19,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** Brings back earlier files in a new commit, as {@code RESTORE} does. The schema and properties stay as they are. */
-record DeltaRollback(DeltaContext context) {
-    void rollBackTo(long version, boolean dryRun) {
-        run(dryRun, log -> {
+record DeltaRollback(DeltaContext context, Function<DeltaLog, DeltaCommitBuilder> drafter) implements Rollback {
+    private static final String OPERATION = "RESTORE";
+
+    static DeltaRollback toVersion(DeltaContext context, long version) {
+        return new DeltaRollback(context, log -> {
             DeltaCommitBuilder.requireRemovable(log.head());
             Map<String, FileAction> wanted = filesOf(restorable(log, version));
             List<FileAction> unwanted = new ArrayList<>();
@@ -31,13 +35,13 @@ record DeltaRollback(DeltaContext context) {
                     unwanted.add(file.withStats(null));
                 }
             });
-            return new DeltaCommitBuilder("RESTORE", Map.of("version", Long.toString(version)), true)
+            return new DeltaCommitBuilder(OPERATION, Map.of("version", Long.toString(version)), true)
                     .replacing(unwanted, present(log, wanted.values()));
         });
     }
 
-    void undo(long compaction, boolean dryRun) {
-        run(dryRun, log -> {
+    static DeltaRollback undoing(DeltaContext context, long compaction) {
+        return new DeltaRollback(context, log -> {
             Map<String, FileAction> before = filesOf(restorable(log, compaction - 1));
             List<FileAction> inputs = new ArrayList<>();
             List<FileAction> outputs = new ArrayList<>();
@@ -55,17 +59,35 @@ record DeltaRollback(DeltaContext context) {
                         "Version " + compaction
                                 + " cannot be undone: later commits have changed the files that it wrote");
             }
-            return new DeltaCommitBuilder("RESTORE", Map.of("undoes", Long.toString(compaction)), false)
+            return new DeltaCommitBuilder(OPERATION, Map.of("undoes", Long.toString(compaction)), false)
                     .replacing(outputs, present(log, inputs));
         });
     }
 
-    private void run(boolean dryRun, Function<DeltaLog, DeltaCommitBuilder> drafter) {
-        if (dryRun) {
-            DeltaCommitBuilder unused = drafter.apply(context.log());
-        } else {
-            context.commit(false, log -> Optional.of(drafter.apply(log)).filter(DeltaCommitBuilder::touchesFiles));
-        }
+    @Override
+    public void check() {
+        DeltaCommitBuilder unused = drafter.apply(context.log());
+    }
+
+    @Override
+    public Started start() {
+        return new Started(Long.toString(context.log().head().version()), List.of());
+    }
+
+    @Override
+    public void commit(String mark, List<String> writtenFiles) {
+        context.commit(false, log -> Optional.of(drafter.apply(log)).filter(DeltaCommitBuilder::touchesFiles));
+    }
+
+    /** A table runs one rollback at a time, so any that Dredge has committed since the start is this one. */
+    @Override
+    public boolean hasCommitted(String mark) {
+        DeltaLog log = context.log();
+        return LongStream.rangeClosed(Long.parseLong(mark) + 1, log.head().version())
+                .mapToObj(version -> log.summary(version).info())
+                .anyMatch(info -> info != null
+                        && OPERATION.equals(info.operation())
+                        && DeltaCommitBuilder.ENGINE.equals(info.engine()));
     }
 
     private static DeltaSnapshot restorable(DeltaLog log, long version) {

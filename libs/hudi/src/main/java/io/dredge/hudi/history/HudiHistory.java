@@ -1,16 +1,22 @@
 package io.dredge.hudi.history;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
+import io.dredge.core.history.PreviewValues;
+import io.dredge.core.history.Rollback;
 import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
 import io.dredge.core.history.Versioned;
 import io.dredge.hudi.client.HudiExceptionTranslator;
+import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.files.AvroSchemas;
+import io.dredge.hudi.files.AvroValues;
 import io.dredge.hudi.files.HudiColumns;
+import io.dredge.hudi.files.HudiPredicates;
+import io.dredge.hudi.files.RowMerge;
+import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
@@ -24,9 +30,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /** The commits of a Hudi table that can still be read. */
 public record HudiHistory(HudiTableState table, TableLock lock) implements Versioned {
@@ -35,6 +44,11 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
         return (idOrRef.equals("main") ? table.head() : Optional.of(idOrRef))
                 .filter(table.versions()::isReadable)
                 .map(this::describe);
+    }
+
+    @Override
+    public boolean hasCommit(String commit) {
+        return BaseFileRewrite.hasCommitted(table, commit);
     }
 
     @Override
@@ -95,21 +109,13 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
     }
 
     @Override
-    public void rollBackTo(String version, boolean dryRun) {
-        restore(dryRun, now -> HudiRestore.toVersion(now, version));
+    public Rollback rollbackTo(String version) {
+        return new HudiRollback(table, lock, now -> RollbackSlices.toVersion(now, version));
     }
 
     @Override
-    public void undo(String compaction, boolean dryRun) {
-        restore(dryRun, now -> HudiRestore.undoing(now, compaction));
-    }
-
-    private void restore(boolean dryRun, Function<HudiTableState, HudiRestore> planner) {
-        if (dryRun) {
-            planner.apply(table).check();
-        } else {
-            lock.run(hold -> planner.apply(hold.table()).commit(hold));
-        }
+    public Rollback undoOf(String compaction) {
+        return new HudiRollback(table, lock, now -> RollbackSlices.undoing(now, compaction));
     }
 
     private Version describe(String instant) {

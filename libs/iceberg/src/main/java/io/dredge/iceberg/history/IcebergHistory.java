@@ -1,7 +1,10 @@
 package io.dredge.iceberg.history;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
+import io.dredge.core.history.Rollback;
 import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
@@ -126,17 +129,21 @@ public final class IcebergHistory implements Versioned {
     }
 
     @Override
-    public void rollBackTo(String version, boolean dryRun) {
-        new IcebergRollback(context).rollBackTo(snapshot(version), dryRun);
+    public Rollback rollbackTo(String version) {
+        return new IcebergRollback(context, snapshot(version));
     }
 
     @Override
-    public void undo(String compaction, boolean dryRun) {
-        new IcebergRollback(context).undo(snapshot(compaction), dryRun);
+    public Rollback undoOf(String compaction) {
+        return new IcebergUndo(context, snapshot(compaction));
     }
 
     private Snapshot snapshot(String version) {
-        return table.snapshot(Long.parseLong(version));
+        Snapshot snapshot = table.snapshot(Long.parseLong(version));
+        if (snapshot == null) {
+            throw new DredgeException(ErrorCode.VERSION_NOT_FOUND, "Version " + version + " has expired");
+        }
+        return snapshot;
     }
 
     private static VersionFile describe(ContentFile<?> file, Table then) {

@@ -85,6 +85,20 @@ interface HistoryContract extends ContractFixture {
     }
 
     @Test
+    default void aRollbackTakesAwayAWriteSinceItsStartAndKnowsItsCommitAfterLaterOnes() {
+        List<String> versions = fill();
+        Maintenance.StartedRollback rollback = dredge().start(history -> history.rollbackTo(versions.get(0)));
+        table().append(people(30, 32));
+        assertThat(rollback.hasCommitted()).isFalse();
+
+        rollback.commit();
+        assertThat(table().rows()).isEqualTo(people(0, 10));
+        table().append(people(10, 12));
+
+        assertThat(rollback.hasCommitted()).isTrue();
+    }
+
+    @Test
     default void undoingACompactionKeepsTheRowsThatWereAppendedSince() {
         fill();
         dredge().compact(Map.of());
@@ -98,7 +112,10 @@ interface HistoryContract extends ContractFixture {
 
         dredge().undo(compaction, true);
         assertThat(table().version()).isEqualTo(appended);
-        dredge().undo(compaction, false);
+        Maintenance.StartedRollback undo = dredge().start(history -> history.undoOf(compaction));
+        assertThat(undo.hasCommitted()).isFalse();
+        undo.commit();
+        assertThat(undo.hasCommitted()).isTrue();
 
         assertThat(table().dataFiles()).hasSizeGreaterThanOrEqualTo(6).doesNotContainAnyElementsOf(compacted);
         assertThat(table().rows()).isEqualTo(people(0, 22));

@@ -27,6 +27,8 @@ import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.history.PreviewQuery;
+import io.dredge.core.history.Rollback;
+import io.dredge.core.history.Versioned;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.retention.Retainable;
 import io.dredge.core.table.Table;
@@ -45,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -224,11 +227,41 @@ public record Maintenance(Function<Storage, Table> loader, Storage storage, Path
     }
 
     public void rollBackTo(String version, boolean dryRun) {
-        load().history().rollBackTo(version, dryRun);
+        roll(history -> history.rollbackTo(version), dryRun);
     }
 
     public void undo(String compaction, boolean dryRun) {
-        load().history().undo(compaction, dryRun);
+        roll(history -> history.undoOf(compaction), dryRun);
+    }
+
+    /** Starts the rollback and writes its files. Each step loads the table, as another worker would. */
+    public StartedRollback start(Function<Versioned, Rollback> choice) {
+        Supplier<Rollback> rollback = () -> choice.apply(load().history());
+        Rollback.Started started = rollback.get().start();
+        return new StartedRollback(
+                rollback,
+                started.mark(),
+                started.files().stream()
+                        .map(file -> rollback.get().write(file.description()))
+                        .toList());
+    }
+
+    public record StartedRollback(Supplier<Rollback> rollback, String mark, List<String> written) {
+        public void commit() {
+            rollback.get().commit(mark, written);
+        }
+
+        public boolean hasCommitted() {
+            return rollback.get().hasCommitted(mark);
+        }
+    }
+
+    private void roll(Function<Versioned, Rollback> choice, boolean dryRun) {
+        if (dryRun) {
+            choice.apply(load().history()).check();
+        } else {
+            start(choice).commit();
+        }
     }
 
     public List<List<Object>> preview(String version, List<String> columns, @Nullable String where, int limit) {

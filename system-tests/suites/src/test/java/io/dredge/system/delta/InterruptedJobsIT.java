@@ -139,17 +139,26 @@ class InterruptedJobsIT {
     }
 
     @Test
-    void aRollbackWhoseServiceHasDiedFailsAndFreesTheTable() {
-        replaceOneWithTwo();
-        rollBackTo(1).join().ok();
+    void aChangeOfSchemaDoesNotWaitForACompaction() throws SQLException {
+        log.commit(log.write("1.parquet", 1));
+        log.commit(log.write("2.parquet", 2));
 
-        Shared.database().sql("""
-                        update job set status = 'RUNNING', finished_at = null, not_before = now()
-                        where table_key = (select key from managed_table where id = ?)""").param(table.id()).update();
+        String compaction;
+        try (StageGate committing = new StageGate(table.id(), "committing")) {
+            compaction = api.submit(table.id(), "compact", ANY_TWO, false);
+            committing.awaitReached();
+            addColumn().ok();
+        }
 
-        table.run("expire-snapshots", EVERYTHING_OLD);
-        awaitRollback("failed");
-        assertThat(ids()).containsExactly(1);
+        api.resultOf(compaction);
+        assertThat(ids()).containsExactly(1, 2);
+    }
+
+    private Api.Answer addColumn() {
+        return api.send(
+                "PATCH",
+                "/tables/" + table.id() + "/schema",
+                Map.of("changes", List.of(Map.of("action", "add", "column", "note", "type", "string"))));
     }
 
     private void replaceOneWithTwo() {

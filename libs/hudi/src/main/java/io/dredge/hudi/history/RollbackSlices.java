@@ -1,11 +1,12 @@
 package io.dredge.hudi.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.RecordIndexChanges;
 import io.dredge.hudi.commit.RewrittenFile;
-import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.RowSelection;
 import io.dredge.hudi.files.SliceRewriter;
 import io.dredge.hudi.state.CommitSummary;
@@ -20,21 +21,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hudi.common.model.WriteOperationType;
 
 /**
- * Brings back earlier rows in a new commit. Hudi's own restore would delete every later commit for good, and needs all
- * writers stopped.
+ * The slices that a rollback or an undo exchanges.
  *
  * @param leaving current slices, whose rows go
  * @param returning earlier slices, whose rows take their place
  */
-record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiFileSlice> returning) {
+record RollbackSlices(HudiTableState table, List<HudiFileSlice> leaving, List<HudiFileSlice> returning) {
     /** A new base file, and the earlier slices whose rows it gets. */
-    record RestoredFile(SliceRewriter.Target target, List<HudiFileSlice> from) {
-        RewrittenFile write(HudiTableState table, SliceRewriter.Target file, SliceRewriter rewriter) {
+    record RestoredFile(SliceRewriter.Target target, List<HudiFileSlice> from) implements BaseFileRewrite.Edit {
+        long bytes() {
+            return from.stream().mapToLong(HudiFileSlice::bytes).sum();
+        }
+
+        @Override
+        public RewrittenFile write(HudiTableState table, SliceRewriter.Target file, SliceRewriter rewriter) {
             List<String> leavingKeys = file.previous() != null && RecordIndexChanges.hasIndex(table)
                     ? RecordIndexChanges.keysOf(table, rewriter.read(file.slice()))
                     : List.of();
@@ -45,13 +50,13 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
         }
     }
 
-    static HudiRestore toVersion(HudiTableState table, String version) {
+    static RollbackSlices toVersion(HudiTableState table, String version) {
         table.versions().requireReadable(version);
         List<HudiFileSlice> wanted = table.versions().asOf(version);
         Set<Set<String>> then = wanted.stream().map(HudiFileSlice::names).collect(Collectors.toSet());
         Set<Set<String>> now =
                 table.currentSlices().stream().map(HudiFileSlice::names).collect(Collectors.toSet());
-        return new HudiRestore(
+        return new RollbackSlices(
                 table,
                 table.currentSlices().stream()
                         .filter(slice -> !then.contains(slice.names()))
@@ -59,7 +64,7 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
                 wanted.stream().filter(slice -> !now.contains(slice.names())).toList());
     }
 
-    static HudiRestore undoing(HudiTableState table, String compaction) {
+    static RollbackSlices undoing(HudiTableState table, String compaction) {
         Set<String> written = table.commit(compaction).orElseThrow().files().keySet();
         List<HudiFileSlice> outputs = table.currentSlices().stream()
                 .filter(slice -> written.containsAll(slice.names()))
@@ -72,7 +77,7 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
         table.versions()
                 .requireReadable(
                         Objects.requireNonNullElse(table.commits().lowerKey(compaction), "before " + compaction));
-        return new HudiRestore(
+        return new RollbackSlices(
                 table,
                 outputs,
                 table.versions().spans().stream()
@@ -106,18 +111,13 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
         }
     }
 
-    void commit(TableLock.Hold hold) {
-        check();
-        if (!isEmpty()
-                && !BaseFileRewrite.writeUnderLock(
-                        hold,
-                        null,
-                        WriteOperationType.UPSERT,
-                        groups(),
-                        instant -> files(instant).stream()
-                                .collect(Collectors.toMap(RestoredFile::target, file -> file::write)))) {
-            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "A running write is changing the same files");
-        }
+    /** The same for as long as the same slices leave and return. */
+    String fingerprint() {
+        List<String> files = Stream.concat(leaving.stream(), returning.stream())
+                .flatMap(slice -> table.locations(slice).stream())
+                .sorted()
+                .toList();
+        return UUID.nameUUIDFromBytes(files.toString().getBytes(UTF_8)).toString();
     }
 
     boolean isEmpty() {
@@ -131,7 +131,7 @@ record HudiRestore(HudiTableState table, List<HudiFileSlice> leaving, List<HudiF
 
     List<RestoredFile> files(String instant) {
         Map<String, List<HudiFileSlice>> sources = returning.stream()
-                .collect(Collectors.groupingBy(HudiRestore::place, HashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(RollbackSlices::place, HashMap::new, Collectors.toList()));
         List<RestoredFile> files = new ArrayList<>();
         for (HudiFileSlice slice : leaving) {
             List<HudiFileSlice> from = Objects.requireNonNullElse(sources.remove(place(slice)), List.of());
