@@ -83,8 +83,11 @@ public class JobLeases {
                 .optional();
     }
 
+    /** Skips a locked row, which nobody can take over meanwhile, so that one slow commit does not delay other jobs. */
     public void renew(Collection<UUID> jobs, Duration lease) {
-        jdbc.sql("update job set not_before = now() + make_interval(secs => ?) where worker = ? and id = any (?)")
+        jdbc.sql("""
+                        update job set not_before = now() + make_interval(secs => ?) where id in (
+                            select id from job where worker = ? and id = any (?) for no key update skip locked)""")
                 .params(lease.toMillis() / 1000.0, workers.self(), jobs.toArray(UUID[]::new))
                 .update();
     }
