@@ -32,8 +32,7 @@ class IndexFilesTest {
                 table.ref.location() + "/.hoodie/.bucket_index/" + indexFile.formatted(resized), new byte[0]);
 
         assertThat(table.prepare(Map.of("minInputFiles", 2)).batch()).isEmpty();
-        assertThatThrownBy(() -> table.commit(table.load().history().rollbackTo(version)))
-                .hasMessageContaining(reason);
+        assertThatThrownBy(() -> table.dredge().rollBackTo(version, false)).hasMessageContaining(reason);
 
         try (var writer = table.writer()) {
             assertThat(writer.scheduleClustering(Option.empty()).isPresent()).isTrue();

@@ -33,14 +33,13 @@ class OperationsTest {
 
         table.load().history().rollbackTo(wanted).check();
         assertThat(table.rows()).isEqualTo(later);
-        table.commit(table.load().history().rollbackTo(wanted));
+        table.dredge().rollBackTo(wanted, false);
         assertThat(table.rows()).isEqualTo(then);
-        table.commit(table.load().history().rollbackTo(last));
+        table.dredge().rollBackTo(last, false);
         assertThat(table.rows()).isEqualTo(later);
 
         table.expire(1);
-        assertThatThrownBy(() -> table.commit(table.load().history().rollbackTo(wanted)))
-                .hasMessageContaining("has been cleaned");
+        assertThatThrownBy(() -> table.dredge().rollBackTo(wanted, false)).hasMessageContaining("has been cleaned");
         assertThat(table.rows()).isEqualTo(later);
     }
 
@@ -53,7 +52,7 @@ class OperationsTest {
         String clustering = table.load().version().orElseThrow();
         table.upsert(TestTable.people(20, 22, 1, "first"));
 
-        table.commit(table.load().history().undoOf(clustering));
+        table.dredge().undo(clustering, false);
 
         assertThat(table.rows()).isEqualTo(TestTable.people(0, 22, 1, "first"));
         assertThatThrownBy(() -> table.load().history().undoOf(clustering).check())
@@ -65,7 +64,7 @@ class OperationsTest {
         TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
         String first = table.upsert(TestTable.people(0, 2, 1, "first"));
         table.upsert(TestTable.people(2, 4, 2, "second"));
-        TestTable.Prepared compaction = table.prepare(Map.of("minInputFiles", 2));
+        var compaction = table.prepare(Map.of("minInputFiles", 2));
         Rollback withdrawn = table.load().history().rollbackTo(first);
         withdrawn.withdraw(withdrawn.start().mark());
         assertThat(table.commit(compaction)).isEmpty();
@@ -91,8 +90,7 @@ class OperationsTest {
         table.write(
                 TestTable.people(0, 2, 3, "running"),
                 List.of(),
-                () -> assertThatThrownBy(
-                                () -> table.commit(table.load().history().rollbackTo(first)))
+                () -> assertThatThrownBy(() -> table.dredge().rollBackTo(first, false))
                         .hasMessageContaining("running write"));
 
         assertThat(table.rows()).isEqualTo(TestTable.people(0, 2, 3, "running"));

@@ -58,7 +58,7 @@ class RollbackJob implements PartitionedJob.CommitAtOnce<RollbackJob.RollbackPla
         Rollback rollback = plan.change().on(job.table());
         if (!isResumed(job) || !rollback.hasCommitted(plan.mark())) {
             requireUnchangedIfResumed(job);
-            job.stage("committing");
+            job.stage("rolling back");
             rollback.commit(plan.mark(), groups.stream().map(Finished::output).toList());
         }
         return AwaitedJobs.result(

@@ -1,8 +1,9 @@
 package io.dredge.hudi.history;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
-import io.dredge.core.history.PreviewValues;
 import io.dredge.core.history.Rollback;
 import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
@@ -11,12 +12,7 @@ import io.dredge.core.history.Versioned;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.TableLock;
-import io.dredge.hudi.files.AvroSchemas;
-import io.dredge.hudi.files.AvroValues;
 import io.dredge.hudi.files.HudiColumns;
-import io.dredge.hudi.files.HudiPredicates;
-import io.dredge.hudi.files.RowMerge;
-import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
@@ -29,13 +25,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The commits of a Hudi table that can still be read. */
 public record HudiHistory(HudiTableState table, TableLock lock) implements Versioned {

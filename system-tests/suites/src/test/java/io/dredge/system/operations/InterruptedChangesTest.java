@@ -32,7 +32,7 @@ class InterruptedChangesTest {
     void aRollbackThatHadCommittedIsNotAppliedAgain() throws SQLException {
         CompletableFuture<Api.Answer> rollback;
         byte[] plan;
-        try (StageGate committing = new StageGate(orders.id, "committing")) {
+        try (StageGate committing = new StageGate(orders.id, "rolling back")) {
             rollback = CompletableFuture.supplyAsync(this::rollBack);
             committing.awaitReached();
             plan = Shared.database()
