@@ -8,6 +8,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobDefaults;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
@@ -23,11 +24,12 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
@@ -64,7 +66,7 @@ public record JobController(
         TableRef ref = directory.require(id);
         JobType type = Optional.ofNullable(request.type())
                 .flatMap(JobType::find)
-                .filter(JobType::requestable)
+                .filter(known -> known.has(Trait.REQUESTABLE))
                 .orElseThrow(() -> unknownType(request.type()));
         Map<String, Object> options = new HashMap<>(Objects.requireNonNullElse(request.options(), Map.of()));
         options.values().removeIf(Objects::isNull);
@@ -82,7 +84,9 @@ public record JobController(
      */
     public JobView runAsShown(Caller caller, String dryRunId) {
         JobView shown = find(caller, Permission.OPERATE, dryRunId);
-        JobType type = JobType.find(shown.type()).filter(JobType::requestable).orElse(null);
+        JobType type = JobType.find(shown.type())
+                .filter(known -> known.has(Trait.REQUESTABLE))
+                .orElse(null);
         if (!shown.dryRun() || shown.status() != JobStatus.SUCCEEDED || type == null) {
             throw new DredgeException(ErrorCode.WRONG_STATE, "Only a dry run that has succeeded can be run");
         }
@@ -147,10 +151,7 @@ public record JobController(
 
     private static DredgeException unknownType(@Nullable String type) {
         String problem = type == null ? "A job needs a 'type'" : "Unknown job type '" + type + "'";
-        List<String> choices = JobType.where(JobType::requestable).stream()
-                .map(JobType::id)
-                .sorted()
-                .toList();
+        Set<String> choices = new TreeSet<>(JobType.idsWith(Trait.REQUESTABLE));
         return new DredgeException(ErrorCode.INVALID_REQUEST, problem + ": choose from " + choices);
     }
 

@@ -2,6 +2,7 @@ package io.dredge.api.jobs;
 
 import io.dredge.core.job.JobDefaults;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.service.events.KafkaTopics;
@@ -35,7 +36,7 @@ public record JobRequestService(
         UUID tableKey = table.ref().key();
         if (!dryRun) {
             table.requireWritable();
-            if (JobType.matches(type, JobType::refusedUnderLegalHold)) {
+            if (JobType.has(type, Trait.REFUSED_UNDER_LEGAL_HOLD)) {
                 holds.requireNone(tableKey);
             }
         }

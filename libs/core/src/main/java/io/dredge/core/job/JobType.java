@@ -21,14 +21,15 @@ import io.dredge.core.retention.RetentionOptions;
 import io.dredge.core.table.CleanupPreconditions;
 import io.dredge.core.table.Table;
 import io.dredge.core.units.Durations;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -64,8 +65,7 @@ public enum JobType {
 
     EXPIRE_SNAPSHOTS(requestable(ExpiryOptions::from)
             .scheduledEvery("1h")
-            .needsOwnFiles()
-            .refusedUnderLegalHold()
+            .with(Trait.NEEDS_OWN_FILES, Trait.REFUSED_UNDER_LEGAL_HOLD)
             .policyKeys(
                     option("olderThan", DURATION, Durations.format(ExpiryOptions.DEFAULTS.olderThan())),
                     option("retainLast", atLeast(1), ExpiryOptions.DEFAULTS.retainLast()),
@@ -73,9 +73,7 @@ public enum JobType {
 
     REMOVE_ORPHANS(requestable(OrphanOptions::from)
             .scheduledEvery("1d")
-            .byTimeAlone()
-            .needsOwnFiles()
-            .refusedUnderLegalHold()
+            .with(Trait.BY_TIME_ALONE, Trait.NEEDS_OWN_FILES, Trait.REFUSED_UNDER_LEGAL_HOLD)
             .policyKeys(
                     option("olderThan", DURATION, Durations.format(OrphanOptions.DEFAULTS.olderThan())),
                     option("trashFor", DURATION, Durations.format(OrphanOptions.DEFAULTS.trashFor())),
@@ -83,7 +81,7 @@ public enum JobType {
 
     TAG(requestable(TagOptions::from, (table, options) -> table.refs())
             .scheduledEvery("1d")
-            .byTimeAlone()
+            .with(Trait.BY_TIME_ALONE)
             .offUntilPolicySets()
             .policyKeys(
                     option("prefix", TEXT, TagOptions.DEFAULTS.prefix()),
@@ -93,21 +91,34 @@ public enum JobType {
                     RetentionOptions::from,
                     (table, options) -> table.retention().check(options.column()))
             .scheduledEvery("1d")
-            .byTimeAlone()
             .offUntilPolicySets("column", "olderThan")
-            .refusedUnderLegalHold()
+            .with(Trait.BY_TIME_ALONE, Trait.REFUSED_UNDER_LEGAL_HOLD)
             .policyKeys(option("column", TEXT, null), option("olderThan", DURATION, null))),
 
     RESTORE_TRASH(requestable(RestoreOptions::from)),
     ERASURE_SEARCH(internal()),
     ERASE(internal()),
-    FINISH_DELETIONS(internal().refusedUnderLegalHold()),
-    PURGE_TABLE(internal().refusedUnderLegalHold()),
+    FINISH_DELETIONS(internal().with(Trait.REFUSED_UNDER_LEGAL_HOLD)),
+    PURGE_TABLE(internal().with(Trait.REFUSED_UNDER_LEGAL_HOLD)),
     ROLLBACK(internal()),
     ALTER_TABLE(internal());
 
+    public enum Trait {
+        /** Users can ask for it with {@code POST /tables/{id}/jobs}. */
+        REQUESTABLE,
+        /** It falls due again on a table that has not changed. */
+        BY_TIME_ALONE,
+        /** It is not scheduled until a policy asks for it, and then runs at midnight. */
+        OFF_BY_DEFAULT,
+        /** It deletes files, so it does not run on a table that shares its files with another. */
+        NEEDS_OWN_FILES,
+        /** It destroys rows or versions. */
+        REFUSED_UNDER_LEGAL_HOLD
+    }
+
     /** The jobs that the scheduler starts. Each has a section of its own name in a policy. */
-    public static final List<JobType> SCHEDULED = where(type -> !type.declared.every.isEmpty());
+    public static final List<JobType> SCHEDULED =
+            Stream.of(values()).filter(type -> !type.every().isEmpty()).toList();
 
     private static final Map<String, JobType> BY_ID =
             Stream.of(values()).collect(Collectors.toMap(JobType::id, type -> type));
@@ -125,13 +136,16 @@ public enum JobType {
         return Optional.ofNullable(BY_ID.get(id));
     }
 
-    /** Whether there is a type of that name, and it passes the test. */
-    public static boolean matches(String id, Predicate<JobType> test) {
-        return find(id).filter(test).isPresent();
+    /** Whether there is a type of that name, and it has the trait. */
+    public static boolean has(String id, Trait trait) {
+        return find(id).filter(type -> type.has(trait)).isPresent();
     }
 
-    public static List<JobType> where(Predicate<JobType> test) {
-        return Stream.of(values()).filter(test).toList();
+    public static List<String> idsWith(Trait trait) {
+        return Stream.of(values())
+                .filter(type -> type.has(trait))
+                .map(JobType::id)
+                .toList();
     }
 
     /** What users, policies and the database call it, such as {@code expire-snapshots}. */
@@ -143,9 +157,8 @@ public enum JobType {
         return this.id.equals(id);
     }
 
-    /** Users can ask for it with {@code POST /tables/{id}/jobs}. */
-    public boolean requestable() {
-        return declared.requestable;
+    public boolean has(Trait trait) {
+        return declared.traits.contains(trait);
     }
 
     /** The default for the least time between two scheduled runs. */
@@ -153,29 +166,9 @@ public enum JobType {
         return declared.every;
     }
 
-    /** It falls due again on a table that has not changed. */
-    public boolean byTimeAlone() {
-        return declared.byTimeAlone;
-    }
-
-    /** It is not scheduled until a policy asks for it, and then runs at midnight. */
-    public boolean offByDefault() {
-        return declared.offByDefault;
-    }
-
     /** The options that a policy must all set to turn the job on. If there are none, any of the job's keys does. */
     public List<String> requiredOptions() {
         return declared.requiredOptions;
-    }
-
-    /** It deletes files, so it does not run on a table that shares its files with another. */
-    public boolean needsOwnFiles() {
-        return declared.needsOwnFiles;
-    }
-
-    /** It destroys rows or versions. */
-    public boolean refusedUnderLegalHold() {
-        return declared.refusedUnderLegalHold;
     }
 
     /** The keys of its section in a policy, besides {@code enabled}, {@code every} and {@code cron}. */
@@ -196,7 +189,7 @@ public enum JobType {
     /** Refuses a request before anything is queued. */
     public void checkRequest(Table table, JobOptions options) {
         checkOptions(options, table);
-        if (needsOwnFiles()) {
+        if (has(Trait.NEEDS_OWN_FILES)) {
             CleanupPreconditions.requireOwnFiles(table);
         }
     }
@@ -222,23 +215,18 @@ public enum JobType {
     }
 
     private static <O> Declaration requestable(Function<JobOptions, O> parser, BiConsumer<Table, O> tableCheck) {
-        Declaration declaration = new Declaration();
-        declaration.requestable = true;
+        Declaration declaration = new Declaration().with(Trait.REQUESTABLE);
         declaration.parser = parser;
         declaration.tableCheck = (table, options) -> tableCheck.accept(table, parser.apply(options));
         return declaration;
     }
 
     private static final class Declaration {
-        boolean requestable;
+        final Set<Trait> traits = EnumSet.noneOf(Trait.class);
         Function<JobOptions, ?> parser = options -> options;
         BiConsumer<Table, JobOptions> tableCheck = (table, options) -> {};
         String every = "";
-        boolean byTimeAlone;
-        boolean offByDefault;
         List<String> requiredOptions = List.of();
-        boolean needsOwnFiles;
-        boolean refusedUnderLegalHold;
         List<PolicyKey> policyKeys = List.of();
 
         Declaration scheduledEvery(String duration) {
@@ -246,25 +234,14 @@ public enum JobType {
             return this;
         }
 
-        Declaration byTimeAlone() {
-            byTimeAlone = true;
+        Declaration with(Trait... more) {
+            traits.addAll(List.of(more));
             return this;
         }
 
         Declaration offUntilPolicySets(String... options) {
-            offByDefault = true;
             requiredOptions = List.of(options);
-            return this;
-        }
-
-        Declaration needsOwnFiles() {
-            needsOwnFiles = true;
-            return this;
-        }
-
-        Declaration refusedUnderLegalHold() {
-            refusedUnderLegalHold = true;
-            return this;
+            return with(Trait.OFF_BY_DEFAULT);
         }
 
         Declaration policyKeys(PolicyKey... keys) {

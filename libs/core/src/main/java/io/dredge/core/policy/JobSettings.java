@@ -4,6 +4,7 @@ import io.dredge.core.cleanup.ExpiryOptions;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.manifests.ManifestOptions;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
@@ -41,7 +42,7 @@ public record JobSettings(
         JobSettings plain = of(policy);
         Map<String, String> problems = new TreeMap<>(plain.problems);
         for (JobType job : JobType.SCHEDULED) {
-            if (!job.offByDefault() || policy.isEnabled(job)) {
+            if (!job.has(Trait.OFF_BY_DEFAULT) || policy.isEnabled(job)) {
                 refusal(() -> job.checkOptions(options(policy, job), table))
                         .ifPresent(problem -> problems.putIfAbsent(job.id(), problem));
             }

@@ -2,6 +2,7 @@ package io.dredge.core.policy;
 
 import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.units.DataSize;
 import io.dredge.core.units.Durations;
@@ -65,7 +66,9 @@ public record Policy(List<TablePropertySetting> own, List<ScopePolicy> scopes) {
     public String measuredBy() {
         List<Object> inputs = new ArrayList<>(List.of(
                 JobType.SCHEDULED.stream().map(job -> options(job.id())).toList(), cooling(), minManifestsSaved()));
-        JobType.SCHEDULED.stream().filter(JobType::offByDefault).forEach(job -> inputs.add(isEnabled(job)));
+        JobType.SCHEDULED.stream()
+                .filter(job -> job.has(Trait.OFF_BY_DEFAULT))
+                .forEach(job -> inputs.add(isEnabled(job)));
         return inputs.toString();
     }
 
@@ -166,7 +169,7 @@ public record Policy(List<TablePropertySetting> own, List<ScopePolicy> scopes) {
             return Optional.empty();
         }
         JobType job = JobType.find(key.substring(0, key.indexOf('.'))).orElseThrow();
-        Optional<ScopePolicy> asking = job.offByDefault() ? nearestInSection(job.id()) : Optional.empty();
+        Optional<ScopePolicy> asking = job.has(Trait.OFF_BY_DEFAULT) ? nearestInSection(job.id()) : Optional.empty();
         for (String option : job.requiredOptions()) {
             asking = asking.flatMap(earlier -> nearest((job.id() + "." + option)::equals));
         }

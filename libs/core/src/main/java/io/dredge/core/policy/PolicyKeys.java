@@ -7,6 +7,7 @@ import static io.dredge.core.options.PolicyKey.SIZE;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.options.PolicyKey;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -45,12 +46,12 @@ final class PolicyKeys {
         add(BYTES_PER_DAY, SIZE, null);
         add(CONCURRENT_JOBS, PolicyKey.atLeast(1), null);
         for (JobType job : JobType.SCHEDULED) {
-            add(job.id() + ENABLED, FLAG, !job.offByDefault());
+            add(job.id() + ENABLED, FLAG, !job.has(Trait.OFF_BY_DEFAULT));
             add(job.id() + ".every", DURATION, job.every());
             add(
                     job.id() + ".cron",
                     (given, name) -> given.text(name).map(String::strip),
-                    job.offByDefault() ? "0 0 * * *" : NO_CRON);
+                    job.has(Trait.OFF_BY_DEFAULT) ? "0 0 * * *" : NO_CRON);
             job.policyKeys().forEach(key -> KEYS.put(job.id() + "." + key.name(), key));
         }
         KEYS.put("erasure.dropSavepoints", PolicyKey.option("dropSavepoints", FLAG, false));

@@ -4,6 +4,7 @@ import static io.dredge.core.job.JobType.COMPACT;
 import static io.dredge.core.job.JobType.EXPIRE_SNAPSHOTS;
 
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.policy.CronParser;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.scheduling.Decision.State;
@@ -88,7 +89,7 @@ public record JobEligibility(CronParser cron, Instant now) {
         boolean tried = run != null
                 && run.failures() == 0
                 && !run.cancelled()
-                && !JobType.matches(need.job(), JobType::byTimeAlone)
+                && !JobType.has(need.job(), Trait.BY_TIME_ALONE)
                 && run.attempted().equals(table.fingerprint(need));
         return tried ? Optional.of(idle(table, need.job())) : Optional.empty();
     }

@@ -17,6 +17,7 @@ import io.dredge.core.health.PartitionHealth;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.units.Durations;
@@ -65,7 +66,7 @@ public final class MaintenanceNeedCalculator {
                 .flatMap(Optional::stream)
                 .forEach(need -> needs.put(need.job(), need));
         for (JobType job : JobType.SCHEDULED) {
-            if (job.byTimeAlone() && (!job.offByDefault() || policy.isEnabled(job))) {
+            if (job.has(Trait.BY_TIME_ALONE) && (!job.has(Trait.OFF_BY_DEFAULT) || policy.isEnabled(job))) {
                 needs.putIfAbsent(job.id(), new MaintenanceNeed(job.id(), managedSince, 1, 0, Map.of(), null));
             }
         }
@@ -79,7 +80,7 @@ public final class MaintenanceNeedCalculator {
         }
         return needs.values().stream()
                 .map(need -> {
-                    boolean deletes = JobType.matches(need.job(), JobType::needsOwnFiles);
+                    boolean deletes = JobType.has(need.job(), Trait.NEEDS_OWN_FILES);
                     String reason = readOnly != null
                             ? readOnly
                             : deletes && undeletable != null

@@ -2,16 +2,15 @@ package io.dredge.core.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.policy.Policy;
-import java.util.List;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** The database and policies store these names, so a renamed constant must not go unnoticed. */
 class JobTypeTest {
     @Test
     void usersRequestTheDocumentedJobs() {
-        assertThat(ids(JobType::requestable))
+        assertThat(JobType.idsWith(Trait.REQUESTABLE))
                 .containsExactly(
                         "compact",
                         "rewrite-manifests",
@@ -24,14 +23,14 @@ class JobTypeTest {
 
     @Test
     void aLegalHoldRefusesWhatDestroysRowsOrVersions() {
-        assertThat(ids(JobType::refusedUnderLegalHold))
+        assertThat(JobType.idsWith(Trait.REFUSED_UNDER_LEGAL_HOLD))
                 .containsExactly(
                         "expire-snapshots", "remove-orphans", "drop-old-rows", "finish-deletions", "purge-table");
     }
 
     @Test
     void onlyJobsThatMetadataCannotJudgeRunByTimeAlone() {
-        assertThat(ids(JobType::byTimeAlone)).containsExactly("remove-orphans", "tag", "drop-old-rows");
+        assertThat(JobType.idsWith(Trait.BY_TIME_ALONE)).containsExactly("remove-orphans", "tag", "drop-old-rows");
     }
 
     @Test
@@ -39,9 +38,5 @@ class JobTypeTest {
         assertThat(Policy.DEFAULTS.measuredBy())
                 .startsWith("[[{columns=[], deleteFiles=")
                 .endsWith("{keepFor=30d, prefix=auto}, {}], PT30S, 20, false, false]");
-    }
-
-    private static List<String> ids(Predicate<JobType> test) {
-        return JobType.where(test).stream().map(JobType::id).toList();
     }
 }

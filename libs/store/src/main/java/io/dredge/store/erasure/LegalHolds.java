@@ -3,6 +3,7 @@ package io.dredge.store.erasure;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.store.Secrets;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -14,11 +15,6 @@ import org.springframework.stereotype.Component;
 /** While a table has a hold, Dredge destroys none of its rows or versions, and goes on managing it. */
 @Component
 public record LegalHolds(JdbcClient jdbc, Secrets secrets) {
-    /** An erasure is not among them: it waits. */
-    private static final List<String> REFUSED_JOBS = JobType.where(JobType::refusedUnderLegalHold).stream()
-            .map(JobType::id)
-            .toList();
-
     public record Hold(UUID id, String reason, String placedBy, Instant placedAt) {}
 
     public List<Hold> on(UUID table) {
@@ -75,10 +71,11 @@ public record LegalHolds(JdbcClient jdbc, Secrets secrets) {
         if (!managed || detached) {
             throw new DredgeException(ErrorCode.TABLE_NOT_FOUND, "The table has just been dropped or disconnected");
         }
+        String[] refused = JobType.idsWith(Trait.REFUSED_UNDER_LEGAL_HOLD).toArray(String[]::new);
         jdbc.sql("""
                         update job set attempt = attempt + 1, worker = null, not_before = now()
                         where table_key = ? and status = 'RUNNING' and not dry_run and not shares_table
-                            and (type = any (?) or origin = 'ERASURE')""").params(table, REFUSED_JOBS.toArray(String[]::new)).update();
+                            and (type = any (?) or origin = 'ERASURE')""").params(table, refused).update();
         jdbc.sql("insert into legal_hold values (?, ?, ?, ?, ?)")
                 .params(hold.id(), table, secrets.sealJson(hold.reason()), hold.placedBy())
                 .param(Timestamp.from(hold.placedAt()))

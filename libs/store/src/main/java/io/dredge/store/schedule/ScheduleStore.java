@@ -2,6 +2,7 @@ package io.dredge.store.schedule;
 
 import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobType;
+import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.policy.MaintenanceBudget;
 import io.dredge.core.policy.Policy;
 import io.dredge.core.policy.PolicySet;
@@ -190,7 +191,7 @@ public record ScheduleStore(
 
     private static List<MaintenanceNeed> underHold(List<MaintenanceNeed> needs, boolean held) {
         return needs.stream()
-                .map(need -> held && JobType.matches(need.job(), JobType::refusedUnderLegalHold)
+                .map(need -> held && JobType.has(need.job(), Trait.REFUSED_UNDER_LEGAL_HOLD)
                         ? need.blockedBy("it is under a legal hold")
                         : need)
                 .toList();
