@@ -194,7 +194,8 @@ class ErasureController {
     @Operation(summary = "A completed erasure's signed receipt")
     @GetMapping(path = "/erasures/{id}/receipt")
     ResponseEntity<String> receipt(@PathVariable String id) {
-        String receipt = views.receipt(views.require(id).id())
+        String receipt = erasures.requests()
+                .receipt(views.require(id).id())
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.WRONG_STATE, "Only a completed erasure has a receipt, and a dry run has none"));
         return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(receipt);

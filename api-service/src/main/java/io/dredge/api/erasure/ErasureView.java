@@ -46,6 +46,6 @@ public record ErasureView(
         List<String> notErased,
         @Nullable List<AffectedFile> files,
         @Nullable List<TableReport> tables,
-        List<ErasureWatchStore.Reappearance> returns,
+        List<ErasureWatchStore.Return> returns,
         @Nullable UUID repeatedAs,
         @Nullable String alert) {}

@@ -29,7 +29,7 @@ class OpenDsrCallbackSender {
     private static final int MOST_FAILURES = 180;
 
     private final OpenDsrStore callbacks;
-    private final SubjectRequestStore requests;
+    private final SubjectRequestService requests;
     private final OpenDsrSigner signer;
     private final OpenDsrProperties properties;
     private final Supplier<HttpClient> http = SingletonSupplier.of(() -> HttpClient.newBuilder()
@@ -38,7 +38,10 @@ class OpenDsrCallbackSender {
             .build());
 
     OpenDsrCallbackSender(
-            OpenDsrStore callbacks, SubjectRequestStore requests, OpenDsrSigner signer, OpenDsrProperties properties) {
+            OpenDsrStore callbacks,
+            SubjectRequestService requests,
+            OpenDsrSigner signer,
+            OpenDsrProperties properties) {
         this.callbacks = callbacks;
         this.requests = requests;
         this.signer = signer;

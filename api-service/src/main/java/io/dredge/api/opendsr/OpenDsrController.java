@@ -51,14 +51,14 @@ class OpenDsrController {
     private static final String STANDARD_TYPES = "controller_customer_id|email|android_id|ios_vendor_id"
             + "|(android|fire|ios|microsoft|roku)_advertising_id|(microsoft|roku)_publisher_id";
 
-    private final SubjectRequestStore requests;
+    private final SubjectRequestService requests;
     private final ErasureRequestService erasures;
     private final DeclarationStore declarations;
     private final OpenDsrSigner signer;
     private final OpenDsrProperties properties;
 
     OpenDsrController(
-            SubjectRequestStore requests,
+            SubjectRequestService requests,
             ErasureRequestService erasures,
             DeclarationStore declarations,
             OpenDsrSigner signer,

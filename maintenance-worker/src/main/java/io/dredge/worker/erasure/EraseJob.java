@@ -15,6 +15,7 @@ import io.dredge.core.job.JobType;
 import io.dredge.core.table.Table;
 import io.dredge.store.Json;
 import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
+import io.dredge.store.health.HealthStore;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.PartitionedJob;
 import io.micrometer.core.instrument.Counter;
@@ -54,10 +55,12 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
             @Nullable DistributedSearch check) {}
 
     private final ErasureJobServices services;
+    private final HealthStore health;
     private final Counter rows;
 
-    EraseJob(ErasureJobServices services, MeterRegistry meters) {
+    EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry meters) {
         this.services = services;
+        this.health = health;
         rows = meters.counter("dredge.erasure.rows");
     }
 
@@ -235,6 +238,8 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
         boolean whole = written.size() >= plan.holders();
         erasure.apply(new TableEvent.Committed(job.fence().job(), Share.byRequest(replaced), whole ? graceEnds : null));
         erasure.save(null);
+        // The job may not end for days, and the table is to be measured again before that.
+        health.afterJob(job.ref().key(), type());
         replaced.forEach(file -> file.rows().values().forEach(count -> rows.increment(count.doubleValue())));
     }
 

@@ -29,7 +29,7 @@ final class FileDescriptions {
             kind = Kind.UNFINISHED_UPLOAD;
         } else if (unreferenced.version() != null) {
             kind = Kind.OLD_VERSION;
-        } else if (!unreferenced.origin().equals(unreferenced.location())) {
+        } else if (unreferenced.isInTrash()) {
             kind = Kind.TRASH;
         }
         return of(unreferenced, kind, decision.holds(), decision.action());

@@ -30,7 +30,7 @@ record FinalCheck(TableErasureContext erasure) {
         Table table = erasure.job.reload();
         IdentitySearch search = erasure.search(table);
         if (!unchecked().coversAllFiles()) {
-            conclude(searchUnchecked(table, search, began));
+            conclude(checked(table.erasure().search(search, unchecked()), began));
             return Optional.empty();
         }
         return DistributedSearch.start(
@@ -95,7 +95,8 @@ record FinalCheck(TableErasureContext erasure) {
             // A file that was committed during the listing was not unreferenced.
             Instant began = erasure.now();
             Table table = erasure.job.reload();
-            result = searchUnchecked(table, erasure.search(table), began);
+            IdentitySearch search = erasure.search(table);
+            result = checked(table.erasure().search(search, unchecked()), began);
             if (!result.foundAnyone()) {
                 erasure.apply(new TableEvent.Verified(false));
             }
@@ -104,15 +105,6 @@ record FinalCheck(TableErasureContext erasure) {
                 result.foundAnyone()
                         ? new TableDoubts(erasure).matchesUnlessInDoubt(result).orElse(null)
                         : null);
-    }
-
-    private SearchResult searchUnchecked(Table table, IdentitySearch search, Instant began) {
-        SearchScope scope = unchecked();
-        return checked(
-                scope.coversAllFiles()
-                        ? table.erasure().searchThoroughly(search)
-                        : table.erasure().searchSince(search, scope.mark()),
-                began);
     }
 
     /** Everything the first time, and after that what has been added. */

@@ -22,8 +22,8 @@ record JobRecordScrubber(JobViews jobs, JobQueue queue) {
     /** Returns a job that names someone and still needs its options, if there is one. Nothing is changed then. */
     Optional<UUID> remove(BatchSubjects people, List<BatchTable> searched) {
         Set<String> names = new HashSet<>(people.subjects().types());
-        searched.forEach(
-                row -> row.erasure().scope().columns().forEach(column -> names.add(column.toLowerCase(Locale.ROOT))));
+        searched.forEach(table ->
+                table.erasure().scope().columns().forEach(column -> names.add(column.toLowerCase(Locale.ROOT))));
         SubjectTextMatcher text = new SubjectTextMatcher(people.subjects());
         Masker elsewhere = new Masker(text, names, false);
         Optional<UUID> unfinished = jobs.optionsOfUnfinished().stream()

@@ -1,10 +1,8 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.cleanup.TableFolder;
-import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
@@ -13,21 +11,15 @@ import io.dredge.core.erasure.state.AffectedFile.Action;
 import io.dredge.core.erasure.state.TableErasure;
 import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.table.TableRef;
-import io.dredge.storage.StoredFile;
-import io.dredge.storage.StoredVersion;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.table.ManagedTableStore;
 import io.dredge.tables.erasure.UnreferencedContent;
 import io.dredge.tables.erasure.UnreferencedFileSearch;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -62,20 +54,9 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
         if (!files.toDelete().isEmpty() && erasure.blockIfHeld()) {
             return;
         }
-        List<UnreferencedFile> toDelete =
-                files.toDelete().stream().map(Decision::unreferenced).toList();
         DeletionProgress done = erasure.services
                 .deleter()
-                .destroyInPurgedTable(
-                        erasure.job,
-                        erasure.batch.id(),
-                        toDelete.stream()
-                                .filter(unreferenced -> unreferenced.version() == null)
-                                .map(UnreferencedFile::location)
-                                .toList(),
-                        toDelete.stream()
-                                .flatMap(UnreferencedFileReview::asOldVersion)
-                                .toList());
+                .destroyInPurgedTable(erasure.job, erasure.batch.id(), files.filesToDelete(), files.versionsToDelete());
         boolean destroyed =
                 erasure.noteDestroyed(done, erasure.current().deletions().latest());
         List<AffectedFile> awaited =
@@ -100,14 +81,21 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
     private List<Decision> review(TableErasureContext erasure) {
         TableRef table = erasure.job.ref();
         TableFolder home = TableFolder.of(table.location());
-        List<UnreferencedFile> unreferencedFiles = list(home);
+        List<UnreferencedFile> unreferencedFiles = listing.list(
+                home,
+                any -> true,
+                new ReachableFiles(),
+                (origin, discarded) ->
+                        home.holds(origin) && OWN.matcher(home.relative(origin)).matches()
+                                ? UnreferencedFile.Kind.DISCARDED
+                                : UnreferencedFile.Kind.FOREIGN);
+        unreferencedFiles.removeIf(file -> file.location().endsWith("/")
+                || UnreferencedFileLister.checksummed(file.location()).isPresent());
         // Another table may have been made in the folder since.
         boolean alone = unreferencedFiles.stream()
-                .noneMatch(unreferenced -> unreferenced.version() == null
-                        && unreferenced.origin().equals(unreferenced.location())
-                        && MARKS_A_TABLE.matcher(unreferenced.location()).matches());
-        ReachableFiles theirs = new ReachableFiles();
-        listing.overlapping().walkSharing(table, List.of(home), theirs);
+                .noneMatch(file -> file.isInPlace()
+                        && MARKS_A_TABLE.matcher(file.location()).matches());
+        ReachableFiles theirs = listing.ofOtherTables(table, List.of(home));
         UnreferencedFileInspector inspector =
                 inspector(new IdentitySearch(erasure.people().subjects(), erasure.declaration()));
         Queue<Decision> decisions = new ConcurrentLinkedQueue<>();
@@ -143,34 +131,5 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
                                     new UnreferencedFileSearch(search, List.of()).findsSomeone(content.asParquet())),
                             people::distinctlyIn);
         });
-    }
-
-    private List<UnreferencedFile> list(TableFolder home) {
-        List<UnreferencedFile> unreferencedFiles = new ArrayList<>();
-        try (Stream<StoredFile> files = listing.storage().list(home.path());
-                Stream<StoredVersion> versions = listing.storage().listOldVersions(home.path())) {
-            files.forEach(file -> unreferencedFiles.add(
-                    unreferenced(home, Locations.canonical(file.location()), null, file.size(), file.modified())));
-            versions.forEach(old -> unreferencedFiles.add(
-                    unreferenced(home, old.location(), old.id(), old.deleteMarker() ? 0 : old.size(), old.modified())));
-        }
-        unreferencedFiles.removeIf(unreferenced -> unreferenced.location().endsWith("/")
-                || UnreferencedFileLister.checksummed(unreferenced.location()).isPresent());
-        return unreferencedFiles;
-    }
-
-    private static UnreferencedFile unreferenced(
-            TableFolder home, String location, @Nullable String version, long size, Instant modified) {
-        String origin = TrashLocations.entry(List.of(home), location)
-                .map(TrashLocations.Entry::original)
-                .orElse(location);
-        boolean own = home.holds(origin) && OWN.matcher(home.relative(origin)).matches();
-        return new UnreferencedFile(
-                location,
-                origin,
-                version,
-                size,
-                modified,
-                own ? UnreferencedFile.Kind.DISCARDED : UnreferencedFile.Kind.FOREIGN);
     }
 }

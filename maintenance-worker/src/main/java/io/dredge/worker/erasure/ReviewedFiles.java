@@ -4,13 +4,16 @@ import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.erasure.state.AffectedFile.Action;
+import io.dredge.storage.StoredVersion;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Unreferenced files, sorted by what Dredge has decided and what privacy officers have answered. */
 record ReviewedFiles(List<Decision> toDelete, List<Decision> awaited, List<Decision> kept) {
@@ -26,6 +29,20 @@ record ReviewedFiles(List<Decision> toDelete, List<Decision> awaited, List<Decis
             }
         }
         return files;
+    }
+
+    /** The locations whose current content is to go, without unfinished uploads. */
+    Set<String> filesToDelete() {
+        return toDelete.stream()
+                .filter(decision ->
+                        !decision.upload() && decision.unreferenced().version() == null)
+                .map(decision -> decision.unreferenced().location())
+                .collect(Collectors.toSet());
+    }
+
+    List<StoredVersion> versionsToDelete() {
+        return UnreferencedFileReview.oldVersions(
+                toDelete.stream().map(Decision::unreferenced).toList());
     }
 
     /** How many of the kept files hold each request's people. */

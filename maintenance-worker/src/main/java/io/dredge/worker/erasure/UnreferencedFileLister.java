@@ -7,7 +7,8 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.erasure.UnreferencedFile;
-import io.dredge.core.table.Table;
+import io.dredge.core.erasure.UnreferencedFile.Kind;
+import io.dredge.core.table.TableRef;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.StoredVersion;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,46 +33,55 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
     /** @param shared another table lives among the table's files, so none of the others is known to be a leftover */
     record Listing(List<UnreferencedFile> unreferencedFiles, List<UnreferencedFile> uploads, boolean shared) {}
 
+    /** Tells what kind of file lies at a location. */
+    interface Classifier {
+        /** @param discarded it is in the trash, or an old version */
+        Kind kindOf(String origin, boolean discarded);
+    }
+
     Listing list(TableLayout layout, ReachableFiles reachable) {
-        List<UnreferencedFile> unreferencedFiles = new ArrayList<>();
+        List<UnreferencedFile> files = new ArrayList<>();
         List<UnreferencedFile> uploads = new ArrayList<>();
         for (TableFolder folder : layout.folders()) {
-            try (Stream<StoredFile> files = storage.list(folder.path())) {
-                files.forEach(file -> {
-                    String location = Locations.canonical(file.location());
-                    if (folder.holds(location) && !location.endsWith("/") && !reachable.contains(location)) {
-                        unreferencedFiles.add(
-                                unreferenced(layout, folder, location, null, file.size(), file.modified()));
-                    }
-                });
-            }
-            try (Stream<StoredVersion> versions = storage.listOldVersions(folder.path())) {
-                versions.filter(old -> folder.holds(old.location()))
-                        .map(old -> unreferenced(
-                                layout,
-                                folder,
-                                old.location(),
-                                old.id(),
-                                old.deleteMarker() ? 0 : old.size(),
-                                old.modified()))
-                        .forEach(unreferencedFiles::add);
-            }
+            Classifier kinds = (origin, discarded) -> kindOf(layout, folder, origin, discarded);
+            files.addAll(list(folder, folder::holds, reachable, kinds));
             storage.listUnfinishedUploads(folder.path()).stream()
                     .filter(upload -> folder.exclusive() && folder.holds(upload.location()))
-                    .map(upload -> unreferenced(layout, folder, upload.location(), null, 0, upload.started()))
-                    .forEach(uploads::add);
+                    .forEach(upload -> uploads.add(file(folder, kinds, upload.location(), null, 0, upload.started())));
         }
-        boolean shared = unreferencedFiles.stream()
-                .anyMatch(unreferenced -> unreferenced.version() == null
-                        && unreferenced.origin().equals(unreferenced.location())
-                        && layout.marksAnotherTable(unreferenced.location()));
-        return new Listing(unreferencedFiles, uploads, shared);
+        boolean shared = files.stream().anyMatch(file -> file.isInPlace() && layout.marksAnotherTable(file.location()));
+        return new Listing(files, uploads, shared);
+    }
+
+    /** A folder's files that are not reachable, and the old versions of all its files. */
+    List<UnreferencedFile> list(
+            TableFolder folder, Predicate<String> within, ReachableFiles reachable, Classifier kinds) {
+        List<UnreferencedFile> found = new ArrayList<>();
+        try (Stream<StoredFile> files = storage.list(folder.path())) {
+            files.forEach(file -> {
+                String location = Locations.canonical(file.location());
+                if (within.test(location) && !location.endsWith("/") && !reachable.contains(location)) {
+                    found.add(file(folder, kinds, location, null, file.size(), file.modified()));
+                }
+            });
+        }
+        try (Stream<StoredVersion> versions = storage.listOldVersions(folder.path())) {
+            versions.filter(old -> within.test(old.location()))
+                    .forEach(old -> found.add(file(
+                            folder,
+                            kinds,
+                            old.location(),
+                            old.id(),
+                            old.deleteMarker() ? 0 : old.size(),
+                            old.modified())));
+        }
+        return found;
     }
 
     /** The files of the other managed tables that write in the same places. They answer for their own people. */
-    ReachableFiles ofOtherTables(Table table) {
+    ReachableFiles ofOtherTables(TableRef table, List<TableFolder> folders) {
         ReachableFiles theirs = new ReachableFiles();
-        overlapping.walkSharing(table.ref(), table.cleanup().layout().folders(), theirs);
+        overlapping.walkSharing(table, folders, theirs);
         return theirs;
     }
 
@@ -86,30 +97,30 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
         return PARTIAL.matcher(name).matches();
     }
 
-    private static boolean isOwn(TableLayout layout, String location) {
-        return layout.isOwn(checksummed(location).orElse(location))
-                || isPartial(Locations.name(location))
-                || location.endsWith("/")
-                || MirrorLocations.versionOf(layout.folders(), location).isPresent();
+    private static Kind kindOf(TableLayout layout, TableFolder folder, String origin, boolean discarded) {
+        boolean own = layout.isOwn(checksummed(origin).orElse(origin))
+                || isPartial(Locations.name(origin))
+                || origin.endsWith("/")
+                || MirrorLocations.versionOf(layout.folders(), origin).isPresent();
+        if (!own) {
+            return Kind.FOREIGN;
+        } else if (discarded) {
+            return Kind.DISCARDED;
+        }
+        return layout.isHidden(folder.relative(origin)) ? Kind.HIDDEN : Kind.UNREFERENCED;
     }
 
-    private static UnreferencedFile unreferenced(
-            TableLayout layout,
+    private static UnreferencedFile file(
             TableFolder folder,
+            Classifier kinds,
             String location,
             @Nullable String version,
             long size,
             Instant modified) {
         Optional<String> trashed =
                 TrashLocations.entry(List.of(folder), location).map(TrashLocations.Entry::original);
-        UnreferencedFile.Kind kind = UnreferencedFile.Kind.UNREFERENCED;
-        if (!isOwn(layout, trashed.orElse(location))) {
-            kind = UnreferencedFile.Kind.FOREIGN;
-        } else if (trashed.isPresent() || version != null) {
-            kind = UnreferencedFile.Kind.DISCARDED;
-        } else if (layout.isHidden(folder.relative(location))) {
-            kind = UnreferencedFile.Kind.HIDDEN;
-        }
-        return new UnreferencedFile(location, trashed.orElse(location), version, size, modified, kind);
+        String origin = trashed.orElse(location);
+        Kind kind = kinds.kindOf(origin, trashed.isPresent() || version != null);
+        return new UnreferencedFile(location, origin, version, size, modified, kind);
     }
 }

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -130,7 +129,7 @@ final class UnreferencedFileReview {
     /** Where other tables may write, only what this table put in its trash is known to be its own. */
     private static boolean isOwn(UnreferencedFile unreferenced, TableLayout layout, boolean shared) {
         return unreferenced.kind() != UnreferencedFile.Kind.FOREIGN
-                && (isInTrash(unreferenced)
+                && (unreferenced.isInTrash()
                         || (!shared
                                 && TableFolder.holding(layout.folders(), unreferenced.location())
                                         .filter(TableFolder::exclusive)
@@ -184,7 +183,8 @@ final class UnreferencedFileReview {
         if (decisions.stream().noneMatch(decision -> decision.action() == Action.ASK)) {
             return decisions;
         }
-        ReachableFiles theirs = listing.ofOtherTables(table);
+        ReachableFiles theirs =
+                listing.ofOtherTables(table.ref(), table.cleanup().layout().folders());
         return decisions.stream()
                 .filter(decision -> decision.action() != Action.ASK
                         || decision.unreferenced().version() != null
@@ -192,20 +192,11 @@ final class UnreferencedFileReview {
                 .toList();
     }
 
-    private static List<StoredVersion> oldVersions(List<UnreferencedFile> unreferencedFiles) {
-        return unreferencedFiles.stream()
-                .flatMap(UnreferencedFileReview::asOldVersion)
+    static List<StoredVersion> oldVersions(List<UnreferencedFile> files) {
+        return files.stream()
+                .flatMap(file -> Stream.ofNullable(file.version())
+                        .map(id -> new StoredVersion(file.location(), id, file.size(), file.modified(), false)))
                 .toList();
-    }
-
-    static Stream<StoredVersion> asOldVersion(UnreferencedFile unreferenced) {
-        return Stream.ofNullable(unreferenced.version())
-                .map(id -> new StoredVersion(
-                        unreferenced.location(), id, unreferenced.size(), unreferenced.modified(), false));
-    }
-
-    private static boolean isInTrash(UnreferencedFile unreferenced) {
-        return !Objects.equals(unreferenced.origin(), unreferenced.location());
     }
 
     private boolean isOlder(UnreferencedFile unreferenced, Duration age) {

@@ -102,7 +102,7 @@ final class UnreferencedFileSweep {
                                         subjects, erasure.declaration().withoutLinks())));
                 return removeFolders(table, files.kept());
             }
-            if (!destroy(toDelete)) {
+            if (!destroy(files)) {
                 return false;
             }
         }
@@ -123,10 +123,7 @@ final class UnreferencedFileSweep {
 
     /** Takes the files that turn out to be a writer's after all off the list, and returns them. */
     private static List<Decision> withdrawUnlessRetired(Erasable table, List<Decision> toDelete) {
-        Predicate<Decision> inPlace = decision -> decision.unreferenced().version() == null
-                && decision.unreferenced()
-                        .origin()
-                        .equals(decision.unreferenced().location())
+        Predicate<Decision> inPlace = decision -> decision.unreferenced().isInPlace()
                 && (decision.holds() || decision.unreferenced().kind() != UnreferencedFile.Kind.HIDDEN);
         Set<String> files = locations(toDelete, inPlace);
         if (files.isEmpty() || table.retire(files)) {
@@ -140,14 +137,13 @@ final class UnreferencedFileSweep {
         return withdrawn;
     }
 
-    private boolean destroy(List<Decision> toDelete) {
+    private boolean destroy(ReviewedFiles files) {
+        List<Decision> toDelete = files.toDelete();
         Set<String> uploads = locations(toDelete, Decision::upload);
         if (!uploads.isEmpty()) {
             erasure.services.deleter().abortUploads(erasure.job, upload -> uploads.contains(upload.location()));
         }
-        Set<String> present = locations(
-                toDelete,
-                decision -> !decision.upload() && decision.unreferenced().version() == null);
+        Set<String> present = files.filesToDelete();
         List<String> survivors =
                 present.stream().filter(scheduled::contains).sorted().toList();
         scheduled.addAll(present);
@@ -157,15 +153,7 @@ final class UnreferencedFileSweep {
                         .anyMatch(decision -> decision.holds()
                                 && decision.unreferenced().kind() == UnreferencedFile.Kind.UNREFERENCED);
         erasure.scheduleDestruction(present, read ? erasure.endOfGrace(erasure.now()) : Instant.EPOCH);
-        erasure.services
-                .deleter()
-                .scheduleOldVersions(
-                        erasure.job,
-                        erasure.batch.id(),
-                        toDelete.stream()
-                                .map(Decision::unreferenced)
-                                .flatMap(UnreferencedFileReview::asOldVersion)
-                                .toList());
+        erasure.services.deleter().scheduleOldVersions(erasure.job, erasure.batch.id(), files.versionsToDelete());
         if (!erasure.destroy()) {
             return false;
         }

@@ -1,5 +1,6 @@
 package io.dredge.worker.health;
 
+import io.dredge.core.job.JobType;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
 import io.dredge.service.health.TableInspector;
@@ -111,7 +112,7 @@ class HealthMonitor {
             inspector.forget(job.tableKey());
         }
         // The scheduler does this for its own jobs, as it records their ends.
-        if (!job.dryRun() && job.origin() != JobOrigin.SCHEDULER) {
+        if (!job.dryRun() && !JobType.ERASURE_SEARCH.is(job.type()) && job.origin() != JobOrigin.SCHEDULER) {
             store.afterJob(job.tableKey(), job.type());
         }
         woken.set(true);

@@ -22,4 +22,13 @@ public record UnreferencedFile(
         /** In the trash, or an old version: no writer can commit it. */
         DISCARDED
     }
+
+    public boolean isInTrash() {
+        return !origin.equals(location);
+    }
+
+    /** Whether it lies where it was written, as that object's current version. */
+    public boolean isInPlace() {
+        return version == null && !isInTrash();
+    }
 }

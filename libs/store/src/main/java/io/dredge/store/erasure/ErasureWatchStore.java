@@ -24,7 +24,7 @@ public record ErasureWatchStore(JdbcClient jdbc, IdentityVault vault) {
     /** A table that has files to check, from its mark on. */
     public record Watch(TableRef table, long commits, long mark, Instant markedAt) {}
 
-    public record Reappearance(String table, long rows, Instant foundAt) {}
+    public record Return(String table, long rows, Instant foundAt) {}
 
     public void endExpiredWatches() {
         jdbc.sql("update erasure set hashes = null where hashes is not null and watch_until < now()")
@@ -123,10 +123,10 @@ public record ErasureWatchStore(JdbcClient jdbc, IdentityVault vault) {
                 .update();
     }
 
-    public List<Reappearance> reappearances(UUID request) {
+    public List<Return> reappearances(UUID request) {
         return jdbc.sql("""
                         select t.id as table, rows, found_at from erasure_return join managed_table t on key = table_key
-                        where erasure_id = ? order by found_at""").param(request).query(Reappearance.class).list();
+                        where erasure_id = ? order by found_at""").param(request).query(Return.class).list();
     }
 
     /** Counts the completed requests whose person has come back, and has not been erased again. */

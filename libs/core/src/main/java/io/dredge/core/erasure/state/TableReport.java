@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +60,11 @@ public record TableReport(
     }
 
     public static TableReport of(TableErasure table, UUID request) {
+        return of(table, request, List.of());
+    }
+
+    /** @param left what was found under wider declarations before the request joined this batch, and is not erased */
+    public static TableReport of(TableErasure table, UUID request, List<TableFinding> left) {
         Share gone = table.commits().removed().values().stream()
                 .map(shares -> shares.getOrDefault(request, Share.NONE))
                 .reduce(Share.NONE, Share::plus);
@@ -78,7 +82,7 @@ public record TableReport(
                 stepOf(table),
                 table.scope().declaration().blanked().isEmpty() ? "delete" : "blank",
                 table.scope().columns(),
-                Share.largest(table.findingsOf(request)),
+                Share.largest(left.isEmpty() ? table.findingsOf(request) : left),
                 gone.rows(),
                 gone.currentRows(),
                 gone.files(),
@@ -93,7 +97,7 @@ public record TableReport(
                 checked == null ? List.of() : checked.versions(),
                 checked == null ? 0 : checked.files(),
                 table.sweep().notes(),
-                notErased(table, request));
+                notErased(table, request, left));
     }
 
     private static Step stepOf(TableErasure table) {
@@ -107,8 +111,9 @@ public record TableReport(
         return table.hasEnded() ? Step.DONE : Step.CHECKING;
     }
 
-    private static List<String> notErased(TableErasure table, UUID request) {
+    private static List<String> notErased(TableErasure table, UUID request, List<TableFinding> left) {
         Set<String> statements = new LinkedHashSet<>();
+        left.forEach(earlier -> earlier.leftBy(table.findingOf(request)).ifPresent(statements::add));
         for (WithdrawnFindings earlier : table.findings().withdrawals()) {
             if (earlier.uncounted()) {
                 statements.add(WITHDRAWN);
@@ -150,29 +155,6 @@ public record TableReport(
                 0,
                 List.of(),
                 List.of(WITHDRAWN));
-    }
-
-    /** This report, for a table in which the person had been found under a wider declaration. */
-    public TableReport narrowed(Share foundBefore, List<String> left) {
-        return new TableReport(
-                table,
-                step,
-                action,
-                columns,
-                foundBefore,
-                rowsRemoved,
-                currentRowsRemoved,
-                filesRewritten,
-                filesDestroyed,
-                losses,
-                obstacle,
-                waitsUntil,
-                destroyedAt,
-                checkedAt,
-                versionsChecked,
-                filesChecked,
-                notes,
-                Stream.concat(left.stream(), notErased.stream()).distinct().toList());
     }
 
     /** What the reports say was not erased, each statement with its table. */

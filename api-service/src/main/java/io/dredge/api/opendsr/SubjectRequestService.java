@@ -23,7 +23,7 @@ import org.springframework.stereotype.Component;
 
 /** Ties the ids that controllers choose to erasures. */
 @Component
-record SubjectRequestStore(
+record SubjectRequestService(
         OpenDsrStore store, ErasureRequestService erasures, ErasureViews views, Secrets secrets, Clock clock) {
 
     /** The same request again gets the same erasure, since a controller resends one whose answer it lost. */
