@@ -2,18 +2,14 @@ package io.dredge.worker;
 
 import io.dredge.service.startup.ServiceConfiguration;
 import io.dredge.service.startup.ServiceLauncher;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
-import org.springframework.context.annotation.ComponentScan;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.FullyQualifiedAnnotationBeanNameGenerator;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.PropertySource;
 
 /** The scheduler and the jobs. It serves health probes and metrics only. */
-@Configuration(proxyBeanMethods = false)
-@EnableAutoConfiguration
-@ComponentScan(nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
+@SpringBootApplication(proxyBeanMethods = false, nameGenerator = FullyQualifiedAnnotationBeanNameGenerator.class)
 @ConfigurationPropertiesScan
 @Import(ServiceConfiguration.class)
 @PropertySource("classpath:dredge-worker.properties")

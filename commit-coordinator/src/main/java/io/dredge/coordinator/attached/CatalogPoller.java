@@ -58,26 +58,22 @@ class CatalogPoller implements DisposableBean {
 
     @Scheduled(fixedDelay = 500)
     void tick() {
-        try {
-            List<PollState> states = attachments.pollStates();
-            up.register(
-                    states.stream()
-                            .filter(state -> state.name() != null)
-                            .<MultiGauge.Row<?>>map(state -> MultiGauge.Row.of(
-                                    Tags.of("catalog", String.valueOf(state.name())), state.up() ? 1 : 0))
-                            .toList(),
-                    true);
-            // First, because a catalog that is attached again under its name needs the same ids.
-            states.stream().filter(state -> state.name() == null).forEach(state -> discovery.forgetAll(state.key()));
-            running.forEach(attachments::renewLease);
-            for (PollState state : states) {
-                if (state.due() && !running.contains(state.key()) && attachments.takeLease(state.key())) {
-                    running.add(state.key());
-                    threads.execute(() -> poll(state.key()));
-                }
+        List<PollState> states = attachments.pollStates();
+        up.register(
+                states.stream()
+                        .filter(state -> state.name() != null)
+                        .<MultiGauge.Row<?>>map(state ->
+                                MultiGauge.Row.of(Tags.of("catalog", String.valueOf(state.name())), state.up() ? 1 : 0))
+                        .toList(),
+                true);
+        // First, because a catalog that is attached again under its name needs the same ids.
+        states.stream().filter(state -> state.name() == null).forEach(state -> discovery.forgetAll(state.key()));
+        running.forEach(attachments::renewLease);
+        for (PollState state : states) {
+            if (state.due() && !running.contains(state.key()) && attachments.takeLease(state.key())) {
+                running.add(state.key());
+                threads.execute(() -> poll(state.key()));
             }
-        } catch (DataAccessException e) {
-            LOG.debug("Attached catalogs are not polled while PostgreSQL fails", FailureClassifier.forLog(e));
         }
     }
 

@@ -11,7 +11,6 @@ import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
-import io.dredge.coordinator.table.MetadataUpdateApplier;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
@@ -108,7 +107,7 @@ record TableCreator(
                         TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
                 .orElseGet(TableMetadata::buildFromEmpty);
         TableMetadata metadata =
-                MetadataUpdateApplier.apply(request.updates(), update -> update.applyTo(builder), builder::build);
+                MetadataFiles.applyUpdates(request.updates(), update -> update.applyTo(builder), builder::build);
         if (metadata.location() == null) {
             throw new IllegalArgumentException("A new table needs a set-location update");
         }

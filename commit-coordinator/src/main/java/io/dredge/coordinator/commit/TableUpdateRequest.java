@@ -1,7 +1,7 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.table.AppendOnlyDeclaration;
-import io.dredge.coordinator.table.MetadataUpdateApplier;
+import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.store.commit.CommitEvent;
@@ -76,7 +76,7 @@ record TableUpdateRequest(
         TableMetadata.Builder builder = TableMetadata.buildFrom(base);
         TableMetadata next;
         try {
-            next = MetadataUpdateApplier.apply(request.updates(), update -> update.applyTo(builder), builder::build);
+            next = MetadataFiles.applyUpdates(request.updates(), update -> update.applyTo(builder), builder::build);
         } catch (RetryableValidationException e) {
             throw new CommitFailedException(e, "Validation failed, please retry: %s", e.getMessage());
         }

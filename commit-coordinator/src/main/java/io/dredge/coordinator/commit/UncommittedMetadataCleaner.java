@@ -2,7 +2,6 @@ package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
-import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.commit.PendingCommitStore;
 import io.dredge.store.commit.RequestOutcomeStore;
 import java.time.Duration;
@@ -16,8 +15,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -27,7 +24,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 class UncommittedMetadataCleaner {
-    private static final Logger LOG = LoggerFactory.getLogger(UncommittedMetadataCleaner.class);
 
     /** A record that has not been renewed for this long is that of a coordinator which has stopped. */
     private static final Duration LEASE = Duration.ofSeconds(30);
@@ -134,23 +130,14 @@ class UncommittedMetadataCleaner {
     /** Apart from the sweep, which slow storage delays just when commits are slow. */
     @Scheduled(initialDelay = 5, fixedDelay = 5, timeUnit = TimeUnit.SECONDS)
     void renew() {
-        if (underWay.isEmpty()) {
-            return;
-        }
-        try {
+        if (!underWay.isEmpty()) {
             records.renew(underWay);
-        } catch (RuntimeException e) {
-            LOG.debug("The records of commits under way could not be renewed", FailureClassifier.forLog(e));
         }
     }
 
     @Scheduled(initialDelay = 1, fixedDelay = 10, timeUnit = TimeUnit.SECONDS)
     void sweep() {
-        try {
-            sweep(LEASE);
-        } catch (RuntimeException e) {
-            LOG.debug("The files of abandoned commits wait for the next sweep", FailureClassifier.forLog(e));
-        }
+        sweep(LEASE);
     }
 
     void sweep(Duration olderThan) {

@@ -1,6 +1,7 @@
 package io.dredge.coordinator.delta;
 
 import io.dredge.coordinator.queue.CommitConflictException;
+import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.commit.JobFence;
@@ -97,12 +98,6 @@ record DeltaLogAppender(
                 });
     }
 
-    Optional<ManagedTableRow> retire(
-            ManagedTableRow table, TableTurns turns, List<String> files, @Nullable JobFence fence, String by) {
-        Change change = new Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by);
-        return commit(table, turns, change, () -> retired.add(table.key(), files));
-    }
-
     void requireNotRetired(ManagedTableRow table, ProposedLogEntry entry) {
         try {
             if (table.hasRetiredFiles()) {
@@ -112,6 +107,15 @@ record DeltaLogAppender(
             // As a lost race, it would be sent again unchanged.
             throw new DredgeException(ErrorCode.WRONG_STATE, String.valueOf(e.getMessage()), e);
         }
+    }
+
+    /** Bars files from all later commits, unless a commit has come since an erasure saw that none names them. */
+    QueuedCommit retirement(long nextVersion, List<String> files, @Nullable JobFence fence, String by) {
+        Change change = new Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by);
+        return table -> {
+            requireNext(table, nextVersion, null);
+            return Optional.of(turns -> commit(table, turns, change, () -> retired.add(table.key(), files)));
+        };
     }
 
     private Optional<ManagedTableRow> commit(ManagedTableRow table, TableTurns turns, Change change, Runnable work) {

@@ -18,7 +18,6 @@ import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.security.RouteRule;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
-import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -48,8 +47,7 @@ record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender
                         call -> submit(
                                 call,
                                 call.uuid("key"),
-                                new DeltaFileRetirement(
-                                        logs,
+                                logs.retirement(
                                         version(call),
                                         List.of(call.body(String[].class)),
                                         call.fence(),
@@ -98,14 +96,7 @@ record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender
     }
 
     private static ProposedLogEntry entry(CatalogRequest call, ManagedTableRow table) {
-        try {
-            return ProposedLogEntry.parse(
-                    TableFolder.of(table.location()).path(),
-                    version(call),
-                    call.request().servletRequest().getInputStream().readAllBytes());
-        } catch (IOException e) {
-            throw new DredgeException(ErrorCode.INVALID_REQUEST, "The request's body was cut short", e);
-        }
+        return ProposedLogEntry.parse(TableFolder.of(table.location()).path(), version(call), call.bytes());
     }
 
     private static long version(CatalogRequest call) {

@@ -8,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** A request to change one table, in any format. */
 public interface QueuedCommit {
     /** What stays the same when the writer tries again. Null for a commit that takes no turns and waits for nobody. */
-    @Nullable
-    String writer();
+    default @Nullable String writer() {
+        return null;
+    }
 
     /** The application that sent it, if its statements fail when files that they read are rewritten. */
     default @Nullable String rowLevelWriter() {

@@ -11,6 +11,7 @@ import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.security.RouteAccess;
 import io.dredge.store.catalog.CatalogNames;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URLDecoder;
 import java.util.Optional;
 import java.util.UUID;
@@ -18,6 +19,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.serializer.Deserializer;
 import org.springframework.web.servlet.function.ServerRequest;
 
 /** One request to the catalog. */
@@ -82,8 +84,16 @@ public record CatalogRequest(ServerRequest request) {
     }
 
     public <T> T body(Class<T> type) {
+        return read(body -> CatalogJson.read(body, type));
+    }
+
+    public byte[] bytes() {
+        return read(InputStream::readAllBytes);
+    }
+
+    private <T> T read(Deserializer<T> reader) {
         try {
-            return CatalogJson.read(request.servletRequest().getInputStream(), type);
+            return reader.deserialize(request.servletRequest().getInputStream());
         } catch (IOException e) {
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "The request's body was cut short", e);
         }

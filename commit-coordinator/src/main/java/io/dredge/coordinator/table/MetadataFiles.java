@@ -23,10 +23,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
@@ -153,6 +156,16 @@ public class MetadataFiles {
                 next,
                 UUID.randomUUID(),
                 extension);
+    }
+
+    /** Iceberg's builders report some incomplete or misplaced updates as faults of their own; they are the client's. */
+    public static <T> T applyUpdates(List<MetadataUpdate> updates, Consumer<MetadataUpdate> apply, Supplier<T> build) {
+        try {
+            updates.forEach(apply);
+            return build.get();
+        } catch (NullPointerException | UnsupportedOperationException | IllegalStateException e) {
+            throw new IllegalArgumentException("The updates do not give valid metadata: " + e.getMessage(), e);
+        }
     }
 
     private static TableMetadataParser.Codec codecOf(TableMetadata metadata) {

@@ -3,7 +3,6 @@ package io.dredge.coordinator.table;
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.coordinator.delta.ShallowCloneRecorder;
 import io.dredge.coordinator.namespace.LocationAllocator;
-import io.dredge.coordinator.rest.ListingPage;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
@@ -25,7 +24,6 @@ import io.dredge.store.table.TableDirectory;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -53,11 +51,6 @@ public record TableRegistry(
         return rows.findMirrored(name).isPresent()
                 ? new ForbiddenException("%s is read-only in this catalog: change it in its own format", name)
                 : new NoSuchTableException("Table does not exist: %s", name);
-    }
-
-    List<String> list(Namespace namespace, ListingPage page) {
-        namespaces.require(namespace);
-        return directory.names(namespace, page.after(), page.limit());
     }
 
     /** Refuses what {@link #add} would refuse, before any file is written. */

@@ -7,9 +7,16 @@ import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.ListingPage;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.table.TableLoader;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
+import io.dredge.iceberg.mirror.IcebergMirrorWriter;
+import io.dredge.storage.Storage;
+import io.dredge.store.catalog.NamespaceStore;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.TableDirectory;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,7 +37,10 @@ record TableRoutes(
         ManagedTableStore rows,
         MetadataFiles files,
         RemoteSigning signing,
-        IcebergMirrorLoader mirrors,
+        TableDirectory directory,
+        TableLoader tables,
+        Storage storage,
+        NamespaceStore namespaces,
         CatalogAuditor audit)
         implements CatalogRoutes {
     private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
@@ -39,14 +49,16 @@ record TableRoutes(
     public void addTo(CatalogRouter router) {
         router.plain(Endpoint.V1_LIST_TABLES, call -> {
                     ListingPage page = ListingPage.of(call);
-                    return page.identifiers(call.namespace(), registry.list(call.namespace(), page));
+                    namespaces.require(call.namespace());
+                    return page.identifiers(
+                            call.namespace(), directory.names(call.namespace(), page.after(), page.limit()));
                 })
                 .plain(Endpoint.V1_TABLE_EXISTS, CatalogResponse.after(call -> readable(call.identifier())))
                 .plain(Endpoint.V1_LOAD_TABLE, call -> {
                     ManagedTableRow table = readable(call.identifier());
                     Map<String, String> config = signing.config(call, call.identifier(), table.location());
                     return table.metadataLocation() == null
-                            ? mirrors.load(table).reply(false, config)
+                            ? mirror(table).reply(false, config)
                             : load(call, table, config);
                 })
                 .once(Endpoint.V1_RENAME_TABLE, CatalogResponse.after(this::rename))
@@ -65,6 +77,19 @@ record TableRoutes(
                 .once(
                         Endpoint.create("DELETE", BY_KEY),
                         CatalogResponse.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
+    }
+
+    /** Describes a connected Delta or Hudi table to the catalog's readers. */
+    private MetadataFile mirror(ManagedTableRow table) {
+        try {
+            return MetadataFile.of(new IcebergMirrorWriter(storage).of(tables.load(directory.require(table.id()))));
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.UNSUPPORTED && e.code() != ErrorCode.TABLE_NOT_MAINTAINABLE) {
+                throw e;
+            }
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED, table.id() + " cannot be read as an Iceberg table: " + e.getMessage(), e);
+        }
     }
 
     private ManagedTableRow readable(TableIdentifier name) {

@@ -10,7 +10,6 @@ import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.ListingPage;
 import io.dredge.coordinator.table.MetadataFiles;
-import io.dredge.coordinator.table.MetadataUpdateApplier;
 import io.dredge.core.access.Caller;
 import io.dredge.storage.Storage;
 import io.dredge.store.catalog.CatalogNames;
@@ -129,7 +128,7 @@ record ViewRoutes(
         request.requirements().forEach(requirement -> requirement.validate(base));
         ViewMetadata.Builder builder = ViewMetadata.buildFrom(base);
         ViewMetadata next =
-                MetadataUpdateApplier.apply(request.updates(), update -> update.applyTo(builder), builder::build);
+                MetadataFiles.applyUpdates(request.updates(), update -> update.applyTo(builder), builder::build);
         if (next.changes().isEmpty()) {
             return base;
         }

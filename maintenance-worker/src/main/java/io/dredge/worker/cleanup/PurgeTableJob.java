@@ -10,13 +10,14 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
 import io.dredge.core.table.CleanupPreconditions;
-import io.dredge.service.cleanup.DroppedTables;
 import io.dredge.service.cleanup.TrashContents;
 import io.dredge.store.cleanup.DeletionLists;
 import io.dredge.store.cleanup.DeletionReason;
 import io.dredge.store.cleanup.PendingDeletion;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.table.TableDirectory;
 import io.dredge.store.table.TableDirectory.Drop;
+import io.dredge.tables.CoordinatorApi;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.SimpleJob;
 import java.time.Duration;
@@ -42,7 +43,8 @@ class PurgeTableJob implements SimpleJob {
             ErrorCode.NEEDS_CONFIRMATION,
             ErrorCode.TABLE_NOT_MAINTAINABLE);
 
-    private final DroppedTables dropped;
+    private final TableDirectory directory;
+    private final CoordinatorApi coordinator;
     private final FileDeleter deleter;
     private final DeletionLists lists;
     private final OrphanFinder orphans;
@@ -52,13 +54,15 @@ class PurgeTableJob implements SimpleJob {
     record Purge(@Nullable String filesLeftBecause) {}
 
     PurgeTableJob(
-            DroppedTables dropped,
+            TableDirectory directory,
+            CoordinatorApi coordinator,
             FileDeleter deleter,
             DeletionLists lists,
             OrphanFinder orphans,
             TrashContents trash,
             LegalHolds holds) {
-        this.dropped = dropped;
+        this.directory = directory;
+        this.coordinator = coordinator;
         this.deleter = deleter;
         this.lists = lists;
         this.orphans = orphans;
@@ -85,7 +89,7 @@ class PurgeTableJob implements SimpleJob {
         } else {
             report.put("filesLeftBecause", purge.filesLeftBecause());
         }
-        dropped.forget(table, job.fence());
+        coordinator.call("DELETE", "/" + table, job.fence(), "");
         return report;
     }
 
@@ -93,7 +97,8 @@ class PurgeTableJob implements SimpleJob {
     private Purge plan(JobContext job) {
         UUID table = job.ref().key();
         holds.requireNone(table);
-        Drop drop = dropped.finalDrop(table)
+        Drop drop = directory
+                .finalDrop(table)
                 .orElseThrow(() ->
                         new DredgeException(ErrorCode.WRONG_STATE, job.ref().id() + " is not due to be purged"));
         Optional<String> left = Optional.empty();

@@ -1,7 +1,6 @@
 package io.dredge.worker.health;
 
 import io.dredge.core.policy.PolicySet;
-import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.health.FleetFigures;
 import io.dredge.store.policy.PolicyStore;
 import io.dredge.store.table.TableDirectory;
@@ -16,9 +15,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -28,7 +24,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public class FleetMetrics {
-    private static final Logger LOG = LoggerFactory.getLogger(FleetMetrics.class);
 
     private static final List<String> PER_TABLE = Stream.concat(
                     Stream.of("score", "commits", "conflicts"), FleetFigures.SUMMED.stream())
@@ -67,12 +62,8 @@ public class FleetMetrics {
 
     @Scheduled(fixedDelay = 5_000)
     public synchronized void refresh() {
-        try {
-            refreshTotals();
-            refreshTables();
-        } catch (DataAccessException e) {
-            LOG.debug("The fleet's metrics keep their last values", FailureClassifier.forLog(e));
-        }
+        refreshTotals();
+        refreshTables();
     }
 
     private void refreshTotals() {

@@ -1,7 +1,6 @@
 package io.dredge.worker.scheduling;
 
 import io.dredge.core.scheduling.Decision;
-import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.schedule.ScheduleStore;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,28 +10,24 @@ import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Value;
-import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Shows what the last pass found, whichever worker ran it. */
 @Component
 class SchedulerMetrics {
-    private static final Logger LOG = LoggerFactory.getLogger(SchedulerMetrics.class);
 
-    private final ScheduleStore schedulingStates;
+    private final ScheduleStore schedule;
     private final Instant started;
     private volatile ScheduleStore.LastPass last = new ScheduleStore.LastPass(0, null, Map.of(), 0);
 
     SchedulerMetrics(
-            ScheduleStore schedulingStates,
+            ScheduleStore schedule,
             Clock clock,
             MeterRegistry meters,
             @Value("${dredge.scheduler.enabled:true}") boolean enabled) {
-        this.schedulingStates = schedulingStates;
+        this.schedule = schedule;
         started = clock.instant();
         for (Decision.State state : Decision.State.values()) {
             Gauge.builder("dredge.scheduler.jobs", () -> last.states().getOrDefault(state, 0))
@@ -51,10 +46,6 @@ class SchedulerMetrics {
 
     @Scheduled(fixedDelay = 2_000)
     void refresh() {
-        try {
-            last = schedulingStates.lastPass();
-        } catch (DataAccessException e) {
-            LOG.debug("The scheduler's metrics keep their last values", FailureClassifier.forLog(e));
-        }
+        last = schedule.lastPass();
     }
 }

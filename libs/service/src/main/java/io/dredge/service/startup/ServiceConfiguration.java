@@ -1,15 +1,21 @@
 package io.dredge.service.startup;
 
+import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.service.DredgeProperties;
 import io.dredge.service.attached.RoutedStorage;
 import io.dredge.service.attached.StorageClaims;
+import io.dredge.service.errors.FailureClassifier;
 import io.dredge.storage.S3WriteOptions;
 import io.dredge.storage.Storage;
 import io.dredge.store.Secrets;
 import java.time.Clock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.task.ThreadPoolTaskSchedulerCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Configuration;
@@ -25,6 +31,17 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 @ConfigurationPropertiesScan({"io.dredge.service", "io.dredge.store"})
 @EnableScheduling
 public class ServiceConfiguration {
+    private static final Logger LOG = LoggerFactory.getLogger(ServiceConfiguration.class);
+
+    /** A scheduled task that fails runs again at its next time. Spring would log the failure's message. */
+    @Bean
+    ThreadPoolTaskSchedulerCustomizer scheduledTaskFailures() {
+        return scheduler -> scheduler.setErrorHandler(failure -> LOG.atLevel(
+                        FailureClassifier.classify(failure).code() == ErrorCode.UNAVAILABLE ? Level.DEBUG : Level.ERROR)
+                .setCause(FailureClassifier.forLog(failure))
+                .log("A scheduled task failed"));
+    }
+
     @Bean
     Clock clock() {
         return Clock.systemUTC();

@@ -7,10 +7,8 @@ import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.service.WorkFolder;
 import io.dredge.service.attached.AttachedTables;
 import io.dredge.storage.Storage;
-import io.dredge.tables.FormatAdapter;
 import io.dredge.tables.FormatAdapters;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
@@ -26,10 +24,11 @@ class FormatConfiguration {
             AttachedTables attached,
             WorkFolder work,
             @Value("${dredge.hudi.stuck-after:10m}") Duration stuckAfter) {
-        List<FormatAdapter> adapters = new ArrayList<>();
-        adapters.add(new IcebergTables(storage, backends, attached::open));
-        adapters.add(new DeltaTables(storage, backends));
-        adapters.add(new HudiTables(storage, backends, work.path(), stuckAfter));
-        return new FormatAdapters(storage, adapters);
+        return new FormatAdapters(
+                storage,
+                List.of(
+                        new IcebergTables(storage, backends, attached::open),
+                        new DeltaTables(storage, backends),
+                        new HudiTables(storage, backends, work.path(), stuckAfter)));
     }
 }
