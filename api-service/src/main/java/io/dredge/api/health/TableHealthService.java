@@ -137,7 +137,7 @@ public class TableHealthService {
     /** Always read on the spot, as partition names are never stored. Those with the most to gain come first. */
     public List<PartitionHealth> partitions(TableRef ref) {
         Table table = tables.load(ref);
-        return limited(() -> inspector.survey(table, policies.of(table))).partitions().stream()
+        return limited(() -> inspector.assess(table, policies.of(table))).partitions().stream()
                 .sorted(Comparator.comparingLong(
                                 (PartitionHealth partition) -> partition.excessFiles() + partition.deleteReads())
                         .thenComparingLong(PartitionHealth::dataBytes)

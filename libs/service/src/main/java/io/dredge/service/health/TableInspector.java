@@ -36,14 +36,14 @@ public class TableInspector {
 
     public HealthMeasurement measure(Table table, PolicySet policies, StoredHealthReader.Row known) {
         Policy policy = PolicyStore.of(table, policies);
-        HealthAssessment assessment = survey(table, policy);
+        HealthAssessment assessment = assess(table, policy);
         declarations.follow(table);
         HealthMeasurement earlier = known.measurement();
         return HealthMeasurement.of(table, policy, assessment, known.managedSince())
                 .continuing(earlier == null ? List.of() : earlier.needs(), assessment.now());
     }
 
-    public HealthAssessment survey(Table table, Policy policy) {
+    public HealthAssessment assess(Table table, Policy policy) {
         UUID key = table.ref().key();
         JobSettings settings = JobSettings.of(policy, table);
         TableInspection inspection = table.health().inspect(settings.compaction(), memos.getIfPresent(key));
