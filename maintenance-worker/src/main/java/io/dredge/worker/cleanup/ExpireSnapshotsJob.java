@@ -78,7 +78,7 @@ class ExpireSnapshotsJob implements SimpleJob {
         ExpiryPlan expiry = ExpiryPlanner.plan(history, options, clock.instant());
         dryRuns.savePlan(job.fence(), expiry);
         DryRunCounts counts = new DryRunCounts();
-        Survey survey = assess(job.table(), options, expiry, counts::add);
+        Survey survey = survey(job.table(), options, expiry, counts::add);
         int kept = history.versions().size() - expiry.versions().size();
         return report(expiry, kept, survey, counts.report());
     }
@@ -103,7 +103,7 @@ class ExpireSnapshotsJob implements SimpleJob {
         try (DeletionListWriter list = deleter.openDeletionList(job, owner, DeletionReason.EXPIRED, Duration.ZERO)) {
             // An earlier attempt's lists still run, and a file on two lists would be counted twice.
             FingerprintSet listed = list.listedEarlier();
-            survey = assess(table, options, expiry, file -> {
+            survey = survey(table, options, expiry, file -> {
                 if (!listed.contains(Locations.canonical(file.location()))) {
                     list.add(file);
                 }
@@ -135,7 +135,7 @@ class ExpireSnapshotsJob implements SimpleJob {
         return report(achieved(ofAllPlans, after), after.versions().size(), survey, files);
     }
 
-    private Survey assess(Table table, ExpiryOptions options, ExpiryPlan expiry, Consumer<TableFile> action) {
+    private Survey survey(Table table, ExpiryOptions options, ExpiryPlan expiry, Consumer<TableFile> action) {
         CleanupPreconditions.requireOwnFiles(table);
         Cleanable cleanable = table.cleanup();
         UnreferencedMetadata unnamed = cleanable.unnamedMetadata();
