@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dredge.core.compaction.CompactionOptions;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.state.InstantTimes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +23,26 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WriteSafetyCheckTest {
     @TempDir
     Path folder;
+
+    @Test
+    void anEmptyCompactionPlanIsWaitedForOnlyWhileItsWriterMayBeAlive() throws IOException {
+        TestTable table = new TestTable(folder, MERGE_ON_READ, "version=6");
+        table.upsert(people(0, 2, 1, "first"));
+        Path plan = table.folder.resolve(
+                ".hoodie/" + table.state().meta().createNewInstantTime(false) + ".compaction.requested");
+        Files.createFile(plan);
+        assertThatThrownBy(table::rows).hasFieldOrPropertyWithValue("code", ErrorCode.UNAVAILABLE);
+
+        Files.setLastModifiedTime(plan, FileTime.fromMillis(0));
+        assertThatThrownBy(table::rows)
+                .hasFieldOrPropertyWithValue("code", ErrorCode.TABLE_NOT_MAINTAINABLE)
+                .hasMessageContaining(plan.toString());
+        assertThatThrownBy(() -> table.upsert(people(0, 2, 2, "Hudi cannot write either")))
+                .isNotInstanceOf(DredgeException.class);
+
+        Files.delete(plan);
+        assertThat(table.rows()).isEqualTo(people(0, 2, 1, "first"));
+    }
 
     @ParameterizedTest
     @CsvSource({

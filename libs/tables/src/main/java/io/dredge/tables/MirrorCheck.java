@@ -2,6 +2,8 @@ package io.dredge.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -15,13 +17,12 @@ import io.dredge.rewrite.schema.TableReading;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
@@ -31,17 +32,20 @@ import org.apache.parquet.schema.Type;
 /** Passes on the files of a Delta or Hudi table, unless Iceberg's readers would see other values in one of them. */
 public final class MirrorCheck {
     private static final int BATCH = 1_000;
-    private static final int MOST_REMEMBERED = 200_000;
+
     /** A version shares most of its files with the one before, and a data file never changes. The value says whether it stores milliseconds. */
-    private static final Map<UUID, Boolean> PASSED = new ConcurrentHashMap<>();
+    private static final Cache<UUID, Boolean> PASSED =
+            Caffeine.newBuilder().maximumSize(200_000).build();
 
     private final RewriteEngine engine;
     private final TableReading reading;
     private final List<Integer> ids;
     private final UUID rules;
     private final Consumer<DataFile> visitor;
-    private final List<DataFile> waiting = new ArrayList<>();
+    private final List<Waiting> waiting = new ArrayList<>();
     private volatile boolean sawMilliseconds;
+
+    private record Waiting(DataFile file, List<String> nullColumns) {}
 
     /** @param columns those of the reading's schema, in its order, with the ids that Iceberg's readers are told */
     public MirrorCheck(RewriteEngine engine, TableReading reading, List<Column> columns, Consumer<DataFile> visitor) {
@@ -53,7 +57,15 @@ public final class MirrorCheck {
     }
 
     public void add(DataFile file) {
-        waiting.add(file);
+        add(file, List.of());
+    }
+
+    /**
+     * @param nullColumns the columns that the format's own readers show as null, whatever the file holds. Hudi puts
+     *     empty text in the partition of nulls, and the file keeps the text.
+     */
+    public void add(DataFile file, List<String> nullColumns) {
+        waiting.add(new Waiting(file, nullColumns));
         if (waiting.size() == BATCH) {
             flush();
         }
@@ -61,17 +73,17 @@ public final class MirrorCheck {
 
     /** Checks the files that still wait, and passes them on. */
     public void flush() {
-        List<DataFile> unknown = new ArrayList<>();
-        for (DataFile file : waiting) {
-            Boolean milliseconds = PASSED.get(key(file));
+        List<Waiting> unknown = new ArrayList<>();
+        for (Waiting file : waiting) {
+            Boolean milliseconds = PASSED.getIfPresent(key(file.file()));
             if (milliseconds == null) {
                 unknown.add(file);
             } else if (milliseconds) {
                 sawMilliseconds = true;
             }
         }
-        ParallelCalls.forEach(unknown, this::check);
-        waiting.forEach(visitor);
+        ParallelCalls.forEach(unknown, each -> check(each.file(), each.nullColumns()));
+        waiting.forEach(each -> visitor.accept(each.file()));
         waiting.clear();
     }
 
@@ -80,8 +92,16 @@ public final class MirrorCheck {
         return sawMilliseconds;
     }
 
-    private void check(DataFile listed) {
+    private void check(DataFile listed, List<String> nullColumns) {
         ParquetFile file = engine.open(listed.location(), listed.bytes());
+        for (String column : nullColumns) {
+            if (file.schema().containsField(column)
+                    && file.find(ColumnPath.get(column), value -> true, false, (value, row) -> {})) {
+                throw new DredgeException(
+                        ErrorCode.UNSUPPORTED,
+                        "the partition column " + column + " holds empty text, which Hudi's readers show as null");
+            }
+        }
         Optional<String> reason =
                 file.rows() == 0 ? Optional.empty() : reading.misreading(file).or(() -> layoutFault(file));
         if (reason.isPresent()) {
@@ -91,9 +111,7 @@ public final class MirrorCheck {
                     "in one of its files, " + reason.get()
                             + ", so Iceberg's readers would see other values. Compact it with the option rewriteAll=true first");
         }
-        if (PASSED.size() >= MOST_REMEMBERED) {
-            PASSED.clear();
-        }
+
         boolean milliseconds = file.schema().getColumns().stream()
                 .flatMap(column -> StoredTimes.unitOf(column.getPrimitiveType()).stream())
                 .anyMatch(ChronoUnit.MILLIS::equals);

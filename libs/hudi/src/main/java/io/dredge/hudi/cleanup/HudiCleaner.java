@@ -92,16 +92,11 @@ public final class HudiCleaner {
                         String.join(",", table.versions().savepoints())));
         String instant = hold.newInstant();
         new StagingFolder(table, instant).claim();
-        hold.confirm();
-        HudiExceptionTranslator.run(
-                table.location(),
-                () -> table.timeline()
-                        .saveToCleanRequested(
-                                table.meta()
-                                        .createNewInstant(
-                                                HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant),
-                                Option.of(plan)));
-        hold.refresh();
+        hold.change(() -> table.timeline()
+                .saveToCleanRequested(
+                        table.meta()
+                                .createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant),
+                        Option.of(plan)));
     }
 
     /** The files of Dredge's own pending cleans, and of those that were given up on. The deleter removes them. */

@@ -120,9 +120,9 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
             Set<String> kept = new HashSet<>(hold.table().versions().ids());
             if (kept.removeAll(choice.apply(historyOf(hold.table())).versions())) {
                 List<HudiFileSlice> toDelete = HudiCleaner.unneeded(hold.table(), kept).stream()
-                        .filter(slice -> slice.parts().stream()
-                                .noneMatch(part -> spared.test(
-                                        Locations.canonical(table.location(slice.partition(), part.name())))))
+                        .filter(slice -> table.locations(slice).stream()
+                                .map(Locations::canonical)
+                                .noneMatch(spared))
                         .toList();
                 new HudiCleaner(hold).plan(kept, toDelete, Set.of());
             }

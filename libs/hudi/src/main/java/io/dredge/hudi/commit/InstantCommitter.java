@@ -93,10 +93,7 @@ public final class InstantCommitter {
     public void run(String instant) {
         HoodieInstant pending = require(instant);
         if (pending.isRequested()) {
-            hold.confirm();
-            HudiExceptionTranslator.run(
-                    hold.table().location(), () -> timeline().transitionRequestedToInflight(pending, Option.empty()));
-            hold.refresh();
+            hold.change(() -> timeline().transitionRequestedToInflight(pending, Option.empty()));
         }
     }
 
@@ -157,12 +154,8 @@ public final class InstantCommitter {
     private String start(String action, Consumer<HoodieInstant> request) {
         String instant = hold.newInstant();
         new StagingFolder(hold.table(), instant).claim();
-        hold.confirm();
-        HudiExceptionTranslator.run(
-                hold.table().location(),
-                () -> request.accept(
-                        hold.table().meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant)));
-        hold.refresh();
+        hold.change(() ->
+                request.accept(hold.table().meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant)));
         return instant;
     }
 

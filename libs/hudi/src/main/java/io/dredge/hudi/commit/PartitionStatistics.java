@@ -9,10 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hudi.avro.model.HoodieCompactionOperation;
-import org.apache.hudi.avro.model.HoodieSliceInfo;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
@@ -50,27 +47,19 @@ public record PartitionStatistics(HudiTableState table) {
             return partition -> false;
         }
         PendingInstants pending = new PendingInstants(table);
+        // An engine that runs a compaction or a clustering computes its partitions' statistics as a write does.
         List<Optional<Set<String>>> written = Stream.concat(
                         pending.runningWrites().stream().filter(chosen).map(pending::partitions),
                         table.pending().stream()
                                 .filter(plan -> plan.isInflight() && chosen.test(plan))
-                                .filter(plan -> !plannedPartitions(plan).isEmpty() && !pending.isUnattended(plan))
-                                .map(plan -> Optional.of(plannedPartitions(plan))))
+                                .filter(plan -> !table.plans()
+                                                .partitionsOf(plan.requestedTime())
+                                                .isEmpty()
+                                        && !pending.isUnattended(plan))
+                                .map(plan -> Optional.of(table.plans().partitionsOf(plan.requestedTime()))))
                 .toList();
         return partition -> written.stream()
                 .anyMatch(known -> known.map(names -> names.contains(partition)).orElse(true));
-    }
-
-    /** An engine that runs a compaction or a clustering computes its partitions' statistics as a write does. */
-    private Set<String> plannedPartitions(HoodieInstant plan) {
-        Stream<String> compacted = Stream.ofNullable(table.plans().compactions().get(plan.requestedTime()))
-                .flatMap(compaction -> compaction.getOperations().stream())
-                .map(HoodieCompactionOperation::getPartitionPath);
-        Stream<String> clustered = Stream.ofNullable(table.plans().clusterings().get(plan.requestedTime()))
-                .flatMap(clustering -> clustering.getInputGroups().stream())
-                .flatMap(group -> group.getSlices().stream())
-                .map(HoodieSliceInfo::getPartitionPath);
-        return Stream.concat(compacted, clustered).collect(Collectors.toSet());
     }
 
     /** Writers take their settings from the table's properties unless they have their own. */

@@ -1,6 +1,5 @@
 package io.dredge.hudi.commit;
 
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.FixedFileGroups;
 import io.dredge.hudi.state.FlinkWriter;
@@ -9,10 +8,14 @@ import io.dredge.hudi.state.HudiTableState;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.util.Lazy;
@@ -85,16 +88,16 @@ public final class PendingInstants {
 
     /** The file groups that a running write has said it will change. Empty if it has not said so yet. */
     public Optional<Set<String>> targets(HoodieInstant write) {
-        if (write.isRequested() || write.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION)) {
+        if (!announcesItsWork(write)) {
             return Optional.empty();
         }
-        if (table.timeline().isEmpty(write)) {
+        Optional<Map<String, List<HoodieWriteStat>>> profile = profile(write);
+        if (profile.isEmpty()) {
             // Flink and bulk inserts make no profile of their work. They change only the groups that they know by id.
             return Optional.of(fixed.get());
         }
         Set<String> groups = new HashSet<>();
-        HudiExceptionTranslator.get(table.location(), () -> table.timeline().readCommitMetadata(write))
-                .getPartitionToWriteStats()
+        profile.get()
                 .forEach((partition, stats) -> stats.forEach(
                         stat -> groups.add(HudiFileSlice.idOf(partition, String.valueOf(stat.getFileId())))));
         return Optional.of(groups);
@@ -102,17 +105,12 @@ public final class PendingInstants {
 
     /** The partitions that a running write has said it will change. Empty if it has not said so. */
     Optional<Set<String>> partitions(HoodieInstant write) {
-        return targets(write).isEmpty() || table.timeline().isEmpty(write)
-                ? Optional.empty()
-                : Optional.of(HudiExceptionTranslator.get(
-                                table.location(), () -> table.timeline().readCommitMetadata(write))
-                        .getPartitionToWriteStats()
-                        .keySet());
+        return profile(write).map(Map::keySet);
     }
 
     /** Whether every running write has said what it will change. */
     public boolean targetsAreKnown() {
-        return runningWrites().stream().allMatch(write -> targets(write).isPresent());
+        return runningWrites().stream().allMatch(PendingInstants::announcesItsWork);
     }
 
     /** Picks the file groups that a running write changes, or may. */
@@ -124,20 +122,11 @@ public final class PendingInstants {
      * The partitions that running writes insert into. Their profiles do not say which small files they will fill up.
      */
     public Set<String> insertedInto() {
-        Set<String> partitions = new HashSet<>();
-        for (HoodieInstant write : runningWrites()) {
-            if (targets(write).isPresent() && !table.timeline().isEmpty(write)) {
-                HudiExceptionTranslator.get(
-                                table.location(), () -> table.timeline().readCommitMetadata(write))
-                        .getPartitionToWriteStats()
-                        .forEach((partition, stats) -> {
-                            if (stats.stream().anyMatch(stat -> stat.getNumInserts() > 0)) {
-                                partitions.add(partition);
-                            }
-                        });
-            }
-        }
-        return partitions;
+        return runningWrites().stream()
+                .flatMap(write -> profile(write).orElse(Map.of()).entrySet().stream())
+                .filter(partition -> partition.getValue().stream().anyMatch(stat -> stat.getNumInserts() > 0))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** Picks those whose rows it may name by position. A write with no profile of its work has looked up no row. */
@@ -150,6 +139,16 @@ public final class PendingInstants {
         List<Optional<Set<String>>> targets = writes.map(this::targets).toList();
         return group -> targets.stream()
                 .anyMatch(known -> known.map(groups -> groups.contains(group)).orElse(true));
+    }
+
+    private static boolean announcesItsWork(HoodieInstant write) {
+        return !write.isRequested() && !write.getAction().equals(HoodieTimeline.REPLACE_COMMIT_ACTION);
+    }
+
+    private Optional<Map<String, List<HoodieWriteStat>>> profile(HoodieInstant write) {
+        return announcesItsWork(write)
+                ? table.profile(write).map(HoodieCommitMetadata::getPartitionToWriteStats)
+                : Optional.empty();
     }
 
     private boolean hasFailed(HoodieInstant write) {

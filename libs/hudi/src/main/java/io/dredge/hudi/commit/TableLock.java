@@ -53,6 +53,13 @@ public final class TableLock {
             renew();
         }
 
+        /** Changes the timeline through Hudi's client, if the lock is still held, and reads the table again. */
+        public void change(HudiExceptionTranslator.Action action) {
+            confirm();
+            HudiExceptionTranslator.run(table.location(), action);
+            refresh();
+        }
+
         public String newInstant() {
             changed = true;
             // Another's clock may be a little ahead, and instants must still rise.

@@ -126,19 +126,17 @@ final class HudiCompactionScan implements Compactable.FileScan {
 
     /** A plan completes whole, so one busy partition leaves all of it for a later job. */
     private void adopt(String instant, Predicate<String> busy) {
+        if (table.plans().partitionsOf(instant).stream().anyMatch(busy)) {
+            return;
+        }
         HoodieCompactionPlan compaction = table.plans().compactions().get(instant);
-        if (compaction != null
-                && compaction.getOperations().stream().noneMatch(each -> busy.test(each.getPartitionPath()))) {
+        if (compaction != null) {
             for (HudiFileSlice slice : table.slicesOf(instant, compaction)) {
                 schedule(List.of(new HudiGroupPlan.Member(slice, instant, false)), null, ClusteringLayout.of(options));
             }
         }
         HoodieClusteringPlan clustering = table.plans().clusterings().get(instant);
-        if (clustering != null
-                && !free.fixed().forbid(clustering)
-                && clustering.getInputGroups().stream()
-                        .flatMap(group -> group.getSlices().stream())
-                        .noneMatch(slice -> busy.test(slice.getPartitionPath()))) {
+        if (clustering != null && !free.fixed().forbid(clustering)) {
             clustering.getInputGroups().forEach(group -> adopt(instant, clustering, group));
         }
     }

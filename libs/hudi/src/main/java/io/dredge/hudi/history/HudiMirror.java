@@ -11,9 +11,9 @@ import io.dredge.hudi.files.PartitionPathParser;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.WriteSafetyCheck;
-import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.MirrorCheck;
 import io.dredge.tables.schema.TableColumn;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.util.PartitionPathEncodeUtils;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
  * The current base files. They store their partition columns too, so they are described as unpartitioned, with bounds.
@@ -60,33 +59,27 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
         for (HudiFileSlice slice : table.currentSlices()) {
             Map<String, String> values = new HashMap<>(PartitionPathParser.values(table, slice.partition()));
             HudiFileSlice.Part base = requireNonNull(slice.base());
+            List<String> nullColumns = new ArrayList<>();
             for (Mirrorable.Column text : texts) {
                 if (values.remove(text.name(), PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
-                    requireOnlyNulls(slice, base, text.name());
+                    nullColumns.add(text.name());
                 }
             }
             Map<Integer, Object> bounds = texts.stream()
                     .filter(column -> values.containsKey(column.name()))
                     .collect(Collectors.toMap(Mirrorable.Column::id, column -> values.get(column.name())));
-            check.add(new DataFile(
-                    table.location(slice.partition(), base.name()),
-                    base.size(),
-                    table.written(slice, base).rows(),
-                    List.of(),
-                    bounds,
-                    bounds));
+            check.add(
+                    new DataFile(
+                            table.location(slice.partition(), base.name()),
+                            base.size(),
+                            table.written(slice, base).rows(),
+                            List.of(),
+                            bounds,
+                            bounds),
+                    nullColumns);
         }
         check.flush();
         return check.sawMilliseconds();
-    }
-
-    /** Hudi puts empty text in the partition of nulls, and Spark then reads it as null. The file keeps the text. */
-    private void requireOnlyNulls(HudiFileSlice slice, HudiFileSlice.Part base, String column) {
-        ParquetFile file = table.host().engine().open(table.location(slice.partition(), base.name()), base.size());
-        if (file.schema().containsField(column)
-                && file.find(ColumnPath.get(column), value -> true, false, (value, row) -> {})) {
-            refuse("the partition column " + column + " holds empty text, which Hudi's readers show as null");
-        }
     }
 
     private void refuse(String reason) {

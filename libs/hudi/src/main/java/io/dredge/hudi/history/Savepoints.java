@@ -4,7 +4,6 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.refs.Branchable;
 import io.dredge.core.refs.Ref;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.commit.WriteClientFactory;
 import io.dredge.hudi.state.HudiTableState;
@@ -34,12 +33,8 @@ public record Savepoints(HudiTableState table, TableLock lock) implements Branch
             HudiTableState now = hold.table();
             if (!now.versions().savepoints().contains(ref.version())) {
                 now.versions().requireReadable(ref.version());
-                hold.confirm();
-                HudiExceptionTranslator.run(
-                        now.location(),
-                        () -> WriteClientFactory.table(now, Map.of())
-                                .savepoint(WriteClientFactory.context(now), ref.version(), "dredge", ""));
-                hold.refresh();
+                hold.change(() -> WriteClientFactory.table(now, Map.of())
+                        .savepoint(WriteClientFactory.context(now), ref.version(), "dredge", ""));
             }
         });
     }
@@ -57,11 +52,7 @@ public record Savepoints(HudiTableState table, TableLock lock) implements Branch
     public static void drop(TableLock.Hold hold, String savepoint) {
         HudiTableState table = hold.table();
         if (table.versions().savepoints().contains(savepoint)) {
-            hold.confirm();
-            HudiExceptionTranslator.run(
-                    table.location(),
-                    () -> SavepointHelpers.deleteSavepoint(WriteClientFactory.table(table, Map.of()), savepoint));
-            hold.refresh();
+            hold.change(() -> SavepointHelpers.deleteSavepoint(WriteClientFactory.table(table, Map.of()), savepoint));
         }
     }
 }

@@ -16,9 +16,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -46,6 +48,8 @@ public final class HudiTableState {
             Lazy.lazily(() -> FileGroupLoader.read(this, files.get()));
     private final Lazy<Map<String, String>> logWriters = Lazy.lazily(this::readLogWriters);
     private final Lazy<ReadableVersions> versions = Lazy.lazily(() -> new ReadableVersions(this));
+
+    private final Map<HoodieInstant, HoodieCommitMetadata> profiles = new ConcurrentHashMap<>();
 
     public HudiTableState(HudiEnvironment host, TableRef ref) {
         this.host = host;
@@ -165,6 +169,15 @@ public final class HudiTableState {
                                 ref.key() + "/" + commit,
                                 () -> CommitSummary.of(HudiExceptionTranslator.get(
                                         location, () -> TimelineUtils.getCommitMetadata(commit, timeline)))));
+    }
+
+    /** The work that an inflight write has announced. An empty file is looked at again, as it may yet be filled. */
+    public Optional<HoodieCommitMetadata> profile(HoodieInstant write) {
+        return Optional.ofNullable(profiles.computeIfAbsent(
+                write,
+                absent -> timeline.isEmpty(write)
+                        ? null
+                        : HudiExceptionTranslator.get(location, () -> timeline.readCommitMetadata(write))));
     }
 
     public String instantFile(HoodieInstant instant) {

@@ -5,6 +5,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieCleanerPlan;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
 import org.apache.hudi.avro.model.HoodieCompactionPlan;
+import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -81,14 +83,28 @@ public record TimelinePlans(
         }
     }
 
-    /** On a local disk, Hudi 0.14 creates a plan's file before it fills it. */
+    /**
+     * On a local disk, Hudi 0.14 creates a plan's file before it fills it. One that stays empty is not ignored: a crash
+     * may have lost its content after writers had built on it.
+     */
     private static void requireWritten(HudiTableState table, HoodieInstant plan) {
         String file = table.instantFile(plan);
-        if (plan.isRequested()
-                && Locations.isLocal(file)
-                && table.storage().stat(file).filter(found -> found.size() == 0).isPresent()) {
-            throw new DredgeException(ErrorCode.UNAVAILABLE, "A writer has not yet written its plan to " + file);
+        if (plan.isRequested() && Locations.isLocal(file)) {
+            table.storage().stat(file).filter(found -> found.size() == 0).ifPresent(empty -> {
+                throw empty.modified().isAfter(Instant.now().minus(table.host().silence()))
+                        ? new DredgeException(ErrorCode.UNAVAILABLE, "A writer has not yet written its plan to " + file)
+                        : new DredgeException(
+                                ErrorCode.TABLE_NOT_MAINTAINABLE,
+                                "A writer stopped before it had written its compaction plan, which Hudi cannot read either."
+                                        + " If no file of the table has " + plan.requestedTime()
+                                        + " in its name, other than " + file + ", delete that one");
+            });
         }
+    }
+
+    /** The partitions of this pending compaction or clustering. For any other instant there are none. */
+    public Set<String> partitionsOf(String instant) {
+        return fileGroupsOf(instant).map(HoodieFileGroupId::getPartitionPath).collect(Collectors.toSet());
     }
 
     /** The names of the files that pending cleans have given up. */
@@ -102,13 +118,17 @@ public record TimelinePlans(
 
     /** The file groups that a pending plan has claimed. */
     public Set<String> claimed() {
-        Stream<String> compacted = compactions.values().stream()
-                .flatMap(plan -> plan.getOperations().stream())
-                .map(operation -> HudiFileSlice.idOf(operation.getPartitionPath(), operation.getFileId()));
-        Stream<String> clustered = clusterings.values().stream()
-                .flatMap(plan -> plan.getInputGroups().stream())
-                .flatMap(group -> group.getSlices().stream())
-                .map(slice -> HudiFileSlice.idOf(slice.getPartitionPath(), slice.getFileId()));
-        return Stream.concat(compacted, clustered).collect(Collectors.toSet());
+        return Stream.concat(compactions.keySet().stream(), clusterings.keySet().stream())
+                .flatMap(this::fileGroupsOf)
+                .map(group -> HudiFileSlice.idOf(group.getPartitionPath(), group.getFileId()))
+                .collect(Collectors.toSet());
+    }
+
+    private Stream<HoodieFileGroupId> fileGroupsOf(String instant) {
+        return Stream.concat(
+                Stream.ofNullable(compactions.get(instant))
+                        .flatMap(plan -> plan.getOperations().stream())
+                        .map(operation -> new HoodieFileGroupId(operation.getPartitionPath(), operation.getFileId())),
+                Stream.ofNullable(clusterings.get(instant)).flatMap(ClusteringUtils::getFileGroupsFromClusteringPlan));
     }
 }

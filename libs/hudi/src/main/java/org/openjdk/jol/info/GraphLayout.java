@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * The one call that Hudi makes to JOL, which is left off the class path: about how much heap a row takes, to know when
  * to spill. JOL attaches an agent to the JVM, and measures a row's whole schema at the cost of two exceptions for each
  * field of a JDK class. That was most of the time of a commit.
+ *
+ * <p>It must lie in JOL's package, because Hudi offers no other way in. {@code ObjectSizeCalculator} calls it
+ * statically, and the spillable maps of Hudi's file group reader and log scanner construct their size estimators
+ * themselves. No setting or subclass replaces the estimator for their keys.
  */
 public final class GraphLayout {
     private static final int OBJECT = 24;
