@@ -14,6 +14,8 @@ import com.tngtech.archunit.lang.ArchRule;
 import io.dredge.core.job.TableAlteration;
 import io.dredge.core.table.Format;
 import io.dredge.storage.Storage;
+import java.sql.Statement;
+import org.springframework.context.annotation.Configuration;
 
 @AnalyzeClasses(packages = "io.dredge", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
@@ -90,6 +92,21 @@ class ArchitectureTest {
             .should()
             .accessTargetWhere(
                     DescribedPredicate.describe("it writes to a table or to storage", ArchitectureTest::writes));
+
+    /** A configuration may hand the database to a library, as to ShedLock. */
+    @ArchTest
+    static final ArchRule ONLY_THE_STORE_RUNS_SQL = noClasses()
+            .that()
+            .resideOutsideOfPackages(
+                    "io.dredge.store..", "io.dredge.embedded..", "io.dredge.harness..", "io.dredge.differential..")
+            .and()
+            .areNotAnnotatedWith(Configuration.class)
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage("org.springframework.jdbc..")
+            .orShould()
+            .dependOnClassesThat()
+            .areAssignableTo(Statement.class);
 
     @ArchTest
     static final ArchRule THE_PRODUCT_SEES_NO_QUERY_ENGINE = noClasses()
