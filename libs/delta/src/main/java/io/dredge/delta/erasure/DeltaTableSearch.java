@@ -26,7 +26,6 @@ import io.dredge.tables.erasure.FileScan;
 import io.dredge.tables.erasure.GroupedSearch;
 import io.dredge.tables.erasure.PackedRows;
 import io.dredge.tables.filter.ValueRange;
-import io.dredge.tables.schema.TableColumn;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -142,7 +141,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         return !file.current()
                 || file.action().deletionVector() != null
                 || subjectMatcher.mayLieWithin(key -> schema.byKey(key)
-                        .filter(TableColumn::isWholeNumber)
+                        .filter(field -> field.type().isWholeNumber())
                         .map(bounds::of)
                         .orElse(ValueRange.UNKNOWN));
     }

@@ -16,7 +16,6 @@ import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.tables.schema.SchemaChangeRules;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,7 +89,7 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
                             table.schema().require("fields", field.term().column());
                     if (!field.term().transform().equals(TransformTerm.IDENTITY)
                             || field.descending()
-                            || column.kind() == ValueKind.UNORDERED
+                            || !column.type().isComparable()
                             || column.is(SqlType.BOOLEAN)
                             || !indexed.contains(column)) {
                         throw SchemaChangeRules.invalid(

@@ -120,8 +120,8 @@ public final class AddFileStatistics {
         boolean integer = type.getPrimitiveTypeName() == PrimitiveTypeName.INT32
                 || type.getPrimitiveTypeName() == PrimitiveTypeName.INT64;
         ByteBuffer bytes = stored.toByteBuffer().slice().order(ByteOrder.LITTLE_ENDIAN);
-        return switch (field.kind()) {
-            case NUMBER ->
+        return switch (field.type()) {
+            case BYTE, SHORT, INT, LONG, DECIMAL ->
                 new BigDecimal(
                         integer ? BigInteger.valueOf(whole(bytes)) : new BigInteger(stored.getBytes()),
                         type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
@@ -129,12 +129,12 @@ public final class AddFileStatistics {
                                 : 0);
             case FLOAT -> Float.isFinite(bytes.getFloat(0)) ? bytes.getFloat(0) : null;
             case DOUBLE -> Double.isFinite(bytes.getDouble(0)) ? bytes.getDouble(0) : null;
-            case TEXT -> text(stored, upper);
+            case STRING -> text(stored, upper);
             case DATE -> {
                 LocalDate day = LocalDate.ofEpochDay(whole(bytes));
                 yield day.getYear() < 1 || day.getYear() > LAST_YEAR ? null : day.toString();
             }
-            case TIMESTAMP -> {
+            case TIMESTAMP, TIMESTAMPTZ -> {
                 // Readers allow for an upper bound that was cut to milliseconds.
                 LocalDateTime time =
                         LocalDateTime.ofInstant(Instant.EPOCH.plus(whole(bytes), ChronoUnit.MICROS), ZoneOffset.UTC);
@@ -142,7 +142,7 @@ public final class AddFileStatistics {
                         ? null
                         : MILLIS.format(time) + (field.is(SqlType.TIMESTAMPTZ) ? "Z" : "");
             }
-            case BOOLEAN, TIME, UUID, UNORDERED -> null;
+            default -> null;
         };
     }
 

@@ -106,7 +106,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
                     tally.vectorBytes,
                     tally.ranges.isEmpty()
                             ? null
-                            : RangeOverlap.of(tally.ranges, sortColumns.get(0).kind()::compare)));
+                            : RangeOverlap.of(tally.ranges, sortColumns.get(0).type()::compare)));
         });
 
         Map<String, Long> removedBytes = new HashMap<>();

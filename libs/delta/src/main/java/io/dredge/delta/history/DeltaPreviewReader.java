@@ -112,7 +112,7 @@ final class DeltaPreviewReader extends BasePreview {
                 Object value = column.parse(text).orElse(text);
                 partition.put(
                         column.physicalName(),
-                        column.isWholeNumber() && value instanceof BigDecimal number
+                        column.type().isWholeNumber() && value instanceof BigDecimal number
                                 ? (Object) number.longValue()
                                 : value);
             }

@@ -11,10 +11,8 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.tables.schema.Literal;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.ValueKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
@@ -42,7 +40,8 @@ final class TypedColumns {
     TypedColumns(DeltaSchema schema) {
         this.schema = schema;
         partitionsAreCertain = !schema.partitionColumns().isEmpty()
-                && schema.partitionColumns().stream().allMatch(column -> column.kind() != ValueKind.UNORDERED);
+                && schema.partitionColumns().stream()
+                        .allMatch(column -> column.type().isComparable());
     }
 
     /** The action with its typed columns. Dates are counts of days there, and times are counts of microseconds. */
@@ -150,7 +149,7 @@ final class TypedColumns {
             return Optional.empty();
         }
         try {
-            Object value = field.kind().read(new Literal(text));
+            Object value = field.type().read(text);
             if (!field.is(SqlType.TIMESTAMP) && ParsedStats.dependsOnCalendar(value)) {
                 return Optional.empty();
             } else if (value instanceof BigDecimal number) {

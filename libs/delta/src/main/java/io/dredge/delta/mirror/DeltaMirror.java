@@ -13,7 +13,6 @@ import io.dredge.tables.MirrorCheck;
 import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.ValueKind;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +44,7 @@ public final class DeltaMirror implements Mirrorable {
                                 "column " + field.dottedName()
                                         + " is a list or a map, whose parts have no field ids in files written under column mapping");
                     } else if (field.is(SqlType.VARIANT)
-                            || (schema.isPartition(field) && field.kind() == ValueKind.UNORDERED)) {
+                            || (schema.isPartition(field) && !field.type().isComparable())) {
                         throw refused("column " + field.dottedName() + " is a " + field.typeName());
                     } else if (field.metadata()
                             .path("delta.typeChanges")
@@ -111,8 +110,8 @@ public final class DeltaMirror implements Mirrorable {
                 ValueRange range = bounds.of(field);
                 if (range.lower() != null
                         && range.upper() != null
-                        && field.kind() != ValueKind.FLOAT
-                        && field.kind() != ValueKind.DOUBLE) {
+                        && !field.is(SqlType.FLOAT)
+                        && !field.is(SqlType.DOUBLE)) {
                     lower.put(id, range.lower());
                     upper.put(id, range.upper());
                 }

@@ -4,7 +4,6 @@ import io.dredge.hudi.state.HudiTableState;
 import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.ValueKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +15,9 @@ import org.apache.hudi.keygen.constant.KeyGeneratorType;
 
 /** Reads the values in a partition's path. */
 public final class PartitionPathParser {
-    private static final Set<ValueKind> IN_PATH_AS_IS =
-            Set.of(ValueKind.TEXT, ValueKind.NUMBER, ValueKind.DATE, ValueKind.BOOLEAN);
+    /** Writers spell these in a path in ways of their own. */
+    private static final Set<SqlType> NOT_READ_FROM_PATHS =
+            Set.of(SqlType.FLOAT, SqlType.DOUBLE, SqlType.TIMESTAMP, SqlType.TIMESTAMPTZ);
 
     private PartitionPathParser() {}
 
@@ -29,7 +29,7 @@ public final class PartitionPathParser {
             if (PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH.equals(text)) {
                 return column.is(SqlType.STRING) ? new ValueRange("", "", true, true) : ValueRange.of(null);
             }
-            return text == null || !IN_PATH_AS_IS.contains(column.kind())
+            return text == null || NOT_READ_FROM_PATHS.contains(column.type())
                     ? ValueRange.UNKNOWN
                     : column.parse(text).map(ValueRange::of).orElse(ValueRange.UNKNOWN);
         };

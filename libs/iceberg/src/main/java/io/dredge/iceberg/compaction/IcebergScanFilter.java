@@ -1,8 +1,8 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.tables.filter.RowFilter;
-import io.dredge.tables.schema.Literal;
 import io.dredge.tables.schema.TableColumn;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -54,11 +54,11 @@ public final class IcebergScanFilter {
 
     /** Iceberg compares only with a constant that the column's type can hold. */
     private static Object internal(TableColumn column, Object value) {
-        return new Literal(value.toString()).as(column, constant -> switch (column.type()) {
-            case INT, LONG -> constant.number().longValueExact();
-            case FLOAT, DOUBLE -> constant.number().doubleValue();
+        return RowFilter.constant(column, value, () -> switch (column.type()) {
+            case INT, LONG -> ((BigDecimal) value).longValueExact();
+            case FLOAT, DOUBLE -> new BigDecimal(value.toString()).doubleValue();
             case DECIMAL ->
-                constant.number().setScale(column.decimal().orElseThrow().scale());
+                ((BigDecimal) value).setScale(column.decimal().orElseThrow().scale());
             case DATE -> Math.toIntExact(((LocalDate) value).toEpochDay());
             case TIME -> DateTimeUtil.microsFromTime((LocalTime) value);
             // Iceberg reads a number as microseconds, also beside a column of nanoseconds.

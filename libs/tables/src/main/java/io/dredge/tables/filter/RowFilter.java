@@ -1,7 +1,10 @@
 package io.dredge.tables.filter;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
+import java.time.DateTimeException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,6 +22,19 @@ public sealed interface RowFilter {
      */
     static RowFilter parse(@Nullable String where, Supplier<TableSchema> schema) {
         return where == null ? new Join(true, List.of()) : new RowFilterParser(schema.get()).parse(where);
+    }
+
+    /** Converts a constant, or refuses it as not being a value of the column. */
+    static Object constant(TableColumn column, Object written, Supplier<Object> conversion) {
+        try {
+            return conversion.get();
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_OPTION,
+                    "Option 'where': '" + written + "' is not a value of column " + column.dottedName()
+                            + ", which is a " + column.fullTypeName(),
+                    e);
+        }
     }
 
     /** False only if no row within the ranges can make the predicate true. */
@@ -57,7 +73,7 @@ public sealed interface RowFilter {
         STARTS_WITH
     }
 
-    /** @param values of the type that the column's {@link ValueKind} has */
+    /** @param values as {@link SqlType#read} gives them */
     record ColumnTest(TableColumn column, Operator operator, boolean negated, List<Object> values)
             implements RowFilter {
         @Override
@@ -103,11 +119,11 @@ public sealed interface RowFilter {
 
         /** Compares the lower bound with the value. One that is unknown lies below every value. */
         private int lower(ValueRange range, Object value) {
-            return range.lower() == null ? -1 : column.kind().compare(range.lower(), value);
+            return range.lower() == null ? -1 : column.type().compare(range.lower(), value);
         }
 
         private int upper(ValueRange range, Object value) {
-            return range.upper() == null ? 1 : column.kind().compare(range.upper(), value);
+            return range.upper() == null ? 1 : column.type().compare(range.upper(), value);
         }
 
         private static boolean startsWith(@Nullable Object bound, Object prefix) {

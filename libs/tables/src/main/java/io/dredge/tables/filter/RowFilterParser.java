@@ -5,7 +5,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.tables.filter.RowFilter.ColumnTest;
 import io.dredge.tables.filter.RowFilter.Join;
 import io.dredge.tables.filter.RowFilter.Operator;
-import io.dredge.tables.schema.Literal;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
@@ -138,7 +137,7 @@ record RowFilterParser(TableSchema schema) {
     }
 
     private RowFilter prefix(LikeExpression sql) {
-        String pattern = literal(sql.getRightExpression()).text();
+        String pattern = literal(sql.getRightExpression());
         if (sql.getLikeKeyWord() != LikeExpression.KeyWord.LIKE
                 || sql.getEscape() != null
                 || !pattern.matches("[^%_\\\\]*%")) {
@@ -159,7 +158,9 @@ record RowFilterParser(TableSchema schema) {
                 operator,
                 negated,
                 constants.stream()
-                        .map(constant -> literal(constant).as(column, column.kind()::read))
+                        .map(RowFilterParser::literal)
+                        .map(text -> RowFilter.constant(
+                                column, text, () -> column.type().read(text)))
                         .toList());
     }
 
@@ -170,21 +171,20 @@ record RowFilterParser(TableSchema schema) {
         throw invalid(shown(sql) + " is not a column");
     }
 
-    private static Literal literal(Expression sql) {
+    private static String literal(Expression sql) {
         if (sql instanceof StringValue text) {
-            return new Literal(text.getValue().replace("''", "'"));
+            return text.getValue().replace("''", "'");
         } else if (sql instanceof LongValue || sql instanceof DoubleValue || sql instanceof BooleanValue) {
-            return new Literal(sql.toString());
+            return sql.toString();
         } else if (sql instanceof SignedExpression signed && signed.getSign() != '~') {
-            return new Literal(
-                    signed.getSign() + literal(signed.getExpression()).text());
+            return signed.getSign() + literal(signed.getExpression());
         } else if (sql instanceof CastExpression cast && cast.isImplicitCast()) {
             return literal(cast.getLeftExpression());
         } else if (sql instanceof DateTimeLiteralExpression time) {
-            return new Literal(time.getValue().replace("'", ""));
+            return time.getValue().replace("'", "");
         } else if (sql instanceof Column && sql.toString().matches("\"[^\"]*\"")) {
             // Spark writes text in double quotes too.
-            return new Literal(column(sql));
+            return column(sql);
         }
         throw invalid(shown(sql) + " is not a constant");
     }

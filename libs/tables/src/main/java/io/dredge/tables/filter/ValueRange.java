@@ -3,7 +3,7 @@ package io.dredge.tables.filter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a file, or one row, may hold in a column. The bounds are of its {@link ValueKind}'s type, and null if unknown.
+ * What a file, or one row, may hold in a column. The bounds are as {@link SqlType#read} gives them, and null if unknown.
  *
  * @param nulls whether it may hold a null
  * @param values whether it may hold anything else

@@ -9,7 +9,6 @@ import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
-import io.dredge.tables.schema.ValueKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
@@ -74,7 +73,7 @@ public abstract class BasePreview {
         Stream.concat(shown.stream(), filter.columns())
                 .forEach(column -> paths.computeIfAbsent(column.path(), path -> pathTo(column)));
         scan(paths.values().stream().map(path -> path.get(0)).distinct().toList(), filter, row -> {
-            if (!isFull() && filter.mayMatch(column -> rangeOf(valueAt(row, column), column.kind()))) {
+            if (!isFull() && filter.mayMatch(column -> rangeOf(valueAt(row, column), column.type()))) {
                 List<@Nullable Object> values = shown.stream()
                         .<@Nullable Object>map(column -> json(valueAt(row, column), column))
                         .toList();
@@ -104,8 +103,8 @@ public abstract class BasePreview {
         return value;
     }
 
-    private static ValueRange rangeOf(@Nullable Object value, ValueKind kind) {
-        if (kind == ValueKind.NUMBER && value instanceof Number number && !(value instanceof BigDecimal)) {
+    private static ValueRange rangeOf(@Nullable Object value, SqlType type) {
+        if (type.isWholeNumber() && value instanceof Number number) {
             return ValueRange.of(BigDecimal.valueOf(number.longValue()));
         } else if (value instanceof LocalDateTime time) {
             return ValueRange.of(time.toInstant(ZoneOffset.UTC));
@@ -113,7 +112,7 @@ public abstract class BasePreview {
             return ValueRange.of(time.toInstant());
         } else if (value instanceof CharSequence text) {
             // A partition value that cannot be read as its column's type comes as text.
-            return kind == ValueKind.TEXT ? ValueRange.of(text.toString()) : new ValueRange(null, null, false, true);
+            return type == SqlType.STRING ? ValueRange.of(text.toString()) : new ValueRange(null, null, false, true);
         }
         return ValueRange.of(value);
     }

@@ -7,7 +7,6 @@ import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
-import io.dredge.tables.schema.ValueKind;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -17,7 +16,7 @@ import java.time.temporal.ChronoUnit;
 public record Cutoff(TableColumn column, Instant instant) {
     static Cutoff of(TableSchema schema, Retainable.Limit limit) {
         TableColumn column = schema.require("column", limit.column());
-        if (column.kind() != ValueKind.DATE && column.kind() != ValueKind.TIMESTAMP) {
+        if (!column.type().isDateOrTimestamp()) {
             throw new DredgeException(
                     ErrorCode.INVALID_OPTION,
                     "Option 'column': " + limit.column() + " is a " + column.fullTypeName()

@@ -42,7 +42,7 @@ public final class SortColumns {
     }
 
     public static TableColumn requireSortable(TableColumn column) {
-        if (!column.type().isSortable()) {
+        if (!column.type().isComparable() && !column.is(SqlType.BINARY)) {
             throw invalid(column.dottedName() + " is a " + column.fullTypeName() + ", which has no order");
         }
         return column;

@@ -77,26 +77,18 @@ public record TableColumn(
         return isLeaf() ? !is(SqlType.VOID) : children.stream().anyMatch(TableColumn::isStored);
     }
 
-    public boolean isWholeNumber() {
-        return kind() == ValueKind.NUMBER && !is(SqlType.DECIMAL);
-    }
-
     public Optional<DecimalDigits> decimal() {
         return DecimalDigits.parse(typeName);
-    }
-
-    public ValueKind kind() {
-        return type.kind();
     }
 
     public Stream<TableColumn> withDescendants() {
         return Stream.concat(Stream.of(this), children.stream().flatMap(TableColumn::withDescendants));
     }
 
-    /** A partition value or a bound as its kind's type, unless the text cannot be read as one. */
+    /** A partition value or a bound as {@link SqlType#read} gives it, unless the text cannot be read as one. */
     public Optional<Object> parse(String text) {
         try {
-            return Optional.of(kind().read(new Literal(text)));
+            return Optional.of(type.read(text));
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
             return Optional.empty();
         }
