@@ -132,7 +132,7 @@ final class CoordinatorTableBackend implements TableBackend {
     }
 
     @Override
-    public void held(Runnable commit) {
+    public void inNextTurn(Runnable commit) {
         runInTurn(commit, false);
     }
 

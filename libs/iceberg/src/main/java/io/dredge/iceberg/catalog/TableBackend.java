@@ -25,11 +25,11 @@ public interface TableBackend extends TableOperations {
      * Throws {@code UNAVAILABLE} if the writers leave no gap.
      */
     default void inTurn(Runnable commit) {
-        held(commit);
+        inNextTurn(commit);
     }
 
     /** As {@link #inTurn}, for a commit that removes no file a writer may be reading: it waits for no statement. */
-    default void held(Runnable commit) {
+    default void inNextTurn(Runnable commit) {
         refresh();
         commit.run();
     }

@@ -92,7 +92,7 @@ final class BatchCommit {
             if (!replacedInDraft.isEmpty()) {
                 backend.inTurn(commit);
             } else if (!deadInDraft.isEmpty()) {
-                backend.held(commit);
+                backend.inNextTurn(commit);
             }
         }));
         return counts();

@@ -66,7 +66,7 @@ final class HistoryRewrite {
         if (last.next() != null) {
             boolean removesCurrentRows = replacements.values().stream()
                     .anyMatch(done -> done.holder().current());
-            Consumer<Runnable> turn = removesCurrentRows ? erasure.backend()::inTurn : erasure.backend()::held;
+            Consumer<Runnable> turn = removesCurrentRows ? erasure.backend()::inTurn : erasure.backend()::inNextTurn;
             IcebergCommits.run(() -> turn.accept(this::publish));
         }
         View view = Optional.ofNullable(prepared).orElse(last).view();

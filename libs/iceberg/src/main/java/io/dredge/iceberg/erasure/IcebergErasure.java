@@ -82,7 +82,7 @@ public record IcebergErasure(IcebergContext context) implements Erasable {
         // The second walk, while the table is held, reads only what is new.
         cleanup.walk(reachable);
         AtomicBoolean retired = new AtomicBoolean();
-        IcebergCommits.run(() -> context.backend().held(() -> {
+        IcebergCommits.run(() -> context.backend().inNextTurn(() -> {
             cleanup.walk(reachable);
             retired.set(locations.stream().map(Locations::canonical).noneMatch(reachable::contains));
             if (retired.get()) {

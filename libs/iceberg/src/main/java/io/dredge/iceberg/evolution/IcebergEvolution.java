@@ -81,7 +81,7 @@ public record IcebergEvolution(IcebergContext context) implements Evolvable {
         Shape result = shape(staged(change).table());
         if (!dryRun) {
             IcebergCommits.requested(
-                    () -> context.backend().held(() -> staged(change).commitTransaction()));
+                    () -> context.backend().inNextTurn(() -> staged(change).commitTransaction()));
         }
         return result;
     }

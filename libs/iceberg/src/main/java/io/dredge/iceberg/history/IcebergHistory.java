@@ -12,9 +12,9 @@ import io.dredge.core.history.Versioned;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.SnapshotTable;
+import io.dredge.iceberg.manifests.ManifestReader;
+import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.iceberg.schema.IcebergColumns;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,10 +28,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
@@ -41,9 +38,6 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 public final class IcebergHistory implements Versioned {
-    private static final List<String> FILE_FIELDS =
-            List.of("content", "file_path", "file_format", "partition", "record_count", "file_size_in_bytes");
-
     private final IcebergContext context;
     private final Table table;
 
@@ -101,13 +95,12 @@ public final class IcebergHistory implements Versioned {
     public void files(String version, Consumer<VersionFile> visitor) {
         Table then = new SnapshotTable(context.table(), snapshot(version));
         for (ManifestFile manifest : snapshot(version).allManifests(table.io())) {
-            try (ManifestReader<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
-                    ? ManifestFiles.read(manifest, table.io(), then.specs())
-                    : ManifestFiles.readDeleteManifest(manifest, table.io(), then.specs())) {
-                files.select(FILE_FIELDS).forEach(file -> visitor.accept(describe(file, then)));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            ManifestReader.forEachLiveFile(
+                    table.io(),
+                    manifest,
+                    then.specs(),
+                    Fields.WITHOUT_STATISTICS,
+                    file -> visitor.accept(describe(file, then)));
         }
     }
 

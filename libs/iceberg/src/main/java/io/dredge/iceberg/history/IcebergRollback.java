@@ -37,7 +37,7 @@ record IcebergRollback(IcebergContext context, Snapshot target) implements Rollb
     public void commit(String mark, List<String> writtenFiles) {
         check();
         IcebergCommits.run(() -> context.backend()
-                .held(() -> context.table()
+                .inNextTurn(() -> context.table()
                         .manageSnapshots()
                         .setCurrentSnapshot(target.snapshotId())
                         .commit()));

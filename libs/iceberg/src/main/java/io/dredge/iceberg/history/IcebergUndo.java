@@ -3,8 +3,10 @@ package io.dredge.iceberg.history;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.Rollback;
+import io.dredge.iceberg.catalog.DraftTableOperations;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.catalog.TableBackend;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -42,7 +44,7 @@ record IcebergUndo(IcebergContext context, Snapshot compaction) implements Rollb
 
     @Override
     public void commit(String mark, List<String> writtenFiles) {
-        IcebergCommits.run(() -> context.backend().held(this::commitUndo));
+        IcebergCommits.run(() -> context.backend().inNextTurn(this::commitUndo));
     }
 
     @Override
@@ -54,8 +56,10 @@ record IcebergUndo(IcebergContext context, Snapshot compaction) implements Rollb
         Table table = context.table();
         TableMetadata base = context.metadata();
         Deque<Snapshot> appends = appendsSince();
-        Transaction change =
-                Transactions.newTransaction(table.name(), new PinnedTableOperations(context.backend(), base));
+        // On the table itself, Iceberg would repeat the transaction's rollback over a newer commit.
+        TableBackend backend = context.backend();
+        DraftTableOperations draft = new DraftTableOperations(backend.io(), backend::metadataFileLocation, base);
+        Transaction change = Transactions.newTransaction(table.name(), draft);
         change.manageSnapshots().rollbackTo(compaction.parentId()).commit();
         for (Snapshot append : appends) {
             AppendFiles again = change.newFastAppend();
@@ -75,6 +79,7 @@ record IcebergUndo(IcebergContext context, Snapshot compaction) implements Rollb
                     .commit();
         }
         change.commitTransaction();
+        backend.commit(base, draft.current());
     }
 
     private Deque<Snapshot> appendsSince() {

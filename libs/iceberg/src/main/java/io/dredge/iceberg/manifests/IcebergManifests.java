@@ -96,7 +96,7 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
                     }
                     journal.committing(commit, joined.size());
                 },
-                context.backend()::held));
+                context.backend()::inNextTurn));
         return joined.size();
     }
 

@@ -91,7 +91,7 @@ public record IcebergRefs(IcebergContext context) implements Branchable {
     }
 
     private void change(UnaryOperator<TableMetadata.Builder> change) {
-        IcebergCommits.requested(() -> context.backend().held(() -> {
+        IcebergCommits.requested(() -> context.backend().inNextTurn(() -> {
             TableMetadata base = context.metadata();
             context.backend()
                     .commit(base, change.apply(TableMetadata.buildFrom(base)).build());
