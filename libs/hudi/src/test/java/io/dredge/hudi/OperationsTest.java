@@ -97,6 +97,15 @@ class OperationsTest {
     }
 
     @Test
+    void textInThePartitionOfNullsIsNotShownToIcebergReaders() {
+        TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
+        table.upsert(List.of(new TestTable.Person(1, null, 1, null, "__HIVE_DEFAULT_PARTITION__")));
+
+        assertThatThrownBy(() -> table.load().mirror().files(file -> {}))
+                .hasMessageContaining("region holds empty text");
+    }
+
+    @Test
     void schemaChangesAreMadeAllOrNone() {
         TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
         table.upsert(TestTable.people(0, 2, 1, "first"));

@@ -36,12 +36,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.table.action.clean.CleanPlanner;
 
 /** Plans and completes cleans on a table that Dredge holds. */
-public final class HudiCleaner {
-    private final TableLock.Hold hold;
-
-    public HudiCleaner(TableLock.Hold hold) {
-        this.hold = hold;
-    }
+public record HudiCleaner(TableLock.Hold hold) {
 
     /** The slices that none of these versions needs. */
     public static List<HudiFileSlice> unneeded(HudiTableState table, Set<String> kept) {

@@ -18,12 +18,7 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a job's instants on the timeline, and fits its groups to the table as it is at that moment. */
-final class HudiCompactionScheduler {
-    private final TableLock.Hold hold;
-
-    HudiCompactionScheduler(TableLock.Hold hold) {
-        this.hold = hold;
-    }
+record HudiCompactionScheduler(TableLock.Hold hold) {
 
     Compactable.PlannedGroups of(List<HudiGroupPlan> planned) {
         InstantRollback.recover(hold);

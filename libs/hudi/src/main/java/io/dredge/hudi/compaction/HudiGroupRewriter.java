@@ -19,19 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Writes the files of one group to their instants' staging folders. */
-final class HudiGroupRewriter {
+record HudiGroupRewriter(HudiTableState table, HudiGroupPlan group, SliceRewriter rewriter) {
     /** A file is cut in two only if leaving it whole would put an output this far off its size. */
     private static final double SLACK = 0.1;
-
-    private final HudiTableState table;
-    private final HudiGroupPlan group;
-    private final SliceRewriter rewriter;
-
-    HudiGroupRewriter(HudiTableState table, HudiGroupPlan group, SliceRewriter rewriter) {
-        this.table = table;
-        this.group = group;
-        this.rewriter = rewriter;
-    }
 
     RewrittenGroup run() {
         List<BaseFile> compacted = new ArrayList<>();

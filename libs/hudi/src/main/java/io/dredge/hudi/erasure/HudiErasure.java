@@ -61,14 +61,10 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
         HudiHistoryLoss losses = HudiHistoryLoss.of(table, holding);
         Set<String> files =
                 new MetadataToRetire(table, new HudiSubjectMatcher(table, search)).with(losses.savepoints());
-        if (holding.isEmpty()) {
-            return files;
+        if (!holding.isEmpty()) {
+            files.addAll(locations(table, HudiCleaner.unneeded(table, losses.kept(table)).stream()));
+            files.addAll(locations(table, holding.stream().map(ReadableVersions.Span::slice)));
         }
-        Set<String> kept = new HashSet<>(table.versions().ids());
-        kept.removeAll(losses.versions());
-        kept.add(table.head().orElseThrow());
-        files.addAll(locations(table, HudiCleaner.unneeded(table, kept).stream()));
-        files.addAll(locations(table, holding.stream().map(ReadableVersions.Span::slice)));
         return files;
     }
 
@@ -172,7 +168,7 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
         Set<String> emptied = dropNamedPartitions(hold, subjectMatcher);
         Predicate<ReadableVersions.Span> holds = span -> span.until() != null
                 && (emptied.contains(span.slice().partition())
-                        || !Collections.disjoint(locations(hold.table(), Stream.of(span.slice())), matchedFiles));
+                        || !Collections.disjoint(hold.table().locations(span.slice()), matchedFiles));
         List<ReadableVersions.Span> holding =
                 hold.table().versions().spans().stream().filter(holds).toList();
         if (!holding.isEmpty() || !emptied.isEmpty()) {
@@ -180,9 +176,7 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
             losses.requireAllowed(subjectMatcher.search());
             losses.savepoints().forEach(savepoint -> Savepoints.drop(hold, savepoint));
             HudiTableState now = hold.table();
-            Set<String> kept = new HashSet<>(now.versions().ids());
-            kept.removeAll(HudiHistoryLoss.of(now, holding).versions());
-            kept.add(now.head().orElseThrow());
+            Set<String> kept = HudiHistoryLoss.of(now, holding).kept(now);
             Set<HudiFileSlice> toDelete = new HashSet<>(HudiCleaner.unneeded(now, kept));
             holding.forEach(span -> toDelete.add(span.slice()));
             retiring.accept(locations(now, toDelete.stream()));
@@ -227,8 +221,6 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
     }
 
     private static Set<String> locations(HudiTableState table, Stream<HudiFileSlice> slices) {
-        return slices.flatMap(
-                        slice -> slice.parts().stream().map(part -> table.location(slice.partition(), part.name())))
-                .collect(Collectors.toSet());
+        return slices.map(table::locations).flatMap(List::stream).collect(Collectors.toSet());
     }
 }

@@ -7,7 +7,9 @@ import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.ReadableVersions;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,14 @@ record HudiHistoryLoss(List<String> savepoints, List<String> versions) {
                 all.ids().headSet(last, true).stream()
                         .filter(id -> !all.savepoints().contains(id))
                         .toList());
+    }
+
+    /** The versions that stay, of which the newest is always one. */
+    Set<String> kept(HudiTableState table) {
+        Set<String> kept = new HashSet<>(table.versions().ids());
+        versions.forEach(kept::remove);
+        kept.add(table.head().orElseThrow());
+        return kept;
     }
 
     @Nullable

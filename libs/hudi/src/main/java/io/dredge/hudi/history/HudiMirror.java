@@ -13,7 +13,6 @@ import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.WriteSafetyCheck;
 import io.dredge.tables.MirrorCheck;
 import io.dredge.tables.schema.TableColumn;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,12 +58,11 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
         for (HudiFileSlice slice : table.currentSlices()) {
             Map<String, String> values = new HashMap<>(PartitionPathParser.values(table, slice.partition()));
             HudiFileSlice.Part base = requireNonNull(slice.base());
-            List<String> nullColumns = new ArrayList<>();
-            for (Mirrorable.Column text : texts) {
-                if (values.remove(text.name(), PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH)) {
-                    nullColumns.add(text.name());
-                }
-            }
+            List<String> nullColumns = texts.stream()
+                    .map(Mirrorable.Column::name)
+                    .filter(name -> PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH.equals(values.get(name)))
+                    .toList();
+            nullColumns.forEach(values::remove);
             Map<Integer, Object> bounds = texts.stream()
                     .filter(column -> values.containsKey(column.name()))
                     .collect(Collectors.toMap(Mirrorable.Column::id, column -> values.get(column.name())));
