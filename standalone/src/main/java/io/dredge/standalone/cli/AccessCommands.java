@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class AccessCommands {
     static final class Me extends ClientCommand implements Runnable {
         @Override
         public void run() {
-            print(api().get(ApiPath.of("/me")));
+            print(api("/me").get());
         }
     }
 
@@ -28,7 +28,7 @@ final class AccessCommands {
         @Override
         public void run() {
             printList(
-                    api().get(ApiPath.of("/tokens")), "name", "by=createdBy", "created=createdAt", "expires=expiresAt");
+                    api("/tokens").get(), "name", "by=createdBy", "created=createdAt", "expires=expiresAt");
         }
 
         @Command(description = "Create a token and print it. It is never shown again.")
@@ -38,16 +38,14 @@ final class AccessCommands {
                         List<String> grants,
                 @Option(names = "--expires-in", paramLabel = "AGE", description = "As in 90d.") @Nullable
                         String expiresIn) {
-            Map<String, @Nullable Object> request = new HashMap<>(Map.of("name", name, "grants", parse(grants)));
-            request.put("expiresIn", expiresIn);
-            print(
-                    api().post(ApiPath.of("/tokens"), request),
+            record NewToken(String name, List<Map<String, String>> grants, @Nullable String expiresIn) {}
+print(api("/tokens").post(new NewToken(name, parse(grants), expiresIn)),
                     issued -> List.of(issued.path("token").asString()));
         }
 
         @Command(description = "Revoke a token.")
         void revoke(@Parameters(paramLabel = "NAME") String name) {
-            print(api().delete(ApiPath.of("/tokens/%s", name)));
+            print(api("/tokens/%s", name).delete());
         }
     }
 
@@ -55,7 +53,7 @@ final class AccessCommands {
     static final class Grants extends ClientCommand implements Runnable {
         @Override
         public void run() {
-            printList(api().get(ApiPath.of("/grants")), "subject", "role", "scope");
+            printList(api("/grants").get(), "subject", "role", "scope");
         }
 
         @Command(description = "Replace a subject's grants. With none, the subject can do nothing.")
@@ -64,9 +62,7 @@ final class AccessCommands {
                         String subject,
                 @Parameters(index = "1..*", arity = "0..*", paramLabel = "ROLE=SCOPE", description = GRANT) @Nullable
                         List<String> grants) {
-            print(api().put(
-                            ApiPath.of("/grants"),
-                            Map.of("subject", subject, "grants", parse(grants == null ? List.of() : grants))));
+            print(api("/grants").put(Map.of("subject", subject, "grants", parse(grants == null ? List.of() : grants))));
         }
     }
 

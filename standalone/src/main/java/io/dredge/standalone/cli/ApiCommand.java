@@ -3,7 +3,7 @@ package io.dredge.standalone.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,8 +39,8 @@ final class ApiCommand extends ClientCommand implements Runnable {
         if (method == Method.GET && body != null) {
             throw new ParameterException(spec.commandLine(), "A GET takes no body");
         }
-        ApiPath route = new ApiPath("/" + path.replaceFirst("^/?(api/v1/)?", ""));
-        byte[] answer = api().exchange(method.name(), route, type, body == null ? null : InputFiles.read(body));
+        String route = "/" + path.replaceFirst("^/?(api/v1/)?", "");
+        byte[] answer = client().exchange(method.name(), route, type, body == null ? null : InputFiles.read(body));
         out().println(new String(answer, UTF_8));
     }
 }

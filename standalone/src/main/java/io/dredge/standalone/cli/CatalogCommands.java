@@ -1,6 +1,7 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.service.attached.Move;
+import io.dredge.standalone.client.ApiRoute;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,7 +22,7 @@ final class CatalogCommands extends ClientCommand implements Runnable {
     @Override
     public void run() {
         printList(
-                api().get(ApiPath.of("/catalogs")),
+                api("/catalogs").get(),
                 "name",
                 "type",
                 "status",
@@ -32,12 +33,12 @@ final class CatalogCommands extends ClientCommand implements Runnable {
 
     @Command(description = "Show a catalog's state and settings, and what was passed over.")
     void show(@Parameters(paramLabel = "NAME") String name) {
-        print(api().get(ApiPath.of("/catalogs/%s", name)));
+        print(api("/catalogs/%s", name).get());
     }
 
     @Command(description = "Attach a catalog, and wait until its tables are found.")
     int attach(@Parameters(paramLabel = "FILE", description = FILE) Path file) {
-        String name = api().post(ApiPath.of("/catalogs"), InputFiles.json(file))
+        String name = api("/catalogs").post(InputFiles.json(file))
                 .path("name")
                 .asString();
         int outcome = awaitDiscovery(name);
@@ -49,19 +50,19 @@ final class CatalogCommands extends ClientCommand implements Runnable {
     int update(
             @Parameters(index = "0", paramLabel = "NAME") String name,
             @Parameters(index = "1", paramLabel = "FILE", description = FILE) Path file) {
-        api().put(ApiPath.of("/catalogs/%s", name), InputFiles.json(file));
+        api("/catalogs/%s", name).put(InputFiles.json(file));
         return awaitDiscovery(name);
     }
 
     @Command(description = "Look for new tables and commits now.")
     int refresh(@Parameters(paramLabel = "NAME") String name) {
-        api().post(ApiPath.of("/catalogs/%s/refresh", name));
+        api("/catalogs/%s/refresh", name).post();
         return awaitDiscovery(name);
     }
 
     @Command(description = "Forget a catalog and its tables. Nothing in it changes.")
     void detach(@Parameters(paramLabel = "NAME") String name) {
-        print(api().delete(ApiPath.of("/catalogs/%s", name)));
+        print(api("/catalogs/%s", name).delete());
     }
 
     @Command(description = "Move an attached table into Dredge's catalog, without copying a file.")
@@ -71,14 +72,12 @@ final class CatalogCommands extends ClientCommand implements Runnable {
                     String name,
             @Option(names = "--confirm", description = "This REST catalog keeps a dropped table's files.")
                     boolean confirm) {
-        Map<String, @Nullable Object> request = new HashMap<>(Map.of("confirm", confirm));
-        request.put("name", name);
-        print(api().post(ApiPath.of("/tables/%s/move", table), request));
+        print(api("/tables/%s/move", table).post(new Move(name, confirm)));
     }
 
     private int awaitDiscovery(String name) {
         JsonNode catalog = follow(
-                ApiPath.of("/catalogs/%s", name),
+                api("/catalogs/%s", name),
                 state -> !state.path("status").asString().equals("discovering"),
                 state -> "discovering, " + state.path("tables") + " tables so far");
         print(catalog);

@@ -1,7 +1,8 @@
 package io.dredge.standalone.cli;
 
+import picocli.CommandLine.Parameters;
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.Poller;
 import io.dredge.standalone.client.TextFormatter;
 import java.io.PrintWriter;
@@ -19,16 +20,27 @@ import tools.jackson.databind.JsonNode;
  */
 @SuppressWarnings("NullAway.Init")
 abstract class ClientCommand {
-    @Spec
+    /** A command whose first parameter is a table. */
+abstract static class OfTable extends ClientCommand implements Runnable {
+@Parameters(index = "0", paramLabel = "TABLE")
+String table = "";
+}
+
+@Spec
     CommandSpec spec;
 
-    private @Nullable ApiClient api;
+    private @Nullable ApiClient client;
 
-    ApiClient api() {
-        if (api == null) {
-            api = cli().target.client();
+    ApiClient client() {
+        if (client == null) {
+            client = cli().target.client();
         }
-        return api;
+        return client;
+    }
+
+    /** See {@link ApiRoute#of}. */
+    ApiRoute api(String template, Object... segments) {
+        return ApiRoute.of(client(), template, segments);
     }
 
     void print(JsonNode answer) {
@@ -56,9 +68,9 @@ abstract class ClientCommand {
     }
 
     /** Gets the route until its answer is final, showing progress meanwhile. */
-    JsonNode follow(ApiPath route, Predicate<JsonNode> ended, Function<JsonNode, String> progress) {
+    JsonNode follow(ApiRoute route, Predicate<JsonNode> ended, Function<JsonNode, String> progress) {
         try (ProgressLine line = new ProgressLine(spec.commandLine().getErr())) {
-            return Poller.until(() -> api().get(route), answer -> {
+            return Poller.until(route::get, answer -> {
                 if (ended.test(answer)) {
                     return true;
                 }

@@ -1,6 +1,7 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import tools.jackson.databind.JsonNode;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -11,8 +12,13 @@ import picocli.CommandLine.Parameters;
 final class ConnectCommands {
     private ConnectCommands() {}
 
-    @Command(name = "connect", description = "Manage an existing table by its location.")
-    static final class Connect extends ClientCommand implements Runnable {
+    abstract static class Connecting extends ClientCommand implements Runnable {
+@Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
+String writers = "unknown";
+}
+
+@Command(name = "connect", description = "Manage an existing table by its location.")
+    static final class Connect extends Connecting {
         @Parameters(index = "0", paramLabel = "NAME", description = "As in sales.orders. Its id becomes lake.NAME.")
         String name = "";
 
@@ -22,22 +28,16 @@ final class ConnectCommands {
         @Option(names = "--format", required = true, paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
         String format = "";
 
-        @Option(
-                names = "--writers",
-                paramLabel = "KIND",
-                description = "coordinated, or unknown (the default: health only).")
-        String writers = "unknown";
+        
 
         @Override
         public void run() {
-            print(api().post(
-                            new ApiPath("/tables"),
-                            Map.of("name", name, "location", location, "format", format, "writers", writers)));
+            print(api("/tables").post(Map.of("name", name, "location", location, "format", format, "writers", writers)));
         }
     }
 
     @Command(name = "discover", description = "Connect every table under a prefix.")
-    static final class Discover extends ClientCommand implements Runnable {
+    static final class Discover extends Connecting {
         @Parameters(index = "0", paramLabel = "PREFIX", description = "s3://bucket/prefix or file:///path.")
         String prefix = "";
 
@@ -47,44 +47,25 @@ final class ConnectCommands {
                 description = "The tables' ids become lake.NAMESPACE.<folder>.")
         String namespace = "";
 
-        @Option(
-                names = "--writers",
-                paramLabel = "KIND",
-                description = "coordinated, or unknown (the default: health only).")
-        String writers = "unknown";
+        
 
         @Option(names = "--dry-run", description = "Only list them.")
         boolean dryRun;
 
         @Override
         public void run() {
-            printList(
-                    api().post(
-                                    new ApiPath("/discoveries"),
-                                    Map.of(
-                                            "prefix",
-                                            prefix,
-                                            "namespace",
-                                            namespace,
-                                            "writers",
-                                            writers,
-                                            "dryRun",
-                                            dryRun)),
-                    "id",
-                    "format",
-                    "status",
-                    "detail");
+            record Request(String prefix, String namespace, String writers, boolean dryRun) {}
+JsonNode found = api("/discoveries").post(new Request(prefix, namespace, writers, dryRun));
+printList(found, "id", "format", "status", "detail");
         }
     }
 
     @Command(name = "disconnect", description = "Stop managing a table that was connected by location. Its files stay.")
-    static final class Disconnect extends ClientCommand implements Runnable {
-        @Parameters(paramLabel = "TABLE")
-        String table = "";
+    static final class Disconnect extends ClientCommand.OfTable {
 
         @Override
         public void run() {
-            api().delete(ApiPath.of("/tables/%s", table));
+            api("/tables/%s", table).delete();
             note("Disconnected " + table);
         }
     }
@@ -94,7 +75,7 @@ final class ConnectCommands {
         @Command(description = "List those that can still be restored, the latest first.")
         void list() {
             printList(
-                    api().get(new ApiPath("/dropped-tables")), "key", "id", "droppedAt", "keptUntil", "purgeRequested");
+                    api("/dropped-tables").get(), "key", "id", "droppedAt", "keptUntil", "purgeRequested");
         }
 
         @Command(description = "Undo a drop.")
@@ -106,9 +87,7 @@ final class ConnectCommands {
                                 description = "A new namespace.table, if the old one is taken.")
                         @Nullable
                         String name) {
-            print(api().post(
-                            ApiPath.of("/dropped-tables/%s/restore", key),
-                            name == null ? Map.of() : Map.of("name", name)));
+            print(api("/dropped-tables/%s/restore", key).post(name == null ? Map.of() : Map.of("name", name)));
         }
     }
 }

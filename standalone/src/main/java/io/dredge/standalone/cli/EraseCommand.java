@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -72,24 +72,20 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
     }
 
     private JsonNode request() {
-        Map<String, @Nullable Object> body = new HashMap<>(Map.of("immediate", immediate, "dryRun", dryRun));
-        body.put("deadline", deadline);
-        body.put(
-                "identities",
-                KeyValueArguments.of(identities, "type", "value").stream()
-                        .map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format))
-                        .toList());
-        return api().post(ApiPath.of("/erasures"), body);
+        record Request(List<Map<String, String>> identities, boolean immediate, boolean dryRun, @Nullable String deadline) {}
+List<Map<String, String>> people = KeyValueArguments.of(identities, "type", "value").stream()
+.map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format)).toList();
+return api("/erasures").post(new Request(people, immediate, dryRun, deadline));
     }
 
     private JsonNode upload(Path file) {
-        ApiPath route = ApiPath.of("/erasures/csv")
+        ApiRoute route = api("/erasures/csv")
                 .with("type", type)
                 .with("immediate", immediate)
                 .with("dryRun", dryRun)
                 .with("deadline", deadline);
         String contentType = charset == null ? "text/csv" : "text/csv; charset=" + charset.name();
-        JsonNode request = api().send("POST", route, contentType, InputFiles.read(file));
+        JsonNode request = route.send("POST", contentType, InputFiles.read(file));
         note("Read: " + String.join(", ", TextFormatter.outline(request.path("identities"))));
         request.path("ignored").forEach(part -> note("Not used: " + TextFormatter.value("", part)));
         return request;

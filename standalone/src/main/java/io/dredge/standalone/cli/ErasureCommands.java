@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +25,7 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
     @Override
     public void run() {
         printList(
-                api().get(paging.of(ApiPath.of("/erasures").with("status", status))),
+                paging.get(api("/erasures").with("status", status)),
                 "id",
                 "status",
                 "dry run=dryRun",
@@ -37,7 +37,7 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
 
     @Command(description = "Show an erasure's status, and what it found and did in each table.")
     void show(@Parameters(paramLabel = "ERASURE") String id) {
-        print(api().get(ApiPath.of("/erasures/%s", id)), ErasureFollower::lines);
+        print(api("/erasures/%s", id).get(), ErasureFollower::lines);
     }
 
     @Command(name = "wait", description = "Wait for an erasure to end or be blocked, and fail unless it completes.")
@@ -47,19 +47,19 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
 
     @Command(description = "Cancel an erasure that has not begun.")
     void cancel(@Parameters(paramLabel = "ERASURE") String id) {
-        print(api().post(ApiPath.of("/erasures/%s/cancel", id)), ErasureFollower::lines);
+        print(api("/erasures/%s/cancel", id).post(), ErasureFollower::lines);
     }
 
     @Command(description = "Go ahead with an erasure that may take other people's rows. It cannot be undone.")
     int confirm(@Parameters(paramLabel = "ERASURE") String id) {
-        return accepted(api().post(ApiPath.of("/erasures/%s/confirm", id)), false);
+        return accepted(api("/erasures/%s/confirm", id).post(), false);
     }
 
     @Command(
             name = "skip-shared-links",
             description = "Go ahead without the linked identities that other people share.")
     int skipSharedLinks(@Parameters(paramLabel = "ERASURE") String id) {
-        return accepted(api().post(ApiPath.of("/erasures/%s/skip-shared-links", id)), false);
+        return accepted(api("/erasures/%s/skip-shared-links", id).post(), false);
     }
 
     @Command(name = "confirm-files", description = "Destroy or keep files that an erasure waits for.")
@@ -84,7 +84,7 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
         Map<String, List<String>> answer = Map.of(
                 "destroy", Objects.requireNonNullElse(destroy, List.of()),
                 "keep", Objects.requireNonNullElse(keep, List.of()));
-        return accepted(api().post(ApiPath.of("/erasures/%s/confirm-files", id), answer), false);
+        return accepted(api("/erasures/%s/confirm-files", id).post(answer), false);
     }
 
     @Command(description = "Erase the same people again, after they have come back.")
@@ -94,7 +94,7 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
                     boolean immediate,
             @Option(names = "--dry-run", description = "Show what is there, and change nothing.") boolean dryRun) {
         return accepted(
-                api().post(ApiPath.of("/erasures/%s/repeat", id), Map.of("immediate", immediate, "dryRun", dryRun)),
+                api("/erasures/%s/repeat", id).post(Map.of("immediate", immediate, "dryRun", dryRun)),
                 false);
     }
 }

@@ -2,7 +2,7 @@ package io.dredge.standalone.cli;
 
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ abstract class ErasureFollower extends ClientCommand {
 
     int followErasure(String id) {
         JsonNode request =
-                follow(ApiPath.of("/erasures/%s", id), now -> !MOVING.contains(status(now)), ErasureFollower::progress);
+                follow(api("/erasures/%s", id), now -> !MOVING.contains(status(now)), ErasureFollower::progress);
         print(request, ErasureFollower::lines);
         if (!status(request).equals("completed")) {
             note("dredge: The erasure is " + status(request)

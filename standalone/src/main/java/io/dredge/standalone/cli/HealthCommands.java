@@ -1,8 +1,9 @@
 package io.dredge.standalone.cli;
 
+import picocli.CommandLine.ParameterException;
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,14 +52,14 @@ final class HealthCommands {
 
         @Override
         public void run() {
-            ApiPath route = ApiPath.of("/tables")
+            ApiRoute route = api("/tables")
                     .with("namespace", namespace)
                     .with("search", search)
                     .with("format", format)
                     .with("finding", finding)
                     .with("sort", sort);
             printList(
-                    api().get(paging.of(route)),
+                    paging.get(route),
                     "id",
                     "format",
                     "score",
@@ -71,9 +72,7 @@ final class HealthCommands {
     }
 
     @Command(name = "health", description = "Show a table's score and findings, and when it will be maintained.")
-    static final class Health extends ClientCommand implements Runnable {
-        @Parameters(paramLabel = "TABLE")
-        String table = "";
+    static final class Health extends ClientCommand.OfTable {
 
         @Option(names = "--fresh", description = "Measure it now, however large it is.")
         boolean fresh;
@@ -90,12 +89,12 @@ final class HealthCommands {
         @Override
         public void run() {
             if (partitions && history) {
-                throw new CommandLine.ParameterException(
+                throw new ParameterException(
                         spec.commandLine(), "Choose one of --partitions and --history");
             }
             if (partitions) {
                 printList(
-                        api().get(paging.of(ApiPath.of("/tables/%s/health/partitions", table))),
+                        paging.get(api("/tables/%s/health/partitions", table)),
                         "partition",
                         "files=dataFiles",
                         "small=smallFiles",
@@ -106,7 +105,7 @@ final class HealthCommands {
                         "written=lastWrittenAt");
             } else if (history) {
                 printList(
-                        api().get(paging.of(ApiPath.of("/tables/%s/health/history", table))),
+                        paging.get(api("/tables/%s/health/history", table)),
                         "at",
                         "score",
                         "files=dataFiles",
@@ -115,7 +114,7 @@ final class HealthCommands {
                         "snapshots",
                         "manifests");
             } else {
-                print(api().get(ApiPath.of("/tables/%s/health", table).with("fresh", fresh)), Health::describe);
+                print(api("/tables/%s/health", table).with("fresh", fresh).get(), Health::describe);
             }
         }
 
@@ -159,7 +158,7 @@ final class HealthCommands {
     static final class Scheduler extends ClientCommand implements Runnable {
         @Override
         public void run() {
-            print(api().get(ApiPath.of("/scheduler")));
+            print(api("/scheduler").get());
         }
     }
 }

@@ -2,7 +2,7 @@ package io.dredge.standalone.cli;
 
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,12 +21,9 @@ final class HistoryCommands {
 
     private HistoryCommands() {}
 
-    abstract static class OfTable extends ClientCommand implements Runnable {
-        @Parameters(index = "0", paramLabel = "TABLE")
-        String table = "";
-    }
+    
 
-    abstract static class OfVersion extends OfTable {
+    abstract static class OfVersion extends ClientCommand.OfTable {
         @Option(names = "--at", paramLabel = "VERSION", description = AT)
         String at = "current";
     }
@@ -39,7 +36,7 @@ final class HistoryCommands {
         @Override
         public void run() {
             printList(
-                    api().get(paging.of(ApiPath.of("/tables/%s/versions", table).with("at", at))),
+                    paging.get(api("/tables/%s/versions", table).with("at", at)),
                     "version",
                     "time",
                     "operation",
@@ -62,8 +59,8 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            JsonNode page = api().get(paging.of(
-                    ApiPath.of("/tables/%s/versions/%s/%s", table, at, byPartition ? "partitions" : "files")));
+            JsonNode page = paging.get(
+                    api("/tables/%s/versions/%s/%s", table, at, byPartition ? "partitions" : "files"));
             if (byPartition) {
                 printList(page, "partition", "files", "bytes", "rows", "DELETE FILES=deleteFiles");
             } else {
@@ -86,9 +83,8 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            Map<String, @Nullable Object> request = new HashMap<>(Map.of("at", at, "columns", columns, "limit", limit));
-            request.put("where", where);
-            print(api().post(ApiPath.of("/tables/%s/preview", table), request), Preview::grid);
+            record Query(String at, List<String> columns, @Nullable String where, int limit) {}
+print(api("/tables/%s/preview", table).post(new Query(at, columns, where, limit)), Preview::grid);
         }
 
         private static List<String> grid(JsonNode answer) {
@@ -107,7 +103,7 @@ final class HistoryCommands {
     }
 
     @Command(name = "changes", description = "List the commits after a version, with the files they added and removed.")
-    static final class Changes extends OfTable {
+    static final class Changes extends ClientCommand.OfTable {
         @Parameters(index = "1", paramLabel = "FROM", description = AT)
         String from = "";
 
@@ -120,15 +116,15 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            print(api().get(ApiPath.of("/tables/%s/changes", table)
+            print(api("/tables/%s/changes", table)
                     .with("from", from)
                     .with("to", to)
-                    .with("size", size)));
+                    .with("size", size).get());
         }
     }
 
     @Command(name = "rollback", description = "Make an earlier version of a table the current one.")
-    static final class Rollback extends OfTable {
+    static final class Rollback extends ClientCommand.OfTable {
         @Parameters(index = "1", paramLabel = "VERSION", description = AT)
         String version = "";
 
@@ -137,12 +133,12 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            print(api().post(ApiPath.of("/tables/%s/rollback", table), Map.of("version", version, "dryRun", dryRun)));
+            print(api("/tables/%s/rollback", table).post(Map.of("version", version, "dryRun", dryRun)));
         }
     }
 
     @Command(name = "undo", description = "Undo a compaction, keeping the rows appended since.")
-    static final class Undo extends OfTable {
+    static final class Undo extends ClientCommand.OfTable {
         @Parameters(
                 index = "1",
                 arity = "0..1",
@@ -156,9 +152,8 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            Map<String, @Nullable Object> request = new HashMap<>(Map.of("dryRun", dryRun));
-            request.put("version", version);
-            print(api().post(ApiPath.of("/tables/%s/undo", table), request));
+            record Request(@Nullable String version, boolean dryRun) {}
+print(api("/tables/%s/undo", table).post(new Request(version, dryRun)));
         }
     }
 }

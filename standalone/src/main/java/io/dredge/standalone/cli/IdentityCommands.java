@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,19 +15,14 @@ final class IdentityCommands extends ClientCommand {
 
     @Command(description = "Show a table's identity columns, links, blanking and legal holds.")
     void show(@Parameters(paramLabel = "TABLE") String table) {
-        print(api().get(ApiPath.of("/tables/%s/privacy", table)));
+        print(api("/tables/%s/privacy", table).get());
     }
 
     @Command(description = "Declare all of a table's identity columns, as in: email=email email=contact.email")
     void set(
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "TYPE=COLUMN", arity = "1..*") List<String> pairs) {
-        Map<String, List<String>> identities = new LinkedHashMap<>();
-        KeyValueArguments.of(pairs, "type", "column")
-                .forEach(pair -> identities
-                        .computeIfAbsent(pair.get("type"), first -> new ArrayList<>())
-                        .add(pair.get("column")));
-        print(api().put(ApiPath.of("/tables/%s/identities", table), identities));
+        print(api("/tables/%s/identities", table).put(KeyValueArguments.grouped(pairs, "type", "column")));
     }
 
     @Command(description = "Set which types a row links, as in: email=customer_id. With none, remove the links.")
@@ -36,7 +31,7 @@ final class IdentityCommands extends ClientCommand {
             @Parameters(paramLabel = "FROM=TO", arity = "0..*") @Nullable List<String> pairs) {
         List<Map<String, String>> links =
                 KeyValueArguments.of(Objects.requireNonNullElse(pairs, List.of()), "from", "to");
-        print(api().put(ApiPath.of("/tables/%s/identity-links", table), links));
+        print(api("/tables/%s/identity-links", table).put(links));
     }
 
     @Command(
@@ -45,18 +40,16 @@ final class IdentityCommands extends ClientCommand {
     void blank(
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "COLUMN", arity = "0..*") @Nullable List<String> columns) {
-        print(api().put(
-                        ApiPath.of("/tables/%s/blanking", table),
-                        Map.of("columns", Objects.requireNonNullElse(columns, List.of()))));
+        print(api("/tables/%s/blanking", table).put(Map.of("columns", Objects.requireNonNullElse(columns, List.of()))));
     }
 
     @Command(description = "Place a legal hold: Dredge destroys no row or version of the table while it stands.")
     void hold(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "REASON") String reason) {
-        print(api().post(ApiPath.of("/tables/%s/holds", table), Map.of("reason", reason)));
+        print(api("/tables/%s/holds", table).post(Map.of("reason", reason)));
     }
 
     @Command(description = "Release a legal hold.")
     void release(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "HOLD") String hold) {
-        print(api().delete(ApiPath.of("/tables/%s/holds/%s", table, hold)), none -> List.of("The hold is released."));
+        print(api("/tables/%s/holds/%s", table, hold).delete(), none -> List.of("The hold is released."));
     }
 }

@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,7 +24,7 @@ final class JobCommands extends JobFollower implements Runnable {
     @Override
     public void run() {
         printList(
-                api().get(paging.of(ApiPath.of("/jobs").with("table", table).with("status", status))),
+                paging.get(api("/jobs").with("table", table).with("status", status)),
                 "id",
                 "table",
                 "type",
@@ -36,7 +36,7 @@ final class JobCommands extends JobFollower implements Runnable {
 
     @Command(description = "Show a job's status, progress and result.")
     void show(@Parameters(paramLabel = "JOB") String id) {
-        print(api().get(ApiPath.of("/jobs/%s", id)));
+        print(api("/jobs/%s", id).get());
     }
 
     @Command(name = "wait", description = "Wait for a job to end, and fail unless it succeeds.")
@@ -46,6 +46,6 @@ final class JobCommands extends JobFollower implements Runnable {
 
     @Command(description = "Cancel a job. What it has already committed stays.")
     void cancel(@Parameters(paramLabel = "JOB") String id) {
-        print(api().post(ApiPath.of("/jobs/%s/cancel", id)), job -> List.of("Job " + id + " is being cancelled."));
+        print(api("/jobs/%s/cancel", id).post(), job -> List.of("Job " + id + " is being cancelled."));
     }
 }

@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.Set;
 import picocli.CommandLine.ExitCode;
@@ -13,7 +13,7 @@ abstract class JobFollower extends ClientCommand {
     /** Prints the job's result, and returns the exit code. */
     int followJob(String id) {
         JsonNode job =
-                follow(ApiPath.of("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
+                follow(api("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
         print(job, ended -> TextFormatter.outline(ended.path("result")));
         if (status(job).equals("succeeded")) {
             note(

@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,9 +43,7 @@ final class JobRequestCommands {
                     options.put(field.getName(), option.getValue());
                 }
             }
-            JsonNode job = api().post(
-                            ApiPath.of("/tables/%s/jobs", table),
-                            Map.of("type", spec.name(), "options", options, "dryRun", dryRun));
+            JsonNode job = api("/tables/%s/jobs", table).post(Map.of("type", spec.name(), "options", options, "dryRun", dryRun));
             String id = job.path("id").asString();
             if (noWait) {
                 print(job, queued -> List.of(id));

@@ -1,5 +1,9 @@
 package io.dredge.standalone.cli;
 
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.groupingBy;
+import java.util.LinkedHashMap;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.List;
@@ -24,5 +28,11 @@ final class KeyValueArguments {
                     return Map.of(key, parts[0], value, parts[1]);
                 })
                 .toList();
+    }
+
+    /** The values of each key, in the order given. */
+    static Map<String, List<String>> grouped(List<String> arguments, String key, String value) {
+        return of(arguments, key, value).stream()
+                .collect(groupingBy(pair -> pair.get(key), LinkedHashMap::new, mapping(pair -> pair.get(value), toList())));
     }
 }

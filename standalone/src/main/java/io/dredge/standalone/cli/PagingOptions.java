@@ -1,6 +1,7 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import tools.jackson.databind.JsonNode;
+import io.dredge.standalone.client.ApiRoute;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,7 +15,7 @@ final class PagingOptions {
     @Nullable
     Integer size;
 
-    ApiPath of(ApiPath route) {
-        return route.with("page", page).with("size", size);
+    JsonNode get(ApiRoute route) {
+return route.with("page", page).with("size", size).get();
     }
 }

@@ -4,7 +4,7 @@ import static io.dredge.standalone.client.TextFormatter.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import io.dredge.store.Json;
 import java.nio.file.Path;
@@ -28,8 +28,8 @@ final class PolicyCommands extends ClientCommand implements Runnable {
     @Override
     public void run() {
         print(
-                api().get(ApiPath.of("/policies")),
-                all -> new String(api().exchange("GET", ApiPath.of("/policies.yaml"), null, null), UTF_8)
+                api("/policies").get(),
+                all -> new String(client().exchange("GET", "/policies.yaml", null, null), UTF_8)
                         .lines()
                         .map(TextFormatter::printable)
                         .toList());
@@ -37,7 +37,7 @@ final class PolicyCommands extends ClientCommand implements Runnable {
 
     @Command(description = "Show each value that holds for a scope, and where it comes from.")
     void show(@Parameters(paramLabel = "SCOPE", description = SCOPE) String scope) {
-        print(api().get(ApiPath.of("/policies/%s", scope)), view -> {
+        print(api("/policies/%s", scope).get(), view -> {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("KEY", "VALUE", "SOURCE")));
             view.path("effective")
                     .forEachEntry((key, setting) ->
@@ -51,13 +51,10 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             @Parameters(index = "0", paramLabel = "SCOPE", description = SCOPE) String scope,
             @Parameters(index = "1..*", arity = "1..*", paramLabel = "KEY=VALUE") List<String> settings,
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
-        Map<String, List<String>> given = new LinkedHashMap<>();
-        KeyValueArguments.of(settings, "key", "value")
-                .forEach(pair -> given.computeIfAbsent(pair.get("key"), first -> new ArrayList<>())
-                        .add(pair.get("value")));
+        Map<String, List<String>> given = KeyValueArguments.grouped(settings, "key", "value");
         Map<String, Object> document = new LinkedHashMap<>();
         given.forEach((key, values) -> document.put(key, values.size() == 1 ? values.get(0) : values));
-        printChanges(this, api().post(route(scope, dryRun), document));
+        printChanges(this, route(scope, dryRun).post(document));
     }
 
     @Command(description = "Remove keys or sections from a scope, which then inherits them.")
@@ -67,14 +64,14 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
         ObjectNode document = Json.MAPPER.createObjectNode();
         keys.forEach(document::putNull);
-        printChanges(this, api().post(route(scope, dryRun), document));
+        printChanges(this, route(scope, dryRun).post(document));
     }
 
     @Command(description = "Remove a scope's whole policy.")
     void remove(
             @Parameters(paramLabel = "SCOPE", description = SCOPE) String scope,
             @Option(names = "--dry-run", description = DRY_RUN) boolean dryRun) {
-        printChanges(this, api().delete(route(scope, dryRun)));
+        printChanges(this, route(scope, dryRun).delete());
     }
 
     @Command(name = "apply", description = "Set policies from a YAML or JSON file, and show the difference.")
@@ -94,16 +91,12 @@ final class PolicyCommands extends ClientCommand implements Runnable {
             String type = file.toString().toLowerCase(Locale.ROOT).endsWith(".json") ? ApiClient.JSON_TYPE : YAML;
             printChanges(
                     this,
-                    api().send(
-                                    "PUT",
-                                    ApiPath.of("/policies").with("prune", prune).with("dryRun", dryRun),
-                                    type,
-                                    content));
+                    api("/policies").with("prune", prune).with("dryRun", dryRun).send("PUT", type, content));
         }
     }
 
-    private static ApiPath route(String scope, boolean dryRun) {
-        return ApiPath.of("/policies/%s", scope).with("dryRun", dryRun);
+    private ApiRoute route(String scope, boolean dryRun) {
+        return api("/policies/%s", scope).with("dryRun", dryRun);
     }
 
     private static void printChanges(ClientCommand command, JsonNode outcome) {

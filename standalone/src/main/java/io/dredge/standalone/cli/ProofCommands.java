@@ -4,7 +4,7 @@ import static io.dredge.standalone.client.TextFormatter.field;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.store.Json;
 import io.dredge.store.erasure.ReceiptSigner;
 import java.nio.file.Path;
@@ -26,13 +26,13 @@ final class ProofCommands {
 
         @Command(description = "Print a completed erasure's receipt.")
         void get(@Parameters(paramLabel = "ERASURE") String id) {
-            out().println(api().get(ApiPath.of("/erasures/%s/receipt", id)).toPrettyString());
+            out().println(api("/erasures/%s/receipt", id).get().toPrettyString());
         }
 
         @Command(description = "Print the fingerprint of the key that signs receipts.")
         void key() {
             print(
-                    api().get(ApiPath.of("/receipt-key")),
+                    api("/receipt-key").get(),
                     key -> List.of(key.path("fingerprint").asString()));
         }
 
@@ -88,7 +88,7 @@ final class ProofCommands {
         @Override
         public void run() {
             printList(
-                    api().get(paging.of(ApiPath.of("/audit").with("subject", subject))),
+                    paging.get(api("/audit").with("subject", subject)),
                     "sequence",
                     "at",
                     "actor",
@@ -105,14 +105,14 @@ final class ProofCommands {
                                 description = "Check too that it holds this receipt's entry.")
                         @Nullable
                         Path receipt) {
-            ApiPath route = ApiPath.of("/audit/verification");
+            ApiRoute route = api("/audit/verification");
             if (receipt != null) {
                 JsonNode entry =
                         ReceiptSigner.verify(InputFiles.read(receipt)).receipt().path("audit");
                 route = route.with("sequence", entry.path("sequence").asLong(0))
                         .with("hash", entry.path("hash").asString(""));
             }
-            JsonNode result = api().get(route);
+            JsonNode result = route.get();
             print(result);
             return result.path("intact").asBoolean(false) ? ExitCode.OK : ExitCode.SOFTWARE;
         }

@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +12,12 @@ import picocli.CommandLine.Parameters;
 final class RefCommands extends ClientCommand {
     private static final String KEEP_FOR = "Remove it once its version is this old, as in 90d.";
 
-    @Command(description = "List them.")
+    private record Ref(String type, @Nullable String at, @Nullable String keepFor, @Nullable String olderThan, @Nullable Integer retainLast) {}
+
+@Command(description = "List them.")
     void list(@Parameters(paramLabel = "TABLE") String table) {
         printList(
-                api().get(ApiPath.of("/tables/%s/refs", table)),
+                api("/tables/%s/refs", table).get(),
                 "name",
                 "type",
                 "version",
@@ -30,7 +32,7 @@ final class RefCommands extends ClientCommand {
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--at", paramLabel = "VERSION", description = HistoryCommands.AT) @Nullable String at,
             @Option(names = "--keep-for", paramLabel = "AGE", description = KEEP_FOR) @Nullable String keepFor) {
-        print(api().put(ApiPath.of("/tables/%s/refs/%s", table, name), ref("tag", at, keepFor)));
+        print(api("/tables/%s/refs/%s", table, name).put(new Ref("tag", at, keepFor, null, null)));
     }
 
     @Command(description = "Create a branch, or set its retention.")
@@ -45,10 +47,7 @@ final class RefCommands extends ClientCommand {
             @Option(names = "--retain-last", paramLabel = "N", description = "Keep this many of them, however old.")
                     @Nullable
                     Integer retainLast) {
-        Map<String, @Nullable Object> branch = ref("branch", at, keepFor);
-        branch.put("olderThan", olderThan);
-        branch.put("retainLast", retainLast);
-        print(api().put(ApiPath.of("/tables/%s/refs/%s", table, name), branch));
+        print(api("/tables/%s/refs/%s", table, name).put(new Ref("branch", at, keepFor, olderThan, retainLast)));
     }
 
     @Command(
@@ -58,18 +57,13 @@ final class RefCommands extends ClientCommand {
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "BRANCH") String branch,
             @Parameters(paramLabel = "TO", description = HistoryCommands.AT) String to) {
-        print(api().post(ApiPath.of("/tables/%s/refs/%s/fast-forward", table, branch), Map.of("to", to)));
+        print(api("/tables/%s/refs/%s/fast-forward", table, branch).post(Map.of("to", to)));
     }
 
     @Command(description = "Remove a tag or a branch.")
     void remove(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "NAME") String name) {
-        api().delete(ApiPath.of("/tables/%s/refs/%s", table, name));
+        api("/tables/%s/refs/%s", table, name).delete();
     }
 
-    private static Map<String, @Nullable Object> ref(String type, @Nullable String at, @Nullable String keepFor) {
-        Map<String, @Nullable Object> ref = new HashMap<>(Map.of("type", type));
-        ref.put("at", at);
-        ref.put("keepFor", keepFor);
-        return ref;
-    }
+    
 }

@@ -3,7 +3,7 @@ package io.dredge.standalone.cli;
 import static io.dredge.standalone.client.TextFormatter.field;
 
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import io.dredge.store.Json;
 import java.util.ArrayList;
@@ -26,10 +26,8 @@ final class SchemaCommands extends ClientCommand {
     void show(
             @Parameters(paramLabel = "TABLE") String table,
             @Option(names = "--at", paramLabel = "VERSION", description = HistoryCommands.AT) @Nullable String at) {
-        printShape(api().get(
-                        at == null
-                                ? ApiPath.of("/tables/%s/schema", table)
-                                : ApiPath.of("/tables/%s/versions/%s", table, at)));
+        ApiRoute route = at == null ? api("/tables/%s/schema", table) : api("/tables/%s/versions/%s", table, at);
+printShape(route.get());
     }
 
     @Command(description = "Add an optional column.")
@@ -84,7 +82,7 @@ final class SchemaCommands extends ClientCommand {
                             description = "As in region, 'day(ts)' or 'bucket(16, id)'.")
                     @Nullable
                     List<String> fields) {
-        layOut(ApiPath.of("/tables/%s/partitioning", table), fields);
+        layOut(api("/tables/%s/partitioning", table), fields);
     }
 
     @Command(name = "sort-by", description = "Set the sort order of new files; with no field, to none.")
@@ -93,16 +91,15 @@ final class SchemaCommands extends ClientCommand {
             @Parameters(index = "1..*", paramLabel = "FIELD", description = "As in id or 'ts desc nulls last'.")
                     @Nullable
                     List<String> fields) {
-        layOut(ApiPath.of("/tables/%s/sort-order", table), fields);
+        layOut(api("/tables/%s/sort-order", table), fields);
     }
 
     private void change(String table, Map<String, String> change) {
-        byte[] body = Json.MAPPER.writeValueAsBytes(Map.of("changes", List.of(change), "dryRun", dryRun));
-        printShape(api().send("PATCH", ApiPath.of("/tables/%s/schema", table), ApiClient.JSON_TYPE, body));
+        printShape(api("/tables/%s/schema", table).send("PATCH", Map.of("changes", List.of(change), "dryRun", dryRun)));
     }
 
-    private void layOut(ApiPath route, @Nullable List<String> fields) {
-        printShape(api().put(route, Map.of("fields", Objects.requireNonNullElse(fields, List.of()), "dryRun", dryRun)));
+    private void layOut(ApiRoute route, @Nullable List<String> fields) {
+        printShape(route.put(Map.of("fields", Objects.requireNonNullElse(fields, List.of()), "dryRun", dryRun)));
     }
 
     private void printShape(JsonNode answer) {

@@ -1,6 +1,6 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.HashMap;
 import java.util.List;
@@ -20,9 +20,9 @@ final class TrashCommands extends JobFollower {
                     String after,
             @Option(names = "--size", paramLabel = "N", description = "How many a page holds.") @Nullable
                     Integer size) {
-        JsonNode page = api().get(ApiPath.of("/tables/%s/trash", table)
+        JsonNode page = api("/tables/%s/trash", table)
                 .with("after", after)
-                .with("size", size));
+                .with("size", size).get();
         printList(page, "location", "size=bytes", "job", "until");
         note("Files in the trash: " + page.path("files") + ", with "
                 + TextFormatter.value("bytes", page.path("bytes")));
@@ -38,11 +38,8 @@ final class TrashCommands extends JobFollower {
             @Option(names = "--file", paramLabel = "LOCATION", description = "Only this file. Repeatable.") @Nullable
                     List<String> files,
             @Option(names = "--dry-run", description = "Count the files, and change nothing.") boolean dryRun) {
-        Map<String, @Nullable Object> request = new HashMap<>(Map.of("dryRun", dryRun));
-        request.put("job", job);
-        request.put("files", files);
-        return followJob(api().post(ApiPath.of("/tables/%s/trash/restore", table), request)
-                .path("id")
-                .asString());
+        record Request(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
+JsonNode queued = api("/tables/%s/trash/restore", table).post(new Request(job, files, dryRun));
+return followJob(queued.path("id").asString());
     }
 }

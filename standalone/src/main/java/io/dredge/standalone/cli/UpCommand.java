@@ -1,5 +1,14 @@
 package io.dredge.standalone.cli;
 
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import java.util.ArrayList;
+import java.io.PrintWriter;
+import io.dredge.standalone.server.Standalone;
+import io.dredge.standalone.demo.Demo;
+import io.dredge.standalone.client.ConnectionInfo;
+import io.dredge.core.error.DredgeException;
 import io.dredge.standalone.server.StandaloneOptions;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -40,12 +49,48 @@ final class UpCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a Spring property. Repeatable.")
     Map<String, String> properties = new LinkedHashMap<>();
 
-    @Override
-    public Integer call() throws InterruptedException {
-        ForegroundRunner.run(
-                new StandaloneOptions(cli.target.folder(), port, paused, warehouse, jdbcUrl, properties),
-                demo,
-                spec.commandLine().getOut());
-        return 0;
+    /** Throws a {@link DredgeException} if Dredge cannot start, and otherwise runs until the process is told to stop. */
+@Override
+public Integer call() throws InterruptedException {
+StandaloneOptions options = new StandaloneOptions(cli.target.folder(), port, paused, warehouse, jdbcUrl, properties);
+PrintWriter out = spec.commandLine().getOut();
+        CompletableFuture<Standalone> running = new CompletableFuture<>();
+        // A signal during start-up waits for its outcome, so that nothing starts after the rest has stopped.
+        Runnable stop = () -> running.handle((dredge, failure) -> Optional.ofNullable(dredge)).join().ifPresent(Standalone::close);
+Runtime.getRuntime().addShutdownHook(new Thread(stop));
+        List<Demo> demos = new ArrayList<>();
+        try {
+            running.complete(Standalone.start(options, started -> {
+                if (demo) {
+                    demos.add(new Demo(options, started));
+                    demos.forEach(Demo::prepare);
+                }
+            }));
+        } finally {
+            running.cancel(false);
+        }
+        ConnectionInfo connection = running.join().connection();
+        out.printf(
+                """
+                Dredge is ready%s. Stop it with Ctrl-C.
+                  Console          %s/console
+                  API              %s/api/v1
+                  Iceberg catalog  %s
+                  Token and keys   %s
+                  Log              %s
+                """,
+                options.paused() ? ", with the scheduler paused" : "",
+                connection.api(),
+                connection.api(),
+                connection.catalog(),
+                options.data().resolve(ConnectionInfo.FILE),
+                options.data().resolve(Standalone.LOG));
+        try {
+            demos.forEach(prepared -> prepared.show(out));
+        } catch (DredgeException e) {
+            out.println("The demo stopped: " + e.getMessage());
+        }
+        Thread.currentThread().join();
+return 0;
     }
 }

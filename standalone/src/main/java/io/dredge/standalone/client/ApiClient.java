@@ -51,29 +51,8 @@ public final class ApiClient {
         this.token = token.strip();
     }
 
-    public JsonNode get(ApiPath route) {
-        return send("GET", route, null, null);
-    }
-
-    public JsonNode post(ApiPath route) {
-        return send("POST", route, JSON_TYPE, new byte[0]);
-    }
-
-    public JsonNode post(ApiPath route, Object body) {
-        return send("POST", route, JSON_TYPE, Json.MAPPER.writeValueAsBytes(body));
-    }
-
-    public JsonNode put(ApiPath route, Object body) {
-        return send("PUT", route, JSON_TYPE, Json.MAPPER.writeValueAsBytes(body));
-    }
-
-    public JsonNode delete(ApiPath route) {
-        return send("DELETE", route, null, null);
-    }
-
     /** An answer without a body comes as an empty object. */
-    public JsonNode send(String method, ApiPath route, @Nullable String type, byte @Nullable [] body) {
-        byte[] answer = exchange(method, route, type, body);
+JsonNode parse(byte[] answer) {
         try {
             return answer.length == 0 ? Json.MAPPER.createObjectNode() : Json.MAPPER.readTree(answer);
         } catch (JacksonException e) {
@@ -83,7 +62,7 @@ public final class ApiClient {
     }
 
     /** The body of a 2xx answer, as it came. Any other answer is thrown with the server's own code and words. */
-    public byte[] exchange(String method, ApiPath route, @Nullable String type, byte @Nullable [] body) {
+    public byte[] exchange(String method, String path, @Nullable String type, byte @Nullable [] body) {
         Map<String, String> headers =
                 new HashMap<>(Map.of("Authorization", "Bearer " + token, "Accept", JSON_TYPE + ", */*;q=0.5"));
         if (body != null && type != null) {
@@ -91,7 +70,7 @@ public final class ApiClient {
         }
         Answer answer;
         try {
-            URI uri = URI.create(address + "/api/v1" + route.text());
+            URI uri = URI.create(address + "/api/v1" + path);
             answer = method.equals("PATCH") ? patch(uri, headers, body) : call(method, uri, headers, body);
         } catch (IllegalArgumentException e) {
             throw unreachable(e);

@@ -4,7 +4,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiPath;
+import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.Poller;
 import io.dredge.standalone.client.TextFormatter;
 import io.dredge.standalone.server.Standalone;
@@ -35,14 +35,14 @@ public final class Demo {
     private final StandaloneOptions options;
     private final Standalone dredge;
     private final Storage storage;
-    private final ApiClient api;
+    private final ApiClient client;
     private final Map<SampleTable, String> orphans = new HashMap<>();
 
     public Demo(StandaloneOptions options, Standalone dredge) {
         this.options = options;
         this.dredge = dredge;
         storage = dredge.context().getBean(Storage.class);
-        api = new ApiClient(dredge.connection().api(), dredge.connection().token());
+        client = new ApiClient(dredge.connection().api(), dredge.connection().token());
     }
 
     /** Creates the tables that an earlier run has not. */
@@ -61,9 +61,7 @@ public final class Demo {
                         orphans.put(sample, orphan);
                     }
                 }
-                api.put(
-                        ApiPath.of("/tables/%s/identities", sample.id()),
-                        Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
+                api("/tables/%s/identities", sample.id()).put(Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -87,9 +85,7 @@ public final class Demo {
     }
 
     private void setPolicy(boolean paused) {
-        api.put(
-                ApiPath.of("/policies/lake.%s", SampleTable.NAMESPACE),
-                Map.of(
+        api("/policies/lake.%s", SampleTable.NAMESPACE).put(Map.of(
                         "paused",
                         paused,
                         "compact.cooling",
@@ -100,10 +96,10 @@ public final class Demo {
 
     private void requestJobs(SampleTable sample) {
         for (JobType type : List.of(JobType.COMPACT, JobType.EXPIRE_SNAPSHOTS, JobType.REMOVE_ORPHANS)) {
-            String job = api.post(ApiPath.of("/tables/%s/jobs", sample.id()), Map.of("type", type.id()))
+            String job = api("/tables/%s/jobs", sample.id()).post(Map.of("type", type.id()))
                     .get("id")
                     .asString();
-            awaitStatus(ApiPath.of("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));
+            awaitStatus(api("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));
         }
     }
 
@@ -117,9 +113,9 @@ public final class Demo {
 
     private JsonNode erase() {
         Map<String, String> person = Map.of("type", SampleTable.IDENTITY, "value", SampleTable.PERSON);
-        JsonNode request = api.post(ApiPath.of("/erasures"), Map.of("identities", List.of(person), "immediate", true));
+        JsonNode request = api("/erasures").post(Map.of("identities", List.of(person), "immediate", true));
         return awaitStatus(
-                ApiPath.of("/erasures/%s", request.get("id").asString()), Set.of("completed", "blocked", "cancelled"));
+                api("/erasures/%s", request.get("id").asString()), Set.of("completed", "blocked", "cancelled"));
     }
 
     private void report(PrintWriter out, String heading) {
@@ -144,13 +140,17 @@ public final class Demo {
         out.println();
     }
 
-    private JsonNode health(SampleTable sample) {
-        return api.get(ApiPath.of("/tables/%s/health", sample.id()));
+    private ApiRoute api(String template, Object... segments) {
+return ApiRoute.of(client, template, segments);
+}
+
+private JsonNode health(SampleTable sample) {
+        return api("/tables/%s/health", sample.id()).get();
     }
 
     private int rowsOfThePerson(SampleTable sample) {
         Map<String, String> filter = Map.of("where", SampleTable.IDENTITY + " = '" + SampleTable.PERSON + "'");
-        return api.post(ApiPath.of("/tables/%s/preview", sample.id()), filter)
+        return api("/tables/%s/preview", sample.id()).post(filter)
                 .get("rows")
                 .size();
     }
@@ -168,9 +168,9 @@ public final class Demo {
         return location.startsWith("file:") ? Path.of(location.replaceFirst("file:/+", "/")) : null;
     }
 
-    private JsonNode awaitStatus(ApiPath route, Set<String> ends) {
+    private JsonNode awaitStatus(ApiRoute route, Set<String> ends) {
         return await(
-                () -> api.get(route),
+                route::get,
                 answer -> ends.contains(answer.get("status").asString()));
     }
 

@@ -52,12 +52,11 @@ public final class Standalone implements AutoCloseable {
         }
     }
 
-    /** Returns once everything is ready and {@code connection.json} is written. A failure leaves nothing running. */
-    public static Standalone start(StandaloneOptions options) {
-        return start(options, started -> {});
-    }
-
-    /** @param prepare runs once the services do, and before they are announced */
+    /**
+     * Returns once everything is ready and {@code connection.json} is written. A failure leaves nothing running.
+     *
+     * @param prepare runs once the services do, and before they are announced
+     */
     public static Standalone start(StandaloneOptions options, Consumer<Standalone> prepare) {
         int port = options.port() == 0 ? Loopback.freePort() : options.port();
         if (Files.notExists(options.data())) {

@@ -40,24 +40,7 @@ public record StandaloneOptions(
         }
     }
 
-    /** The defaults, on a free port. */
-    public static StandaloneOptions in(Path data) {
-        return new StandaloneOptions(data, 0, false, null, null, Map.of());
-    }
-
-    public StandaloneOptions withPaused(boolean schedulerOff) {
-        return new StandaloneOptions(data, port, schedulerOff, warehouse, jdbcUrl, properties);
-    }
-
-    public StandaloneOptions withWarehouse(String location) {
-        return new StandaloneOptions(data, port, paused, location, jdbcUrl, properties);
-    }
-
-    public StandaloneOptions withProperties(Map<String, String> more) {
-        Map<String, String> all = new HashMap<>(properties);
-        all.putAll(more);
-        return new StandaloneOptions(data, port, paused, warehouse, jdbcUrl, all);
-    }
+    
 
     private static DredgeException invalid(String message) {
         return new DredgeException(ErrorCode.INVALID_OPTION, message);

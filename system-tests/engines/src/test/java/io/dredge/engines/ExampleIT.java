@@ -1,5 +1,7 @@
 package io.dredge.engines;
 
+import io.dredge.harness.Standalones;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Checkout;
@@ -21,7 +23,7 @@ class ExampleIT {
         Path folder = Checkout.scratch("example");
         Path data = folder.resolve("data");
         Path output = folder.resolve("output.txt");
-        try (Standalone running = Standalone.start(StandaloneOptions.in(data))) {
+        try (Standalone running = Standalones.start(data, Map.of())) {
             ProcessBuilder script = new ProcessBuilder(
                             Checkout.ROOT.resolve("examples/bronze-silver/run").toString())
                     .redirectErrorStream(true)

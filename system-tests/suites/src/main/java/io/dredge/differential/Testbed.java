@@ -1,5 +1,6 @@
 package io.dredge.differential;
 
+import io.dredge.harness.Standalones;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.CommitGate;
 import io.dredge.harness.DeltaSpark;
@@ -58,8 +59,7 @@ public final class Testbed implements AutoCloseable {
             "-Dspark.hoodie.metadata.index.column.stats.file.group.count=1");
 
     private final Path folder = Checkout.scratch("differential");
-    private final Standalone standalone = Standalone.start(
-            StandaloneOptions.in(folder.resolve("data")).withPaused(true).withProperties(SETTINGS));
+    private final Standalone standalone = Standalones.startPaused(folder.resolve("data"), SETTINGS);
     private final Installation dredge = new Installation(folder.resolve("data"));
     private final Map<GeneratedFormat, Spark> sparks = new ConcurrentHashMap<>();
     private final Supplier<Spark> icebergReader = SingletonSupplier.of(

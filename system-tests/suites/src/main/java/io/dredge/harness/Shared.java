@@ -23,7 +23,7 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
         if (running == null) {
             Path data = Checkout.scratch("shared").resolve("data");
             Standalone standalone =
-                    Standalone.start(StandaloneOptions.in(data).withPaused(true).withProperties(ERASURE));
+                    Standalones.startPaused(data, ERASURE);
             Runtime.getRuntime().addShutdownHook(new Thread(standalone::close));
             running = new Shared(data, standalone, new Installation(data));
         }

@@ -1,5 +1,6 @@
 package io.dredge.system;
 
+import io.dredge.harness.Standalones;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -32,7 +33,7 @@ class MainJobIT {
 
     @Test
     void sparkReadsTheRightRowsAfterEachJob(@TempDir Path text) throws IOException {
-        try (Standalone running = Standalone.start(StandaloneOptions.in(data))) {
+        try (Standalone running = Standalones.start(data, Map.of())) {
             Installation dredge = new Installation(data);
             Api api = dredge.api();
             Spark spark = Spark.shared().catalog("unattended", dredge.catalogProperties());

@@ -1,5 +1,6 @@
 package io.dredge.system.access;
 
+import io.dredge.harness.Standalones;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,12 +52,10 @@ class OidcTest {
                 "{\"issuer\": \"%s\", \"jwks_uri\": \"%s/keys\"}".formatted(issuer, issuer));
         serve("/keys", new JWKSet(key.toPublicJWK()).toString());
         provider.start();
-        standalone = Standalone.start(StandaloneOptions.in(data)
-                .withPaused(true)
-                .withProperties(Map.of(
+        standalone = Standalones.startPaused(data, Map.of(
                         "dredge.oidc.issuer", issuer,
                         "dredge.oidc.audience", "dredge",
-                        "dredge.requests-per-second", "4")));
+                        "dredge.requests-per-second", "4"));
         dredge = new Installation(data);
         grant("user:u1", "operator", "lake.sales");
         grant("group:/analysts", "viewer", "lake");

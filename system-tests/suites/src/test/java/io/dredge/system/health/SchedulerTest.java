@@ -1,5 +1,6 @@
 package io.dredge.system.health;
 
+import io.dredge.harness.Standalones;
 import static io.dredge.system.health.SampleTables.append;
 import static io.dredge.system.health.SampleTables.decision;
 import static io.dredge.system.health.SampleTables.eventually;
@@ -52,11 +53,10 @@ class SchedulerTest {
     @BeforeAll
     static void start() {
         Path data = Checkout.scratch("scheduler").resolve("data");
-        standalone = Standalone.start(StandaloneOptions.in(data)
-                .withProperties(Map.of(
+        standalone = Standalones.start(data, Map.of(
                         "dredge.health.min-interval", "200ms",
                         "dredge.health.worst-tables", "2",
-                        "spring.main.sources", Counting.class.getName())));
+                        "spring.main.sources", Counting.class.getName()));
         dredge = new Installation(data);
         metricsAtStart = dredge.api().metrics();
         dredge.api().put("/policies/lake", Map.of("compact.cooling", "0s"));

@@ -1,5 +1,6 @@
 package io.dredge.system.runtime;
 
+import io.dredge.harness.Standalones;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Api;
@@ -108,7 +109,7 @@ class DatabaseRestoreIT {
     }
 
     private static Standalone start() {
-        return Standalone.start(StandaloneOptions.in(DATA).withPaused(true).withWarehouse("file://" + WAREHOUSE));
+        return Standalones.start(new StandaloneOptions(DATA, 0, true, "file://" + WAREHOUSE, null, Map.of()));
     }
 
     private static void ageByAMonth() throws IOException {
