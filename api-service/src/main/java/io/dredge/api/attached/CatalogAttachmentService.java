@@ -11,6 +11,7 @@ import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.service.DredgeProperties;
 import io.dredge.service.attached.RoutedStorage;
 import io.dredge.service.tables.AllowedLocations;
+import io.dredge.storage.S3WriteOptions;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
 import io.dredge.store.attached.AttachedTableStore;
@@ -98,7 +99,7 @@ record CatalogAttachmentService(
                 .flatMap(claim -> claim.locations().stream())
                 .toList();
         locations.forEach(location -> roots.require(caller, location));
-        try (RoutedStorage storage = new RoutedStorage(properties.s3(), () -> claims);
+        try (RoutedStorage storage = new RoutedStorage(properties.s3(), S3WriteOptions.NONE, () -> claims);
                 ExternalCatalog catalog = new ExternalCatalog(name, settings, storage)) {
             locations.forEach(storage::listChildFolders);
             catalog.probe();

@@ -4,7 +4,6 @@ import io.dredge.api.RequestedTableLoader;
 import io.dredge.api.jobs.JobController;
 import io.dredge.api.jobs.JobController.JobRequest;
 import io.dredge.core.access.Permission;
-import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
@@ -14,13 +13,12 @@ import io.dredge.store.job.JobView;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -55,8 +53,6 @@ record TrashController(RequestedTableLoader tables, TrashContents contents, JobC
 
     record TrashRestore(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
 
-    private record Found(TrashLocations.Entry entry, long bytes) {}
-
     @Operation(summary = "The orphans in a table's trash, those that go soonest first")
     @GetMapping
     @Requires(Permission.OPERATE)
@@ -68,27 +64,20 @@ record TrashController(RequestedTableLoader tables, TrashContents contents, JobC
             throw new DredgeException(ErrorCode.INVALID_REQUEST, "'size' is from 1 to " + LARGEST_PAGE);
         }
         LongSummaryStatistics all = new LongSummaryStatistics();
-        NavigableSet<Found> page =
-                new TreeSet<>(Comparator.comparing(found -> found.entry().location()));
+        // By their places in the trash. One more than a page tells whether another page follows.
+        NavigableMap<String, TrashedFile> page = new TreeMap<>();
         contents.forEach(tables.toRead(id).cleanup().layout(), (entry, bytes) -> {
             all.accept(bytes);
-            if (entry.location().compareTo(after) > 0 && page.add(new Found(entry, bytes)) && page.size() > size + 1) {
-                page.pollLast();
+            if (entry.location().compareTo(after) > 0) {
+                page.put(entry.location(), new TrashedFile(entry.original(), bytes, entry.job(), entry.until()));
+            }
+            if (page.size() > size + 1) {
+                page.pollLastEntry();
             }
         });
-        boolean more = page.size() > size;
-        if (more) {
-            page.pollLast();
-        }
-        List<TrashedFile> items = page.stream()
-                .map(found -> new TrashedFile(
-                        found.entry().original(),
-                        found.bytes(),
-                        found.entry().job(),
-                        found.entry().until()))
-                .toList();
+        String next = page.size() > size ? page.lowerKey(page.lastKey()) : null;
         return new TrashPage(
-                all.getCount(), all.getSum(), items, more ? page.last().entry().location() : null);
+                all.getCount(), all.getSum(), page.values().stream().limit(size).toList(), next);
     }
 
     @Operation(summary = "Put the whole trash back, or one job's files, or named files")
@@ -99,12 +88,8 @@ record TrashController(RequestedTableLoader tables, TrashContents contents, JobC
             @PathVariable String id, @RequestBody(required = false) @Nullable TrashRestore body) {
         TrashRestore request = body == null ? new TrashRestore(null, null, false) : body;
         Map<String, Object> options = new HashMap<>();
-        if (request.job() != null) {
-            options.put("job", request.job());
-        }
-        if (request.files() != null) {
-            options.put("files", request.files());
-        }
+        options.put("job", request.job());
+        options.put("files", request.files());
         return jobs.request(id, new JobRequest(JobType.RESTORE_TRASH.id(), options, request.dryRun()));
     }
 }

@@ -17,8 +17,7 @@ import org.springframework.web.servlet.view.RedirectView;
 @Order(0)
 record PageSupport(Clock clock) {
     static ModelAndView seeOther(String path) {
-        RedirectView redirect = new RedirectView(path, false, false, false);
-        return new ModelAndView(redirect);
+        return new ModelAndView(new RedirectView(path, false, false, false));
     }
 
     @ModelAttribute("show")

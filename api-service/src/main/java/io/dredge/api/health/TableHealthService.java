@@ -36,40 +36,22 @@ import org.springframework.stereotype.Component;
  * is measured on the spot, so that callers see their own commits.
  */
 @Component
-public class TableHealthService {
+public record TableHealthService(
+        StoredHealthReader rows,
+        TableLoader tables,
+        TableInspector inspector,
+        PolicyStore policies,
+        TableUsageStore usages,
+        DeclarationStore declarations,
+        ScheduleExplainer schedules) {
     private static final long MOST_FILES_ON_THE_SPOT = 10_000;
-
-    private final StoredHealthReader rows;
-    private final TableLoader tables;
-    private final TableInspector inspector;
-    private final PolicyStore policies;
-    private final TableUsageStore usages;
-    private final DeclarationStore declarations;
-    private final ScheduleExplainer schedules;
-    private final Semaphore measuring = new Semaphore(4, true);
+    private static final Semaphore MEASURING = new Semaphore(4, true);
 
     private record Reading(
             @Nullable HealthMeasurement measurement,
             @Nullable Instant at,
             boolean current,
             JobView.@Nullable Failure failure) {}
-
-    TableHealthService(
-            StoredHealthReader rows,
-            TableLoader tables,
-            TableInspector inspector,
-            PolicyStore policies,
-            TableUsageStore usages,
-            DeclarationStore declarations,
-            ScheduleExplainer schedules) {
-        this.rows = rows;
-        this.tables = tables;
-        this.inspector = inspector;
-        this.policies = policies;
-        this.usages = usages;
-        this.declarations = declarations;
-        this.schedules = schedules;
-    }
 
     /** @param fresh measure it now, whatever its size */
     public HealthView of(TableRef table, boolean fresh) {
@@ -172,12 +154,12 @@ public class TableHealthService {
         }
     }
 
-    private <T> T limited(Supplier<T> measure) {
-        measuring.acquireUninterruptibly();
+    private static <T> T limited(Supplier<T> measure) {
+        MEASURING.acquireUninterruptibly();
         try {
             return measure.get();
         } finally {
-            measuring.release();
+            MEASURING.release();
         }
     }
 }

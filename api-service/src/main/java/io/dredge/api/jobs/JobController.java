@@ -64,10 +64,7 @@ public record JobController(
     @Requires(Permission.OPERATE)
     public ResponseEntity<JobView> request(@PathVariable String id, @RequestBody JobRequest request) {
         TableRef ref = directory.require(id);
-        JobType type = Optional.ofNullable(request.type())
-                .flatMap(JobType::find)
-                .filter(known -> known.has(Trait.REQUESTABLE))
-                .orElseThrow(() -> unknownType(request.type()));
+        JobType type = requestable(request.type()).orElseThrow(() -> unknownType(request.type()));
         Map<String, Object> options = new HashMap<>(Objects.requireNonNullElse(request.options(), Map.of()));
         options.values().removeIf(Objects::isNull);
         Table table = tables.load(ref);
@@ -84,9 +81,7 @@ public record JobController(
      */
     public JobView runAsShown(Caller caller, String dryRunId) {
         JobView shown = find(caller, Permission.OPERATE, dryRunId);
-        JobType type = JobType.find(shown.type())
-                .filter(known -> known.has(Trait.REQUESTABLE))
-                .orElse(null);
+        JobType type = requestable(shown.type()).orElse(null);
         if (!shown.dryRun() || shown.status() != JobStatus.SUCCEEDED || type == null) {
             throw new DredgeException(ErrorCode.WRONG_STATE, "Only a dry run that has succeeded can be run");
         }
@@ -147,6 +142,10 @@ public record JobController(
                     "The job has already " + job.status().name().toLowerCase(Locale.ROOT));
         }
         return job;
+    }
+
+    private static Optional<JobType> requestable(@Nullable String type) {
+        return Optional.ofNullable(type).flatMap(JobType::find).filter(known -> known.has(Trait.REQUESTABLE));
     }
 
     private static DredgeException unknownType(@Nullable String type) {

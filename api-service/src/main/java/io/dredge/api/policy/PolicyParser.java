@@ -4,6 +4,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Json;
 import java.io.ByteArrayInputStream;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -81,7 +82,7 @@ final class PolicyParser {
                     + (e.getContext() == null ? "" : e.getContext() + ", ") + e.getProblem());
         } catch (YAMLException e) {
             throw invalid(
-                    e.getCause() instanceof java.nio.charset.CharacterCodingException
+                    e.getCause() instanceof CharacterCodingException
                             ? "The text is not UTF-8, nor UTF-16 with a byte order mark"
                             : "Malformed YAML: " + e.getMessage());
         }

@@ -15,7 +15,7 @@ import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Deletes in bulk. Whatever the store does not confirm by name is tried again alone, and reported if that fails. */
-final class S3Deletes {
+record S3Deletes(S3Client client) {
     private static final int BATCH = 1000;
     private static final Set<Integer> NO_BULK_DELETE = Set.of(400, 405, 501);
 
@@ -27,12 +27,6 @@ final class S3Deletes {
         private Target(S3Location file, @Nullable String versionId) {
             this(file.bucket(), file.key(), versionId);
         }
-    }
-
-    private final S3Client client;
-
-    S3Deletes(S3Client client) {
-        this.client = client;
     }
 
     /** Returns the items that remain, with the cause. */

@@ -18,12 +18,7 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Lists what is stored under a prefix, to the last page. A page may be empty and still not be the last. */
-final class S3Listings {
-    private final S3Client client;
-
-    S3Listings(S3Client client) {
-        this.client = client;
-    }
+record S3Listings(S3Client client) {
 
     Stream<StoredFile> objects(S3Location prefix) {
         return objectPages(prefix, null).flatMap(page -> files(prefix, page));

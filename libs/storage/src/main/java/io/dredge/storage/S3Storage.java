@@ -23,39 +23,32 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Objects in Amazon S3 or a compatible store. Listings answer in the scheme that they were asked in. */
-final class S3Storage implements Storage, AutoCloseable {
+/**
+ * Objects in Amazon S3 or a compatible store. Listings answer in the scheme that they were asked in.
+ *
+ * @param pinned the version that is read in place of its object's present content
+ */
+record S3Storage(
+        S3Client client,
+        S3Transfers transfers,
+        S3Listings listings,
+        S3Deletes deletes,
+        S3Encryptions encryptions,
+        S3Writes writes,
+        @Nullable StoredVersion pinned)
+        implements Storage, AutoCloseable {
     private static final int CONFLICT = 409;
     private static final int PRECONDITION_FAILED = 412;
     private static final int RANGE_NOT_SATISFIABLE = 416;
     private static final int CONFLICT_RETRIES = 6;
 
-    private final S3Client client;
-    private final S3Transfers transfers;
-    private final S3Listings listings;
-    private final S3Deletes deletes;
-    private final S3Encryptions encryptions;
-    private final S3Writes writes;
-    private final @Nullable StoredVersion pinned;
-
-    S3Storage(S3Settings settings, S3WriteOptions options) {
-        client = S3Clients.create(settings);
-        transfers = new S3Transfers();
-        listings = new S3Listings(client);
-        deletes = new S3Deletes(client);
-        encryptions = new S3Encryptions(client);
-        writes = new S3Writes(client, transfers, encryptions, options);
-        pinned = null;
-    }
-
-    private S3Storage(S3Storage shared, StoredVersion pinned) {
-        client = shared.client;
-        transfers = shared.transfers;
-        listings = shared.listings;
-        deletes = shared.deletes;
-        encryptions = shared.encryptions;
-        writes = shared.writes;
-        this.pinned = pinned;
+    static S3Storage connect(S3Settings settings, S3WriteOptions options) {
+        S3Client client = S3Clients.create(settings);
+        S3Transfers transfers = new S3Transfers();
+        S3Encryptions encryptions = new S3Encryptions(client);
+        S3Writes writes = new S3Writes(client, transfers, encryptions, options);
+        return new S3Storage(
+                client, transfers, new S3Listings(client), new S3Deletes(client), encryptions, writes, null);
     }
 
     @Override
@@ -194,7 +187,7 @@ final class S3Storage implements Storage, AutoCloseable {
 
     @Override
     public Storage at(StoredVersion version) {
-        return new S3Storage(this, version);
+        return new S3Storage(client, transfers, listings, deletes, encryptions, writes, version);
     }
 
     @Override

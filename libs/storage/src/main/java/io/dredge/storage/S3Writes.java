@@ -15,27 +15,10 @@ import software.amazon.awssdk.services.s3.model.Tag;
 import software.amazon.awssdk.services.s3.model.Tagging;
 
 /** Every request that begins an object, and so decides its encryption, tags, storage class and ACL. */
-final class S3Writes {
+record S3Writes(S3Client client, S3Transfers transfers, S3Encryptions encryptions, S3WriteOptions options) {
     private static final int FORBIDDEN = 403;
     /** One request copies at most 5 GB. */
     private static final long COPY_PART_SIZE = 1L << 30;
-
-    private final S3Client client;
-    private final S3Transfers transfers;
-    private final S3Encryptions encryptions;
-    private final S3WriteOptions options;
-    private final List<Tag> tags;
-
-    S3Writes(S3Client client, S3Transfers transfers, S3Encryptions encryptions, S3WriteOptions options) {
-        this.client = client;
-        this.transfers = transfers;
-        this.encryptions = encryptions;
-        this.options = options;
-        tags = options.tags().entrySet().stream()
-                .map(tag ->
-                        Tag.builder().key(tag.getKey()).value(tag.getValue()).build())
-                .toList();
-    }
 
     /** Throws the SDK's exceptions. */
     PutObjectResponse put(S3Location file, Encryption encryption, RequestBody body, boolean onlyIfAbsent) {
@@ -45,8 +28,8 @@ final class S3Writes {
                 .ifNoneMatch(onlyIfAbsent ? "*" : null)
                 .storageClass(options.storageClass())
                 .acl(options.acl());
-        if (!tags.isEmpty()) {
-            put.tagging(Tagging.builder().tagSet(tags).build());
+        if (!options.tags().isEmpty()) {
+            put.tagging(Tagging.builder().tagSet(tags()).build());
         }
         PutObjectResponse answer = under(
                 encryption,
@@ -61,7 +44,7 @@ final class S3Writes {
     }
 
     S3Multipart startUpload(S3Location file, Encryption encryption) {
-        return startUpload(file, encryption, options.storageClass(), tags);
+        return startUpload(file, encryption, options.storageClass(), tags());
     }
 
     /**
@@ -87,7 +70,7 @@ final class S3Writes {
             return;
         }
         // S3 counts the tags only for a caller who may read them.
-        List<Tag> kept = Objects.requireNonNullElse(original.tagCount(), 0) == 0 ? tags : tagsOf(source);
+        List<Tag> kept = Objects.requireNonNullElse(original.tagCount(), 0) == 0 ? tags() : tagsOf(source);
         try (S3Multipart parts = startUpload(target, encryption, original.storageClassAsString(), kept)) {
             for (long from = 0; from < size; from += COPY_PART_SIZE) {
                 parts.copy(source, from, Math.min(size, from + COPY_PART_SIZE));
@@ -115,6 +98,13 @@ final class S3Writes {
                         })))
                 .uploadId();
         return new S3Multipart(client, transfers, file, id);
+    }
+
+    private List<Tag> tags() {
+        return options.tags().entrySet().stream()
+                .map(tag ->
+                        Tag.builder().key(tag.getKey()).value(tag.getValue()).build())
+                .toList();
     }
 
     private List<Tag> tagsOf(S3Location file) {

@@ -19,7 +19,7 @@ public final class SchemeRoutingStorage extends ForwardingStorage implements Aut
     }
 
     public static SchemeRoutingStorage open(@Nullable S3Settings settings, S3WriteOptions options) {
-        return new SchemeRoutingStorage(settings == null ? null : new S3Storage(settings, options));
+        return new SchemeRoutingStorage(settings == null ? null : S3Storage.connect(settings, options));
     }
 
     @Override

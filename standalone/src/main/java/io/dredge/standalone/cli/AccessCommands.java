@@ -1,7 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +25,7 @@ final class AccessCommands {
     static final class Tokens extends ClientCommand implements Runnable {
         @Override
         public void run() {
-            printList(
-                    api("/tokens").get(), "name", "by=createdBy", "created=createdAt", "expires=expiresAt");
+            printList(api("/tokens").get(), "name", "by=createdBy", "created=createdAt", "expires=expiresAt");
         }
 
         @Command(description = "Create a token and print it. It is never shown again.")
@@ -38,8 +35,12 @@ final class AccessCommands {
                         List<String> grants,
                 @Option(names = "--expires-in", paramLabel = "AGE", description = "As in 90d.") @Nullable
                         String expiresIn) {
-            record NewToken(String name, List<Map<String, String>> grants, @Nullable String expiresIn) {}
-print(api("/tokens").post(new NewToken(name, parse(grants), expiresIn)),
+            record NewToken(
+                    String name,
+                    List<Map<String, String>> grants,
+                    @Nullable String expiresIn) {}
+            print(
+                    api("/tokens").post(new NewToken(name, parse(grants), expiresIn)),
                     issued -> List.of(issued.path("token").asString()));
         }
 

@@ -3,7 +3,6 @@ package io.dredge.standalone.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.standalone.client.ApiClient;
-import io.dredge.standalone.client.ApiRoute;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,10 +1,7 @@
 package io.dredge.standalone.cli;
 
 import io.dredge.service.attached.Move;
-import io.dredge.standalone.client.ApiRoute;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -38,9 +35,7 @@ final class CatalogCommands extends ClientCommand implements Runnable {
 
     @Command(description = "Attach a catalog, and wait until its tables are found.")
     int attach(@Parameters(paramLabel = "FILE", description = FILE) Path file) {
-        String name = api("/catalogs").post(InputFiles.json(file))
-                .path("name")
-                .asString();
+        String name = api("/catalogs").post(InputFiles.json(file)).path("name").asString();
         int outcome = awaitDiscovery(name);
         note("Its tables are only observed until a policy sets paused to false for " + name);
         return outcome;

@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import picocli.CommandLine.Parameters;
 import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.Poller;
@@ -11,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 
@@ -21,12 +21,12 @@ import tools.jackson.databind.JsonNode;
 @SuppressWarnings("NullAway.Init")
 abstract class ClientCommand {
     /** A command whose first parameter is a table. */
-abstract static class OfTable extends ClientCommand implements Runnable {
-@Parameters(index = "0", paramLabel = "TABLE")
-String table = "";
-}
+    abstract static class OfTable extends ClientCommand implements Runnable {
+        @Parameters(index = "0", paramLabel = "TABLE")
+        String table = "";
+    }
 
-@Spec
+    @Spec
     CommandSpec spec;
 
     private @Nullable ApiClient client;

@@ -1,23 +1,25 @@
 package io.dredge.standalone.cli;
 
-import tools.jackson.databind.JsonNode;
-import io.dredge.standalone.client.ApiRoute;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 /** The commands that start and stop the management of a table. */
 final class ConnectCommands {
     private ConnectCommands() {}
 
     abstract static class Connecting extends ClientCommand implements Runnable {
-@Option(names = "--writers", paramLabel = "KIND", description = "coordinated, or unknown (the default: health only).")
-String writers = "unknown";
-}
+        @Option(
+                names = "--writers",
+                paramLabel = "KIND",
+                description = "coordinated, or unknown (the default: health only).")
+        String writers = "unknown";
+    }
 
-@Command(name = "connect", description = "Manage an existing table by its location.")
+    @Command(name = "connect", description = "Manage an existing table by its location.")
     static final class Connect extends Connecting {
         @Parameters(index = "0", paramLabel = "NAME", description = "As in sales.orders. Its id becomes lake.NAME.")
         String name = "";
@@ -28,11 +30,10 @@ String writers = "unknown";
         @Option(names = "--format", required = true, paramLabel = "FORMAT", description = "iceberg, delta or hudi.")
         String format = "";
 
-        
-
         @Override
         public void run() {
-            print(api("/tables").post(Map.of("name", name, "location", location, "format", format, "writers", writers)));
+            print(api("/tables")
+                    .post(Map.of("name", name, "location", location, "format", format, "writers", writers)));
         }
     }
 
@@ -47,16 +48,14 @@ String writers = "unknown";
                 description = "The tables' ids become lake.NAMESPACE.<folder>.")
         String namespace = "";
 
-        
-
         @Option(names = "--dry-run", description = "Only list them.")
         boolean dryRun;
 
         @Override
         public void run() {
             record Request(String prefix, String namespace, String writers, boolean dryRun) {}
-JsonNode found = api("/discoveries").post(new Request(prefix, namespace, writers, dryRun));
-printList(found, "id", "format", "status", "detail");
+            JsonNode found = api("/discoveries").post(new Request(prefix, namespace, writers, dryRun));
+            printList(found, "id", "format", "status", "detail");
         }
     }
 
@@ -74,8 +73,7 @@ printList(found, "id", "format", "status", "detail");
     static final class Dropped extends ClientCommand {
         @Command(description = "List those that can still be restored, the latest first.")
         void list() {
-            printList(
-                    api("/dropped-tables").get(), "key", "id", "droppedAt", "keptUntil", "purgeRequested");
+            printList(api("/dropped-tables").get(), "key", "id", "droppedAt", "keptUntil", "purgeRequested");
         }
 
         @Command(description = "Undo a drop.")

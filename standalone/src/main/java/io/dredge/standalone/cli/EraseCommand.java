@@ -5,7 +5,6 @@ import io.dredge.standalone.client.TextFormatter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -72,10 +71,15 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
     }
 
     private JsonNode request() {
-        record Request(List<Map<String, String>> identities, boolean immediate, boolean dryRun, @Nullable String deadline) {}
-List<Map<String, String>> people = KeyValueArguments.of(identities, "type", "value").stream()
-.map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format)).toList();
-return api("/erasures").post(new Request(people, immediate, dryRun, deadline));
+        record Request(
+                List<Map<String, String>> identities,
+                boolean immediate,
+                boolean dryRun,
+                @Nullable String deadline) {}
+        List<Map<String, String>> people = KeyValueArguments.of(identities, "type", "value").stream()
+                .map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format))
+                .toList();
+        return api("/erasures").post(new Request(people, immediate, dryRun, deadline));
     }
 
     private JsonNode upload(Path file) {

@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -93,8 +92,6 @@ final class ErasureCommands extends ErasureFollower implements Runnable {
             @Option(names = "--immediate", description = "Skip the time to cancel and the readers' grace.")
                     boolean immediate,
             @Option(names = "--dry-run", description = "Show what is there, and change nothing.") boolean dryRun) {
-        return accepted(
-                api("/erasures/%s/repeat", id).post(Map.of("immediate", immediate, "dryRun", dryRun)),
-                false);
+        return accepted(api("/erasures/%s/repeat", id).post(Map.of("immediate", immediate, "dryRun", dryRun)), false);
     }
 }

@@ -2,7 +2,6 @@ package io.dredge.standalone.cli;
 
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
 import java.util.List;

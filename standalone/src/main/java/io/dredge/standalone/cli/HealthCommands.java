@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import picocli.CommandLine.ParameterException;
 import static io.dredge.standalone.client.TextFormatter.field;
 
 import io.dredge.standalone.client.ApiRoute;
@@ -8,11 +7,10 @@ import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParameterException;
 import tools.jackson.databind.JsonNode;
 
 /** The commands that show how tables are. */
@@ -89,8 +87,7 @@ final class HealthCommands {
         @Override
         public void run() {
             if (partitions && history) {
-                throw new ParameterException(
-                        spec.commandLine(), "Choose one of --partitions and --history");
+                throw new ParameterException(spec.commandLine(), "Choose one of --partitions and --history");
             }
             if (partitions) {
                 printList(

@@ -2,10 +2,8 @@ package io.dredge.standalone.cli;
 
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +18,6 @@ final class HistoryCommands {
     static final String AT = "A version, a tag, a branch or a time such as 2027-01-02T09:30:00Z.";
 
     private HistoryCommands() {}
-
-    
 
     abstract static class OfVersion extends ClientCommand.OfTable {
         @Option(names = "--at", paramLabel = "VERSION", description = AT)
@@ -59,8 +55,8 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            JsonNode page = paging.get(
-                    api("/tables/%s/versions/%s/%s", table, at, byPartition ? "partitions" : "files"));
+            JsonNode page =
+                    paging.get(api("/tables/%s/versions/%s/%s", table, at, byPartition ? "partitions" : "files"));
             if (byPartition) {
                 printList(page, "partition", "files", "bytes", "rows", "DELETE FILES=deleteFiles");
             } else {
@@ -83,8 +79,12 @@ final class HistoryCommands {
 
         @Override
         public void run() {
-            record Query(String at, List<String> columns, @Nullable String where, int limit) {}
-print(api("/tables/%s/preview", table).post(new Query(at, columns, where, limit)), Preview::grid);
+            record Query(
+                    String at,
+                    List<String> columns,
+                    @Nullable String where,
+                    int limit) {}
+            print(api("/tables/%s/preview", table).post(new Query(at, columns, where, limit)), Preview::grid);
         }
 
         private static List<String> grid(JsonNode answer) {
@@ -119,7 +119,8 @@ print(api("/tables/%s/preview", table).post(new Query(at, columns, where, limit)
             print(api("/tables/%s/changes", table)
                     .with("from", from)
                     .with("to", to)
-                    .with("size", size).get());
+                    .with("size", size)
+                    .get());
         }
     }
 
@@ -153,7 +154,7 @@ print(api("/tables/%s/preview", table).post(new Query(at, columns, where, limit)
         @Override
         public void run() {
             record Request(@Nullable String version, boolean dryRun) {}
-print(api("/tables/%s/undo", table).post(new Request(version, dryRun)));
+            print(api("/tables/%s/undo", table).post(new Request(version, dryRun)));
         }
     }
 }

@@ -1,8 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

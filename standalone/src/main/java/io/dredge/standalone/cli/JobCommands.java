@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

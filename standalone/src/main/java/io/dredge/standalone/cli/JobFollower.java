@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
 import java.util.Set;
 import picocli.CommandLine.ExitCode;
@@ -12,8 +11,7 @@ abstract class JobFollower extends ClientCommand {
 
     /** Prints the job's result, and returns the exit code. */
     int followJob(String id) {
-        JsonNode job =
-                follow(api("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
+        JsonNode job = follow(api("/jobs/%s", id), answer -> !OPEN.contains(status(answer)), JobFollower::progress);
         print(job, ended -> TextFormatter.outline(ended.path("result")));
         if (status(job).equals("succeeded")) {
             note(

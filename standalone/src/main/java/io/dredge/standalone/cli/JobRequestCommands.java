@@ -1,6 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
 import java.lang.reflect.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,7 +42,8 @@ final class JobRequestCommands {
                     options.put(field.getName(), option.getValue());
                 }
             }
-            JsonNode job = api("/tables/%s/jobs", table).post(Map.of("type", spec.name(), "options", options, "dryRun", dryRun));
+            JsonNode job = api("/tables/%s/jobs", table)
+                    .post(Map.of("type", spec.name(), "options", options, "dryRun", dryRun));
             String id = job.path("id").asString();
             if (noWait) {
                 print(job, queued -> List.of(id));

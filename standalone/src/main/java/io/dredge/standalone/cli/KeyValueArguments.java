@@ -1,11 +1,12 @@
 package io.dredge.standalone.cli;
 
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.groupingBy;
-import java.util.LinkedHashMap;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class KeyValueArguments {
     /** The values of each key, in the order given. */
     static Map<String, List<String>> grouped(List<String> arguments, String key, String value) {
         return of(arguments, key, value).stream()
-                .collect(groupingBy(pair -> pair.get(key), LinkedHashMap::new, mapping(pair -> pair.get(value), toList())));
+                .collect(groupingBy(
+                        pair -> pair.get(key), LinkedHashMap::new, mapping(pair -> pair.get(value), toList())));
     }
 }

@@ -1,9 +1,9 @@
 package io.dredge.standalone.cli;
 
-import tools.jackson.databind.JsonNode;
 import io.dredge.standalone.client.ApiRoute;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
 
 /** The options of a command that lists one page. */
 final class PagingOptions {
@@ -16,6 +16,6 @@ final class PagingOptions {
     Integer size;
 
     JsonNode get(ApiRoute route) {
-return route.with("page", page).with("size", size).get();
+        return route.with("page", page).with("size", size).get();
     }
 }

@@ -1,7 +1,5 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -12,9 +10,14 @@ import picocli.CommandLine.Parameters;
 final class RefCommands extends ClientCommand {
     private static final String KEEP_FOR = "Remove it once its version is this old, as in 90d.";
 
-    private record Ref(String type, @Nullable String at, @Nullable String keepFor, @Nullable String olderThan, @Nullable Integer retainLast) {}
+    private record Ref(
+            String type,
+            @Nullable String at,
+            @Nullable String keepFor,
+            @Nullable String olderThan,
+            @Nullable Integer retainLast) {}
 
-@Command(description = "List them.")
+    @Command(description = "List them.")
     void list(@Parameters(paramLabel = "TABLE") String table) {
         printList(
                 api("/tables/%s/refs", table).get(),
@@ -64,6 +67,4 @@ final class RefCommands extends ClientCommand {
     void remove(@Parameters(paramLabel = "TABLE") String table, @Parameters(paramLabel = "NAME") String name) {
         api("/tables/%s/refs/%s", table, name).delete();
     }
-
-    
 }

@@ -2,10 +2,8 @@ package io.dredge.standalone.cli;
 
 import static io.dredge.standalone.client.TextFormatter.field;
 
-import io.dredge.standalone.client.ApiClient;
 import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
-import io.dredge.store.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,7 @@ final class SchemaCommands extends ClientCommand {
             @Parameters(paramLabel = "TABLE") String table,
             @Option(names = "--at", paramLabel = "VERSION", description = HistoryCommands.AT) @Nullable String at) {
         ApiRoute route = at == null ? api("/tables/%s/schema", table) : api("/tables/%s/versions/%s", table, at);
-printShape(route.get());
+        printShape(route.get());
     }
 
     @Command(description = "Add an optional column.")

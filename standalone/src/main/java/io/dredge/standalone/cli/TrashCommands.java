@@ -1,10 +1,7 @@
 package io.dredge.standalone.cli;
 
-import io.dredge.standalone.client.ApiRoute;
 import io.dredge.standalone.client.TextFormatter;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,7 +19,8 @@ final class TrashCommands extends JobFollower {
                     Integer size) {
         JsonNode page = api("/tables/%s/trash", table)
                 .with("after", after)
-                .with("size", size).get();
+                .with("size", size)
+                .get();
         printList(page, "location", "size=bytes", "job", "until");
         note("Files in the trash: " + page.path("files") + ", with "
                 + TextFormatter.value("bytes", page.path("bytes")));
@@ -39,7 +37,7 @@ final class TrashCommands extends JobFollower {
                     List<String> files,
             @Option(names = "--dry-run", description = "Count the files, and change nothing.") boolean dryRun) {
         record Request(@Nullable String job, @Nullable List<String> files, boolean dryRun) {}
-JsonNode queued = api("/tables/%s/trash/restore", table).post(new Request(job, files, dryRun));
-return followJob(queued.path("id").asString());
+        JsonNode queued = api("/tables/%s/trash/restore", table).post(new Request(job, files, dryRun));
+        return followJob(queued.path("id").asString());
     }
 }

@@ -1,18 +1,18 @@
 package io.dredge.standalone.cli;
 
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.ArrayList;
-import java.io.PrintWriter;
-import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.demo.Demo;
-import io.dredge.standalone.client.ConnectionInfo;
 import io.dredge.core.error.DredgeException;
+import io.dredge.standalone.client.ConnectionInfo;
+import io.dredge.standalone.demo.Demo;
+import io.dredge.standalone.server.Standalone;
 import io.dredge.standalone.server.StandaloneOptions;
+import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -50,14 +50,17 @@ final class UpCommand implements Callable<Integer> {
     Map<String, String> properties = new LinkedHashMap<>();
 
     /** Throws a {@link DredgeException} if Dredge cannot start, and otherwise runs until the process is told to stop. */
-@Override
-public Integer call() throws InterruptedException {
-StandaloneOptions options = new StandaloneOptions(cli.target.folder(), port, paused, warehouse, jdbcUrl, properties);
-PrintWriter out = spec.commandLine().getOut();
+    @Override
+    public Integer call() throws InterruptedException {
+        StandaloneOptions options =
+                new StandaloneOptions(cli.target.folder(), port, paused, warehouse, jdbcUrl, properties);
+        PrintWriter out = spec.commandLine().getOut();
         CompletableFuture<Standalone> running = new CompletableFuture<>();
         // A signal during start-up waits for its outcome, so that nothing starts after the rest has stopped.
-        Runnable stop = () -> running.handle((dredge, failure) -> Optional.ofNullable(dredge)).join().ifPresent(Standalone::close);
-Runtime.getRuntime().addShutdownHook(new Thread(stop));
+        Runnable stop = () -> running.handle((dredge, failure) -> Optional.ofNullable(dredge))
+                .join()
+                .ifPresent(Standalone::close);
+        Runtime.getRuntime().addShutdownHook(new Thread(stop));
         List<Demo> demos = new ArrayList<>();
         try {
             running.complete(Standalone.start(options, started -> {
@@ -91,6 +94,6 @@ Runtime.getRuntime().addShutdownHook(new Thread(stop));
             out.println("The demo stopped: " + e.getMessage());
         }
         Thread.currentThread().join();
-return 0;
+        return 0;
     }
 }

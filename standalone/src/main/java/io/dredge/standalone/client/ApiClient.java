@@ -52,7 +52,7 @@ public final class ApiClient {
     }
 
     /** An answer without a body comes as an empty object. */
-JsonNode parse(byte[] answer) {
+    JsonNode parse(byte[] answer) {
         try {
             return answer.length == 0 ? Json.MAPPER.createObjectNode() : Json.MAPPER.readTree(answer);
         } catch (JacksonException e) {

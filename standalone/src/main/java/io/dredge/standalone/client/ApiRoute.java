@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Json;
-
 import java.net.URLEncoder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,9 @@ import tools.jackson.databind.JsonNode;
 public record ApiRoute(ApiClient client, String path) {
     /** Each {@code %s} takes one value as a path segment, whatever characters it holds. */
     public static ApiRoute of(ApiClient client, String template, Object... segments) {
-        return new ApiRoute(client, template.formatted(Stream.of(segments).map(ApiRoute::segment).toArray()));
+        return new ApiRoute(
+                client,
+                template.formatted(Stream.of(segments).map(ApiRoute::segment).toArray()));
     }
 
     /** Adds a query parameter, unless its value is null. */

@@ -22,7 +22,7 @@ public final class Poller {
                     return answer;
                 }
                 answeredAt = System.nanoTime();
-} catch (DredgeException e) {
+            } catch (DredgeException e) {
                 if (!e.code().isTransient() || System.nanoTime() - answeredAt > LONGEST_OUTAGE.toNanos()) {
                     throw e;
                 }

@@ -61,7 +61,8 @@ public final class Demo {
                         orphans.put(sample, orphan);
                     }
                 }
-                api("/tables/%s/identities", sample.id()).put(Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
+                api("/tables/%s/identities", sample.id())
+                        .put(Map.of(SampleTable.IDENTITY, List.of(SampleTable.IDENTITY)));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -85,7 +86,8 @@ public final class Demo {
     }
 
     private void setPolicy(boolean paused) {
-        api("/policies/lake.%s", SampleTable.NAMESPACE).put(Map.of(
+        api("/policies/lake.%s", SampleTable.NAMESPACE)
+                .put(Map.of(
                         "paused",
                         paused,
                         "compact.cooling",
@@ -96,7 +98,8 @@ public final class Demo {
 
     private void requestJobs(SampleTable sample) {
         for (JobType type : List.of(JobType.COMPACT, JobType.EXPIRE_SNAPSHOTS, JobType.REMOVE_ORPHANS)) {
-            String job = api("/tables/%s/jobs", sample.id()).post(Map.of("type", type.id()))
+            String job = api("/tables/%s/jobs", sample.id())
+                    .post(Map.of("type", type.id()))
                     .get("id")
                     .asString();
             awaitStatus(api("/jobs/%s", job), Set.of("succeeded", "failed", "cancelled"));
@@ -141,18 +144,16 @@ public final class Demo {
     }
 
     private ApiRoute api(String template, Object... segments) {
-return ApiRoute.of(client, template, segments);
-}
+        return ApiRoute.of(client, template, segments);
+    }
 
-private JsonNode health(SampleTable sample) {
+    private JsonNode health(SampleTable sample) {
         return api("/tables/%s/health", sample.id()).get();
     }
 
     private int rowsOfThePerson(SampleTable sample) {
         Map<String, String> filter = Map.of("where", SampleTable.IDENTITY + " = '" + SampleTable.PERSON + "'");
-        return api("/tables/%s/preview", sample.id()).post(filter)
-                .get("rows")
-                .size();
+        return api("/tables/%s/preview", sample.id()).post(filter).get("rows").size();
     }
 
     private boolean hasOrphan(SampleTable sample) {
@@ -169,9 +170,7 @@ private JsonNode health(SampleTable sample) {
     }
 
     private JsonNode awaitStatus(ApiRoute route, Set<String> ends) {
-        return await(
-                route::get,
-                answer -> ends.contains(answer.get("status").asString()));
+        return await(route::get, answer -> ends.contains(answer.get("status").asString()));
     }
 
     private static JsonNode await(Supplier<JsonNode> ask, Predicate<JsonNode> done) {

@@ -3,7 +3,6 @@ package io.dredge.standalone.server;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +38,6 @@ public record StandaloneOptions(
             throw invalid("--jdbc-url must be like jdbc:postgresql://host:5432/database?user=name");
         }
     }
-
-    
 
     private static DredgeException invalid(String message) {
         return new DredgeException(ErrorCode.INVALID_OPTION, message);

@@ -1,16 +1,15 @@
 package io.dredge.engines;
 
-import io.dredge.harness.Standalones;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Checkout;
 import io.dredge.harness.IcebergRows;
 import io.dredge.harness.Installation;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;

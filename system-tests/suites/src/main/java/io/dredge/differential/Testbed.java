@@ -1,6 +1,5 @@
 package io.dredge.differential;
 
-import io.dredge.harness.Standalones;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.CommitGate;
 import io.dredge.harness.DeltaSpark;
@@ -8,8 +7,8 @@ import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Installation;
 import io.dredge.harness.JobGate;
 import io.dredge.harness.Spark;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

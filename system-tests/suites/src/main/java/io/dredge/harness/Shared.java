@@ -1,7 +1,6 @@
 package io.dredge.harness;
 
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +21,7 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
     public static synchronized Shared get() {
         if (running == null) {
             Path data = Checkout.scratch("shared").resolve("data");
-            Standalone standalone =
-                    Standalones.startPaused(data, ERASURE);
+            Standalone standalone = Standalones.startPaused(data, ERASURE);
             Runtime.getRuntime().addShutdownHook(new Thread(standalone::close));
             running = new Shared(data, standalone, new Installation(data));
         }

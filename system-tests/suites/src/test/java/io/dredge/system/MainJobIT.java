@@ -1,6 +1,5 @@
 package io.dredge.system;
 
-import io.dredge.harness.Standalones;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,8 +9,8 @@ import io.dredge.harness.ErasureClient;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Lineitem;
 import io.dredge.harness.Spark;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

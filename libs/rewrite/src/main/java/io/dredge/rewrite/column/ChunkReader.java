@@ -1,5 +1,7 @@
 package io.dredge.rewrite.column;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.ByteSink;
 import io.dredge.rewrite.encoding.ByteSource;
@@ -109,19 +111,19 @@ public final class ChunkReader {
             StoredPage page = pages.next();
             uncompressedSize += (long) page.headerSize() + page.uncompressedSize();
             if (page.type() == PageType.DICTIONARY_PAGE) {
-                MalformedDataException.unless(dictionaryPage == null, "there are two dictionaries");
+                checkFormat(dictionaryPage == null, "there are two dictionaries");
                 dictionaryPage = page;
                 dictionaryPosition = pages.position() - page.storedSize();
             } else if (page.type() != PageType.INDEX_PAGE) {
                 pageNumber++;
                 entriesLeft -= page.entries();
-                MalformedDataException.unless(entriesLeft >= 0, "the pages hold more values than the footer states");
+                checkFormat(entriesLeft >= 0, "the pages hold more values than the footer states");
                 if (page.entries() > 0) {
                     return page;
                 }
             }
         }
-        MalformedDataException.unless(nextRow == group.endRow(), "the pages' rows do not add up to the row group's");
+        checkFormat(nextRow == group.endRow(), "the pages' rows do not add up to the row group's");
         return null;
     }
 
@@ -136,8 +138,7 @@ public final class ChunkReader {
     }
 
     public void skip(int rows) {
-        MalformedDataException.unless(
-                rows >= 0 && rows <= group.endRow() - nextRow, "the pages hold more rows than the row group");
+        checkFormat(rows >= 0 && rows <= group.endRow() - nextRow, "the pages hold more rows than the row group");
         nextRow += rows;
     }
 
@@ -146,7 +147,7 @@ public final class ChunkReader {
         StoredPage page = dictionaryPage;
         if (dictionary == null && page != null) {
             PrimitiveType type = column.getPrimitiveType();
-            MalformedDataException.unless(
+            checkFormat(
                     page.encoding() == Encoding.PLAIN || page.encoding() == Encoding.PLAIN_DICTIONARY,
                     "the dictionary is not plain");
             ByteSource in = decompress(page, buffers.dictionaryPage);
@@ -177,8 +178,7 @@ public final class ChunkReader {
             Levels.readRepetitions(in.split(page.repetitionSize()), Encoding.RLE, batch);
             Levels.readDefinitions(in.split(page.definitionSize()), Encoding.RLE, batch);
         }
-        MalformedDataException.unless(
-                nextRow > group.firstRow() || batch.startsRow(0), "the first page starts inside a row");
+        checkFormat(nextRow > group.firstRow() || batch.startsRow(0), "the first page starts inside a row");
         skip(batch.rows);
         if (page.usesDictionary() && batch.valueCount > 0) {
             readIds(in, batch);
@@ -197,7 +197,7 @@ public final class ChunkReader {
         batch.dictionary = entries;
         batch.ids = Bytes.grow(batch.ids, batch.valueCount);
         RleBitPackingHybrid.decode(in, in.readByte(), batch.ids, batch.valueCount);
-        MalformedDataException.unless(
+        checkFormat(
                 Levels.allWithin(batch.ids, batch.valueCount, entries.values().count() - 1),
                 "an id is not in the dictionary");
     }
@@ -206,13 +206,11 @@ public final class ChunkReader {
         page.verify();
         int size = page.uncompressedSize();
         // Some writers misstate the chunk's size a little, which is no reason to refuse their files.
-        MalformedDataException.unless(
-                size <= 2 * chunk.uncompressedSize() + (1 << 20), "a page is larger than its column");
+        checkFormat(size <= 2 * chunk.uncompressedSize() + (1 << 20), "a page is larger than its column");
         AllocationLimits.checkPageSize(size);
         ByteSlice body = page.body();
         long levels = (long) page.repetitionSize() + page.definitionSize();
-        MalformedDataException.unless(
-                levels <= Math.min(size, body.length()), "a page's levels are longer than the page");
+        checkFormat(levels <= Math.min(size, body.length()), "a page's levels are longer than the page");
         into.resize(0);
         into.write(body.array(), body.offset(), (int) levels);
         Codecs.decompress(

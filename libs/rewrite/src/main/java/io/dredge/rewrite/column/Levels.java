@@ -1,9 +1,10 @@
 package io.dredge.rewrite.column;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.ByteSink;
 import io.dredge.rewrite.encoding.ByteSource;
 import io.dredge.rewrite.encoding.Bytes;
-import io.dredge.rewrite.encoding.MalformedDataException;
 import io.dredge.rewrite.encoding.RleBitPackingHybrid;
 import org.apache.parquet.format.Encoding;
 
@@ -49,7 +50,7 @@ public final class Levels {
         if (encoding == Encoding.BIT_PACKED) {
             return in.split(((long) entries * RleBitPackingHybrid.widthOf(max) + 7) >>> 3);
         }
-        MalformedDataException.unless(encoding == Encoding.RLE, "a page's levels have an impossible encoding");
+        checkFormat(encoding == Encoding.RLE, "a page's levels have an impossible encoding");
         return in.split(in.readInt());
     }
 
@@ -83,7 +84,7 @@ public final class Levels {
                 levels[i] = word << (bit & 7) >>> (Integer.SIZE - width);
             }
         }
-        MalformedDataException.unless(allWithin(levels, count, max), "a level is deeper than its column");
+        checkFormat(allWithin(levels, count, max), "a level is deeper than its column");
         return levels;
     }
 

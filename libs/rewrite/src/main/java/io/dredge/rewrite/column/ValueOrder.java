@@ -3,6 +3,7 @@ package io.dredge.rewrite.column;
 import io.dredge.rewrite.encoding.Bytes;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.function.LongFunction;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.BsonLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -12,6 +13,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation
 import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** How a leaf's values compare, as Parquet defines it for statistics. */
@@ -84,5 +86,14 @@ public enum ValueOrder {
 
     public static BigInteger unscaled(byte[] bytes, int from, int length) {
         return length == 0 ? BigInteger.ZERO : new BigInteger(bytes, from, length);
+    }
+
+    /** Reads the sign-extended bits of an INT32 or INT64 as the type's annotation says: signed or unsigned. */
+    public static LongFunction<BigInteger> integerReader(PrimitiveType type) {
+        if (of(type) != UNSIGNED) {
+            return BigInteger::valueOf;
+        }
+        BigInteger range = BigInteger.ONE.shiftLeft(type.getPrimitiveTypeName() == PrimitiveTypeName.INT32 ? 32 : 64);
+        return bits -> bits < 0 ? BigInteger.valueOf(bits).add(range) : BigInteger.valueOf(bits);
     }
 }

@@ -1,5 +1,7 @@
 package io.dredge.rewrite.encoding;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 /** A position in part of an array, which refuses to move past that part's end. */
 public class ByteSource {
     private final byte[] array;
@@ -26,8 +28,7 @@ public class ByteSource {
 
     /** Moves past some bytes, and returns where they start. */
     public final int take(long length) {
-        MalformedDataException.unless(
-                length >= 0 && length <= end - position, "a length points past the end of its data");
+        checkFormat(length >= 0 && length <= end - position, "a length points past the end of its data");
         int start = position;
         position += (int) length;
         return start;
@@ -40,7 +41,7 @@ public class ByteSource {
     }
 
     public final int readByte() {
-        MalformedDataException.unless(position < end, "data ends early");
+        checkFormat(position < end, "data ends early");
         return array[position++] & 0xff;
     }
 

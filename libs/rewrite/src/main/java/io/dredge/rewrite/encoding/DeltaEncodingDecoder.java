@@ -1,5 +1,7 @@
 package io.dredge.rewrite.encoding;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 /** Decodes Parquet's three delta encodings. */
 final class DeltaEncodingDecoder {
     private DeltaEncodingDecoder() {}
@@ -8,12 +10,12 @@ final class DeltaEncodingDecoder {
     static void decodeNumbers(ByteSource in, int count, PlainValues out) {
         long blockSize = in.readVarint();
         long miniBlocks = in.readVarint();
-        MalformedDataException.unless(in.readVarint() == count, "a delta page's count does not match its levels");
-        MalformedDataException.unless(
+        checkFormat(in.readVarint() == count, "a delta page's count does not match its levels");
+        checkFormat(
                 miniBlocks > 0 && blockSize > 0 && blockSize <= 1 << 30 && miniBlocks <= blockSize,
                 "a delta block has an impossible size");
         int perMiniBlock = (int) (blockSize / miniBlocks);
-        MalformedDataException.unless(perMiniBlock % 8 == 0, "a delta block has an impossible size");
+        checkFormat(perMiniBlock % 8 == 0, "a delta block has an impossible size");
         long value = in.readZigZag();
         if (count > 0) {
             out.addLong(value);
@@ -23,7 +25,7 @@ final class DeltaEncodingDecoder {
             ByteSource widths = in.split(miniBlocks);
             while (widths.remaining() > 0 && out.count() < count) {
                 int width = widths.readByte();
-                MalformedDataException.unless(width <= Long.SIZE, "a bit width is over 64");
+                checkFormat(width <= Long.SIZE, "a bit width is over 64");
                 long bit = 8L * in.take((long) perMiniBlock / 8 * width);
                 for (int i = Math.min(perMiniBlock, count - out.count()); i > 0; i--, bit += width) {
                     value += smallest + bits(in.array(), bit, width);
@@ -60,11 +62,9 @@ final class DeltaEncodingDecoder {
             int prefix = (int) prefixes.getLong(i);
             int suffix = (int) suffixes.getLong(i);
             int source = in.take(suffix);
-            MalformedDataException.unless(
-                    prefix >= 0 && prefix <= length, "a value shares more than the one before it has");
+            checkFormat(prefix >= 0 && prefix <= length, "a value shares more than the one before it has");
             length = prefix + suffix;
-            MalformedDataException.unless(
-                    out.width() == PlainValues.VARIABLE || out.width() == length, "a value has the wrong length");
+            checkFormat(out.width() == PlainValues.VARIABLE || out.width() == length, "a value has the wrong length");
             AllocationLimits.checkPageSize((long) out.size() + length);
             int at = out.extend(length);
             System.arraycopy(out.data(), previous, out.data(), at, prefix);

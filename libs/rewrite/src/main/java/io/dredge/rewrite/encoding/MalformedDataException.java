@@ -10,7 +10,7 @@ public final class MalformedDataException extends RuntimeException {
         super(message, cause);
     }
 
-    public static void unless(boolean condition, String message) {
+    public static void checkFormat(boolean condition, String message) {
         if (!condition) {
             throw new MalformedDataException(message);
         }

@@ -1,5 +1,7 @@
 package io.dredge.rewrite.encoding;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import java.util.Arrays;
 import org.apache.parquet.schema.PrimitiveType;
 
@@ -39,8 +41,7 @@ public final class PlainValues {
 
     /** Views plain-encoded values where they lie, and moves the source past them. */
     public PlainValues view(int newWidth, ByteSource in, int newCount) {
-        MalformedDataException.unless(
-                newCount <= in.remaining() / (newWidth == VARIABLE ? 4 : newWidth), "values are missing");
+        checkFormat(newCount <= in.remaining() / (newWidth == VARIABLE ? 4 : newWidth), "values are missing");
         viewing = true;
         data = in.array();
         width = newWidth;
@@ -58,7 +59,7 @@ public final class PlainValues {
         for (int i = 0; i < count; i++) {
             found[i] = at;
             int length = Bytes.getInt(bytes, at);
-            MalformedDataException.unless(length >= 0 && length <= limit - at - 4, "a value is longer than its page");
+            checkFormat(length >= 0 && length <= limit - at - 4, "a value is longer than its page");
             at += 4 + length;
         }
         found[count] = at;

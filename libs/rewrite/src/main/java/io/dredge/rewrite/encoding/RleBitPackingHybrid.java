@@ -1,5 +1,7 @@
 package io.dredge.rewrite.encoding;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import java.util.Arrays;
 
 /** Parquet's mix of run lengths and bit packing, used for levels and dictionary ids. All arrays must have slack. */
@@ -14,11 +16,11 @@ public final class RleBitPackingHybrid {
     }
 
     public static void decode(ByteSource in, int width, int[] out, int count) {
-        MalformedDataException.unless(width <= Integer.SIZE, "a bit width is over 32");
+        checkFormat(width <= Integer.SIZE, "a bit width is over 32");
         int done = 0;
         while (done < count) {
             long header = in.readVarint();
-            MalformedDataException.unless(header >>> Integer.SIZE == 0, "a run is too long");
+            checkFormat(header >>> Integer.SIZE == 0, "a run is too long");
             boolean packed = (header & 1) == 1;
             int length = (int) Math.min((header >>> 1) * (packed ? 8 : 1), count - done);
             if (packed) {

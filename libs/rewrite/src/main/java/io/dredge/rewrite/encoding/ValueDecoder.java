@@ -1,5 +1,7 @@
 package io.dredge.rewrite.encoding;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -20,7 +22,7 @@ public final class ValueDecoder {
         if (count == 0) {
             return decoded;
         }
-        MalformedDataException.unless(suits(encoding, name), "a page's encoding does not suit its type");
+        checkFormat(suits(encoding, name), "a page's encoding does not suit its type");
         AllocationLimits.checkPageSize((long) count * width);
         switch (encoding) {
             case PLAIN -> unpackBooleans(in, count);
@@ -32,7 +34,7 @@ public final class ValueDecoder {
         }
         // No checksum covers the header, and one delta encoding passes for the start of another. Some writers pad.
         while (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && in.remaining() > 0) {
-            MalformedDataException.unless(in.readByte() == 0, "a page goes on after its last value");
+            checkFormat(in.readByte() == 0, "a page goes on after its last value");
         }
         return decoded;
     }
@@ -67,8 +69,7 @@ public final class ValueDecoder {
     }
 
     private void joinStreams(ByteSource in, int count, int width) {
-        MalformedDataException.unless(
-                in.remaining() == (long) count * width, "a split page's size does not match its levels");
+        checkFormat(in.remaining() == (long) count * width, "a split page's size does not match its levels");
         int start = in.take(in.remaining());
         int at = decoded.extendFixed(count);
         byte[] from = in.array();

@@ -2,7 +2,6 @@ package io.dredge.rewrite.erasure;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.MatchingType;
-import io.dredge.rewrite.column.StoredIntegers;
 import io.dredge.rewrite.column.ValueOrder;
 import io.dredge.rewrite.model.StoredValue;
 import io.dredge.rewrite.scan.ColumnCursor;
@@ -82,7 +81,7 @@ public record ColumnSearch(ParquetFile file, ColumnPath leaf) {
         int scale = scale(type);
         PrimitiveTypeName physical = type.getPrimitiveTypeName();
         if (physical == PrimitiveTypeName.INT32 || physical == PrimitiveTypeName.INT64) {
-            LongFunction<BigInteger> integer = StoredIntegers.readerOf(type);
+            LongFunction<BigInteger> integer = ValueOrder.integerReader(type);
             return value -> new BigDecimal(integer.apply(value.asLong()), scale);
         }
         if (isDecimal(type)) {

@@ -1,5 +1,6 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
 import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.Zstd;
@@ -74,7 +75,7 @@ public final class Codecs {
         } catch (IOException | RuntimeException e) {
             throw new MalformedDataException("a page is not valid " + codec, e);
         }
-        MalformedDataException.unless(produced == size, "a page does not have the size that its header states");
+        checkFormat(produced == size, "a page does not have the size that its header states");
     }
 
     private static int decompress(CompressionCodecName codec, ByteSlice in, byte[] out, int at, int size)

@@ -1,5 +1,7 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.MalformedDataException;
 import io.dredge.rewrite.format.Footer.Chunk;
 import io.dredge.rewrite.format.Footer.Group;
@@ -51,8 +53,7 @@ final class FooterParser {
             throw new MalformedDataException("the schema or the row groups are missing");
         }
         // Early writers left the file's own count at zero.
-        MalformedDataException.unless(
-                statedRows == rows || statedRows == 0, "the row groups do not add up to the file's rows");
+        checkFormat(statedRows == rows || statedRows == 0, "the row groups do not add up to the file's rows");
         for (Group group : groups) {
             check(group, schema.leaves());
         }
@@ -60,12 +61,11 @@ final class FooterParser {
     }
 
     private static void check(Group group, List<ColumnDescriptor> leaves) {
-        MalformedDataException.unless(
-                group.chunks().size() == leaves.size(), "a row group's columns do not match the schema");
+        checkFormat(group.chunks().size() == leaves.size(), "a row group's columns do not match the schema");
         for (int i = 0; i < leaves.size(); i++) {
             long entries = group.chunks().get(i).entries();
             boolean flat = leaves.get(i).getMaxRepetitionLevel() == 0;
-            MalformedDataException.unless(
+            checkFormat(
                     flat ? entries == group.rows() : entries >= group.rows(),
                     "a column's length does not match its row group");
         }
@@ -100,7 +100,7 @@ final class FooterParser {
                 default -> in.skip();
             }
         }
-        MalformedDataException.unless(count >= 0, "a row group has no row count");
+        checkFormat(count >= 0, "a row group has no row count");
         if (count > Integer.MAX_VALUE - rows) {
             throw ReadFailures.unsupported("it has more than " + Integer.MAX_VALUE + " rows");
         }
@@ -166,8 +166,7 @@ final class FooterParser {
     }
 
     private ByteRange span(long offset, long length) {
-        MalformedDataException.unless(
-                offset >= 0 && length >= 0 && length <= start - offset, "a column lies outside the file");
+        checkFormat(offset >= 0 && length >= 0 && length <= start - offset, "a column lies outside the file");
         return length == 0 ? ByteRange.NONE : new ByteRange(offset, length);
     }
 

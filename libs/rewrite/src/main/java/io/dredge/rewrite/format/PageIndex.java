@@ -1,6 +1,7 @@
 package io.dredge.rewrite.format;
 
-import io.dredge.rewrite.encoding.MalformedDataException;
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,14 +27,14 @@ public record PageIndex(List<byte[]> lowers, List<byte[]> uppers, long[] nulls) 
                 default -> in.skip();
             }
         }
-        MalformedDataException.unless(lowers.size() == uppers.size(), "the page index has bounds without their pair");
+        checkFormat(lowers.size() == uppers.size(), "the page index has bounds without their pair");
         return new PageIndex(lowers, uppers, nulls);
     }
 
     /** The first row of each data page within its row group, from an offset index. */
     public static long[] firstRows(ByteSlice offsetIndex) {
         ThriftReader in = new ThriftReader(offsetIndex);
-        MalformedDataException.unless(in.field(0) == 1, "the offset index lists no pages");
+        checkFormat(in.field(0) == 1, "the offset index lists no pages");
         long[] rows = new long[in.list()];
         for (int page = 0; page < rows.length; page++) {
             for (int id = in.field(0); id != 0; id = in.field(id)) {

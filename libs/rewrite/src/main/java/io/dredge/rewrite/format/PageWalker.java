@@ -1,5 +1,7 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.MalformedDataException;
 
@@ -31,11 +33,10 @@ public final class PageWalker {
     }
 
     public StoredPage next() {
-        MalformedDataException.unless(position < end, "pages are missing");
+        checkFormat(position < end, "pages are missing");
         StoredPage page = header();
         // Early writers left the dictionary's header out of a chunk's size, so only the footer is a firm limit.
-        MalformedDataException.unless(
-                page.storedSize() <= file.footer().start() - position, "a page runs into the footer");
+        checkFormat(page.storedSize() <= file.footer().start() - position, "a page runs into the footer");
         int size = AllocationLimits.checkPageSize(page.storedSize());
         require(size);
         page.attach(window);

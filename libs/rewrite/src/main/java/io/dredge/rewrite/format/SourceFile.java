@@ -1,8 +1,9 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.Bytes;
-import io.dredge.rewrite.encoding.MalformedDataException;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class SourceFile {
     /** Fills {@code tail} with the file's last bytes and keeps it. A footer that fits there costs no second read. */
     public static SourceFile open(Storage storage, String location, long size, ByteSlice tail) {
         try {
-            MalformedDataException.unless(size >= TRAILER + Integer.BYTES, "the file is too short to be Parquet");
+            checkFormat(size >= TRAILER + Integer.BYTES, "the file is too short to be Parquet");
             long tailStart = size - tail.length();
             storage.read(location, tailStart, tail.array(), tail.offset(), tail.length());
             int trailer = tail.offset() + tail.length() - TRAILER;
@@ -38,12 +39,10 @@ public final class SourceFile {
             if (magic == ENCRYPTED_MAGIC) {
                 throw ReadFailures.unsupported("it is encrypted");
             }
-            MalformedDataException.unless(
-                    magic == MAGIC, "the Parquet mark is missing: the file is truncated or of another kind");
+            checkFormat(magic == MAGIC, "the Parquet mark is missing: the file is truncated or of another kind");
             int length = Bytes.getInt(tail.array(), trailer);
             long start = size - TRAILER - length;
-            MalformedDataException.unless(
-                    length > 0 && start >= Integer.BYTES, "the stated length does not fit the file");
+            checkFormat(length > 0 && start >= Integer.BYTES, "the stated length does not fit the file");
             ByteSlice bytes = start >= tailStart
                     ? tail.part((int) (start - tailStart), length)
                     : fetch(storage, location, start, length);
@@ -71,7 +70,7 @@ public final class SourceFile {
 
     /** At least {@code needed} bytes from an offset, and up to {@code wanted} if they have to be fetched. */
     public ByteSlice read(long offset, int needed, long wanted) {
-        MalformedDataException.unless(needed <= footer.start() - offset, "a page runs into the footer");
+        checkFormat(needed <= footer.start() - offset, "a page runs into the footer");
         ByteSlice part = loadedAt(offset);
         if (part.length() == 0) {
             return fetch(storage, location, offset, Math.max(needed, Math.min(wanted, footer.start() - offset)));

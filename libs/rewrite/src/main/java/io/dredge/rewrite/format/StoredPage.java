@@ -1,8 +1,8 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
 import static java.util.Objects.requireNonNull;
 
-import io.dredge.rewrite.encoding.MalformedDataException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.format.DataPageHeader;
@@ -51,10 +51,10 @@ public final class StoredPage {
                 default -> in.skip();
             }
         }
-        MalformedDataException.unless(uncompressedSize >= 0 && compressedSize >= 0, "a page has no size");
+        checkFormat(uncompressedSize >= 0 && compressedSize >= 0, "a page has no size");
         // The detail's field id is five more than the page type that it describes.
         boolean index = typeId == PageType.INDEX_PAGE.getValue() && detailId == 0;
-        MalformedDataException.unless(index || (detailId == typeId + 5 && entries >= 0), "a page has no known type");
+        checkFormat(index || (detailId == typeId + 5 && entries >= 0), "a page has no known type");
         type = requireNonNull(PageType.findByValue(typeId));
         headerSize = in.position() - bytes.offset();
     }
@@ -94,7 +94,7 @@ public final class StoredPage {
 
     /** Fails if the page has a checksum that its body does not match. */
     public void verify() {
-        MalformedDataException.unless(!hasChecksum || body.crc() == checksum, "a page does not match its checksum");
+        checkFormat(!hasChecksum || body.crc() == checksum, "a page does not match its checksum");
     }
 
     /** The header for a copy of this page, once it is verified: without statistics, and with a checksum. */

@@ -1,5 +1,7 @@
 package io.dredge.rewrite.format;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.encoding.ByteSource;
 import io.dredge.rewrite.encoding.MalformedDataException;
 import java.util.Arrays;
@@ -37,7 +39,7 @@ final class ThriftReader extends ByteSource {
         }
         type = header & 0xf;
         int id = header >>> 4 == 0 ? (int) readZigZag() : previous + (header >>> 4);
-        MalformedDataException.unless(id > 0, "a metadata field has no id");
+        checkFormat(id > 0, "a metadata field has no id");
         return id;
     }
 
@@ -46,14 +48,14 @@ final class ThriftReader extends ByteSource {
     }
 
     long int64() {
-        MalformedDataException.unless(type >= I16 && type <= I64, "a metadata field is not a number");
+        checkFormat(type >= I16 && type <= I64, "a metadata field is not a number");
         return readZigZag();
     }
 
     /** A count or size that must fit an int. */
     int size() {
         long value = int64();
-        MalformedDataException.unless(value >= 0 && value <= Integer.MAX_VALUE, "a count or size is out of range");
+        checkFormat(value >= 0 && value <= Integer.MAX_VALUE, "a count or size is out of range");
         return (int) value;
     }
 
@@ -67,7 +69,7 @@ final class ThriftReader extends ByteSource {
         int header = readByte();
         type = header & 0xf;
         long length = header >>> 4 == 0xf ? readVarint() : header >>> 4;
-        MalformedDataException.unless(length >= 0 && length <= remaining(), "a list is longer than its metadata");
+        checkFormat(length >= 0 && length <= remaining(), "a list is longer than its metadata");
         return (int) length;
     }
 
@@ -97,7 +99,7 @@ final class ThriftReader extends ByteSource {
     }
 
     private void skipOther(int kind, int depth) {
-        MalformedDataException.unless(depth < MAX_DEPTH, "metadata is nested too deeply");
+        checkFormat(depth < MAX_DEPTH, "metadata is nested too deeply");
         switch (kind) {
             case BYTE -> take(1);
             case DOUBLE -> take(Double.BYTES);

@@ -15,47 +15,32 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.jspecify.annotations.Nullable;
 
-/** One row group of an input. */
-public final class InputRowGroup {
-    private final RewriteInput input;
-    private final SourceFile file;
-    private final Group group;
-    private final List<LeafMapping> mappings;
-    private final int kept;
-    private final long size;
-    private final long plainSize;
-    /** For each target leaf, where reads have stopped short of the end, by row. */
-    private final Map<Integer, NavigableMap<Integer, ChunkReader.Mark>> marks = new ConcurrentHashMap<>();
-
-    InputRowGroup(RewriteInput input, SourceFile file, Group group, List<LeafMapping> mappings) {
-        this.input = input;
-        this.file = file;
-        this.group = group;
-        this.mappings = mappings;
-        this.kept = keptBetween(group.firstRow(), group.endRow());
-        this.size = group.size();
+/**
+ * One row group of an input.
+ *
+ * @param kept the rows that are not removed
+ * @param size the bytes of its pages
+ * @param plainShare the part of those that lies in columns without a dictionary
+ * @param marks for each target leaf, where reads have stopped short of the end, by row
+ */
+record InputRowGroup(
+        RewriteInput input,
+        SourceFile file,
+        Group group,
+        List<LeafMapping> mappings,
+        int kept,
+        long size,
+        double plainShare,
+        Map<Integer, NavigableMap<Integer, ChunkReader.Mark>> marks) {
+    static InputRowGroup of(RewriteInput input, SourceFile file, Group group, List<LeafMapping> mappings) {
+        int kept = group.rows() - (int) input.removed().rangeCardinality(group.firstRow(), group.endRow());
+        long size = group.size();
         long plain = 0;
         for (Chunk chunk : group.chunks()) {
             plain += chunk.hasDictionary() ? 0 : chunk.pages().length();
         }
-        this.plainSize = plain;
-    }
-
-    /** The part of its bytes that lies in columns without a dictionary. */
-    double plainShare() {
-        return (double) plainSize / Math.max(1, size);
-    }
-
-    RewriteInput input() {
-        return input;
-    }
-
-    SourceFile file() {
-        return file;
-    }
-
-    Group group() {
-        return group;
+        double plainShare = (double) plain / Math.max(1, size);
+        return new InputRowGroup(input, file, group, mappings, kept, size, plainShare, new ConcurrentHashMap<>());
     }
 
     LeafMapping mapping(int leaf) {
@@ -70,10 +55,6 @@ public final class InputRowGroup {
     ChunkReader.@Nullable Mark markBefore(int leaf, int row) {
         var entry = marks.getOrDefault(leaf, Collections.emptyNavigableMap()).floorEntry(row);
         return entry == null ? null : entry.getValue();
-    }
-
-    int kept() {
-        return kept;
     }
 
     int keptBetween(int from, int to) {

@@ -1,11 +1,12 @@
 package io.dredge.rewrite.input;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.column.BatchSink;
 import io.dredge.rewrite.column.ChunkReader;
 import io.dredge.rewrite.column.ChunkWriter;
 import io.dredge.rewrite.column.ColumnBatch;
 import io.dredge.rewrite.column.EncodedChunk.Content;
-import io.dredge.rewrite.encoding.MalformedDataException;
 import io.dredge.rewrite.format.ReadFailures;
 import io.dredge.rewrite.format.StoredPage;
 import io.dredge.rewrite.input.InputRowRange.Segment;
@@ -185,7 +186,7 @@ public final class LeafReader {
 
     private static ColumnBatch decode(ChunkReader chunk, StoredPage page, int rows) {
         ColumnBatch batch = chunk.decode(page);
-        MalformedDataException.unless(
+        checkFormat(
                 rows < 0 || (batch.rows == rows && batch.startsRow(0)), "the offset index does not match the pages");
         return batch;
     }

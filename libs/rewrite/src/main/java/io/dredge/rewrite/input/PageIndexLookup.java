@@ -1,12 +1,11 @@
 package io.dredge.rewrite.input;
 
+import static io.dredge.rewrite.encoding.MalformedDataException.checkFormat;
+
 import io.dredge.rewrite.column.EncodedChunk.Content;
 import io.dredge.rewrite.column.ValueBounds;
 import io.dredge.rewrite.column.ValueOrder;
-import io.dredge.rewrite.encoding.MalformedDataException;
 import io.dredge.rewrite.encoding.PlainValues;
-import io.dredge.rewrite.format.ByteRange;
-import io.dredge.rewrite.format.ByteSlice;
 import io.dredge.rewrite.format.Footer.Chunk;
 import io.dredge.rewrite.format.PageIndex;
 import io.dredge.rewrite.format.StoredPage;
@@ -43,12 +42,12 @@ final class PageIndexLookup {
         if (firstRows == null) {
             firstRows = PageIndex.firstRows(part.file().read(chunk.offsetIndex()));
         }
-        MalformedDataException.unless(number < firstRows.length, "the offset index lacks a page");
+        checkFormat(number < firstRows.length, "the offset index lacks a page");
         long rows = (number + 1 < firstRows.length
                         ? firstRows[number + 1]
                         : part.group().rows())
                 - firstRows[number];
-        MalformedDataException.unless(rows > 0 && rows <= page.entries(), "the offset index does not match the pages");
+        checkFormat(rows > 0 && rows <= page.entries(), "the offset index does not match the pages");
         return (int) rows;
     }
 
@@ -56,7 +55,9 @@ final class PageIndexLookup {
     @Nullable
     Content content(StoredPage page, int number, int rows) {
         if (index == null) {
-            index = chunk.columnIndex().isEmpty() ? UNUSABLE : checked(PageIndex.parse(read(chunk.columnIndex())));
+            index = chunk.columnIndex().isEmpty()
+                    ? UNUSABLE
+                    : checked(PageIndex.parse(part.file().read(chunk.columnIndex())));
         }
         if (number >= index.nulls().length) {
             return null;
@@ -71,10 +72,6 @@ final class PageIndexLookup {
         ValueBounds bounds = new ValueBounds(
                 index.lowers().get(number), index.uppers().get(number), 0, width != PlainValues.VARIABLE);
         return new Content(page.entries(), rows, (int) nulls, bounds);
-    }
-
-    private ByteSlice read(ByteRange span) {
-        return part.file().read(span);
     }
 
     /** No checksum covers an index either. It is used only if it agrees with such statistics as the chunk has. */

@@ -10,6 +10,7 @@ import io.dredge.rewrite.format.SourceFile;
 import io.dredge.rewrite.model.RewriteInput;
 import io.dredge.rewrite.resources.MemoryArena;
 import io.dredge.rewrite.resources.TaskGroup;
+import io.dredge.rewrite.schema.LeafMapping;
 import io.dredge.storage.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -194,11 +195,8 @@ public final class RowGroupLoader {
             FileCalendar calendar = task.matcher().calendarOf(file.footer());
             for (Group group : groups) {
                 task.calendar().reading(calendar);
-                into.add(new InputRowGroup(
-                        task.inputs().get(index),
-                        file,
-                        group,
-                        task.matcher().match(file.footer().schema(), calendar)));
+                List<LeafMapping> mappings = task.matcher().match(file.footer().schema(), calendar);
+                into.add(InputRowGroup.of(task.inputs().get(index), file, group, mappings));
             }
         } catch (RuntimeException e) {
             throw ReadFailures.in(file.location(), "its schema", e);

@@ -2,7 +2,6 @@ package io.dredge.rewrite.schema;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.rewrite.calendar.FileCalendar;
-import io.dredge.rewrite.column.StoredIntegers;
 import io.dredge.rewrite.column.ValueOrder;
 import io.dredge.rewrite.encoding.PlainValues;
 import io.dredge.rewrite.format.ReadFailures;
@@ -105,7 +104,7 @@ final class Conversions {
         BigInteger factor = BigInteger.TEN.pow(digits);
         boolean fromInteger = isInteger(from);
         boolean toInteger = isInteger(to);
-        LongFunction<BigInteger> integers = StoredIntegers.readerOf(from);
+        LongFunction<BigInteger> integers = ValueOrder.integerReader(from);
         return (in, i, out) -> {
             BigInteger stored = fromInteger
                     ? integers.apply(in.getLong(i))

@@ -18,21 +18,12 @@ import org.jspecify.annotations.Nullable;
  * then the code of each key column. Two numbers follow each key and are no part of it: the row's number in its run, and
  * its decoded size.
  */
-final class SortKeys {
+record SortKeys(
+        RewriteTask task, List<KeyCodec> codecs, @Nullable ZCurve curve) {
     static final ColumnDescriptor COLUMN = new ColumnDescriptor(
             new String[] {"key"}, Types.required(PrimitiveTypeName.BINARY).named("key"), 0, 0);
 
     private static final int TRAILER = 2 * Integer.BYTES;
-
-    private final RewriteTask task;
-    private final List<KeyCodec> codecs;
-    private final @Nullable ZCurve curve;
-
-    SortKeys(RewriteTask task, List<KeyCodec> codecs, @Nullable ZCurve curve) {
-        this.task = task;
-        this.codecs = codecs;
-        this.curve = curve;
-    }
 
     /** Null if the keys would take more than {@code mostSize} bytes. */
     @Nullable

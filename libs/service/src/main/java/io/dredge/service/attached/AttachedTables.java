@@ -22,10 +22,30 @@ public record AttachedTables(
         CoordinatorApi coordinator) {
 
     public AttachedTableBackend open(TableRef ref, @Nullable JobFence fence) {
-        return new AttachedTableBackend(new Link(this, ref, fence), storage);
+        AttachedTableBackend.Link link = new AttachedTableBackend.Link() {
+            @Override
+            public AttachedTableBackend.Entry entry() {
+                return entryOf(ref);
+            }
+
+            @Override
+            public void checkFence() {
+                fences.requireRunning(fence);
+            }
+
+            @Override
+            public void committed() {
+                try {
+                    coordinator.call("POST", "/" + ref.key() + "/observe", fence, "");
+                } catch (DredgeException ignored) {
+                    // The next poll sees the commit.
+                }
+            }
+        };
+        return new AttachedTableBackend(link, storage);
     }
 
-    private AttachedTableBackend.Entry entry(TableRef ref) {
+    private AttachedTableBackend.Entry entryOf(TableRef ref) {
         AttachedTableStore.Binding table = store.binding(ref.key())
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.TABLE_NOT_FOUND, ref.id() + " was dropped or moved, or its catalog was detached"));
@@ -37,27 +57,5 @@ public record AttachedTables(
         }
         return new AttachedTableBackend.Entry(
                 clients.of(table.catalogKey(), table.revision()), table.name(), table.identity());
-    }
-
-    private record Link(
-            AttachedTables tables, TableRef ref, @Nullable JobFence fence) implements AttachedTableBackend.Link {
-        @Override
-        public AttachedTableBackend.Entry entry() {
-            return tables.entry(ref);
-        }
-
-        @Override
-        public void checkFence() {
-            tables.fences().requireRunning(fence);
-        }
-
-        @Override
-        public void committed() {
-            try {
-                tables.coordinator().call("POST", "/" + ref.key() + "/observe", fence, "");
-            } catch (DredgeException ignored) {
-                // The next poll sees the commit.
-            }
-        }
     }
 }

@@ -27,11 +27,6 @@ public final class RoutedStorage extends ForwardingStorage implements AutoClosea
 
     private record Route(TableFolder folder, S3Settings store) {}
 
-    /** For reading. */
-    public RoutedStorage(@Nullable S3Settings settings, Supplier<List<CatalogStorage>> claims) {
-        this(settings, S3WriteOptions.NONE, claims);
-    }
-
     /** @param claims gives the same list until it changes */
     public RoutedStorage(@Nullable S3Settings settings, S3WriteOptions options, Supplier<List<CatalogStorage>> claims) {
         own = SchemeRoutingStorage.open(settings, options);

@@ -29,14 +29,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Answers every failure with RFC 9457 problem details and a stable code. */
 @RestControllerAdvice
-public class ProblemDetailsHandler {
+public record ProblemDetailsHandler(JsonMapper json) {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemDetailsHandler.class);
-
-    private final JsonMapper json;
-
-    ProblemDetailsHandler(JsonMapper json) {
-        this.json = json;
-    }
 
     public static ProblemDetail of(ErrorCode code, String detail) {
         ProblemDetail problem = ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(code.status()), detail);

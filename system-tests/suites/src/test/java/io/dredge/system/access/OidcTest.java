@@ -1,6 +1,5 @@
 package io.dredge.system.access;
 
-import io.dredge.harness.Standalones;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,8 +17,8 @@ import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
 import io.dredge.harness.Api;
 import io.dredge.harness.Installation;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -52,7 +51,9 @@ class OidcTest {
                 "{\"issuer\": \"%s\", \"jwks_uri\": \"%s/keys\"}".formatted(issuer, issuer));
         serve("/keys", new JWKSet(key.toPublicJWK()).toString());
         provider.start();
-        standalone = Standalones.startPaused(data, Map.of(
+        standalone = Standalones.startPaused(
+                data,
+                Map.of(
                         "dredge.oidc.issuer", issuer,
                         "dredge.oidc.audience", "dredge",
                         "dredge.requests-per-second", "4"));

@@ -1,6 +1,5 @@
 package io.dredge.system.health;
 
-import io.dredge.harness.Standalones;
 import static io.dredge.system.health.SampleTables.append;
 import static io.dredge.system.health.SampleTables.decision;
 import static io.dredge.system.health.SampleTables.eventually;
@@ -11,8 +10,8 @@ import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.IcebergRows;
 import io.dredge.harness.Installation;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
-import io.dredge.standalone.server.StandaloneOptions;
 import io.dredge.storage.CountingStorage;
 import io.dredge.storage.ForwardingStorage;
 import io.dredge.storage.Storage;
@@ -53,7 +52,9 @@ class SchedulerTest {
     @BeforeAll
     static void start() {
         Path data = Checkout.scratch("scheduler").resolve("data");
-        standalone = Standalones.start(data, Map.of(
+        standalone = Standalones.start(
+                data,
+                Map.of(
                         "dredge.health.min-interval", "200ms",
                         "dredge.health.worst-tables", "2",
                         "spring.main.sources", Counting.class.getName()));

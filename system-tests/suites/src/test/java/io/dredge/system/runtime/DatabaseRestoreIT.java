@@ -1,11 +1,11 @@
 package io.dredge.system.runtime;
 
-import io.dredge.harness.Standalones;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Installation;
+import io.dredge.harness.Standalones;
 import io.dredge.standalone.server.Standalone;
 import io.dredge.standalone.server.StandaloneOptions;
 import java.io.IOException;
