@@ -95,11 +95,6 @@ public class RemoteSigning implements CatalogRoutes {
         return config;
     }
 
-    /** Lets a staged table's files be written for a day, before the table exists. */
-    public void staged(TableIdentifier name, String location) {
-        staging.stage(name, location);
-    }
-
     private CatalogResponse sign(CatalogRequest call) {
         RemoteSignRequest request = call.body(RemoteSignRequest.class);
         if (s3 == null || !Objects.requireNonNullElse(request.provider(), "s3").equals("s3")) {

@@ -1,6 +1,11 @@
 package io.dredge.coordinator.attached;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
+
 import io.dredge.coordinator.namespace.LocationAllocator;
+import io.dredge.coordinator.rest.CatalogRouter;
+import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -44,15 +49,21 @@ record AttachedTableMover(
         LocationAllocator folders,
         Storage storage,
 
-        TransactionTemplate transactions) {
+        TransactionTemplate transactions)
+        implements CatalogRoutes {
     private static final String PARKED = "dredge_moving_";
+
+    @Override
+    public void addTo(CatalogRouter router) {
+        router.plain(byKey("POST", "/move"), noContent(call -> move(call.caller(), call.key(), call.body(Move.class))));
+    }
 
     static boolean isParkingName(TableIdentifier name) {
         return name.name().matches(PARKED + "\\p{XDigit}{32}");
     }
 
     /** It can be repeated. */
-    void move(Caller by, UUID key, Move request) {
+    private void move(Caller by, UUID key, Move request) {
         KnownTable table = attached.find(key).orElse(null);
         if (table == null) {
             rows.require(key);

@@ -1,9 +1,15 @@
 package io.dredge.coordinator.attached;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
+
+import io.dredge.coordinator.rest.CatalogRouter;
+import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
+import io.dredge.core.table.Writers;
 import io.dredge.iceberg.attached.ExternalCatalog;
 import io.dredge.service.attached.CatalogClients;
 import io.dredge.service.tables.AllowedLocations;
@@ -13,14 +19,16 @@ import io.dredge.store.attached.AttachedTableStore;
 import io.dredge.store.attached.AttachedTableStore.Reading;
 import io.dredge.store.attached.KnownTable;
 import io.dredge.store.catalog.CatalogNames;
+import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.ManagedTableStore.Change;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -43,13 +51,19 @@ record CatalogSynchronizer(
         LegalHolds holds,
         ManagedTableStore managed,
         TableRegistry registry,
-        TransactionTemplate transactions) {
+        TransactionTemplate transactions)
+        implements CatalogRoutes {
     private static final int BATCH = 100;
+
+    @Override
+    public void addTo(CatalogRouter router) {
+        router.plain(byKey("POST", "/observe"), noContent(call -> observe(call.caller(), call.key(), call.fence())));
+    }
 
     /** Returns what was passed over, with the cause. */
     SortedMap<String, String> run(AttachedCatalog attachment) {
         ExternalCatalog catalog = clients.of(attachment.key(), attachment.revision());
-        Caller by = authorOf(catalog);
+        Caller by = Caller.admin("catalog:" + catalog.name());
         List<KnownTable> known = rows.of(attachment.key());
         CatalogScan scan = new CatalogScan(catalog, roots, by, known);
         Stream.concat(known.stream().filter(KnownTable::stalled), scan.parked.stream())
@@ -66,27 +80,19 @@ record CatalogSynchronizer(
         renameAndForget(attachment, by, scan);
         inBatches(
                 attachment,
-                scan.changed.keySet().stream().toList(),
-                table -> rows.committed(by, table, Objects.requireNonNull(scan.changed.get(table)), null));
+                scan.changed.entrySet(),
+                table -> rows.committed(by, table.getKey(), table.getValue(), null));
+        Writers writers = catalog.settings().writers();
         inBatches(
                 attachment,
-                scan.found.entrySet().stream().toList(),
-                table -> rows.add(
-                        by,
-                        attachment.key(),
-                        attachment.name(),
-                        table.getKey(),
-                        catalog.settings().writers(),
-                        table.getValue()));
-        whileAttached(
-                attachment,
-                () -> managed.setWriters(
-                        by, attachment.key(), catalog.settings().writers()));
+                scan.found.entrySet(),
+                table -> rows.add(by, attachment, table.getKey(), writers, table.getValue()));
+        whileAttached(attachment, () -> managed.setWriters(by, attachment.key(), writers));
         return scan.skipped;
     }
 
     /** Looks at one table, which Dredge has just committed to. */
-    void observe(Caller by, UUID key, @Nullable JobFence fence) {
+    private void observe(Caller by, UUID key, @Nullable JobFence fence) {
         rows.find(key)
                 .ifPresent(known -> attachments.find(known.catalogKey()).ifPresent(attachment -> {
                     ExternalCatalog catalog = clients.of(attachment.key(), attachment.revision());
@@ -116,10 +122,6 @@ record CatalogSynchronizer(
         if (rows.holdUnlessMoving(table) && !holds.isHeld(table.key())) {
             registry.forget(by, table.key(), null);
         }
-    }
-
-    private static Caller authorOf(ExternalCatalog catalog) {
-        return Caller.admin("catalog:" + catalog.name());
     }
 
     /** A table that is found under a new name keeps its key, and with it its jobs and its identity columns. */
@@ -158,13 +160,16 @@ record CatalogSynchronizer(
         inBatches(attachment, dropped, table -> forget(by, table));
         if (!renamed.isEmpty()) {
             whileAttached(attachment, () -> {
-                renamed.keySet().forEach(rows::clearName);
-                renamed.forEach((table, name) -> rows.rename(by, table, name));
+                renamed.keySet().removeIf(table -> !rows.holdUnlessMoving(table));
+                renamed.keySet().forEach(table -> managed.clearName(table.key()));
+                renamed.forEach(
+                        (table, name) -> managed.setName(table.key(), name, Change.of(CommitEvent.Kind.RENAMED, by)));
             });
         }
     }
 
-    private <T> void inBatches(AttachedCatalog attachment, List<T> items, Consumer<T> change) {
+    private <T> void inBatches(AttachedCatalog attachment, Collection<T> all, Consumer<T> change) {
+        List<T> items = List.copyOf(all);
         for (int from = 0; from < items.size(); from += BATCH) {
             List<T> batch = items.subList(from, Math.min(items.size(), from + BATCH));
             whileAttached(attachment, () -> batch.forEach(change));

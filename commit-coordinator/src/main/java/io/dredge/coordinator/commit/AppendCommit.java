@@ -1,10 +1,10 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.iceberg.catalog.DraftTableOperations;
-import io.dredge.iceberg.catalog.MetadataLocations;
+import io.dredge.iceberg.catalog.TableBackend;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -29,6 +29,9 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** A commit that does nothing but put one append on one branch, and so can be put on another head. */
 final class AppendCommit {
+    /** Declares that no writer of a table depends on what it has read, which a request itself does not show. */
+    private static final String APPEND_ONLY = "dredge.append-only";
+
     /** Summary keys by which exactly-once writers find out, when they retry, that their work is already in. */
     private static final Pattern PROGRESS = Pattern.compile(
             "(?i)^(?:flink|kafka|spark\\.sql\\.streaming)\\.|offset|checkpoint|epoch|watermark|txn|transaction|batch|wap|source-snapshot");
@@ -53,7 +56,7 @@ final class AppendCommit {
 
     static Optional<AppendCommit> of(TableUpdateRequest proposal, TableMetadata table, FileIO io) {
         List<MetadataUpdate> updates = proposal.request().updates();
-        if (AppendOnlyDeclaration.isDeclared(table)
+        if (isAppendOnly(table)
                 && proposal.fence() == null
                 && updates.size() == 2
                 && updates.get(0) instanceof MetadataUpdate.AddSnapshot add
@@ -70,12 +73,24 @@ final class AppendCommit {
         return Optional.empty();
     }
 
+    static boolean isAppendOnly(TableMetadata table) {
+        return table.propertyAsBoolean(APPEND_ONLY, false);
+    }
+
+    /** Refuses a declaration that would be read as false without saying so. */
+    static void checkAppendOnly(Map<String, String> properties) {
+        String value = properties.getOrDefault(APPEND_ONLY, "false");
+        if (!value.matches("(?i)true|false")) {
+            throw new IllegalArgumentException(APPEND_ONLY + " is true or false, not '" + value + "'");
+        }
+    }
+
     /** A rebase reads with the coordinator's credentials, so it follows no path that the writer merely names. */
     private static boolean isInMetadataFolder(Snapshot snapshot, TableMetadata table) {
         String list = snapshot.manifestListLocation();
         return list != null
                 && Locations.canonical(list)
-                        .equals(Locations.canonical(MetadataLocations.of(table.location(), table.properties())
+                        .equals(Locations.canonical(TableBackend.metadataFolder(table.location(), table.properties())
                                 + list.substring(list.lastIndexOf('/') + 1)));
     }
 
@@ -140,7 +155,7 @@ final class AppendCommit {
 
     /** Lets Iceberg's own code read and work out snapshots on metadata that is not stored anywhere. */
     static Table inMemory(TableMetadata metadata, FileIO io, long newSnapshotId) {
-        String folder = MetadataLocations.of(metadata.location(), metadata.properties());
+        String folder = TableBackend.metadataFolder(metadata.location(), metadata.properties());
         TableOperations draft = new DraftTableOperations(io, name -> folder + name, metadata) {
             @Override
             public long newSnapshotId() {

@@ -23,6 +23,7 @@ import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.data.Record;
 
 /** Finds the files that a commit brings into a table or removes from it. */
 record CommitFileFinder(Storage storage) {
@@ -71,15 +72,10 @@ record CommitFileFinder(Storage storage) {
                 });
         check.accept(named);
         Set<String> targets = new HashSet<>();
+        Consumer<Record> note = row -> targets.add(row.get(0).toString());
         for (DeleteFile file : unscopedDeletes) {
             new RowFiles(table, new StorageFileIO(storage))
-                    .read(
-                            file.location(),
-                            file.format(),
-                            file.fileSizeInBytes(),
-                            DELETED_FROM,
-                            Map.of(),
-                            row -> targets.add(row.get(0).toString()));
+                    .read(file.location(), file.format(), file.fileSizeInBytes(), DELETED_FROM, Map.of(), note);
         }
         check.accept(targets);
     }

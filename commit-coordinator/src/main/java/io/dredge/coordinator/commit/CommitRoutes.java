@@ -1,5 +1,8 @@
 package io.dredge.coordinator.commit;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
+
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.CatalogRequest;
@@ -15,7 +18,6 @@ import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.store.table.ManagedTableRow;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
@@ -27,22 +29,21 @@ import org.springframework.stereotype.Component;
 record CommitRoutes(
         CommitQueues queues, MetadataPublisher publisher, TableCreator newTables, IdempotencyHandler idempotency)
         implements CatalogRoutes {
-    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
-    private static final String TURN = BY_KEY + "/turns/{turn}";
-
     @Override
     public void addTo(CatalogRouter router) {
         router.waiting(Endpoint.V1_UPDATE_TABLE, this::commitByName)
-                .waiting(Endpoint.create("POST", BY_KEY), this::commitByKey)
-                .waiting(Endpoint.create("POST", BY_KEY + "/swap"), this::swap)
-                .plain(
-                        Endpoint.create("PUT", TURN),
-                        call -> CatalogResponse.of(
-                                queues.ask(call.uuid("key"), call.uuid("turn").toString(), call.flag("behindWriters"))))
-                .plain(
-                        Endpoint.create("DELETE", TURN),
-                        CatalogResponse.after(call -> queues.release(
-                                call.uuid("key"), call.uuid("turn").toString())));
+                .waiting(byKey("POST", ""), this::commitByKey)
+                .waiting(byKey("POST", "/swap"), this::swap)
+                .plain(byKey("PUT", "/turns/{turn}"), this::askForTurn)
+                .plain(byKey("DELETE", "/turns/{turn}"), noContent(this::releaseTurn));
+    }
+
+    private CatalogResponse askForTurn(CatalogRequest call) {
+        return CatalogResponse.of(queues.ask(call.key(), call.uuid("turn").toString(), call.flag("behindWriters")));
+    }
+
+    private void releaseTurn(CatalogRequest call) {
+        queues.release(call.key(), call.uuid("turn").toString());
     }
 
     private TableUpdateRequest proposal(CatalogRequest call, @Nullable JobFence fence) {
@@ -56,7 +57,8 @@ record CommitRoutes(
     private CompletableFuture<CatalogResponse> commitByName(CatalogRequest call) {
         TableUpdateRequest proposal = proposal(call, null);
         if (proposal.createsTable()) {
-            return CompletableFuture.completedFuture(newTables.complete(call, proposal.request()));
+            return CompletableFuture.completedFuture(
+                    idempotency.unlessAnswered(call, same -> newTables.complete(call, proposal)));
         }
         ManagedTableRow table = publisher.rows().find(call.identifier()).orElseThrow(() -> gone(call, proposal));
         TableMetadata metadata = publisher.files().of(table).metadata();
@@ -65,16 +67,14 @@ record CommitRoutes(
         if (append != null && (append.isStaleOn(metadata) || queues.isBusy(table.key()))) {
             append.readAhead();
         }
-        return submit(
-                call,
-                table.key(),
-                proposal.receipt(),
-                new IcebergCommit(publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false));
+        QueuedCommit commit = new IcebergMetadataDraft.Commit(
+                publisher, proposal, append, proposal.writer(), proposal.rowLevelWriter(), false);
+        return submit(call, table.key(), proposal.receipt(), commit);
     }
 
     /** The first copy of a repeated request may have landed before the table was renamed or dropped. */
     private RuntimeException gone(CatalogRequest call, TableUpdateRequest proposal) {
-        return publisher.isRecorded(Stream.ofNullable(proposal.receipt()).toList())
+        return publisher.isRecorded(IdempotencyHandler.kept(proposal.receipt()).keySet())
                 ? new DredgeException(
                         ErrorCode.COMMIT_UNKNOWN, "The commit has landed, and the table has since lost this name")
                 : publisher.registry().missing(call.identifier());
@@ -83,30 +83,19 @@ record CommitRoutes(
     private CompletableFuture<CatalogResponse> commitByKey(CatalogRequest call) {
         TableUpdateRequest proposal = proposal(call, call.fence());
         String writer = call.header(CoordinatorProtocol.TURN_HEADER).orElse(proposal.writer());
-        boolean onlyInTurn = call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER)
-                .map(Boolean::parseBoolean)
-                .orElse(false);
-        return submit(
-                call,
-                call.uuid("key"),
-                proposal.receipt(),
-                new IcebergCommit(publisher, proposal, null, writer, proposal.rowLevelWriter(), onlyInTurn));
+        boolean onlyInTurn = Boolean.parseBoolean(
+                call.header(CoordinatorProtocol.ONLY_IN_TURN_HEADER).orElse(null));
+        QueuedCommit commit = new IcebergMetadataDraft.Commit(
+                publisher, proposal, null, writer, proposal.rowLevelWriter(), onlyInTurn);
+        return submit(call, call.key(), proposal.receipt(), commit);
     }
 
     private CompletableFuture<CatalogResponse> swap(CatalogRequest call) {
         UUID receipt = idempotency.receiptId(call).orElse(null);
         String turn = call.header(CoordinatorProtocol.TURN_HEADER).orElse(null);
-        return submit(
-                call,
-                call.uuid("key"),
-                receipt,
-                new MetadataSwap(
-                        publisher,
-                        call.body(CoordinatorProtocol.Swap.class),
-                        turn,
-                        receipt,
-                        call.fence(),
-                        call.caller().name()));
+        CoordinatorProtocol.Swap swap = call.body(CoordinatorProtocol.Swap.class);
+        QueuedCommit commit = new MetadataSwap(publisher, swap, turn, receipt, call.fence(), call.caller());
+        return submit(call, call.key(), receipt, commit);
     }
 
     private CompletableFuture<CatalogResponse> submit(

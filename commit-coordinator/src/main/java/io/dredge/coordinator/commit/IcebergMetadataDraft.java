@@ -1,19 +1,25 @@
 package io.dredge.coordinator.commit;
 
 import io.dredge.coordinator.namespace.LocationAllocator;
+import io.dredge.coordinator.queue.CommitConflictException;
 import io.dredge.coordinator.queue.QueuedCommit;
-import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.RetiredFiles;
 import io.dredge.store.table.TableTurns;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -32,6 +38,33 @@ final class IcebergMetadataDraft implements QueuedCommit.Draft {
     private TableMetadata next;
     private @Nullable AppendRebaser rebase;
 
+    /**
+     * A client's commit as the queue sees it.
+     *
+     * @param append the same commit, if it can be rebased
+     */
+    record Commit(
+            MetadataPublisher publisher,
+            TableUpdateRequest proposal,
+            @Nullable AppendCommit append,
+            @Nullable String writer,
+            @Nullable String rowLevelWriter,
+            boolean onlyInTurn)
+            implements QueuedCommit {
+        @Override
+        public Optional<Draft> draft(ManagedTableRow table) {
+            IcebergMetadataDraft draft = new IcebergMetadataDraft(publisher, table);
+            try {
+                return draft.add(proposal, append) ? Optional.of(draft) : Optional.empty();
+            } catch (RetiredFiles.Refusal e) {
+                throw e;
+            } catch (CommitFailedException e) {
+                Snapshot head = draft.base.metadata().currentSnapshot();
+                throw new CommitConflictException(e.getMessage(), head != null && RowLevelWriteDetector.is(head));
+            }
+        }
+    }
+
     IcebergMetadataDraft(MetadataPublisher publisher, ManagedTableRow row) {
         this.publisher = publisher;
         this.row = row;
@@ -48,7 +81,7 @@ final class IcebergMetadataDraft implements QueuedCommit.Draft {
             throw new NoSuchTableException("Table does not exist: %s", row.id());
         }
         TableMetadata changed;
-        if (append != null && AppendOnlyDeclaration.isDeclared(next) && append.isStaleOn(next)) {
+        if (append != null && AppendCommit.isAppendOnly(next) && append.isStaleOn(next)) {
             changed = rebased(proposal, append);
         } else {
             changed = proposal.applyTo(next);
@@ -70,9 +103,9 @@ final class IcebergMetadataDraft implements QueuedCommit.Draft {
     @Override
     public boolean absorb(QueuedCommit waiting) {
         // Anything but an append could be refused for a reason of its own, and would take the others with it.
-        if (!(waiting instanceof IcebergCommit commit)
+        if (!(waiting instanceof Commit commit)
                 || commit.append() == null
-                || !AppendOnlyDeclaration.isDeclared(next)
+                || !AppendCommit.isAppendOnly(next)
                 || !commit.append().isStaleOn(next)
                 || proposals.get(0).fence() != null
                 || proposals.get(0).request().updates().size() != 2
@@ -87,19 +120,14 @@ final class IcebergMetadataDraft implements QueuedCommit.Draft {
         }
     }
 
-    TableMetadata base() {
-        return base.metadata();
-    }
-
     MetadataPublisher.Step write(TableTurns turns) {
         if (rebase != null) {
             rebase.storeFiles();
         }
         List<ManagedTableStore.Change> events =
                 proposals.stream().map(TableUpdateRequest::event).toList();
-        List<MetadataPublisher.Receipt> receipts = proposals.stream()
-                .flatMap(proposal -> publisher.receiptsOf(row, proposal))
-                .toList();
+        Map<UUID, Duration> receipts = new HashMap<>();
+        proposals.forEach(proposal -> receipts.putAll(publisher.receiptsOf(row, proposal)));
         MetadataFile file = proposals.isEmpty() ? base : publisher.pending().write(next, base);
         return new MetadataPublisher.Step(row, turns, base, file, events, receipts, List.of());
     }

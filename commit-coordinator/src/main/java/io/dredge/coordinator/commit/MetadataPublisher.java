@@ -11,7 +11,6 @@ import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.storage.Storage;
 import io.dredge.store.catalog.CatalogNames;
 import io.dredge.store.commit.RequestOutcomeStore;
-import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
@@ -20,12 +19,11 @@ import io.dredge.store.table.TableTurns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.springframework.stereotype.Component;
@@ -49,16 +47,18 @@ record MetadataPublisher(
     /** How long a snapshot's id is remembered, so that a replay adds nothing even after the snapshot has expired. */
     private static final Duration SNAPSHOTS_KEPT = Duration.ofDays(7);
 
-    record Receipt(UUID id, Duration kept) {}
-
-    /** One table's part of a transaction. {@code next} is {@code base} where only files are retired. */
+    /**
+     * One table's part of a transaction. {@code next} is {@code base} where only files are retired.
+     *
+     * @param receipts how long each is kept, by its id
+     */
     record Step(
             ManagedTableRow row,
             TableTurns turns,
             MetadataFile base,
             MetadataFile next,
             List<ManagedTableStore.Change> events,
-            List<Receipt> receipts,
+            Map<UUID, Duration> receipts,
             Collection<String> retired) {
         boolean writes() {
             return next != base;
@@ -76,10 +76,10 @@ record MetadataPublisher(
         List<Snapshot> added = proposal.added();
         return (!added.isEmpty()
                         && added.stream().allMatch(snapshot -> metadata.snapshot(snapshot.snapshotId()) != null))
-                || isRecorded(receiptsOf(row, proposal).map(Receipt::id).toList());
+                || isRecorded(receiptsOf(row, proposal).keySet());
     }
 
-    boolean isRecorded(List<UUID> ids) {
+    boolean isRecorded(Collection<UUID> ids) {
         List<Integer> statuses = ids.isEmpty() ? List.of() : receipts.statuses(ids);
         if (!statuses.isEmpty() && statuses.stream().allMatch(status -> status >= 400)) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "A request with this idempotency key was refused");
@@ -87,20 +87,19 @@ record MetadataPublisher(
         return !statuses.isEmpty();
     }
 
-    Stream<Receipt> receiptsOf(ManagedTableRow row, TableUpdateRequest proposal) {
-        return Stream.concat(
-                Stream.ofNullable(proposal.receipt()).map(id -> new Receipt(id, IdempotencyHandler.KEPT)),
-                proposal.added().stream()
-                        .map(snapshot ->
-                                new Receipt(receipts.idOf(row.key() + " " + snapshot.snapshotId()), SNAPSHOTS_KEPT)));
+    Map<UUID, Duration> receiptsOf(ManagedTableRow row, TableUpdateRequest proposal) {
+        Map<UUID, Duration> kept = new HashMap<>(IdempotencyHandler.kept(proposal.receipt()));
+        proposal.added()
+                .forEach(added -> kept.put(receipts.idOf(row.key() + " " + added.snapshotId()), SNAPSHOTS_KEPT));
+        return kept;
     }
 
     Optional<ManagedTableRow> publish(Step step) {
-        return publish(List.of(step), List.of()).stream().findFirst();
+        return publish(List.of(step), Map.of()).stream().findFirst();
     }
 
     /** All or nothing. Returns no rows if a table had changed, or a copy of a request was answered first. */
-    List<ManagedTableRow> publish(List<Step> steps, List<UUID> keys) {
+    List<ManagedTableRow> publish(List<Step> steps, Map<UUID, Duration> keys) {
         try (UncommittedMetadataCleaner.Attempt attempt = pending.attempt(written(steps))) {
             List<UUID> losingSnapshots = steps.stream()
                     .filter(step -> step.writes() && step.base().losesSnapshotsTo(step.next()))
@@ -135,11 +134,11 @@ record MetadataPublisher(
                 .toList();
     }
 
-    private List<ManagedTableRow> storeAll(List<Step> steps, List<UUID> keys) {
+    private List<ManagedTableRow> storeAll(List<Step> steps, Map<UUID, Duration> keys) {
         if (steps.stream().anyMatch(Step::moves)) {
             names.lock();
         }
-        if (!keys.stream().allMatch(key -> receipts.add(key, Outcome.DONE, IdempotencyHandler.KEPT))) {
+        if (!receipts.addAll(keys)) {
             return List.of();
         }
         List<ManagedTableRow> done = new ArrayList<>();
@@ -156,9 +155,8 @@ record MetadataPublisher(
     private Optional<ManagedTableRow> store(Step step) {
         Optional<ManagedTableRow> row =
                 rows.commit(step.row(), step.turns(), step.next().location(), step.events());
-        Map<UUID, Duration> kept =
-                step.receipts().stream().collect(Collectors.toMap(Receipt::id, Receipt::kept, (one, same) -> one));
-        if (row.isEmpty() || !(step.writes() ? pending.land(step.next(), kept) : receipts.addAll(kept))) {
+        if (row.isEmpty()
+                || !(step.writes() ? pending.land(step.next(), step.receipts()) : receipts.addAll(step.receipts()))) {
             return Optional.empty();
         }
         if (step.moves()) {

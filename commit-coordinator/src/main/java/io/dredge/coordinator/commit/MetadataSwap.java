@@ -4,16 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.coordinator.queue.QueuedCommit;
 import io.dredge.coordinator.rest.IdempotencyHandler;
 import io.dredge.coordinator.table.MetadataFile;
+import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.table.ManagedTableRow;
-import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.ManagedTableStore.Change;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -28,12 +31,12 @@ record MetadataSwap(
         @Nullable String writer,
         @Nullable UUID receipt,
         @Nullable JobFence fence,
-        String by)
+        Caller by)
         implements QueuedCommit {
     @Override
     public Optional<Draft> draft(ManagedTableRow table) {
-        List<UUID> receipts = Stream.ofNullable(receipt).toList();
-        if (publisher.isRecorded(receipts)) {
+        Map<UUID, Duration> receipts = IdempotencyHandler.kept(receipt);
+        if (publisher.isRecorded(receipts.keySet())) {
             return Optional.empty();
         }
         MetadataFile base = publisher.files().of(table);
@@ -46,15 +49,11 @@ record MetadataSwap(
             throw new IllegalArgumentException("The new metadata is that of another table");
         }
         CommitEvent.Kind kind = next == null ? CommitEvent.Kind.COMMITTED : CommitEvent.Kind.HISTORY_REWRITTEN;
-        return Optional.of(turns -> publisher.publish(new MetadataPublisher.Step(
-                table,
-                turns,
-                base,
-                next == null ? base : publisher.pending().write(next, base),
-                List.of(new ManagedTableStore.Change(kind, null, List.of(), fence, by)),
-                receipts.stream()
-                        .map(id -> new MetadataPublisher.Receipt(id, IdempotencyHandler.KEPT))
-                        .toList(),
-                Objects.requireNonNullElse(swap.retired(), List.of()))));
+        List<Change> events = List.of(Change.of(kind, by, fence));
+        Collection<String> retired = Objects.requireNonNullElse(swap.retired(), List.of());
+        return Optional.of(turns -> {
+            MetadataFile file = next == null ? base : publisher.pending().write(next, base);
+            return publisher.publish(new MetadataPublisher.Step(table, turns, base, file, events, receipts, retired));
+        });
     }
 }

@@ -8,13 +8,13 @@ import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.rest.IdempotencyHandler;
-import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataFile;
 import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.coordinator.table.TableRegistry;
 import io.dredge.core.access.Caller;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.store.catalog.CatalogFolders;
 import io.dredge.store.catalog.NamespaceStore;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.table.ManagedTableRow;
@@ -48,6 +48,7 @@ record TableCreator(
         MetadataFiles files,
         NamespaceStore namespaces,
         LocationAllocator folders,
+        CatalogFolders staging,
         RetiredFiles retired,
         LegalHolds holds,
         UncommittedMetadataCleaner pending,
@@ -82,29 +83,26 @@ record TableCreator(
         }
         return idempotency.once(call, same -> {
             if (!config.isEmpty()) {
-                signing.staged(name, metadata.location());
+                // Its files are written before the table exists.
+                staging.stage(name, metadata.location());
             }
             return MetadataFile.of(metadata).reply(false, config);
         });
     }
 
     /** Ends a staged creation. */
-    CatalogResponse complete(CatalogRequest call, UpdateTableRequest request) {
-        return idempotency.unlessAnswered(call, same -> complete(call, call.identifier(), request));
-    }
-
-    private CatalogResponse complete(CatalogRequest call, TableIdentifier name, UpdateTableRequest request) {
+    CatalogResponse complete(CatalogRequest call, TableUpdateRequest proposal) {
+        TableIdentifier name = call.identifier();
+        UpdateTableRequest request = proposal.request();
         if (request.requirements().size() > 1) {
             throw new IllegalArgumentException("A commit that creates a table can require only that it does not exist");
         }
         if (rows.find(name).isPresent()) {
             throw new AlreadyExistsException("Requirement failed: table already exists: %s", name);
         }
-        TableMetadata.Builder builder = request.updates().stream()
-                .filter(MetadataUpdate.UpgradeFormatVersion.class::isInstance)
+        TableMetadata.Builder builder = proposal.updates(MetadataUpdate.UpgradeFormatVersion.class)
                 .findFirst()
-                .map(update ->
-                        TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion()))
+                .map(upgrade -> TableMetadata.buildFromEmpty(upgrade.formatVersion()))
                 .orElseGet(TableMetadata::buildFromEmpty);
         TableMetadata metadata =
                 MetadataFiles.applyUpdates(request.updates(), update -> update.applyTo(builder), builder::build);
@@ -118,42 +116,35 @@ record TableCreator(
     private CatalogResponse register(CatalogRequest call) {
         RegisterTableRequest request = call.body(RegisterTableRequest.class);
         TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
-        MetadataFile file = register(call.caller(), name, request);
-        audit.record(call, "table.registered", name, Map.of("overwrite", request.overwrite()));
-        return file.reply(false, signing.config(call, name, file.metadata().location()));
-    }
-
-    private MetadataFile register(Caller caller, TableIdentifier name, RegisterTableRequest request) {
+        Caller caller = call.caller();
         namespaces.require(name.namespace());
         folders.requirePermitted(caller, List.of(request.metadataLocation()));
         MetadataFile file = files.read(request.metadataLocation());
         TableMetadata metadata = file.metadata();
         folders.requirePermitted(caller, LocationAllocator.named(metadata.location(), metadata.properties()));
         Optional<ManagedTableRow> existing = request.overwrite() ? rows.find(name) : Optional.empty();
-        if (existing.isPresent()) {
-            retired.requireNone(
-                    existing.get().key(),
-                    Stream.concat(
-                                    Stream.of(file.location()),
-                                    metadata.snapshots().stream().map(Snapshot::manifestListLocation))
-                            .filter(Objects::nonNull)
-                            .toList());
-            registry.repoint(caller, existing.get(), metadata);
-            if (holds.isHeld(existing.get().key())
-                    && files.stored(existing.get())
-                            .filter(old -> old.losesSnapshotsTo(file))
-                            .isPresent()) {
-                holds.requireNone(existing.get().key());
-            }
-        } else {
-            registry.add(caller, name, metadata);
-        }
+        existing.ifPresentOrElse(table -> overwrite(caller, table, file), () -> registry.add(caller, name, metadata));
         registry.takeOver(caller, metadata.location());
-        return file;
+        audit.record(call, "table.registered", name, Map.of("overwrite", request.overwrite()));
+        return file.reply(false, signing.config(call, name, metadata.location()));
+    }
+
+    private void overwrite(Caller caller, ManagedTableRow table, MetadataFile file) {
+        Stream<String> lists = file.metadata().snapshots().stream().map(Snapshot::manifestListLocation);
+        retired.requireNone(
+                table.key(),
+                Stream.concat(Stream.of(file.location()), lists)
+                        .filter(Objects::nonNull)
+                        .toList());
+        registry.repoint(caller, table, file.metadata());
+        if (holds.isHeld(table.key())
+                && files.stored(table).filter(old -> old.losesSnapshotsTo(file)).isPresent()) {
+            holds.requireNone(table.key());
+        }
     }
 
     private void check(Caller caller, TableIdentifier name, TableMetadata metadata) {
-        AppendOnlyDeclaration.check(metadata.properties());
+        AppendCommit.checkAppendOnly(metadata.properties());
         folders.requirePermitted(caller, LocationAllocator.named(metadata.location(), metadata.properties()));
         registry.check(name, metadata.location());
     }

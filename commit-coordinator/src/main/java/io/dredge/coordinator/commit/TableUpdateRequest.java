@@ -1,6 +1,5 @@
 package io.dredge.coordinator.commit;
 
-import io.dredge.coordinator.table.AppendOnlyDeclaration;
 import io.dredge.coordinator.table.MetadataFiles;
 import io.dredge.core.access.Caller;
 import io.dredge.core.commit.JobFence;
@@ -67,7 +66,7 @@ record TableUpdateRequest(
 
     /** Throws {@code CommitFailedException} if the table is no longer as the client saw it. */
     TableMetadata applyTo(TableMetadata base) {
-        updates(MetadataUpdate.SetProperties.class).forEach(set -> AppendOnlyDeclaration.check(set.updated()));
+        updates(MetadataUpdate.SetProperties.class).forEach(set -> AppendCommit.checkAppendOnly(set.updated()));
         request.requirements().forEach(requirement -> requirement.validate(base));
         // Iceberg does not check a branch's first snapshot, and then finds the table's own snapshots invalid.
         if (added().stream().anyMatch(snapshot -> snapshot.sequenceNumber() < base.lastSequenceNumber())) {

@@ -21,7 +21,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CommitTransactionRequest;
@@ -94,8 +93,8 @@ record TransactionRoutes(
     }
 
     private void store(Map<UUID, TableUpdateRequest> changes, @Nullable UUID receipt) {
-        List<UUID> receipts = Stream.ofNullable(receipt).toList();
-        while (!publisher.isRecorded(receipts)) {
+        Map<UUID, Duration> receipts = IdempotencyHandler.kept(receipt);
+        while (!publisher.isRecorded(receipts.keySet())) {
             Map<ManagedTableRow, TableUpdateRequest> tables = new LinkedHashMap<>();
             changes.forEach((key, proposal) -> tables.put(publisher.rows().require(key), proposal));
             if (tables.entrySet().stream()

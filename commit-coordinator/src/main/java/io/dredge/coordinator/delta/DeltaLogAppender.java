@@ -12,13 +12,11 @@ import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.store.cleanup.ImportRecords;
-import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.commit.DeltaHeadStore;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
 import io.dredge.store.table.ManagedTableStore.Change;
 import io.dredge.store.table.RetiredFiles;
-import io.dredge.store.table.TableTurns;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
@@ -38,8 +36,31 @@ record DeltaLogAppender(
         ManagedTableStore rows,
         RetiredFiles retired,
         ImportRecords imports) {
+    /** One log entry in a table's queue. */
+    record Commit(
+            DeltaLogAppender logs,
+            ProposedLogEntry entry,
+            Change change,
+            String writer,
+            @Nullable String rowLevelWriter,
+            boolean onlyInTurn)
+            implements QueuedCommit {
+        @Override
+        public Optional<Draft> draft(ManagedTableRow table) {
+            return logs.draft(table, entry, change);
+        }
+    }
+
+    /** Bars files from all later commits, unless a commit has come since an erasure saw that none names them. */
+    QueuedCommit retirement(long nextVersion, List<String> files, Change change) {
+        return table -> {
+            requireNext(table, nextVersion, null);
+            return storing(table, change, () -> retired.add(table.key(), files));
+        };
+    }
+
     /** Throws unless the version is the table's next, or this very entry has been written as it. */
-    void requireNext(ManagedTableRow table, long version, byte @Nullable [] content) {
+    private void requireNext(ManagedTableRow table, long version, byte @Nullable [] content) {
         String root = TableFolder.of(table.location()).path();
         Optional<StoredFile> taken = storage.stat(LogListing.commitLocation(root, version));
         if (taken.isPresent()) {
@@ -78,27 +99,26 @@ record DeltaLogAppender(
         }
     }
 
-    /** Whether a repeated request has landed and been announced before. */
-    boolean isRecorded(ManagedTableRow table, ProposedLogEntry entry) {
-        return heads.version(table.key()) >= entry.version()
-                && storage.stat(locationOf(table, entry)).isPresent();
+    /** Empty for a repeated request that has landed and been announced before. */
+    private Optional<QueuedCommit.Draft> draft(ManagedTableRow table, ProposedLogEntry entry, Change change) {
+        requireNext(table, entry.version(), entry.content());
+        String location =
+                LogListing.commitLocation(TableFolder.of(table.location()).path(), entry.version());
+        if (heads.version(table.key()) >= entry.version()
+                && storage.stat(location).isPresent()) {
+            return Optional.empty();
+        }
+        requireNotRetired(table, entry);
+        return storing(table, change, () -> {
+            heads.set(table.key(), entry.version());
+            imports.addBorrowed(table.key(), entry.borrowed());
+            if (!encrypting(table, entry, change.fence()).writeIfAbsent(location, entry.content())) {
+                throw lost(entry.version());
+            }
+        });
     }
 
-    /** The row stays locked while the file is written, so that a fenced job's commit cannot slip in afterwards. */
-    Optional<ManagedTableRow> append(
-            ManagedTableRow table, TableTurns turns, ProposedLogEntry entry, @Nullable JobFence fence, String by) {
-        String version = Long.toString(entry.version());
-        return commit(
-                table, turns, new Change(CommitEvent.Kind.COMMITTED, version, List.of(version), fence, by), () -> {
-                    heads.set(table.key(), entry.version());
-                    imports.addBorrowed(table.key(), entry.borrowed());
-                    if (!encrypting(table, entry, fence).writeIfAbsent(locationOf(table, entry), entry.content())) {
-                        throw lost(entry.version());
-                    }
-                });
-    }
-
-    void requireNotRetired(ManagedTableRow table, ProposedLogEntry entry) {
+    private void requireNotRetired(ManagedTableRow table, ProposedLogEntry entry) {
         try {
             if (table.hasRetiredFiles()) {
                 retired.requireNone(table.key(), entry.added());
@@ -109,21 +129,13 @@ record DeltaLogAppender(
         }
     }
 
-    /** Bars files from all later commits, unless a commit has come since an erasure saw that none names them. */
-    QueuedCommit retirement(long nextVersion, List<String> files, @Nullable JobFence fence, String by) {
-        Change change = new Change(CommitEvent.Kind.HISTORY_REWRITTEN, null, List.of(), fence, by);
-        return table -> {
-            requireNext(table, nextVersion, null);
-            return Optional.of(turns -> commit(table, turns, change, () -> retired.add(table.key(), files)));
-        };
-    }
-
-    private Optional<ManagedTableRow> commit(ManagedTableRow table, TableTurns turns, Change change, Runnable work) {
-        return transactions.execute(status -> {
+    /** The row stays locked during the work, so that a fenced job's commit cannot slip in afterwards. */
+    private Optional<QueuedCommit.Draft> storing(ManagedTableRow table, Change change, Runnable work) {
+        return Optional.of(turns -> transactions.execute(status -> {
             Optional<ManagedTableRow> stored = rows.commit(table, turns, null, List.of(change));
             stored.ifPresent(row -> work.run());
             return stored;
-        });
+        }));
     }
 
     /**
@@ -149,10 +161,6 @@ record DeltaLogAppender(
     private boolean isMadeAnew(ManagedTableRow table, NavigableMap<Long, StoredFile> commits) {
         StoredFile first = commits.get(0L);
         return first != null && heads.wasWrittenBefore(table.key(), first.modified());
-    }
-
-    private static String locationOf(ManagedTableRow table, ProposedLogEntry entry) {
-        return LogListing.commitLocation(TableFolder.of(table.location()).path(), entry.version());
     }
 
     private static CommitConflictException lost(long version) {

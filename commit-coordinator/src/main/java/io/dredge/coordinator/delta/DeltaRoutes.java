@@ -1,5 +1,6 @@
 package io.dredge.coordinator.delta;
 
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.coordinator.queue.CommitQueues;
@@ -14,10 +15,11 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
 import io.dredge.core.units.DataSize;
-import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.security.RouteRule;
+import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.ManagedTableStore.Change;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +31,6 @@ import org.springframework.stereotype.Component;
 @Component
 record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender logs) implements CatalogRoutes {
     private static final String WRITERS = "/delta";
-    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}/delta";
 
     @Bean
     static RouteRule deltaBodies() {
@@ -41,17 +42,8 @@ record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender
         Endpoint byLocation = Endpoint.create("POST", WRITERS + "/commits/{version}");
         router.allowing(byLocation, call -> call.caller().requireSomewhere(Permission.WRITE))
                 .waiting(byLocation, this::fromWriter)
-                .waiting(Endpoint.create("POST", BY_KEY + "/commits/{version}"), this::fromWorker)
-                .waiting(
-                        Endpoint.create("POST", BY_KEY + "/retired/{version}"),
-                        call -> submit(
-                                call,
-                                call.uuid("key"),
-                                logs.retirement(
-                                        version(call),
-                                        List.of(call.body(String[].class)),
-                                        call.fence(),
-                                        call.caller().name())));
+                .waiting(byKey("POST", "/delta/commits/{version}"), this::fromWorker)
+                .waiting(byKey("POST", "/delta/retired/{version}"), this::retire);
     }
 
     private CompletableFuture<CatalogResponse> fromWriter(CatalogRequest call) {
@@ -63,32 +55,22 @@ record DeltaRoutes(CommitQueues queues, ManagedTableStore rows, DeltaLogAppender
         call.caller().requireOnTable(Permission.WRITE, table.id());
         ProposedLogEntry entry = entry(call, table);
         String application = entry.readsFiles() ? digest(required(call, "application")) : null;
-        return submit(
-                call,
-                table.key(),
-                new DeltaCommit(
-                        logs,
-                        entry,
-                        digest(required(call, "writer")),
-                        application,
-                        false,
-                        null,
-                        call.caller().name()));
+        String writer = digest(required(call, "writer"));
+        Change change = Change.committed(Long.toString(entry.version()), call.caller(), null);
+        return submit(call, table.key(), new DeltaLogAppender.Commit(logs, entry, change, writer, application, false));
     }
 
     private CompletableFuture<CatalogResponse> fromWorker(CatalogRequest call) {
-        ManagedTableRow table = rows.require(call.uuid("key"));
-        return submit(
-                call,
-                table.key(),
-                new DeltaCommit(
-                        logs,
-                        entry(call, table),
-                        required(call, "turn"),
-                        null,
-                        call.flag("onlyInTurn"),
-                        call.fence(),
-                        call.caller().name()));
+        ProposedLogEntry entry = entry(call, rows.require(call.key()));
+        Change change = Change.committed(Long.toString(entry.version()), call.caller(), call.fence());
+        QueuedCommit commit =
+                new DeltaLogAppender.Commit(logs, entry, change, required(call, "turn"), null, call.flag("onlyInTurn"));
+        return submit(call, call.key(), commit);
+    }
+
+    private CompletableFuture<CatalogResponse> retire(CatalogRequest call) {
+        Change change = Change.of(CommitEvent.Kind.HISTORY_REWRITTEN, call.caller(), call.fence());
+        return submit(call, call.key(), logs.retirement(version(call), List.of(call.body(String[].class)), change));
     }
 
     private CompletableFuture<CatalogResponse> submit(CatalogRequest call, UUID table, QueuedCommit commit) {

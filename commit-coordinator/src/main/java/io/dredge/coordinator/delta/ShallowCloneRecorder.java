@@ -31,19 +31,16 @@ public record ShallowCloneRecorder(ImportRecords imports, Storage storage) {
 
     /** The folder of a file outside the table, above its partitions, whose names can hold a person's values. */
     static Optional<String> folderOf(String root, FileAction file) {
-        return Optional.of(file.path())
-                .filter(LogPaths::isAbsolute)
-                .map(path -> LogPaths.resolve(root, path))
-                .filter(location -> !location.startsWith(root + "/"))
-                .map(location -> {
-                    String folder = Locations.parent(location);
-                    for (int level = 0;
-                            level < file.partition().size()
-                                    && Locations.name(folder).contains("=");
-                            level++) {
-                        folder = Locations.parent(folder);
-                    }
-                    return folder;
-                });
+        String location = LogPaths.isAbsolute(file.path()) ? LogPaths.resolve(root, file.path()) : null;
+        if (location == null || location.startsWith(root + "/")) {
+            return Optional.empty();
+        }
+        String folder = Locations.parent(location);
+        for (int left = file.partition().size();
+                left > 0 && Locations.name(folder).contains("=");
+                left--) {
+            folder = Locations.parent(folder);
+        }
+        return Optional.of(folder);
     }
 }

@@ -1,5 +1,8 @@
 package io.dredge.coordinator.hudi;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
+
 import io.dredge.coordinator.queue.CommitConflictException;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.rest.CatalogRequest;
@@ -12,13 +15,11 @@ import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
-import io.dredge.iceberg.catalog.CoordinatorProtocol;
-import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.table.JobFences;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
+import io.dredge.store.table.ManagedTableStore.Change;
 import java.time.Duration;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.rest.Endpoint;
@@ -34,7 +35,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 record HudiRoutes(CommitQueues queues, ManagedTableStore rows, JobFences fences, TransactionTemplate transactions)
         implements CatalogRoutes {
     private static final String WRITERS = "/v1/hudi/locks/{holder}";
-    private static final String WORKERS = CoordinatorProtocol.TABLES + "/{key}/hudi/locks/{holder}";
+    private static final String WORKERS = "/hudi/locks/{holder}";
     private static final String METADATA_TABLE = "/\\.hoodie/metadata/*$";
     private static final int SHORTEST_LEASE = 3;
     private static final int LONGEST_LEASE = 600;
@@ -42,9 +43,9 @@ record HudiRoutes(CommitQueues queues, ManagedTableStore rows, JobFences fences,
     @Override
     public void addTo(CatalogRouter router) {
         router.waiting(Endpoint.create("PUT", WRITERS), call -> lock(call, byLocation(call)))
-                .plain(Endpoint.create("DELETE", WRITERS), CatalogResponse.after(this::releaseForWriter))
-                .waiting(Endpoint.create("PUT", WORKERS), call -> lock(call, call.uuid("key")))
-                .plain(Endpoint.create("DELETE", WORKERS), CatalogResponse.after(this::releaseForWorker));
+                .plain(Endpoint.create("DELETE", WRITERS), noContent(this::releaseForWriter))
+                .waiting(byKey("PUT", WORKERS), call -> lock(call, call.key()))
+                .plain(byKey("DELETE", WORKERS), noContent(this::releaseForWorker));
     }
 
     /** Fails if the lease has run out, as another may have held the table since. */
@@ -59,9 +60,7 @@ record HudiRoutes(CommitQueues queues, ManagedTableStore rows, JobFences fences,
 
     /** Tells the workers that the table may have changed. */
     private void announce(UUID table, Caller caller, @Nullable String version, @Nullable JobFence fence) {
-        List<String> added = version == null ? List.of() : List.of(version);
-        transactions.executeWithoutResult(status -> rows.changed(
-                table, new ManagedTableStore.Change(CommitEvent.Kind.COMMITTED, version, added, fence, caller.name())));
+        transactions.executeWithoutResult(status -> rows.changed(table, Change.committed(version, caller, fence)));
     }
 
     private CompletableFuture<CatalogResponse> lock(CatalogRequest call, UUID table) {
@@ -87,7 +86,7 @@ record HudiRoutes(CommitQueues queues, ManagedTableStore rows, JobFences fences,
     }
 
     private void releaseForWorker(CatalogRequest call) {
-        UUID table = call.uuid("key");
+        UUID table = call.key();
         queues.releaseAfter(table, holder(call), Duration.ofMillis(number(call, "afterMillis", 0, 10_000)));
         call.request()
                 .param("committed")

@@ -1,5 +1,7 @@
 package io.dredge.coordinator.namespace;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+
 import io.dredge.coordinator.rest.CatalogAuditor;
 import io.dredge.coordinator.rest.CatalogRequest;
 import io.dredge.coordinator.rest.CatalogResponse;
@@ -9,10 +11,8 @@ import io.dredge.coordinator.rest.ListingPage;
 import io.dredge.core.access.Permission;
 import io.dredge.store.catalog.CatalogNames;
 import io.dredge.store.catalog.NamespaceStore;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
@@ -22,15 +22,14 @@ import org.apache.iceberg.rest.responses.GetNamespaceResponse;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
 import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 import org.springframework.stereotype.Component;
+import org.springframework.util.StringUtils;
 
 @Component
 record NamespaceRoutes(NamespaceStore namespaces, CatalogAuditor audit) implements CatalogRoutes {
     @Override
     public void addTo(CatalogRouter router) {
         router.plain(Endpoint.V1_LIST_NAMESPACES, this::list)
-                .plain(
-                        Endpoint.V1_NAMESPACE_EXISTS,
-                        CatalogResponse.after(call -> namespaces.require(call.namespace())))
+                .plain(Endpoint.V1_NAMESPACE_EXISTS, noContent(call -> namespaces.require(call.namespace())))
                 .plain(
                         Endpoint.V1_LOAD_NAMESPACE,
                         call -> CatalogResponse.of(GetNamespaceResponse.builder()
@@ -39,7 +38,7 @@ record NamespaceRoutes(NamespaceStore namespaces, CatalogAuditor audit) implemen
                                 .build()))
                 .once(Endpoint.V1_CREATE_NAMESPACE, this::create)
                 .once(Endpoint.V1_UPDATE_NAMESPACE, this::update)
-                .once(Endpoint.V1_DELETE_NAMESPACE, CatalogResponse.after(this::drop));
+                .once(Endpoint.V1_DELETE_NAMESPACE, noContent(this::drop));
     }
 
     private void drop(CatalogRequest call) {
@@ -51,13 +50,10 @@ record NamespaceRoutes(NamespaceStore namespaces, CatalogAuditor audit) implemen
         Namespace parent = CatalogRequest.namespaceOf(call.parameter("parent").orElse(""));
         ListingPage page = ListingPage.of(call);
         List<String> found = namespaces.children(parent, page.after(), page.limit());
+        List<Namespace> children =
+                page.items(found, name -> Namespace.of(StringUtils.addStringToArray(parent.levels(), name)));
         return CatalogResponse.of(ListNamespacesResponse.builder()
-                .addAll(page
-                        .items(
-                                found,
-                                name -> Namespace.of(Stream.concat(Arrays.stream(parent.levels()), Stream.of(name))
-                                        .toArray(String[]::new)))
-                        .stream()
+                .addAll(children.stream()
                         .filter(child -> call.caller().sees(CatalogNames.scopeOf(child)))
                         .toList())
                 .nextPageToken(page.nextToken(found))

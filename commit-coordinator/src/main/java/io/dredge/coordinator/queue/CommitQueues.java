@@ -9,6 +9,8 @@ import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
 import io.dredge.store.table.TableTurns;
 import io.dredge.tables.TurnState;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +21,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.stereotype.Component;
@@ -28,14 +31,15 @@ import org.springframework.stereotype.Component;
 public class CommitQueues implements SmartLifecycle {
     private final ManagedTableStore rows;
     private final CoordinatorProperties settings;
-    private final QueueMetrics metrics;
+    private final MeterRegistry metrics;
+    private final Timer durations;
     private final ScheduledThreadPoolExecutor threads;
     private final Cache<UUID, QueueStepExecutor> queues;
     private final Map<String, Integer> waitingByCaller = new ConcurrentHashMap<>();
     private final AtomicLong lastTicket = new AtomicLong();
     private volatile boolean running;
 
-    CommitQueues(ManagedTableStore rows, CoordinatorProperties settings, QueueMetrics metrics) {
+    CommitQueues(ManagedTableStore rows, CoordinatorProperties settings, MeterRegistry metrics) {
         this.rows = rows;
         this.settings = settings;
         this.metrics = metrics;
@@ -47,11 +51,12 @@ public class CommitQueues implements SmartLifecycle {
         queues = Caffeine.newBuilder()
                 .expireAfterAccess(settings.longestWait().plusMinutes(10))
                 .build();
-        metrics.registry()
-                .gauge(
-                        "dredge.commits.waiting",
-                        waitingByCaller,
-                        counts -> counts.values().stream().mapToInt(n -> n).sum());
+        Stream.of(QueueOutcome.values()).forEach(outcome -> outcome.counter(metrics));
+        durations = metrics.timer("dredge.commit.duration");
+        metrics.gauge(
+                "dredge.commits.waiting",
+                waitingByCaller,
+                counts -> counts.values().stream().mapToInt(n -> n).sum());
     }
 
     /**
@@ -60,17 +65,14 @@ public class CommitQueues implements SmartLifecycle {
      * @param caller the credentials that its wait is counted against
      */
     public CompletableFuture<ManagedTableRow> submit(UUID table, String caller, QueuedCommit commit) {
-        return submit(
-                table,
-                caller,
-                commit,
-                System.nanoTime() + settings.longestWait().toNanos());
+        long deadline = System.nanoTime() + settings.longestWait().toNanos();
+        return submit(table, caller, commit, deadline);
     }
 
     private CompletableFuture<ManagedTableRow> submit(UUID table, String caller, QueuedCommit commit, long deadline) {
         if (waitingByCaller.merge(caller, 1, Integer::sum) > settings.waitingPerToken() || !running) {
             leave(caller);
-            metrics.count(QueueMetrics.Outcome.THROTTLED, 1);
+            QueueOutcome.THROTTLED.counter(metrics).increment();
             throw new DredgeException(
                     ErrorCode.TOO_MANY_REQUESTS,
                     running
@@ -85,7 +87,7 @@ public class CommitQueues implements SmartLifecycle {
                 .add(commit, ticket, deadline)
                 .whenComplete((row, failure) -> {
                     leave(caller);
-                    metrics.answered(System.nanoTime() - start);
+                    durations.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
                 });
         stepper.wake();
         return answer;

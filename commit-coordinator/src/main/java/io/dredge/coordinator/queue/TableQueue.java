@@ -8,6 +8,7 @@ import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.store.table.ManagedTableRow;
 import io.dredge.store.table.ManagedTableStore;
 import io.dredge.store.table.TableTurns;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +22,6 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -40,7 +40,7 @@ final class TableQueue {
     private final UUID key;
     private final ManagedTableStore rows;
     private final CoordinatorProperties settings;
-    private final QueueMetrics metrics;
+    private final MeterRegistry metrics;
     private final RetryHoldPolicy holdPolicy;
     private final Cache<String, QueueEntry.SentBack> sentBack = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofMinutes(5))
@@ -52,7 +52,7 @@ final class TableQueue {
     /** Writers whose commit has landed, by the maintenance that lands behind them before they are answered. */
     private final Map<String, List<QueueEntry>> keptBack = new HashMap<>();
 
-    TableQueue(UUID key, ManagedTableStore rows, CoordinatorProperties settings, QueueMetrics metrics) {
+    TableQueue(UUID key, ManagedTableStore rows, CoordinatorProperties settings, MeterRegistry metrics) {
         this.key = key;
         this.rows = rows;
         this.settings = settings;
@@ -66,12 +66,9 @@ final class TableQueue {
         if (before != null && before.sentAt() != 0) {
             holdPolicy.returned(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - before.sentAt()));
         }
-        QueueEntry waiter = new QueueEntry(
-                commit,
-                before == null ? ticket : before.ticket(),
-                before == null ? 0 : before.strikes(),
-                deadline,
-                new CompletableFuture<>());
+        QueueEntry.SentBack place = Objects.requireNonNullElse(before, new QueueEntry.SentBack(ticket, 0, 0));
+        QueueEntry waiter =
+                new QueueEntry(commit, place.ticket(), place.strikes(), deadline, new CompletableFuture<>());
         arrivals.add(waiter);
         return waiter.answer();
     }
@@ -94,13 +91,9 @@ final class TableQueue {
     }
 
     /** Answers everybody. A writer that was kept back has committed, and finds that out by itself. */
-    void fail(Throwable cause) {
-        Stream.of(
-                        arrivals.stream(),
-                        waiting.stream(),
-                        keptBack.values().stream().flatMap(List::stream))
-                .flatMap(Function.identity())
-                .forEach(waiter -> waiter.refuse(cause));
+    private void fail(Throwable cause) {
+        keptBack.values().forEach(waiting::addAll);
+        Stream.concat(arrivals.stream(), waiting.stream()).forEach(waiter -> waiter.refuse(cause));
         keptBack.clear();
     }
 
@@ -155,7 +148,7 @@ final class TableQueue {
         sentBack.put(
                 requireNonNull(waiter.commit().writer()),
                 new QueueEntry.SentBack(waiter.ticket(), waiter.strikes(), 0));
-        metrics.count(QueueMetrics.Outcome.OVERDUE, 1);
+        QueueOutcome.OVERDUE.counter(metrics).increment();
         waiter.refuse(new CommitConflictException(
                 "Other writers are ahead in the table's queue. Try again: the place is kept", false));
         return true;
@@ -165,14 +158,9 @@ final class TableQueue {
         QueuedCommit commit = waiter.commit();
         try {
             if (commit instanceof QueueEntry.Lock lock) {
-                rows.setTurns(
-                                row,
-                                row.turns()
-                                        .locked(
-                                                lock.writer(),
-                                                row.now() + lock.length().toMillis()),
-                                0)
-                        .ifPresent(waiter.answer()::complete);
+                TableTurns locked = row.turns()
+                        .locked(lock.writer(), row.now() + lock.length().toMillis());
+                rows.setTurns(row, locked, 0).ifPresent(waiter.answer()::complete);
                 return;
             }
             Optional<QueuedCommit.Draft> draft = commit.draft(row);
@@ -187,7 +175,7 @@ final class TableQueue {
         } catch (CommitConflictException lost) {
             lose(waiter, lost, row);
         } catch (RuntimeException | Error e) {
-            metrics.count(QueueMetrics.Outcome.FAILED, 1);
+            QueueOutcome.FAILED.counter(metrics).increment();
             waiter.refuse(e);
         }
     }
@@ -204,7 +192,7 @@ final class TableQueue {
         }
         try {
             draft.store(turns).ifPresent(stored -> {
-                metrics.count(QueueMetrics.Outcome.COMMITTED, step.size());
+                QueueOutcome.COMMITTED.counter(metrics).increment(step.size());
                 waiting.removeAll(step);
                 step.forEach(waiter -> answer(waiter, stored));
             });
@@ -267,7 +255,7 @@ final class TableQueue {
             }
             sentBack.put(writer, new QueueEntry.SentBack(waiter.ticket(), waiter.strikes() + 1, System.nanoTime()));
         }
-        metrics.count(QueueMetrics.Outcome.CONFLICT, 1);
+        QueueOutcome.CONFLICT.counter(metrics).increment();
         waiter.refuse(cause);
     }
 

@@ -41,6 +41,11 @@ public record CatalogRequest(ServerRequest request) {
         return TableIdentifier.of(namespace(), segment(NAME_SEGMENT));
     }
 
+    /** The table of a route {@linkplain CatalogRouter#byKey by key}. */
+    public UUID key() {
+        return uuid("key");
+    }
+
     public UUID uuid(String variable) {
         return UUID.fromString(request.pathVariable(variable));
     }

@@ -24,7 +24,7 @@ public record CatalogResponse(int status, Map<String, String> headers, List<byte
     }
 
     /** A handler that has nothing to send back. */
-    public static Function<CatalogRequest, CatalogResponse> after(Consumer<CatalogRequest> action) {
+    public static Function<CatalogRequest, CatalogResponse> noContent(Consumer<CatalogRequest> action) {
         return call -> {
             action.accept(call);
             return DONE;

@@ -4,6 +4,7 @@ import io.dredge.core.access.Grant;
 import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +35,11 @@ public final class CatalogRouter {
 
     CatalogRouter(IdempotencyHandler idempotency) {
         this.idempotency = idempotency;
+    }
+
+    /** An internal route to the table that the path variable {@code key} names. */
+    public static Endpoint byKey(String method, String below) {
+        return Endpoint.create(method, CoordinatorProtocol.TABLES + "/{key}" + below);
     }
 
     /** Replaces the {@linkplain #usualRule usual rule} of access for a route that is added afterwards. */

@@ -3,6 +3,7 @@ package io.dredge.coordinator.rest;
 import io.dredge.store.commit.RequestOutcomeStore;
 import io.dredge.store.commit.RequestOutcomeStore.Outcome;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -18,13 +19,18 @@ import org.springframework.transaction.support.TransactionTemplate;
 public record IdempotencyHandler(RequestOutcomeStore receipts, TransactionTemplate transactions) {
     static final Duration KEY_LIFETIME = Duration.ofMinutes(30);
     /** Longer than clients are told, as their clock starts before the request is served. */
-    public static final Duration KEPT = KEY_LIFETIME.plusMinutes(5);
+    private static final Duration KEPT = KEY_LIFETIME.plusMinutes(5);
 
     /** The id of the call's receipt, if it has a key. A key that is used on another route is another key. */
     public Optional<UUID> receiptId(CatalogRequest call) {
         return call.header(RESTUtil.IDEMPOTENCY_KEY_HEADER)
                 .map(key -> receipts.idOf(call.caller().name() + " "
                         + call.request().method() + " " + call.request().path() + " " + key));
+    }
+
+    /** A request's receipt with its lifetime, or nothing for a request without a key. */
+    public static Map<UUID, Duration> kept(@Nullable UUID id) {
+        return id == null ? Map.of() : Map.of(id, KEPT);
     }
 
     /** Records a refusal, so that no copy of the request can succeed later. Returns the answer that stands. */

@@ -2,6 +2,7 @@ package io.dredge.coordinator.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.store.catalog.NamespaceStore;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record ListingPage(String after, long size) {
     private static final String DEFAULT_SIZE = "1000";
+
+    public interface Names {
+        List<String> in(Namespace namespace, String after, long limit);
+    }
 
     public static ListingPage of(CatalogRequest call) {
         String size = call.parameter("pageSize").orElse(DEFAULT_SIZE);
@@ -53,10 +58,15 @@ public record ListingPage(String after, long size) {
                 : null;
     }
 
-    public CatalogResponse identifiers(Namespace namespace, List<String> found) {
+    /** Answers a request for the tables or the views of a namespace. */
+    public static CatalogResponse identifiers(CatalogRequest call, NamespaceStore namespaces, Names names) {
+        ListingPage page = of(call);
+        Namespace namespace = call.namespace();
+        namespaces.require(namespace);
+        List<String> found = names.in(namespace, page.after(), page.limit());
         return CatalogResponse.of(ListTablesResponse.builder()
-                .addAll(items(found, name -> TableIdentifier.of(namespace, name)))
-                .nextPageToken(nextToken(found))
+                .addAll(page.items(found, name -> TableIdentifier.of(namespace, name)))
+                .nextPageToken(page.nextToken(found))
                 .build());
     }
 }

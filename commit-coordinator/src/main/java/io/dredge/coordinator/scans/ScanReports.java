@@ -1,9 +1,10 @@
 package io.dredge.coordinator.scans;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+
 import io.dredge.coordinator.commit.RowLevelWriteDetector;
 import io.dredge.coordinator.queue.CommitQueues;
 import io.dredge.coordinator.rest.CatalogRequest;
-import io.dredge.coordinator.rest.CatalogResponse;
 import io.dredge.coordinator.rest.CatalogRouter;
 import io.dredge.coordinator.rest.CatalogRoutes;
 import io.dredge.coordinator.table.MetadataFiles;
@@ -36,7 +37,7 @@ record ScanReports(TableUsageStore usage, TableRegistry registry, MetadataFiles 
     @Override
     public void addTo(CatalogRouter router) {
         router.allowing(Endpoint.V1_REPORT_METRICS, call -> call.require(Permission.VIEW, call.namespace()))
-                .plain(Endpoint.V1_REPORT_METRICS, CatalogResponse.after(this::take));
+                .plain(Endpoint.V1_REPORT_METRICS, noContent(this::take));
     }
 
     private void take(CatalogRequest call) {

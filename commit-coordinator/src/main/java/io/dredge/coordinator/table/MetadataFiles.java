@@ -8,7 +8,7 @@ import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.MetadataEncryption;
-import io.dredge.iceberg.catalog.MetadataLocations;
+import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.store.table.ManagedTableRow;
@@ -152,7 +152,7 @@ public class MetadataFiles {
         return String.format(
                 Locale.ROOT,
                 "%s%05d-%s%s",
-                MetadataLocations.of(location, properties),
+                TableBackend.metadataFolder(location, properties),
                 next,
                 UUID.randomUUID(),
                 extension);

@@ -128,7 +128,7 @@ public record TableRegistry(
         rows.drop(table.key(), settings.keepDropped(), purge, by);
     }
 
-    void restore(Caller by, UUID key, @Nullable String newName) {
+    void restore(Caller by, UUID key, CoordinatorProtocol.Restore request) {
         names.lock();
         ManagedTableRow table = rows.require(key);
         TableIdentifier old = directory
@@ -137,7 +137,7 @@ public record TableRegistry(
                         ErrorCode.WRONG_STATE,
                         table.id()
                                 + (table.dropped() ? " was dropped too long ago to be restored" : " is not dropped")));
-        TableIdentifier name = newName == null ? old : CatalogNames.parse(newName);
+        TableIdentifier name = request.name() == null ? old : CatalogNames.parse(request.name());
         names.requireFree(name, "Table");
         folders.requireFree(table.location(), key, null);
         namespaces.ensure(name.namespace());

@@ -1,5 +1,8 @@
 package io.dredge.coordinator.table;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
+import static io.dredge.coordinator.rest.CatalogRouter.byKey;
+
 import io.dredge.coordinator.access.RemoteSigning;
 import io.dredge.coordinator.rest.CatalogAuditor;
 import io.dredge.coordinator.rest.CatalogRequest;
@@ -43,40 +46,29 @@ record TableRoutes(
         NamespaceStore namespaces,
         CatalogAuditor audit)
         implements CatalogRoutes {
-    private static final String BY_KEY = CoordinatorProtocol.TABLES + "/{key}";
-
     @Override
     public void addTo(CatalogRouter router) {
-        router.plain(Endpoint.V1_LIST_TABLES, call -> {
-                    ListingPage page = ListingPage.of(call);
-                    namespaces.require(call.namespace());
-                    return page.identifiers(
-                            call.namespace(), directory.names(call.namespace(), page.after(), page.limit()));
-                })
-                .plain(Endpoint.V1_TABLE_EXISTS, CatalogResponse.after(call -> readable(call.identifier())))
-                .plain(Endpoint.V1_LOAD_TABLE, call -> {
-                    ManagedTableRow table = readable(call.identifier());
-                    Map<String, String> config = signing.config(call, call.identifier(), table.location());
-                    return table.metadataLocation() == null
-                            ? mirror(table).reply(false, config)
-                            : load(call, table, config);
-                })
-                .once(Endpoint.V1_RENAME_TABLE, CatalogResponse.after(this::rename))
-                .once(Endpoint.V1_DELETE_TABLE, CatalogResponse.after(this::drop))
-                .plain(Endpoint.create("GET", BY_KEY), call -> load(call, rows.require(call.uuid("key")), Map.of()))
+        router.plain(Endpoint.V1_LIST_TABLES, call -> ListingPage.identifiers(call, namespaces, directory::names))
+                .plain(Endpoint.V1_TABLE_EXISTS, noContent(call -> readable(call.identifier())))
+                .plain(Endpoint.V1_LOAD_TABLE, this::loadByName)
+                .once(Endpoint.V1_RENAME_TABLE, noContent(this::rename))
+                .once(Endpoint.V1_DELETE_TABLE, noContent(this::drop))
+                .plain(byKey("GET", ""), call -> load(call, rows.require(call.key()), Map.of()))
                 .once(
                         Endpoint.create("POST", CoordinatorProtocol.TABLES),
-                        CatalogResponse.after(
+                        noContent(
                                 call -> registry.connect(call.caller(), call.body(CoordinatorProtocol.Connect.class))))
                 .once(
-                        Endpoint.create("POST", BY_KEY + "/restore"),
-                        CatalogResponse.after(call -> registry.restore(
-                                call.caller(),
-                                call.uuid("key"),
-                                call.body(CoordinatorProtocol.Restore.class).name())))
-                .once(
-                        Endpoint.create("DELETE", BY_KEY),
-                        CatalogResponse.after(call -> registry.forget(call.caller(), call.uuid("key"), call.fence())));
+                        byKey("POST", "/restore"),
+                        noContent(call -> registry.restore(
+                                call.caller(), call.key(), call.body(CoordinatorProtocol.Restore.class))))
+                .once(byKey("DELETE", ""), noContent(call -> registry.forget(call.caller(), call.key(), call.fence())));
+    }
+
+    private CatalogResponse loadByName(CatalogRequest call) {
+        ManagedTableRow table = readable(call.identifier());
+        Map<String, String> config = signing.config(call, call.identifier(), table.location());
+        return table.metadataLocation() == null ? mirror(table).reply(false, config) : load(call, table, config);
     }
 
     /** Describes a connected Delta or Hudi table to the catalog's readers. */

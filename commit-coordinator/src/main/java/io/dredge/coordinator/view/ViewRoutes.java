@@ -1,5 +1,6 @@
 package io.dredge.coordinator.view;
 
+import static io.dredge.coordinator.rest.CatalogResponse.noContent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.dredge.coordinator.namespace.LocationAllocator;
@@ -41,20 +42,14 @@ record ViewRoutes(
         implements CatalogRoutes {
     @Override
     public void addTo(CatalogRouter router) {
-        router.plain(Endpoint.V1_LIST_VIEWS, this::list)
-                .plain(Endpoint.V1_VIEW_EXISTS, CatalogResponse.after(call -> views.locationOf(call.identifier())))
+        router.plain(Endpoint.V1_LIST_VIEWS, call -> ListingPage.identifiers(call, namespaces, views::names))
+                .plain(Endpoint.V1_VIEW_EXISTS, noContent(call -> views.locationOf(call.identifier())))
                 .plain(Endpoint.V1_LOAD_VIEW, call -> reply(read(views.locationOf(call.identifier()))))
                 .once(Endpoint.V1_CREATE_VIEW, this::create)
                 .once(Endpoint.V1_REGISTER_VIEW, this::register)
                 .once(Endpoint.V1_UPDATE_VIEW, this::update)
-                .once(Endpoint.V1_RENAME_VIEW, CatalogResponse.after(this::rename))
-                .once(Endpoint.V1_DELETE_VIEW, CatalogResponse.after(this::drop));
-    }
-
-    private CatalogResponse list(CatalogRequest call) {
-        ListingPage page = ListingPage.of(call);
-        namespaces.require(call.namespace());
-        return page.identifiers(call.namespace(), views.names(call.namespace(), page.after(), page.limit()));
+                .once(Endpoint.V1_RENAME_VIEW, noContent(this::rename))
+                .once(Endpoint.V1_DELETE_VIEW, noContent(this::drop));
     }
 
     private CatalogResponse create(CatalogRequest call) {

@@ -4,9 +4,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.ResultSetExtractor;
 
 /** The conversions that the repositories share. */
 public final class Sql {
@@ -34,5 +37,16 @@ public final class Sql {
 
     public static @Nullable Timestamp timestamp(@Nullable Instant time) {
         return time == null ? null : Timestamp.from(time);
+    }
+
+    /** Collects each row's first column as a key, and its second as the value, in order. A key keeps its first value. */
+    public static <K, V> ResultSetExtractor<Map<K, V>> map(Class<K> key, Class<V> value) {
+        return rows -> {
+            Map<K, V> map = new LinkedHashMap<>();
+            while (rows.next()) {
+                map.putIfAbsent(rows.getObject(1, key), rows.getObject(2, value));
+            }
+            return map;
+        };
     }
 }

@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +33,6 @@ public record CatalogSettings(
 
     private static final Duration QUICKEST_POLL = Duration.ofSeconds(1);
     private static final Duration SLOWEST_POLL = Duration.ofDays(7);
-    private static final Map<String, Set<String>> CHOICES = Map.of(
-            "rest.auth.type", Set.of("none", "basic", "oauth2", "sigv4"),
-            "authentication.type", Set.of("NONE", "BASIC", "BEARER", "OAUTH2"),
-            "writers", Set.of("coordinated", "unknown"));
 
     public CatalogSettings {
         if (type == null || properties == null || properties.get(type.address()) == null) {
@@ -46,7 +41,7 @@ public record CatalogSettings(
                             ? "A catalog needs a 'type': rest, nessie, jdbc, glue, hive or hadoop"
                             : "A " + type.label() + " catalog needs the property '" + type.address() + "'");
         }
-        properties.forEach((key, value) -> check(type, key, value));
+        properties.forEach(type::check);
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
         namespaces = Objects.requireNonNullElse(namespaces, List.of());
         if (namespaces.stream().anyMatch(name -> name == null || !name.matches("[^.]+(\\.[^.]+)*+"))) {
@@ -119,32 +114,5 @@ public record CatalogSettings(
         return Stream.concat(
                 properties.keySet().stream().filter(CatalogType::isSecret).map(properties::get),
                 Stream.ofNullable(storage == null ? null : storage.secretAccessKey()));
-    }
-
-    /** No message quotes a value, which may be a secret in the wrong place. */
-    private static void check(CatalogType type, String key, @Nullable String value) {
-        if (!type.takes(key)) {
-            throw invalid("A " + type.label() + " catalog has no property '" + key + "'. It has: "
-                    + String.join(", ", type.keys()));
-        }
-        // Iceberg's client would send the named variable of Dredge's own environment.
-        if (value == null
-                || value.isBlank()
-                || value.startsWith("env:")
-                || value.chars().anyMatch(Character::isISOControl)) {
-            throw invalid("The property '" + key + "' is blank, holds a control character, or begins with env:");
-        }
-        if (!CatalogType.isSecret(key) && value.matches("[\\w:]+://[^/]*@.*")) {
-            throw invalid("The property '" + key + "' holds a login, which has properties of its own");
-        }
-        if (key.equals(type.address()) && !value.matches(type.addressForm())) {
-            throw invalid(
-                    "The property '" + key + "' of a " + type.label() + " catalog must match " + type.addressForm());
-        }
-        Set<String> choices = CHOICES.get(key);
-        if (choices != null && !choices.contains(value)) {
-            throw invalid("The property '" + key + "' is one of "
-                    + choices.stream().sorted().toList());
-        }
     }
 }

@@ -1,9 +1,14 @@
 package io.dredge.iceberg.attached;
 
+import static io.dredge.iceberg.attached.CatalogSettings.invalid;
+
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The kinds of catalog that can be attached, and the properties that each takes. The names are those of Iceberg's
@@ -77,6 +82,11 @@ public enum CatalogType {
     private static final Pattern SECRET =
             Pattern.compile("header\\..*|credential|(.*[.-])?(token|password|secret|secret-access-key)");
 
+    private static final Map<String, Set<String>> CHOICES = Map.of(
+            "rest.auth.type", Set.of("none", "basic", "oauth2", "sigv4"),
+            "authentication.type", Set.of("NONE", "BASIC", "BEARER", "OAUTH2"),
+            "writers", Set.of("coordinated", "unknown"));
+
     private final String address;
     private final String addressForm;
 
@@ -98,19 +108,33 @@ public enum CatalogType {
         return address;
     }
 
-    String addressForm() {
-        return addressForm;
-    }
-
-    List<String> keys() {
-        return keys;
-    }
-
-    boolean takes(String key) {
-        return keys.contains(key.matches("header\\.[\\w-]+") ? "header.*" : key);
-    }
-
     String label() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** No message quotes a value, which may be a secret in the wrong place. */
+    void check(String key, @Nullable String value) {
+        if (!keys.contains(key.matches("header\\.[\\w-]+") ? "header.*" : key)) {
+            throw invalid(
+                    "A " + label() + " catalog has no property '" + key + "'. It has: " + String.join(", ", keys));
+        }
+        // Iceberg's client would send the named variable of Dredge's own environment.
+        if (value == null
+                || value.isBlank()
+                || value.startsWith("env:")
+                || value.chars().anyMatch(Character::isISOControl)) {
+            throw invalid("The property '" + key + "' is blank, holds a control character, or begins with env:");
+        }
+        if (!isSecret(key) && value.matches("[\\w:]+://[^/]*@.*")) {
+            throw invalid("The property '" + key + "' holds a login, which has properties of its own");
+        }
+        if (key.equals(address) && !value.matches(addressForm)) {
+            throw invalid("The property '" + key + "' of a " + label() + " catalog must match " + addressForm);
+        }
+        Set<String> choices = CHOICES.get(key);
+        if (choices != null && !choices.contains(value)) {
+            throw invalid("The property '" + key + "' is one of "
+                    + choices.stream().sorted().toList());
+        }
     }
 }

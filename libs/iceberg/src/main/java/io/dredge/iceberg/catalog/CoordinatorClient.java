@@ -73,34 +73,29 @@ final class CoordinatorClient {
         if (fence != null) {
             request.header(CoordinatorProtocol.FENCE_HEADER, CoordinatorProtocol.header(fence));
         }
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return send(request.build());
-            } catch (DredgeException e) {
-                if (!e.code().isTransient() || attempt == ATTEMPTS) {
-                    throw e;
-                }
-                pause(FIRST_PAUSE.multipliedBy(1L << (attempt - 1)));
-            }
-        }
-    }
-
-    private static void pause(Duration length) {
         try {
-            Thread.sleep(length.toMillis());
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return send(request.build());
+                } catch (DredgeException e) {
+                    if (!e.code().isTransient() || attempt == ATTEMPTS) {
+                        throw e;
+                    }
+                    Thread.sleep(FIRST_PAUSE.toMillis() << (attempt - 1));
+                }
+            }
         } catch (InterruptedException e) {
-            throw interrupted(e);
+            Thread.currentThread().interrupt();
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "Interrupted while calling the coordinator", e);
         }
     }
 
-    private Answer send(HttpRequest request) {
+    private Answer send(HttpRequest request) throws InterruptedException {
         HttpResponse<byte[]> response;
         try {
             response = http.send(request, BodyHandlers.ofByteArray());
         } catch (IOException e) {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "Cannot reach the coordinator at " + catalog, e);
-        } catch (InterruptedException e) {
-            throw interrupted(e);
         }
         Answer answer = new Answer(
                 response.statusCode(), response.headers().firstValue("ETag").orElse(null), response.body());
@@ -136,10 +131,5 @@ final class CoordinatorClient {
             case 413 -> ErrorCode.TOO_LARGE;
             default -> ErrorCode.UNAVAILABLE;
         };
-    }
-
-    private static DredgeException interrupted(InterruptedException cause) {
-        Thread.currentThread().interrupt();
-        return new DredgeException(ErrorCode.UNAVAILABLE, "Interrupted while calling the coordinator", cause);
     }
 }

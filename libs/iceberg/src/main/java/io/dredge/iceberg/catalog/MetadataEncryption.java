@@ -25,7 +25,7 @@ public final class MetadataEncryption {
 
     /** A list that a writer names outside the table's metadata folder is not followed. */
     public static Optional<String> newestList(TableMetadata table) {
-        String folder = Locations.canonical(MetadataLocations.of(table.location(), table.properties()));
+        String folder = Locations.canonical(TableBackend.metadataFolder(table.location(), table.properties()));
         return table.snapshots().stream()
                 .max(Comparator.comparingLong(Snapshot::sequenceNumber).thenComparingLong(Snapshot::timestampMillis))
                 .map(Snapshot::manifestListLocation)

@@ -4,13 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.LocationUtil;
 
 /** Where a table's current metadata is named, and where its commits go. */
 public interface TableBackend extends TableOperations {
@@ -45,6 +48,14 @@ public interface TableBackend extends TableOperations {
      */
     void replace(TableMetadata base, TableMetadata next, Collection<String> retired);
 
+    /** Where a catalog's table or view has its metadata files written. It ends with a slash. */
+    static String metadataFolder(String location, Map<String, String> properties) {
+        String chosen = properties.get(TableProperties.WRITE_METADATA_LOCATION);
+        return chosen == null
+                ? LocationUtil.stripTrailingSlash(location) + "/metadata/"
+                : LocationUtil.stripTrailingSlash(chosen) + "/";
+    }
+
     /** Iceberg's builder cannot empty the metadata log, so {@link #replace} works on the JSON. */
     static JsonNode withoutLog(TableMetadata metadata) {
         return JsonUtil.parse(
@@ -71,7 +82,7 @@ public interface TableBackend extends TableOperations {
 
     @Override
     default String metadataFileLocation(String name) {
-        return MetadataLocations.of(current().location(), current().properties()) + name;
+        return metadataFolder(current().location(), current().properties()) + name;
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.dredge.core.error.ErrorCode;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -47,7 +48,7 @@ public class AccessStore {
         return jdbc.sql(
                         "select distinct role, scope from access_grant where subject in (:subjects) order by scope, role")
                 .param("subjects", subjects)
-                .query((row, number) -> new Grant(Role.valueOf(row.getString("role")), row.getString("scope")))
+                .query(Grant.class)
                 .list();
     }
 
@@ -111,11 +112,7 @@ public class AccessStore {
     }
 
     private void requireToken(String name) {
-        if (jdbc.sql("select name from api_token where name = ?")
-                .param(name)
-                .query()
-                .listOfRows()
-                .isEmpty()) {
+        if (!jdbc.sql("select 1 from api_token where name = ?").param(name).query(ResultSet::next)) {
             throw new DredgeException(ErrorCode.NOT_FOUND, "There is no token named '" + name + "'");
         }
     }

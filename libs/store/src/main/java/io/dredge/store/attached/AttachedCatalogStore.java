@@ -7,7 +7,6 @@ import io.dredge.store.Secrets;
 import io.dredge.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,12 +81,9 @@ public record AttachedCatalogStore(JdbcClient jdbc, Secrets secrets) {
 
     public List<PollState> pollStates() {
         return jdbc.sql("""
-                        select coalesce(c.key, d.catalog_key), c.name, d.error_code is null,
-                            c.key is not null and (d.catalog_key is null or d.revision < c.revision or d.next_at <= now())
-                        from attached_catalog c full join catalog_discovery d on d.catalog_key = c.key""")
-                .query((row, number) -> new PollState(
-                        row.getObject(1, UUID.class), row.getString(2), row.getBoolean(4), row.getBoolean(3)))
-                .list();
+                        select coalesce(c.key, d.catalog_key) as key, c.name, d.error_code is null as up,
+                            c.key is not null and (d.catalog_key is null or d.revision < c.revision or d.next_at <= now()) as due
+                        from attached_catalog c full join catalog_discovery d on d.catalog_key = c.key""").query(PollState.class).list();
     }
 
     /** Returns false if another coordinator is polling the catalog. */
@@ -150,7 +146,7 @@ public record AttachedCatalogStore(JdbcClient jdbc, Secrets secrets) {
                         row.getString("name"),
                         row.getLong("revision"),
                         secrets.openJson(row.getBytes("settings"), CatalogSettings.class),
-                        row.getObject("attached_at", OffsetDateTime.class).toInstant()))
+                        row.getTimestamp("attached_at").toInstant()))
                 .list();
     }
 }

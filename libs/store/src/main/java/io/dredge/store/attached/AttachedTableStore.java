@@ -19,7 +19,6 @@ import io.dredge.store.table.ManagedTableStore.Place;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
@@ -81,13 +80,14 @@ public record AttachedTableStore(JdbcClient jdbc, ManagedTableStore rows, Secret
         return where("a.table_key = ?", table).stream().findFirst();
     }
 
-    public void add(Caller by, UUID catalogKey, String catalog, TableIdentifier name, Writers writers, Reading table) {
+    public void add(Caller by, AttachedCatalog catalog, TableIdentifier name, Writers writers, Reading table) {
         UUID key = UUID.randomUUID();
         rows.add(
-                new NewTable(key, catalog, name, Format.ICEBERG, writers, table.place(), null, table.updatedMillis()),
+                new NewTable(
+                        key, catalog.name(), name, Format.ICEBERG, writers, table.place(), null, table.updatedMillis()),
                 by);
         jdbc.sql("insert into attached_table values (?, ?, ?, ?, ?, ?)")
-                .params(key, catalogKey, table.identity(), table.seen().metadataLocation(), table.updatedMillis())
+                .params(key, catalog.key(), table.identity(), table.seen().metadataLocation(), table.updatedMillis())
                 .param(table.seen().at().atOffset(ZoneOffset.UTC))
                 .update();
     }
@@ -112,26 +112,11 @@ public record AttachedTableStore(JdbcClient jdbc, ManagedTableStore rows, Secret
         }
     }
 
-    /** Frees a table's id within the transaction, so that two tables can swap their names. */
-    public void clearName(KnownTable table) {
-        if (holdUnlessMoving(table)) {
-            rows.clearName(table.key());
-        }
-    }
-
-    public void rename(Caller by, KnownTable table, TableIdentifier name) {
-        if (holdUnlessMoving(table)) {
-            rows.setName(table.key(), name, Change.of(CommitEvent.Kind.RENAMED, by));
-        }
-    }
-
     /** Locks the table's entry until the transaction ends. */
     public boolean holdUnlessMoving(KnownTable table) {
-        return !jdbc.sql("select 1 from attached_table where table_key = ? and moving_to is null for update")
+        return jdbc.sql("select 1 from attached_table where table_key = ? and moving_to is null for update")
                 .param(table.key())
-                .query()
-                .listOfRows()
-                .isEmpty();
+                .query(ResultSet::next);
     }
 
     public Optional<Binding> binding(UUID table) {
@@ -231,7 +216,7 @@ public record AttachedTableStore(JdbcClient jdbc, ManagedTableStore rows, Secret
                         row.getString("identity"),
                         new ObservedMetadata(
                                 row.getString("metadata_location"),
-                                row.getObject("seen_at", OffsetDateTime.class).toInstant()),
+                                row.getTimestamp("seen_at").toInstant()),
                         row.getLong("updated_ms"),
                         row.getString("moving_to"),
                         row.getBoolean("parked"),

@@ -8,6 +8,7 @@ import io.dredge.store.audit.AuditEntry.Link;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
@@ -49,13 +50,8 @@ public record AuditTrail(JdbcClient jdbc, TransactionTemplate transaction, Secre
                     .query(Link.class)
                     .optional()
                     .orElse(Link.START);
-            AuditEntry entry = AuditEntry.after(
-                    last,
-                    clock.instant().truncatedTo(ChronoUnit.MILLIS),
-                    actor,
-                    action,
-                    subject,
-                    Json.write(new TreeMap<>(detail)));
+            Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+            AuditEntry entry = AuditEntry.after(last, now, actor, action, subject, Json.write(new TreeMap<>(detail)));
             jdbc.sql("insert into audit_entry values (?, ?, ?, ?, ?, ?, ?, ?, ?)")
                     .params(entry.sequence(), entry.at().atOffset(ZoneOffset.UTC), actor, action, subject)
                     .params(entry.detail(), entry.previous(), entry.hash(), seal(entry))

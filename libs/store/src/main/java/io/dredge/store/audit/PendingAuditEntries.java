@@ -1,6 +1,6 @@
 package io.dredge.store.audit;
 
-import java.time.OffsetDateTime;
+import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -11,10 +11,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Notes a change before it is made, so that the trail gets an entry even if this process dies before it can answer. */
 @Component
 public record PendingAuditEntries(JdbcClient jdbc, TransactionTemplate transaction, AuditTrail trail) {
-    /** No request runs for this long. */
-    private static final String LOST = "at < now() - interval '1 hour'";
-
-    private record Change(String actor, String action, String subject, OffsetDateTime at) {}
+    private record Change(String actor, String action, String subject, Instant at) {}
 
     public UUID begin(String actor, String action, String subject) {
         UUID id = UUID.randomUUID();
@@ -32,20 +29,15 @@ public record PendingAuditEntries(JdbcClient jdbc, TransactionTemplate transacti
         });
     }
 
-    /** Enters the changes whose requests never ended. */
+    /** Enters the changes whose requests never ended. No request runs for an hour. */
     public void recordLost() {
-        transaction.executeWithoutResult(status -> jdbc.sql(
-                        "delete from audit_open where " + LOST + " returning actor, action, subject, at")
-                .query(Change.class)
-                .list()
-                .forEach(lost -> trail.record(
-                        lost.actor(),
-                        lost.action(),
-                        lost.subject(),
-                        Map.of(
-                                "status",
-                                "unknown",
-                                "begun",
-                                lost.at().toInstant().toString()))));
+        String lost = "delete from audit_open where at < now() - interval '1 hour' returning *";
+        transaction.executeWithoutResult(status -> {
+            for (Change change : jdbc.sql(lost).query(Change.class).list()) {
+                Map<String, String> detail =
+                        Map.of("status", "unknown", "begun", change.at().toString());
+                trail.record(change.actor(), change.action(), change.subject(), detail);
+            }
+        });
     }
 }

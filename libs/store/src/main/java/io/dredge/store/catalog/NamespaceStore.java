@@ -10,7 +10,6 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.util.JsonUtil;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -25,7 +24,7 @@ public record NamespaceStore(JdbcClient jdbc, CatalogNames names) {
                 .param(CatalogNames.levels(namespace))
                 .query(String.class)
                 .optional()
-                .map(json -> JsonUtil.parse("{\"all\":" + json + "}", node -> JsonUtil.getStringMap("all", node)))
+                .map(json -> Json.map(json, String.class, String.class))
                 .orElseThrow(() -> new NoSuchNamespaceException("Namespace does not exist: %s", namespace));
     }
 

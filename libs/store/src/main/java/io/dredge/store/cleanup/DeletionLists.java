@@ -39,12 +39,8 @@ public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
         jdbc.sql("""
                         insert into deletion_batch (list, table_key, owner, reason, trash_seconds, kind, files, waiting)
                         values (?, ?, ?, ?, ?, ?, ?, ?)""")
-                .params(
-                        heading.list(),
-                        heading.table(),
-                        heading.owner(),
-                        heading.reason().name())
-                .params(heading.trashFor().toSeconds(), kind.name())
+                .params(heading.list(), heading.table(), heading.owner())
+                .params(heading.reason().name(), heading.trashFor().toSeconds(), kind.name())
                 .param(seal(files))
                 .param(files.size())
                 .update();
@@ -95,6 +91,7 @@ public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
     }
 
     public void record(Batch batch, List<PendingDeletion> removed, int reachable, List<PendingDeletion> left) {
+        long bytes = removed.stream().mapToLong(PendingDeletion::bytes).sum();
         jdbc.sql("""
                         update deletion_batch set files = :files, waiting = :left, removed = removed + :removed,
                             removed_bytes = removed_bytes + :bytes, reachable = reachable + :reachable,
@@ -103,9 +100,7 @@ public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
                 .param("files", seal(left))
                 .param("left", left.size())
                 .param("removed", removed.size())
-                .param(
-                        "bytes",
-                        removed.stream().mapToLong(PendingDeletion::bytes).sum())
+                .param("bytes", bytes)
                 .param("reachable", reachable)
                 .param("id", batch.id())
                 .update();

@@ -5,7 +5,6 @@ import io.dredge.store.Json;
 import io.dredge.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -82,15 +81,11 @@ public record CommitLog(JdbcClient jdbc) {
 
     /** Whose token added each version. */
     public Map<String, String> authors(UUID table, List<Version> versions) {
-        Map<String, String> authors = new HashMap<>();
-        jdbc.sql(
+        return jdbc.sql(
                         "select unnest(added), author from table_change where table_key = ? and added && ?::text[] order by sequence")
                 .param(table)
                 .param(versions.stream().map(Version::version).toArray(String[]::new))
-                .query(row -> {
-                    authors.putIfAbsent(row.getString(1), row.getString(2));
-                });
-        return authors;
+                .query(Sql.map(String.class, String.class));
     }
 
     public void forgetOlderThan(Duration age) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.dredge.store.Secrets;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,20 +50,12 @@ public class RequestOutcomeStore {
 
     /** Records successes, each for its own time. Returns false if one has a receipt already: roll back then. */
     public boolean addAll(Map<UUID, Duration> kept) {
-        return kept.isEmpty()
-                || jdbc.sql("""
-                        insert into request_receipt
-                        select id, 204, '', now() + seconds * interval '1 second'
-                        from unnest(?::uuid[], ?::bigint[]) kept (id, seconds) on conflict do nothing""")
-                                .params(
-                                        kept.keySet().stream()
-                                                .map(UUID::toString)
-                                                .toArray(String[]::new),
-                                        kept.values().stream()
-                                                .mapToLong(Duration::toSeconds)
-                                                .toArray())
-                                .update()
-                        == kept.size();
+        UUID[] ids = kept.keySet().toArray(UUID[]::new);
+        long[] seconds = kept.values().stream().mapToLong(Duration::toSeconds).toArray();
+        return kept.isEmpty() || jdbc.sql("""
+                insert into request_receipt
+                select id, 204, '', now() + seconds * interval '1 second'
+                from unnest(?::uuid[], ?::bigint[]) kept (id, seconds) on conflict do nothing""").params(ids, seconds).update() == kept.size();
     }
 
     public void replace(UUID id, Outcome reply) {
@@ -81,9 +74,9 @@ public class RequestOutcomeStore {
                 .optional();
     }
 
-    public List<Integer> statuses(List<UUID> ids) {
+    public List<Integer> statuses(Collection<UUID> ids) {
         return jdbc.sql("select status from request_receipt where id = any(?::uuid[])")
-                .param(ids.stream().map(UUID::toString).toArray(String[]::new))
+                .param(ids.toArray(UUID[]::new))
                 .query((row, number) -> row.getInt(1))
                 .list();
     }

@@ -1,8 +1,8 @@
 package io.dredge.store.health;
 
 import io.dredge.core.access.Caller;
+import io.dredge.store.Sql;
 import io.dredge.store.table.TableVisibility;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -14,7 +14,7 @@ import org.springframework.stereotype.Component;
 /** Sums over many tables' health, for the console and the metrics. */
 @Component
 public record FleetFigures(JdbcClient jdbc) {
-    /** The figures that are summed over all tables. */
+    /** The figures that are stored for each table, in this order, and summed over all. */
     public static final List<String> SUMMED = List.of(
             "data_files", "data_bytes", "small_files", "delete_files", "snapshots", "manifests", "reclaimable_bytes");
 
@@ -54,12 +54,8 @@ public record FleetFigures(JdbcClient jdbc) {
 
     /** The number of tables with each finding. */
     public Map<String, Long> findings() {
-        Map<String, Long> counts = new HashMap<>();
-        jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1")
-                .query(row -> {
-                    counts.put(row.getString(1), row.getLong(2));
-                });
-        return counts;
+        return jdbc.sql("select unnest(findings), count(*) from " + TABLES + " group by 1")
+                .query(Sql.map(String.class, Long.class));
     }
 
     /** The figures of the worst tables and of the named ones, each by name. */

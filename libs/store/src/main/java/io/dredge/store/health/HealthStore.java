@@ -24,8 +24,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Writes tables' health, and finds the tables whose health is behind.  */
 @Component
 public record HealthStore(JdbcClient jdbc, TransactionTemplate transactions) {
-    private static final String FIGURES =
-            "data_files, data_bytes, small_files, delete_files, snapshots, manifests, reclaimable_bytes";
+    private static final String FIGURES = String.join(", ", FleetFigures.SUMMED);
 
     /** This worker measures the tables whose keys hash to {@code index} out of {@code count}. */
     public record Share(int index, int count) {}
@@ -65,11 +64,8 @@ public record HealthStore(JdbcClient jdbc, TransactionTemplate transactions) {
                 .param(revision.id())
                 .query(row -> {
                     UUID key = row.getObject("table_key", UUID.class);
-                    Policy policy = revision.policies()
-                            .resolve(
-                                    row.getString("table_id"),
-                                    key,
-                                    Json.list(row.getString("own"), TablePropertySetting.class));
+                    List<TablePropertySetting> own = Json.list(row.getString("own"), TablePropertySetting.class);
+                    Policy policy = revision.policies().resolve(row.getString("table_id"), key, own);
                     seen.add(key);
                     seenUnder.add(row.getObject("policy_revision", UUID.class));
                     if (!HealthMeasurement.digest(policy).equals(row.getString("measured_by"))) {
@@ -112,14 +108,10 @@ public record HealthStore(JdbcClient jdbc, TransactionTemplate transactions) {
                                 on conflict (table_key) do update set (state, measured_by, outdated_at, own, identities, needs, report) = (
                                     excluded.state, excluded.measured_by, excluded.outdated_at, excluded.own,
                                     excluded.identities, excluded.needs, excluded.report)""")
-                        .param(table.ref().key())
-                        .param(measurement.state())
-                        .param(measurement.measuredBy())
+                        .params(table.ref().key(), measurement.state(), measurement.measuredBy())
                         .param(Sql.timestamp(measurement.outdatedAt()))
-                        .param(Json.write(measurement.own()))
-                        .param(Json.write(measurement.identityLike()))
-                        .param(Json.write(measurement.needs()))
-                        .param(Json.write(measurement.report()))
+                        .params(Json.write(measurement.own()), Json.write(measurement.identityLike()))
+                        .params(Json.write(measurement.needs()), Json.write(measurement.report()))
                         .update();
             }
         });

@@ -1,7 +1,7 @@
 package io.dredge.store.health;
 
 import io.dredge.core.health.TableUsage;
-import java.util.HashMap;
+import io.dredge.store.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -21,12 +21,9 @@ public record TableUsageStore(JdbcClient jdbc) {
 
     /** @param undeclared the columns that look like identities and are not declared as such */
     public TableUsage of(UUID table, List<String> undeclared) {
-        Map<String, Long> filters = new HashMap<>();
-        jdbc.sql("select column_name, scans from table_filter where table_key = ?")
+        Map<String, Long> filters = jdbc.sql("select column_name, scans from table_filter where table_key = ?")
                 .param(table)
-                .query(row -> {
-                    filters.put(row.getString(1), row.getLong(2));
-                });
+                .query(Sql.map(String.class, Long.class));
         return jdbc.sql("""
                         select waiting_for_writers, conflicts - coalesce((
                             select s.conflicts from health_sample s

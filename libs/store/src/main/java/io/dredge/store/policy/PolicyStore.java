@@ -87,8 +87,7 @@ public class PolicyStore implements JobDefaults {
         changed.stream()
                 .flatMap(scope -> Stream.ofNullable(after.scopes().get(scope)))
                 .forEach(policy -> jdbc.sql("insert into policy values (?, ?, ?, ?)")
-                        .param(policy.scope())
-                        .param(Json.write(policy.values()))
+                        .params(policy.scope(), Json.write(policy.values()))
                         .param(policy.tableKey())
                         .param(Timestamp.from(policy.changedAt()))
                         .update());

@@ -214,17 +214,16 @@ public record ScheduleStore(
     private Map<UUID, Map<String, ScheduledRun>> runs(@Nullable UUID table) {
         Map<UUID, Map<String, ScheduledRun>> runs = new HashMap<>();
         select("select * from scheduled_run", table).query(row -> {
+            ScheduledRun run = new ScheduledRun(
+                    row.getObject("job_id", UUID.class),
+                    row.getTimestamp("submitted_at").toInstant(),
+                    row.getString("attempted"),
+                    Sql.instant(row, "finished_at"),
+                    row.getBoolean("cancelled"),
+                    row.getInt("failures"),
+                    row.getString("error_code"));
             runs.computeIfAbsent(row.getObject("table_key", UUID.class), first -> new HashMap<>())
-                    .put(
-                            row.getString("type"),
-                            new ScheduledRun(
-                                    row.getObject("job_id", UUID.class),
-                                    row.getTimestamp("submitted_at").toInstant(),
-                                    row.getString("attempted"),
-                                    Sql.instant(row, "finished_at"),
-                                    row.getBoolean("cancelled"),
-                                    row.getInt("failures"),
-                                    row.getString("error_code")));
+                    .put(row.getString("type"), run);
         });
         return runs;
     }

@@ -3,6 +3,7 @@ package io.dredge.store.table;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import java.sql.ResultSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -21,11 +22,9 @@ public record JobFences(JdbcClient jdbc) {
 
     private void require(@Nullable JobFence fence, String lock) {
         if (fence != null
-                && jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING'" + lock)
+                && !jdbc.sql("select 1 from job where id = ? and attempt = ? and status = 'RUNNING'" + lock)
                         .params(fence.job(), fence.attempt())
-                        .query()
-                        .listOfRows()
-                        .isEmpty()) {
+                        .query(ResultSet::next)) {
             throw new DredgeException(
                     ErrorCode.FENCED, "This attempt at job " + fence.job() + " is no longer the running one");
         }

@@ -46,7 +46,17 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
             @Nullable JobFence fence,
             String by) {
         public static Change of(CommitEvent.Kind kind, Caller by) {
-            return new Change(kind, null, List.of(), null, by.name());
+            return of(kind, by, null);
+        }
+
+        public static Change of(CommitEvent.Kind kind, Caller by, @Nullable JobFence fence) {
+            return new Change(kind, null, List.of(), fence, by.name());
+        }
+
+        /** A commit that adds the table's current version, or one of which no version is known. */
+        public static Change committed(@Nullable String version, Caller by, @Nullable JobFence fence) {
+            List<String> added = version == null ? List.of() : List.of(version);
+            return new Change(CommitEvent.Kind.COMMITTED, version, added, fence, by.name());
         }
     }
 
@@ -117,11 +127,8 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
                             location, folder, extra_folders, by_location, metadata_location, committed_at)
                         values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?::jsonb, ?, ?, least(now(), to_timestamp(?::bigint / 1000.0)))""")
                 .params(table.key(), table.catalog() + "." + name, table.catalog())
-                .params(
-                        CatalogNames.levels(name.namespace()),
-                        name.name(),
-                        table.format().name(),
-                        table.writers().name())
+                .params(CatalogNames.levels(name.namespace()), name.name())
+                .params(table.format().name(), table.writers().name())
                 .params(table.place().values())
                 .param(table.metadataLocation() == null)
                 .param(table.metadataLocation())
@@ -192,7 +199,7 @@ public record ManagedTableStore(JdbcClient jdbc, CommitLog log, JobFences fences
     }
 
     public void forget(UUID key, @Nullable JobFence fence, Caller by) {
-        changed(key, new Change(CommitEvent.Kind.FORGOTTEN, null, List.of(), fence, by.name()));
+        changed(key, Change.of(CommitEvent.Kind.FORGOTTEN, by, fence));
         jdbc.sql("delete from managed_table where key = ?").param(key).update();
     }
 

@@ -38,9 +38,9 @@ public record RetiredFiles(JdbcClient jdbc, RequestOutcomeStore receipts, Manage
         }
     }
 
-    private Object hashes(Collection<String> files) {
+    private UUID[] hashes(Collection<String> files) {
         return files.stream()
-                .map(file -> receipts.idOf(Locations.canonical(file)).toString())
-                .toArray(String[]::new);
+                .map(file -> receipts.idOf(Locations.canonical(file)))
+                .toArray(UUID[]::new);
     }
 }

@@ -11,10 +11,7 @@ import io.dredge.store.Json;
 import io.dredge.store.Sql;
 import io.dredge.store.catalog.CatalogNames;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,13 +81,7 @@ public record TableDirectory(JdbcClient jdbc) {
         return jdbc.sql("select * from managed_table where kept_until > now() and " + TableVisibility.table("id")
                         + " order by dropped_at desc")
                 .params(TableVisibility.to(caller))
-                .query((row, number) -> new DroppedTable(
-                        row.getObject("key", UUID.class),
-                        row.getString("id"),
-                        row.getString("location"),
-                        row.getTimestamp("dropped_at").toInstant(),
-                        row.getTimestamp("kept_until").toInstant(),
-                        row.getBoolean("purge_requested")))
+                .query(DroppedTable.class)
                 .list();
     }
 
@@ -104,44 +95,33 @@ public record TableDirectory(JdbcClient jdbc) {
 
     /** The drop of a table that can no longer be restored. */
     public Optional<Drop> finalDrop(UUID table) {
-        return jdbc.sql("select dropped_at, purge_requested from managed_table"
+        return jdbc.sql("select dropped_at as at, purge_requested as purge from managed_table"
                         + " where key = ? and dropped_at is not null and kept_until < now()")
                 .param(table)
-                .query((row, number) ->
-                        new Drop(row.getObject(1, OffsetDateTime.class).toInstant(), row.getBoolean(2)))
+                .query(Drop.class)
                 .optional();
     }
 
     /** The keys of the tables that have any of these ids. */
     public Map<String, UUID> keysOf(Collection<String> ids) {
-        Map<String, UUID> tables = new HashMap<>();
-        jdbc.sql("select id, key from managed_table where dropped_at is null and id = any (?)")
+        return jdbc.sql("select id, key from managed_table where dropped_at is null and id = any (?)")
                 .param(ids.toArray(String[]::new))
-                .query(row -> {
-                    tables.put(row.getString(1), row.getObject(2, UUID.class));
-                });
-        return tables;
+                .query(Sql.map(String.class, UUID.class));
     }
 
     /** The ids of the tables that are not dropped, by key, the oldest first. */
     public Map<UUID, String> ids() {
-        Map<UUID, String> ids = new LinkedHashMap<>();
-        jdbc.sql("select key, id from managed_table where dropped_at is null order by created_at, key")
-                .query(row -> {
-                    ids.put(row.getObject(1, UUID.class), row.getString(2));
-                });
-        return ids;
+        return jdbc.sql("select key, id from managed_table where dropped_at is null order by created_at, key")
+                .query(Sql.map(UUID.class, String.class));
     }
 
     /** Where a table's properties send files, outside its location. */
     public List<TableFolder> extraFolders(UUID key) {
-        return Json.list(
-                jdbc.sql("select extra_folders from managed_table where key = ?")
-                        .param(key)
-                        .query(String.class)
-                        .optional()
-                        .orElse(null),
-                TableFolder.class);
+        return jdbc.sql("select extra_folders from managed_table where key = ?")
+                .param(key)
+                .query((row, number) -> Json.list(row.getString(1), TableFolder.class))
+                .optional()
+                .orElse(List.of());
     }
 
     /**
@@ -150,17 +130,14 @@ public record TableDirectory(JdbcClient jdbc) {
      * @param elsewhere whether the places outside their locations where tables write count too
      */
     public List<TableRef> overlapping(TableRef table, List<TableFolder> folders, boolean elsewhere) {
+        String[] paths = folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new);
         return jdbc
                 .sql("""
                         select * from managed_table t
                         where key <> :key and ((:elsewhere and extra_folders <> '[]') or exists (
                             select from unnest(:paths::text[]) path where t.folder ^@ path or path ^@ t.folder))
                         order by dropped_at nulls first""")
-                .param("key", table.key())
-                .param("elsewhere", elsewhere)
-                .param(
-                        "paths",
-                        folders.stream().map(folder -> folder.path() + "/").toArray(String[]::new))
+                .params(Map.of("key", table.key(), "elsewhere", elsewhere, "paths", paths))
                 .query((row, number) -> new Neighbour(
                         ROW.mapRow(row, number),
                         elsewhere ? Json.list(row.getString("extra_folders"), TableFolder.class) : List.of()))

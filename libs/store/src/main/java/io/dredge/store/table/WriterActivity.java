@@ -26,11 +26,7 @@ public record WriterActivity(String writer, long committedAt, long patience, lon
 
     boolean mayBeInStatement(long now) {
         boolean resting = !reading && pause >= SHORTEST_PAUSE && now < committedAt + pause / 2;
-        return now < expectedUntil() && !resting;
-    }
-
-    long expectedUntil() {
-        return committedAt + patience;
+        return now < committedAt + patience && !resting;
     }
 
     boolean isForgotten(long now) {

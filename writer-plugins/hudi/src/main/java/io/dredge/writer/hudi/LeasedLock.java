@@ -58,7 +58,7 @@ abstract class LeasedLock implements LockProvider<String> {
                 problem = status == BUSY ? null : "it answered " + status + ": " + answer.body();
                 if (status != BUSY && status != 429 && status < 500) {
                     // Hudi would retry a HoodieLockException for minutes.
-                    throw new HoodieException("Dredge refused the lock on " + settings.table() + ": " + answer.body());
+                    throw new HoodieException("Dredge refused the lock on " + settings.table + ": " + answer.body());
                 }
             } catch (IOException e) {
                 problem = e.toString();
@@ -66,7 +66,7 @@ abstract class LeasedLock implements LockProvider<String> {
             Thread.sleep(problem == null ? 0 : PAUSE.toMillis());
         } while (System.nanoTime() - deadline < 0);
         if (problem != null) {
-            throw new HoodieLockException("Cannot reach Dredge at " + settings.catalog() + ": " + problem);
+            throw new HoodieLockException("Cannot reach Dredge at " + settings.catalog + ": " + problem);
         }
         return false;
     }
@@ -74,7 +74,7 @@ abstract class LeasedLock implements LockProvider<String> {
     @Override
     public void unlock() {
         if (release()) {
-            throw new HoodieLockException("The lease on " + settings.table()
+            throw new HoodieLockException("The lease on " + settings.table
                     + " ran out while this writer held it. Check the timeline for its commit before you repeat it");
         }
     }
@@ -93,7 +93,7 @@ abstract class LeasedLock implements LockProvider<String> {
         renewedAt = System.nanoTime();
         lost = false;
         if (renewal == null) {
-            long every = settings.lease().toMillis() / 6;
+            long every = settings.lease.toMillis() / 6;
             renewal = RENEWALS.scheduleWithFixedDelay(() -> renew(owner), every, every, TimeUnit.MILLISECONDS);
         }
     }
@@ -107,8 +107,7 @@ abstract class LeasedLock implements LockProvider<String> {
             }
             if (status < 300) {
                 renewedAt = asked;
-            } else if (status == BUSY
-                    || System.nanoTime() - renewedAt > settings.lease().toNanos() * 2 / 3) {
+            } else if (status == BUSY || System.nanoTime() - renewedAt > settings.lease.toNanos() * 2 / 3) {
                 // Storage cannot be fenced, so the writer is stopped before another can be given its turn.
                 lost = true;
                 owner.interrupt();
@@ -125,7 +124,7 @@ abstract class LeasedLock implements LockProvider<String> {
             }
             renewal.cancel(false);
             renewal = null;
-            wasLost = lost || System.nanoTime() - renewedAt > settings.lease().toNanos();
+            wasLost = lost || System.nanoTime() - renewedAt > settings.lease.toNanos();
         }
         sendQuietly("DELETE", "");
         return wasLost;
@@ -134,7 +133,7 @@ abstract class LeasedLock implements LockProvider<String> {
     private int sendQuietly(String method, String query) {
         int unavailable = 503;
         try {
-            return send(method, query, settings.lease().dividedBy(6)).statusCode();
+            return send(method, query, settings.lease.dividedBy(6)).statusCode();
         } catch (IOException e) {
             return unavailable;
         } catch (InterruptedException e) {
@@ -145,13 +144,13 @@ abstract class LeasedLock implements LockProvider<String> {
 
     private HttpResponse<String> send(String method, String query, Duration limit)
             throws IOException, InterruptedException {
-        URI uri = URI.create(settings.catalog() + "/v1/hudi/locks/" + holder + "?location="
-                + URLEncoder.encode(settings.table(), StandardCharsets.UTF_8) + "&leaseSeconds="
-                + settings.lease().toSeconds() + query);
+        URI uri = URI.create(settings.catalog + "/v1/hudi/locks/" + holder + "?location="
+                + URLEncoder.encode(settings.table, StandardCharsets.UTF_8) + "&leaseSeconds="
+                + settings.lease.toSeconds() + query);
         return HTTP.send(
                 HttpRequest.newBuilder(uri)
                         .method(method, HttpRequest.BodyPublishers.noBody())
-                        .header("Authorization", "Bearer " + settings.token())
+                        .header("Authorization", "Bearer " + settings.token)
                         .timeout(limit)
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

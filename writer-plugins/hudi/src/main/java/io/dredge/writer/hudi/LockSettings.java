@@ -21,10 +21,10 @@ final class LockSettings {
 
     private final Properties properties;
     private final BinaryOperator<String> hadoop;
-    private final String catalog;
-    private final String token;
-    private final String table;
-    private final Duration lease;
+    final String catalog;
+    final String token;
+    final String table;
+    final Duration lease;
 
     /** @param hadoop gives the value of a key in Hadoop's configuration, or else its second argument */
     LockSettings(Properties properties, BinaryOperator<String> hadoop) {
@@ -48,22 +48,6 @@ final class LockSettings {
                     "Set " + STRATEGY + " to " + DredgeConflictStrategy.class.getName()
                             + ", or an update could be lost in a file group that has just been clustered");
         }
-    }
-
-    String catalog() {
-        return catalog;
-    }
-
-    String token() {
-        return token;
-    }
-
-    String table() {
-        return table;
-    }
-
-    Duration lease() {
-        return lease;
     }
 
     private String required(String key, String meaning) {
