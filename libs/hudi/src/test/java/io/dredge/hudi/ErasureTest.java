@@ -184,6 +184,22 @@ class ErasureTest {
     }
 
     @Test
+    void anInstantThatAWriterHasBegunToRollBackIsNotCompleted() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE);
+        table.upsert(people(0, 3, 1, "first"));
+        IdentitySearch search = search(0, BY_EMAIL, false);
+        SearchResult findings = table.load().erasure().search(search);
+        List<ReplacementFile> written = rewrite(table, search, findings);
+        String instant = table.beginRollback();
+
+        table.load().erasure().commit(search, findings.coverage().mark(), written, files -> {});
+
+        assertThat(table.state().commits()).doesNotContainKey(instant);
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(table.rows()).isEqualTo(people(1, 3, 1, "first"));
+    }
+
+    @Test
     void aWriteBetweenTheGroupsAndTheCommitIsKept() {
         TestTable table = new TestTable(folder, MERGE_ON_READ);
         table.upsert(people(0, 3, 1, "first"));

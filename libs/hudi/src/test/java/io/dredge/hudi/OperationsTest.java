@@ -82,6 +82,20 @@ class OperationsTest {
     }
 
     @Test
+    void aClusteringThatAWriterHasBegunToRollBackIsRefused() {
+        TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
+        table.upsert(TestTable.people(0, 1, 1, "first"));
+        table.upsert(TestTable.people(2, 3, 1, "first"));
+        var compaction = table.prepare(Map.of("minInputFiles", 2));
+        String instant = table.beginRollback();
+
+        assertThat(table.commit(compaction)).containsExactly(0);
+        assertThat(table.state().commits()).doesNotContainKey(instant);
+        assertThat(table.state().pending()).isEmpty();
+        assertThat(table.rows()).hasSize(2);
+    }
+
+    @Test
     void aRollbackYieldsToARunningWrite() {
         TestTable table = new TestTable(folder, HoodieTableType.COPY_ON_WRITE);
         String first = table.upsert(TestTable.people(0, 2, 1, "first"));

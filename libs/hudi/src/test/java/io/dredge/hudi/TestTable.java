@@ -1,5 +1,7 @@
 package io.dredge.hudi;
 
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.table.HoodieJavaTable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -200,6 +202,15 @@ final class TestTable {
                             folder.resolve(file), FileTime.from(Instant.now().minus(Duration.ofMinutes(11)))));
         }
         return instant;
+    }
+
+    /** Schedules the rollback of the pending instant, as a writer does that has missed its heartbeat. */
+    String beginRollback() {
+        HudiTableState table = state();
+        HoodieInstant pending = table.pending().get(0);
+        HoodieJavaTable<?> client = WriteClientFactory.table(table, Map.of());
+        client.scheduleRollback(client.getContext(), table.meta().createNewInstantTime(false), pending, false, true, false);
+        return pending.requestedTime();
     }
 
     /** What Hudi's reader gives, by id. */

@@ -143,8 +143,9 @@ public record BaseFileRewrite(TableLock lock) {
             String instant,
             WriteOperationType operation,
             List<RewrittenFile> files) {
-        HudiTableState table = hold.table();
-        if (table.pending(instant).isEmpty()) {
+        InstantRollback.finishIfBegun(hold, instant);
+HudiTableState table = hold.table();
+if (table.pending(instant).isEmpty()) {
             new StagingFolder(table, instant).clear();
             return hasCommitted(table, firstInstant);
         }

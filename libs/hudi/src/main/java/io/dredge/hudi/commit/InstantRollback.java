@@ -40,11 +40,7 @@ public final class InstantRollback {
     public static void rollBack(TableLock.Hold hold, String instant) {
         HudiTableState table = hold.table();
         Optional<HoodieInstant> target = table.pending(instant);
-        Optional<HoodieInstant> begun = table.timeline()
-                .filterPendingRollbackTimeline()
-                .getInstantsAsStream()
-                .filter(rollback -> targetOf(table, rollback).equals(instant))
-                .findFirst();
+        Optional<HoodieInstant> begun = begun(table, instant);
         if (target.isEmpty() && begun.isEmpty()) {
             return;
         }
@@ -68,6 +64,24 @@ public final class InstantRollback {
             new StagingFolder(table, instant).clear();
         }
         hold.refresh();
+    }
+
+    /**
+     * Nobody sends an instant's heartbeat between a job's steps, so a writer may have taken it for a failed write. That
+     * rollback would go on whether or not the instant has completed meanwhile.
+     */
+    public static void finishIfBegun(TableLock.Hold hold, String instant) {
+        if (hold.table().pending(instant).isPresent() && begun(hold.table(), instant).isPresent()) {
+            rollBack(hold, instant);
+        }
+    }
+
+    private static Optional<HoodieInstant> begun(HudiTableState table, String instant) {
+        return table.timeline()
+                .filterPendingRollbackTimeline()
+                .getInstantsAsStream()
+                .filter(rollback -> targetOf(table, rollback).equals(instant))
+                .findFirst();
     }
 
     private static String targetOf(HudiTableState table, HoodieInstant rollback) {

@@ -1,5 +1,6 @@
 package io.dredge.hudi.compaction;
 
+import io.dredge.hudi.commit.InstantRollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.Compactable;
@@ -87,6 +88,9 @@ final class HudiCompactionCommitter {
 
     Compactable.Committed complete(TableLock.Hold hold) {
         compactions().forEach(instant -> compaction(hold, instant));
+if (replacement != null) {
+InstantRollback.finishIfBegun(hold, replacement);
+}
         Stream.concat(groups.stream().map(HudiGroupPlan::join), Stream.of(replacement))
                 .filter(Objects::nonNull)
                 .distinct()
