@@ -29,20 +29,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables/{id}")
 @Tag(name = "Schema and layout")
 @Requires(Permission.WRITE)
-class EvolutionController {
+record EvolutionController(RequestedTableLoader tables, TableChanges changes) {
     private static final int MOST_ITEMS = 1_000;
 
     record SchemaChanges(@Nullable List<SchemaChange> changes, boolean dryRun) {}
 
     record Fields(@Nullable List<String> fields, boolean dryRun) {}
-
-    private final RequestedTableLoader tables;
-    private final TableChanges changes;
-
-    EvolutionController(RequestedTableLoader tables, TableChanges changes) {
-        this.tables = tables;
-        this.changes = changes;
-    }
 
     @Operation(summary = "The schema, partitioning and sort order that the next write gets")
     @GetMapping("/schema")

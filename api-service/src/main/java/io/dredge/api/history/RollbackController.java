@@ -25,7 +25,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables/{id}")
 @Tag(name = "History")
 @Requires(Permission.OPERATE)
-class RollbackController {
+record RollbackController(RequestedTableLoader tables, TableChanges changes) {
     record Rollback(@Nullable String version, @Nullable String time, boolean dryRun) {}
 
     /** @param version what is current now; in a dry run, the target */
@@ -40,14 +40,6 @@ class RollbackController {
     record Undo(@Nullable String version, boolean dryRun) {}
 
     record Undone(String id, Version undone, @Nullable String version, boolean dryRun) {}
-
-    private final RequestedTableLoader tables;
-    private final TableChanges changes;
-
-    RollbackController(RequestedTableLoader tables, TableChanges changes) {
-        this.tables = tables;
-        this.changes = changes;
-    }
 
     @Operation(summary = "Make an earlier version of the main branch the current one")
     @PostMapping("/rollback")

@@ -32,7 +32,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables/{id}/refs")
 @Tag(name = "Tags and branches")
 @Requires(Permission.WRITE)
-class RefController {
+record RefController(RequestedTableLoader tables, TableChanges changes) {
     /** @param at where the ref is if it exists, and otherwise {@code current} */
     record NewRef(
             Ref.@Nullable Type type,
@@ -62,14 +62,6 @@ class RefController {
     }
 
     record RefList(List<RefView> items) {}
-
-    private final RequestedTableLoader tables;
-    private final TableChanges changes;
-
-    RefController(RequestedTableLoader tables, TableChanges changes) {
-        this.tables = tables;
-        this.changes = changes;
-    }
 
     @Operation(summary = "A table's tags and branches")
     @GetMapping

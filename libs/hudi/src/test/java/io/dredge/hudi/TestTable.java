@@ -1,7 +1,5 @@
 package io.dredge.hudi;
 
-import org.apache.hudi.common.table.timeline.HoodieInstant;
-import org.apache.hudi.table.HoodieJavaTable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -57,7 +55,9 @@ import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.util.OrderingValues;
+import org.apache.hudi.table.HoodieJavaTable;
 import org.jspecify.annotations.Nullable;
 
 /** A table that Hudi's own Java client writes and reads, and the steps of Dredge's jobs on it. */
@@ -209,7 +209,8 @@ final class TestTable {
         HudiTableState table = state();
         HoodieInstant pending = table.pending().get(0);
         HoodieJavaTable<?> client = WriteClientFactory.table(table, Map.of());
-        client.scheduleRollback(client.getContext(), table.meta().createNewInstantTime(false), pending, false, true, false);
+        client.scheduleRollback(
+                client.getContext(), table.meta().createNewInstantTime(false), pending, false, true, false);
         return pending.requestedTime();
     }
 

@@ -144,8 +144,8 @@ public record BaseFileRewrite(TableLock lock) {
             WriteOperationType operation,
             List<RewrittenFile> files) {
         InstantRollback.finishIfBegun(hold, instant);
-HudiTableState table = hold.table();
-if (table.pending(instant).isEmpty()) {
+        HudiTableState table = hold.table();
+        if (table.pending(instant).isEmpty()) {
             new StagingFolder(table, instant).clear();
             return hasCommitted(table, firstInstant);
         }

@@ -71,7 +71,8 @@ public final class InstantRollback {
      * rollback would go on whether or not the instant has completed meanwhile.
      */
     public static void finishIfBegun(TableLock.Hold hold, String instant) {
-        if (hold.table().pending(instant).isPresent() && begun(hold.table(), instant).isPresent()) {
+        if (hold.table().pending(instant).isPresent()
+                && begun(hold.table(), instant).isPresent()) {
             rollBack(hold, instant);
         }
     }

@@ -1,11 +1,11 @@
 package io.dredge.hudi.compaction;
 
-import io.dredge.hudi.commit.InstantRollback;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.Compactable;
 import io.dredge.hudi.commit.ImmediateMerge;
 import io.dredge.hudi.commit.InstantCommitter;
+import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
@@ -88,9 +88,9 @@ final class HudiCompactionCommitter {
 
     Compactable.Committed complete(TableLock.Hold hold) {
         compactions().forEach(instant -> compaction(hold, instant));
-if (replacement != null) {
-InstantRollback.finishIfBegun(hold, replacement);
-}
+        if (replacement != null) {
+            InstantRollback.finishIfBegun(hold, replacement);
+        }
         Stream.concat(groups.stream().map(HudiGroupPlan::join), Stream.of(replacement))
                 .filter(Objects::nonNull)
                 .distinct()

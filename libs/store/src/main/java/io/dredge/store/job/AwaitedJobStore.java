@@ -5,12 +5,13 @@ import io.dredge.core.job.JobType;
 import io.dredge.store.Secrets;
 import java.time.Duration;
 import java.util.UUID;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** The jobs for which a caller of the API waits. Once the caller has been told that one failed, it can commit nothing. */
 @Component
-public record AwaitedJobStore(JdbcClient jdbc, Secrets secrets) {
+public record AwaitedJobStore(JdbcClient jdbc, Secrets secrets, ApplicationEventPublisher events) {
     /** @param startWithin after this time no worker starts the job, even if its caller is gone and cannot fail it */
     public UUID submit(UUID tableKey, JobType type, Object options, Duration startWithin) {
         UUID id = UUID.randomUUID();
@@ -19,6 +20,8 @@ public record AwaitedJobStore(JdbcClient jdbc, Secrets secrets) {
                         values (?, ?, ?, ?, false, 'REQUEST', now() + make_interval(secs => ?))""")
                 .params(id, tableKey, type.id(), secrets.sealJson(options), startWithin.toSeconds())
                 .update();
+        // A worker in this process need not wait for Kafka.
+        events.publishEvent(new JobQueue.Changed());
         return id;
     }
 
