@@ -5,6 +5,7 @@ import io.dredge.core.access.Permission;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.Format;
+import io.dredge.core.table.TableRef;
 import io.dredge.core.table.Writers;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.service.security.Requires;
@@ -13,9 +14,11 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -24,11 +27,11 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Starts and stops the management of tables. */
 @RestController
 @RequestMapping("/api/v1")
 @Tag(name = "Tables")
-record ConnectController(
-        TableConnector connector, StorageTableDiscovery discovery, TableDirectory directory, TableBackends backends) {
+record ConnectController(TableConnector connector, TableDirectory directory, TableBackends backends) {
     record ConnectRequest(
             @Nullable String name,
             @Nullable Format format,
@@ -42,7 +45,14 @@ record ConnectController(
             @Nullable Writers writers,
             @Nullable Boolean dryRun) {}
 
-    record Discovered(List<StorageTableDiscovery.Found> items) {}
+    record Discovered(List<TableConnector.Found> items) {}
+
+    record DroppedTableList(List<TableDirectory.DroppedTable> items) {}
+
+    /** @param name a new {@code namespace.table}, where the old one is taken */
+    record Undrop(@Nullable String name) {}
+
+    record Undropped(String id) {}
 
     @Operation(summary = "Connect an existing table by its location")
     @PostMapping("/tables")
@@ -72,7 +82,7 @@ record ConnectController(
                     ErrorCode.INVALID_REQUEST,
                     "A discovery needs a 'prefix', and the 'namespace' that the tables are named in");
         }
-        return new Discovered(discovery.run(
+        return new Discovered(connector.discover(
                 caller,
                 request.prefix().strip(),
                 request.namespace(),
@@ -87,5 +97,35 @@ record ConnectController(
     @Requires(Permission.OPERATE)
     void disconnect(@PathVariable String id) {
         backends.forget(directory.require(id).key(), null);
+    }
+
+    @Operation(summary = "The dropped tables that can still be restored, the latest first")
+    @GetMapping("/dropped-tables")
+    @Requires(value = Permission.VIEW, anywhere = true)
+    DroppedTableList list(@RequestAttribute Caller caller) {
+        return new DroppedTableList(directory.restorable(caller));
+    }
+
+    @Operation(summary = "Undo a drop")
+    @PostMapping("/dropped-tables/{key}/restore")
+    @Requires(value = Permission.OPERATE, anywhere = true)
+    Undropped restore(
+            @RequestAttribute Caller caller,
+            @PathVariable UUID key,
+            @RequestBody(required = false) @Nullable Undrop request) {
+        String name = request == null ? null : request.name();
+        caller.requireOnTable(Permission.OPERATE, find(key).id());
+        if (name != null) {
+            caller.requireOnTable(Permission.OPERATE, "lake." + name);
+        }
+        backends.restore(key, name);
+        return new Undropped(find(key).id());
+    }
+
+    private TableRef find(UUID key) {
+        return directory
+                .find(key)
+                .orElseThrow(() ->
+                        new DredgeException(ErrorCode.TABLE_NOT_FOUND, "There is no dropped table with key " + key));
     }
 }

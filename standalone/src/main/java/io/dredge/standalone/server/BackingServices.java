@@ -88,8 +88,8 @@ final class BackingServices implements AutoCloseable {
         return postgres;
     }
 
-    EmbeddedKafka kafka() {
-        return kafka;
+    String bootstrapServers() {
+        return kafka.bootstrapServers();
     }
 
     @Nullable

@@ -2,7 +2,6 @@ package io.dredge.standalone.server;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.embedded.EmbeddedKafka;
 import io.dredge.embedded.EmbeddedPostgres;
 import io.dredge.embedded.EmbeddedS3;
 import io.dredge.embedded.KeptSettings;
@@ -38,11 +37,7 @@ public final class Standalone implements AutoCloseable {
         backends = new BackingServices(options);
         String api = "http://" + Loopback.HOST + ":" + port;
         connection = new ConnectionInfo(
-                api,
-                api + "/catalog",
-                kept.secret("token"),
-                backends.kafka().bootstrapServers(),
-                backends.s3Settings());
+                api, api + "/catalog", kept.secret("token"), backends.bootstrapServers(), backends.s3Settings());
         Map<String, String> properties = properties(options, port, kept.secret("secret-key"));
         try {
             context = startServices(properties);
@@ -90,10 +85,6 @@ public final class Standalone implements AutoCloseable {
 
     public EmbeddedPostgres postgres() {
         return Objects.requireNonNull(backends.postgres(), "PostgreSQL is not embedded");
-    }
-
-    public EmbeddedKafka kafka() {
-        return backends.kafka();
     }
 
     public EmbeddedS3 s3() {
