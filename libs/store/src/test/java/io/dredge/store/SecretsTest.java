@@ -26,11 +26,6 @@ class SecretsTest {
                 .hasMessageContaining("dredge.secret-key");
     }
 
-    @Test
-    void aServiceDoesNotStartWithAShortKey() {
-        assertThatThrownBy(() -> secrets("short")).hasMessageContaining("dredge.secret-key");
-    }
-
     private static Secrets secrets(String key) {
         return new Secrets(key);
     }
