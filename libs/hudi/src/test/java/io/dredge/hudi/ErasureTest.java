@@ -88,6 +88,26 @@ class ErasureTest {
     }
 
     @Test
+    void aDateWithSlashesInAPartitionIsNobodysIdAndHidesNoFolder() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, "partition=region,id");
+        Person other = new Person(42, address(42), 1, "other", "2027/01/05");
+        table.upsert(List.of(other, new Person(7, address(0), 1, "wanted", "2027/01/05")));
+
+        assertThat(table.load().erasure().search(byId("1")).foundAnyone()).isFalse();
+        assertThat(table.load().erasure().search(byId("5")).foundAnyone()).isFalse();
+        erase(table, byId("7"));
+
+        assertThat(holding(table, "id=7")).isEmpty();
+        assertThat(table.rows()).containsExactly(other);
+    }
+
+    private static IdentitySearch byId(String id) {
+        return new IdentitySearch(
+                new SubjectIdentities(Map.of(UUID.randomUUID(), List.of(Identity.found("customer", id))), same -> same),
+                new PrivacyDeclaration(Map.of("customer", List.of("id")), List.of(), List.of()));
+    }
+
+    @Test
     void aSavepointBlocksByNameUnlessPolicyLetsItGo() {
         TestTable table = new TestTable(folder, COPY_ON_WRITE, INDEXED);
         String clean = table.upsert(people(1, 2, 1, "other"));

@@ -188,6 +188,14 @@ final class TestTable {
         }
     }
 
+    /** Several fields are laid out as Hive does. */
+    private String partitionOf(GenericRecord row) {
+        String[] fields = settings.get("partition").split(",", -1);
+        return Stream.of(fields)
+                .map(field -> (fields.length > 1 ? field + "=" : "") + row.get(field))
+                .collect(Collectors.joining("/"));
+    }
+
     /** Leaves a write as a writer that died long ago would. */
     String failWrite(List<Person> people) {
         assertThatThrownBy(() -> write(people, List.of(), () -> {
@@ -294,7 +302,6 @@ final class TestTable {
                 .collect(Collectors.joining(","));
         Comparable<?> order =
                 settings.containsKey("unordered") || person.ts() < 0 ? OrderingValues.getDefault() : person.ts();
-        return new HoodieAvroIndexedRecord(
-                new HoodieKey(key, row.get(settings.get("partition")).toString()), row, order, null, delete);
+        return new HoodieAvroIndexedRecord(new HoodieKey(key, partitionOf(row)), row, order, null, delete);
     }
 }

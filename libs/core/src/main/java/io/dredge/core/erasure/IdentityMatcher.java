@@ -32,7 +32,6 @@ public final class IdentityMatcher {
     private final IdentityPrefilter prefilter;
     private final long[] sortedNumbers;
     private final String[] sortedPlain;
-    private final MatchingType rendered;
 
     /** @param identities how many there are of all types */
     IdentityMatcher(IdentityIndex index, int identities) {
@@ -49,22 +48,6 @@ public final class IdentityMatcher {
                 .sorted()
                 .toArray();
         prefilter = new IdentityPrefilter(rule.kind(), index.normalForms(), sortedNumbers);
-        rendered = MatchingType.TEXT;
-    }
-
-    private IdentityMatcher(IdentityMatcher other, MatchingType rendered) {
-        index = other.index;
-        rule = other.rule;
-        identities = other.identities;
-        prefilter = other.prefilter;
-        sortedNumbers = other.sortedNumbers;
-        sortedPlain = other.sortedPlain;
-        this.rendered = rendered;
-    }
-
-    /** The same matcher, whose {@link #ofText(String)} takes a column's values as paths, keys and logs write them. */
-    public IdentityMatcher rendering(MatchingType type) {
-        return type == rendered ? this : new IdentityMatcher(this, type);
     }
 
     public boolean isEmail() {
@@ -85,11 +68,7 @@ public final class IdentityMatcher {
     public int ofText(byte[] bytes, int offset, int length) {
         return !hasDigests() && prefilter.rulesOut(bytes, offset, offset + length)
                 ? NONE
-                : ofStoredText(new String(bytes, offset, length, UTF_8));
-    }
-
-    public int ofText(String text) {
-        return ofValue(rendered.parse(text));
+                : ofText(new String(bytes, offset, length, UTF_8));
     }
 
     /** Matches a value as a reader of rows gives it: text, bytes, a UUID or any number. */
@@ -109,7 +88,7 @@ public final class IdentityMatcher {
         if (value instanceof Number number) {
             return ofNumber(number.longValue());
         }
-        return value == null ? NONE : ofStoredText(MatchingType.print(value));
+        return value == null ? NONE : ofText(MatchingType.print(value));
     }
 
     public int ofNumber(long value) {
@@ -128,7 +107,7 @@ public final class IdentityMatcher {
     }
 
     /** A column that is now a double can still have floats in its old files. */
-    public int ofFloat(float value) {
+    private int ofFloat(float value) {
         if (Math.abs(value) < NumericIdentifiers.INEXACT_FLOATS) {
             return value == Math.rint(value) ? ofNumber((long) value) : ofNumeral(MatchingType.print(value));
         }
@@ -174,7 +153,7 @@ public final class IdentityMatcher {
         return next < sortedPlain.length && sortedPlain[next].startsWith(stem);
     }
 
-    private int ofStoredText(String text) {
+    public int ofText(String text) {
         String normal = rule.normalise(text);
         int match = index.find(text, normal);
         if (match != NONE) {
@@ -204,7 +183,7 @@ public final class IdentityMatcher {
     }
 
     private int ofNumeral(String number) {
-        int match = ofStoredText(number);
+        int match = ofText(number);
         return match == NONE ? ambiguous(index.findRespelled(number), MatchAmbiguity.NUMERIC_COLUMN) : match;
     }
 

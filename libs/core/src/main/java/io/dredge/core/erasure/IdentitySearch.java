@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Whom to look for in a table, and in which of its columns.
@@ -42,22 +43,15 @@ public record IdentitySearch(
     }
 
     /**
-     * Stops a commit that has met doubtful rows which nobody was asked about, as they were written after the search.
-     *
-     * @param rows how many each answer of a matcher stands for
+     * Stops a commit that has met doubtful rows which nobody was asked about, as they were written after the search, or
+     * another person's rows under a linked identity.
      */
-    public void requireConfirmed(Map<Integer, Long> rows) {
-        if (rows.entrySet().stream()
-                .anyMatch(some -> subjects.isInDoubt(some.getKey(), some.getValue())
-                        && unconfirmed.test(some.getKey(), some.getValue()))) {
+    public void requireConfirmed(SearchResultCollector met) {
+        if (inDoubt(met).anyMatch(rows -> unconfirmed.test(rows.getKey(), rows.getValue()))) {
             throw new DredgeException(
                     ErrorCode.COMMIT_REFUSED, "Rows that may be another person's have arrived since the search");
         }
-    }
 
-    /** Stops a commit that has met such rows, or another person's rows under a linked identity. */
-    public void requireConfirmed(SearchResultCollector met) {
-        requireConfirmed(met.rowsByIdentity());
         if (showsSharedLink.test(met)) {
             throw new DredgeException(
                     ErrorCode.COMMIT_REFUSED,
@@ -67,8 +61,12 @@ public record IdentitySearch(
 
     /** Whether any of these rows may be another person's, confirmed or not. */
     public boolean doubtsAny(SearchResultCollector met) {
+        return inDoubt(met).findAny().isPresent();
+    }
+
+    private Stream<Map.Entry<Integer, Long>> inDoubt(SearchResultCollector met) {
         return met.rowsByIdentity().entrySet().stream()
-                .anyMatch(some -> subjects.isInDoubt(some.getKey(), some.getValue()));
+                .filter(rows -> subjects.isInDoubt(rows.getKey(), rows.getValue()));
     }
 
     /** For each column to search, by its id, what to look for. */

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import java.util.Collection;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,10 +19,10 @@ public final class MentionFinder {
             Pattern.compile("(?<==)[^/\\s]++(?=/)|(?<![^/\\s])[^/\\s]*?(?:@|%40)[^/\\s]*+");
 
     private final Collection<IdentityMatcher> all;
-    private final Map<String, IdentityMatcher> partitions;
+    private final Map<String, Predicate<String>> partitions;
 
-    /** @param partitions the matcher of each partition field that holds identifiers, by the name in its folders */
-    public MentionFinder(IdentitySearch search, Map<String, IdentityMatcher> partitions) {
+    /** @param partitions whether a value is wanted, for each name of a folder that shows identifiers */
+    public MentionFinder(IdentitySearch search, Map<String, Predicate<String>> partitions) {
         all = search.matchers().values().stream().distinct().toList();
         this.partitions = Map.copyOf(partitions);
     }
@@ -34,19 +36,16 @@ public final class MentionFinder {
      * Whether a path, or text that quotes paths or conditions, has a wanted address, phone number or partition value.
      */
     public boolean in(String text) {
-        if (hasAddressOrPhone(text)) {
-            return true;
-        }
-        if (partitions.isEmpty()) {
-            return false;
-        }
+        return hasAddressOrPhone(text) || (!partitions.isEmpty() && hasPartitionValue(text));
+    }
+
+    private boolean hasPartitionValue(String text) {
         for (String name : text.split("/", -1)) {
             int equals = name.indexOf('=');
-            IdentityMatcher matcher = equals < 0 ? null : partitions.get(unescape(name.substring(0, equals)));
+            Predicate<String> wanted = equals < 0 ? null : partitions.get(unescape(name.substring(0, equals)));
             String value = name.substring(equals + 1);
             // Iceberg writes a space as a plus sign, and Hive's layout leaves plus signs as they are.
-            if (matcher != null
-                    && (isWanted(matcher, unescape(value)) || isWanted(matcher, unescape(value.replace('+', ' '))))) {
+            if (wanted != null && (wanted.test(unescape(value)) || wanted.test(unescape(value.replace('+', ' '))))) {
                 return true;
             }
         }
@@ -55,30 +54,25 @@ public final class MentionFinder {
 
     /** Whether text that may be an export of rows has any wanted identifier as a word of its own. */
     public boolean inExport(String text) {
-        return in(text)
-                || WORD.matcher(text)
-                        .results()
-                        .anyMatch(word -> all.stream().anyMatch(matcher -> isWanted(matcher, word.group())));
+        return in(text) || WORD.matcher(text).results().map(MatchResult::group).anyMatch(this::isWanted);
     }
 
     private boolean hasAddressOrPhone(String text) {
-        String plain = unescape(text);
-        if (plain.contains("\\u")) {
-            plain = JSON_ESCAPE
-                    .matcher(plain)
-                    .replaceAll(escape ->
-                            Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
-        }
-        for (IdentityMatcher matcher : all) {
-            if (matcher.isMentionedIn(plain)) {
-                return true;
-            }
-        }
-        return false;
+        String plain = withoutJsonEscapes(unescape(text));
+        return all.stream().anyMatch(matcher -> matcher.isMentionedIn(plain));
     }
 
-    private static boolean isWanted(IdentityMatcher matcher, String value) {
-        return matcher.ofText(value) != IdentityMatcher.NONE;
+    private static String withoutJsonEscapes(String text) {
+        return text.contains("\\u")
+                ? JSON_ESCAPE
+                        .matcher(text)
+                        .replaceAll(escape ->
+                                Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))))
+                : text;
+    }
+
+    private boolean isWanted(String word) {
+        return all.stream().anyMatch(matcher -> matcher.ofText(word) != IdentityMatcher.NONE);
     }
 
     private static String unescape(String text) {

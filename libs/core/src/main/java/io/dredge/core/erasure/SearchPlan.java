@@ -12,9 +12,10 @@ public record SearchPlan(Summary summary, List<Group> groups) {
     /**
      * What joining the groups' results needs of the plan. It names no data file and no person.
      *
-     * @param coverage its count of files is of those that statistics ruled out, as are the two counts of rows
+     * @param coverage its count of files is of those that statistics ruled out
+     * @param ruledOut counts the rows of those files
      */
-    public record Summary(Coverage coverage, int groups, long currentRows, long storedRows) {}
+    public record Summary(Coverage coverage, int groups, GroupResult ruledOut) {}
 
     /**
      * It holds paths and partition values, so seal it.

@@ -18,10 +18,10 @@ import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogListing;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -116,11 +116,9 @@ public final class DeltaErasure implements Erasable {
         Set<String> files = locations.stream().map(Locations::canonical).collect(Collectors.toSet());
         for (int attempt = 0; attempt < ATTEMPTS && !files.isEmpty(); attempt++) {
             DeltaLog log = attempt == 0 ? context.log() : context.refreshToWrite();
-            AtomicBoolean live = new AtomicBoolean();
-            log.head()
-                    .forEachFile(file ->
-                            live.compareAndSet(false, files.contains(log.head().locationOf(file))));
-            if (live.get()) {
+            Set<String> unused = new HashSet<>(files);
+            log.head().forEachFile(file -> unused.remove(log.head().locationOf(file)));
+            if (unused.size() < files.size()) {
                 return false;
             } else if (context.retire(log, files)) {
                 return true;

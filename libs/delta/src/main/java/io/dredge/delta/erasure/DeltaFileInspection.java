@@ -12,10 +12,8 @@ import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogDecoder;
 import io.dredge.delta.log.LogListing;
-import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.StoredFile;
 import io.dredge.tables.erasure.FileInspection;
-import io.dredge.tables.erasure.ParquetColumns;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,16 +21,14 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Knows the files of a Delta log, and deletion vectors. */
-final class DeltaFileInspection extends FileInspection {
+final class DeltaFileInspection extends FileInspection<DeltaSubjectMatcher> {
     private static final Pattern VECTORS = Pattern.compile("deletion_vector_[\\p{XDigit}-]{36}\\.bin");
 
     private final DeltaLog log;
-    private final DeltaSubjectMatcher subjectMatcher;
 
-    DeltaFileInspection(DeltaLog log, DeltaSubjectMatcher subjectMatcher, UnreferencedFile file) {
-        super(subjectMatcher, log.reader().storage(), file);
+    DeltaFileInspection(DeltaLog log, DeltaSubjectMatcher subjects, UnreferencedFile file) {
+        super(subjects, log.reader().storage(), file);
         this.log = log;
-        this.subjectMatcher = subjectMatcher;
     }
 
     /** A copy of the current version says nothing that the log does not, and vectors hold positions alone. */
@@ -44,17 +40,12 @@ final class DeltaFileInspection extends FileInspection {
     }
 
     @Override
-    protected ParquetColumns columnsOf(ParquetFile parquet) {
-        return DeltaLeafColumns.in(parquet, log.head().schema());
-    }
-
-    @Override
-    protected Optional<InspectionVerdict> decodeOwn() {
+    protected Optional<InspectionVerdict> decode() {
         if (!file.origin().contains(LogListing.FOLDER + "/")) {
-            return Optional.empty();
+            return asParquet(parquet -> DeltaLeafColumns.in(parquet, log.head().schema()), columns -> false);
         }
         AtomicBoolean found = new AtomicBoolean();
-        Consumer<LogAction> look = action -> found.compareAndSet(false, subjectMatcher.in(action));
+        Consumer<LogAction> look = action -> found.compareAndSet(false, subjects.in(action));
         StoredFile stored = new StoredFile(file.location(), file.size(), file.modified());
         if (startsWith("PAR1")) {
             new LogDecoder(storage).readParquet(stored, look);
@@ -62,7 +53,7 @@ final class DeltaFileInspection extends FileInspection {
             new LogDecoder(storage).read(stored, look);
         } else {
             String text = new String(storage.readAll(file.location()), UTF_8);
-            found.set(subjectMatcher.mentions().in(text) || subjectMatcher.inChecksum(DeltaLogJson.lenient(text)));
+            found.set(subjects.mentions().in(text) || subjects.inChecksum(DeltaLogJson.lenient(text)));
         }
         return decoded(found.get());
     }

@@ -40,13 +40,8 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
             }
         }
         // Writers build their checkpoints on the newest one, so a clean one must follow the last that is given up.
-        long clean = Math.max(
-                start,
-                1
-                        + traces.checkpoints().stream()
-                                .mapToLong(Long::longValue)
-                                .max()
-                                .orElse(-1));
+        long clean =
+                traces.checkpoints().stream().mapToLong(version -> version + 1).reduce(start, Math::max);
         DeltaLog log = context.commit(
                 false, newest -> emptyCommit().filter(empty -> newest.head().version() < clean));
 

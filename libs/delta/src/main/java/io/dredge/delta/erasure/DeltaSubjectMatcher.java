@@ -11,54 +11,45 @@ import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.tables.erasure.SubjectMatcher;
+import io.dredge.tables.schema.TableColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Recognises the people of a search in what a table's log says. */
 final class DeltaSubjectMatcher extends SubjectMatcher {
     private static final Pattern OPERANDS = Pattern.compile("[=<>(),\\[\\]\"']|\\s(?i:and|or|in)\\s");
     private static final int USUAL_PREFIX = 32;
 
-    private final List<LeafColumn> columns;
-    /** By every name that a column has had, in lower case and without its parents. */
-    private final Map<String, IdentityMatcher> byName = new HashMap<>();
+    /** The id of each column to search, by every name that it has had, in lower case and without its parents. */
+    private final Map<String, String> byName = new HashMap<>();
 
     private final int cutAt;
 
     /** @param columns as {@link DeltaLeafColumns#of} gives them */
     DeltaSubjectMatcher(DeltaSnapshot head, List<LeafColumn> columns, IdentitySearch search) {
-        super(search, typesIn(head.schema()), folders(search, columns));
-        this.columns = columns;
-        for (LeafColumn column : columns) {
-            IdentityMatcher matcher = matchers().get(column.id());
-            if (matcher != null) {
-                column.names()
-                        .forEach(name -> byName.put(
-                                name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT), matcher));
-            }
+        super(
+                search,
+                () -> columns,
+                key -> head.schema().byKey(key).map(TableColumn::typeName),
+                // A partition's folder has its column's key, or any of the names that the column has had.
+                key -> Stream.concat(Stream.of(key), namesOf(key, columns)));
+        for (String key : matchers().keySet()) {
+            namesOf(key, columns)
+                    .forEach(name ->
+                            byName.put(name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT), key));
         }
         cutAt = Math.min(USUAL_PREFIX, DeltaFileBounds.prefixLength(head.metadata()));
     }
 
-    /** A partition's folder has its column's key, or any of the names that the column has had. */
-    private static Map<String, String> folders(IdentitySearch search, List<LeafColumn> columns) {
-        Set<String> searched = search.matchers().keySet();
-        Map<String, String> folders = new HashMap<>();
-        searched.forEach(key -> folders.put(key, key));
-        columns.stream()
-                .filter(column -> searched.contains(column.id()))
-                .forEach(column -> column.names().forEach(name -> folders.put(name, column.id())));
-        return folders;
-    }
-
-    @Override
-    public List<LeafColumn> leafColumns() {
-        return columns;
+    private static Stream<String> namesOf(String key, List<LeafColumn> columns) {
+        return columns.stream().filter(column -> column.id().equals(key)).flatMap(column -> column.names().stream());
     }
 
     /** A file's value of a column, if that is one of its partition columns. */
@@ -73,12 +64,14 @@ final class DeltaSubjectMatcher extends SubjectMatcher {
     /** Whether the person is in a file's path or partition values, which even the action that removes it repeats. */
     boolean inName(FileAction file) {
         return mentions().in(LogPaths.decode(file.path()))
-                || matchers().entrySet().stream()
-                        .anyMatch(column -> partitionValue(file, column.getKey())
-                                .filter(value -> column.getValue().ofText(value) != IdentityMatcher.NONE)
-                                .isPresent())
-                || file.partition().values().stream()
-                        .anyMatch(value -> value != null && mentions().in(value));
+                || matchers().keySet().stream()
+                        .anyMatch(key -> partitionValue(file, key).stream().anyMatch(text -> isWanted(key, text)))
+                || inPartition(file);
+    }
+
+    /** Whether any of a file's partition values has an address or a phone number, be its column declared or not. */
+    boolean inPartition(FileAction file) {
+        return file.partition().values().stream().filter(Objects::nonNull).anyMatch(mentions()::in);
     }
 
     boolean in(FileAction file) {
@@ -99,9 +92,7 @@ final class DeltaSubjectMatcher extends SubjectMatcher {
     /** Whether a bound of a column is a wanted value, or was cut from what may be one. */
     boolean isBound(String key, String bound) {
         IdentityMatcher matcher = matchers().get(key);
-        return matcher != null
-                && (matcher.ofText(bound) != IdentityMatcher.NONE
-                        || (bound.length() >= cutAt && matcher.mayBeCutFrom(bound)));
+        return matcher != null && (isWanted(key, bound) || (bound.length() >= cutAt && matcher.mayBeCutFrom(bound)));
     }
 
     boolean in(LogAction action) {
@@ -109,47 +100,40 @@ final class DeltaSubjectMatcher extends SubjectMatcher {
         if (file != null) {
             return in(file);
         }
-        return action.commitInfo() != null
-                ? inTexts(action.commitInfo())
-                : inAnyText(DeltaLogJson.MAPPER.valueToTree(action));
+        return action.commitInfo() != null ? anyText(action.commitInfo(), this::inCondition) : inAnyText(action);
     }
 
-    /** Whether any text of an action that describes the table, such as a constraint, has an address. */
-    boolean inAnyText(JsonNode node) {
-        return node.isTextual()
-                ? mentions().in(node.asText())
-                : node.valueStream().anyMatch(this::inAnyText);
+    /** Whether any text of something that describes the table, such as a constraint, has an address. */
+    boolean inAnyText(Object description) {
+        return anyText(DeltaLogJson.MAPPER.valueToTree(description), mentions()::in);
     }
 
-    private boolean inTexts(JsonNode node) {
-        return node.isTextual()
-                ? inCondition(node.asText())
-                : node.valueStream().anyMatch(this::inTexts);
+    private static boolean anyText(JsonNode node, Predicate<String> test) {
+        return node.isTextual() ? test.test(node.asText()) : node.valueStream().anyMatch(child -> anyText(child, test));
     }
 
     /** Engines record a statement's condition. A bare number or name counts only where its column is named too. */
     private boolean inCondition(String text) {
         String lower = text.toLowerCase(Locale.ROOT);
-        List<IdentityMatcher> named = byName.entrySet().stream()
+        List<String> named = byName.entrySet().stream()
                 .filter(column -> lower.contains(column.getKey())
                         && Pattern.compile("(?<!\\w)" + Pattern.quote(column.getKey()) + "(?!\\w)")
                                 .matcher(lower)
                                 .find())
                 .map(Map.Entry::getValue)
                 .toList();
-        return mentions().in(text)
-                || (!named.isEmpty()
-                        && (mentions().inExport(text)
-                                || OPERANDS.splitAsStream(text.replace("\\\"", "\""))
-                                        .anyMatch(operand -> named.stream()
-                                                .anyMatch(matcher ->
-                                                        matcher.ofText(operand.strip()) != IdentityMatcher.NONE))));
+        if (named.isEmpty()) {
+            return mentions().in(text);
+        }
+        return mentions().inExport(text)
+                || OPERANDS.splitAsStream(text.replace("\\\"", "\""))
+                        .anyMatch(operand -> named.stream().anyMatch(key -> isWanted(key, operand.strip())));
     }
 
     /** Whether a version's checksum file, which can repeat every live file's action, has anyone. */
     boolean inChecksum(JsonNode checksum) {
-        return inAnyText(checksum.path("metadata"))
-                || inAnyText(checksum.path("setTransactions"))
+        return anyText(checksum.path("metadata"), mentions()::in)
+                || anyText(checksum.path("setTransactions"), mentions()::in)
                 || checksum.path("allFiles")
                         .valueStream()
                         .anyMatch(file -> in(DeltaLogJson.MAPPER.convertValue(

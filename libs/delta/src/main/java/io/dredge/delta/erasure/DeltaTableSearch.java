@@ -1,8 +1,5 @@
 package io.dredge.delta.erasure;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
@@ -33,15 +30,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Searches a table's log, and its data and change files as they are stored, with hidden rows and dropped columns. */
 final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
-    /** @param named its action shows someone, which the plan can no longer tell as it leaves the statistics out */
-    record Planned(DeltaReferencedFile file, boolean named) {}
+    /**
+     * @param action has a count of rows for all its statistics
+     * @param named its action shows someone
+     * @param mayHold it has to be opened
+     */
+    record Planned(
+            String location, FileAction action, boolean current, boolean changeData, boolean named, boolean mayHold) {}
 
     private final DeltaLog log;
     private final DeltaSubjectMatcher subjectMatcher;
@@ -57,21 +58,19 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     }
 
     @Override
-    protected SearchResult.Coverage list(Listing listing) {
-        Map<Boolean, List<DeltaReferencedFile>> byRuledOut = files().parallelStream()
-                .collect(Collectors.partitioningBy(
-                        file -> scope.trustsStatistics() && !mayHold(file) && !subjectMatcher.in(file.action())));
-        requireNonNull(byRuledOut.get(true))
-                .forEach(file -> listing.ruleOut(file.action().rows().orElse(0), true));
-        planned(requireNonNull(byRuledOut.get(false)))
-                .forEach(file -> listing.add(file, file.file().action().bytes(), 1));
+    protected SearchResult.Coverage list(List<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
+        for (Planned file : files().parallelStream().map(this::planned).toList()) {
+            if (file.mayHold()) {
+                toScan.add(new Entry<>(file, file.action().bytes(), 1));
+            } else {
+                ruledOut.count(file.action().rows().orElse(0), true, Map.of());
+            }
+        }
         long head = log.head().version();
-        return listing.of(
-                log.state(),
-                head + 1,
-                LongStream.rangeClosed(log.firstCommit(), head)
-                        .mapToObj(Long::toString)
-                        .toList());
+        List<String> versions = LongStream.rangeClosed(log.firstCommit(), head)
+                .mapToObj(Long::toString)
+                .toList();
+        return new SearchResult.Coverage(log.state(), head + 1, versions, files().size() - toScan.size());
     }
 
     @Override
@@ -79,7 +78,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         AtomicLong searched = new AtomicLong();
         ParallelCalls.forEach(
                 group,
-                planned -> open(planned.file()).ifPresent(parquet -> {
+                planned -> open(planned).ifPresent(parquet -> {
                     scan(planned, parquet, results);
                     searched.incrementAndGet();
                 }));
@@ -109,7 +108,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
                 .filter(file -> !file.current())
                 .toList();
         SearchResultCollector results = new SearchResultCollector();
-        scan(planned(past), results);
+        scan(past.stream().map(this::planned).toList(), results);
         return DeltaReferencedFile.matched(past, results.holders());
     }
 
@@ -122,32 +121,30 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         return files;
     }
 
-    private List<Planned> planned(List<DeltaReferencedFile> chosen) {
-        return chosen.parallelStream().map(this::planned).toList();
-    }
-
     private Planned planned(DeltaReferencedFile file) {
         FileAction action = file.action();
-        return new Planned(
-                new DeltaReferencedFile(
-                        file.location(), action.withStats(null), file.lastVersion(), file.current(), file.changeData()),
-                file.current() ? subjectMatcher.in(action) : subjectMatcher.inName(action));
+        boolean named = file.current() ? subjectMatcher.in(action) : subjectMatcher.inName(action);
+        // Bounds need not cover hidden rows.
+        boolean mayHold = named
+                || !scope.trustsStatistics()
+                || !file.current()
+                || action.deletionVector() != null
+                || mayLieWithin(action);
+        FileAction small = action.counted(action.rows().orElse(0));
+        return new Planned(file.location(), small, file.current(), file.changeData(), named, mayHold);
     }
 
-    /** Bounds need not cover hidden rows. */
-    private boolean mayHold(DeltaReferencedFile file) {
+    private boolean mayLieWithin(FileAction file) {
         DeltaSchema schema = log.head().schema();
-        DeltaFileBounds bounds = new DeltaFileBounds(schema, file.action());
-        return !file.current()
-                || file.action().deletionVector() != null
-                || subjectMatcher.mayLieWithin(key -> schema.byKey(key)
-                        .filter(field -> field.type().isWholeNumber())
-                        .map(bounds::of)
-                        .orElse(ValueRange.UNKNOWN));
+        DeltaFileBounds bounds = new DeltaFileBounds(schema, file);
+        return subjectMatcher.mayLieWithin(key -> schema.byKey(key)
+                .filter(field -> field.type().isWholeNumber())
+                .map(bounds::of)
+                .orElse(ValueRange.UNKNOWN));
     }
 
     /** Another program's {@code VACUUM} may have taken a file of an earlier version. */
-    private Optional<ParquetFile> open(DeltaReferencedFile file) {
+    private Optional<ParquetFile> open(Planned file) {
         Storage storage = log.head().storage();
         try {
             long bytes = file.action().bytes() > 0
@@ -167,8 +164,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         }
     }
 
-    private void scan(Planned planned, ParquetFile parquet, SearchResultCollector results) {
-        DeltaReferencedFile file = planned.file();
+    private void scan(Planned file, ParquetFile parquet, SearchResultCollector results) {
         FileAction action = file.action();
         FileScan scan = new FileScan(
                 subjectMatcher,
@@ -181,7 +177,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
                 results,
                 new FileScan.Listed(
                         file.location(), action.bytes(), parquet.rows(), !file.changeData(), file.current()),
-                planned.named(),
+                file.named(),
                 () -> DeltaLogJson.write(new MatchedRows(
                         action.counted(parquet.rows()),
                         PackedRows.pack(scan.matches().rows()),
@@ -219,15 +215,12 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         if (!current.isEmpty() && head.metadata().appendOnly()) {
             return Optional.of(
                     "The table is append-only (delta.appendOnly), so no row may be taken out of it. Unset the property");
-        } else if (Stream.of(head.metadata(), head.txns(), head.domains())
-                .map(DeltaLogJson.MAPPER::<JsonNode>valueToTree)
-                .anyMatch(subjectMatcher::inAnyText)) {
+        } else if (Stream.of(head.metadata(), head.txns(), head.domains()).anyMatch(subjectMatcher::inAnyText)) {
+
             return Optional.of("The table's schema, properties or transaction ids name the person. Change them");
         } else if (current.stream()
                 .anyMatch(held -> held.rows().getLongCardinality() < head.rowsIn(held.file())
-                        && held.file().partition().values().stream()
-                                .anyMatch(value -> value != null
-                                        && subjectMatcher.mentions().in(value)))) {
+                        && subjectMatcher.inPartition(held.file()))) {
             return Optional.of(UNDECLARED_PARTITION);
         }
         return subjectMatcher

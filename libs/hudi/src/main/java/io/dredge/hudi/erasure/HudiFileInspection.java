@@ -8,24 +8,22 @@ import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiFileNames;
 import io.dredge.hudi.state.HudiTableState;
-import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.erasure.FileInspection;
 import io.dredge.tables.erasure.ParquetColumns;
-import io.dredge.tables.erasure.StoredColumns;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Knows Hudi's log files, and the files of its timeline and metadata table. */
-final class HudiFileInspection extends FileInspection {
+final class HudiFileInspection extends FileInspection<HudiSubjectMatcher> {
     private final HudiTableState table;
-    private final HudiSubjectMatcher subjectMatcher;
+
     private final String path;
     private final boolean metadata;
 
-    HudiFileInspection(HudiTableState table, HudiSubjectMatcher subjectMatcher, UnreferencedFile file) {
-        super(subjectMatcher, table.storage(), file);
+    HudiFileInspection(HudiTableState table, HudiSubjectMatcher subjects, UnreferencedFile file) {
+        super(subjects, table.storage(), file);
         this.table = table;
-        this.subjectMatcher = subjectMatcher;
+
         path = file.origin()
                 .substring(Math.min(file.origin().length(), table.location().length() + 1));
         metadata = path.startsWith(".hoodie/")
@@ -39,8 +37,7 @@ final class HudiFileInspection extends FileInspection {
         boolean live = metadata && file.version() == null && file.kind() != UnreferencedFile.Kind.DISCARDED;
         // A consistent hashing index has a folder for each partition, which goes when its partition does.
         return live
-                ? InspectionVerdict.of(
-                        path.startsWith(".hoodie/.bucket_index/") && subjectMatcher.inPath(file.origin()))
+                ? InspectionVerdict.of(path.startsWith(".hoodie/.bucket_index/") && subjects.inPath(file.origin()))
                 : super.verdict();
     }
 
@@ -55,35 +52,27 @@ final class HudiFileInspection extends FileInspection {
     }
 
     @Override
-    protected ParquetColumns columnsOf(ParquetFile parquet) {
-        return ParquetColumns.byName(parquet);
-    }
-
-    @Override
-    protected boolean inOwnColumns(StoredColumns columns) {
-        return subjectMatcher.inKeyRange(columns.header()).findAny().isPresent();
-    }
-
-    @Override
-    protected Optional<InspectionVerdict> decodeOwn() {
+    protected Optional<InspectionVerdict> decode() {
         String location = file.location();
         if (metadata && path.startsWith(".hoodie/metadata/")) {
             AtomicBoolean found = new AtomicBoolean();
-            new IndexSearch(table, subjectMatcher)
+            new IndexSearch(table, subjects)
                     .search(new HudiClient(storage).at(location), location, file.size(), trace -> found.set(true));
             return decoded(found.get());
         }
         if (metadata) {
             return decoded(TimelineScrub.covers(location)
-                    && new TimelineScrub(table, subjectMatcher)
+                    && new TimelineScrub(table, subjects)
                             .masked(storage, location)
                             .isPresent());
         }
         if (!HudiFileNames.isLog(Locations.name(file.origin()))) {
-            return Optional.empty();
+            return asParquet(
+                    ParquetColumns::byName,
+                    columns -> subjects.inKeyRange(columns.header()).findAny().isPresent());
         }
-        HudiFileSearch.Scanned log = new HudiFileSearch(table, subjectMatcher)
-                .ofLog(new HudiClient(storage).at(location), location, file.size());
+        HudiFileSearch.Scanned log =
+                new HudiFileSearch(table, subjects).ofLog(new HudiClient(storage).at(location), location, file.size());
         boolean holds = log.scan().showsSomeone();
         return log.damaged() && !holds ? Optional.of(InspectionVerdict.UNDECODABLE) : decoded(holds);
     }

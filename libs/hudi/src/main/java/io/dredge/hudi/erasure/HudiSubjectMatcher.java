@@ -6,7 +6,6 @@ import static org.apache.hudi.avro.HoodieBloomFilterWriteSupport.HOODIE_MIN_RECO
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.LeafColumn;
 import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.tables.erasure.SubjectMatcher;
@@ -44,16 +43,15 @@ final class HudiSubjectMatcher extends SubjectMatcher {
     }
 
     private HudiSubjectMatcher(HudiTableState table, IdentitySearch search, TableSchema schema) {
-        super(search, typesIn(schema), Map.of());
+        super(
+                search,
+                () -> HudiLeafColumns.of(table),
+                column -> schema.byKey(column).map(TableColumn::typeName),
+                column -> Stream.of());
         this.table = table;
         this.schema = schema;
         keyFields = table.keyFields();
         partitionFields = table.partitionFields();
-    }
-
-    @Override
-    public List<LeafColumn> leafColumns() {
-        return HudiLeafColumns.of(table);
     }
 
     @Override
@@ -87,8 +85,8 @@ final class HudiSubjectMatcher extends SubjectMatcher {
         if (column.equals(HoodieRecord.PARTITION_PATH_METADATA_FIELD)) {
             return inPartition(value);
         }
-        IdentityMatcher matcher = matchers().get(HudiLeafColumns.id(column));
-        return matcher == null ? NONE : matcher.ofText(value);
+        String id = HudiLeafColumns.id(column);
+        return ofValue(id, parse(id, value));
     }
 
     /** Likewise for a bound in the metadata table, which may have a decimal as its digits without their scale. */
@@ -125,7 +123,7 @@ final class HudiSubjectMatcher extends SubjectMatcher {
     int inPartition(String partition) {
         String[] names = partition.split("/", -1);
         return IntStream.range(0, names.length)
-                .map(level -> inFolder(level, names[level]))
+                .map(level -> inFolder(names, level))
                 .max()
                 .orElse(NONE);
     }
@@ -143,7 +141,7 @@ final class HudiSubjectMatcher extends SubjectMatcher {
         int start = startOfPartition(path);
         String[] names = path.substring(start).split("/", -1);
         for (int level = 0; level < names.length; level++) {
-            if (inFolder(level, names[level]) != NONE) {
+            if (inFolder(names, level) != NONE) {
                 names[level] = standIn.apply(names[level]);
             }
         }
@@ -156,12 +154,21 @@ final class HudiSubjectMatcher extends SubjectMatcher {
         return at < 0 ? 0 : at + home.length();
     }
 
-    private int inFolder(int level, String name) {
-        if (level >= partitionFields.size()) {
-            return NONE;
+    /**
+     * A value such as the date {@code 2027/01/05} takes up several levels, so in Hive's layout a folder's name says whose
+     * value it has. In the other layout only its level does.
+     */
+    private int inFolder(String[] names, int level) {
+        for (String field : partitionFields) {
+            if (names[level].startsWith(field + "=")) {
+                return inFolder(field, names[level].substring(field.length() + 1));
+            }
         }
-        String field = partitionFields.get(level);
-        String value = name.startsWith(field + "=") ? name.substring(field.length() + 1) : name;
+        boolean byLevel = level < partitionFields.size() && !names[0].startsWith(partitionFields.get(0) + "=");
+        return byLevel ? inFolder(partitionFields.get(level), names[level]) : NONE;
+    }
+
+    private int inFolder(String field, String value) {
         return Math.max(inColumn(field, value), inColumn(field, PartitionPathEncodeUtils.unescapePathName(value)));
     }
 }

@@ -15,6 +15,7 @@ import io.dredge.hudi.state.ReadableVersions.Span;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.tables.erasure.FileScan;
 import io.dredge.tables.erasure.GroupedSearch;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +24,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Searches a table's slices, and then its metadata table and timeline. A slice's files are scanned together. */
 final class HudiTableSearch extends GroupedSearch<Span> {
@@ -54,17 +54,18 @@ final class HudiTableSearch extends GroupedSearch<Span> {
     /** Searches the files in scope of the chosen spans, and no metadata. */
     SearchResultCollector among(Predicate<Span> chosen) {
         SearchResultCollector results = new SearchResultCollector();
-        scan(inScope().filter(chosen).toList(), results);
+        scan(inScope().stream().filter(chosen).toList(), results);
         return results;
     }
 
     @Override
-    protected SearchResult.Coverage list(Listing listing) {
-        inScope()
-                .forEach(span -> listing.add(
-                        span, span.slice().bytes(), span.slice().parts().size()));
-        return listing.of(
-                table.fingerprint(), mark(), List.copyOf(table.versions().ids()));
+    protected SearchResult.Coverage list(List<Entry<Span>> toScan, SearchResultCollector ruledOut) {
+        for (Span span : inScope()) {
+            HudiFileSlice slice = span.slice();
+            toScan.add(new Entry<>(span, slice.bytes(), slice.parts().size()));
+        }
+        return new SearchResult.Coverage(
+                table.fingerprint(), mark(), List.copyOf(table.versions().ids()), 0);
     }
 
     @Override
@@ -148,20 +149,20 @@ final class HudiTableSearch extends GroupedSearch<Span> {
     }
 
     /** Each span with only its files that are in scope. */
-    private Stream<Span> inScope() {
-        return table.versions().spans().stream()
-                .map(span -> new Span(inScope(span.slice()), span.until()))
-                .filter(span -> !span.slice().parts().isEmpty());
-    }
-
-    private HudiFileSlice inScope(HudiFileSlice slice) {
-        HudiFileSlice.Part base = slice.base();
-        return new HudiFileSlice(
-                slice.partition(),
-                slice.fileId(),
-                slice.instant(),
-                base != null && isInScope(base) ? base : null,
-                slice.logs().stream().filter(this::isInScope).toList());
+    private List<Span> inScope() {
+        List<Span> spans = new ArrayList<>();
+        for (Span span : table.versions().spans()) {
+            HudiFileSlice slice = span.slice();
+            HudiFileSlice.Part base = slice.base() != null && isInScope(slice.base()) ? slice.base() : null;
+            List<HudiFileSlice.Part> logs =
+                    slice.logs().stream().filter(this::isInScope).toList();
+            if (base != null || !logs.isEmpty()) {
+                spans.add(new Span(
+                        new HudiFileSlice(slice.partition(), slice.fileId(), slice.instant(), base, logs),
+                        span.until()));
+            }
+        }
+        return spans;
     }
 
     private boolean isInScope(HudiFileSlice.Part part) {

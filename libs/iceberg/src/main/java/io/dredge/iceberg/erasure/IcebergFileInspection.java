@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.TableMetadata;
@@ -24,16 +23,14 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.Type;
 
 /** Knows Iceberg's metadata files, manifests and Puffin files, and data files in Avro and ORC. */
-final class IcebergFileInspection extends FileInspection {
+final class IcebergFileInspection extends FileInspection<IcebergSubjectMatcher> {
     private static final String PATH_COLUMN = Integer.toString(MetadataColumns.DELETE_FILE_PATH.fieldId());
 
     private final ErasureContext erasure;
-    private final IcebergSubjectMatcher subjectMatcher;
 
     IcebergFileInspection(ErasureContext erasure, UnreferencedFile file) {
         super(erasure.subjectMatcher(), erasure.storage(), file);
         this.erasure = erasure;
-        subjectMatcher = erasure.subjectMatcher();
     }
 
     @Override
@@ -42,45 +39,42 @@ final class IcebergFileInspection extends FileInspection {
     }
 
     /** In a file without field ids, the position of a column says nothing, as any tool may have written it. */
-    @Override
-    protected ParquetColumns columnsOf(ParquetFile parquet) {
+    private ParquetColumns columnsOf(ParquetFile parquet) {
         TableMetadata table = erasure.metadata();
         boolean numbered = ParquetSchemaUtil.hasIds(parquet.schema())
                 || table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
         return new ParquetColumns(
-                parquet, numbered ? reading(() -> IcebergParquetFile.leavesById(table, parquet.schema())) : Map.of());
+                parquet, numbered ? IcebergParquetFile.leavesById(table, parquet.schema()) : Map.of());
     }
 
     @Override
-    protected Optional<InspectionVerdict> decodeOwn() {
-        if (file.origin().matches("(?s).*\\.metadata\\.json(\\.gz)?")) {
-            return decoded(new MetadataSearch(erasure).inFile(storage, file.location()));
-        } else if (startsWith("ORC")) {
-            return decoded(reading(() -> inRows(FileFormat.ORC)));
-        } else if (startsWith("Obj\1")) {
-            return decoded(reading(this::inAvro));
-        }
-        return startsWith("PFA1") ? decoded(reading(this::inPuffin)) : Optional.empty();
-    }
-
-    private <T> T reading(Supplier<T> read) {
-        return RowFiles.reading(file.location(), read::get);
+    protected Optional<InspectionVerdict> decode() {
+        return RowFiles.reading(file.location(), () -> {
+            if (file.origin().matches("(?s).*\\.metadata\\.json(\\.gz)?")) {
+                return decoded(new MetadataSearch(erasure).inFile(storage, file.location()));
+            } else if (startsWith("ORC")) {
+                return decoded(inRows(FileFormat.ORC));
+            } else if (startsWith("Obj\1")) {
+                return decoded(inAvro());
+            }
+            return startsWith("PFA1") ? decoded(inPuffin()) : asParquet(this::columnsOf, this::inOwnColumns);
+        });
     }
 
     private boolean inAvro() {
         AvroHeader header = AvroHeader.read(storage, file.location());
-        if (subjectMatcher.inHeader(header.metadata())) {
+        if (subjects.inHeader(header.metadata())) {
             return true;
         }
         return header.isManifest() || header.isManifestList()
-                ? new ManifestInventory(storage, subjectMatcher).showsSomeone(file.location(), header)
+                ? new ManifestInventory(storage, subjects).showsSomeone(file.location(), header)
                 : inRows(FileFormat.AVRO);
     }
 
     private boolean inPuffin() {
         PuffinFooter footer = PuffinFooter.read(storage, file.location(), file.size());
-        return footer.refersTo(subjectMatcher.mentions())
-                || footer.sketchesAny(subjectMatcher.columns().keySet());
+        return footer.refersTo(subjects.mentions())
+                || footer.sketchesAny(subjects.matchers().keySet());
     }
 
     private boolean inRows(FileFormat format) {
@@ -97,13 +91,12 @@ final class IcebergFileInspection extends FileInspection {
     }
 
     /** The paths in position deletes, and the partitions in partition statistics. */
-    @Override
-    protected boolean inOwnColumns(StoredColumns columns) {
+    private boolean inOwnColumns(StoredColumns columns) {
         AtomicBoolean found = new AtomicBoolean(Locations.name(file.origin()).startsWith("partition-stats")
                 && new MetadataSearch(erasure).inPartitions(columns));
         String[] last = {""};
         columns.forEachValue(PATH_COLUMN, row -> !found.get(), (path, row) -> {
-            found.set(!path.equals(last[0]) && subjectMatcher.inPath(path));
+            found.set(!path.equals(last[0]) && subjects.inPath(path));
             last[0] = path;
         });
         return found.get();

@@ -112,7 +112,7 @@ record IcebergFileSearch(ErasureContext erasure, IcebergReferencedFile file, boo
             return false;
         }
         if (file.vector() != null
-                && (thorough || !subjectMatcher.partitionings().isEmpty())) {
+                && (thorough || !subjectMatcher.partitionMatchers().isEmpty())) {
             return PuffinFooter.read(erasure.storage(), file.location(), file.size())
                     .refersTo(subjectMatcher.mentions());
         }

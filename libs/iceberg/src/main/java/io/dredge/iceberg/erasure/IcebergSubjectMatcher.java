@@ -1,22 +1,21 @@
 package io.dredge.iceberg.erasure;
 
 import static io.dredge.core.erasure.IdentityMatcher.NONE;
+import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchingType;
 import io.dredge.tables.erasure.SubjectMatcher;
 import io.dredge.tables.filter.ValueRange;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -40,19 +39,21 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
         POSSIBLE
     }
 
+    /** The width of a partition field that copies its column. */
+    private static final int WHOLE = Integer.MAX_VALUE;
+
     /**
-     * A partition field whose value can be an identifier.
+     * A partition field that shows all or part of an identity column's value.
      *
      * @param width a value this long may have been cut, and says nothing
      */
-    record Partitioning(int column, IdentityMatcher matcher, int width) {}
+    private record Partitioning(int column, int width) {}
 
     private final TableMetadata metadata;
-    private final Map<Integer, IdentityMatcher> columns = new HashMap<>();
     private final Map<Integer, NestedField> fields;
+    private final Map<Integer, IdentityMatcher> columns = new HashMap<>();
     private final Map<Integer, Partitioning> partitionings = new HashMap<>();
-    private final Map<Integer, Integer> copiedColumns = new HashMap<>();
-    private final Set<Integer> derived = new HashSet<>();
+    private final Map<Integer, IdentityMatcher> partitionMatchers = new HashMap<>();
 
     IcebergSubjectMatcher(IdentitySearch search, TableMetadata metadata) {
         this(search, metadata, identityFields(search, metadata));
@@ -61,14 +62,16 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
     private IcebergSubjectMatcher(IdentitySearch search, TableMetadata metadata, Map<Integer, NestedField> fields) {
         super(
                 search,
-                column -> MatchingType.named(Optional.ofNullable(fields.get(Integer.valueOf(column)))
-                        .map(field -> field.type().toString())
-                        .orElse("string")),
-                folders(search.matchers().keySet(), metadata));
+                () -> IcebergLeafColumns.of(metadata),
+                column -> Optional.ofNullable(fields.get(Integer.valueOf(column)))
+                        .map(field -> field.type().toString()),
+                column -> partitionFields(metadata)
+                        .filter(field -> field.transform().isIdentity() && field.sourceId() == Integer.parseInt(column))
+                        .map(PartitionField::name));
         this.metadata = metadata;
         this.fields = fields;
-        search.matchers().forEach((id, matcher) -> columns.put(Integer.valueOf(id), matcher));
-        metadata.specs().forEach(spec -> spec.fields().forEach(this::addPartitioning));
+        matchers().forEach((id, matcher) -> columns.put(Integer.valueOf(id), matcher));
+        partitionFields(metadata).forEach(this::addPartitioning);
     }
 
     private static Map<Integer, NestedField> identityFields(IdentitySearch search, TableMetadata metadata) {
@@ -81,13 +84,8 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
         return fields;
     }
 
-    private static Map<String, String> folders(Set<String> searched, TableMetadata metadata) {
-        Map<String, String> folders = new HashMap<>();
-        metadata.specs().stream()
-                .flatMap(spec -> spec.fields().stream())
-                .filter(field -> field.transform().isIdentity() && searched.contains(String.valueOf(field.sourceId())))
-                .forEach(field -> folders.put(field.name(), String.valueOf(field.sourceId())));
-        return folders;
+    private static Stream<PartitionField> partitionFields(TableMetadata metadata) {
+        return metadata.specs().stream().flatMap(spec -> spec.fields().stream());
     }
 
     private void addPartitioning(PartitionField field) {
@@ -97,20 +95,12 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
         if (source == null || !(copies || truncate.matches())) {
             return;
         }
-        derived.add(field.fieldId());
-        if (copies) {
-            copiedColumns.put(field.fieldId(), field.sourceId());
-        }
+        int width = copies ? WHOLE : Integer.parseInt(truncate.group(1));
+        partitionings.put(field.fieldId(), new Partitioning(field.sourceId(), width));
         IdentityMatcher matcher = columns.get(field.sourceId());
         if (matcher != null && (copies || source.type().typeId() == Type.TypeID.STRING)) {
-            int width = copies ? Integer.MAX_VALUE : Integer.parseInt(truncate.group(1));
-            partitionings.put(field.fieldId(), new Partitioning(field.sourceId(), matcher, width));
+            partitionMatchers.put(field.fieldId(), matcher);
         }
-    }
-
-    @Override
-    public List<LeafColumn> leafColumns() {
-        return IcebergLeafColumns.of(metadata);
     }
 
     /** A header repeats the table's schema, whose defaults can be identifiers. */
@@ -126,27 +116,23 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
         return clean;
     }
 
-    Map<Integer, IdentityMatcher> columns() {
-        return columns;
-    }
-
-    /** By the id of the partition field. */
-    Map<Integer, Partitioning> partitionings() {
-        return partitionings;
+    /** What to look for in each partition field whose value can be a wanted identifier, by the field's id. */
+    Map<Integer, IdentityMatcher> partitionMatchers() {
+        return partitionMatchers;
     }
 
     /** Whether a partition field shows all or part of any identity column's value. */
     boolean showsIdentity(int partitionField) {
-        return derived.contains(partitionField);
+        return partitionings.containsKey(partitionField);
     }
 
     /** The identity columns that a partition fixes, which its files need not store. Null is given as a blank. */
     Map<Integer, String> constants(Map<Integer, @Nullable Object> partition) {
         Map<Integer, String> constants = new HashMap<>();
-        copiedColumns.forEach((field, column) -> {
-            if (partition.containsKey(field)) {
+        partitionings.forEach((field, source) -> {
+            if (source.width() == WHOLE && partition.containsKey(field)) {
                 Object value = partition.get(field);
-                constants.put(column, value == null ? "" : MatchingType.print(value));
+                constants.put(source.column(), value == null ? "" : MatchingType.print(value));
             }
         });
         return Map.copyOf(constants);
@@ -154,7 +140,7 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
 
     /** The identity that every row of a partition belongs to, if there is one. */
     int ownerOf(Map<Integer, @Nullable Object> partition) {
-        return partitionings.keySet().stream()
+        return partitionMatchers.keySet().stream()
                 .mapToInt(field -> inPartitionValue(field, partition.get(field)))
                 .max()
                 .orElse(NONE);
@@ -166,25 +152,24 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
             return false;
         }
         PartitionField field = spec.fields().get(position);
-        return partitionings.containsKey(field.fieldId())
+        return partitionMatchers.containsKey(field.fieldId())
                 && inPartitionValue(field.fieldId(), decode(field.sourceId(), bound)) != NONE;
     }
 
     boolean isInBound(int column, ByteBuffer bound, Bounds doubt) {
         IdentityMatcher matcher = columns.get(column);
-        Object value = matcher == null ? null : decode(column, bound);
-        if (matcher == null || value == null) {
+        if (matcher == null) {
             return false;
         }
-        if (value instanceof CharSequence cut && doubt != Bounds.EXACT) {
-            boolean usual = cut.codePoints().count() == DEFAULT_BOUND_LENGTH;
-            if (doubt == Bounds.POSSIBLE
-                    ? matcher.hasDigests() || matcher.mayBeCutFrom(cut.toString())
-                    : usual && matcher.mayBeCutFrom(cut.toString())) {
-                return true;
-            }
-        }
-        return matcher.ofValue(value) != NONE;
+        Object value = decode(column, bound);
+        boolean cutShort = value instanceof CharSequence text
+                && switch (doubt) {
+                    case EXACT -> false;
+                    case LIKELY ->
+                        text.codePoints().count() == DEFAULT_BOUND_LENGTH && matcher.mayBeCutFrom(text.toString());
+                    case POSSIBLE -> matcher.hasDigests() || matcher.mayBeCutFrom(text.toString());
+                };
+        return cutShort || matcher.ofValue(value) != NONE;
     }
 
     boolean mayLieWithin(Map<Integer, ByteBuffer> lower, Map<Integer, ByteBuffer> upper) {
@@ -211,12 +196,13 @@ final class IcebergSubjectMatcher extends SubjectMatcher {
     }
 
     private int inPartitionValue(int field, @Nullable Object value) {
-        Partitioning partitioning = partitionings.get(field);
-        return partitioning == null
+        IdentityMatcher matcher = partitionMatchers.get(field);
+        return matcher == null
                         || value == null
-                        || MatchingType.print(value).codePoints().count() >= partitioning.width()
+                        || MatchingType.print(value).codePoints().count()
+                                >= requireNonNull(partitionings.get(field)).width()
                 ? NONE
-                : partitioning.matcher().ofValue(value);
+                : matcher.ofValue(value);
     }
 
     private @Nullable Object decode(int column, @Nullable ByteBuffer bound) {

@@ -12,11 +12,11 @@ import io.dredge.tables.erasure.GroupedSearch;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
     }
 
     @Override
-    protected SearchResult.Coverage list(Listing listing) {
+    protected SearchResult.Coverage list(List<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
         TableMetadata metadata = erasure.metadata();
         HistoryPosition mark = new HistoryPosition(scope.mark(), metadata);
         BiPredicate<Long, Long> inScope = (id, sequence) -> scope.coversAllFiles() || mark.precedes(id, sequence);
@@ -55,22 +55,19 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
         List<IcebergReferencedFile> files = view.files().stream()
                 .filter(file -> inScope.test(file.addedBy(), file.sequence()))
                 .toList();
-        List<Planned> distinct = planned(view, files);
-        IntStream.range(distinct.size(), files.size()).forEach(vector -> listing.ruleOut(0, false));
-        for (Planned planned : distinct) {
+        for (Planned planned : planned(view, files)) {
             IcebergReferencedFile file = planned.file();
             if (searchOf(file).isRuledOut()) {
-                listing.ruleOut(file.isData() ? file.rows() : 0, planned.current());
+                ruledOut.count(file.isData() ? file.rows() : 0, planned.current(), Map.of());
             } else {
-                listing.add(planned, file.size(), 1);
+                toScan.add(new Entry<>(planned, file.size(), 1));
             }
         }
-        return listing.of(
-                metadata.metadataFileLocation(),
-                HistoryPosition.of(metadata),
-                metadata.snapshots().stream()
-                        .map(snapshot -> Long.toString(snapshot.snapshotId()))
-                        .toList());
+        List<String> versions = metadata.snapshots().stream()
+                .map(snapshot -> Long.toString(snapshot.snapshotId()))
+                .toList();
+        return new SearchResult.Coverage(
+                metadata.metadataFileLocation(), HistoryPosition.of(metadata), versions, files.size() - toScan.size());
     }
 
     @Override

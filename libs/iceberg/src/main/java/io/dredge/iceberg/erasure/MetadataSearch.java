@@ -1,6 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.erasure.MentionFinder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.files.RowFiles;
@@ -40,11 +41,10 @@ record MetadataSearch(ErasureContext erasure) {
 
     /** The properties, or entries of a summary, that name someone. */
     List<String> keysIn(Map<String, String> entries) {
+        MentionFinder mentions = erasure.subjectMatcher().mentions();
         return entries.entrySet().stream()
-                .filter(entry -> erasure.subjectMatcher().mentions().in(entry.getValue())
-                        || erasure.subjectMatcher()
-                                .mentions()
-                                .in(entry.getKey().replace(SnapshotSummary.CHANGED_PARTITION_PREFIX, "")))
+                .filter(entry -> mentions.in(entry.getValue())
+                        || mentions.in(entry.getKey().replace(SnapshotSummary.CHANGED_PARTITION_PREFIX, "")))
                 .map(Map.Entry::getKey)
                 .toList();
     }
@@ -72,7 +72,7 @@ record MetadataSearch(ErasureContext erasure) {
     }
 
     boolean inPartitionStatistics(TableMetadata metadata) {
-        return !erasure.subjectMatcher().partitionings().isEmpty()
+        return !erasure.subjectMatcher().partitionMatchers().isEmpty()
                 && metadata.partitionStatisticsFiles().stream()
                         .anyMatch(file -> inPartitions(erasure.open(
                                 file.path(), FileFormat.fromFileName(file.path()), file.fileSizeInBytes())));
@@ -81,9 +81,8 @@ record MetadataSearch(ErasureContext erasure) {
     boolean inPartitions(StoredColumns statistics) {
         FileMatches matches = new FileMatches();
         erasure.subjectMatcher()
-                .partitionings()
-                .forEach((field, partitioning) ->
-                        statistics.find(field.toString(), partitioning.matcher(), true, matches));
+                .partitionMatchers()
+                .forEach((field, matcher) -> statistics.find(field.toString(), matcher, true, matches));
         return !matches.isEmpty();
     }
 }

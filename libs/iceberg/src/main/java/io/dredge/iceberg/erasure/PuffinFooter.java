@@ -6,7 +6,6 @@ import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.puffin.BlobMetadata;
@@ -34,7 +33,9 @@ record PuffinFooter(List<BlobMetadata> blobs) {
     }
 
     /** A sketch keeps hashes of its column's values as they were spelled, so it cannot be searched. */
-    boolean sketchesAny(Set<Integer> columns) {
-        return blobs.stream().anyMatch(blob -> !Collections.disjoint(blob.inputFields(), columns));
+    boolean sketchesAny(Set<String> columns) {
+        return blobs.stream()
+                .flatMap(blob -> blob.inputFields().stream())
+                .anyMatch(id -> columns.contains(id.toString()));
     }
 }

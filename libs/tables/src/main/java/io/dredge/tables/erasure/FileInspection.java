@@ -8,37 +8,30 @@ import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.LocalChecksums;
 import io.dredge.storage.Storage;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Decodes one file that a table does not name. A format adds the kinds of file that only it can read. */
-public abstract class FileInspection {
+public abstract class FileInspection<M extends SubjectMatcher> {
+    protected final M subjects;
     protected final UnreferencedFile file;
     /** Reads the file's own version, if it is an old one. */
     protected final Storage storage;
 
     private final UnreferencedContent content;
-    private final SubjectMatcher subjects;
 
-    protected FileInspection(SubjectMatcher subjects, Storage all, UnreferencedFile file) {
+    protected FileInspection(M subjects, Storage all, UnreferencedFile file) {
         this.subjects = subjects;
         this.file = file;
         content = new UnreferencedContent(all, file);
         storage = content.storage();
     }
 
-    /** Decodes the file, if it is of a kind that only the format knows. */
-    protected abstract Optional<InspectionVerdict> decodeOwn();
-
-    /** Says where a Parquet file has the table's columns. */
-    protected abstract ParquetColumns columnsOf(ParquetFile parquet);
+    /** Decodes the file. The verdict is empty for a file of no known kind, which is then searched as text. */
+    protected abstract Optional<InspectionVerdict> decode();
 
     /** Whether the file's name shows that it holds no value which the search of the table has not seen. */
     protected boolean isHarmless() {
-        return false;
-    }
-
-    /** Whether a data file shows someone outside the table's columns, in a way that only the format knows. */
-    protected boolean inOwnColumns(StoredColumns columns) {
         return false;
     }
 
@@ -59,7 +52,7 @@ public abstract class FileInspection {
                         && LocalChecksums.isChecksum(content.magic().getBytes(ISO_8859_1)))) {
             return InspectionVerdict.CLEAN;
         }
-        return content.decode(() -> decodeOwn().orElseGet(this::decode), inText(true));
+        return content.decode(() -> decode().orElseGet(() -> content.searchText(inText(false))), inText(true));
     }
 
     protected final boolean startsWith(String magic) {
@@ -70,18 +63,25 @@ public abstract class FileInspection {
         return new UnreferencedFileSearch(subjects.search(), subjects.leafColumns());
     }
 
-    protected static Optional<InspectionVerdict> decoded(boolean holdsSomeone) {
-        return Optional.of(InspectionVerdict.of(holdsSomeone));
+    /**
+     * Decodes the file if it is Parquet, which any tool may have written.
+     *
+     * @param columns says where it has the table's columns
+     * @param inOwnColumns whether it shows someone outside them, in a way that only the format knows
+     */
+    protected final Optional<InspectionVerdict> asParquet(
+            Function<ParquetFile, ParquetColumns> columns, Predicate<StoredColumns> inOwnColumns) {
+
+        if (!startsWith("PAR1")) {
+            return Optional.empty();
+        }
+        ParquetColumns parquet = columns.apply(content.asParquet());
+        return decoded(
+                anyColumn().findsSomeone(parquet) || subjects.inHeader(parquet.header()) || inOwnColumns.test(parquet));
     }
 
-    /** Decodes what any tool may have written. */
-    private InspectionVerdict decode() {
-        if (!startsWith("PAR1")) {
-            return content.searchText(inText(false));
-        }
-        ParquetColumns parquet = columnsOf(content.asParquet());
-        return InspectionVerdict.of(
-                anyColumn().findsSomeone(parquet) || subjects.inHeader(parquet.header()) || inOwnColumns(parquet));
+    protected static Optional<InspectionVerdict> decoded(boolean holdsSomeone) {
+        return Optional.of(InspectionVerdict.of(holdsSomeone));
     }
 
     private Predicate<String> inText(boolean damaged) {

@@ -17,7 +17,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -39,7 +38,8 @@ public abstract class GroupedSearch<F> implements TableSearch {
     /** A larger table gets larger groups, since a job stores and tracks each one. */
     private static final int MOST_GROUPS = 1000;
 
-    private record Entry<F>(F file, long bytes, int count) {
+    /** @param count how many files the record stands for, which must be scanned together */
+    public record Entry<F>(F file, long bytes, int count) {
         long weight() {
             return Math.max(bytes, count * LEAST_FILE_WEIGHT);
         }
@@ -51,8 +51,13 @@ public abstract class GroupedSearch<F> implements TableSearch {
         this.type = type;
     }
 
-    /** Gives the listing every file in scope, and says which state of the table they are of. */
-    protected abstract SearchResult.Coverage list(Listing listing);
+    /**
+     * Lists the files in scope, and says which state of the table they are of.
+     *
+     * @param ruledOut counts the rows of the files that need not be opened, as the metadata shows that they hold nobody.
+     *     The coverage counts only those files.
+     */
+    protected abstract SearchResult.Coverage list(List<Entry<F>> toScan, SearchResultCollector ruledOut);
 
     /** Returns how many files it searched. It fails if one is gone, unless no reader of the table can miss that. */
     protected abstract long scan(List<F> files, SearchResultCollector results);
@@ -62,9 +67,9 @@ public abstract class GroupedSearch<F> implements TableSearch {
 
     @Override
     public final SearchPlan plan(long groupBytes) {
-        Listing listing = new Listing();
-        SearchResult.Coverage coverage = list(listing);
-        List<Entry<F>> entries = listing.entries;
+        List<Entry<F>> entries = new ArrayList<>();
+        SearchResultCollector ruledOut = new SearchResultCollector();
+        SearchResult.Coverage coverage = list(entries, ruledOut);
         long full =
                 Math.max(groupBytes, entries.stream().mapToLong(Entry::weight).sum() / MOST_GROUPS + 1);
         List<SearchPlan.Group> groups = new ArrayList<>();
@@ -74,8 +79,7 @@ public abstract class GroupedSearch<F> implements TableSearch {
             }
             groups.add(pack(groups.size(), entries.subList(start, end)));
         }
-        return new SearchPlan(
-                new SearchPlan.Summary(coverage, groups.size(), listing.currentRows, listing.storedRows), groups);
+        return new SearchPlan(new SearchPlan.Summary(coverage, groups.size(), ruledOut.ofGroup(-1, 0)), groups);
     }
 
     @Override
@@ -94,8 +98,7 @@ public abstract class GroupedSearch<F> implements TableSearch {
                     "A search of " + plan.groups() + " groups of files lacks one result for each: it has " + scanned);
         }
         SearchResultCollector results = new SearchResultCollector();
-        results.count(plan.currentRows(), true, Map.of());
-        results.count(plan.storedRows() - plan.currentRows(), false, Map.of());
+        results.addAll(plan.ruledOut());
         parts.forEach(results::addAll);
         SearchResult.Coverage listed = plan.coverage();
         long files = listed.files()
@@ -128,31 +131,6 @@ public abstract class GroupedSearch<F> implements TableSearch {
             return files.readAll();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Takes the files of a plan. */
-    protected final class Listing {
-        private final List<Entry<F>> entries = new ArrayList<>();
-        private long ruledOut;
-        private long currentRows;
-        private long storedRows;
-
-        /** @param count how many files the record stands for, which must be scanned together */
-        public void add(F file, long bytes, int count) {
-            entries.add(new Entry<>(file, bytes, count));
-        }
-
-        /** Counts a file that need not be opened, as the metadata shows that it holds nobody. */
-        public void ruleOut(long rows, boolean current) {
-            ruledOut++;
-            storedRows += rows;
-            currentRows += current ? rows : 0;
-        }
-
-        /** Ends the listing. */
-        public SearchResult.Coverage of(String state, long mark, List<String> versions) {
-            return new SearchResult.Coverage(state, mark, versions, ruledOut);
         }
     }
 }

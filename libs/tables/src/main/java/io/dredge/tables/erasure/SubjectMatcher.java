@@ -6,43 +6,50 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchingType;
 import io.dredge.core.erasure.MentionFinder;
 import io.dredge.tables.filter.ValueRange;
-import io.dredge.tables.schema.TableColumn;
-import io.dredge.tables.schema.TableSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the people of a search in one table. Each format adds the forms that its own metadata gives a value. */
 public abstract class SubjectMatcher {
     private final IdentitySearch search;
-    private final Function<String, MatchingType> types;
+    private final Map<String, MatchingType> types = new HashMap<>();
     private final Map<String, IdentityMatcher> matchers;
+    private final Supplier<List<LeafColumn>> leafColumns;
     private final MentionFinder mentions;
 
     /**
-     * @param types the type of a column, given its id
-     * @param folders the id of the column whose values each folder {@code name=value} shows, by that name
+     * @param typeName of a column, given its id, if the table still knows it
+     * @param folders the names under which folders of the form {@code name=value} show a column, given its id
      */
-    protected SubjectMatcher(IdentitySearch search, Function<String, MatchingType> types, Map<String, String> folders) {
+    protected SubjectMatcher(
+            IdentitySearch search,
+            Supplier<List<LeafColumn>> leafColumns,
+            Function<String, Optional<String>> typeName,
+            Function<String, Stream<String>> folders) {
         this.search = search;
-        this.types = types;
+        this.leafColumns = leafColumns;
         matchers = search.matchers();
-        // Paths, keys and logs have values as text, whatever their type.
-        matchers.replaceAll((column, matcher) -> matcher.rendering(types.apply(column)));
-        Map<String, IdentityMatcher> byFolder = new HashMap<>();
-        folders.forEach((name, column) -> byFolder.compute(name, (same, none) -> matchers.get(column)));
+        for (String column : search.declaration().identityColumns()) {
+            typeName.apply(column).ifPresent(name -> types.put(column, MatchingType.named(name)));
+        }
+        Map<String, Predicate<String>> byFolder = new HashMap<>();
+        for (String column : matchers.keySet()) {
+            folders.apply(column).forEach(name -> byFolder.merge(name, text -> isWanted(column, text), Predicate::or));
+        }
         mentions = new MentionFinder(search, byFolder);
     }
 
-    protected static Function<String, MatchingType> typesIn(TableSchema schema) {
-        return column -> MatchingType.named(
-                schema.byKey(column).map(TableColumn::typeName).orElse("string"));
-    }
-
     /** Every leaf that the table has had. */
-    public abstract List<LeafColumn> leafColumns();
+    public final List<LeafColumn> leafColumns() {
+        return leafColumns.get();
+    }
 
     public final IdentitySearch search() {
         return search;
@@ -57,9 +64,14 @@ public abstract class SubjectMatcher {
         return mentions;
     }
 
-    /** The value of a column that metadata has as this text. */
+    /** The value of a column that a path, a key or a log has as this text, whatever its type. */
     public final Object parse(String column, String text) {
-        return types.apply(column).parse(text);
+        return types.getOrDefault(column, MatchingType.TEXT).parse(text);
+    }
+
+    /** Whether such a text is someone's identifier. */
+    public final boolean isWanted(String column, String text) {
+        return ofValue(column, parse(column, text)) != IdentityMatcher.NONE;
     }
 
     /** The number of the identity that a column's value is, or {@link IdentityMatcher#NONE}. */

@@ -13,7 +13,6 @@ import io.dredge.storage.Storage;
 import io.dredge.storage.StoredVersion;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -73,31 +72,25 @@ public final class UnreferencedContent {
 
     /** A file that is not text is undecodable, unless it shows someone. */
     public InspectionVerdict searchText(Predicate<String> holdsSomeone) {
-        try (InputStream content = storage.open(file.location(), 0)) {
-            return searchText(content, holdsSomeone);
+        try (Reader reader = new BufferedReader(new InputStreamReader(storage.open(file.location(), 0), UTF_8))) {
+            StringBuilder piece = new StringBuilder();
+            boolean text = true;
+            for (int next = reader.read(); next >= 0; next = reader.read()) {
+                text &= next != MALFORMED && (next >= ' ' || Character.isWhitespace(next));
+                piece.append((char) next);
+                if (piece.length() >= (next == '\n' || next == ',' ? PIECE : LONGEST_LINE)) {
+                    if (holdsSomeone.test(piece.toString())) {
+                        return InspectionVerdict.HOLDS_SOMEONE;
+                    }
+                    piece.setLength(0);
+                }
+            }
+            if (holdsSomeone.test(piece.toString())) {
+                return InspectionVerdict.HOLDS_SOMEONE;
+            }
+            return text ? InspectionVerdict.CLEAN : InspectionVerdict.UNDECODABLE;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static InspectionVerdict searchText(InputStream content, Predicate<String> holdsSomeone)
-            throws IOException {
-        Reader reader = new BufferedReader(new InputStreamReader(content, UTF_8));
-        StringBuilder piece = new StringBuilder();
-        boolean text = true;
-        for (int next = reader.read(); next >= 0; next = reader.read()) {
-            text &= next != MALFORMED && (next >= ' ' || Character.isWhitespace(next));
-            piece.append((char) next);
-            if (piece.length() >= (next == '\n' || next == ',' ? PIECE : LONGEST_LINE)) {
-                if (holdsSomeone.test(piece.toString())) {
-                    return InspectionVerdict.HOLDS_SOMEONE;
-                }
-                piece.setLength(0);
-            }
-        }
-        if (holdsSomeone.test(piece.toString())) {
-            return InspectionVerdict.HOLDS_SOMEONE;
-        }
-        return text ? InspectionVerdict.CLEAN : InspectionVerdict.UNDECODABLE;
     }
 }

@@ -213,19 +213,20 @@ interface ErasureContract extends ContractFixture {
 
     @Test
     default void aFileWhoseFooterNamesThePersonHoldsThem() throws IOException {
-        table().append(people(5, 6));
-        Path live = table().dataFiles().get(0);
-        Path copy = live.resolveSibling("copy.parquet");
-        new RewriteEngine(dredge().storage())
-                .redact(new RedactionRequest(
-                        RewriteInput.of("file://" + live, Files.size(live)),
-                        List.of(),
-                        List.of(),
-                        "file://" + copy,
-                        Map.of("exported.for", SUBJECT.email())));
+        Path copy = copyWithFooter(Map.of("exported.for", SUBJECT.email()));
 
         assertThat(dredge().inspect(searchFor(SUBJECT), copy)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
         assertThat(dredge().inspect(searchFor(Person.of(6)), copy)).isEqualTo(InspectionVerdict.CLEAN);
+    }
+
+    @Test
+    default void anotherToolsFooterNeitherFailsAnInspectionNorShowsASmallId() throws IOException {
+        Path copy = copyWithFooter(Map.of("schema", "{\"tool-default\": 1}", "rows", "1", "folder", "out/month=1/"));
+        IdentitySearch first = new IdentitySearch(
+                new SubjectIdentities(Map.of(REQUEST, List.of(Identity.found("id", "1"))), same -> same),
+                new PrivacyDeclaration(Map.of("id", List.of(column("id"))), List.of(), List.of()));
+
+        assertThat(dredge().inspect(first, copy)).isNotEqualTo(InspectionVerdict.HOLDS_SOMEONE);
     }
 
     @Test
@@ -237,6 +238,16 @@ interface ErasureContract extends ContractFixture {
         assertThat(dredge().searchThoroughly(searchFor(SUBJECT)).holders()).isEmpty();
         assertThat(dredge().inspect(searchFor(SUBJECT), file)).isEqualTo(InspectionVerdict.HOLDS_SOMEONE);
         assertThat(dredge().isUncommittable(file)).isFalse();
+    }
+
+    private Path copyWithFooter(Map<String, String> pairs) throws IOException {
+        table().append(people(5, 6));
+        Path live = table().dataFiles().get(0);
+        Path copy = live.resolveSibling("copy.parquet");
+        RewriteInput input = RewriteInput.of("file://" + live, Files.size(live));
+        new RewriteEngine(dredge().storage())
+                .redact(new RedactionRequest(input, List.of(), List.of(), "file://" + copy, pairs));
+        return copy;
     }
 
     private void assertGone(Person person) {

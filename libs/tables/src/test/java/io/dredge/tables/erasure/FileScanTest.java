@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.IdentitySearch;
-import io.dredge.core.erasure.LeafColumn;
-import io.dredge.core.erasure.MatchingType;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.SubjectIdentities;
@@ -14,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FileScanTest {
@@ -28,14 +27,11 @@ class FileScanTest {
                     Map.of("email", List.of("emails"), "customer", List.of("id")),
                     List.of(new PrivacyDeclaration.Link("email", "emails", "customer", "id")),
                     List.of()));
-    private final SubjectMatcher subjects =
-            new SubjectMatcher(
-                    search, column -> column.equals("id") ? MatchingType.DOUBLE : MatchingType.TEXT, Map.of()) {
-                @Override
-                public List<LeafColumn> leafColumns() {
-                    return List.of();
-                }
-            };
+    private final SubjectMatcher subjects = new SubjectMatcher(
+            search,
+            List::of,
+            column -> Optional.of(column.equals("id") ? "double" : "string"),
+            column -> Stream.of()) {};
     private final DecodedRows rows = new DecodedRows(subjects, Set.of());
 
     @Test

@@ -34,10 +34,10 @@ class GroupedSearchTest {
         }
 
         @Override
-        protected SearchResult.Coverage list(Listing listing) {
-            locations.forEach(location -> listing.add(location, bytes, 1));
-            listing.ruleOut(5, false);
-            return listing.of("state", 7, List.of());
+        protected SearchResult.Coverage list(List<Entry<String>> toScan, SearchResultCollector ruledOut) {
+            locations.forEach(location -> toScan.add(new Entry<>(location, bytes, 1)));
+            ruledOut.count(5, false, Map.of());
+            return new SearchResult.Coverage("state", 7, List.of(), 1);
         }
 
         @Override
