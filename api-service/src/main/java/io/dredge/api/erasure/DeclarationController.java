@@ -46,7 +46,13 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/tables/{id}")
 @Tag(name = "Erasure")
 @Requires(Permission.ERASE)
-public class DeclarationController {
+record DeclarationController(
+        RequestedTableLoader tables,
+        DeclarationStore declarations,
+        LegalHolds holds,
+        AuditTrail audit,
+        TransactionTemplate transaction,
+        Clock clock) {
     private static final int LONGEST_REASON = 500;
 
     /**
@@ -65,28 +71,6 @@ public class DeclarationController {
     record Blanking(@Nullable List<String> columns) {}
 
     record HoldRequest(@Nullable String reason) {}
-
-    private final RequestedTableLoader tables;
-    private final DeclarationStore declarations;
-    private final LegalHolds holds;
-    private final AuditTrail audit;
-    private final TransactionTemplate transaction;
-    private final Clock clock;
-
-    DeclarationController(
-            RequestedTableLoader tables,
-            DeclarationStore declarations,
-            LegalHolds holds,
-            AuditTrail audit,
-            TransactionTemplate transaction,
-            Clock clock) {
-        this.tables = tables;
-        this.declarations = declarations;
-        this.holds = holds;
-        this.audit = audit;
-        this.transaction = transaction;
-        this.clock = clock;
-    }
 
     @Operation(summary = "A table's identity columns, links, blanking and legal holds")
     @GetMapping("/privacy")
@@ -174,19 +158,11 @@ public class DeclarationController {
                 PrivacyDeclaration current = declarations.lock(table.key());
                 if (!current.identities().isEmpty()) {
                     // If the table is declared again, its rows must still be blanked and not deleted.
-                    declarations.change(
-                            table.key(),
-                            new PrivacyDeclaration(
-                                    Map.of(),
-                                    List.of(),
-                                    current.blanked(),
-                                    DeclaredNames.NONE,
-                                    current.blankedNames()));
-                    audit.record(
-                            caller.name(),
-                            "identities.declared",
-                            id,
-                            Map.of("identities", Map.of(), "links", List.of()));
+                    PrivacyDeclaration onlyBlanking = new PrivacyDeclaration(
+                            Map.of(), List.of(), current.blanked(), DeclaredNames.NONE, current.blankedNames());
+                    declarations.change(table.key(), onlyBlanking);
+                    Map<String, ?> detail = Map.of("identities", Map.of(), "links", List.of());
+                    audit.record(caller.name(), "identities.declared", id, detail);
                 }
             }
         });
@@ -204,11 +180,8 @@ public class DeclarationController {
             }
             declarations.change(table.ref().key(), next);
             Privacy now = describe(table);
-            audit.record(
-                    caller.name(),
-                    "identities.declared",
-                    id,
-                    Map.of("identities", now.identities(), "links", now.links(), "blank", now.blank()));
+            Map<String, ?> detail = Map.of("identities", now.identities(), "links", now.links(), "blank", now.blank());
+            audit.record(caller.name(), "identities.declared", id, detail);
             return now;
         }));
     }

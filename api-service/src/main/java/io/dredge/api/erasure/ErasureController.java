@@ -2,9 +2,11 @@ package io.dredge.api.erasure;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.dredge.api.Page;
+import io.dredge.api.erasure.ErasureRequestService.Terms;
 import io.dredge.core.access.Caller;
 import io.dredge.core.access.Permission;
 import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.PhoneNumbers;
 import io.dredge.core.erasure.state.ErasureStatus;
 import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.error.DredgeException;
@@ -58,7 +60,12 @@ import tools.jackson.databind.JsonNode;
 @RequestMapping("/api/v1")
 @Tag(name = "Erasure")
 @Requires(Permission.ERASE)
-class ErasureController {
+record ErasureController(
+        ErasureRequestService erasures,
+        ErasureViews views,
+        DeclarationStore declarations,
+        SigningKeys keys,
+        Clock clock) {
     private static final Set<String> UPLOAD_PARAMETERS = Set.of("type", "immediate", "dryRun", "deadline");
 
     /**
@@ -82,26 +89,14 @@ class ErasureController {
     /** @param ignored the titles and columns that were not read as identities */
     record Uploaded(@JsonUnwrapped ErasureView erasure, List<String> ignored) {}
 
+    /**
+     * @param destroy ids from the request's {@code files}: their writers are dead, or they are not needed
+     * @param keep ids of files that are not the table's own, and stay with the person in them
+     */
+    record FileAnswer(
+            @Nullable List<String> destroy, @Nullable List<String> keep) {}
+
     record ReceiptKey(String fingerprint, String publicKey) {}
-
-    private final ErasureRequestService erasures;
-    private final ErasureViews views;
-    private final DeclarationStore declarations;
-    private final SigningKeys keys;
-    private final Clock clock;
-
-    ErasureController(
-            ErasureRequestService erasures,
-            ErasureViews views,
-            DeclarationStore declarations,
-            SigningKeys keys,
-            Clock clock) {
-        this.erasures = erasures;
-        this.views = views;
-        this.declarations = declarations;
-        this.keys = keys;
-        this.clock = clock;
-    }
 
     @Bean
     static RouteRule erasureUploads() {
@@ -116,8 +111,7 @@ class ErasureController {
         for (Subject subject : Objects.requireNonNullElse(request.identities(), List.<@Nullable Subject>of())) {
             identities.add(parse(identities.size() + 1, subject));
         }
-        ErasureRequestService.Terms terms = new ErasureRequestService.Terms(
-                ErasureSource.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
+        Terms terms = new Terms(ErasureSource.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
         UUID id = erasures.request(caller, identities, terms, stored -> {});
         return accepted(id, views.require(id));
     }
@@ -144,10 +138,10 @@ class ErasureController {
                     ErrorCode.INVALID_REQUEST,
                     "Unknown query parameter: choose from type, immediate, dryRun and deadline");
         }
-        ErasureRequestService.Terms terms =
-                new ErasureRequestService.Terms(ErasureSource.CSV, immediate, dryRun, deadline(deadline));
+        Terms terms = new Terms(ErasureSource.CSV, immediate, dryRun, deadline(deadline));
+        byte[] file = http.getInputStream().readAllBytes();
         IdentityCsv.Content content = IdentityCsv.read(
-                http.getInputStream().readAllBytes(),
+                file,
                 charset(contentType),
                 type,
                 declarations.types(),
@@ -176,6 +170,33 @@ class ErasureController {
         return views.require(id);
     }
 
+    @Operation(summary = "Go ahead with an erasure that may take other people's rows")
+    @PostMapping("/erasures/{id}/confirm")
+    ErasureView confirm(@RequestAttribute Caller caller, @PathVariable String id) {
+        erasures.confirm(caller, views.require(id).id());
+        return views.require(id);
+    }
+
+    @Operation(summary = "Destroy or keep files that an erasure waits for")
+    @PostMapping("/erasures/{id}/confirm-files")
+    ErasureView confirmFiles(@RequestAttribute Caller caller, @PathVariable String id, @RequestBody FileAnswer answer) {
+        List<String> destroy = Objects.requireNonNullElse(answer.destroy(), List.of());
+        List<String> keep = Objects.requireNonNullElse(answer.keep(), List.of());
+        if (destroy.isEmpty() && keep.isEmpty()) {
+            throw new DredgeException(
+                    ErrorCode.INVALID_REQUEST, "Give 'destroy' or 'keep', with ids from the erasure's 'files'");
+        }
+        erasures.answer(caller, views.require(id), destroy, keep);
+        return views.require(id);
+    }
+
+    @Operation(summary = "Go ahead with an erasure, without the linked identities that other people share")
+    @PostMapping("/erasures/{id}/skip-shared-links")
+    ErasureView skip(@RequestAttribute Caller caller, @PathVariable String id) {
+        erasures.skipSharedLinks(caller, views.require(id).id());
+        return views.require(id);
+    }
+
     @Operation(summary = "Erase the same people again, from a completed erasure's keyed hashes")
     @PostMapping("/erasures/{id}/repeat")
     @ResponseStatus(HttpStatus.ACCEPTED)
@@ -184,18 +205,15 @@ class ErasureController {
             @PathVariable String id,
             @RequestBody(required = false) @Nullable RepeatRequest body) {
         RepeatRequest request = body == null ? new RepeatRequest(false, false) : body;
-        UUID repeated = erasures.repeat(
-                caller,
-                views.require(id).id(),
-                new ErasureRequestService.Terms(ErasureSource.REPEAT, request.immediate(), request.dryRun(), null));
+        Terms terms = new Terms(ErasureSource.REPEAT, request.immediate(), request.dryRun(), null);
+        UUID repeated = erasures.repeat(caller, views.require(id).id(), terms);
         return accepted(repeated, views.require(repeated));
     }
 
     @Operation(summary = "A completed erasure's signed receipt")
     @GetMapping(path = "/erasures/{id}/receipt")
     ResponseEntity<String> receipt(@PathVariable String id) {
-        String receipt = erasures.requests()
-                .receipt(views.require(id).id())
+        String receipt = views.receipt(views.require(id).id())
                 .orElseThrow(() -> new DredgeException(
                         ErrorCode.WRONG_STATE, "Only a completed erasure has a receipt, and a dry run has none"));
         return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(receipt);
@@ -216,13 +234,8 @@ class ErasureController {
                 throw new DredgeException(
                         ErrorCode.INVALID_IDENTITY, "it needs a 'value' that is text or a whole number");
             }
-            return new NamedIdentity(
-                    place,
-                    Identity.parse(
-                            subject.type(),
-                            value.asString(),
-                            subject.format(),
-                            erasures.vault().phones()));
+            PhoneNumbers phones = erasures.vault().phones();
+            return new NamedIdentity(place, Identity.parse(subject.type(), value.asString(), subject.format(), phones));
         } catch (DredgeException e) {
             throw new DredgeException(
                     e.code(), ErasureSource.API.describe(place) + " is refused: " + e.getMessage(), e);

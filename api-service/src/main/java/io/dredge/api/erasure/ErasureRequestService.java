@@ -41,7 +41,6 @@ public record ErasureRequestService(
         TransactionTemplate transaction,
         DeclarationStore declarations,
         IdentityVault vault,
-
         AuditTrail audit,
         WorkNotifier announcer,
         ErasureProperties properties,
@@ -62,11 +61,9 @@ public record ErasureRequestService(
                 .collect(Collectors.groupingBy(named -> named.identity().type(), TreeMap::new, Collectors.counting()));
         Set<String> declared = declarations.types();
         for (NamedIdentity named : identities) {
-            if (!declared.contains(named.identity().type()) && terms.source() != ErasureSource.REPEAT) {
-                throw unknownType(
-                        terms.source().describe(named.place()) + " has the type '"
-                                + named.identity().type() + "'",
-                        declared);
+            String type = named.identity().type();
+            if (!declared.contains(type) && terms.source() != ErasureSource.REPEAT) {
+                throw unknownType(terms.source().describe(named.place()) + " has the type '" + type + "'", declared);
             }
         }
         Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
@@ -83,11 +80,9 @@ public record ErasureRequestService(
         transaction.executeWithoutResult(status -> {
             requests.add(id, stored, counts, identities);
             alongside.accept(id);
+            String action = terms.dryRun() ? "erasure.previewed" : "erasure.requested";
             audit.record(
-                    caller.name(),
-                    terms.dryRun() ? "erasure.previewed" : "erasure.requested",
-                    id.toString(),
-                    Map.of("identities", counts, "immediate", terms.immediate()));
+                    caller.name(), action, id.toString(), Map.of("identities", counts, "immediate", terms.immediate()));
         });
         announce(id);
         return id;
@@ -158,11 +153,8 @@ public record ErasureRequestService(
         }
         transaction.executeWithoutResult(status -> {
             requests.answerFiles(request.id(), destroy, keep);
-            audit.record(
-                    caller.name(),
-                    "erasure.files-confirmed",
-                    request.id().toString(),
-                    Map.of("destroy", destroy, "keep", keep));
+            Map<String, ?> detail = Map.of("destroy", destroy, "keep", keep);
+            audit.record(caller.name(), "erasure.files-confirmed", request.id().toString(), detail);
         });
         announce(request.id());
     }

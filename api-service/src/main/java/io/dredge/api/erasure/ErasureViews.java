@@ -32,26 +32,12 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads requests, with their tables' progress as of the same moment. */
 @Component
-public class ErasureViews {
-    private final ErasureRequestStore requests;
-    private final ErasureBatchStore batches;
-    private final ErasureWatchStore watch;
-    private final Clock clock;
-    private final TransactionTemplate snapshot;
-
-    ErasureViews(
-            ErasureRequestStore requests,
-            ErasureBatchStore batches,
-            ErasureWatchStore watch,
-            Clock clock,
-            PlatformTransactionManager transactions) {
-        this.requests = requests;
-        this.batches = batches;
-        this.watch = watch;
-        this.clock = clock;
-        snapshot = new TransactionTemplate(transactions);
-        snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
-    }
+public record ErasureViews(
+        ErasureRequestStore requests,
+        ErasureBatchStore batches,
+        ErasureWatchStore watch,
+        Clock clock,
+        PlatformTransactionManager transactions) {
 
     public ErasureView require(String id) {
         if (!id.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
@@ -77,6 +63,8 @@ public class ErasureViews {
     }
 
     private List<ErasureView> read(Supplier<List<ErasureRequest>> query, boolean withTables) {
+        TransactionTemplate snapshot = new TransactionTemplate(transactions);
+        snapshot.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
         Map<UUID, List<BatchTable>> byBatch = new HashMap<>();
         return Objects.requireNonNull(snapshot.execute(status -> query.get().stream()
                 .map(request -> view(request, tablesOf(request, byBatch), withTables))

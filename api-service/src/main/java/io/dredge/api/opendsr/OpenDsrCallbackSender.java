@@ -22,31 +22,17 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Tells controllers of each status, in order and at least once. It follows no redirect, which could leave the list. */
 @Component
-class OpenDsrCallbackSender {
+record OpenDsrCallbackSender(
+        OpenDsrStore callbacks, SubjectRequestService requests, OpenDsrSigner signer, OpenDsrProperties properties) {
     private static final Logger LOG = LoggerFactory.getLogger(OpenDsrCallbackSender.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     /** At an hour apart for the most part, this is about a week. */
     private static final int MOST_FAILURES = 180;
 
-    private final OpenDsrStore callbacks;
-    private final SubjectRequestService requests;
-    private final OpenDsrSigner signer;
-    private final OpenDsrProperties properties;
-    private final Supplier<HttpClient> http = SingletonSupplier.of(() -> HttpClient.newBuilder()
+    private static final Supplier<HttpClient> HTTP = SingletonSupplier.of(() -> HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(TIMEOUT)
             .build());
-
-    OpenDsrCallbackSender(
-            OpenDsrStore callbacks,
-            SubjectRequestService requests,
-            OpenDsrSigner signer,
-            OpenDsrProperties properties) {
-        this.callbacks = callbacks;
-        this.requests = requests;
-        this.signer = signer;
-        this.properties = properties;
-    }
 
     @Scheduled(initialDelay = 1_000, fixedDelay = 1_000)
     void sendDue() {
@@ -74,10 +60,8 @@ class OpenDsrCallbackSender {
         } else if (accepted) {
             callbacks.markTold(due, status);
         } else {
-            LOG.warn(
-                    "A callback for the OpenDSR request {} failed, for the time number {}",
-                    due.request(),
-                    due.failures() + 1);
+            int time = due.failures() + 1;
+            LOG.warn("A callback for the OpenDSR request {} failed, for the time number {}", due.request(), time);
             callbacks.retryLater(due);
         }
     }
@@ -90,7 +74,7 @@ class OpenDsrCallbackSender {
         signer.headersFor(body).forEach(request::header);
         try {
             HttpResponse<InputStream> answer =
-                    http.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+                    HTTP.get().send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
             answer.body().close();
             return answer.statusCode() / 100 == 2;
         } catch (IOException e) {

@@ -46,29 +46,15 @@ import tools.jackson.databind.node.ObjectNode;
 @RequestMapping({"/opendsr/v2", "/opendsr/v1"})
 @Requires(Permission.ERASE)
 @Hidden
-class OpenDsrController {
+record OpenDsrController(
+        SubjectRequestService requests,
+        ErasureRequestService erasures,
+        DeclarationStore declarations,
+        OpenDsrSigner signer,
+        OpenDsrProperties properties) {
     private static final Logger LOG = LoggerFactory.getLogger(OpenDsrController.class);
     private static final String STANDARD_TYPES = "controller_customer_id|email|android_id|ios_vendor_id"
             + "|(android|fire|ios|microsoft|roku)_advertising_id|(microsoft|roku)_publisher_id";
-
-    private final SubjectRequestService requests;
-    private final ErasureRequestService erasures;
-    private final DeclarationStore declarations;
-    private final OpenDsrSigner signer;
-    private final OpenDsrProperties properties;
-
-    OpenDsrController(
-            SubjectRequestService requests,
-            ErasureRequestService erasures,
-            DeclarationStore declarations,
-            OpenDsrSigner signer,
-            OpenDsrProperties properties) {
-        this.requests = requests;
-        this.erasures = erasures;
-        this.declarations = declarations;
-        this.signer = signer;
-        this.properties = properties;
-    }
 
     @GetMapping("/discovery")
     ResponseEntity<byte[]> discovery() {
@@ -78,16 +64,14 @@ class OpenDsrController {
                 .put("processor_certificate", url("/opendsr/v2/certificate"));
         answer.putArray("supported_subject_request_types").add("erasure");
         ArrayNode identities = answer.putArray("supported_identities");
-        declarations.types().stream()
-                .filter(type -> type.matches(STANDARD_TYPES))
-                .forEach(type -> {
-                    for (IdentityFormat format : IdentityFormat.values()) {
-                        identities
-                                .addObject()
-                                .put("identity_type", type)
-                                .put("identity_format", format.name().toLowerCase(Locale.ROOT));
-                    }
-                });
+        for (String type : declarations.types()) {
+            if (type.matches(STANDARD_TYPES)) {
+                for (IdentityFormat format : IdentityFormat.values()) {
+                    String name = format.name().toLowerCase(Locale.ROOT);
+                    identities.addObject().put("identity_type", type).put("identity_format", name);
+                }
+            }
+        }
         return signed(HttpStatus.OK.value(), answer);
     }
 

@@ -44,10 +44,7 @@ final class OpenDsrStatuses {
             answer.put("results_count", erasure.rowsRemoved());
             if (!erasure.notErased().isEmpty()) {
                 answer.put("message", String.join(". ", erasure.notErased()));
-                erasure.notErased()
-                        .forEach(answer.putObject("extensions")
-                                .putObject("dredge")
-                                .putArray("not_erased")::add);
+                answer.putObject("extensions").putObject("dredge").putPOJO("not_erased", erasure.notErased());
             }
         }
         return answer;

@@ -61,13 +61,10 @@ record SubjectRequest(UUID id, Instant submitted, List<NamedIdentity> identities
         for (JsonNode subject : list(request, "subject_identities")) {
             int place = identities.size() + 1;
             try {
-                identities.add(new NamedIdentity(
-                        place,
-                        Identity.parse(
-                                text(subject, "identity_type"),
-                                text(subject, "identity_value"),
-                                text(subject, "identity_format"),
-                                phones)));
+                String type = text(subject, "identity_type");
+                Identity identity =
+                        Identity.parse(type, text(subject, "identity_value"), text(subject, "identity_format"), phones);
+                identities.add(new NamedIdentity(place, identity));
             } catch (DredgeException e) {
                 throw new DredgeException(
                         e.code(), ErasureSource.OPENDSR.describe(place) + " is refused: " + e.getMessage(), e);

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.stereotype.Component;
 
@@ -28,15 +29,11 @@ record SubjectRequestService(
 
     /** The same request again gets the same erasure, since a controller resends one whose answer it lost. */
     ErasureView accept(Caller caller, SubjectRequest request) {
-        StringBuilder content = new StringBuilder();
-        request.identities()
-                .forEach(named -> content.append(named.identity().type())
-                        .append('\n')
-                        .append(named.identity().value())
-                        .append('\n'));
-        String fingerprint = HexFormat.of()
-                .formatHex(
-                        secrets.keyedHash("opendsr").doFinal(content.toString().getBytes(UTF_8)));
+        String content = request.identities().stream()
+                .map(named -> named.identity().type() + "\n" + named.identity().value() + "\n")
+                .collect(Collectors.joining());
+        String fingerprint =
+                HexFormat.of().formatHex(secrets.keyedHash("opendsr").doFinal(content.getBytes(UTF_8)));
         Known known = store.find(request.id()).orElseGet(() -> add(caller, request, fingerprint));
         if (!known.fingerprint().equals(fingerprint)) {
             throw new DredgeException(

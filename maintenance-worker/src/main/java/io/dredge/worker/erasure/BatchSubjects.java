@@ -56,11 +56,10 @@ final class BatchSubjects {
 
     /** A table that declares a linked type beside another can show others who share it, even with no link of its own. */
     boolean couldShowSharing(PrivacyDeclaration declaration) {
-        return subjects.types().stream()
-                                .filter(declaration.identities()::containsKey)
-                                .count()
-                        > 1
-                && declaration.declaresAny(linkedTypes());
+        long declared = subjects.types().stream()
+                .filter(declaration.identities()::containsKey)
+                .count();
+        return declared > 1 && declaration.declaresAny(linkedTypes());
     }
 
     List<NamedIdentity> linkedTo(UUID request) {

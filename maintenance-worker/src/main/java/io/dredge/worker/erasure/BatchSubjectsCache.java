@@ -4,7 +4,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import io.dredge.core.erasure.state.NamedIdentity;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.store.erasure.ErasureBatch;
+import io.dredge.store.erasure.ErasureRequest;
 import io.dredge.store.erasure.ErasureRequestStore;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,9 +34,13 @@ class BatchSubjectsCache {
     }
 
     BatchSubjects of(ErasureBatch batch) {
-        return open.get(
-                new Key(batch.id(), batch.revision()),
-                key -> new BatchSubjects(requests.identities(batch.id()), requests.vault()));
+        return open.get(new Key(batch.id(), batch.revision()), key -> {
+            Map<UUID, ErasureRequest.Identities> identities = requests.identities(batch);
+            if (identities.isEmpty()) {
+                throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The batch's identities have just changed");
+            }
+            return new BatchSubjects(identities, requests.vault());
+        });
     }
 
     void forget(ErasureBatch batch) {

@@ -7,8 +7,8 @@ import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.state.Share;
 import io.dredge.core.erasure.state.TableErasure;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.erasure.state.TableState;
+import io.dredge.core.erasure.state.TableTransitions;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
@@ -18,7 +18,6 @@ import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
 import io.dredge.store.health.HealthStore;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.PartitionedJob;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,6 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -35,7 +37,9 @@ import org.springframework.stereotype.Component;
  * {@link FinalCheck}. The plans' groups differ in type, so they are converted here.
  */
 @Component
-class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object, Object> {
+record EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry meters)
+        implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object, Object> {
+    private static final String ROWS = "dredge.erasure.rows";
     private static final Plan<ErasePlan, Object> NOTHING =
             new Plan<>(new ErasePlan(0, 0, true, false, null), List.of(), Map.of());
 
@@ -54,14 +58,9 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
             boolean inherited,
             @Nullable DistributedSearch check) {}
 
-    private final ErasureJobServices services;
-    private final HealthStore health;
-    private final Counter rows;
-
-    EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry meters) {
-        this.services = services;
-        this.health = health;
-        rows = meters.counter("dredge.erasure.rows");
+    /** Registers the counter, so that it is reported before the first erasure. */
+    EraseJob {
+        meters.counter(ROWS);
     }
 
     @Override
@@ -103,15 +102,13 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
     public Object run(JobContext job, ErasePlan plan, Object group) {
         DistributedSearch check = plan.check();
         try {
-            return services.run(
-                    job,
-                    erasure -> check != null
-                            ? check.scan(erasure, Json.MAPPER.convertValue(group, SearchPlan.Group.class))
-                            : job.table()
-                                    .erasure()
-                                    .rewrite(
-                                            new SharedLinkReview(erasure).search(job.table()),
-                                            Json.MAPPER.convertValue(group, MatchedFile.class)));
+            return services.run(job, erasure -> {
+                if (check != null) {
+                    return check.scan(erasure, Json.MAPPER.convertValue(group, SearchPlan.Group.class));
+                }
+                IdentitySearch search = new SharedLinkReview(erasure).search(job.table());
+                return job.table().erasure().rewrite(search, Json.MAPPER.convertValue(group, MatchedFile.class));
+            });
         } catch (DredgeException e) {
             throw plan.inherited() && e.code() == ErrorCode.FILE_NOT_FOUND
                     ? new DredgeException(ErrorCode.COMMIT_REFUSED, "A file has expired since the search", e)
@@ -216,19 +213,11 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
         job.stage("committing");
         Table table = job.reload();
         TableErasureContext.requireErasable(table);
-        IdentitySearch search = new SharedLinkReview(erasure)
-                .searchToCommit(table)
-                .withUnconfirmed(new TableDoubts(erasure)::isUnconfirmed);
-        List<MatchedFile> replaced = table
-                .erasure()
-                .commit(
-                        search,
-                        plan.mark(),
-                        written,
-                        files -> erasure.scheduleDestruction(files, erasure.endOfGrace(erasure.now())))
-                .stream()
-                .map(ReplacementFile::holder)
-                .toList();
+        IdentitySearch search = new SharedLinkReview(erasure).searchToCommit(table);
+        Consumer<Set<String>> retiring = files -> erasure.scheduleDestruction(files, erasure.endOfGrace(erasure.now()));
+        List<ReplacementFile> landed = table.erasure().commit(search, plan.mark(), written, retiring);
+        Map<UUID, Share> removed =
+                Share.byRequest(landed.stream().map(ReplacementFile::holder).toList());
         Instant now = erasure.now();
         Instant caughtUp = now.plus(table.erasure()
                 .historyGrace(Optional.ofNullable(services.properties().historyGrace())));
@@ -236,19 +225,18 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
                 erasure.batch.immediate() ? Instant.EPOCH : Collections.max(List.of(erasure.endOfGrace(now), caughtUp));
         // The files that could not be rewritten make the job fail, and are tried again.
         boolean whole = written.size() >= plan.holders();
-        erasure.apply(new TableEvent.Committed(job.fence().job(), Share.byRequest(replaced), whole ? graceEnds : null));
+        erasure.apply(next -> next.committed(job.fence().job(), removed, whole ? graceEnds : null));
         erasure.save(null);
         // The job may not end for days, and the table is to be measured again before that.
         health.afterJob(job.ref().key(), type());
-        replaced.forEach(file -> file.rows().values().forEach(count -> rows.increment(count.doubleValue())));
+        meters.counter(ROWS)
+                .increment(removed.values().stream().mapToDouble(Share::rows).sum());
     }
 
     /** A job commits once. If the final check finds someone, the next round is another job. */
     private static boolean hasCommitted(TableErasureContext erasure) {
-        return erasure.current()
-                .commits()
-                .removed()
-                .containsKey(erasure.job.fence().job());
+        UUID job = erasure.job.fence().job();
+        return erasure.current().commits().removed().containsKey(job);
     }
 
     /** At an obstacle the job ends instead, and the orchestrator starts another when it is worth trying again. */
@@ -256,7 +244,7 @@ class EraseJob implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object
         TableErasure table = erasure.current();
         table.waitsUntil().ifPresent(time -> {
             if (table.delays().failingSince() != null) {
-                erasure.apply(new TableEvent.JobSucceeded());
+                erasure.apply(TableTransitions::jobSucceeded);
                 erasure.save(null);
             }
             erasure.job.continueAt(

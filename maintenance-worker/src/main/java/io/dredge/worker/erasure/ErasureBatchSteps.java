@@ -5,8 +5,8 @@ import io.dredge.core.erasure.state.ConfirmationQuestion;
 import io.dredge.core.erasure.state.ErasureStatus;
 import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.erasure.state.TableErasure;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.erasure.state.TableState;
+import io.dredge.core.erasure.state.TableTransitions;
 import io.dredge.store.audit.AuditTrail;
 import io.dredge.store.erasure.BatchTable;
 import io.dredge.store.erasure.ErasureBatch;
@@ -88,10 +88,19 @@ record ErasureBatchSteps(
         if (!typeSets.isEmpty()) {
             startJobs(batch, tables, types);
         }
-        if (settle(batch, tables, typeSets)) {
+        int completed = settle(batch, tables, typeSets);
+        if (completed == typeSets.size()) {
             batches.remove(batch);
             people.forget(batch);
+        } else if (completed > 0) {
+            revise(batch);
         }
+    }
+
+    /** Makes every worker read the identities again. One that kept the old ones would number them differently. */
+    private void revise(ErasureBatch batch) {
+        batches.advance(batch, batch.stage(), true);
+        people.forget(batch);
     }
 
     /** A table that cannot be read may hide links, or others who share one, so a real request waits for it. */
@@ -126,7 +135,7 @@ record ErasureBatchSteps(
                     }));
         }
         linked.forEach((request, others) -> requests.link(request, List.copyOf(others.values())));
-        tables.replaceAll(table -> steps.apply(table, new TableEvent.LinksFollowed(types)));
+        tables.replaceAll(table -> steps.apply(table, next -> next.linksFollowed(types)));
         return !linked.isEmpty();
     }
 
@@ -181,9 +190,8 @@ record ErasureBatchSteps(
                         request,
                         links.stream().map(named -> named.identity().type()).toList());
             });
-            tables.forEach(table -> steps.apply(table, new TableEvent.LinksSkipped(types)));
-            batches.advance(batch, batch.stage(), true);
-            people.forget(batch);
+            tables.forEach(table -> steps.apply(table, next -> next.linksSkipped(types)));
+            revise(batch);
         }
         return !skipped.isEmpty();
     }
@@ -193,12 +201,11 @@ record ErasureBatchSteps(
             tables.replaceAll(this::release);
         }
         if (ErasureStatus.of(erasures(tables)) == ErasureStatus.BLOCKED) {
-            tables.replaceAll(table -> steps.apply(table, new TableEvent.BatchDelayed()));
+            tables.replaceAll(table -> steps.apply(table, TableTransitions::batchDelayed));
         }
         if (erasures(tables).stream().anyMatch(table -> !table.sweep().awaited().isEmpty())) {
-            TableEvent answered = new TableEvent.FilesAnswered(
-                    requests.fileAnswers(batch.id()).keySet());
-            tables.replaceAll(table -> steps.apply(table, answered));
+            Set<String> answered = requests.fileAnswers(batch.id()).keySet();
+            tables.replaceAll(table -> steps.apply(table, next -> next.filesAnswered(answered)));
         }
         tables.stream()
                 .filter(table -> batch.stage() != Stage.LINKING || hasLinks(table, types))
@@ -217,11 +224,11 @@ record ErasureBatchSteps(
                 }
             });
         }
-        return steps.apply(table, new TableEvent.Released());
+        return steps.apply(table, TableTransitions::released);
     }
 
-    /** Completes the requests whose tables have all ended, and says whether none is left. */
-    private boolean settle(ErasureBatch batch, List<BatchTable> tables, List<List<String>> typeSets) {
+    /** Completes the requests whose tables have all ended, and says for how many of the sets of types. */
+    private int settle(ErasureBatch batch, List<BatchTable> tables, List<List<String>> typeSets) {
         List<Runnable> completions = new ArrayList<>();
         for (List<String> types : typeSets) {
             List<BatchTable> own = tables.stream()
@@ -241,7 +248,7 @@ record ErasureBatchSteps(
         }
         // These take the audit trail's lock, which is taken last.
         completions.forEach(Runnable::run);
-        return completions.size() == typeSets.size();
+        return completions.size();
     }
 
     private static boolean hasLinks(BatchTable table, Set<String> types) {

@@ -11,7 +11,6 @@ import io.dredge.store.erasure.DeclarationStore;
 import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.erasure.ErasureProperties;
 import io.dredge.store.erasure.ErasureRequestStore;
-import io.dredge.store.erasure.IdentityVault;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.JobContext;
@@ -31,7 +30,7 @@ record ErasureJobServices(
         FileDeleter deleter,
         UnreferencedFileLister listing,
         PurgedTables purged,
-        IdentityVault vault,
+
         JobDefaults defaults,
         ErasureProperties properties,
         Clock clock) {

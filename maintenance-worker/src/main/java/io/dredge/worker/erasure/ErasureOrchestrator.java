@@ -84,13 +84,10 @@ class ErasureOrchestrator {
                 more = Boolean.TRUE.equals(transaction.execute(status -> steps.startBatch()));
             }
             for (UUID id : batches.open()) {
-                guarded(() -> advance(id));
+                guarded(() -> transaction.executeWithoutResult(
+                        status -> batches.lock(id).ifPresent(steps::advance)));
             }
         });
-    }
-
-    private void advance(UUID id) {
-        transaction.executeWithoutResult(status -> batches.lock(id).ifPresent(steps::advance));
     }
 
     /** Whatever fails here is rolled back, and tried again at the next look. */

@@ -6,7 +6,7 @@ import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.erasure.state.AffectedFile;
 import io.dredge.core.erasure.state.NamedIdentity;
-import io.dredge.core.erasure.state.TableEvent;
+import io.dredge.core.erasure.state.TableState;
 import io.dredge.core.erasure.state.TableState.Obstacle;
 import io.dredge.core.job.JobType;
 import io.dredge.core.table.Table;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -46,18 +47,21 @@ record ErasureSearchJob(ErasureJobServices services)
     public Plan<SearchJobPlan, SearchPlan.Group> plan(JobContext job) {
         return services.run(job, erasure -> {
             if (services.purged().isPurged(job.ref())) {
-                erasure.apply(new TableEvent.FoundPurged(
-                        erasure.batch.dryRun() ? services.purged().preview(erasure) : List.of()));
+                List<AffectedFile> preview =
+                        erasure.batch.dryRun() ? services.purged().preview(erasure) : List.of();
+                erasure.apply(table -> table.foundPurged(preview));
                 erasure.save(null);
                 return finished(0);
             }
+            AtomicLong files = new AtomicLong();
             return DistributedSearch.start(
-                    erasure,
-                    job.table(),
-                    search(erasure),
-                    SearchScope.PRUNED,
-                    result -> finished(report(erasure, result)),
-                    plan -> new Plan<>(new SearchJobPlan(plan.value(), 0), plan.groups(), Map.of()));
+                            erasure,
+                            job.table(),
+                            search(erasure),
+                            SearchScope.PRUNED,
+                            result -> files.set(report(erasure, result)))
+                    .map(plan -> new Plan<>(new SearchJobPlan(plan.value(), 0), plan.groups(), Map.of()))
+                    .orElseGet(() -> finished(files.get()));
         });
     }
 
@@ -99,9 +103,9 @@ record ErasureSearchJob(ErasureJobServices services)
         doubts.raiseForAmbiguities(result);
         if (linking) {
             doubts.raiseForLinks(result);
+        } else {
+            new SharedLinkReview(erasure).raise(doubts, result);
         }
-        Map<UUID, List<NamedIdentity>> shared =
-                linking ? Map.of() : new SharedLinkReview(erasure).raise(doubts, result);
         List<AffectedFile> preview =
                 erasure.batch.dryRun() && table.readOnlyReason().isEmpty()
                         ? FilePreview.of(erasure, result)
@@ -112,15 +116,10 @@ record ErasureSearchJob(ErasureJobServices services)
                 .map(reason -> "Dredge does not change it: " + reason)
                 .orElse(result.obstacle());
         Obstacle foreseen = hold.orElse(refusal == null ? null : new Obstacle(refusal, false));
-        erasure.apply(new TableEvent.Searched(
-                result,
-                linking ? linked(erasure.people(), result) : Map.of(),
-                doubts.open(),
-                shared,
-                preview,
-                foreseen));
+        TableState.Found found = new TableState.Found(doubts.all(), preview, foreseen);
+        erasure.apply(next -> next.searched(result, linking ? linked(erasure.people, result) : Map.of(), found));
         // Rows that may be another person's are counted again when the erasure begins, as more may have come.
-        boolean certain = erasure.people().subjects().ambiguities(result, "").isEmpty();
+        boolean certain = erasure.people.subjects().ambiguities(result, "").isEmpty();
         erasure.save(result.foundAnyone() && certain ? StoredMatches.of(result) : null);
         return result.coverage().files();
     }

@@ -2,11 +2,10 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.state.TableErasure;
 import io.dredge.core.erasure.state.TableErasure.NextJob;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.erasure.state.TableState;
 import io.dredge.core.erasure.state.TableTransitions;
+import io.dredge.core.erasure.state.TableTransitions.Event;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.core.job.JobType;
 import io.dredge.store.erasure.BatchTable;
 import io.dredge.store.erasure.DeclarationStore;
 import io.dredge.store.erasure.DeclarationStore.Declared;
@@ -21,6 +20,7 @@ import io.dredge.store.job.JobView;
 import io.dredge.store.job.JobViews;
 import io.dredge.store.table.TableDirectory;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -61,12 +61,14 @@ record ErasureTableSteps(
         for (BatchTable stored : locked) {
             BatchTable table = stored.job() == null ? stored : afterJob(stored, jobs.get(stored.job()));
             Declared now = declared.remove(table.key());
-            table = apply(
-                    table,
-                    now == null
-                            ? new TableEvent.Undeclared(
-                                    directory.find(table.key()).isPresent())
-                            : new TableEvent.Redeclared(nameOf(now), now.declaration(), types));
+            if (now != null) {
+                table = apply(table, next -> next.redeclared(nameOf(now), now.declaration(), types));
+            } else if (!table.busy()) {
+                // An ended table is not asked after, since it can stay in its batch for days.
+                boolean left = !table.erasure().hasEnded()
+                        && directory.find(table.key()).isEmpty();
+                table = apply(table, next -> next.undeclared(!left));
+            }
             if (table.job() == null
                     && table.erasure().at(TableState.Withdrawn.class)
                     && table.erasure().findings().withdrawals().isEmpty()) {
@@ -82,7 +84,7 @@ record ErasureTableSteps(
     }
 
     /** Stores what an event makes of a table, unless it is busy. A paused job is woken to see its new state. */
-    BatchTable apply(BatchTable table, TableEvent event) {
+    BatchTable apply(BatchTable table, Event event) {
         TableErasure next =
                 table.busy() ? table.erasure() : TableTransitions.next(table.erasure(), event, clock.instant());
         if (next.equals(table.erasure())) {
@@ -101,14 +103,8 @@ record ErasureTableSteps(
                 && (next.afterHolds()
                         ? holds.on(table.key()).isEmpty()
                         : !next.notBefore().isAfter(clock.instant()))) {
-            JobType type = next.kind() == NextJob.Kind.SEARCH ? JobType.ERASURE_SEARCH : JobType.ERASE;
-            UUID job = queue.submit(
-                    table.key(),
-                    type.id(),
-                    Map.of(),
-                    false,
-                    JobOrigin.ERASURE,
-                    requests.nearestDeadline(table.batch()).orElse(null));
+            Instant deadline = requests.nearestDeadline(table.batch()).orElse(null);
+            UUID job = queue.submit(table.key(), next.type().id(), Map.of(), false, JobOrigin.ERASURE, deadline);
             batches.store(table.withJob(job, true));
         }
     }
@@ -116,17 +112,16 @@ record ErasureTableSteps(
     /** A job that waits in the queue for the final check holds no plan, so its table may change meanwhile. */
     private BatchTable afterJob(BatchTable table, @Nullable JobView job) {
         if (job != null && !job.status().isFinished()) {
-            return table.withJob(
-                    job.id(),
-                    job.status() != JobStatus.QUEUED || !table.erasure().awaitsCheck());
+            boolean paused = job.status() == JobStatus.QUEUED && table.erasure().awaitsCheck();
+            return table.withJob(job.id(), !paused);
         }
-        TableEvent event = new TableEvent.JobSucceeded();
+        Event event = TableTransitions::jobSucceeded;
         if (job == null || job.status() != JobStatus.SUCCEEDED) {
             JobView.Failure failure = Objects.requireNonNullElse(
                     job == null ? null : job.error(), new JobView.Failure("", "Its job was lost"));
             boolean isPurged = table.erasure().at(TableState.Erasing.class)
                     && directory.find(table.key()).filter(purged::isPurged).isPresent();
-            event = new TableEvent.JobFailed(failure.detail(), LASTING.contains(failure.code()), isPurged);
+            event = next -> next.jobFailed(failure.detail(), LASTING.contains(failure.code()), isPurged);
         }
         return batches.store(
                 table.withJob(null, false).with(TableTransitions.next(table.erasure(), event, clock.instant())));

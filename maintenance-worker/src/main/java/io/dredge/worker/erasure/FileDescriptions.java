@@ -18,39 +18,31 @@ final class FileDescriptions {
 
     FileDescriptions(TableErasureContext erasure) {
         this.erasure = erasure;
-        people = new SubjectTextMatcher(erasure.people().subjects());
-        keyedHash = erasure.services.vault().keyedHash();
+        people = new SubjectTextMatcher(erasure.people.subjects());
+        keyedHash = erasure.services.requests().vault().keyedHash();
     }
 
     AffectedFile of(Decision decision) {
-        UnreferencedFile unreferenced = decision.unreferenced();
+        UnreferencedFile file = decision.file();
         Kind kind = Kind.UNREFERENCED;
         if (decision.upload()) {
             kind = Kind.UNFINISHED_UPLOAD;
-        } else if (unreferenced.version() != null) {
+        } else if (file.version() != null) {
             kind = Kind.OLD_VERSION;
-        } else if (unreferenced.isInTrash()) {
+        } else if (file.isInTrash()) {
             kind = Kind.TRASH;
         }
-        return of(unreferenced, kind, decision.holds(), decision.action());
+        return of(file, kind, decision.holds(), decision.action());
     }
 
     AffectedFile of(UnreferencedFile file, Kind kind, boolean holds, Action action) {
-        return new AffectedFile(
-                idOf(file),
-                erasure.current().scope().table(),
-                people.maskPath(file.location()),
-                file.size(),
-                kind,
-                holds,
-                action);
+        String table = erasure.current().scope().table();
+        return new AffectedFile(idOf(file), table, people.maskPath(file.location()), file.size(), kind, holds, action);
     }
 
-    String idOf(UnreferencedFile unreferenced) {
-        return keyedHash
-                .apply(unreferenced.location() + "\n" + unreferenced.version() + "\n" + unreferenced.size() + "\n"
-                        + unreferenced.modified())
-                .substring(0, ID_DIGITS);
+    String idOf(UnreferencedFile file) {
+        String identity = file.location() + "\n" + file.version() + "\n" + file.size() + "\n" + file.modified();
+        return keyedHash.apply(identity).substring(0, ID_DIGITS);
     }
 
     /** Why a request waits for a file. */

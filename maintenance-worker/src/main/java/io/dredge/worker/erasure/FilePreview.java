@@ -37,8 +37,8 @@ final class FilePreview {
         for (Decision decision : unreferencedFiles.decisions()) {
             AffectedFile file = descriptions.of(decision);
             files.put(file.id(), file);
-            if (decision.action() == Action.DESTROY && decision.unreferenced().version() == null) {
-                destroyed.add(decision.unreferenced().location());
+            if (decision.action() == Action.DESTROY && decision.file().version() == null) {
+                destroyed.add(decision.location());
             }
         }
         Set<String> matchedFiles = findings.holders().stream()

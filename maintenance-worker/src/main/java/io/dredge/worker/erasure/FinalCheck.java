@@ -6,8 +6,8 @@ import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.core.erasure.state.TableErasure.Deletions;
 import io.dredge.core.erasure.state.TableErasure.History;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.erasure.state.TableState;
+import io.dredge.core.erasure.state.TableTransitions;
 import io.dredge.core.table.Table;
 import io.dredge.worker.job.JobContext;
 import io.dredge.worker.job.PartitionedJob.Plan;
@@ -33,19 +33,10 @@ record FinalCheck(TableErasureContext erasure) {
             conclude(checked(table.erasure().search(search, unchecked()), began));
             return Optional.empty();
         }
-        return DistributedSearch.start(
-                erasure,
-                table,
-                search,
-                SearchScope.THOROUGH,
-                result -> {
-                    conclude(checked(result, began));
-                    return Optional.empty();
-                },
-                plan -> {
-                    erasure.save(null);
-                    return Optional.of(plan);
-                });
+        Optional<Plan<DistributedSearch, SearchPlan.Group>> large = DistributedSearch.start(
+                erasure, table, search, SearchScope.THOROUGH, result -> conclude(checked(result, began)));
+        large.ifPresent(any -> erasure.save(null));
+        return large;
     }
 
     /** Goes on from the groups of a shared search, unless an earlier attempt has. */
@@ -62,10 +53,10 @@ record FinalCheck(TableErasureContext erasure) {
         JobContext job = erasure.job;
         if (erasure.current().state().unblocked() instanceof TableState.WaitingForReaders waiting
                 && waiting.until().isAfter(erasure.now())) {
-            erasure.apply(new TableEvent.Postponed(waiting.until()));
+            erasure.apply(table -> table.postponed(waiting.until()));
             return false;
         }
-        erasure.apply(new TableEvent.CheckBegan());
+        erasure.apply(TableTransitions::checkBegan);
         if (erasure.services.purged().isPurged(job.ref())) {
             erasure.services.purged().clear(erasure);
             return false;
@@ -77,14 +68,14 @@ record FinalCheck(TableErasureContext erasure) {
             }
             Instant graceEnds = erasure.endOfGrace(erasure.current().commits().latest());
             job.table().erasure().dropHistory(erasure.search(), files -> erasure.scheduleDestruction(files, graceEnds));
-            erasure.apply(new TableEvent.HistoryDropped());
+            erasure.apply(TableTransitions::historyDropped);
         }
         if (!erasure.destroy()) {
             return false;
         }
         if (erasure.current().commits().history() == History.TO_SETTLE) {
             job.table().erasure().settleHistory(erasure.search());
-            erasure.apply(new TableEvent.HistorySettled());
+            erasure.apply(TableTransitions::historySettled);
         }
         return true;
     }
@@ -98,7 +89,7 @@ record FinalCheck(TableErasureContext erasure) {
             IdentitySearch search = erasure.search(table);
             result = checked(table.erasure().search(search, unchecked()), began);
             if (!result.foundAnyone()) {
-                erasure.apply(new TableEvent.Verified(false));
+                erasure.apply(next -> next.verified(false));
             }
         }
         erasure.save(
@@ -109,14 +100,14 @@ record FinalCheck(TableErasureContext erasure) {
 
     /** Everything the first time, and after that what has been added. */
     private SearchScope unchecked() {
-        return erasure.current().state().unblocked() instanceof TableState.Verifying verifying
-                        && verifying.clean() != null
-                ? SearchScope.since(verifying.clean().coverage().mark())
-                : SearchScope.THOROUGH;
+        TableState.CleanSearch clean = erasure.current().cleanSearch();
+        return clean == null
+                ? SearchScope.THOROUGH
+                : SearchScope.since(clean.coverage().mark());
     }
 
     private SearchResult checked(SearchResult result, Instant began) {
-        erasure.apply(new TableEvent.Checked(result, began));
+        erasure.apply(table -> table.checked(result, began));
         return result;
     }
 
@@ -124,7 +115,7 @@ record FinalCheck(TableErasureContext erasure) {
         Deletions old = erasure.current().deletions();
         TreeSet<String> outside = new TreeSet<>(old.outside());
         outside.removeIf(file -> erasure.services.listing().storage().stat(file).isEmpty());
-        erasure.apply(new TableEvent.DeletionsChanged(new Deletions(old.files(), old.latest(), outside)));
+        erasure.apply(table -> table.deletionsChanged(old.files(), old.latest(), outside));
         if (!outside.isEmpty()) {
             erasure.obstruct(outside.size()
                     + " replaced files lie outside the table's folders, where Dredge deletes nothing. Delete them, starting with "

@@ -9,7 +9,6 @@ import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.erasure.state.AffectedFile;
 import io.dredge.core.erasure.state.AffectedFile.Action;
 import io.dredge.core.erasure.state.TableErasure;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.table.ManagedTableStore;
@@ -62,26 +61,27 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
         List<AffectedFile> awaited =
                 files.awaited().stream().map(descriptions::of).toList();
         TableErasure.Sweep old = erasure.current().sweep();
-        erasure.apply(new TableEvent.Swept(new TableErasure.Sweep(
+        TableErasure.Sweep sweep = new TableErasure.Sweep(
                 old.firstListedAt(),
                 old.unfinished(),
                 old.scheduled(),
                 awaited,
                 old.awaitedSince(),
                 files.keptByRequest(
-                        erasure.people(), subjects -> inspector(new IdentitySearch(subjects, erasure.declaration()))),
-                List.of("The table was dropped and purged, so only what was left in its folder was searched"))));
+                        erasure.people, subjects -> inspector(new IdentitySearch(subjects, erasure.declaration()))),
+                List.of("The table was dropped and purged, so only what was left in its folder was searched"));
+        erasure.apply(table -> table.swept(sweep));
         if (!awaited.isEmpty()) {
             erasure.obstruct(descriptions.obstacle(awaited.get(0), awaited.size() - 1));
         } else if (destroyed) {
-            erasure.apply(new TableEvent.Verified(true));
+            erasure.apply(table -> table.verified(true));
         }
     }
 
     private List<Decision> review(TableErasureContext erasure) {
         TableRef table = erasure.job.ref();
         TableFolder home = TableFolder.of(table.location());
-        List<UnreferencedFile> unreferencedFiles = listing.list(
+        List<UnreferencedFile> files = listing.list(
                 home,
                 any -> true,
                 new ReachableFiles(),
@@ -89,28 +89,25 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
                         home.holds(origin) && OWN.matcher(home.relative(origin)).matches()
                                 ? UnreferencedFile.Kind.DISCARDED
                                 : UnreferencedFile.Kind.FOREIGN);
-        unreferencedFiles.removeIf(file -> file.location().endsWith("/")
+        files.removeIf(file -> file.location().endsWith("/")
                 || UnreferencedFileLister.checksummed(file.location()).isPresent());
         // Another table may have been made in the folder since.
-        boolean alone = unreferencedFiles.stream()
+        boolean alone = files.stream()
                 .noneMatch(file -> file.isInPlace()
                         && MARKS_A_TABLE.matcher(file.location()).matches());
         ReachableFiles theirs = listing.ofOtherTables(table, List.of(home));
         UnreferencedFileInspector inspector =
-                inspector(new IdentitySearch(erasure.people().subjects(), erasure.declaration()));
+                inspector(new IdentitySearch(erasure.people.subjects(), erasure.declaration()));
         Queue<Decision> decisions = new ConcurrentLinkedQueue<>();
-        ParallelCalls.forEach(unreferencedFiles, unreferenced -> {
-            if (unreferenced.version() == null && theirs.contains(unreferenced.location())) {
+        ParallelCalls.forEach(files, file -> {
+            if (file.version() == null && theirs.contains(file.location())) {
                 return;
             }
-            InspectionVerdict verdict = inspector.inspect(unreferenced);
-            boolean own = alone && unreferenced.kind() != UnreferencedFile.Kind.FOREIGN;
-            if (verdict == InspectionVerdict.HOLDS_SOMEONE || (own && verdict == InspectionVerdict.UNDECODABLE)) {
-                decisions.add(new Decision(
-                        unreferenced,
-                        false,
-                        verdict == InspectionVerdict.HOLDS_SOMEONE,
-                        own ? Action.DESTROY : Action.ASK));
+            InspectionVerdict verdict = inspector.inspect(file);
+            boolean holds = verdict == InspectionVerdict.HOLDS_SOMEONE;
+            boolean own = alone && file.kind() != UnreferencedFile.Kind.FOREIGN;
+            if (holds || (own && verdict == InspectionVerdict.UNDECODABLE)) {
+                decisions.add(new Decision(file, false, holds, own ? Action.DESTROY : Action.ASK));
             }
         });
         return List.copyOf(decisions);
@@ -119,12 +116,12 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
     /** With no schema left, Parquet's field ids say which columns were declared, and other formats are not decoded. */
     private UnreferencedFileInspector inspector(IdentitySearch search) {
         SubjectTextMatcher people = new SubjectTextMatcher(search.subjects());
-        return new UnreferencedFileInspector(listing.storage(), search.subjects(), unreferenced -> {
-            UnreferencedContent content = new UnreferencedContent(listing.storage(), unreferenced);
-            if (people.distinctlyIn(unreferenced.origin())) {
+        return new UnreferencedFileInspector(listing.storage(), search.subjects(), file -> {
+            UnreferencedContent content = new UnreferencedContent(listing.storage(), file);
+            if (people.distinctlyIn(file.origin())) {
                 return InspectionVerdict.HOLDS_SOMEONE;
             }
-            return unreferenced.size() == 0
+            return file.size() == 0
                     ? InspectionVerdict.CLEAN
                     : content.decode(
                             () -> InspectionVerdict.of(

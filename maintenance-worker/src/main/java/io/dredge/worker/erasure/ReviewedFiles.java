@@ -21,7 +21,7 @@ record ReviewedFiles(List<Decision> toDelete, List<Decision> awaited, List<Decis
     static ReviewedFiles of(List<Decision> decisions, Map<String, Boolean> answers, FileDescriptions descriptions) {
         ReviewedFiles files = new ReviewedFiles(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (Decision decision : decisions) {
-            Boolean destroy = answers.get(descriptions.idOf(decision.unreferenced()));
+            Boolean destroy = answers.get(descriptions.idOf(decision.file()));
             if (decision.action() == Action.DESTROY || Boolean.TRUE.equals(destroy)) {
                 files.toDelete().add(decision);
             } else {
@@ -34,23 +34,22 @@ record ReviewedFiles(List<Decision> toDelete, List<Decision> awaited, List<Decis
     /** The locations whose current content is to go, without unfinished uploads. */
     Set<String> filesToDelete() {
         return toDelete.stream()
-                .filter(decision ->
-                        !decision.upload() && decision.unreferenced().version() == null)
-                .map(decision -> decision.unreferenced().location())
+                .filter(decision -> !decision.upload() && decision.file().version() == null)
+                .map(Decision::location)
                 .collect(Collectors.toSet());
     }
 
     List<StoredVersion> versionsToDelete() {
         return UnreferencedFileReview.oldVersions(
-                toDelete.stream().map(Decision::unreferenced).toList());
+                toDelete.stream().map(Decision::file).toList());
     }
 
     /** How many of the kept files hold each request's people. */
     Map<UUID, Integer> keptByRequest(
             BatchSubjects people, Function<SubjectIdentities, UnreferencedFileInspector> inspectors) {
         Map<UUID, Integer> counts = new HashMap<>();
-        for (Decision file : kept) {
-            requestsIn(file.unreferenced(), people.requests(), some -> inspectors.apply(people.only(some)))
+        for (Decision decision : kept) {
+            requestsIn(decision.file(), people.requests(), some -> inspectors.apply(people.only(some)))
                     .forEach(request -> counts.merge(request, 1, Integer::sum));
         }
         return counts;

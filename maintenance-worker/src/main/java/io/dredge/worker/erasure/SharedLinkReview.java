@@ -3,7 +3,6 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SearchResult;
-import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.erasure.state.TableErasure;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -12,8 +11,6 @@ import io.dredge.core.table.TableRef;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.erasure.DeclarationStore.Declared;
 import io.dredge.store.erasure.ErasureBatch;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,26 +22,25 @@ record SharedLinkReview(TableErasureContext erasure) {
     /** The table's search, which also collects whom its rows show beside a linked identity. */
     IdentitySearch search(Table table) {
         IdentitySearch search = erasure.search(table);
-        return erasure.people().linkedTypes().isEmpty()
+        return erasure.people.linkedTypes().isEmpty()
                 ? search
                 : own().backwards(search, table.erasure().columns());
     }
 
-    /** The same, for a commit that may meet rows which were written after the search. */
+    /** The same, for a commit, which must stop at doubtful rows that were written after the search. */
     IdentitySearch searchToCommit(Table table) {
         IdentitySearch search = search(table);
-        if (erasure.people().linkedTypes().isEmpty()) {
+        TableDoubts doubts = new TableDoubts(erasure);
+        search = search.withUnconfirmed(doubts::isUnconfirmed);
+        if (erasure.people.linkedTypes().isEmpty()) {
             return search;
         }
-        TableDoubts doubts = new TableDoubts(erasure);
         return search.withSharedLinks(met -> {
             Map<UUID, List<Integer>> shared = own().in(met.rowsByIdentity().keySet(), met.linkedRows());
-            Map<UUID, List<NamedIdentity>> asked = new HashMap<>();
             // Hudi asks from the threads that rewrite its file groups.
             synchronized (doubts) {
-                raise(doubts, erasure.job.ref(), shared, asked);
+                return doubts.raiseForSharedLinks(erasure.job.ref(), shared);
             }
-            return !asked.isEmpty();
         });
     }
 
@@ -53,45 +49,29 @@ record SharedLinkReview(TableErasureContext erasure) {
         TableErasure table = erasure.current();
         return erasure.batch.stage() == ErasureBatch.Stage.ERASING
                 && (table.delays().batchDelayed() || table.findings().rounds() > 0)
-                && erasure.declaration().declaresAny(erasure.people().linkedTypes());
+                && erasure.declaration().declaresAny(erasure.people.linkedTypes());
     }
 
-    /** Raises what a {@link #search} has shown, and returns the identities that their requests have to ask about. */
-    Map<UUID, List<NamedIdentity>> raise(TableDoubts doubts, SearchResult findings) {
-        Map<UUID, List<NamedIdentity>> asked = new HashMap<>();
+    /** Raises what a {@link #search} has shown. */
+    void raise(TableDoubts doubts, SearchResult findings) {
         Set<Integer> found = findings.stored().byIdentity().keySet();
-        if (erasure.people().linkedTypes().isEmpty() || found.isEmpty()) {
-            return asked;
+        if (erasure.people.linkedTypes().isEmpty() || found.isEmpty()) {
+            return;
         }
-        raise(doubts, erasure.job.ref(), own().in(found, findings.linkedRows()), asked);
+        doubts.raiseForSharedLinks(erasure.job.ref(), own().in(found, findings.linkedRows()));
         if (isOutdated()) {
             for (TableRef other : othersThatCouldShowSharing()) {
                 Map<UUID, List<Integer>> shared = sharedIn(other);
                 shared.values().forEach(numbers -> numbers.retainAll(found));
-                raise(doubts, other, shared, asked);
+                doubts.raiseForSharedLinks(other, shared);
             }
         }
-        return asked;
-    }
-
-    private void raise(
-            TableDoubts doubts, TableRef where, Map<UUID, List<Integer>> shared, Map<UUID, List<NamedIdentity>> asked) {
-        BatchSubjects people = erasure.people();
-        shared.forEach((request, numbers) -> numbers.forEach(number -> {
-            if (doubts.raiseForSharedLink(request, number, where)) {
-                asked.computeIfAbsent(request, first -> new ArrayList<>())
-                        .add(new NamedIdentity(
-                                -people.placeOf(request, number),
-                                people.subjects().identity(number, request)));
-            }
-        }));
     }
 
     /** A table that has only the linked type cannot tell whose its rows are, and one that has two types may. */
     private List<TableRef> othersThatCouldShowSharing() {
-
-        return erasure.services.declarations().declaring(erasure.people().linkedTypes()).stream()
-                .filter(other -> erasure.people().couldShowSharing(other.declaration()))
+        return erasure.services.declarations().declaring(erasure.people.linkedTypes()).stream()
+                .filter(other -> erasure.people.couldShowSharing(other.declaration()))
                 .map(Declared::table)
                 .filter(other -> !other.dropped()
                         && !other.key().equals(erasure.job.ref().key()))
@@ -103,17 +83,13 @@ record SharedLinkReview(TableErasureContext erasure) {
             try {
                 return searchOther(erasure.services.managed().load(other));
             } catch (RuntimeException e) {
-                DredgeException known = FailureClassifier.classify(e);
                 // That table's own erasure may have destroyed a file just now.
                 if (attempt > 1) {
-                    throw known.code() == ErrorCode.INTERNAL
-                            ? e
-                            : new DredgeException(
-                                    known.code(),
-                                    other.id()
-                                            + " could show that a linked identity is shared, and cannot be searched: "
-                                            + known.getMessage(),
-                                    e);
+                    DredgeException known = FailureClassifier.classify(e);
+                    String message =
+                            other.id() + " could show that a linked identity is shared, and cannot be searched: "
+                                    + known.getMessage();
+                    throw known.code() == ErrorCode.INTERNAL ? e : new DredgeException(known.code(), message, e);
                 }
             }
         }
@@ -122,15 +98,14 @@ record SharedLinkReview(TableErasureContext erasure) {
     private Map<UUID, List<Integer>> searchOther(Table table) {
         PrivacyDeclaration declaration =
                 erasure.services.declarations().follow(table).declaration();
-        SharedLinks links = new SharedLinks(erasure.people(), declaration);
-        SearchResult findings = table.erasure()
-                .search(links.backwards(
-                        new IdentitySearch(erasure.people().subjects(), declaration),
-                        table.erasure().columns()));
+        SharedLinks links = new SharedLinks(erasure.people, declaration);
+        IdentitySearch search = new IdentitySearch(erasure.people.subjects(), declaration);
+        SearchResult findings =
+                table.erasure().search(links.backwards(search, table.erasure().columns()));
         return links.in(findings.stored().byIdentity().keySet(), findings.linkedRows());
     }
 
     private SharedLinks own() {
-        return new SharedLinks(erasure.people(), erasure.declaration());
+        return new SharedLinks(erasure.people, erasure.declaration());
     }
 }

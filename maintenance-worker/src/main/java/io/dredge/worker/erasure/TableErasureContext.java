@@ -7,7 +7,6 @@ import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.state.TableErasure;
 import io.dredge.core.erasure.state.TableErasure.Deletions;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.core.erasure.state.TableState.Obstacle;
 import io.dredge.core.erasure.state.TableTransitions;
 import io.dredge.core.error.DredgeException;
@@ -18,6 +17,7 @@ import io.dredge.core.table.Table;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.erasure.ErasureBatch;
 import io.dredge.store.erasure.ErasureBatchStore.StoredMatches;
+import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.job.JobContext;
 import java.time.Instant;
 import java.util.Collection;
@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a job in its table: whom to look for, and the erasure as the step's events have left it. */
@@ -34,12 +35,14 @@ final class TableErasureContext {
     final ErasureJobServices services;
     final JobContext job;
     final ErasureBatch batch;
+    final BatchSubjects people;
     private TableErasure current;
 
     TableErasureContext(ErasureJobServices services, JobContext job, ErasureBatch batch, TableErasure stored) {
         this.services = services;
         this.job = job;
         this.batch = batch;
+        people = services.people().of(batch);
         current = stored;
     }
 
@@ -48,12 +51,12 @@ final class TableErasureContext {
     }
 
     /** The event counts only once it is {@linkplain #save saved}. */
-    void apply(TableEvent event) {
+    void apply(TableTransitions.Event event) {
         current = TableTransitions.next(current, event, now());
     }
 
     void obstruct(String reason) {
-        apply(new TableEvent.Obstructed(new Obstacle(reason, false)));
+        apply(table -> table.obstructed(new Obstacle(reason, false)));
     }
 
     /** @param matches replace those that are stored */
@@ -63,10 +66,6 @@ final class TableErasureContext {
 
     Instant now() {
         return services.clock().instant();
-    }
-
-    BatchSubjects people() {
-        return services.people().of(batch);
     }
 
     PrivacyDeclaration declaration() {
@@ -89,13 +88,13 @@ final class TableErasureContext {
     private IdentitySearch search(PrivacyDeclaration declaration) {
         JobOptions policy = new JobOptions(Map.of(), services.defaults().of(job.table(), "erasure"));
         return new IdentitySearch(
-                people().subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
+                people.subjects(), declaration, policy.flag("dropSavepoints").orElse(false));
     }
 
     /** Brings the declaration up to date with the table's schema, and throws if a change leaves it in doubt. */
     private PrivacyDeclaration follow(Table table, boolean withLinks, boolean reloaded) {
         List<LeafColumn> columns = table.erasure().columns();
-        Set<String> types = people().subjects().types();
+        Set<String> types = people.subjects().types();
         PrivacyDeclaration stored = services.declarations().follow(table).declaration();
         FollowedDeclaration own = new FollowedDeclaration(declaration(), columns);
         // The owner's changes to the columns take effect between jobs, and start the table's search again.
@@ -118,7 +117,7 @@ final class TableErasureContext {
                 .labelsOf(types.stream()
                         .flatMap(type -> declaration.identities().getOrDefault(type, List.of()).stream())
                         .toList());
-        apply(new TableEvent.SchemaFollowed(declaration, labels));
+        apply(next -> next.schemaFollowed(declaration, labels));
         return declaration;
     }
 
@@ -128,8 +127,12 @@ final class TableErasureContext {
         CleanupPreconditions.requireOwnFiles(table);
     }
 
+    /** Waits for a hold that is being placed, which cannot stop a job that it saw in the queue. */
     Optional<Obstacle> legalHold() {
-        return services.holds().on(job.ref().key()).stream()
+        UUID table = job.ref().key();
+        List<LegalHolds.Hold> holds =
+                services.holds().isHeld(table) ? services.holds().on(table) : List.of();
+        return holds.stream()
                 .findFirst()
                 .map(hold -> new Obstacle("It is under the legal hold " + hold.id() + ": " + hold.reason(), true));
     }
@@ -137,7 +140,7 @@ final class TableErasureContext {
     /** Blocks the table if it has a legal hold, and says whether it did. Ask just before each change. */
     boolean blockIfHeld() {
         Optional<Obstacle> hold = legalHold();
-        hold.map(TableEvent.Obstructed::new).ifPresent(this::apply);
+        hold.ifPresent(obstacle -> apply(table -> table.obstructed(obstacle)));
         return hold.isPresent();
     }
 
@@ -152,7 +155,7 @@ final class TableErasureContext {
         Deletions old = current.deletions();
         Set<String> outside = new HashSet<>(old.outside());
         if (outside.addAll(services.deleter().scheduleDestruction(job, batch.id(), files, notBefore))) {
-            apply(new TableEvent.DeletionsChanged(new Deletions(old.files(), old.latest(), outside)));
+            apply(table -> table.deletionsChanged(old.files(), old.latest(), outside));
             save(services.batches().matches(job.fence()).orElse(null));
         }
     }
@@ -171,13 +174,13 @@ final class TableErasureContext {
     boolean noteDestroyed(DeletionProgress done, @Nullable Instant at) {
         Deletions old = current.deletions();
         if (done.removedFiles() > old.files()) {
-            apply(new TableEvent.DeletionsChanged(new Deletions(done.removedFiles(), at, old.outside())));
+            apply(table -> table.deletionsChanged(done.removedFiles(), at, old.outside()));
         }
         if (done.failure().isPresent()) {
             obstruct("Storage does not let a file be destroyed: "
                     + done.failure().get());
         } else if (done.waiting() > 0) {
-            apply(new TableEvent.Postponed(done.nextDue().orElse(Instant.EPOCH)));
+            apply(table -> table.postponed(done.nextDue().orElse(Instant.EPOCH)));
         }
         return done.waiting() == 0;
     }

@@ -25,7 +25,7 @@ final class UnreferencedFileInspector {
     private final SubjectTextMatcher people;
 
     UnreferencedFileInspector(Storage storage, Erasable table, IdentitySearch search) {
-        this(storage, search.subjects(), unreferenced -> table.inspect(search, unreferenced));
+        this(storage, search.subjects(), file -> table.inspect(search, file));
     }
 
     /** @param format judges as {@link Erasable#inspect} does */
@@ -36,11 +36,9 @@ final class UnreferencedFileInspector {
         people = new SubjectTextMatcher(subjects);
     }
 
-    InspectionVerdict inspect(UnreferencedFile unreferenced) {
+    InspectionVerdict inspect(UnreferencedFile file) {
         try {
-            return unreferenced.kind() == UnreferencedFile.Kind.FOREIGN
-                    ? inspectForeign(unreferenced)
-                    : format.apply(unreferenced);
+            return file.kind() == UnreferencedFile.Kind.FOREIGN ? inspectForeign(file) : format.apply(file);
         } catch (RuntimeException e) {
             if (ArchivedObjects.caused(e)) {
                 return InspectionVerdict.UNDECODABLE;
@@ -52,25 +50,20 @@ final class UnreferencedFileInspector {
         }
     }
 
-    private InspectionVerdict inspectForeign(UnreferencedFile unreferenced) {
-        InspectionVerdict byPath = format.apply(asHidden(unreferenced, 0));
-        if (byPath != InspectionVerdict.CLEAN || unreferenced.size() == 0) {
+    private InspectionVerdict inspectForeign(UnreferencedFile file) {
+        InspectionVerdict byPath = format.apply(asHidden(file, 0));
+        if (byPath != InspectionVerdict.CLEAN || file.size() == 0) {
             return byPath;
         }
-        UnreferencedContent content = new UnreferencedContent(storage, unreferenced);
+        UnreferencedContent content = new UnreferencedContent(storage, file);
         // A number in a column that has an identity column's name is no bare number.
         return WITH_COLUMNS.matcher(content.magic()).matches()
-                ? format.apply(asHidden(unreferenced, unreferenced.size()))
+                ? format.apply(asHidden(file, file.size()))
                 : content.searchText(people::distinctlyIn);
     }
 
-    private static UnreferencedFile asHidden(UnreferencedFile unreferenced, long size) {
+    private static UnreferencedFile asHidden(UnreferencedFile file, long size) {
         return new UnreferencedFile(
-                unreferenced.location(),
-                unreferenced.origin(),
-                unreferenced.version(),
-                size,
-                unreferenced.modified(),
-                UnreferencedFile.Kind.HIDDEN);
+                file.location(), file.origin(), file.version(), size, file.modified(), UnreferencedFile.Kind.HIDDEN);
     }
 }

@@ -31,7 +31,7 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
     private static final Pattern PARTIAL = Pattern.compile("[\\p{XDigit}-]{36}\\.partial");
 
     /** @param shared another table lives among the table's files, so none of the others is known to be a leftover */
-    record Listing(List<UnreferencedFile> unreferencedFiles, List<UnreferencedFile> uploads, boolean shared) {}
+    record Listing(List<UnreferencedFile> files, List<UnreferencedFile> uploads, boolean shared) {}
 
     /** Tells what kind of file lies at a location. */
     interface Classifier {
@@ -66,14 +66,10 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
             });
         }
         try (Stream<StoredVersion> versions = storage.listOldVersions(folder.path())) {
-            versions.filter(old -> within.test(old.location()))
-                    .forEach(old -> found.add(file(
-                            folder,
-                            kinds,
-                            old.location(),
-                            old.id(),
-                            old.deleteMarker() ? 0 : old.size(),
-                            old.modified())));
+            versions.filter(old -> within.test(old.location())).forEach(old -> {
+                long size = old.deleteMarker() ? 0 : old.size();
+                found.add(file(folder, kinds, old.location(), old.id(), size, old.modified()));
+            });
         }
         return found;
     }

@@ -41,9 +41,13 @@ final class UnreferencedFileReview {
     private final Map<UnreferencedFile, InspectionVerdict> verdicts = new ConcurrentHashMap<>();
 
     /** @param holds if not, it cannot be shown to hold nobody */
-    record Decision(UnreferencedFile unreferenced, boolean upload, boolean holds, Action action) {
+    record Decision(UnreferencedFile file, boolean upload, boolean holds, Action action) {
+        String location() {
+            return file.location();
+        }
+
         Decision with(Action other) {
-            return new Decision(unreferenced, upload, holds, other);
+            return new Decision(file, upload, holds, other);
         }
     }
 
@@ -68,99 +72,88 @@ final class UnreferencedFileReview {
         Table table = erasure.job.reload();
         table.cleanup().walk(reachable);
         List<Decision> decisions = new ArrayList<>();
-        List<UnreferencedFile> unreferencedFiles = new ArrayList<>();
-        for (UnreferencedFile unreferenced : withoutChecksumsOfPresentFiles(found.unreferencedFiles())) {
-            if (isOutdatedCopy(table, unreferenced, cleanSince, beforeCommit)) {
-                decisions.add(new Decision(unreferenced, false, false, Action.DESTROY));
-            } else if (unreferenced.version() != null || !reachable.contains(unreferenced.location())) {
-                unreferencedFiles.add(unreferenced);
+        List<UnreferencedFile> files = new ArrayList<>();
+        for (UnreferencedFile file : withoutChecksumsOfPresentFiles(found.files())) {
+            if (isOutdatedCopy(table, file, cleanSince, beforeCommit)) {
+                decisions.add(new Decision(file, false, false, Action.DESTROY));
+            } else if (file.version() != null || !reachable.contains(file.location())) {
+                files.add(file);
             }
         }
-        unreferencedFiles.addAll(found.uploads());
+        files.addAll(found.uploads());
         Set<UnreferencedFile> uploads = Set.copyOf(found.uploads());
         UnreferencedFileInspector inspector = new UnreferencedFileInspector(listing.storage(), table.erasure(), search);
         ParallelCalls.forEach(
-                unreferencedFiles.stream()
-                        .filter(unreferenced -> !verdicts.containsKey(unreferenced))
-                        .toList(),
-                unreferenced -> verdicts.put(unreferenced, inspector.inspect(unreferenced)));
+                files.stream().filter(file -> !verdicts.containsKey(file)).toList(),
+                file -> verdicts.put(file, inspector.inspect(file)));
         long unread = 0;
-        for (UnreferencedFile unreferenced : unreferencedFiles) {
-            boolean holds = verdicts.get(unreferenced) == InspectionVerdict.HOLDS_SOMEONE;
-            boolean upload = uploads.contains(unreferenced);
-            if (verdicts.get(unreferenced) == InspectionVerdict.CLEAN && !upload) {
+        for (UnreferencedFile file : files) {
+            boolean holds = verdicts.get(file) == InspectionVerdict.HOLDS_SOMEONE;
+            boolean upload = uploads.contains(file);
+            if (verdicts.get(file) == InspectionVerdict.CLEAN && !upload) {
                 continue;
             }
-            boolean own = isOwn(unreferenced, layout, found.shared());
-            if (holds || (own && unreferenced.kind() != UnreferencedFile.Kind.HIDDEN)) {
-                decisions.add(new Decision(
-                        unreferenced, upload, holds, own ? actionForOwn(unreferenced, layout) : Action.ASK));
-            } else if (!unreferenced.location().endsWith(".crc")) {
+            boolean own = isOwn(file, layout, found.shared());
+            if (holds || (own && file.kind() != UnreferencedFile.Kind.HIDDEN)) {
+                decisions.add(new Decision(file, upload, holds, own ? actionForOwn(file, layout) : Action.ASK));
+            } else if (!file.location().endsWith(".crc")) {
                 unread++;
             }
         }
         return new Outcome(
-                table,
-                withoutOtherTables(table, settleWaits(table, decisions)),
-                oldVersions(found.unreferencedFiles()),
-                unread);
+                table, withoutOtherTables(table, settleWaits(table, decisions)), oldVersions(found.files()), unread);
     }
 
     /** Hadoop's hidden checksum goes when its file does, and a writer may need it until then. */
-    private List<UnreferencedFile> withoutChecksumsOfPresentFiles(List<UnreferencedFile> unreferencedFiles) {
-        Set<String> present =
-                unreferencedFiles.stream().map(UnreferencedFile::location).collect(Collectors.toSet());
-        return unreferencedFiles.stream()
-                .filter(unreferenced -> UnreferencedFileLister.checksummed(unreferenced.location())
-                        .filter(file -> present.contains(file) || reachable.contains(file))
+    private List<UnreferencedFile> withoutChecksumsOfPresentFiles(List<UnreferencedFile> files) {
+        Set<String> present = files.stream().map(UnreferencedFile::location).collect(Collectors.toSet());
+        return files.stream()
+                .filter(file -> UnreferencedFileLister.checksummed(file.location())
+                        .filter(checked -> present.contains(checked) || reachable.contains(checked))
                         .isEmpty())
                 .toList();
     }
 
     /** A copy of the metadata in another format can be made again. */
     private static boolean isOutdatedCopy(
-            Table table, UnreferencedFile unreferenced, Instant cleanSince, boolean beforeCommit) {
-        return unreferenced.modified().isBefore(cleanSince)
-                && MirrorLocations.versionOf(table.cleanup().layout().folders(), unreferenced.location())
+            Table table, UnreferencedFile file, Instant cleanSince, boolean beforeCommit) {
+        return file.modified().isBefore(cleanSince)
+                && MirrorLocations.versionOf(table.cleanup().layout().folders(), file.location())
                         .filter(version -> beforeCommit || !table.version().equals(Optional.of(version)))
                         .isPresent();
     }
 
     /** Where other tables may write, only what this table put in its trash is known to be its own. */
-    private static boolean isOwn(UnreferencedFile unreferenced, TableLayout layout, boolean shared) {
-        return unreferenced.kind() != UnreferencedFile.Kind.FOREIGN
-                && (unreferenced.isInTrash()
-                        || (!shared
-                                && TableFolder.holding(layout.folders(), unreferenced.location())
-                                        .filter(TableFolder::exclusive)
-                                        .isPresent()));
+    private static boolean isOwn(UnreferencedFile file, TableLayout layout, boolean shared) {
+        boolean exclusive = !shared
+                && TableFolder.holding(layout.folders(), file.location())
+                        .filter(TableFolder::exclusive)
+                        .isPresent();
+        return file.kind() != UnreferencedFile.Kind.FOREIGN && (file.isInTrash() || exclusive);
     }
 
-    private Action actionForOwn(UnreferencedFile unreferenced, TableLayout layout) {
-        return unreferenced.kind() == UnreferencedFile.Kind.DISCARDED
-                        || isDredgesLeftover(unreferenced)
-                        || MirrorLocations.versionOf(layout.folders(), unreferenced.location())
-                                .isPresent()
-                        || UnreferencedFileLister.checksummed(unreferenced.location())
-                                .isPresent()
-                        || isOlder(unreferenced, erasure.services.properties().orphanAge())
-                ? Action.DESTROY
-                : Action.WAIT;
+    private Action actionForOwn(UnreferencedFile file, TableLayout layout) {
+        boolean noWritersFile = file.kind() == UnreferencedFile.Kind.DISCARDED
+                || isDredgesLeftover(file)
+                || MirrorLocations.versionOf(layout.folders(), file.location()).isPresent()
+                || UnreferencedFileLister.checksummed(file.location()).isPresent()
+                || isOlder(file, erasure.services.properties().orphanAge());
+        return noWritersFile ? Action.DESTROY : Action.WAIT;
     }
 
     /** The job that destroys it holds the table, so no other is writing to it. */
-    private boolean isDredgesLeftover(UnreferencedFile unreferenced) {
-        String name = Locations.name(unreferenced.location());
+    private boolean isDredgesLeftover(UnreferencedFile file) {
+        String name = Locations.name(file.location());
         return name.startsWith(IdentitySearch.OUTPUT_PREFIX)
                 || name.startsWith(COMPACTED)
-                || (UnreferencedFileLister.isPartial(name) && isOlder(unreferenced, BEING_WRITTEN));
+                || (UnreferencedFileLister.isPartial(name) && isOlder(file, BEING_WRITTEN));
     }
 
     /** No writer is waited for where the format rules a commit out, or another erasure has replaced the file. */
     private List<Decision> settleWaits(Table table, List<Decision> decisions) {
         List<String> awaited = decisions.stream()
                 .filter(decision -> decision.action() == Action.WAIT)
-                .map(decision -> decision.unreferenced().location())
+                .map(Decision::location)
                 .toList();
         Set<String> uncommittable =
                 awaited.isEmpty() ? Set.of() : table.erasure().uncommittable(awaited);
@@ -169,12 +162,9 @@ final class UnreferencedFileReview {
             erasure.services.deleter().forEachAwaitingDestruction(erasure.job, replaced::add);
         }
         return decisions.stream()
-                .map(decision -> {
-                    String location = decision.unreferenced().location();
-                    return replaced.contains(location) || uncommittable.contains(location)
-                            ? decision.with(Action.DESTROY)
-                            : decision;
-                })
+                .map(decision -> replaced.contains(decision.location()) || uncommittable.contains(decision.location())
+                        ? decision.with(Action.DESTROY)
+                        : decision)
                 .toList();
     }
 
@@ -187,8 +177,8 @@ final class UnreferencedFileReview {
                 listing.ofOtherTables(table.ref(), table.cleanup().layout().folders());
         return decisions.stream()
                 .filter(decision -> decision.action() != Action.ASK
-                        || decision.unreferenced().version() != null
-                        || !theirs.contains(decision.unreferenced().location()))
+                        || decision.file().version() != null
+                        || !theirs.contains(decision.location()))
                 .toList();
     }
 
@@ -199,7 +189,7 @@ final class UnreferencedFileReview {
                 .toList();
     }
 
-    private boolean isOlder(UnreferencedFile unreferenced, Duration age) {
-        return unreferenced.modified().isBefore(erasure.now().minus(age));
+    private boolean isOlder(UnreferencedFile file, Duration age) {
+        return file.modified().isBefore(erasure.now().minus(age));
     }
 }

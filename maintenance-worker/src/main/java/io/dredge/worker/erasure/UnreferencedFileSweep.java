@@ -3,11 +3,11 @@ package io.dredge.worker.erasure;
 import io.dredge.core.erasure.Erasable;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
+import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.erasure.state.AffectedFile;
 import io.dredge.core.erasure.state.AffectedFile.Action;
 import io.dredge.core.erasure.state.TableErasure.Sweep;
-import io.dredge.core.erasure.state.TableEvent;
 import io.dredge.storage.Storage;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.time.Duration;
@@ -61,13 +61,11 @@ final class UnreferencedFileSweep {
     boolean clear() {
         Instant firstListed = Objects.requireNonNullElse(before.firstListedAt(), started);
         boolean clear = sweep(new UnreferencedFileReview(erasure), firstListed);
-        List<String> notes = unread == 0
-                ? List.of()
-                : List.of(
-                        unread
-                                + " files in the table's folders could not be decoded. They are not the table's data, and were left");
-        erasure.apply(new TableEvent.Swept(
-                new Sweep(firstListed, unfinished, scheduled, awaitedFiles, awaitedSince, kept, notes)));
+        String note = unread
+                + " files in the table's folders could not be decoded. They are not the table's data, and were left";
+        List<String> notes = unread == 0 ? List.of() : List.of(note);
+        Sweep sweep = new Sweep(firstListed, unfinished, scheduled, awaitedFiles, awaitedSince, kept, notes);
+        erasure.apply(table -> table.swept(sweep));
         return clear;
     }
 
@@ -93,13 +91,10 @@ final class UnreferencedFileSweep {
                 if (!awaited.isEmpty()) {
                     return false;
                 }
+                PrivacyDeclaration declaration = erasure.declaration().withoutLinks();
                 kept = files.keptByRequest(
-                        erasure.people(),
-                        subjects -> new UnreferencedFileInspector(
-                                storage,
-                                table,
-                                new IdentitySearch(
-                                        subjects, erasure.declaration().withoutLinks())));
+                        erasure.people,
+                        some -> new UnreferencedFileInspector(storage, table, new IdentitySearch(some, declaration)));
                 return removeFolders(table, files.kept());
             }
             if (!destroy(files)) {
@@ -116,15 +111,14 @@ final class UnreferencedFileSweep {
         Set<String> first = Objects.requireNonNullElseGet(unfinished, () -> locations(decisions, isUnfinished));
         unfinished = first;
         return decisions.stream()
-                .filter(decision -> !isUnfinished.test(decision)
-                        || first.contains(decision.unreferenced().location()))
+                .filter(decision -> !isUnfinished.test(decision) || first.contains(decision.location()))
                 .toList();
     }
 
     /** Takes the files that turn out to be a writer's after all off the list, and returns them. */
     private static List<Decision> withdrawUnlessRetired(Erasable table, List<Decision> toDelete) {
-        Predicate<Decision> inPlace = decision -> decision.unreferenced().isInPlace()
-                && (decision.holds() || decision.unreferenced().kind() != UnreferencedFile.Kind.HIDDEN);
+        Predicate<Decision> inPlace = decision -> decision.file().isInPlace()
+                && (decision.holds() || decision.file().kind() != UnreferencedFile.Kind.HIDDEN);
         Set<String> files = locations(toDelete, inPlace);
         if (files.isEmpty() || table.retire(files)) {
             return List.of();
@@ -150,8 +144,8 @@ final class UnreferencedFileSweep {
         // A query may still be reading a file that has only just left the table.
         boolean read = survivors.isEmpty()
                 && toDelete.stream()
-                        .anyMatch(decision -> decision.holds()
-                                && decision.unreferenced().kind() == UnreferencedFile.Kind.UNREFERENCED);
+                        .anyMatch(decision ->
+                                decision.holds() && decision.file().kind() == UnreferencedFile.Kind.UNREFERENCED);
         erasure.scheduleDestruction(present, read ? erasure.endOfGrace(erasure.now()) : Instant.EPOCH);
         erasure.services.deleter().scheduleOldVersions(erasure.job, erasure.batch.id(), files.versionsToDelete());
         if (!erasure.destroy()) {
@@ -177,11 +171,11 @@ final class UnreferencedFileSweep {
             Duration longest = Collections.max(
                     List.of(LATEST_LOOK, Duration.between(started, now).multipliedBy(4)));
             Duration pause = Collections.min(List.of(waited.dividedBy(10), longest));
-            erasure.apply(new TableEvent.Postponed(now.plus(Collections.max(List.of(SOONEST_LOOK, pause)))));
+            erasure.apply(table -> table.postponed(now.plus(Collections.max(List.of(SOONEST_LOOK, pause)))));
         }
         for (Decision decision : awaited) {
             boolean active = !decision.holds()
-                    && decision.unreferenced().modified().isAfter(now.minus(UnreferencedFileReview.BEING_WRITTEN));
+                    && decision.file().modified().isAfter(now.minus(UnreferencedFileReview.BEING_WRITTEN));
             if (decision.action() == Action.ASK || (waited.compareTo(PATIENCE) >= 0 && !active)) {
                 erasure.obstruct(descriptions.obstacle(descriptions.of(decision), awaited.size() - 1));
                 break;
@@ -196,8 +190,7 @@ final class UnreferencedFileSweep {
             UnreferencedFile name =
                     new UnreferencedFile(folder, folder, null, 0, Instant.EPOCH, UnreferencedFile.Kind.DISCARDED);
             boolean goes = inspector.inspect(name) == InspectionVerdict.HOLDS_SOMEONE
-                    && keptFiles.stream()
-                            .noneMatch(file -> file.unreferenced().location().startsWith(folder));
+                    && keptFiles.stream().noneMatch(file -> file.location().startsWith(folder));
             if (goes && erasure.blockIfHeld()) {
                 held.set(true);
             }
@@ -208,9 +201,6 @@ final class UnreferencedFileSweep {
     }
 
     private static Set<String> locations(List<Decision> decisions, Predicate<Decision> chosen) {
-        return decisions.stream()
-                .filter(chosen)
-                .map(decision -> decision.unreferenced().location())
-                .collect(Collectors.toSet());
+        return decisions.stream().filter(chosen).map(Decision::location).collect(Collectors.toSet());
     }
 }

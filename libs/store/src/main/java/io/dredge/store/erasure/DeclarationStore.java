@@ -24,11 +24,7 @@ public record DeclarationStore(JdbcClient jdbc) {
     public record Managed(TableRef ref, long commits, PrivacyDeclaration declaration) {}
 
     public PrivacyDeclaration of(UUID table) {
-        return jdbc.sql("select declaration from table_identity where table_key = ?")
-                .param(table)
-                .query((row, number) -> parse(row.getString(1)))
-                .optional()
-                .orElse(PrivacyDeclaration.NONE);
+        return parse(jsonOf(table));
     }
 
     /** The tables that declare any of the types, dropped ones included. */
@@ -68,11 +64,8 @@ public record DeclarationStore(JdbcClient jdbc) {
 
     /** Stores a declaration that was {@linkplain #lock locked}. */
     public void change(UUID table, PrivacyDeclaration next) {
-        jdbc.sql("update table_identity set declaration = :next, types = :types, changed_at = now()"
-                        + " where table_key = :table")
-                .param("next", Json.write(next))
-                .param("types", next.identities().keySet().toArray(String[]::new))
-                .param("table", table)
+        jdbc.sql("update table_identity set declaration = ?, types = ?, changed_at = now() where table_key = ?")
+                .params(Json.write(next), next.identities().keySet().toArray(String[]::new), table)
                 .update();
     }
 
@@ -82,27 +75,29 @@ public record DeclarationStore(JdbcClient jdbc) {
      */
     public FollowedDeclaration follow(Table table) {
         UUID key = table.ref().key();
-        String json = jdbc.sql("select declaration from table_identity where table_key = ?")
-                .param(key)
-                .query(String.class)
-                .optional()
-                .orElse(null);
+        String json = jsonOf(key);
         PrivacyDeclaration stored = parse(json);
         FollowedDeclaration followed = new FollowedDeclaration(
                 stored, json == null ? List.of() : table.erasure().columns());
         PrivacyDeclaration next = followed.declaration();
         // A table that was loaded before the owner declared a new column does not show it, and must change nothing.
         if (!next.equals(stored) && followed.doubts().isEmpty()) {
-            jdbc.sql("update table_identity set declaration = :next,"
-                            + " changed_at = case when :same then changed_at else now() end"
-                            + " where table_key = :table and declaration = :stored")
-                    .param("next", Json.write(next))
-                    .param("same", next.hasSameColumnsAs(stored))
-                    .param("table", key)
-                    .param("stored", json)
+            jdbc.sql(
+                            "update table_identity set declaration = ?, changed_at = case when ? then changed_at else now() end"
+                                    + " where table_key = ? and declaration = ?")
+                    .params(Json.write(next), next.hasSameColumnsAs(stored), key)
+                    .param(json)
                     .update();
         }
         return followed;
+    }
+
+    private @Nullable String jsonOf(UUID table) {
+        return jdbc.sql("select declaration from table_identity where table_key = ?")
+                .param(table)
+                .query(String.class)
+                .optional()
+                .orElse(null);
     }
 
     /** Reads the column {@code declaration}, which is null in an outer join. */

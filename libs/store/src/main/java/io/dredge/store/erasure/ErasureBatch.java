@@ -5,7 +5,7 @@ import java.util.UUID;
 /**
  * Requests that are carried out together, so that a file is rewritten once.
  *
- * @param revision rises when its identities change
+ * @param revision rises when its identities change, since their numbers do too
  */
 public record ErasureBatch(UUID id, boolean immediate, boolean dryRun, Stage stage, int revision) {
     /** Nothing is erased until every link has been followed and every identity has been found plausible. */

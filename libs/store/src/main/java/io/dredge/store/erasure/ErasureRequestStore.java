@@ -183,17 +183,17 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
                 .optional();
     }
 
-    /** In the same order on every worker, so that all number the identities alike. */
-    public Map<UUID, Identities> identities(UUID batch) {
+    /** Empty if the batch has a later revision. The order is the same on every worker, so all number them alike. */
+    public Map<UUID, Identities> identities(ErasureBatch batch) {
         Map<UUID, Identities> identities = new LinkedHashMap<>();
-        jdbc.sql("select id, source, identities, linked from erasure where batch_id = ? order by id")
-                .param(batch)
-                .query(row -> {
-                    ErasureSource source = ErasureSource.valueOf(row.getString(2));
-                    identities.put(
-                            row.getObject(1, UUID.class),
-                            new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4))));
-                });
+        jdbc.sql("""
+                        select id, source, identities, linked from erasure
+                        where batch_id = (select id from erasure_batch where id = ? and revision = ?) order by id""").params(batch.id(), batch.revision()).query(row -> {
+            ErasureSource source = ErasureSource.valueOf(row.getString(2));
+            identities.put(
+                    row.getObject(1, UUID.class),
+                    new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4))));
+        });
         return identities;
     }
 
@@ -246,7 +246,7 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
      * others in their place. Nor does it ask again if the search that raised these ran just before their confirmation.
      */
     public boolean ask(UUID request, ConfirmationQuestion question) {
-        String[] keys = array(Confirmations.keysOf(question));
+        String[] keys = array(question.keys());
         return update(
                 "update erasure set doubts = ?, doubt_keys = ? where id = ? and doubts = '{}' and not confirmed_keys @> ?::text[]",
                 array(question.sentences()),
@@ -260,7 +260,7 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
         update(
                 "update erasure set batch_id = null, status = 'BLOCKED', linked = null, doubts = ?, doubt_keys = ? where id = ?",
                 array(question.sentences()),
-                array(Confirmations.keysOf(question)),
+                array(question.keys()),
                 request);
     }
 

@@ -84,10 +84,8 @@ public record LegalHolds(JdbcClient jdbc, Secrets secrets) {
 
     /** The table may have been dropped since. */
     public boolean release(String table, UUID hold) {
-        return jdbc.sql(
-                                "delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?")
-                        .params(table, hold)
-                        .update()
-                > 0;
+        String sql =
+                "delete from legal_hold where table_key in (select key from managed_table where id = ?) and id = ?";
+        return jdbc.sql(sql).params(table, hold).update() > 0;
     }
 }

@@ -13,16 +13,9 @@ import org.springframework.stereotype.Component;
 
 /** An installation's key pairs. Each is made on first use, and its private half is kept sealed. */
 @Component
-public class SigningKeys {
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
+public record SigningKeys(JdbcClient jdbc, Secrets secrets) {
 
     private record Stored(byte[] publicKey, byte[] privateKey) {}
-
-    SigningKeys(JdbcClient jdbc, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-    }
 
     public KeyPair forReceipts() {
         return of("receipts", ReceiptSigner.ALGORITHM);
@@ -51,7 +44,7 @@ public class SigningKeys {
     private Optional<Stored> find(String purpose) {
         return jdbc.sql("select public_key, private_key from signing_key where purpose = ?")
                 .param(purpose)
-                .query((row, number) -> new Stored(row.getBytes(1), row.getBytes(2)))
+                .query(Stored.class)
                 .optional();
     }
 }

@@ -107,7 +107,7 @@ class TableErasureJsonTest {
     void aDoubtThatTheFirstReleaseStoredAsTextOpensAndIsConfirmedByItsText() {
         TableErasure table = upgraded("\"doubts\": {\"" + REQUEST + "\": [\"Identity 1: many\"]}");
         ConfirmationQuestion question = ConfirmationQuestion.in(List.of(table)).get(REQUEST);
-        Confirmations confirmations = new Confirmations(Map.of(REQUEST, Confirmations.keysOf(question)), Set.of());
+        Confirmations confirmations = new Confirmations(Map.of(REQUEST, question.keys()), Set.of());
 
         assertThat(confirmations.coversImplausible(REQUEST, new ErasureDoubt("key", "share", 0, "Identity 1: many")))
                 .isTrue();

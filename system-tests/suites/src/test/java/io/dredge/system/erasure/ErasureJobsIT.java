@@ -1,17 +1,25 @@
 package io.dredge.system.erasure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.dredge.harness.ErasureClient;
 import io.dredge.harness.IcebergRows;
 import io.dredge.harness.Shared;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -55,23 +63,7 @@ class ErasureJobsIT {
                         IcebergRows.of(table, 1L, people.person, "a"),
                         IcebergRows.of(table, 2L, "b@example.com", people.person),
                         IcebergRows.of(table, 3L, "c@example.com", "c")));
-        // The first wait for readers never ends by itself.
-        Shared.database().sql("""
-                create function wait_forever() returns trigger language plpgsql as $$ begin
-                    if new.table_key in (select key from managed_table where id = '%s') then
-                        new.not_before = 'infinity';
-                    end if;
-                    return new;
-                end $$;
-                create trigger wait_forever before update on job for each row
-                    when (old.status = 'RUNNING' and new.status = 'QUEUED') execute function wait_forever()""".formatted(people.id("t"))).update();
-        String id;
-        try {
-            id = people.erasures.submit(people.type, people.person);
-            people.erasures.await(id, now -> jobs().toString().contains("waiting for readers"));
-        } finally {
-            Shared.database().sql("drop function wait_forever cascade").update();
-        }
+        String id = submitAndPause(Map.of("immediate", true));
 
         people.api.run(people.id("t"), "rewrite-manifests", Map.of());
         people.erasures.declare(people.id("t"), people.type, "email", "name");
@@ -81,6 +73,92 @@ class ErasureJobsIT {
         assertThat(ErasureFixture.ids(table)).containsExactly(3L);
         assertThat(people.traces(table)).isEmpty();
         assertThat(jobs().findValuesAsString("status")).containsOnly("succeeded");
+    }
+
+    @Test
+    void aJobThatLeavesTheQueueWaitsForAHoldThatIsBeingPlaced() throws SQLException {
+        ErasureFixture.append(table, 1, people.person, "b@example.com");
+        people.undeclared("other", ErasureFixture.SCHEMA, PartitionSpec.unpartitioned(), Map.of());
+        String hold = people.api
+                .post("/tables/" + people.id("other") + "/holds", Map.of("reason", "A case"))
+                .get("id")
+                .asString();
+        String id = submitAndPause(Map.of());
+        String key = "(select key from managed_table where id = '" + people.id("t") + "')";
+
+        // The transaction that places a hold has locked the table and seen no running job, and has yet to commit.
+        DataSource database = Shared.get().standalone().context().getBean(DataSource.class);
+        try (Connection connection = database.getConnection();
+                Statement placing = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            placing.execute("select from managed_table where key = " + key + " for update");
+            placing.execute("update legal_hold set table_key = " + key + " where id = '" + hold + "'");
+            Shared.database()
+                    .sql("update job set not_before = now() where status = 'QUEUED' and table_key = " + key)
+                    .update();
+            String waiting =
+                    "select from pg_stat_activity where wait_event_type = 'Lock' and query like '%for key share'";
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Shared.database()
+                            .sql("select exists (" + waiting + ")")
+                            .query(Boolean.class)
+                            .single());
+            connection.commit();
+        }
+
+        assertThat(people.erasures.expect(id, "blocked").get("reason").asString())
+                .contains("legal hold");
+        assertThat(people.traces(table)).isNotEmpty();
+        people.api.send("DELETE", "/tables/" + people.id("t") + "/holds/" + hold, null);
+        people.erasures.awaitCompleted(id);
+    }
+
+    /** A search's groups name identities by number, so no worker may go on counting those of the request that left. */
+    @Test
+    void aRequestThatCompletesFirstGivesItsBatchANewRevision() throws IOException {
+        ErasureFixture others = new ErasureFixture();
+        ErasureFixture.append(others.table("t"), 1, others.person);
+        ErasureFixture.append(table, 1, people.person);
+        Files.writeString(Path.of(table.location().substring("file:".length()), "export.csv"), people.person);
+        String first = others.erasures.submit(Map.of(), others.type, others.person);
+        String second = people.erasures.submit(Map.of(), people.type, people.person);
+        ErasureClient.endWindows(first, second);
+
+        others.erasures.awaitCompleted(first);
+
+        assertThat(Shared.database()
+                        .sql(
+                                "select revision from erasure_batch where id = (select batch_id from erasure where id = ?::uuid)")
+                        .param(second)
+                        .query(Integer.class)
+                        .single())
+                .isEqualTo(1);
+        people.erasures.awaitFiles(second);
+        people.erasures.destroyAwaitedFiles(second);
+        assertThat(people.erasures.awaitCompleted(second).get("rowsRemoved").asInt())
+                .isEqualTo(1);
+        assertThat(people.traces(table)).isEmpty();
+    }
+
+    /** Requests the person's erasure, and waits for its job to pause for readers. That pause never ends by itself. */
+    private String submitAndPause(Map<String, ?> terms) {
+        Shared.database().sql("""
+                create function wait_forever() returns trigger language plpgsql as $$ begin
+                    if new.table_key in (select key from managed_table where id = '%s') then
+                        new.not_before = 'infinity';
+                    end if;
+                    return new;
+                end $$;
+                create trigger wait_forever before update on job for each row
+                    when (old.status = 'RUNNING' and new.status = 'QUEUED') execute function wait_forever()""".formatted(people.id("t"))).update();
+        try {
+            String id = people.erasures.submit(terms, people.type, people.person);
+            ErasureClient.endWindows(id);
+            people.erasures.await(id, now -> jobs().toString().contains("waiting for readers"));
+            return id;
+        } finally {
+            Shared.database().sql("drop function wait_forever cascade").update();
+        }
     }
 
     private JsonNode jobs() {

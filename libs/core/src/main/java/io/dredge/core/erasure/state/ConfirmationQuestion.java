@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * All that a request asks a privacy officer at one time, and so all that one confirmation covers.
@@ -19,14 +20,13 @@ public record ConfirmationQuestion(Collection<ErasureDoubt> doubts, List<NamedId
     /** The question of each request that has doubts in these tables. */
     public static Map<UUID, ConfirmationQuestion> in(List<TableErasure> tables) {
         Map<UUID, Map<String, ErasureDoubt>> byKey = new HashMap<>();
-        for (TableErasure table : tables) {
-            for (Map<UUID, List<ErasureDoubt>> some :
-                    List.of(table.doubts().ofLinks(), table.doubts().open())) {
-                some.forEach((request, doubts) ->
-                        doubts.forEach(doubt -> byKey.computeIfAbsent(request, first -> new LinkedHashMap<>())
-                                .put(doubt.key(), doubt)));
-            }
-        }
+        tables.stream()
+                .flatMap(table ->
+                        Stream.of(table.doubts().ofLinks(), table.doubts().open()))
+                .forEach(some -> some.forEach((request, doubts) -> {
+                    Map<String, ErasureDoubt> own = byKey.computeIfAbsent(request, first -> new LinkedHashMap<>());
+                    doubts.forEach(doubt -> own.put(doubt.key(), doubt));
+                }));
         Map<UUID, ConfirmationQuestion> questions = new HashMap<>();
         byKey.forEach((request, doubts) -> {
             List<NamedIdentity> shared = tables.stream()
@@ -35,6 +35,11 @@ public record ConfirmationQuestion(Collection<ErasureDoubt> doubts, List<NamedId
             questions.put(request, new ConfirmationQuestion(doubts.values(), shared));
         });
         return questions;
+    }
+
+    /** What is stored of it, and counts among the {@link Confirmations} once it is answered. */
+    public List<String> keys() {
+        return doubts.stream().map(doubt -> doubt.rows() + ":" + doubt.key()).toList();
     }
 
     /** No doubt goes unmentioned: those beyond the first hundred are counted by table and cause. */
@@ -50,11 +55,10 @@ public record ConfirmationQuestion(Collection<ErasureDoubt> doubts, List<NamedId
         }
         List<String> sentences = new ArrayList<>();
         first.forEach((text, times) -> sentences.add(times == 1 ? text : text + " (" + times + " linked identities)"));
-        rest.values()
-                .forEach(alike -> sentences.add(alike.get(0).text()
-                        + (alike.size() == 1
-                                ? ""
-                                : " (" + (alike.size() - 1) + " more identities raise this doubt in that table)")));
+        for (List<ErasureDoubt> alike : rest.values()) {
+            String more = " (" + (alike.size() - 1) + " more identities raise this doubt in that table)";
+            sentences.add(alike.get(0).text() + (alike.size() == 1 ? "" : more));
+        }
         return sentences;
     }
 }

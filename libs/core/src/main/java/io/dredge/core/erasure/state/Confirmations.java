@@ -20,13 +20,6 @@ public final class Confirmations {
         }));
     }
 
-    /** What is stored of a question, and counts as confirmed once it is answered. */
-    public static List<String> keysOf(ConfirmationQuestion question) {
-        return question.doubts().stream()
-                .map(doubt -> doubt.rows() + ":" + doubt.key())
-                .toList();
-    }
-
     public boolean covers(UUID request, ErasureDoubt doubt) {
         return rowsByKey.getOrDefault(request + doubt.key(), -1L) >= doubt.rows();
     }

@@ -11,6 +11,7 @@ import io.dredge.core.erasure.state.TableState.Searching;
 import io.dredge.core.erasure.state.TableState.Verifying;
 import io.dredge.core.erasure.state.TableState.WaitingForReaders;
 import io.dredge.core.erasure.state.TableState.Withdrawn;
+import io.dredge.core.job.JobType;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -94,12 +95,7 @@ public record TableErasure(
     public record Delays(@Nullable Instant failingSince, boolean batchDelayed, int answersSeen) {}
 
     /** @param afterHolds it starts when the table has no legal hold, whatever the time */
-    public record NextJob(Kind kind, Instant notBefore, boolean afterHolds) {
-        public enum Kind {
-            SEARCH,
-            ERASE
-        }
-    }
+    public record NextJob(JobType type, Instant notBefore, boolean afterHolds) {}
 
     public static TableErasure begin(String table, PrivacyDeclaration declaration) {
         return new TableErasure(
@@ -116,12 +112,12 @@ public record TableErasure(
         if (state instanceof Found || hasEnded()) {
             return Optional.empty();
         }
-        NextJob.Kind kind = at(Searching.class) ? NextJob.Kind.SEARCH : NextJob.Kind.ERASE;
+        JobType type = at(Searching.class) ? JobType.ERASURE_SEARCH : JobType.ERASE;
         return Optional.of(
                 state instanceof Blocked blocked
                         ? new NextJob(
-                                kind, blocked.retryAt(), blocked.obstacle().legalHold())
-                        : new NextJob(kind, waitsUntil().orElse(Instant.EPOCH), false));
+                                type, blocked.retryAt(), blocked.obstacle().legalHold())
+                        : new NextJob(type, waitsUntil().orElse(Instant.EPOCH), false));
     }
 
     /** Whether the table is in this state, or is blocked and will resume in it. */
@@ -152,6 +148,11 @@ public record TableErasure(
             return Optional.ofNullable(found.foreseen());
         }
         return state instanceof Blocked blocked ? Optional.of(blocked.obstacle()) : Optional.empty();
+    }
+
+    /** What the final check has covered so far, if it has found nobody. */
+    public TableState.@Nullable CleanSearch cleanSearch() {
+        return state.unblocked() instanceof Verifying verifying ? verifying.clean() : null;
     }
 
     public Doubts doubts() {

@@ -68,14 +68,12 @@ public record TableReport(
         Share gone = table.commits().removed().values().stream()
                 .map(shares -> shares.getOrDefault(request, Share.NONE))
                 .reduce(Share.NONE, Share::plus);
-        Instant checkedAt = null;
-        SearchResult.Coverage checked = null;
+        TableState.CleanSearch clean = table.cleanSearch();
+        Instant checkedAt = clean == null ? null : clean.at();
+        SearchResult.Coverage checked = clean == null ? null : clean.coverage();
         if (table.state() instanceof TableState.Done done) {
             checkedAt = done.checkedAt();
             checked = done.coverage();
-        } else if (table.state().unblocked() instanceof TableState.Verifying verifying && verifying.clean() != null) {
-            checkedAt = verifying.clean().at();
-            checked = verifying.clean().coverage();
         }
         return new TableReport(
                 table.scope().table(),

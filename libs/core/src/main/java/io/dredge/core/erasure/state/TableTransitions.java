@@ -33,7 +33,11 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The one function that moves a table's erasure on. */
+/**
+ * All that can happen to a table's erasure. Each public method is an event, and gives the erasure after it, whose
+ * {@link TableErasure#nextJob} is the job to start. An orchestrator's event that does not concern the state changes
+ * nothing. A job that reports what it must not have done in this state gets an {@link IllegalStateException}.
+ */
 public final class TableTransitions {
     private static final Duration SOONEST_RETRY = Duration.ofSeconds(2);
     private static final Duration LATEST_RETRY = Duration.ofMinutes(15);
@@ -46,6 +50,11 @@ public final class TableTransitions {
     private final Delays delays;
     private final Instant now;
 
+    /** One of the methods below, with its arguments. */
+    public interface Event {
+        TableErasure applyTo(TableTransitions table);
+    }
+
     private TableTransitions(TableErasure table, Instant now) {
         this.table = table;
         findings = table.findings();
@@ -54,88 +63,30 @@ public final class TableTransitions {
         this.now = now;
     }
 
-    /**
-     * Gives the erasure after an event, whose {@link TableErasure#nextJob} is the job to start. An orchestrator's event
-     * that does not concern the state changes nothing.
-     *
-     * @throws IllegalStateException if a job reports what it must not have done in this state
-     */
-    public static TableErasure next(TableErasure table, TableEvent event, Instant now) {
-        return new TableTransitions(table, now).after(event);
+    public static TableErasure next(TableErasure table, Event event, Instant now) {
+        return event.applyTo(new TableTransitions(table, now));
     }
 
-    private TableErasure after(TableEvent event) {
-        if (event instanceof TableEvent.Redeclared redeclared) {
-            return redeclared(redeclared);
-        } else if (event instanceof TableEvent.Undeclared undeclared) {
-            return undeclared(undeclared.stillManaged());
-        } else if (event instanceof TableEvent.LinksFollowed followed) {
-            return linksFollowed(followed.types());
-        } else if (event instanceof TableEvent.LinksSkipped skipped) {
-            return linksSkipped(skipped.types());
-        } else if (event instanceof TableEvent.Released) {
-            return table.state() instanceof Found found ? released(found) : table;
-        } else if (event instanceof TableEvent.BatchDelayed) {
-            return table.with(new Delays(delays.failingSince(), true, delays.answersSeen()));
-        } else if (event instanceof TableEvent.FilesAnswered answered) {
-            return filesAnswered(answered.files());
-        } else if (event instanceof TableEvent.JobSucceeded) {
-            return jobSucceeded();
-        } else if (event instanceof TableEvent.JobFailed failed) {
-            return jobFailed(failed);
-        } else if (event instanceof TableEvent.SchemaFollowed followed) {
-            return schemaFollowed(followed);
-        } else if (event instanceof TableEvent.Searched searched) {
-            return searched(searched);
-        } else if (event instanceof TableEvent.FoundPurged purged) {
-            return found(Map.of(), Map.of(), purged.preview(), null)
-                    .with(findings(false, findings.linked(), findings.withdrawals()));
-        } else if (event instanceof TableEvent.DoubtRaised) {
-            require(Erasing.class);
-            return table.with(new Searching(Doubts.NONE));
-        } else if (event instanceof TableEvent.Committed committed) {
-            return committed(committed);
-        } else if (event instanceof TableEvent.CheckBegan) {
-            require(table.awaitsCheck() && !graceEnds().isAfter(now));
-            return table.with(resumingAt(dueNow()));
-        } else if (event instanceof TableEvent.HistoryDropped) {
-            return history(History.TO_DROP, History.TO_SETTLE);
-        } else if (event instanceof TableEvent.HistorySettled) {
-            return history(History.TO_SETTLE, History.CLEAN);
-        } else if (event instanceof TableEvent.DeletionsChanged changed) {
-            return table.with(changed.deletions());
-        } else if (event instanceof TableEvent.Swept swept) {
-            require(Verifying.class);
-            return table.with(swept.sweep());
-        } else if (event instanceof TableEvent.Checked checked) {
-            return checked(checked.result(), checked.began());
-        } else if (event instanceof TableEvent.Verified verified) {
-            return verified(verified.tablePurged());
-        } else if (event instanceof TableEvent.Postponed postponed) {
-            return postponed(postponed.until());
-        }
-        require(table.at(Erasing.class) || table.awaitsCheck());
-        return blocked(((TableEvent.Obstructed) event).obstacle(), table.state().unblocked());
-    }
+    // The orchestrator reports these, while no job is working on the table.
 
-    private TableErasure redeclared(TableEvent.Redeclared event) {
+    /** @param types those that the batch looks for */
+    public TableErasure redeclared(String name, PrivacyDeclaration later, Set<String> types) {
         PrivacyDeclaration earlier = table.scope().declaration();
-        PrivacyDeclaration later = event.declaration();
         if (!table.at(Withdrawn.class) && later.hasSameColumnsAs(earlier)) {
             return table;
         }
         // What has been committed took from each row all that the old declaration asked for.
         boolean covered = table.awaitsCheck()
-                ? WithdrawnFindings.searchesAsMuch(later, earlier, event.types())
-                : WithdrawnFindings.covers(later, earlier, event.types());
+                ? WithdrawnFindings.searchesAsMuch(later, earlier, types)
+                : WithdrawnFindings.covers(later, earlier, types);
         List<WithdrawnFindings> withdrawals = new ArrayList<>(covered ? findings.withdrawals() : withdrawingFindings());
-        withdrawals.removeIf(withdrawn -> WithdrawnFindings.covers(later, withdrawn.declaration(), event.types()));
+        withdrawals.removeIf(withdrawn -> WithdrawnFindings.covers(later, withdrawn.declaration(), types));
         return table.with(new Searching(table.doubts()))
-                .with(new Scope(event.table(), later, table.scope().columns()))
+                .with(new Scope(name, later, table.scope().columns()))
                 .with(findings(findings.anyone(), findings.linked(), withdrawals));
     }
 
-    private TableErasure undeclared(boolean stillManaged) {
+    public TableErasure undeclared(boolean stillManaged) {
         // Once a table has been changed, its old files are destroyed even if its declaration is withdrawn.
         boolean mustFinish = !commits.removed().isEmpty() && (table.hasEnded() || stillManaged);
         List<WithdrawnFindings> withdrawals = withdrawingFindings();
@@ -145,20 +96,8 @@ public final class TableTransitions {
                 : table.with(new Withdrawn()).with(findings(findings.anyone(), findings.linked(), withdrawals));
     }
 
-    /** The withdrawals, with what has been found under the present declaration and not yet erased. */
-    private List<WithdrawnFindings> withdrawingFindings() {
-        boolean inUnreferencedFile = table.sweep().awaited().stream().anyMatch(AffectedFile::holdsPerson);
-        if (table.hasEnded() || !(findings.anyone() || inUnreferencedFile)) {
-            return findings.withdrawals();
-        }
-        boolean uncounted = inUnreferencedFile || findings.shares().isEmpty();
-        WithdrawnFindings present =
-                new WithdrawnFindings(table.scope().declaration(), findings.tableState(), findings.shares(), uncounted);
-        return Stream.concat(findings.withdrawals().stream(), Stream.of(present))
-                .toList();
-    }
-
-    private TableErasure linksFollowed(Set<String> types) {
+    /** Links have added identities of these types to the batch. */
+    public TableErasure linksFollowed(Set<String> types) {
         if (!table.at(Found.class) || !table.scope().declaration().declaresAny(types)) {
             return table;
         }
@@ -167,7 +106,8 @@ public final class TableTransitions {
                 .with(findings(findings.anyone(), Map.of(), findings.withdrawals()));
     }
 
-    private TableErasure linksSkipped(Map<UUID, List<String>> typesByRequest) {
+    /** After the batch began to erase, these requests gave up linked identities of these types. */
+    public TableErasure linksSkipped(Map<UUID, List<String>> typesByRequest) {
         Set<UUID> skipped = new HashSet<>(commits.skippedLinks());
         typesByRequest.forEach((request, types) -> {
             if (commits.history() == History.TO_DROP
@@ -180,8 +120,11 @@ public final class TableTransitions {
                 .with(table.awaitsCheck() || table.hasEnded() ? table.state() : new Searching(Doubts.NONE));
     }
 
-    /** A table that was searched late, and raised a doubt, waits for the confirmation. */
-    private TableErasure released(Found found) {
+    /** The batch may erase. A table that was searched late, and raised a doubt, waits for the confirmation. */
+    public TableErasure released() {
+        if (!(table.state() instanceof Found found)) {
+            return table;
+        }
         Obstacle foreseen = found.foreseen();
         if (!found.doubts().open().isEmpty()) {
             String reason = "A request in this batch may take other people's rows, and must be confirmed";
@@ -192,8 +135,13 @@ public final class TableTransitions {
         return table.with(foreseen == null ? next : new Blocked(foreseen, next, Instant.EPOCH));
     }
 
-    /** A new answer about a file that the table waits for cuts the wait short. */
-    private TableErasure filesAnswered(Set<String> answered) {
+    /** Some table of the batch is blocked. */
+    public TableErasure batchDelayed() {
+        return table.with(new Delays(delays.failingSince(), true, delays.answersSeen()));
+    }
+
+    /** Takes the ids of all the batch's files that have an answer. A new one for an awaited file cuts the wait short. */
+    public TableErasure filesAnswered(Set<String> answered) {
         return table.at(Verifying.class)
                         && delays.answersSeen() < answered.size()
                         && table.sweep().awaited().stream().anyMatch(file -> answered.contains(file.id()))
@@ -202,60 +150,64 @@ public final class TableTransitions {
     }
 
     /** Doubts and further rounds come from jobs that succeed, and must not be repeated any faster for that. */
-    private TableErasure jobSucceeded() {
+    public TableErasure jobSucceeded() {
         boolean advanced =
                 !(table.state() instanceof Blocked) && table.doubts().open().isEmpty() && findings.rounds() == 0;
         return advanced ? table.with(failingSince(null)) : table;
     }
 
-    /** One failure is often a race with expiry or a writer, so only the second shows as an obstacle. */
-    private TableErasure jobFailed(TableEvent.JobFailed failed) {
-        if (table.at(Erasing.class) && failed.tablePurged()) {
+    /** One failure is often a race with expiry or a writer, so unless it is lasting, only the second is an obstacle. */
+    public TableErasure jobFailed(String reason, boolean lasting, boolean tablePurged) {
+        if (table.at(Erasing.class) && tablePurged) {
             return table.with(UNCHECKED);
         } else if (table.at(Found.class) || table.hasEnded()) {
             return table;
-        } else if (delays.failingSince() == null && !failed.lasting()) {
+        } else if (delays.failingSince() == null && !lasting) {
             return table.with(failingSince(now));
         }
-        return blocked(new Obstacle(failed.reason(), false), table.state().unblocked());
+        return blocked(new Obstacle(reason, false), table.state().unblocked());
     }
 
-    private TableErasure schemaFollowed(TableEvent.SchemaFollowed followed) {
+    // The table's job reports these.
+
+    /** The declaration has been brought up to date with the table's schema. */
+    public TableErasure schemaFollowed(PrivacyDeclaration declaration, List<String> columns) {
         Scope scope = table.scope();
-        boolean outdatesCheck =
-                table.at(Verifying.class) && !followed.declaration().hasSameColumnsAs(scope.declaration());
-        return table.with(new Scope(scope.table(), followed.declaration(), followed.columns()))
+        boolean outdatesCheck = table.at(Verifying.class) && !declaration.hasSameColumnsAs(scope.declaration());
+        return table.with(new Scope(scope.table(), declaration, columns))
                 .with(outdatesCheck ? resumingAt(UNCHECKED) : table.state());
     }
 
-    private TableErasure searched(TableEvent.Searched event) {
-        SearchResult result = event.result();
-        return found(event.doubts(), event.sharedLinks(), event.preview(), event.foreseen())
+    public TableErasure searched(SearchResult result, Map<UUID, List<NamedIdentity>> linked, Found found) {
+        return enter(found)
                 .with(new Findings(
                         result.coverage().state(),
                         result.foundAnyone(),
                         Share.byRequest(result.holders()),
-                        event.linked(),
+                        linked,
                         // What an earlier commit has cost the table stays in the receipt.
                         union(commits.removed().isEmpty() ? List.of() : findings.losses(), result.losses()),
                         findings.withdrawals(),
                         findings.rounds()));
     }
 
-    private TableErasure found(
-            Map<UUID, List<ErasureDoubt>> doubts,
-            Map<UUID, List<NamedIdentity>> sharedLinks,
-            List<AffectedFile> preview,
-            @Nullable Obstacle foreseen) {
-        require(table.at(Searching.class) || table.at(Found.class));
-        return table.with(new Found(new Doubts(table.doubts().ofLinks(), doubts, sharedLinks), preview, foreseen));
+    /** The table has no rows to search, and the final check deals with what is left in its folder. */
+    public TableErasure foundPurged(List<AffectedFile> preview) {
+        Doubts doubts = new Doubts(table.doubts().ofLinks(), Map.of(), Map.of());
+        return enter(new Found(doubts, preview, null)).with(findings(false, findings.linked(), findings.withdrawals()));
     }
 
-    private TableErasure committed(TableEvent.Committed event) {
+    /** Rows that may be another person's have arrived since the search. */
+    public TableErasure doubtRaised() {
+        require(Erasing.class);
+        return table.with(new Searching(Doubts.NONE));
+    }
+
+    /** @param graceEnds is null if some files could not be rewritten, and have to be tried again */
+    public TableErasure committed(UUID job, Map<UUID, Share> shares, @Nullable Instant graceEnds) {
         require(Erasing.class);
         Map<UUID, Map<UUID, Share>> removed = new HashMap<>(commits.removed());
-        removed.put(event.job(), event.removed());
-        Instant graceEnds = event.graceEnds();
+        removed.put(job, shares);
         Sweep old = table.sweep();
         return table.with(graceEnds == null ? new Erasing() : new WaitingForReaders(graceEnds))
                 .with(new Commits(removed, now, History.TO_DROP, commits.skippedLinks()))
@@ -269,12 +221,30 @@ public final class TableTransitions {
                         old.notes()));
     }
 
-    private TableErasure history(History from, History to) {
-        require(table.at(Verifying.class) && commits.history() == from);
-        return table.with(new Commits(commits.removed(), commits.latest(), to, commits.skippedLinks()));
+    public TableErasure checkBegan() {
+        require(table.awaitsCheck() && !graceEnds().isAfter(now));
+        return table.with(resumingAt(dueNow()));
     }
 
-    private TableErasure checked(SearchResult result, Instant began) {
+    public TableErasure historyDropped() {
+        return history(History.TO_DROP, History.TO_SETTLE);
+    }
+
+    public TableErasure historySettled() {
+        return history(History.TO_SETTLE, History.CLEAN);
+    }
+
+    public TableErasure deletionsChanged(long files, @Nullable Instant latest, Set<String> outside) {
+        return table.with(new TableErasure.Deletions(files, latest, outside));
+    }
+
+    public TableErasure swept(Sweep sweep) {
+        require(Verifying.class);
+        return table.with(sweep);
+    }
+
+    /** One of the final check's searches has ended. */
+    public TableErasure checked(SearchResult result, Instant began) {
         CleanSearch earlier = require(Verifying.class).clean();
         require(commits.history() == History.CLEAN);
         if (result.foundAnyone()) {
@@ -290,6 +260,52 @@ public final class TableTransitions {
         return table.with(resumingAt(new Verifying(new CleanSearch(covered, began), Instant.EPOCH)));
     }
 
+    /** The final check has nothing left to do. */
+    public TableErasure verified(boolean tablePurged) {
+        CleanSearch clean = require(Verifying.class).clean();
+        require(table.sweep().awaited().isEmpty());
+        if (tablePurged) {
+            return table.with(new Done(null, now));
+        }
+        require(clean != null && table.deletions().outside().isEmpty());
+        return table.with(new Done(Objects.requireNonNull(clean).coverage(), clean.at()));
+    }
+
+    /** Nothing is wrong, but readers or a writer need more time. */
+    public TableErasure postponed(Instant until) {
+        return table.with(
+                table.at(WaitingForReaders.class)
+                        ? new WaitingForReaders(Collections.max(List.of(until, graceEnds())))
+                        : new Verifying(require(Verifying.class).clean(), until));
+    }
+
+    public TableErasure obstructed(Obstacle obstacle) {
+        require(table.at(Erasing.class) || table.awaitsCheck());
+        return blocked(obstacle, table.state().unblocked());
+    }
+
+    /** The withdrawals, with what has been found under the present declaration and not yet erased. */
+    private List<WithdrawnFindings> withdrawingFindings() {
+        List<WithdrawnFindings> all = new ArrayList<>(findings.withdrawals());
+        boolean inUnreferencedFile = table.sweep().awaited().stream().anyMatch(AffectedFile::holdsPerson);
+        if (!table.hasEnded() && (findings.anyone() || inUnreferencedFile)) {
+            boolean uncounted = inUnreferencedFile || findings.shares().isEmpty();
+            all.add(new WithdrawnFindings(
+                    table.scope().declaration(), findings.tableState(), findings.shares(), uncounted));
+        }
+        return all;
+    }
+
+    private TableErasure enter(Found found) {
+        require(table.at(Searching.class) || table.at(Found.class));
+        return table.with(found);
+    }
+
+    private TableErasure history(History from, History to) {
+        require(table.at(Verifying.class) && commits.history() == from);
+        return table.with(new Commits(commits.removed(), commits.latest(), to, commits.skippedLinks()));
+    }
+
     private TableErasure foundAgain(SearchResult result) {
         Map<UUID, Share> shares = Share.byRequest(result.holders());
         shares.putAll(findings.shares());
@@ -297,32 +313,10 @@ public final class TableTransitions {
         String reason = "The person is still found after " + rounds
                 + " rewrites: a writer may keep adding them, or the table's catalog keeps metadata that names them";
         List<String> losses = union(findings.losses(), result.losses());
+        Findings more = new Findings(
+                findings.tableState(), true, shares, findings.linked(), losses, findings.withdrawals(), rounds);
         return (rounds < MOST_ROUNDS ? table.with(new Erasing()) : blocked(new Obstacle(reason, false), new Erasing()))
-                .with(new Findings(
-                        findings.tableState(),
-                        true,
-                        shares,
-                        findings.linked(),
-                        losses,
-                        findings.withdrawals(),
-                        rounds));
-    }
-
-    private TableErasure verified(boolean purged) {
-        CleanSearch clean = require(Verifying.class).clean();
-        require(table.sweep().awaited().isEmpty());
-        if (purged) {
-            return table.with(new Done(null, now));
-        }
-        require(clean != null && table.deletions().outside().isEmpty());
-        return table.with(new Done(Objects.requireNonNull(clean).coverage(), clean.at()));
-    }
-
-    private TableErasure postponed(Instant until) {
-        return table.with(
-                table.at(WaitingForReaders.class)
-                        ? new WaitingForReaders(Collections.max(List.of(until, graceEnds())))
-                        : new Verifying(require(Verifying.class).clean(), until));
+                .with(more);
     }
 
     /** The longer an obstacle has stood, the more seldom it is tested. A writer's commit is looked for all the same. */
@@ -343,9 +337,7 @@ public final class TableTransitions {
     }
 
     private Verifying dueNow() {
-        return table.state().unblocked() instanceof Verifying verifying
-                ? new Verifying(verifying.clean(), Instant.EPOCH)
-                : UNCHECKED;
+        return new Verifying(table.cleanSearch(), Instant.EPOCH);
     }
 
     /** A step that may still end at the same obstacle leaves the table blocked. */

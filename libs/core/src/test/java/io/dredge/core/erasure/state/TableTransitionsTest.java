@@ -7,20 +7,6 @@ import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.state.TableErasure.NextJob;
-import io.dredge.core.erasure.state.TableEvent.CheckBegan;
-import io.dredge.core.erasure.state.TableEvent.Checked;
-import io.dredge.core.erasure.state.TableEvent.Committed;
-import io.dredge.core.erasure.state.TableEvent.HistoryDropped;
-import io.dredge.core.erasure.state.TableEvent.HistorySettled;
-import io.dredge.core.erasure.state.TableEvent.JobFailed;
-import io.dredge.core.erasure.state.TableEvent.JobSucceeded;
-import io.dredge.core.erasure.state.TableEvent.Obstructed;
-import io.dredge.core.erasure.state.TableEvent.Postponed;
-import io.dredge.core.erasure.state.TableEvent.Redeclared;
-import io.dredge.core.erasure.state.TableEvent.Released;
-import io.dredge.core.erasure.state.TableEvent.Searched;
-import io.dredge.core.erasure.state.TableEvent.Undeclared;
-import io.dredge.core.erasure.state.TableEvent.Verified;
 import io.dredge.core.erasure.state.TableState.Blocked;
 import io.dredge.core.erasure.state.TableState.Done;
 import io.dredge.core.erasure.state.TableState.Erasing;
@@ -29,6 +15,8 @@ import io.dredge.core.erasure.state.TableState.Searching;
 import io.dredge.core.erasure.state.TableState.Verifying;
 import io.dredge.core.erasure.state.TableState.WaitingForReaders;
 import io.dredge.core.erasure.state.TableState.Withdrawn;
+import io.dredge.core.erasure.state.TableTransitions.Event;
+import io.dredge.core.job.JobType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -44,24 +32,24 @@ class TableTransitionsTest {
     private static final PrivacyDeclaration NARROW = declaring("1");
     private static final Obstacle HOLD = new Obstacle("It is under a legal hold", true);
     private static final Obstacle REFUSED = new Obstacle("Storage refuses", false);
-    private static final JobFailed FAILED = new JobFailed("A file is damaged", false, false);
+    private static final Event FAILED = next -> next.jobFailed("A file is damaged", false, false);
 
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private TableErasure table = TableErasure.begin("lake.shop.customers", WIDE);
 
     @Test
     void aTableGoesFromItsSearchToDoneWithTwoKindsOfJob() {
-        assertThat(table.nextJob()).contains(new NextJob(NextJob.Kind.SEARCH, Instant.EPOCH, false));
+        assertThat(table.nextJob()).contains(new NextJob(JobType.ERASURE_SEARCH, Instant.EPOCH, false));
         after(searched(2));
         assertThat(table.nextJob()).isEmpty();
-        after(new Released());
-        assertThat(table.nextJob()).contains(new NextJob(NextJob.Kind.ERASE, Instant.EPOCH, false));
+        after(TableTransitions::released);
+        assertThat(table.nextJob()).contains(new NextJob(JobType.ERASE, Instant.EPOCH, false));
 
         Instant graceEnds = now.plusSeconds(3600);
         after(committed(graceEnds));
-        assertThat(table.nextJob()).contains(new NextJob(NextJob.Kind.ERASE, graceEnds, false));
+        assertThat(table.nextJob()).contains(new NextJob(JobType.ERASE, graceEnds, false));
         assertThat(report().waitsUntil()).isEqualTo(graceEnds);
-        assertThatIllegalStateException().isThrownBy(() -> after(new CheckBegan()));
+        assertThatIllegalStateException().isThrownBy(() -> after(TableTransitions::checkBegan));
 
         now = graceEnds;
         passCheck();
@@ -73,15 +61,15 @@ class TableTransitionsTest {
 
     @Test
     void aTableWithoutMatchesIsStillChecked() {
-        after(searched(0), new Released());
+        after(searched(0), TableTransitions::released);
 
         assertThat(table.state()).isEqualTo(new Verifying(null, Instant.EPOCH));
-        assertThatIllegalStateException().isThrownBy(() -> after(new Verified(false)));
+        assertThatIllegalStateException().isThrownBy(() -> after(next -> next.verified(false)));
     }
 
     @Test
     void filesAddedDuringTheCheckAreCountedOnce() {
-        after(searched(0), new Released(), checked("v1", 0), checked("v1", 0));
+        after(searched(0), TableTransitions::released, checked("v1", 0), checked("v1", 0));
         assertThat(report().filesChecked()).isEqualTo(10);
 
         after(checked("v2", 0));
@@ -90,7 +78,7 @@ class TableTransitionsTest {
 
     @Test
     void aCommitThatLeftFilesOutIsFollowedByAnother() {
-        after(searched(4), new Released(), committed(null), FAILED);
+        after(searched(4), TableTransitions::released, committed(null), FAILED);
         assertThat(table.state()).isEqualTo(new Erasing());
         assertThat(table.trustsMatches()).isFalse();
 
@@ -100,10 +88,15 @@ class TableTransitionsTest {
 
     @Test
     void aPersonWhoIsFoundAgainAndAgainBlocksTheTableInTheFourthRound() {
-        after(searched(2), new Released());
+        after(searched(2), TableTransitions::released);
         for (int round = 1; round <= 4; round++) {
             assertThat(table.state()).isEqualTo(new Erasing());
-            after(committed(now), new CheckBegan(), new HistoryDropped(), new HistorySettled(), checked("v", 1));
+            after(
+                    committed(now),
+                    TableTransitions::checkBegan,
+                    TableTransitions::historyDropped,
+                    TableTransitions::historySettled,
+                    checked("v", 1));
         }
 
         assertThat(report().obstacle()).startsWith("The person is still found after 4 rewrites");
@@ -125,25 +118,25 @@ class TableTransitionsTest {
         after(FAILED);
         assertThat(retryAt()).isEqualTo(now.plusSeconds(900));
 
-        after(searched(2), new JobSucceeded(), new Released());
+        after(searched(2), TableTransitions::jobSucceeded, TableTransitions::released);
         assertThat(table.trustsMatches()).isTrue();
     }
 
     @Test
     void aFailureDoesNotShortenTheGraceForReaders() {
         Instant graceEnds = now.plusSeconds(3600);
-        after(searched(2), new Released(), committed(graceEnds), FAILED, FAILED);
+        after(searched(2), TableTransitions::released, committed(graceEnds), FAILED, FAILED);
 
         assertThat(table.state().unblocked()).isEqualTo(new WaitingForReaders(graceEnds));
     }
 
     @Test
     void whatASearchForeseesBlocksOnlyOnceTheBatchErases() {
-        after(new Searched(result("v", 2), Map.of(), Map.of(), Map.of(), List.of(), HOLD));
+        after(searched(2, Map.of(), HOLD));
         assertThat(ErasureStatus.of(List.of(table))).isEqualTo(ErasureStatus.IN_PROGRESS);
         assertThat(report().obstacle()).isEqualTo(HOLD.reason());
 
-        after(new Released());
+        after(TableTransitions::released);
         assertThat(table.state()).isEqualTo(new Blocked(HOLD, new Erasing(), Instant.EPOCH));
         assertThat(table.nextJob().orElseThrow().afterHolds()).isTrue();
         assertThat(table.trustsMatches()).isFalse();
@@ -151,17 +144,17 @@ class TableTransitionsTest {
 
     @Test
     void aLateDoubtKeepsTheTableSearchingUntilItIsConfirmed() {
-        after(doubted(), new Released());
+        after(doubted(), TableTransitions::released);
         assertThat(table.at(Searching.class)).isTrue();
         assertThat(report().obstacle()).contains("must be confirmed");
 
-        after(searched(2), new Released());
+        after(searched(2), TableTransitions::released);
         assertThat(table.state()).isEqualTo(new Erasing());
     }
 
     @Test
     void aDoubtAboutLinksOutlastsTheSecondSearch() {
-        after(doubted(), new TableEvent.LinksFollowed(TYPES), searched(2));
+        after(doubted(), next -> next.linksFollowed(TYPES), searched(2));
 
         assertThat(ConfirmationQuestion.in(List.of(table)).get(REQUEST).sentences())
                 .containsExactly("Identity 1 matches too much");
@@ -169,42 +162,45 @@ class TableTransitionsTest {
 
     @Test
     void aWritersCommitIsLookedForHoweverLongTheTableHasBeenBlocked() {
-        after(searched(0), new Released(), new Obstructed(REFUSED));
+        after(searched(0), TableTransitions::released, next -> next.obstructed(REFUSED));
         now = now.plusSeconds(86_400);
 
-        after(new CheckBegan(), new Postponed(now.plusSeconds(30)), new Obstructed(REFUSED));
+        after(
+                TableTransitions::checkBegan,
+                next -> next.postponed(now.plusSeconds(30)),
+                next -> next.obstructed(REFUSED));
 
         assertThat(retryAt()).isEqualTo(now.plusSeconds(30));
     }
 
     @Test
     void anAnswerAboutAnAwaitedFileEndsTheWaitOnce() {
-        TableEvent answered = new TableEvent.FilesAnswered(Set.of("file"));
-        after(searched(0), new Released(), swept(true), new Obstructed(REFUSED));
-        after(new TableEvent.FilesAnswered(Set.of("another")));
+        Event answered = next -> next.filesAnswered(Set.of("file"));
+        after(searched(0), TableTransitions::released, swept(true), next -> next.obstructed(REFUSED));
+        after(next -> next.filesAnswered(Set.of("another")));
         assertThat(table.state()).isInstanceOf(Blocked.class);
 
         after(answered);
         assertThat(table.state()).isInstanceOf(Verifying.class);
 
-        after(new Obstructed(REFUSED), answered);
+        after(next -> next.obstructed(REFUSED), answered);
         assertThat(table.state()).isInstanceOf(Blocked.class);
     }
 
     @Test
     void aWithdrawnDeclarationIsReportedUntilItIsDeclaredAgain() {
-        after(searched(2), new Undeclared(true));
+        after(searched(2), next -> next.undeclared(true));
         assertThat(table.state()).isEqualTo(new Withdrawn());
         assertThat(report().notErased()).containsExactly(TableReport.WITHDRAWN);
 
-        after(new Redeclared("lake.shop.customers", WIDE, TYPES));
+        after(next -> next.redeclared("lake.shop.customers", WIDE, TYPES));
         assertThat(table.at(Searching.class)).isTrue();
         assertThat(report().notErased()).isEmpty();
     }
 
     @Test
     void aNarrowedDeclarationThatFindsLessIsReported() {
-        after(searched(2), new Redeclared("lake.shop.customers", NARROW, TYPES), searched(1));
+        after(searched(2), next -> next.redeclared("lake.shop.customers", NARROW, TYPES), searched(1));
 
         assertThat(report().found().rows()).isEqualTo(2);
         assertThat(report().notErased()).containsExactly(TableReport.WITHDRAWN);
@@ -212,24 +208,24 @@ class TableTransitionsTest {
 
     @Test
     void aChangedTableFinishesWithoutItsDeclarationUnlessItHasLeftDredge() {
-        after(searched(2), new Released(), committed(now), new Undeclared(true));
+        after(searched(2), TableTransitions::released, committed(now), next -> next.undeclared(true));
         assertThat(table.state()).isEqualTo(new WaitingForReaders(now));
 
-        after(new Undeclared(false));
+        after(next -> next.undeclared(false));
         assertThat(report().notErased()).containsExactly(TableReport.WITHDRAWN);
     }
 
     @Test
     void aLinkThatIsSkippedBeforeHistoryIsDroppedIsReported() {
-        after(searched(2), new Released(), committed(now));
+        after(searched(2), TableTransitions::released, committed(now));
 
-        after(new TableEvent.LinksSkipped(Map.of(REQUEST, List.of("email"))));
+        after(next -> next.linksSkipped(Map.of(REQUEST, List.of("email"))));
 
         assertThat(table.state()).isEqualTo(new WaitingForReaders(now));
         assertThat(report().notErased()).singleElement().asString().contains("a shared link was skipped");
     }
 
-    /** Any event may come at any time here. Those that the function refuses are left out, as their job would fail. */
+    /** Any event may come at any time here. Those that are refused are left out, as their job would fail. */
     @Test
     void doneIsReachedOnlyByACleanCheckAfterTheLastCommitAndItsGrace() {
         int finishedAfterCommit = 0;
@@ -243,25 +239,37 @@ class TableTransitionsTest {
             for (int step = 0; step < 600; step++) {
                 now = now.plusSeconds(1);
                 TableErasure before = table;
-                TableEvent event = anyEvent(random);
+                String place = "seed " + seed + ", step " + step;
                 try {
-                    after(event);
+                    switch (random.nextInt(20)) {
+                        case 0, 1 -> {
+                            Instant until = random.nextInt(4) == 0 ? null : now.plusSeconds(random.nextInt(20));
+                            after(committed(until));
+                            assertThat(before.doubts().open()).as(place).isEmpty();
+                            graceEnds = until == null ? Instant.EPOCH : until;
+                            removed += 2;
+                            clean = false;
+                            historyOwed = true;
+                        }
+                        case 2 -> {
+                            int rows = random.nextInt(5) / 4;
+                            after(checked("v" + random.nextInt(2), rows));
+                            clean = rows == 0;
+                        }
+                        case 3 -> {
+                            after(TableTransitions::historySettled);
+                            historyOwed = false;
+                        }
+                        case 4 -> {
+                            after(TableTransitions::checkBegan);
+                            if (before.at(WaitingForReaders.class)) {
+                                assertThat(now).as(place).isAfterOrEqualTo(graceEnds);
+                            }
+                        }
+                        default -> after(next -> anyOtherEvent(next, random));
+                    }
                 } catch (IllegalStateException outOfOrder) {
                     continue;
-                }
-                String place = "seed " + seed + ", step " + step;
-                if (event instanceof Committed commit) {
-                    assertThat(before.doubts().open()).as(place).isEmpty();
-                    graceEnds = commit.graceEnds() == null ? Instant.EPOCH : commit.graceEnds();
-                    removed += 2;
-                    clean = false;
-                    historyOwed = true;
-                } else if (event instanceof Checked checked) {
-                    clean = !checked.result().foundAnyone();
-                } else if (event instanceof HistorySettled) {
-                    historyOwed = false;
-                } else if (event instanceof CheckBegan && before.at(WaitingForReaders.class)) {
-                    assertThat(now).as(place).isAfterOrEqualTo(graceEnds);
                 }
                 clean &= table.scope().declaration().equals(before.scope().declaration());
                 if (table.state() instanceof Done && !(before.state() instanceof Done)) {
@@ -278,37 +286,38 @@ class TableTransitionsTest {
         assertThat(finishedAfterCommit).isGreaterThan(20);
     }
 
-    private TableEvent anyEvent(Random random) {
+    private TableErasure anyOtherEvent(TableTransitions next, Random random) {
         PrivacyDeclaration declaration = random.nextInt(8) == 0 ? NARROW : WIDE;
-        return switch (random.nextInt(20)) {
-            case 0 -> new Redeclared("t", declaration, TYPES);
-            case 1 -> random.nextInt(4) == 0 ? new Undeclared(random.nextBoolean()) : new TableEvent.BatchDelayed();
-            case 2 -> new TableEvent.LinksFollowed(TYPES);
-            case 3 -> new TableEvent.LinksSkipped(Map.of(REQUEST, List.of("email")));
-            case 4 -> new TableEvent.FilesAnswered(Set.of("file"));
-            case 5 -> random.nextBoolean() ? new JobSucceeded() : new JobFailed("x", random.nextBoolean(), false);
-            case 6 -> table.hasEnded() ? new JobSucceeded() : new TableEvent.SchemaFollowed(declaration, List.of());
-            case 7 -> random.nextInt(4) == 0 ? doubted() : searched(random.nextInt(4));
-            case 8, 9 -> new Released();
-            case 10 -> new TableEvent.DoubtRaised();
-            case 11, 12 -> committed(random.nextInt(4) == 0 ? null : now.plusSeconds(random.nextInt(20)));
-            case 13 -> new CheckBegan();
-            case 14 -> new HistoryDropped();
-            case 15 -> new HistorySettled();
-            case 16 -> swept(random.nextInt(4) == 0);
-            case 17 -> checked("v" + random.nextInt(2), random.nextInt(5) / 4);
-            case 18 -> new Verified(false);
+        return switch (random.nextInt(15)) {
+            case 0 -> next.redeclared("t", declaration, TYPES);
+            case 1 -> random.nextInt(4) == 0 ? next.undeclared(random.nextBoolean()) : next.batchDelayed();
+            case 2 -> next.linksFollowed(TYPES);
+            case 3 -> next.linksSkipped(Map.of(REQUEST, List.of("email")));
+            case 4 -> next.filesAnswered(Set.of("file"));
+            case 5 -> random.nextBoolean() ? next.jobSucceeded() : next.jobFailed("x", random.nextBoolean(), false);
+            case 6 -> table.hasEnded() ? next.jobSucceeded() : next.schemaFollowed(declaration, List.of());
+            case 7 -> (random.nextInt(4) == 0 ? doubted() : searched(random.nextInt(4))).applyTo(next);
+            case 8, 9 -> next.released();
+            case 10 -> next.doubtRaised();
+            case 11 -> next.historyDropped();
+            case 12 -> swept(random.nextInt(4) == 0).applyTo(next);
+            case 13 -> next.verified(false);
             default ->
-                random.nextBoolean() ? new Postponed(now) : new Obstructed(random.nextBoolean() ? HOLD : REFUSED);
+                random.nextBoolean() ? next.postponed(now) : next.obstructed(random.nextBoolean() ? HOLD : REFUSED);
         };
     }
 
     private void passCheck() {
-        after(new CheckBegan(), new HistoryDropped(), new HistorySettled(), checked("v", 0), new Verified(false));
+        after(
+                TableTransitions::checkBegan,
+                TableTransitions::historyDropped,
+                TableTransitions::historySettled,
+                checked("v", 0),
+                next -> next.verified(false));
     }
 
-    private void after(TableEvent... events) {
-        for (TableEvent event : events) {
+    private void after(Event... events) {
+        for (Event event : events) {
             table = TableTransitions.next(table, event, now);
         }
     }
@@ -321,29 +330,36 @@ class TableTransitionsTest {
         return ((Blocked) table.state()).retryAt();
     }
 
-    private Checked checked(String state, long rows) {
-        return new Checked(result(state, rows), now);
+    private Event checked(String state, long rows) {
+        return next -> next.checked(result(state, rows), now);
     }
 
-    private Committed committed(Instant graceEnds) {
+    private Event committed(Instant graceEnds) {
         UUID job = new UUID(1, table.commits().removed().size());
-        return new Committed(job, Map.of(REQUEST, new Share(2, 2, 1, 100)), graceEnds);
+        return next -> next.committed(job, Map.of(REQUEST, new Share(2, 2, 1, 100)), graceEnds);
     }
 
-    private static TableEvent swept(boolean awaitsFile) {
+    private static Event swept(boolean awaitsFile) {
         AffectedFile file = new AffectedFile(
                 "file", "t", "data/a.parquet", 1, AffectedFile.Kind.UNREFERENCED, true, AffectedFile.Action.WAIT);
-        return new TableEvent.Swept(new TableErasure.Sweep(
+        return next -> next.swept(new TableErasure.Sweep(
                 null, null, Set.of(), awaitsFile ? List.of(file) : List.of(), null, Map.of(), List.of()));
     }
 
-    private static Searched searched(long rows) {
-        return new Searched(result("v", rows), Map.of(), Map.of(), Map.of(), List.of(), null);
+    private Event searched(long rows) {
+        return searched(rows, Map.of(), null);
     }
 
-    private static Searched doubted() {
-        List<ErasureDoubt> doubts = List.of(new ErasureDoubt("key", "share", 0, "Identity 1 matches too much"));
-        return new Searched(result("v", 2), Map.of(), Map.of(REQUEST, doubts), Map.of(), List.of(), null);
+    private Event doubted() {
+        ErasureDoubt doubt = new ErasureDoubt("key", "share", 0, "Identity 1 matches too much");
+        return searched(2, Map.of(REQUEST, List.of(doubt)), null);
+    }
+
+    private Event searched(long rows, Map<UUID, List<ErasureDoubt>> open, Obstacle foreseen) {
+        return next -> {
+            TableState.Doubts doubts = new TableState.Doubts(table.doubts().ofLinks(), open, Map.of());
+            return next.searched(result("v", rows), Map.of(), new TableState.Found(doubts, List.of(), foreseen));
+        };
     }
 
     private static SearchResult result(String state, long rows) {
