@@ -3,6 +3,15 @@ package io.dredge.iceberg;
 import static io.dredge.tables.contract.Person.people;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.retention.Retainable;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.TableProperties;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
 import io.dredge.core.table.Table;
 import io.dredge.iceberg.compaction.StockTable;
 import io.dredge.storage.Storage;
@@ -53,6 +62,24 @@ class IcebergContractTest extends TableContract {
                 "uncompressed",
                 "write.manifest.compression-codec",
                 "uncompressed"));
+    }
+
+    @Test
+    void retentionPlansWithoutTheFootersOfFilesThatMayBeImported() throws IOException {
+        table().append(people(0, 10));
+        ((GenericsTable) table())
+                .stock()
+                .iceberg()
+                .updateProperties()
+                .set(TableProperties.DEFAULT_NAME_MAPPING, NameMappingParser.toJson(MappingUtil.create(SCHEMA)))
+                .commit();
+        for (Path file : table().dataFiles()) {
+            Files.delete(file);
+        }
+        Retainable.Limit limit = new Retainable.Limit("seen", Person.of(10).seen());
+
+        assertThat(dredge().load().retention().plan(limit)).isEmpty();
+        assertFails(ErrorCode.FILE_NOT_FOUND, () -> dredge().commitRetention(limit, List.of()));
     }
 
     private record GenericsTable(StockTable stock) implements LibraryTable {

@@ -1,5 +1,8 @@
 package io.dredge.core.cleanup;
 
+import java.util.stream.IntStream;
+import java.util.function.Function;
+import java.util.Collections;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.ArrayList;
@@ -21,6 +24,13 @@ public final class ParallelCalls {
     });
 
     private ParallelCalls() {}
+
+    /** Like {@link #forEach}, and gives the results in the order of the items. */
+    public static <T, R> List<R> map(List<T> items, Function<T, R> call) {
+        List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+        forEach(IntStream.range(0, items.size()).boxed().toList(), at -> results.set(at, call.apply(items.get(at))));
+        return results;
+    }
 
     /**
      * Starts no further item after a failure or an interrupt, and returns or throws only when no call is running, so

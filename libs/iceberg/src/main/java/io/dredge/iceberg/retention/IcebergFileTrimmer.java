@@ -1,5 +1,7 @@
 package io.dredge.iceberg.retention;
 
+import org.apache.iceberg.StructLike;
+import java.util.Map;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DataLocations;
@@ -97,16 +99,12 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
     private Output mark(PositionDeletes deletes, RoaringBitmap gone, Consumer<String> creating) {
         DataEntry file = source.file();
         PartitionSpec spec = table.spec(file.partition().spec());
-        DataFiles.Builder target = DataFiles.builder(spec)
-                .withPath(file.location())
-                .withFormat(file.format())
-                .withFileSizeInBytes(file.size())
-                .withRecordCount(file.rows());
-        if (spec.isPartitioned()) {
-            target.withPartition(file.partition().tuple(spec));
-        }
-        FileFormat format = table.formatVersion() == 2 ? FileFormat.PARQUET : FileFormat.PUFFIN;
-        DeleteFile written = deletes.write(newLocation(format, creating), target.build(), gone);
+        DeleteFile written = deletes.write(
+                newLocation(table.formatVersion() == 2 ? FileFormat.PARQUET : FileFormat.PUFFIN, creating),
+                file.location(),
+                spec,
+                partitionIn(spec),
+                Map.of(file.location(), gone));
         return new Output(
                 WrittenFile.of(written, file.partition()), written.contentOffset(), written.contentSizeInBytes());
     }
@@ -121,7 +119,7 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
                         file.format(),
                         table.schema(),
                         spec,
-                        spec.isPartitioned() ? file.partition().tuple(spec) : null,
+                        partitionIn(spec),
                         RowFiles.unbounded(file.format(), table.schema(), List.of(copy.textOf(file))));
         try (writer) {
             copy.read(file, gone, file.format(), spec, writer::write);
@@ -129,6 +127,10 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
             throw new UncheckedIOException(e);
         }
         return new Output(WrittenFile.of(writer.toDataFile(), file.partition()), null, null);
+    }
+
+    private @Nullable StructLike partitionIn(PartitionSpec spec) {
+        return spec.isPartitioned() ? source.file().partition().tuple(spec) : null;
     }
 
     private String newLocation(FileFormat format, Consumer<String> creating) {

@@ -2,6 +2,8 @@ package io.dredge.iceberg.retention;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.dredge.core.commit.CommitJournal;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
@@ -49,6 +51,7 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
     private final TableMetadata table;
     private final Map<String, DataFile> listedFiles = new HashMap<>();
     private final Map<String, DeleteFile> listedDeletes = new HashMap<>();
+    private final Set<String> inOldPartitions = new HashSet<>();
 
     public IcebergRetention(IcebergContext context) {
         super(Source.class, Output.class);
@@ -79,12 +82,13 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
                 .planFiles()) {
             for (FileScanTask task : tasks) {
                 DataFile file = task.file();
-                boolean whole = task.residual().op() == Expression.Operation.TRUE
-                        || (allOld.eval(file)
-                                && trustsBounds(
-                                        file, requireNonNull(cutoff.column().id())));
+                boolean inOldPartition = task.residual().op() == Expression.Operation.TRUE;
+                boolean whole = inOldPartition || allOld.eval(file);
+                if (inOldPartition) {
+                    inOldPartitions.add(file.location());
+                }
                 List<DeleteFile> deletes = task.deletes().stream()
-                        .filter(delete -> !whole && delete.content() == FileContent.POSITION_DELETES)
+                        .filter(delete -> !inOldPartition && delete.content() == FileContent.POSITION_DELETES)
                         .sorted(Comparator.comparing(delete -> DeleteEntry.id(delete)))
                         .toList();
                 listedFiles.put(file.location(), file.copyWithoutStats());
@@ -153,15 +157,17 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
     }
 
     /** Importing a file takes its bounds from its footer as they are, even if they count milliseconds. */
-    private boolean trustsBounds(DataFile file, int column) {
-        if (file.format() != FileFormat.PARQUET
+    @Override
+    protected boolean trustsBounds(Source source, Cutoff cutoff) {
+        DataEntry file = source.file();
+        if (inOldPartitions.contains(file.location())
+                || file.format() != FileFormat.PARQUET
                 || !table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
             return true;
         }
+        int column = requireNonNull(cutoff.column().id());
         ParquetLayout layout = new ParquetLayout(table, table.schema());
-        MessageType own = new RewriteEngine(context.storage())
-                .open(file.location(), file.fileSizeInBytes())
-                .schema();
+        MessageType own = new RewriteEngine(context.storage()).open(file.location(), file.size()).schema();
         ColumnDescriptor stored = ParquetLayout.leavesById(layout.withIds(own)).get(column);
         return stored != null
                 && StoredTimes.unitOf(stored.getPrimitiveType())

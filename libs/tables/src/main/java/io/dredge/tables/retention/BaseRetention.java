@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> what was written to trim a file, likewise
  */
 public abstract class BaseRetention<F, R> implements Retainable {
-    /** @param allOld its bounds prove it, so that it need not be read */
+    /** @param allOld its bounds say so, so that it need not be read */
     public record Listed<F>(F file, long bytes, long rows, boolean allOld) {}
 
     /**
@@ -68,6 +68,11 @@ public abstract class BaseRetention<F, R> implements Retainable {
     /** The live files that may hold old rows. */
     protected abstract List<Listed<F>> list(Cutoff cutoff);
 
+    /** Whether a file that was listed as all old may go unread. It is asked once, for several files at a time. */
+    protected boolean trustsBounds(F file, Cutoff cutoff) {
+        return true;
+    }
+
     protected abstract OldRows<R> read(F file, Cutoff cutoff);
 
     /** Is refused if a writer has changed one of the files since they were listed. There is at least one. */
@@ -86,7 +91,7 @@ public abstract class BaseRetention<F, R> implements Retainable {
     public Dropped count(Limit limit) {
         Cutoff cutoff = cutoff(limit);
         return total(removals(
-                list(cutoff), file -> new Removal<>(file, read(file, cutoff).counts(), null)));
+                cutoff, file -> new Removal<>(file, read(file, cutoff).counts(), null)));
     }
 
     @Override
@@ -122,7 +127,7 @@ public abstract class BaseRetention<F, R> implements Retainable {
                 .forEach(done -> usable.put(StepJson.read(done.file(), fileType), done));
         Set<String> unused = ConcurrentHashMap.newKeySet();
         trimmed.forEach(done -> unused.addAll(done.created()));
-        List<Removal<F, R>> removals = removals(list(cutoff), file -> {
+        List<Removal<F, R>> removals = removals(cutoff, file -> {
             Trimmed done = usable.remove(file);
             if (done == null) {
                 OldRows<R> rows = read(file, cutoff);
@@ -150,16 +155,11 @@ public abstract class BaseRetention<F, R> implements Retainable {
     }
 
     /** @param reader is called for several files at once */
-    private List<Removal<F, R>> removals(List<Listed<F>> files, Function<F, Removal<F, R>> reader) {
-        Queue<Removal<F, R>> removals = new ConcurrentLinkedQueue<>();
-        ParallelCalls.forEach(
-                files,
-                listed -> removals.add(
-                        listed.allOld()
-                                ? new Removal<>(
-                                        listed.file(), new Dropped(1, listed.bytes(), listed.rows(), 0, 0), null)
-                                : reader.apply(listed.file())));
-        return removals.stream()
+    private List<Removal<F, R>> removals(Cutoff cutoff, Function<F, Removal<F, R>> reader) {
+        Function<Listed<F>, Removal<F, R>> decide = listed -> listed.allOld() && trustsBounds(listed.file(), cutoff)
+                ? new Removal<>(listed.file(), new Dropped(1, listed.bytes(), listed.rows(), 0, 0), null)
+                : reader.apply(listed.file());
+        return ParallelCalls.map(list(cutoff), decide).stream()
                 .filter(removal -> !removal.counts().equals(Dropped.NOTHING))
                 .toList();
     }

@@ -2,6 +2,7 @@ package io.dredge.system.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DeltaSpark;
@@ -66,6 +67,20 @@ class CountsAfterTakeoverIT {
                 DeltaSpark.shared(),
                 "file://" + Checkout.scratch("delta"),
                 "using delta as select if(id < 3, date'2001-01-01', current_date()) placed from range(0, 4, 1, 2)");
+
+        requireCounts(table.id(), "drop-old-rows", OLD_ROWS, AT_ITS_END, "rowsInDroppedFiles", "rowsTrimmed");
+    }
+
+    @Test
+    void hudiCountsTheOldRowsThatAnEarlierAttemptDropped() {
+        HudiSpark.Connected table = HudiSpark.create(
+                Shared.dredge(),
+                HudiSpark.shared(),
+                HudiSpark.onDisk(),
+                "(id int, placed date, part int) using hudi partitioned by (part) tblproperties (primaryKey = 'id')");
+        HudiSpark.shared()
+                .sql("insert into " + table.sql() + " select int(id), if(id < 3, date'2001-01-01', current_date()),"
+                        + " int(id / 2) from range(0, 4, 1, 1)");
 
         requireCounts(table.id(), "drop-old-rows", OLD_ROWS, AT_ITS_END, "rowsInDroppedFiles", "rowsTrimmed");
     }

@@ -2,6 +2,16 @@ package io.dredge.system.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.awaitility.Awaitility.await;
+import io.dredge.storage.StoredFile;
+import io.dredge.harness.Shared;
+import org.apache.iceberg.DataFile;
+import javax.sql.DataSource;
+import java.util.stream.Stream;
+import java.time.Duration;
+import java.sql.Statement;
+import java.sql.SQLException;
+import java.sql.Connection;
 import io.dredge.harness.IcebergRows;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +85,71 @@ class RetentionTest {
         assertThat(request(orders, Map.of("column", "id", "olderThan", "1d"))).contains("not a date or a timestamp");
         assertThat(request(orders, Map.of("column", "sent", "olderThan", "1d"))).contains("'sent'");
         assertThat(request(orders, Map.of("column", "placed"))).contains("'olderThan'");
+    }
+
+    @Test
+    void whatWasWrittenForAFileThatAWriterThenRemovedIsDeleted() throws SQLException {
+        Orders orders = new Orders(2);
+        DataFile removed = IcebergRows.append(orders.table, orders.rows("eu", 1, 40));
+        orders.append("us", 2, 50);
+
+        JsonNode job = runPausedAfterTrimming(
+                orders, () -> orders.table.newDelete().deleteFile(removed).commit());
+
+        assertThat(job.at("/result/rowsTrimmed").asInt()).as(job.toString()).isOne();
+        assertThat(orders.ids()).containsExactly(2);
+        assertThat(dataFolder(orders)).as("two data files and one delete file").hasSize(3);
+    }
+
+    @Test
+    void aLegalHoldThatComesAfterTheTrimmingKeepsEveryRowAndLeavesNoNewFile() throws SQLException {
+        Orders orders = new Orders(2);
+        orders.append("eu", 1, 40);
+        orders.append("us", 50);
+        List<String> files = dataFolder(orders);
+
+        JsonNode job = runPausedAfterTrimming(
+                orders, () -> orders.api.post(orders.route + "/holds", Map.of("reason", "Case 17")));
+
+        assertThat(job.at("/error/code").asString("")).isEqualTo("legal_hold");
+        assertThat(orders.ids()).containsExactly(1, 40, 50);
+        assertThat(dataFolder(orders)).isEqualTo(files);
+    }
+
+    /** Acts while the job waits to record its one group of trimmed files, and gives the job once it has ended. */
+    private static JsonNode runPausedAfterTrimming(Orders orders, Runnable meanwhile) throws SQLException {
+        Shared.database().sql("""
+                create or replace function await_gate() returns trigger language plpgsql as $$ begin
+                    perform pg_advisory_xact_lock_shared(4711, hashtext(t.id))
+                        from job j join managed_table t on t.key = j.table_key where j.id = new.job_id;
+                    return new;
+                end $$;
+                create or replace trigger gate before update on job_group for each row
+                execute function await_gate()""").update();
+        String job;
+        DataSource database = Shared.get().standalone().context().getBean(DataSource.class);
+        try (Connection gate = database.getConnection();
+                Statement statement = gate.createStatement()) {
+            gate.setAutoCommit(false);
+            statement.execute("select pg_advisory_xact_lock(4711, hashtext('" + orders.id + "'))");
+            job = orders.api.submit(orders.id, JOB, olderThan("30d"), false);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Shared.database()
+                            .sql("select exists (select from pg_locks where locktype = 'advisory' and not granted"
+                                    + " and classid = 4711 and objid = hashtext(?)::oid)")
+                            .param(orders.id)
+                            .query(Boolean.class)
+                            .single());
+            meanwhile.run();
+            gate.rollback();
+        }
+        return orders.api.awaitJob(job);
+    }
+
+    private static List<String> dataFolder(Orders orders) {
+        try (Stream<StoredFile> files = Shared.dredge().storage().list(orders.table.location() + "/data")) {
+            return files.map(StoredFile::location).sorted().toList();
+        }
     }
 
     private static String request(Orders orders, Map<String, String> options) {
