@@ -1,30 +1,24 @@
 package io.dredge.delta;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
+import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogReader;
 import io.dredge.storage.Storage;
 import io.dredge.tables.CoordinatorApi;
-import io.dredge.tables.FormatAdapter;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Delta tables, whose state is always read from their logs. */
-public final class DeltaTables implements FormatAdapter {
+public final class DeltaTables implements TableLoader {
     private final LogReader reader;
     private final CoordinatorApi coordinator;
 
     public DeltaTables(Storage storage, CoordinatorApi coordinator) {
         reader = new LogReader(storage);
         this.coordinator = coordinator;
-    }
-
-    @Override
-    public Format format() {
-        return Format.DELTA;
     }
 
     @Override

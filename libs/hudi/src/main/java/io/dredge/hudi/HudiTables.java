@@ -1,8 +1,8 @@
 package io.dredge.hudi;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
+import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.hudi.client.HudiClient;
 import io.dredge.hudi.state.HudiEnvironment;
@@ -10,13 +10,12 @@ import io.dredge.hudi.state.HudiMetadataCache;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.storage.Storage;
 import io.dredge.tables.CoordinatorApi;
-import io.dredge.tables.FormatAdapter;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Hudi tables. None of Hudi's classes is loaded until the first one is opened. */
-public final class HudiTables implements FormatAdapter {
+public final class HudiTables implements TableLoader {
 
     private final Storage storage;
     private final CoordinatorApi coordinator;
@@ -31,11 +30,6 @@ public final class HudiTables implements FormatAdapter {
         this.coordinator = coordinator;
         this.scratch = scratch;
         this.silence = silence;
-    }
-
-    @Override
-    public Format format() {
-        return Format.HUDI;
     }
 
     @Override

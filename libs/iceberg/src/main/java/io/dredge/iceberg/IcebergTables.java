@@ -1,26 +1,20 @@
 package io.dredge.iceberg;
 
 import io.dredge.core.commit.JobFence;
-import io.dredge.core.table.Format;
 import io.dredge.core.table.Table;
+import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.catalog.TableBackends;
 import io.dredge.storage.Storage;
-import io.dredge.tables.FormatAdapter;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Iceberg tables, in the coordinator's catalog, in an attached one or by location. */
-public record IcebergTables(Storage storage, TableBackends backends, Attached attached) implements FormatAdapter {
+public record IcebergTables(Storage storage, TableBackends backends, Attached attached) implements TableLoader {
     /** Finds the backend of a table in an attached catalog. */
     public interface Attached {
         TableBackend open(TableRef ref, @Nullable JobFence fence);
-    }
-
-    @Override
-    public Format format() {
-        return Format.ICEBERG;
     }
 
     @Override

@@ -2,16 +2,10 @@ package io.dredge.iceberg;
 
 import static io.dredge.tables.contract.Person.people;
 import static org.apache.iceberg.types.Types.NestedField.optional;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.retention.Retainable;
-import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.mapping.MappingUtil;
-import org.apache.iceberg.TableProperties;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
 import io.dredge.core.table.Table;
 import io.dredge.iceberg.compaction.StockTable;
 import io.dredge.storage.Storage;
@@ -19,6 +13,8 @@ import io.dredge.tables.contract.Capability;
 import io.dredge.tables.contract.LibraryTable;
 import io.dredge.tables.contract.Person;
 import io.dredge.tables.contract.TableContract;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -30,8 +26,12 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 
 /** The contract on format version 2, where a delete writes a position delete file. */
 class IcebergContractTest extends TableContract {

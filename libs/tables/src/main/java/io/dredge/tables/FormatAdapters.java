@@ -1,5 +1,7 @@
 package io.dredge.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
@@ -10,27 +12,21 @@ import io.dredge.core.table.TableLoader;
 import io.dredge.core.table.TableRef;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
-import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a table with the adapter of its format, and finds tables of any format in storage. */
-public record FormatAdapters(Storage storage, List<FormatAdapter> adapters) implements TableLoader {
+public record FormatAdapters(Storage storage, Map<Format, TableLoader> adapters) implements TableLoader {
     public FormatAdapters {
-        adapters = List.copyOf(adapters);
+        adapters = Map.copyOf(adapters);
     }
 
     @Override
     public Table load(TableRef ref, @Nullable JobFence fence) {
-        return adapters.stream()
-                .filter(adapter -> adapter.format() == ref.format())
-                .findFirst()
-                .orElseThrow(() -> new DredgeException(
-                        ErrorCode.UNSUPPORTED,
-                        "Dredge has no adapter for " + ref.format().name().toLowerCase(Locale.ROOT)))
+        return requireNonNull(adapters.get(ref.format()), "A format has no adapter")
                 .load(ref, fence);
     }
 

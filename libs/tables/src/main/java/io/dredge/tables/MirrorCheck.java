@@ -43,7 +43,7 @@ public final class MirrorCheck {
     private final UUID rules;
     private final Consumer<DataFile> visitor;
     private final List<Waiting> waiting = new ArrayList<>();
-    private volatile boolean sawMilliseconds;
+    private boolean sawMilliseconds;
 
     private record Waiting(DataFile file, List<String> nullColumns) {}
 
@@ -76,13 +76,13 @@ public final class MirrorCheck {
         List<Waiting> unknown = new ArrayList<>();
         for (Waiting file : waiting) {
             Boolean milliseconds = PASSED.getIfPresent(key(file.file()));
+            sawMilliseconds |= Boolean.TRUE.equals(milliseconds);
             if (milliseconds == null) {
                 unknown.add(file);
-            } else if (milliseconds) {
-                sawMilliseconds = true;
             }
         }
-        ParallelCalls.forEach(unknown, each -> check(each.file(), each.nullColumns()));
+        sawMilliseconds |= ParallelCalls.map(unknown, each -> check(each.file(), each.nullColumns()))
+                .contains(true);
         waiting.forEach(each -> visitor.accept(each.file()));
         waiting.clear();
     }
@@ -92,7 +92,8 @@ public final class MirrorCheck {
         return sawMilliseconds;
     }
 
-    private void check(DataFile listed, List<String> nullColumns) {
+    /** Says whether the file stores milliseconds. */
+    private boolean check(DataFile listed, List<String> nullColumns) {
         ParquetFile file = engine.open(listed.location(), listed.bytes());
         for (String column : nullColumns) {
             if (file.schema().containsField(column)
@@ -116,9 +117,7 @@ public final class MirrorCheck {
                 .flatMap(column -> StoredTimes.unitOf(column.getPrimitiveType()).stream())
                 .anyMatch(ChronoUnit.MILLIS::equals);
         PASSED.put(key(listed), milliseconds);
-        if (milliseconds) {
-            sawMilliseconds = true;
-        }
+        return milliseconds;
     }
 
     private Optional<String> layoutFault(ParquetFile file) {

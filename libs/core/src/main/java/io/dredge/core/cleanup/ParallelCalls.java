@@ -1,11 +1,9 @@
 package io.dredge.core.cleanup;
 
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import java.util.Collections;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -13,6 +11,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Overlaps calls that mostly wait for storage. */
 public final class ParallelCalls {

@@ -41,7 +41,11 @@ public record MetadataAction(
     }
 
     public boolean flag(String key) {
-        return property(key).map(Boolean::parseBoolean).orElse(false);
+        return flag(key, false);
+    }
+
+    public boolean flag(String key, boolean fallback) {
+        return property(key).map(Boolean::parseBoolean).orElse(fallback);
     }
 
     public int count(String key, int fallback) {
@@ -72,9 +76,7 @@ public record MetadataAction(
 
     /** Empty if the log is kept for ever. */
     public Optional<Duration> logRetention() {
-        boolean cleans = property("delta.enableExpiredLogCleanup")
-                .map(Boolean::parseBoolean)
-                .orElse(true);
+        boolean cleans = flag("delta.enableExpiredLogCleanup", true);
         return cleans ? interval(LOG_RETENTION).or(() -> Optional.of(Duration.ofDays(30))) : Optional.empty();
     }
 
@@ -88,10 +90,7 @@ public record MetadataAction(
 
     public boolean changeFeed() {
         // The second is the property's first name, which Spark still honours.
-        return property("delta.enableChangeDataFeed")
-                .or(() -> property("delta.enableChangeDataCapture"))
-                .map(Boolean::parseBoolean)
-                .orElse(false);
+        return flag("delta.enableChangeDataFeed", flag("delta.enableChangeDataCapture"));
     }
 
     public boolean recordsCommitTimes() {

@@ -17,9 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
@@ -36,12 +34,11 @@ record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
                 .forEach(file -> candidates.add(new TableFile(file.location(), FileKind.OLD_METADATA, file.size())));
         Set<TableFile> removed = new HashSet<>();
         forEachTombstone(time -> time <= limit.toEpochMilli(), removed::add);
-        Queue<TableFile> present = new ConcurrentLinkedQueue<>();
         TableFolder folder = TableFolder.of(log.root());
-        ParallelCalls.forEach(
-                removed.stream().filter(file -> folder.holds(file.location())).toList(),
-                file -> storage.stat(file.location()).ifPresent(found -> present.add(file)));
-        candidates.addAll(present);
+        List<TableFile> own =
+                removed.stream().filter(file -> folder.holds(file.location())).toList();
+        ParallelCalls.map(own, file -> storage.stat(file.location()).map(found -> file))
+                .forEach(present -> present.ifPresent(candidates::add));
         if (candidates.isEmpty()) {
             return List.of();
         }

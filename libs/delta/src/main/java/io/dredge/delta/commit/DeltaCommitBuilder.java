@@ -10,7 +10,6 @@ import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.LogFileSummary;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -104,13 +103,10 @@ public final class DeltaCommitBuilder {
         DeltaSnapshot head = base.head();
         ObjectNode info = DeltaLogJson.object();
         if (head.metadata().recordsCommitTimes()) {
-            LogFileSummary.Info previous = base.summary(head.version()).info();
-            Long time = previous == null ? null : previous.inCommitTimestamp();
-            info.put(
-                    "inCommitTimestamp",
-                    Math.max(
-                            now,
-                            requireNonNullElse(time, base.timeOf(head.version()).toEpochMilli()) + 1));
+            Long recorded = base.summary(head.version()).info().inCommitTimestamp();
+            long previous =
+                    requireNonNullElse(recorded, base.timeOf(head.version()).toEpochMilli());
+            info.put("inCommitTimestamp", Math.max(now, previous + 1));
         }
         info.put("timestamp", now)
                 .put("operation", operation)

@@ -6,7 +6,6 @@ import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogPaths;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
-import io.dredge.delta.log.LogFileSummary;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -32,11 +31,8 @@ public final class DeltaConflictChecker {
             if (action.add() != null) {
                 added.add(action.add().path());
             }
+            redefined |= action.protocol() != null || action.metaData() != null;
         });
-        for (LogFileSummary summary :
-                log.reader().summaries(log.commits(planned + 1, log.head().version()))) {
-            redefined |= summary.protocol() != null || summary.metadata() != null;
-        }
         root = log.root();
         if (redefined && log.canRebuild(planned)) {
             redefined = !writeSettings(log.at(planned)).equals(writeSettings(log.head()));

@@ -10,7 +10,6 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
-import io.dredge.delta.log.LogFileSummary;
 import io.dredge.tables.CoordinatorApi;
 import io.dredge.tables.MaintenanceTurn;
 import java.util.Collection;
@@ -92,8 +91,7 @@ public final class DeltaContext {
                 || !log.listing().commits().containsKey(version)) {
             return Optional.empty();
         }
-        LogFileSummary.Info info = log.summary(version).info();
-        return info != null && last.path("txnId").asText().equals(info.txnId())
+        return last.path("txnId").asText().equals(log.summary(version).info().txnId())
                 ? Optional.empty()
                 : Optional.of("version " + version
                         + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."

@@ -16,8 +16,6 @@ import io.dredge.tables.filter.RowFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The live files that a compaction may choose from. */
 final class DeltaCompactionScan implements Compactable.FileScan {
@@ -42,9 +40,7 @@ final class DeltaCompactionScan implements Compactable.FileScan {
                 file.rows().ifPresentOrElse(rows -> files.add(file.counted(rows)), () -> uncounted.add(file));
             }
         });
-        Queue<FileAction> counted = new ConcurrentLinkedQueue<>();
-        ParallelCalls.forEach(uncounted, file -> counted.add(file.counted(table.rowsIn(file))));
-        files.addAll(counted);
+        files.addAll(ParallelCalls.map(uncounted, file -> file.counted(table.rowsIn(file))));
         files.sort(Comparator.comparing((FileAction file) -> requireNonNullElse(file.modificationTime(), 0L))
                 .thenComparing(FileAction::path));
         DeltaPartitions sorted = new DeltaPartitions(table, options, ordering);

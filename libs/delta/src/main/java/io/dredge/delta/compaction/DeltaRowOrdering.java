@@ -54,17 +54,11 @@ public record DeltaRowOrdering(List<Key> keys, boolean interleaved) {
     }
 
     MergeRequest applyTo(MergeRequest merge) {
-        return keys.isEmpty()
-                ? merge
-                : merge.orderedBy(new RowOrder(
-                        keys.stream()
-                                .map(key -> new RowOrder.Key(
-                                        ColumnPath.get(key.column().toArray(String[]::new)),
-                                        key.descending(),
-                                        key.nullsFirst(),
-                                        null))
-                                .toList(),
-                        interleaved));
+        List<RowOrder.Key> order = keys.stream()
+                .map(key -> new RowOrder.Key(
+                        ColumnPath.get(key.column().toArray(String[]::new)), key.descending(), key.nullsFirst(), null))
+                .toList();
+        return order.isEmpty() ? merge : merge.orderedBy(new RowOrder(order, interleaved));
     }
 
     private static Set<List<String>> columnsOf(List<Key> keys) {

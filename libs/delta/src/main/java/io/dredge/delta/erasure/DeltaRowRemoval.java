@@ -10,7 +10,6 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.ParquetSchemas;
-import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.RedactionRequest;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.erasure.EmptyParquetFile;
@@ -81,14 +80,11 @@ record DeltaRowRemoval(DeltaContext context, DeltaSubjectMatcher subjectMatcher)
                                 DeltaSubjectMatcher.partitionValue(file, key).isPresent());
         List<RedactionRequest.Blank> blanks = List.of();
         if (keepsRows) {
-            ParquetFile stored = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
+            ParquetFile stored = table.open(file);
             Set<ColumnPath> fields =
                     new HashSet<>(DeltaLeafColumns.in(stored, table.schema()).pathsOf(blanked));
             // A changed row takes the version of the commit that changes it, which a null stands for.
-            table.metadata()
-                    .property("delta.rowTracking.materializedRowCommitVersionColumnName")
-                    .filter(name -> table.tracksRows())
-                    .ifPresent(name -> fields.add(ColumnPath.get(name)));
+            table.trackingColumn(DeltaSnapshot.ROW_VERSION_COLUMN).ifPresent(name -> fields.add(ColumnPath.get(name)));
             blanks = List.of(new RedactionRequest.Blank(fields, rows, fields));
         }
         FileAction written = new DeltaDataFileWriter(table, IdentitySearch.OUTPUT_PREFIX)

@@ -27,9 +27,7 @@ record FinishingWrites(DeltaLog log) {
                 .toList();
         for (long version : versions) {
             LogFileSummary.Info info = log.summary(version).info();
-            if (info != null
-                    && info.timestamp() != null
-                    && String.valueOf(info.engine()).contains("Spark")) {
+            if (info.timestamp() != null && String.valueOf(info.engine()).contains("Spark")) {
                 long committed = Math.min(info.timestamp(), now.toEpochMilli());
                 awaitChecksum(version, Instant.ofEpochMilli(committed).plus(LONGEST));
             }

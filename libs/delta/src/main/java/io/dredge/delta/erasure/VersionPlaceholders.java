@@ -17,7 +17,6 @@ import io.dredge.storage.LocalChecksums;
 import io.dredge.storage.Storage;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the numbers of recently dropped versions taken. A writer commits by creating the file of the version after the
@@ -42,7 +41,7 @@ record VersionPlaceholders(DeltaLog log, List<LogListing.Entry> commits) {
     void write() {
         ParallelCalls.forEach(commits, commit -> {
             LogFileSummary.Info old = log.reader().summary(commit.file()).info();
-            if (old == null || !OPERATION.equals(old.operation()) || !DeltaCommitBuilder.ENGINE.equals(old.engine())) {
+            if (!OPERATION.equals(old.operation()) || !DeltaCommitBuilder.ENGINE.equals(old.engine())) {
                 byte[] content = (LogAction.line("commitInfo", info(commit, old)) + "\n"
                                 + LogAction.line("protocol", new ProtocolAction(3, 7, FEATURE, FEATURE)) + "\n")
                         .getBytes(UTF_8);
@@ -54,13 +53,13 @@ record VersionPlaceholders(DeltaLog log, List<LogListing.Entry> commits) {
         });
     }
 
-    private static ObjectNode info(LogListing.Entry commit, LogFileSummary.@Nullable Info old) {
+    private static ObjectNode info(LogListing.Entry commit, LogFileSummary.Info old) {
         ObjectNode info = DeltaLogJson.object();
-        if (old != null && old.inCommitTimestamp() != null) {
+        if (old.inCommitTimestamp() != null) {
             info.put("inCommitTimestamp", old.inCommitTimestamp());
         }
         // Dredge knows by this id that its last commit was not overwritten by another writer.
-        if (old != null && DeltaCommitBuilder.ENGINE.equals(old.engine())) {
+        if (DeltaCommitBuilder.ENGINE.equals(old.engine())) {
             info.put("txnId", old.txnId());
         }
         info.putObject("operationParameters");

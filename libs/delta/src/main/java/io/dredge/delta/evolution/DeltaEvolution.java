@@ -54,22 +54,17 @@ public record DeltaEvolution(DeltaContext context) implements Evolvable {
 
     @Override
     public Shape sortBy(List<SortField> fields, boolean dryRun) {
-        Shape planned =
-                context.log().head().schema().shape(clustering(context.log().head(), fields));
-        return dryRun
-                ? planned
-                : commit(table -> {
-                    List<List<String>> paths = clustering(table, fields).stream()
-                            .map(TableColumn::physicalPath)
-                            .toList();
-                    return new DeltaCommitBuilder("CLUSTER BY", Map.of(), false)
-                            .with(
-                                    "domainMetadata",
-                                    new LogAction.Domain(
-                                            DeltaSnapshot.CLUSTERING,
-                                            DeltaLogJson.write(Map.of("clusteringColumns", paths)),
-                                            false));
-                });
+        DeltaSnapshot head = context.log().head();
+        Shape planned = head.schema().shape(clustering(head, fields));
+        return dryRun ? planned : commit(table -> clusterBy(clustering(table, fields)));
+    }
+
+    private static DeltaCommitBuilder clusterBy(List<TableColumn> columns) {
+        List<List<String>> paths =
+                columns.stream().map(TableColumn::physicalPath).toList();
+        String settings = DeltaLogJson.write(Map.of("clusteringColumns", paths));
+        return new DeltaCommitBuilder("CLUSTER BY", Map.of(), false)
+                .with("domainMetadata", new LogAction.Domain(DeltaSnapshot.CLUSTERING, settings, false));
     }
 
     private Shape commit(Function<DeltaSnapshot, DeltaCommitBuilder> drafter) {

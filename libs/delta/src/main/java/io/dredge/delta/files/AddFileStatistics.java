@@ -7,7 +7,6 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
-import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.model.ColumnSummary;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.schema.TableReading;
@@ -68,7 +67,7 @@ public final class AddFileStatistics {
         indexed = leaves.stream()
                 .filter(field -> field.isLeaf() && paths.contains(field.path()))
                 .toList();
-        reading = ParquetSchemas.reading(table.schema(), table.schema().dataColumns());
+        reading = table.schema().reading();
         prefix = DeltaFileBounds.prefixLength(metadata);
         vectors = table.protocol().lists("deletionVectors");
     }

@@ -1,7 +1,5 @@
 package io.dredge.delta.files;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
@@ -26,7 +24,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -67,24 +64,15 @@ public final class DeltaDataFileWriter {
         this.prefix = prefix;
         this.table = table;
         statistics = new AddFileStatistics(table);
-        boolean tracked = table.tracksRows();
-        rowIds = table.metadata()
-                .property("delta.rowTracking.materializedRowIdColumnName")
-                .filter(name -> tracked);
-        rowVersions = table.metadata()
-                .property("delta.rowTracking.materializedRowCommitVersionColumnName")
-                .filter(name -> tracked);
+        rowIds = table.trackingColumn(DeltaSnapshot.ROW_ID_COLUMN);
+        rowVersions = table.trackingColumn(DeltaSnapshot.ROW_VERSION_COLUMN);
     }
 
     /** Live files without the rows that their vectors hide. */
     public List<RewriteInput> inputs(List<FileAction> files) {
-        Map<FileAction, RewriteInput> withVectors = new ConcurrentHashMap<>();
-        ParallelCalls.forEach(
-                files.stream().filter(file -> file.deletionVector() != null).toList(),
-                file -> withVectors.put(file, input(file)));
-        return files.stream()
-                .map(file -> file.deletionVector() == null ? input(file) : requireNonNull(withVectors.get(file)))
-                .toList();
+        return files.stream().anyMatch(file -> file.deletionVector() != null)
+                ? ParallelCalls.map(files, this::input)
+                : files.stream().map(this::input).toList();
     }
 
     private RewriteInput input(FileAction file) {
@@ -121,7 +109,8 @@ public final class DeltaDataFileWriter {
         CompressionCodecName codec = codec(like);
         WriteOptions options =
                 WriteOptions.builder().codec(codec).fileSize(output.fileSize()).build();
-        MergeRequest merge = MergeRequest.of(inputs, fileSchema(), options, number -> newLocation(like, codec, output))
+        MessageType schema = ParquetSchemas.of(table.schema().dataColumns(), trackingColumns());
+        MergeRequest merge = MergeRequest.of(inputs, schema, options, number -> newLocation(like, codec, output))
                 .readingAs(ReaderDialect.DELTA);
         merge = table.schema().isMappedById() ? merge : merge.matchingByName();
         return written(like, engineLike(inputs.get(0)).merge(ordering.apply(merge)), output);
@@ -157,10 +146,6 @@ public final class DeltaDataFileWriter {
 
     private RewriteEngine engineLike(RewriteInput source) {
         return new RewriteEngine(EncryptingStorage.like(table.storage(), List.of(source.location())));
-    }
-
-    private MessageType fileSchema() {
-        return ParquetSchemas.of(table.schema().dataColumns(), trackingColumns());
     }
 
     private List<Type> trackingColumns() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaSchema;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -17,7 +16,7 @@ import java.util.stream.Collectors;
  * nothing.
  */
 public final class DeltaDataPaths {
-    private static final String ESCAPED = "\"#%'*/:=?\\{[]^\u007F";
+    private static final Pattern ESCAPED = Pattern.compile("[\\p{Cntrl}\"#%'*/:=?\\\\{\\[\\]^]");
     private static final Pattern PLAIN_FOLDER = Pattern.compile("[\\w.-]{1,100}=[\\w.-]{1,100}");
 
     private DeltaDataPaths() {}
@@ -40,14 +39,7 @@ public final class DeltaDataPaths {
 
     /** A name or a value as Spark spells it in a partition's folder. */
     public static String escape(String text) {
-        StringBuilder escaped = new StringBuilder();
-        text.chars().forEach(c -> {
-            if (c < ' ' || ESCAPED.indexOf(c) >= 0) {
-                escaped.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
-            } else {
-                escaped.append((char) c);
-            }
-        });
-        return escaped.toString();
+        return ESCAPED.matcher(text)
+                .replaceAll(match -> "%%%02X".formatted((int) match.group().charAt(0)));
     }
 }

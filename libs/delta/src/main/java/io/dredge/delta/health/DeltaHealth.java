@@ -18,6 +18,7 @@ import io.dredge.delta.compaction.DeltaRowOrdering;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.log.LogFileSummary;
+import io.dredge.delta.log.LogListing;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.tables.schema.TableColumn;
@@ -115,8 +116,7 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
         for (LogFileSummary commit : log.reader().summaries(log.commits(version, head.version()))) {
             removedBytes.put(Long.toString(version), commit.removedBytes());
             if (commit.changesData()
-                    && (commit.info() == null
-                            || !DeltaCommitBuilder.ENGINE.equals(commit.info().engine()))) {
+                    && !DeltaCommitBuilder.ENGINE.equals(commit.info().engine())) {
                 writes.add(log.timeOf(version));
             }
             version++;
@@ -176,19 +176,17 @@ public record DeltaHealth(DeltaLog log) implements Inspectable {
                     null,
                     Finding.Estimate.NONE));
         }
-        return new TableInspection.Extras(
-                Map.of(
-                        "logFiles",
-                        (long) log.listing().entries().size(),
-                        "logBytes",
-                        log.listing().entries().stream()
-                                .mapToLong(entry -> entry.file().size())
-                                .sum(),
-                        "commitsSinceCheckpoint",
-                        replayed,
-                        "filesWithoutStatistics",
-                        withoutStatistics),
-                findings);
+        List<LogListing.Entry> files = log.listing().entries();
+        Map<String, Long> counts = Map.of(
+                "logFiles",
+                (long) files.size(),
+                "logBytes",
+                files.stream().mapToLong(entry -> entry.file().size()).sum(),
+                "commitsSinceCheckpoint",
+                replayed,
+                "filesWithoutStatistics",
+                withoutStatistics);
+        return new TableInspection.Extras(counts, findings);
     }
 
     private static List<String> names(List<TableColumn> columns) {

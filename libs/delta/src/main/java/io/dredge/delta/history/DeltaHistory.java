@@ -1,7 +1,5 @@
 package io.dredge.delta.history;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.dredge.core.history.FileChange;
 import io.dredge.core.history.PreviewQuery;
 import io.dredge.core.history.Rollback;
@@ -139,8 +137,7 @@ public record DeltaHistory(DeltaContext context) implements Versioned {
 
     private Version describe(long version) {
         LogFileSummary commit = context.log().summary(version);
-        LogFileSummary.Info info =
-                requireNonNullElse(commit.info(), new LogFileSummary.Info("", null, null, null, null, null));
+        LogFileSummary.Info info = commit.info();
         Instant time = info.inCommitTimestamp() == null
                 ? context.log().timeOf(version).truncatedTo(ChronoUnit.MILLIS)
                 : Instant.ofEpochMilli(info.inCommitTimestamp());

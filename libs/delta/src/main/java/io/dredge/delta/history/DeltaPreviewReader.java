@@ -14,7 +14,6 @@ import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaColumns;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.RewriteInput;
@@ -80,7 +79,7 @@ final class DeltaPreviewReader extends BasePreview {
 
     /** Kernel knows neither unsigned numbers nor Spark's legacy calendar, so it gets a plain copy of such a file. */
     private void read(FileAction file, List<TableColumn> columns, Predicate<Object> more) {
-        TableReading reading = ParquetSchemas.reading(schema, columns);
+        TableReading reading = schema.reading(columns);
         RewriteEngine engine = new RewriteEngine(table.storage());
         RewriteInput input = RewriteInput.of(table.locationOf(file), file.bytes());
         ParquetFile parquet = engine.open(input.location(), input.size());

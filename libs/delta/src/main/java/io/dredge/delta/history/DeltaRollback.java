@@ -85,9 +85,8 @@ record DeltaRollback(DeltaContext context, Function<DeltaLog, DeltaCommitBuilder
         DeltaLog log = context.log();
         return LongStream.rangeClosed(Long.parseLong(mark) + 1, log.head().version())
                 .mapToObj(version -> log.summary(version).info())
-                .anyMatch(info -> info != null
-                        && OPERATION.equals(info.operation())
-                        && DeltaCommitBuilder.ENGINE.equals(info.engine()));
+                .anyMatch(
+                        info -> OPERATION.equals(info.operation()) && DeltaCommitBuilder.ENGINE.equals(info.engine()));
     }
 
     private static DeltaSnapshot restorable(DeltaLog log, long version) {

@@ -19,9 +19,6 @@ import java.util.stream.Stream;
 /** Whether the files of an earlier version read as they did then, under the present schema and protocol. */
 final class VersionCompatibility extends SchemaComparison {
     private static final Set<String> ONLY_OF_THE_LOG = Set.of("v2Checkpoint", "vacuumProtocolCheck");
-    private static final List<String> ROW_TRACKING_COLUMNS = List.of(
-            "delta.rowTracking.materializedRowIdColumnName",
-            "delta.rowTracking.materializedRowCommitVersionColumnName");
     private static final List<String> RULES =
             List.of("delta.generationExpression", "delta.invariants", "delta.identity.start", "delta.identity.step");
     private static final List<SqlType> STORED_AS_INT32 = List.of(SqlType.BYTE, SqlType.SHORT, SqlType.INT);
@@ -55,18 +52,16 @@ final class VersionCompatibility extends SchemaComparison {
             return Optional.of("its partition columns have changed");
         } else if (!earlier.metadata().constraints().containsAll(head.metadata().constraints())) {
             return Optional.of("it has a new constraint");
-        } else if (earlier.tracksRows() && head.tracksRows() && rowIdsHaveMoved()) {
+        } else if (head.tracksRows()
+                && (hasMoved(DeltaSnapshot.ROW_ID_COLUMN) || hasMoved(DeltaSnapshot.ROW_VERSION_COLUMN))) {
             return Optional.of("it keeps row ids in other columns");
         }
         return compare(then.columns(), now.columns());
     }
 
-    private boolean rowIdsHaveMoved() {
-        return ROW_TRACKING_COLUMNS.stream()
-                .anyMatch(key -> earlier.metadata().property(key).isPresent()
-                        && !earlier.metadata()
-                                .property(key)
-                                .equals(head.metadata().property(key)));
+    private boolean hasMoved(String trackingColumn) {
+        Optional<String> then = earlier.trackingColumn(trackingColumn);
+        return then.isPresent() && !then.equals(head.trackingColumn(trackingColumn));
     }
 
     @Override

@@ -3,9 +3,7 @@ package io.dredge.delta.kernel;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
-import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.internal.data.DefaultRowBasedColumnarBatch;
-import io.delta.kernel.engine.Engine;
+import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
@@ -15,15 +13,14 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -41,15 +38,7 @@ public record KernelFiles(Storage storage) {
             while (batches.hasNext()) {
                 ColumnarBatch batch = batches.next().getData();
                 for (int row = 0; row < batch.getSize(); row++) {
-                    Map<String, Object> values = new HashMap<>();
-                    for (int column = 0; column < schema.length(); column++) {
-                        Object value = KernelValues.of(
-                                batch.getColumnVector(column), schema.at(column).getDataType(), row);
-                        if (value != null) {
-                            values.put(schema.at(column).getName(), value);
-                        }
-                    }
-                    if (!more.test(values)) {
+                    if (!more.test(KernelValues.fieldsOf(schema, batch::getColumnVector, row))) {
                         return;
                     }
                 }
@@ -60,21 +49,14 @@ public record KernelFiles(Storage storage) {
     }
 
     /** The bytes of a Parquet file that holds these batches of JSON objects, one to a row. */
-    public byte[] parquetOf(
-            String location, StructType schema, Iterator<List<String>> batches, Function<String, JsonNode> parser) {
+    public byte[] parquetOf(String location, StructType schema, Iterator<List<String>> batches) {
         SingleFileIO file = new SingleFileIO(storage, location);
-        Engine engine = file.engine();
+        CloseableIterator<FilteredColumnarBatch> columns = Utils.toCloseableIterator(batches)
+                .map(lines -> lines.stream().map(DeltaLogJson::lenient).toArray(JsonNode[]::new))
+                .map(rows -> new DefaultColumnarBatch(rows.length, schema, KernelValues.columnsOf(schema, rows)))
+                .map(batch -> new FilteredColumnarBatch(batch, Optional.empty()));
         try {
-            engine.getParquetHandler()
-                    .writeParquetFileAtomically(
-                            SingleFileIO.PATH,
-                            Utils.toCloseableIterator(batches)
-                                    .map(rows -> new DefaultRowBasedColumnarBatch(
-                                            schema,
-                                            rows.stream()
-                                                    .<Row>map(row -> new JsonRow(schema, parser.apply(row)))
-                                                    .toList()))
-                                    .map(batch -> new FilteredColumnarBatch(batch, Optional.empty())));
+            file.engine().getParquetHandler().writeParquetFileAtomically(SingleFileIO.PATH, columns);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,10 @@
 package io.dredge.delta.log;
 
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.actions.DomainMetadata;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.actions.SetTransaction;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BooleanType;
 import io.delta.kernel.types.DataType;
@@ -21,15 +26,13 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
-/** The columns of a checkpoint. Kernel's own schema demands fields that older writers leave out. */
+/** The columns of a checkpoint. All are optional, since older writers leave out some that Kernel demands. */
 final class CheckpointSchema {
     static final String PARSED_STATS = "stats_parsed";
     static final String PARSED_PARTITION = "partitionValues_parsed";
     private static final DataType TEXT = StringType.STRING;
     private static final DataType LONG = LongType.LONG;
-    private static final DataType INT = IntegerType.INTEGER;
     private static final DataType FLAG = BooleanType.BOOLEAN;
-    private static final DataType TEXTS = new ArrayType(TEXT, true);
     private static final DataType MAP = new MapType(TEXT, TEXT, true);
     private static final StructType FILE = new StructType()
             .add("path", TEXT)
@@ -37,14 +40,7 @@ final class CheckpointSchema {
             .add("size", LONG)
             .add("dataChange", FLAG)
             .add("tags", MAP)
-            .add(
-                    "deletionVector",
-                    new StructType()
-                            .add("storageType", TEXT)
-                            .add("pathOrInlineDv", TEXT)
-                            .add("offset", INT)
-                            .add("sizeInBytes", INT)
-                            .add("cardinality", LONG))
+            .add("deletionVector", optional(DeletionVectorDescriptor.READ_SCHEMA))
             .add("baseRowId", LONG)
             .add("defaultRowCommitVersion", LONG);
     private static final StructType BARE_ADD =
@@ -54,33 +50,10 @@ final class CheckpointSchema {
             FILE.add("stats", TEXT).add("deletionTimestamp", LONG).add("extendedFileMetadata", FLAG);
     private static final StructType SIDECAR = new StructType().add("path", TEXT).add("sizeInBytes", LONG);
     private static final StructType STATE = new StructType()
-            .add("txn", new StructType().add("appId", TEXT).add("version", LONG).add("lastUpdated", LONG))
-            .add(
-                    "metaData",
-                    new StructType()
-                            .add("id", TEXT)
-                            .add("name", TEXT)
-                            .add("description", TEXT)
-                            .add(
-                                    "format",
-                                    new StructType().add("provider", TEXT).add("options", MAP))
-                            .add("schemaString", TEXT)
-                            .add("partitionColumns", TEXTS)
-                            .add("configuration", MAP)
-                            .add("createdTime", LONG))
-            .add(
-                    "protocol",
-                    new StructType()
-                            .add("minReaderVersion", INT)
-                            .add("minWriterVersion", INT)
-                            .add("readerFeatures", TEXTS)
-                            .add("writerFeatures", TEXTS))
-            .add(
-                    "domainMetadata",
-                    new StructType()
-                            .add("domain", TEXT)
-                            .add("configuration", TEXT)
-                            .add("removed", FLAG));
+            .add("txn", optional(SetTransaction.FULL_SCHEMA))
+            .add("metaData", optional(Metadata.FULL_SCHEMA))
+            .add("protocol", optional(Protocol.FULL_SCHEMA))
+            .add("domainMetadata", optional(DomainMetadata.FULL_SCHEMA));
 
     static final StructType WITHOUT_FILES = STATE.add("sidecar", SIDECAR);
 
@@ -110,6 +83,16 @@ final class CheckpointSchema {
                 .add("remove", REMOVE);
     }
 
+    /** The lists and maps of actions all hold text. */
+    private static DataType optional(DataType type) {
+        if (type instanceof StructType struct) {
+            return new StructType(struct.fields().stream()
+                    .map(field -> new StructField(field.getName(), optional(field.getDataType()), true))
+                    .toList());
+        }
+        return type instanceof ArrayType ? new ArrayType(TEXT, true) : type instanceof MapType ? MAP : type;
+    }
+
     private static DataType typeOf(Type stored) {
         LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
         if (!stored.isPrimitive()) {
@@ -127,7 +110,7 @@ final class CheckpointSchema {
         }
         return switch (stored.asPrimitiveType().getPrimitiveTypeName()) {
             case BOOLEAN -> FLAG;
-            case INT32 -> INT;
+            case INT32 -> IntegerType.INTEGER;
             case INT64 -> LONG;
             case INT96 -> TimestampType.TIMESTAMP;
             case FLOAT -> FloatType.FLOAT;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.luben.zstd.Zstd;
-import io.dredge.delta.actions.DeltaLogJson;
+import io.delta.kernel.types.StructType;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.kernel.KernelFiles;
@@ -48,14 +48,8 @@ public record CheckpointWriter(DeltaLog log) {
         snapshot.txns().forEach(txn -> rows.add(LogAction.line("txn", txn)));
         snapshot.domains().forEach(domain -> rows.add(LogAction.line("domainMetadata", domain)));
         long expired = Instant.now().minus(snapshot.metadata().fileRetention()).toEpochMilli();
-        boolean statsAsJson = snapshot.metadata()
-                .property(STATS_AS_JSON)
-                .map(Boolean::parseBoolean)
-                .orElse(true);
-        boolean statsAsStruct = snapshot.metadata()
-                .property(STATS_AS_STRUCT)
-                .map(Boolean::parseBoolean)
-                .orElse(!statsAsJson);
+        boolean statsAsJson = snapshot.metadata().flag(STATS_AS_JSON, true);
+        boolean statsAsStruct = snapshot.metadata().flag(STATS_AS_STRUCT, !statsAsJson);
         TypedColumns typed = statsAsStruct ? new TypedColumns(snapshot.schema()) : null;
         Consumer<FileAction> adding = live -> {
             FileAction file = live.changingData(false);
@@ -68,12 +62,8 @@ public record CheckpointWriter(DeltaLog log) {
         });
         Storage storage = snapshot.storage();
         String location = LogListing.location(log.root(), version, ".checkpoint.parquet");
-        byte[] content = new KernelFiles(storage)
-                .parquetOf(
-                        location,
-                        CheckpointSchema.toWrite(v2, statsAsJson, typed == null ? List.of() : typed.columns()),
-                        rows.batches(),
-                        DeltaLogJson::lenient);
+        StructType schema = CheckpointSchema.toWrite(v2, statsAsJson, typed == null ? List.of() : typed.columns());
+        byte[] content = new KernelFiles(storage).parquetOf(location, schema, rows.batches());
         if (storage.writeIfAbsent(location, content)) {
             if (statsAsJson) {
                 storage.stat(location).ifPresent(file -> log.reader().remember(file, rows.batches()));

@@ -13,6 +13,7 @@ import io.dredge.delta.actions.ProtocolAction;
 import io.dredge.delta.kernel.KernelFiles;
 import io.dredge.delta.schema.DeltaSchema;
 import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.EncryptingStorage;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
@@ -22,6 +23,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -33,6 +35,8 @@ import org.roaringbitmap.RoaringBitmap;
 /** One version of a table. Its files are read from the log each time, so that they need not fit in memory. */
 public final class DeltaSnapshot {
     public static final String CLUSTERING = "delta.clustering";
+    public static final String ROW_ID_COLUMN = "delta.rowTracking.materializedRowIdColumnName";
+    public static final String ROW_VERSION_COLUMN = "delta.rowTracking.materializedRowCommitVersionColumnName";
 
     private final DeltaLog log;
     private final long version;
@@ -135,6 +139,11 @@ public final class DeltaSnapshot {
         return protocol.lists("rowTracking") && !metadata.flag("delta.rowTrackingSuspended");
     }
 
+    /** The column of data files that this property names, if rows are tracked. */
+    public Optional<String> trackingColumn(String property) {
+        return metadata.property(property).filter(name -> tracksRows());
+    }
+
     /** Refuses a table whose rows might be misread. */
     public void requireReadable() {
         protocol.unreadableReason().ifPresent(reason -> {
@@ -178,10 +187,11 @@ public final class DeltaSnapshot {
 
     /** The rows in a file, deleted ones included: from its footer, if the log does not say. */
     public long rowsIn(FileAction file) {
-        return file.rows()
-                .orElseGet(() -> new RewriteEngine(storage())
-                        .open(locationOf(file), file.bytes())
-                        .rows());
+        return file.rows().orElseGet(() -> open(file).rows());
+    }
+
+    public ParquetFile open(FileAction file) {
+        return new RewriteEngine(storage()).open(locationOf(file), file.bytes());
     }
 
     /** The positions of the rows that a file's deletion vector hides. */

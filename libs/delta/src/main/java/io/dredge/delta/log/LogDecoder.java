@@ -1,7 +1,5 @@
 package io.dredge.delta.log;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -76,22 +74,11 @@ public record LogDecoder(Storage storage) {
 
     private void readParquet(StoredFile file, StructType schema, Consumer<LogAction> visitor) {
         new KernelFiles(storage).readRows(file.location(), file.size(), schema, row -> {
+            if (row.get("add") instanceof Map<?, ?> add && add.containsKey(CheckpointSchema.PARSED_STATS)) {
+                row.put("add", ParsedStats.withJson(add, schema));
+            }
             if (!row.isEmpty()) {
-                LogAction action = DeltaLogJson.MAPPER.convertValue(row, LogAction.class);
-                Object parsed = row.get("add") instanceof Map<?, ?> add ? add.get(CheckpointSchema.PARSED_STATS) : null;
-                visitor.accept(
-                        parsed == null
-                                ? action
-                                : new LogAction(
-                                        requireNonNull(action.add()).withStats(ParsedStats.toJson(parsed, schema)),
-                                        null,
-                                        null,
-                                        null,
-                                        null,
-                                        null,
-                                        null,
-                                        null,
-                                        null));
+                visitor.accept(DeltaLogJson.MAPPER.convertValue(row, LogAction.class));
             }
             return true;
         });

@@ -1,6 +1,7 @@
 package io.dredge.delta.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.actions.MetadataAction;
 import io.dredge.delta.actions.ProtocolAction;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one log file says apart from the files that it lists. It is small, and holds no value of a row.
  *
- * @param info null for a checkpoint, or a commit whose writer left none
+ * @param info blank for a checkpoint, or a commit whose writer left none
  * @param addedRows null if a file's rows were not counted
  */
 public record LogFileSummary(
@@ -22,7 +23,7 @@ public record LogFileSummary(
         List<LogAction.Txn> txns,
         List<LogAction.Domain> domains,
         List<LogAction.Sidecar> sidecars,
-        @Nullable Info info,
+        Info info,
         long adds,
         long removes,
         long changeFiles,
@@ -62,7 +63,7 @@ public record LogFileSummary(
         private final List<LogAction.Sidecar> sidecars = new ArrayList<>();
         private @Nullable MetadataAction metadata;
         private @Nullable ProtocolAction protocol;
-        private @Nullable Info info;
+        private Info info = Info.of(MissingNode.getInstance());
         private long adds;
         private long removes;
         private long changeFiles;

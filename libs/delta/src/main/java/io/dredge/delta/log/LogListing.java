@@ -131,7 +131,7 @@ public final class LogListing {
         return byName.keySet().stream().anyMatch(name -> name.startsWith("_sidecars/"));
     }
 
-    public Optional<StoredFile> at(String location) {
+    Optional<StoredFile> at(String location) {
         return location.startsWith(folder) ? named(location.substring(folder.length())) : Optional.empty();
     }
 }

@@ -1,5 +1,8 @@
 package io.dredge.delta.log;
 
+import static io.dredge.delta.log.CheckpointSchema.PARSED_STATS;
+import static java.util.Objects.requireNonNull;
+
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
@@ -20,11 +23,15 @@ final class ParsedStats {
 
     private ParsedStats() {}
 
-    /** @param checkpoint the schema that the statistics were read with */
-    static String toJson(Object stats, StructType checkpoint) {
-        StructType add = (StructType) checkpoint.get("add").getDataType();
-        Object spelled = spelled(stats, add.get(CheckpointSchema.PARSED_STATS).getDataType());
-        return DeltaLogJson.write(spelled == null ? Map.of() : spelled);
+    /** @param checkpoint the schema that the {@code add} action was read with */
+    static Map<Object, Object> withJson(Map<?, ?> add, StructType checkpoint) {
+        StructType type = (StructType) checkpoint.get("add").getDataType();
+        Map<Object, Object> action = new LinkedHashMap<>(add);
+        Object stats = spelled(
+                requireNonNull(action.remove(PARSED_STATS)),
+                type.get(PARSED_STATS).getDataType());
+        action.put("stats", DeltaLogJson.write(stats == null ? Map.of() : stats));
+        return action;
     }
 
     /** Whether Spark's two calendars store the value differently, so that a reader may take it for another. */

@@ -7,7 +7,6 @@ import io.dredge.core.mirror.Mirrorable;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.delta.schema.DeltaSchema;
-import io.dredge.delta.schema.ParquetSchemas;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.tables.MirrorCheck;
 import io.dredge.tables.filter.ValueRange;
@@ -93,7 +92,7 @@ public final class DeltaMirror implements Mirrorable {
         List<Integer> partitions = partitionColumns();
         MirrorCheck check = new MirrorCheck(
                 new RewriteEngine(table.storage()),
-                ParquetSchemas.reading(schema, schema.dataColumns()),
+                schema.reading(),
                 columns.stream()
                         .filter(column -> !partitions.contains(column.id()))
                         .toList(),

@@ -11,9 +11,6 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.files.DeltaDataFileWriter;
 import io.dredge.delta.log.DeltaSnapshot;
 import io.dredge.delta.schema.DeltaFileBounds;
-import io.dredge.delta.schema.ParquetSchemas;
-import io.dredge.rewrite.RewriteEngine;
-import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.tables.filter.ValueRange;
 import io.dredge.tables.retention.BaseRetention;
 import io.dredge.tables.retention.Cutoff;
@@ -75,10 +72,9 @@ public final class DeltaRetention extends BaseRetention<FileAction, DeltaRetenti
 
     @Override
     protected OldRows<Split> read(FileAction file, Cutoff cutoff) {
-        ParquetFile parquet = new RewriteEngine(table.storage()).open(table.locationOf(file), file.bytes());
-        RoaringBitmap old = ParquetSchemas.reading(
-                        table.schema(), table.schema().dataColumns())
-                .rowsBefore(parquet, cutoff.column().columnPath(), cutoff.instant());
+        RoaringBitmap old = table.schema()
+                .reading()
+                .rowsBefore(table.open(file), cutoff.column().columnPath(), cutoff.instant());
         old.andNot(table.deletedIn(file));
         long rows = table.rowsIn(file);
         return new OldRows<>(

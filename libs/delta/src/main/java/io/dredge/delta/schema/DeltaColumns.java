@@ -10,8 +10,10 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 public record DeltaColumns(boolean mapped) {
     public static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
     public static final String ID = "delta.columnMapping.id";
+    private static final Map<String, String> LOG_NAMES =
+            Map.of("int", "integer", "timestamptz", "timestamp", "timestamp", "timestamp_ntz", "list", "array");
+    private static final Map<String, SqlType> TYPES =
+            EnumSet.complementOf(EnumSet.of(SqlType.TIME, SqlType.UUID)).stream()
+                    .collect(Collectors.toMap(type -> logTypeName(type.label()), type -> type));
 
     /** The name that the log has for a column's type. */
     public static String logTypeName(TableColumn column) {
@@ -30,13 +37,7 @@ public record DeltaColumns(boolean mapped) {
 
     /** The name that the log has for a type as users write it. */
     public static String logTypeName(String typeName) {
-        return switch (typeName) {
-            case "int" -> "integer";
-            case "timestamptz" -> "timestamp";
-            case "timestamp" -> "timestamp_ntz";
-            case "list" -> "array";
-            default -> typeName;
-        };
+        return LOG_NAMES.getOrDefault(typeName, typeName);
     }
 
     /** A primitive column's type for Delta Kernel. */
@@ -114,28 +115,9 @@ public record DeltaColumns(boolean mapped) {
     }
 
     private static SqlType typeOf(String name) {
-        return switch (name) {
-            case "boolean",
-                    "byte",
-                    "short",
-                    "long",
-                    "float",
-                    "double",
-                    "string",
-                    "binary",
-                    "date",
-                    "variant",
-                    "void",
-                    "struct",
-                    "map" -> SqlType.valueOf(name.toUpperCase(Locale.ROOT));
-            case "integer" -> SqlType.INT;
-            case "timestamp" -> SqlType.TIMESTAMPTZ;
-            case "timestamp_ntz" -> SqlType.TIMESTAMP;
-            case "array" -> SqlType.LIST;
-            default ->
-                name.startsWith("decimal")
-                        ? SqlType.DECIMAL
-                        : name.matches("(var)?char\\(\\d+\\)") ? SqlType.STRING : SqlType.OTHER;
-        };
+        if (name.startsWith("decimal")) {
+            return SqlType.DECIMAL;
+        }
+        return TYPES.getOrDefault(name.matches("(var)?char\\(\\d+\\)") ? "string" : name, SqlType.OTHER);
     }
 }

@@ -7,6 +7,9 @@ import io.dredge.core.evolution.TransformTerm;
 import io.dredge.core.history.Shape;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.MetadataAction;
+import io.dredge.rewrite.model.ReaderDialect;
+import io.dredge.rewrite.schema.TableReading;
+import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
 import io.dredge.tables.schema.TableSchema;
 import java.util.List;
@@ -74,6 +77,19 @@ public final class DeltaSchema extends TableSchema {
         return columns().stream()
                 .filter(column -> !isPartition(column) && column.isStored())
                 .toList();
+    }
+
+    /** How Delta's readers find and read the columns of a data file. */
+    public TableReading reading() {
+        return reading(dataColumns());
+    }
+
+    /** Likewise, for some top-level columns. Those of unknown types are left out. */
+    public TableReading reading(List<TableColumn> columns) {
+        List<TableColumn> known = columns.stream()
+                .filter(column -> column.withDescendants().noneMatch(field -> field.is(SqlType.OTHER)))
+                .toList();
+        return new TableReading(ParquetSchemas.of(known, List.of()), ReaderDialect.DELTA, isMappedById());
     }
 
     public Optional<TableColumn> byPhysicalPath(List<String> path) {

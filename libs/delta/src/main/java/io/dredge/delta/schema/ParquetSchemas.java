@@ -2,8 +2,6 @@ package io.dredge.delta.schema;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.rewrite.model.ReaderDialect;
-import io.dredge.rewrite.schema.TableReading;
 import io.dredge.tables.schema.DecimalDigits;
 import io.dredge.tables.schema.SqlType;
 import io.dredge.tables.schema.TableColumn;
@@ -30,18 +28,6 @@ public final class ParquetSchemas {
         return new MessageType(
                 "spark_schema",
                 Stream.concat(typesOf(columns).stream(), extra.stream()).toList());
-    }
-
-    /** How Delta's readers find and read these top-level columns in a file. Those of unknown types are left out. */
-    public static TableReading reading(DeltaSchema schema, List<TableColumn> columns) {
-        List<TableColumn> known = columns.stream()
-                .filter(column -> column.withDescendants().allMatch(ParquetSchemas::isKnown))
-                .toList();
-        return new TableReading(of(known, List.of()), ReaderDialect.DELTA, schema.isMappedById());
-    }
-
-    private static boolean isKnown(TableColumn field) {
-        return !field.is(SqlType.OTHER);
     }
 
     private static List<Type> typesOf(List<TableColumn> fields) {

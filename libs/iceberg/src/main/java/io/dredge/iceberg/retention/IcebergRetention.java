@@ -2,8 +2,6 @@ package io.dredge.iceberg.retention;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.dredge.core.commit.CommitJournal;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
@@ -24,8 +22,10 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -167,7 +167,9 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
         }
         int column = requireNonNull(cutoff.column().id());
         ParquetLayout layout = new ParquetLayout(table, table.schema());
-        MessageType own = new RewriteEngine(context.storage()).open(file.location(), file.size()).schema();
+        MessageType own = new RewriteEngine(context.storage())
+                .open(file.location(), file.size())
+                .schema();
         ColumnDescriptor stored = ParquetLayout.leavesById(layout.withIds(own)).get(column);
         return stored != null
                 && StoredTimes.unitOf(stored.getPrimitiveType())

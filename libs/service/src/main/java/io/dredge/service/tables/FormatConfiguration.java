@@ -1,5 +1,6 @@
 package io.dredge.service.tables;
 
+import io.dredge.core.table.Format;
 import io.dredge.delta.DeltaTables;
 import io.dredge.hudi.HudiTables;
 import io.dredge.iceberg.IcebergTables;
@@ -9,7 +10,7 @@ import io.dredge.service.attached.AttachedTables;
 import io.dredge.storage.Storage;
 import io.dredge.tables.FormatAdapters;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -26,9 +27,9 @@ class FormatConfiguration {
             @Value("${dredge.hudi.stuck-after:10m}") Duration stuckAfter) {
         return new FormatAdapters(
                 storage,
-                List.of(
-                        new IcebergTables(storage, backends, attached::open),
-                        new DeltaTables(storage, backends),
-                        new HudiTables(storage, backends, work.path(), stuckAfter)));
+                Map.of(
+                        Format.ICEBERG, new IcebergTables(storage, backends, attached::open),
+                        Format.DELTA, new DeltaTables(storage, backends),
+                        Format.HUDI, new HudiTables(storage, backends, work.path(), stuckAfter)));
     }
 }

@@ -77,19 +77,10 @@ record RowFilterParser(TableSchema schema) {
         } else if (sql instanceof IsNullExpression test) {
             return test(test.getLeftExpression(), Operator.IS_NULL, test.isNot() || test.isUseNotNull(), List.of());
         } else if (sql instanceof Between range) {
-            RowFilter outside = new Join(
-                    false,
-                    List.of(
-                            test(
-                                    range.getLeftExpression(),
-                                    Operator.LESS,
-                                    false,
-                                    List.of(range.getBetweenExpressionStart())),
-                            test(
-                                    range.getLeftExpression(),
-                                    Operator.GREATER,
-                                    false,
-                                    List.of(range.getBetweenExpressionEnd()))));
+            Expression column = range.getLeftExpression();
+            RowFilter below = test(column, Operator.LESS, false, List.of(range.getBetweenExpressionStart()));
+            RowFilter above = test(column, Operator.GREATER, false, List.of(range.getBetweenExpressionEnd()));
+            RowFilter outside = new Join(false, List.of(below, above));
             return range.isNot() ? outside : outside.negate();
         } else if (sql instanceof InExpression in
                 && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {

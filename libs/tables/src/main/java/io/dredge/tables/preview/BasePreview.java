@@ -92,8 +92,13 @@ public abstract class BasePreview {
     private List<TableColumn> pathTo(TableColumn column) {
         List<TableColumn> steps = new ArrayList<>();
         for (String name : column.path().subList(0, column.path().size() - 1)) {
-            List<TableColumn> siblings = steps.isEmpty() ? schema.columns() : steps.get(steps.size() - 1).children();
-            steps.add(siblings.stream().filter(field -> field.name().equals(name)).findFirst().orElseThrow());
+            List<TableColumn> siblings = steps.isEmpty()
+                    ? schema.columns()
+                    : steps.get(steps.size() - 1).children();
+            steps.add(siblings.stream()
+                    .filter(field -> field.name().equals(name))
+                    .findFirst()
+                    .orElseThrow());
         }
         steps.add(column);
         return steps;

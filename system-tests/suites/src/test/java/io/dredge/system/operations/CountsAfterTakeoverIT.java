@@ -2,10 +2,10 @@ package io.dredge.system.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DeltaSpark;
+import io.dredge.harness.HudiSpark;
 import io.dredge.harness.Shared;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,21 +1,21 @@
 package io.dredge.system.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.awaitility.Awaitility.await;
-import io.dredge.storage.StoredFile;
-import io.dredge.harness.Shared;
-import org.apache.iceberg.DataFile;
-import javax.sql.DataSource;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.sql.Statement;
-import java.sql.SQLException;
-import java.sql.Connection;
+
 import io.dredge.harness.IcebergRows;
+import io.dredge.harness.Shared;
+import io.dredge.storage.StoredFile;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
