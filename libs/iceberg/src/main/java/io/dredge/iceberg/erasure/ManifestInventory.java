@@ -115,7 +115,7 @@ final class ManifestInventory {
             return ListedManifest.parseList(location, content, true).stream().anyMatch(this::isInSummary);
         }
         AtomicBoolean found = new AtomicBoolean();
-        new ManifestReader(ListedManifest.at(location, content.length), content, Fields.WITH_BOUNDS)
+        open(ListedManifest.at(location, content.length), content, Fields.WITH_BOUNDS)
                 .forEach(entry ->
                         found.set(found.get() || isNamedForSomeone(entry) || isInBounds(entry, Bounds.LIKELY)));
         return found.get();
@@ -153,7 +153,19 @@ final class ManifestInventory {
     }
 
     ManifestReader open(ListedManifest manifest, Fields fields) {
-        return new ManifestReader(manifest, bytes(manifest.location()), fields);
+        return open(manifest, bytes(manifest.location()), fields);
+    }
+
+    /** Without field ids, nothing tells which column a partition value belongs to. */
+    private static ManifestReader open(ListedManifest manifest, byte[] content, Fields fields) {
+        ManifestReader reader = new ManifestReader(manifest, content, fields);
+        if (!reader.header().hasFieldIds()) {
+            throw new DredgeException(
+                    ErrorCode.UNSUPPORTED,
+                    manifest.location()
+                            + " has no field ids: rewrite the table's manifests and expire its snapshots first");
+        }
+        return reader;
     }
 
     private Contents readManifest(ListedManifest manifest) {

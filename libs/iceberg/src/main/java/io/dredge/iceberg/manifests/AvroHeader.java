@@ -39,7 +39,7 @@ public record AvroHeader(Schema schema, Map<String, String> metadata) {
     }
 
     public boolean hasFieldIds() {
-        return schema.getFields().stream().anyMatch(field -> AvroStruct.idOf(field) >= 0);
+        return AvroStruct.hasFieldIds(schema);
     }
 
     public boolean isManifest() {

@@ -1,10 +1,13 @@
 package io.dredge.iceberg.manifests;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +16,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class AvroStruct implements IndexedRecord {
     private static final int[] PAIR = {-1, -1};
+    private static final Map<String, Integer> IDS_BY_NAME = new HashMap<>(Map.of(
+            "status", ManifestEntry.STATUS,
+            "snapshot_id", ManifestEntry.SNAPSHOT_ID,
+            "data_file", ManifestEntry.DATA_FILE,
+            "sequence_number", ManifestEntry.DATA_SEQUENCE,
+            "file_sequence_number", ManifestEntry.FILE_SEQUENCE));
+
+    static {
+        DataFile.getType(StructType.of()).fields().forEach(field -> IDS_BY_NAME.put(field.name(), field.fieldId()));
+    }
 
     private final Schema schema;
     private final int[] ids;
     private final @Nullable Object[] values;
 
     AvroStruct(Schema schema) {
-        this(schema, schema.getFields().stream().mapToInt(AvroStruct::idOf).toArray(), new Object[0]);
+        this(schema, idsOf(schema), new Object[0]);
     }
 
     private AvroStruct(Schema schema, int[] ids, @Nullable Object[] values) {
@@ -28,8 +41,17 @@ final class AvroStruct implements IndexedRecord {
         this.values = Arrays.copyOf(values, ids.length);
     }
 
-    static int idOf(Schema.Field field) {
-        return field.getObjectProp("field-id") instanceof Number id ? id.intValue() : -1;
+    static boolean hasFieldIds(Schema schema) {
+        return schema.getFields().stream().anyMatch(field -> field.getObjectProp("field-id") != null);
+    }
+
+    /** Like Iceberg's reader, it knows the fields of a manifest that has no ids by their names in the table spec. */
+    private static int[] idsOf(Schema schema) {
+        boolean byName = !hasFieldIds(schema);
+        return schema.getFields().stream()
+                .map(field -> byName ? IDS_BY_NAME.get(field.name()) : field.getObjectProp("field-id"))
+                .mapToInt(id -> id instanceof Number number ? number.intValue() : -1)
+                .toArray();
     }
 
     /** A new record of this schema, whose first fields have the other's values. */
@@ -55,9 +77,12 @@ final class AvroStruct implements IndexedRecord {
         return -1;
     }
 
-    /** The type of a field, without the null of an optional one. */
     Schema typeAt(int position) {
-        Schema type = schema.getFields().get(position).schema();
+        return withoutNull(schema.getFields().get(position).schema());
+    }
+
+    /** BigQuery makes everything optional, even an entry's file and the elements of arrays. */
+    static Schema withoutNull(Schema type) {
         return type.isUnion()
                 ? type.getTypes().stream()
                         .filter(branch -> branch.getType() != Schema.Type.NULL)
@@ -107,7 +132,7 @@ final class AvroStruct implements IndexedRecord {
     @Override
     public @Nullable Object get(int position) {
         if (values[position] instanceof Map<?, ?> map && typeAt(position).getType() == Schema.Type.ARRAY) {
-            Schema pair = typeAt(position).getElementType();
+            Schema pair = withoutNull(typeAt(position).getElementType());
             return map.entrySet().stream()
                     .map(entry -> new AvroStruct(pair, PAIR, new Object[] {entry.getKey(), entry.getValue()}))
                     .toList();

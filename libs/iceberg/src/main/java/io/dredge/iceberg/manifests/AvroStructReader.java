@@ -128,10 +128,10 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
         Skip[] skips = new Skip[steps.length];
         for (Schema.Field field : schema.getFields()) {
             int id = empty.idAt(field.pos());
-            if (id == ManifestEntry.DATA_FILE && field.schema().getType() == Schema.Type.RECORD) {
-                steps[field.pos()] = struct(field.schema(), chosen);
+            if (id == ManifestEntry.DATA_FILE) {
+                steps[field.pos()] = step(field.schema(), false, chosen);
             } else if (chosen.test(id)) {
-                steps[field.pos()] = step(field.schema(), ListedFile.STATISTICS.contains(id));
+                steps[field.pos()] = step(field.schema(), ListedFile.STATISTICS.contains(id), any -> true);
             } else {
                 skips[field.pos()] = skip(field.schema());
             }
@@ -149,17 +149,21 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
         };
     }
 
+    private Step step(Schema schema) {
+        return step(schema, false, id -> true);
+    }
+
     /** @param byColumn an array of this field holds the pairs of a map by column id */
-    private Step step(Schema schema, boolean byColumn) {
+    private Step step(Schema schema, boolean byColumn, IntPredicate chosen) {
         return switch (schema.getType()) {
-            case RECORD -> struct(schema, id -> true);
+            case RECORD -> struct(schema, chosen);
             case UNION -> {
                 Step[] branches = schema.getTypes().stream()
-                        .map(branch -> step(branch, byColumn))
+                        .map(branch -> step(branch, byColumn, chosen))
                         .toArray(Step[]::new);
                 yield in -> branches[in.readIndex()].read(in);
             }
-            case ARRAY -> byColumn ? map(schema.getElementType()) : list(step(schema.getElementType(), false));
+            case ARRAY -> byColumn ? map(schema.getElementType()) : list(step(schema.getElementType()));
             case NULL -> in -> null;
             case BOOLEAN -> Decoder::readBoolean;
             case INT -> Decoder::readInt;
@@ -191,17 +195,22 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
         };
     }
 
-    private Step map(Schema pair) {
+    private Step map(Schema element) {
+        Schema pair = AvroStruct.withoutNull(element);
+        int branch = element.isUnion() ? element.getTypes().indexOf(pair) : -1;
         if (pair.getFields().size() != 2) {
             throw new AvroRuntimeException("its statistics are not pairs");
         }
-        Step key = step(pair.getFields().get(0).schema(), false);
-        Step value = step(pair.getFields().get(1).schema(), false);
+        Step key = step(pair.getFields().get(0).schema());
+        Schema values = pair.getFields().get(1).schema();
+        Step value = values.getType() == Schema.Type.INT ? Decoder::readLong : step(values);
         return in -> {
             Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
             for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
                 for (long i = 0; i < count; i++) {
-                    map.put(key.read(in), value.read(in));
+                    if (branch < 0 || in.readIndex() == branch) {
+                        map.put(key.read(in), value.read(in));
+                    }
                 }
             }
             return map;
@@ -214,13 +223,7 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
                 Skip[] fields = schema.getFields().stream()
                         .map(field -> skip(field.schema()))
                         .toArray(Skip[]::new);
-                // The pairs of statistics are most of a manifest, and calls of their own let the compiler inline them.
-                if (fields.length == 2) {
-                    yield in -> {
-                        fields[0].skip(in);
-                        fields[1].skip(in);
-                    };
-                }
+
                 yield in -> {
                     for (Skip field : fields) {
                         field.skip(in);
@@ -231,20 +234,38 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
                 Skip[] branches = schema.getTypes().stream().map(this::skip).toArray(Skip[]::new);
                 yield in -> branches[in.readIndex()].skip(in);
             }
-            case ARRAY -> {
-                Skip element = skip(schema.getElementType());
-                yield in -> {
-                    for (long count = in.skipArray(); count > 0; count = in.skipArray()) {
-                        for (long i = 0; i < count; i++) {
-                            element.skip(in);
-                        }
-                    }
-                };
-            }
+            case ARRAY -> skipArray(schema.getElementType());
             case INT, LONG -> Decoder::readLong;
             case STRING, BYTES -> Decoder::skipBytes;
-            case FIXED -> step(schema, false)::read;
+            case FIXED -> step(schema)::read;
             default -> in -> GenericDatumReader.skip(schema, in);
+        };
+    }
+
+    /** The pairs of statistics are most of a manifest, so they are skipped without indirect calls. */
+    private Skip skipArray(Schema element) {
+        List<Schema.Type> types = element.getType() == Schema.Type.RECORD
+                ? element.getFields().stream()
+                        .map(field -> field.schema().getType())
+                        .toList()
+                : List.of();
+        boolean counts = types.equals(List.of(Schema.Type.INT, Schema.Type.LONG));
+        boolean bounds = types.equals(List.of(Schema.Type.INT, Schema.Type.BYTES));
+        Skip other = skip(element);
+        return in -> {
+            for (long count = in.skipArray(); count > 0; count = in.skipArray()) {
+                for (long i = 0; i < count; i++) {
+                    if (counts) {
+                        in.readInt();
+                        in.readLong();
+                    } else if (bounds) {
+                        in.readInt();
+                        in.skipBytes();
+                    } else {
+                        other.skip(in);
+                    }
+                }
+            }
         };
     }
 }

@@ -130,7 +130,8 @@ public final class EditedManifest {
         if (position >= 0) {
             List<AvroStruct> summaries = new ArrayList<>();
             for (Map<Integer, @Nullable Object> values : partitionSummaries) {
-                AvroStruct summary = new AvroStruct(row.typeAt(position).getElementType());
+                AvroStruct summary = new AvroStruct(
+                        AvroStruct.withoutNull(row.typeAt(position).getElementType()));
                 // Several lists are written at once, and a buffer has one position.
                 values.forEach(
                         (id, value) -> summary.set(id, value instanceof ByteBuffer bytes ? bytes.duplicate() : value));

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -148,14 +149,18 @@ abstract class ListedFile<F> implements ContentFile<F> {
 
     @Override
     public @Nullable List<Long> splitOffsets() {
-        return (List<Long>) fields.value(DataFile.SPLIT_OFFSETS.fieldId());
+        return numbers(DataFile.SPLIT_OFFSETS.fieldId(), Number::longValue);
     }
 
-    /** Some writers store the ids as longs. */
     @Override
     public @Nullable List<Integer> equalityFieldIds() {
-        return fields.value(DataFile.EQUALITY_IDS.fieldId()) instanceof List<?> ids
-                ? ids.stream().map(id -> ((Number) id).intValue()).toList()
+        return numbers(DataFile.EQUALITY_IDS.fieldId(), Number::intValue);
+    }
+
+    /** Some writers store ints as longs, or longs as ints. */
+    private <T> @Nullable List<T> numbers(int id, Function<Number, T> type) {
+        return fields.value(id) instanceof List<?> list
+                ? ((List<Number>) list).stream().map(type).toList()
                 : null;
     }
 

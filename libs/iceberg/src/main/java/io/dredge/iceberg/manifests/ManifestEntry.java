@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class ManifestEntry {
     // Field ids of the table spec.
     static final int STATUS = 0;
+    static final int SNAPSHOT_ID = 1;
     static final int DATA_FILE = 2;
     static final int DATA_SEQUENCE = 3;
     static final int FILE_SEQUENCE = 4;
-    private static final int SNAPSHOT_ID = 1;
 
     public enum Status {
         EXISTING,
@@ -133,9 +133,11 @@ public final class ManifestEntry {
     }
 
     PartitionData partition() {
+        if (tuples == null) {
+            throw AvroStructReader.damaged(manifest.location(), "an entry has no partition", null);
+        }
         if (partition == null) {
-            partition = Objects.requireNonNull(tuples, "The partition was not read")
-                    .of((AvroStruct) file.require(DataFile.PARTITION_ID));
+            partition = tuples.of(file);
         }
         return partition;
     }

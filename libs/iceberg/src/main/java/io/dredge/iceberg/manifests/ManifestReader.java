@@ -57,6 +57,7 @@ public final class ManifestReader {
     private final ListedManifest manifest;
     private final AvroStructReader records;
     private final @Nullable PartitionSpec spec;
+    private final long leastLive;
     private @Nullable PartitionTuples tuples;
 
     /** Gives partition values the types in which the manifest stores them. */
@@ -67,6 +68,10 @@ public final class ManifestReader {
     private ManifestReader(ListedManifest manifest, byte[] content, Fields fields, @Nullable PartitionSpec spec) {
         this.manifest = manifest;
         this.spec = spec;
+        tuples = spec != null && spec.fields().isEmpty() ? PartitionTuples.UNPARTITIONED : null;
+        // Some writers overstate a manifest's counts, and one of the listed length was not cut short. Cleanup and
+        // erasure, which give no spec, delete files on the strength of a manifest and allow no such doubt.
+        leastLive = spec != null && content.length == manifest.bytes() ? 0 : manifest.liveFiles();
         records = AvroStructReader.open(manifest.location(), content, fields::includes);
     }
 
@@ -135,9 +140,9 @@ public final class ManifestReader {
             }
             action.accept(new ManifestEntry(manifest, record, firstRowId, tuples));
         }
-        if (live < manifest.liveFiles()) {
+        if (live < leastLive) {
             throw AvroStructReader.damaged(
-                    manifest.location(), "it lists " + live + " of " + manifest.liveFiles() + " files", null);
+                    manifest.location(), "it lists " + live + " of " + leastLive + " files", null);
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.List;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.avro.AvroSchemaUtil;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns one manifest's stored partition tuples into Iceberg's representation, widening promoted types. */
 final class PartitionTuples {
     private static final int MICROS_PER_MILLI = 1_000;
+    static final PartitionTuples UNPARTITIONED =
+            new PartitionTuples(new AvroStruct(AvroSchemaUtil.convert(Types.StructType.of(), "partition")), null);
 
     private final PartitionData empty;
     private final int[] positions;
@@ -32,9 +35,12 @@ final class PartitionTuples {
                         .fields());
         positions = new int[fields.size()];
         inMillis = new boolean[fields.size()];
+        boolean inOrder = spec == null
+                || (!AvroStruct.hasFieldIds(stored.getSchema())
+                        && stored.getSchema().getFields().size() == fields.size());
         for (int at = 0; at < positions.length; at++) {
             Types.NestedField field = fields.get(at);
-            positions[at] = spec == null ? at : stored.position(field.fieldId());
+            positions[at] = inOrder ? at : stored.position(field.fieldId());
             if (positions[at] >= 0) {
                 Schema own = stored.typeAt(positions[at]);
                 inMillis[at] = own.getLogicalType() instanceof LogicalTypes.TimestampMillis;
@@ -52,7 +58,12 @@ final class PartitionTuples {
         return empty.getPartitionType();
     }
 
-    PartitionData of(AvroStruct stored) {
+    /** The file of an unpartitioned spec need not have a tuple. */
+    PartitionData of(AvroStruct file) {
+        if (positions.length == 0) {
+            return empty;
+        }
+        AvroStruct stored = (AvroStruct) file.require(DataFile.PARTITION_ID);
         PartitionData tuple = empty.copy();
         for (int at = 0; at < positions.length; at++) {
             Object value = positions[at] < 0 ? null : stored.get(positions[at]);

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.SchemaBuilder;
@@ -30,11 +31,13 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.GenericManifestFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
@@ -42,12 +45,14 @@ import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManifestReaderTest {
@@ -193,6 +198,105 @@ class ManifestReaderTest {
         assertThat(recordOf(STORAGE.readAll(copy.location()))).hasToString(expected.toString());
     }
 
+    @Test
+    void readsAManifestWithoutFieldIdsByItsNames() throws IOException {
+        assertReadsLikeIcebergWithSchema(BY_REGION, ",\"(field|element)-id\":\\d+", "");
+    }
+
+    @Test
+    void widensCountsAndOffsetsThatAreStoredAsInts() throws IOException {
+        assertReadsLikeIcebergWithSchema(BY_REGION, "(\"value\",\"type\":|\"items\":)\"long\"", "$1\"int\"");
+    }
+
+    @Test
+    void readsAnUnpartitionedManifestWithoutTuples() throws IOException {
+        assertReadsLikeIcebergWithSchema(
+                PartitionSpec.unpartitioned(), "\\{\"name\":\"partition\",.*?\"field-id\":102},", "");
+    }
+
+    @Test
+    void readsAWholeManifestWhoseListOverstatesItsFilesButDeletesNothingByIt() {
+        StockTable table = new StockTable(folder, 2);
+        table.append("eu", 0, 3);
+        ManifestFile overstated =
+                GenericManifestFile.copyOf(first(table.iceberg())).build();
+        ((StructLike) overstated).set(ManifestFile.schema().columns().indexOf(ManifestFile.ADDED_FILES_COUNT), 2);
+        ManifestReader forCleanup =
+                new ManifestReader(ListedManifest.of(overstated), STORAGE.readAll(overstated.path()), Fields.PATHS);
+
+        assertThat(liveFiles(table.iceberg(), overstated)).hasSize(1);
+        assertThatThrownBy(() -> forCleanup.forEach(entry -> {})).hasMessageContaining("it lists 1 of 2 files");
+    }
+
+    /** As BigQuery writes it. Iceberg's library reads such a manifest only without its statistics. */
+    @ParameterizedTest
+    @EnumSource(Fields.class)
+    void readsAndCopiesAManifestInWhichEverythingIsOptional(Fields fields) throws IOException {
+        StockTable table = new StockTable(folder, SCHEMA, BY_REGION, 2);
+        DataFile file = table.append("eu", 0, 3);
+        ListedManifest manifest = ListedManifest.of(first(table.iceberg()));
+        GenericRecord entry = recordOf(STORAGE.readAll(manifest.location()));
+        byte[] foreign = fileOf(allOptional(entry.getSchema()), entry);
+
+        ManifestReader source = new ManifestReader(manifest, foreign, fields);
+        List<ManifestEntry> entries = new ArrayList<>();
+        source.forEach(entries::add);
+
+        assertThat(entries).extracting(read -> read.file().location()).containsExactly(file.location());
+        if (fields == Fields.ALL) {
+            assertThat(entries.get(0).file().lowerBounds()).isNotEmpty().isEqualTo(Map.copyOf(file.lowerBounds()));
+            EditedManifest copy =
+                    EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries);
+            assertThat(recordOf(STORAGE.readAll(copy.location())))
+                    .hasToString(recordOf(foreign).toString());
+        }
+    }
+
+    private static org.apache.avro.Schema allOptional(org.apache.avro.Schema type) {
+        UnaryOperator<org.apache.avro.Schema> optional = part -> org.apache.avro.Schema.createUnion(
+                SchemaBuilder.builder().nullType(), allOptional(AvroStruct.withoutNull(part)));
+        return switch (type.getType()) {
+            case ARRAY -> org.apache.avro.Schema.createArray(optional.apply(type.getElementType()));
+            case RECORD ->
+                org.apache.avro.Schema.createRecord(
+                        type.getName(),
+                        null,
+                        null,
+                        false,
+                        type.getFields().stream()
+                                .map(field -> new org.apache.avro.Schema.Field(field, optional.apply(field.schema())))
+                                .toList());
+            default -> type;
+        };
+    }
+
+    /** Edits the schema of a manifest in a way that leaves the encoding of its entry as it is. */
+    private void assertReadsLikeIcebergWithSchema(PartitionSpec spec, String regex, String replacement)
+            throws IOException {
+        StockTable stock = new StockTable(folder, SCHEMA, spec, 2);
+        stock.append("eu", 0, 3);
+        BaseTable table = stock.iceberg();
+        GenericRecord entry = recordOf(STORAGE.readAll(first(table).path()));
+        String schema = entry.getSchema().toString().replaceAll(regex, replacement);
+        assertThat(schema).isNotEqualTo(entry.getSchema().toString());
+        ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+        new GenericDatumWriter<>(entry.getSchema())
+                .write(entry, EncoderFactory.get().directBinaryEncoder(encoded, null));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataFileWriter<Object> file = new DataFileWriter<>(new GenericDatumWriter<>())) {
+            file.create(new org.apache.avro.Schema.Parser().parse(schema), bytes)
+                    .appendEncoded(ByteBuffer.wrap(encoded.toByteArray()));
+        }
+        ManifestFile edited = GenericManifestFile.copyOf(first(table)).build();
+        ((StructLike) edited).set(0, table.location() + "/edited.avro");
+        ((StructLike) edited).set(1, (long) bytes.size());
+        STORAGE.write(edited.path(), bytes.toByteArray());
+
+        assertReadsLikeIceberg(table, edited);
+        assertThat(liveFiles(table, edited).stream().<List<?>>map(ManifestReaderTest::fieldsOf))
+                .containsExactly(fieldsOf(liveFiles(table, first(table)).get(0)));
+    }
+
     private static byte[] withUnknownField(GenericRecord entry) throws IOException {
         org.apache.avro.Schema.Field unknown = new org.apache.avro.Schema.Field(
                 "unknown", SchemaBuilder.map().values().doubleType());
@@ -207,9 +311,13 @@ class ManifestReaderTest {
         GenericRecord record = new GenericData.Record(wider);
         entry.getSchema().getFields().forEach(field -> record.put(field.name(), entry.get(field.pos())));
         record.put("unknown", Map.of("weight", 1.5));
+        return fileOf(wider, record);
+    }
+
+    private static byte[] fileOf(org.apache.avro.Schema schema, GenericRecord record) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataFileWriter<GenericRecord> file = new DataFileWriter<>(new GenericDatumWriter<>(wider))) {
-            file.create(wider, bytes).append(record);
+        try (DataFileWriter<GenericRecord> file = new DataFileWriter<>(new GenericDatumWriter<>(schema))) {
+            file.create(schema, bytes).append(record);
         }
         return bytes.toByteArray();
     }
@@ -224,16 +332,20 @@ class ManifestReaderTest {
     private static void assertReadsLikeIceberg(BaseTable table) throws IOException {
         for (Snapshot snapshot : table.snapshots()) {
             for (ManifestFile manifest : snapshot.allManifests(table.io())) {
-                List<List<?>> expected = new ArrayList<>();
-                try (var files = manifest.content() == ManifestContent.DATA
-                        ? ManifestFiles.read(manifest, table.io(), table.specs())
-                        : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
-                    files.forEach(file -> expected.add(fieldsOf(file)));
-                }
-                assertThat(liveFiles(table, manifest).stream().<List<?>>map(ManifestReaderTest::fieldsOf))
-                        .containsExactlyElementsOf(expected);
+                assertReadsLikeIceberg(table, manifest);
             }
         }
+    }
+
+    private static void assertReadsLikeIceberg(BaseTable table, ManifestFile manifest) throws IOException {
+        List<List<?>> expected = new ArrayList<>();
+        try (var files = manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, table.io(), table.specs())
+                : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+            files.forEach(file -> expected.add(fieldsOf(file)));
+        }
+        assertThat(liveFiles(table, manifest).stream().<List<?>>map(ManifestReaderTest::fieldsOf))
+                .containsExactlyElementsOf(expected);
     }
 
     private static void append(BaseTable table, DataFiles.Builder file) {
