@@ -15,7 +15,9 @@ import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SubjectIdentities;
 import io.dredge.hudi.TestTable.Person;
 import io.dredge.hudi.files.RowSelection;
+import io.dredge.hudi.files.ScratchFolder;
 import io.dredge.hudi.files.SliceRewriter;
+import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.rewrite.erasure.ColumnSearch;
 import java.nio.file.Path;
@@ -89,14 +91,16 @@ class ErasureAfterSchemaChangeTest {
 
         HudiTableState state = table.state();
         List<String> keys = new CopyOnWriteArrayList<>();
-        SliceRewriter.forEach(
-                state,
-                state.currentSlices().stream()
-                        .filter(slice -> slice.partition().equals("eu"))
-                        .toList(),
-                (slice, rewriter) -> new ColumnSearch(
-                                rewriter.inOneFile(rewriter.read(slice)).file(), RowSelection.KEY)
-                        .forEachValue(row -> true, (key, row) -> keys.add(key)));
+        try (ScratchFolder scratch = ScratchFolder.open(state)) {
+            for (HudiFileSlice slice : state.currentSlices()) {
+                if (slice.partition().equals("eu")) {
+                    RowSelection rows = SliceRewriter.run(
+                            state, scratch.workspace(), rewriter -> rewriter.inOneFile(rewriter.read(slice)));
+                    new ColumnSearch(rows.file(), RowSelection.KEY)
+                            .forEachValue(row -> true, (key, row) -> keys.add(key));
+                }
+            }
+        }
         assertThat(keys).containsExactlyInAnyOrder("1", "2", "4");
     }
 

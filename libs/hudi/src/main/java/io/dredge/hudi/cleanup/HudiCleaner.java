@@ -1,7 +1,6 @@
 package io.dredge.hudi.cleanup;
 
 import io.dredge.core.cleanup.Locations;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.hudi.commit.PendingInstants;
@@ -11,9 +10,11 @@ import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.InstantTimes;
 import io.dredge.hudi.state.ReadableVersions;
+import io.dredge.hudi.state.TimelinePlans;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieActionInstant;
 import org.apache.hudi.avro.model.HoodieCleanFileInfo;
 import org.apache.hudi.avro.model.HoodieCleanMetadata;
@@ -58,11 +58,11 @@ public record HudiCleaner(TableLock.Hold hold) {
         Map<String, List<HoodieCleanFileInfo>> files = new TreeMap<>();
         emptied.forEach(partition -> files.put(partition, new ArrayList<>()));
         for (HudiFileSlice slice : toDelete) {
-            slice.parts()
-                    .forEach(part -> files.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
-                            .add(new HoodieCleanFileInfo(
-                                    asWritersSpellIt(table, HudiFileSlice.path(slice.partition(), part.name())),
-                                    false)));
+            for (HudiFileSlice.Part part : slice.parts()) {
+                String path = asWritersSpellIt(table, HudiFileSlice.path(slice.partition(), part.name()));
+                files.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
+                        .add(new HoodieCleanFileInfo(path, false));
+            }
         }
         String lastGone =
                 table.versions().ids().stream().filter(id -> !kept.contains(id)).reduce("", (earlier, later) -> later);
@@ -87,19 +87,16 @@ public record HudiCleaner(TableLock.Hold hold) {
                         String.join(",", table.versions().savepoints())));
         String instant = hold.newInstant();
         new StagingFolder(table, instant).claim();
-        hold.change(() -> table.timeline()
-                .saveToCleanRequested(
-                        table.meta()
-                                .createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant),
-                        Option.of(plan)));
+        HoodieInstant clean = table.requested(HoodieTimeline.CLEAN_ACTION, instant);
+        hold.change(() -> table.timeline().saveToCleanRequested(clean, Option.of(plan)));
     }
 
     /** The files of Dredge's own pending cleans, and of those that were given up on. The deleter removes them. */
     public static Set<String> waitingFiles(HudiTableState table) {
         return unattended(table).values().stream()
-                .flatMap(plan -> plan.getFilePathsToBeDeletedPerPartition().entrySet().stream())
-                .flatMap(partition -> partition.getValue().stream()
-                        .map(file -> table.location(partition.getKey(), Locations.name(file.getFilePath()))))
+                .flatMap(plan -> TimelinePlans.filesOf(plan).entrySet().stream())
+                .flatMap(partition ->
+                        partition.getValue().stream().map(name -> table.location(partition.getKey(), name)))
                 .collect(Collectors.toSet());
     }
 
@@ -125,10 +122,8 @@ public record HudiCleaner(TableLock.Hold hold) {
 
     private boolean isCarriedOut(HoodieCleanerPlan plan) {
         HudiTableState table = hold.table();
-        return plan.getFilePathsToBeDeletedPerPartition().entrySet().stream().allMatch(partition -> {
-            Set<String> planned = partition.getValue().stream()
-                    .map(file -> Locations.name(file.getFilePath()))
-                    .collect(Collectors.toSet());
+        return TimelinePlans.filesOf(plan).entrySet().stream().allMatch(partition -> {
+            Set<String> planned = new HashSet<>(partition.getValue());
             return table.storage().listChildren(table.location(partition.getKey(), "")).stream()
                     .noneMatch(file -> planned.contains(Locations.name(file.location())));
         });
@@ -139,43 +134,32 @@ public record HudiCleaner(TableLock.Hold hold) {
         hold.confirm();
         HoodieInstant running = clean.isInflight()
                 ? clean
-                : HudiExceptionTranslator.get(
-                        table.location(), () -> table.timeline().transitionCleanRequestedToInflight(clean));
+                : table.call(() -> table.timeline().transitionCleanRequestedToInflight(clean));
         List<String> emptied = Objects.requireNonNullElse(plan.getPartitionsToBeDeleted(), List.of());
         Map<String, HoodieCleanPartitionMetadata> partitions = new HashMap<>();
         List<String> markers = new ArrayList<>();
-        Stream.concat(plan.getFilePathsToBeDeletedPerPartition().keySet().stream(), emptied.stream())
-                .distinct()
-                .forEach(partition -> {
-                    List<String> names =
-                            plan.getFilePathsToBeDeletedPerPartition().getOrDefault(partition, List.of()).stream()
-                                    .map(file -> Locations.name(file.getFilePath()))
-                                    .toList();
-                    // A writer may have returned to a partition since a plan found it empty.
-                    boolean goes = emptied.contains(partition)
-                            && table.groups().values().stream()
-                                    .noneMatch(
-                                            group -> group.newest().partition().equals(partition));
-                    if (goes) {
-                        markers.add(
-                                table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
-                    }
-                    partitions.put(
-                            partition,
-                            new HoodieCleanPartitionMetadata(
-                                    partition, plan.getPolicy(), names, names, List.of(), goes));
-                });
+        Map<String, List<String>> deleted = TimelinePlans.filesOf(plan);
+        emptied.forEach(partition -> deleted.putIfAbsent(partition, List.of()));
+        deleted.forEach((partition, names) -> {
+            // A writer may have returned to a partition since a plan found it empty.
+            boolean goes = emptied.contains(partition)
+                    && table.groups().values().stream()
+                            .noneMatch(group -> group.newest().partition().equals(partition));
+            if (goes) {
+                markers.add(table.location(partition, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+            }
+            partitions.put(
+                    partition,
+                    new HoodieCleanPartitionMetadata(partition, plan.getPolicy(), names, names, List.of(), goes));
+        });
         HudiFiles.delete(table.storage(), markers);
+        HoodieActionInstant earliest = plan.getEarliestInstantToRetain();
         HoodieCleanMetadata done = HoodieCleanMetadata.newBuilder()
                 .setStartCleanTime(clean.requestedTime())
                 .setTimeTakenInMillis(0)
-                .setTotalFilesDeleted(partitions.values().stream()
-                        .mapToInt(each -> each.getSuccessDeleteFiles().size())
-                        .sum())
-                .setEarliestCommitToRetain(
-                        plan.getEarliestInstantToRetain() == null
-                                ? ""
-                                : plan.getEarliestInstantToRetain().getTimestamp())
+                .setTotalFilesDeleted(
+                        deleted.values().stream().mapToInt(List::size).sum())
+                .setEarliestCommitToRetain(earliest == null ? "" : earliest.getTimestamp())
                 .setLastCompletedCommitTimestamp(Objects.toString(plan.getLastCompletedCommitTimestamp(), ""))
                 .setPartitionMetadata(partitions)
                 .setVersion(CleanerUtils.LATEST_CLEAN_METADATA_VERSION)
@@ -184,9 +168,7 @@ public record HudiCleaner(TableLock.Hold hold) {
                 .build();
         MetadataTable.with(table, Map.of(), index -> index.update(done, clean.requestedTime()));
         hold.confirm();
-        HudiExceptionTranslator.run(
-                table.location(),
-                () -> table.timeline().transitionCleanInflightToComplete(false, running, Option.of(done)));
+        table.run(() -> table.timeline().transitionCleanInflightToComplete(false, running, Option.of(done)));
         new StagingFolder(table, clean.requestedTime()).clear();
         hold.refresh();
     }

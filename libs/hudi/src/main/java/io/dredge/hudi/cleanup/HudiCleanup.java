@@ -72,7 +72,7 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
                 .forEach(slice -> {
                     for (HudiFileSlice.Part part : slice.parts()) {
                         FileKind kind = part.equals(slice.base()) ? FileKind.DATA : FileKind.DELETES;
-                        visitor.visit(new TableFile(table.location(slice.partition(), part.name()), kind, part.size()));
+                        visitor.visit(new TableFile(table.location(slice, part), kind, part.size()));
                     }
                 });
     }

@@ -1,6 +1,5 @@
 package io.dredge.hudi.cleanup;
 
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.commit.WriteClientFactory;
@@ -35,7 +34,7 @@ record TimelineArchiver(TableLock.Hold hold) {
         if (table.config().isMetadataTableAvailable() && MetadataTable.mayCompact(table)) {
             MetadataTable.with(table, settings, index -> index.tidy(2));
         }
-        HudiExceptionTranslator.run(table.location(), () -> {
+        table.run(() -> {
             HoodieJavaTable<?> client = WriteClientFactory.table(table, settings);
             TimelineArchivers.getInstance(
                             table.meta().getTimelineLayoutVersion(), client.getConfig(), (HoodieTable) client)

@@ -10,6 +10,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.StoragePathInfo;
 
 /**
  * Changes files in a table's folder. On a local disk Hadoop keeps a checksum beside each file, and refuses to read a
@@ -51,6 +53,12 @@ public final class HudiFiles {
         try (Stream<StoredFile> files = storage.list(folder)) {
             return files.toList();
         }
+    }
+
+    /** As Hudi's client lists a file. */
+    public static StoragePathInfo describe(StoredFile file) {
+        long modified = file.modified().toEpochMilli();
+        return new StoragePathInfo(new StoragePath(file.location()), file.size(), false, (short) 1, 0, modified);
     }
 
     static void forgetChecksum(Storage storage, String location) {

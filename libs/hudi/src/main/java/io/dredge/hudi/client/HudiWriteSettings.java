@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.hudi.client.transaction.lock.NoopLockProvider;
 import org.apache.hudi.common.config.ConfigProperty;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
@@ -26,7 +27,7 @@ public final class HudiWriteSettings {
     /** The client is only ever called while Dredge holds the table's lock, and so takes none. */
     public static HoodieWriteConfig of(HoodieTableMetaClient table, Map<String, String> more) {
         HoodieTableConfig own = table.getTableConfig();
-        Properties settings = clock();
+        Properties settings = new Properties();
         settings.putAll(own.getProps());
         settings.putAll(clock());
         settings.put(
@@ -75,24 +76,16 @@ public final class HudiWriteSettings {
         Set<String> indexes = table.getTableConfig().getMetadataPartitions();
         boolean records = indexes.contains(HoodieTableMetadataUtil.PARTITION_NAME_RECORD_INDEX);
         boolean partitioned = records && hasPartitionedRecordIndex(table);
-        Map<ConfigProperty<?>, Boolean> flags = Map.of(
-                HoodieMetadataConfig.ENABLE,
-                table.getTableConfig().isMetadataTableAvailable(),
-                HoodieMetadataConfig.ENABLE_METADATA_INDEX_COLUMN_STATS,
-                indexes.contains("column_stats"),
-                HoodieMetadataConfig.ENABLE_METADATA_INDEX_BLOOM_FILTER,
-                indexes.contains("bloom_filters"),
-                HoodieMetadataConfig.GLOBAL_RECORD_LEVEL_INDEX_ENABLE_PROP,
-                records && !partitioned,
-                HoodieMetadataConfig.RECORD_LEVEL_INDEX_ENABLE_PROP,
-                partitioned,
-                // With this, the client leaves the building of any index to an indexer.
-                HoodieMetadataConfig.ASYNC_INDEX_ENABLE,
-                true,
-                // Without this, it rolls back what a running Spark writer has streamed to the metadata table.
-                HoodieMetadataConfig.STREAMING_WRITE_ENABLED,
-                true);
-        flags.forEach((key, on) -> settings.put(key.key(), on.toString()));
+        BiConsumer<ConfigProperty<?>, Boolean> set = (flag, on) -> settings.put(flag.key(), on.toString());
+        set.accept(HoodieMetadataConfig.ENABLE, table.getTableConfig().isMetadataTableAvailable());
+        set.accept(HoodieMetadataConfig.ENABLE_METADATA_INDEX_COLUMN_STATS, indexes.contains("column_stats"));
+        set.accept(HoodieMetadataConfig.ENABLE_METADATA_INDEX_BLOOM_FILTER, indexes.contains("bloom_filters"));
+        set.accept(HoodieMetadataConfig.GLOBAL_RECORD_LEVEL_INDEX_ENABLE_PROP, records && !partitioned);
+        set.accept(HoodieMetadataConfig.RECORD_LEVEL_INDEX_ENABLE_PROP, partitioned);
+        // With this, the client leaves the building of any index to an indexer.
+        set.accept(HoodieMetadataConfig.ASYNC_INDEX_ENABLE, true);
+        // Without this, it rolls back what a running Spark writer has streamed to the metadata table.
+        set.accept(HoodieMetadataConfig.STREAMING_WRITE_ENABLED, true);
         settings.put("hoodie.metadata.auto.delete.partitions", "false");
         index(table, HoodieTableMetadataUtil.PARTITION_NAME_COLUMN_STATS)
                 .ifPresent(index -> settings.put(

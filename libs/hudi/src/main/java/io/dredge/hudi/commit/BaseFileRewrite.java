@@ -11,7 +11,6 @@ import io.dredge.hudi.state.FlinkWriter;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -193,26 +192,40 @@ public record BaseFileRewrite(TableLock lock) {
     /** As {@link #writeUnderLock}, for a commit that takes rows out of these file groups. */
     public static boolean removeUnderLock(
             TableLock.Hold hold, @Nullable String firstInstant, Set<String> groups, Edit edit) {
-        return writeUnderLock(
-                hold,
-                firstInstant,
-                WriteOperationType.DELETE,
-                groups,
-                instant -> edits(following(hold, groups, instant), edit));
+        Function<String, Map<Target, Edit>> files = instant -> edits(following(hold, groups, instant), edit);
+        return writeUnderLock(hold, firstInstant, WriteOperationType.DELETE, groups, files);
     }
 
-    static List<RewrittenFile> writeAll(HudiTableState table, String instant, Map<Target, Edit> files) {
-        List<RewrittenFile> written = Collections.synchronizedList(new ArrayList<>());
+    /**
+     * Merges slices in a write of its own, whose base files readers prefer to those of an earlier, pending compaction.
+     *
+     * @return false if {@link InstantCommitter} has refused it
+     */
+    public static boolean mergeUnderLock(TableLock.Hold hold, List<HudiFileSlice> slices) {
+        InstantCommitter commits = new InstantCommitter(hold);
+        String instant = commits.startWrite();
+        Edit merge = (table, target, rewriter) ->
+                RewrittenFile.without(table, rewriter.write(target, rewriter.read(target.slice()), null), List.of());
+        List<Target> targets =
+                slices.stream().map(slice -> Target.following(slice, instant)).toList();
+        List<RewrittenFile> files = writeAll(hold.table(), instant, edits(targets, merge));
+        boolean committed = commits.completeWrite(instant, instant, WriteOperationType.UPSERT, files);
+        if (!committed) {
+            InstantRollback.rollBack(hold, instant);
+        }
+        return committed;
+    }
+
+    private static List<RewrittenFile> writeAll(HudiTableState table, String instant, Map<Target, Edit> files) {
         try (Heartbeat alive = new StagingFolder(table, instant).keepAlive()) {
-            SliceRewriter.forEach(
+            return SliceRewriter.map(
                     table,
                     List.copyOf(files.entrySet()),
-                    (file, rewriter) -> written.add(file.getValue().write(table, file.getKey(), rewriter)));
+                    (file, rewriter) -> file.getValue().write(table, file.getKey(), rewriter));
         }
-        return written;
     }
 
-    static Map<Target, Edit> edits(List<Target> targets, Edit edit) {
+    private static Map<Target, Edit> edits(List<Target> targets, Edit edit) {
         return targets.stream().collect(Collectors.toMap(target -> target, target -> edit));
     }
 

@@ -2,7 +2,6 @@ package io.dredge.hudi.commit;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.files.StagingFolder;
@@ -31,6 +30,7 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.CompactionUtils;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.storage.HoodieInstantWriter;
 import org.apache.hudi.util.Lazy;
 
 /**
@@ -125,37 +125,30 @@ public final class InstantCommitter {
 
     /** @param firstInstant that of the first try at the same change, which may be this one */
     boolean completeWrite(
-            String instant, String firstInstant, WriteOperationType operation, List<RewrittenFile> files) {
-        HoodieCommitMetadata commit = describe(
-                new HoodieCommitMetadata(),
-                operation,
-                files.stream().map(RewrittenFile::file).toList());
+            String instant, String firstInstant, WriteOperationType operation, List<RewrittenFile> rewritten) {
+        List<BaseFile> files = rewritten.stream().map(RewrittenFile::file).toList();
+        HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), operation, files);
         if (!firstInstant.equals(instant)) {
             commit.addMetadata(CommitSummary.FIRST_INSTANT, firstInstant);
         }
-        return completeWrite(instant, commit, files);
+        return complete(instant, files, index -> index.update(commit, instant, rewritten), saving(commit));
     }
 
     /** @param schema without Hudi's own columns */
     public void completeSchemaChange(String instant, Schema schema) {
         HoodieCommitMetadata commit = describe(new HoodieCommitMetadata(), WriteOperationType.ALTER_SCHEMA, List.of());
         commit.addMetadata(HoodieCommitMetadata.SCHEMA_KEY, schema.toString());
-        completeWrite(instant, commit, List.of());
+        complete(instant, List.of(), index -> index.update(commit, instant, List.of()), saving(commit));
     }
 
-    private boolean completeWrite(String instant, HoodieCommitMetadata commit, List<RewrittenFile> files) {
-        return complete(
-                instant,
-                files.stream().map(RewrittenFile::file).toList(),
-                index -> index.update(commit, instant, files),
-                running -> timeline().saveAsComplete(false, running, Option.of(commit)));
+    private Consumer<HoodieInstant> saving(HoodieCommitMetadata commit) {
+        return running -> timeline().saveAsComplete(false, running, Option.of(commit));
     }
 
     private String start(String action, Consumer<HoodieInstant> request) {
         String instant = hold.newInstant();
         new StagingFolder(hold.table(), instant).claim();
-        hold.change(() ->
-                request.accept(hold.table().meta().createNewInstant(HoodieInstant.State.REQUESTED, action, instant)));
+        hold.change(() -> request.accept(hold.table().requested(action, instant)));
         return instant;
     }
 
@@ -173,7 +166,7 @@ public final class InstantCommitter {
         MetadataTable.with(table, Map.of(), index);
         hold.confirm();
         try {
-            HudiExceptionTranslator.run(table.location(), () -> completion.accept(require(instant)));
+            table.run(() -> completion.accept(require(instant)));
             hold.refresh();
             staging.clear();
             return true;
@@ -190,11 +183,7 @@ public final class InstantCommitter {
                 .map(slice -> HoodieSliceInfo.newBuilder()
                         .setPartitionPath(slice.partition())
                         .setFileId(slice.fileId())
-                        .setDataFilePath(
-                                slice.base() == null
-                                        ? ""
-                                        : table.location(
-                                                slice.partition(), slice.base().name()))
+                        .setDataFilePath(slice.base() == null ? "" : table.location(slice, slice.base()))
                         .setDeltaFilePaths(List.of())
                         .setBootstrapFilePath("")
                         .build())
@@ -214,15 +203,10 @@ public final class InstantCommitter {
                         .build())
                 .build();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        HudiExceptionTranslator.run(
-                table.location(),
-                () -> table.meta()
-                        .getCommitMetadataSerDe()
-                        .getInstantWriter(requested)
-                        .get()
-                        .writeToStream(bytes));
-        HoodieInstant file = table.meta()
-                .createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.REPLACE_COMMIT_ACTION, instant);
+        Option<HoodieInstantWriter> writer =
+                table.meta().getCommitMetadataSerDe().getInstantWriter(requested);
+        table.run(() -> writer.get().writeToStream(bytes));
+        HoodieInstant file = table.requested(HoodieTimeline.REPLACE_COMMIT_ACTION, instant);
         HudiFiles.overwrite(table.storage(), table.instantFile(file), bytes.toByteArray());
     }
 

@@ -1,6 +1,5 @@
 package io.dredge.hudi.commit;
 
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiTableState;
 import java.util.Map;
@@ -50,7 +49,7 @@ public final class InstantRollback {
         String time = begun.map(HoodieInstant::requestedTime).orElseGet(hold::newInstant);
         HoodieInstant subject = target.orElseGet(() -> table.meta()
                 .createNewInstant(HoodieInstant.State.INFLIGHT, table.meta().getCommitActionType(), instant));
-        HudiExceptionTranslator.run(table.location(), () -> {
+        table.run(() -> {
             HoodieJavaTable<?> client = WriteClientFactory.table(table, Map.of());
             if (begun.isEmpty()) {
                 client.scheduleRollback(client.getContext(), time, subject, false, true, false);
@@ -86,8 +85,7 @@ public final class InstantRollback {
     }
 
     private static String targetOf(HudiTableState table, HoodieInstant rollback) {
-        return HudiExceptionTranslator.get(
-                        table.location(), () -> RollbackUtils.getRollbackPlan(table.meta(), rollback))
+        return table.call(() -> RollbackUtils.getRollbackPlan(table.meta(), rollback))
                 .getInstantToRollback()
                 .getCommitTime();
     }

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
@@ -48,18 +49,13 @@ public record PartitionStatistics(HudiTableState table) {
         }
         PendingInstants pending = new PendingInstants(table);
         // An engine that runs a compaction or a clustering computes its partitions' statistics as a write does.
-        List<Optional<Set<String>>> written = Stream.concat(
-                        pending.runningWrites().stream().filter(chosen).map(pending::partitions),
-                        table.pending().stream()
-                                .filter(plan -> plan.isInflight() && chosen.test(plan))
-                                .filter(plan -> !table.plans()
-                                                .partitionsOf(plan.requestedTime())
-                                                .isEmpty()
-                                        && !pending.isUnattended(plan))
-                                .map(plan -> Optional.of(table.plans().partitionsOf(plan.requestedTime()))))
-                .toList();
-        return partition -> written.stream()
-                .anyMatch(known -> known.map(names -> names.contains(partition)).orElse(true));
+        Function<HoodieInstant, Set<String>> planned = plan -> table.plans().partitionsOf(plan.requestedTime());
+        Stream<Optional<Set<String>>> plans = table.pending().stream()
+                .filter(plan -> plan.isInflight() && chosen.test(plan))
+                .filter(plan -> !planned.apply(plan).isEmpty() && !pending.isUnattended(plan))
+                .map(planned.andThen(Optional::of));
+        return PendingInstants.inAny(
+                Stream.concat(pending.runningWrites().stream().filter(chosen).map(pending::partitions), plans));
     }
 
     /** Writers take their settings from the table's properties unless they have their own. */

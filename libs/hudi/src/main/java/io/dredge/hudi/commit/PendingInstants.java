@@ -69,14 +69,10 @@ public final class PendingInstants {
 
     /** Whether nobody is running this compaction, clustering, clean or rollback. */
     public boolean isUnattended(HoodieInstant plan) {
-        if (isOwn(plan)) {
-            return true;
-        }
-        return isSilent(plan)
-                || (plan.isRequested()
-                        && table.storage()
-                                .stat(StagingFolder.heartbeat(table, plan.requestedTime()))
-                                .isEmpty());
+        String heartbeat = StagingFolder.heartbeat(table, plan.requestedTime());
+        return isOwn(plan)
+                || isSilent(plan)
+                || (plan.isRequested() && table.storage().stat(heartbeat).isEmpty());
     }
 
     public boolean isSilent(HoodieInstant instant) {
@@ -87,20 +83,19 @@ public final class PendingInstants {
     }
 
     /** The file groups that a running write has said it will change. Empty if it has not said so yet. */
-    public Optional<Set<String>> targets(HoodieInstant write) {
+    private Optional<Set<String>> targets(HoodieInstant write) {
         if (!announcesItsWork(write)) {
             return Optional.empty();
         }
-        Optional<Map<String, List<HoodieWriteStat>>> profile = profile(write);
-        if (profile.isEmpty()) {
-            // Flink and bulk inserts make no profile of their work. They change only the groups that they know by id.
-            return Optional.of(fixed.get());
-        }
+        // Flink and bulk inserts make no profile of their work. They change only the groups that they know by id.
+        return Optional.of(profile(write).map(PendingInstants::groupsIn).orElseGet(fixed::get));
+    }
+
+    private static Set<String> groupsIn(Map<String, List<HoodieWriteStat>> profile) {
         Set<String> groups = new HashSet<>();
-        profile.get()
-                .forEach((partition, stats) -> stats.forEach(
-                        stat -> groups.add(HudiFileSlice.idOf(partition, String.valueOf(stat.getFileId())))));
-        return Optional.of(groups);
+        profile.forEach((partition, stats) ->
+                stats.forEach(stat -> groups.add(HudiFileSlice.idOf(partition, String.valueOf(stat.getFileId())))));
+        return groups;
     }
 
     /** The partitions that a running write has said it will change. Empty if it has not said so. */
@@ -115,7 +110,7 @@ public final class PendingInstants {
 
     /** Picks the file groups that a running write changes, or may. */
     public Predicate<String> contested() {
-        return contested(runningWrites().stream());
+        return inAny(runningWrites().stream().map(this::targets));
     }
 
     /**
@@ -131,14 +126,16 @@ public final class PendingInstants {
 
     /** Picks those whose rows it may name by position. A write with no profile of its work has looked up no row. */
     public Predicate<String> contestedByPosition() {
-        return contested(runningWrites().stream()
-                .filter(write -> write.isRequested() || !table.timeline().isEmpty(write)));
+        return inAny(runningWrites().stream()
+                .filter(write -> write.isRequested() || !table.timeline().isEmpty(write))
+                .map(this::targets));
     }
 
-    private Predicate<String> contested(Stream<HoodieInstant> writes) {
-        List<Optional<Set<String>>> targets = writes.map(this::targets).toList();
-        return group -> targets.stream()
-                .anyMatch(known -> known.map(groups -> groups.contains(group)).orElse(true));
+    /** Picks the names that are in one of the sets. A set that is unknown may hold any. */
+    static Predicate<String> inAny(Stream<Optional<Set<String>>> sets) {
+        List<Optional<Set<String>>> all = sets.toList();
+        return name ->
+                all.stream().anyMatch(known -> known.isEmpty() || known.get().contains(name));
     }
 
     private static boolean announcesItsWork(HoodieInstant write) {

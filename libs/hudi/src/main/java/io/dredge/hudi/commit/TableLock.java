@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Dredge's hold on a table, from the coordinator that gives the writers theirs. */
 public final class TableLock {
+    private static final System.Logger LOG = System.getLogger(TableLock.class.getName());
     private static final Duration LEASE = Duration.ofSeconds(15);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
     private static final Duration PAUSE = Duration.ofMillis(200);
@@ -32,6 +33,7 @@ public final class TableLock {
 
     private final HudiTableState origin;
     private final @Nullable JobFence fence;
+    private final String id;
     private final String path;
     private volatile HudiTableState latest;
     private volatile Instant lastChange = Instant.EPOCH;
@@ -56,7 +58,7 @@ public final class TableLock {
         /** Changes the timeline through Hudi's client, if the lock is still held, and reads the table again. */
         public void change(HudiExceptionTranslator.Action action) {
             confirm();
-            HudiExceptionTranslator.run(table.location(), action);
+            table.run(action);
             refresh();
         }
 
@@ -72,7 +74,7 @@ public final class TableLock {
                     .orElse("");
             String instant = table.meta().createNewInstantTime(false);
             for (; !InstantTimes.isBefore(last, instant); instant = table.meta().createNewInstantTime(false)) {
-                HudiExceptionTranslator.run(table.location(), () -> Thread.sleep(PAUSE.toMillis()));
+                table.run(() -> Thread.sleep(PAUSE.toMillis()));
             }
             return instant;
         }
@@ -90,6 +92,7 @@ public final class TableLock {
     public TableLock(HudiTableState origin, @Nullable JobFence fence) {
         this.origin = origin;
         latest = origin;
+        id = origin.ref().id();
         this.fence = fence;
         UUID holder = fence == null
                 ? UUID.randomUUID()
@@ -147,14 +150,12 @@ public final class TableLock {
             if (done.isPresent()) {
                 return done.get();
             }
-            HudiExceptionTranslator.run(origin.location(), () -> Thread.sleep(PAUSE.toMillis()));
+            origin.run(() -> Thread.sleep(PAUSE.toMillis()));
         }
     }
 
     private void refuse(String reason) {
-        throw new DredgeException(
-                ErrorCode.TABLE_NOT_MAINTAINABLE,
-                "Dredge does not change " + origin.ref().id() + ": " + reason);
+        throw new DredgeException(ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + id + ": " + reason);
     }
 
     private void acquire() {
@@ -169,9 +170,7 @@ public final class TableLock {
                 }
                 if (Instant.now().isAfter(end)) {
                     throw new DredgeException(
-                            ErrorCode.UNAVAILABLE,
-                            "A writer has kept the lock on " + origin.ref().id() + " for ten minutes",
-                            e);
+                            ErrorCode.UNAVAILABLE, "A writer has kept the lock on " + id + " for ten minutes", e);
                 }
             }
         }
@@ -182,10 +181,7 @@ public final class TableLock {
             origin.host().coordinator().call("PUT", path + "&renew=true", fence, "");
         } catch (DredgeException e) {
             throw e.code() == ErrorCode.COMMIT_REFUSED
-                    ? new DredgeException(
-                            ErrorCode.UNAVAILABLE,
-                            "The lease on " + origin.ref().id() + " ran out",
-                            e)
+                    ? new DredgeException(ErrorCode.UNAVAILABLE, "The lease on " + id + " ran out", e)
                     : e;
         }
     }
@@ -201,12 +197,7 @@ public final class TableLock {
         try {
             origin.host().coordinator().call("DELETE", path + "&afterMillis=" + rest + committed, fence, "");
         } catch (DredgeException e) {
-            System.getLogger(TableLock.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "The lock on {0} is left to run out: {1}",
-                            origin.ref().id(),
-                            e.code());
+            LOG.log(System.Logger.Level.WARNING, "The lock on {0} is left to run out: {1}", id, e.code());
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

@@ -34,7 +34,7 @@ public final class CandidateSlices {
     private final HudiTableState table;
     private final CompactionOptions options;
     private final List<HudiFileSlice> slices;
-    private final CandidateFile[] candidates;
+    private final List<CandidateFile> candidates;
     private final Lazy<FixedFileGroups> fixed;
 
     public CandidateSlices(HudiTableState table, CompactionOptions options, Collection<HudiFileSlice> chosen) {
@@ -44,11 +44,10 @@ public final class CandidateSlices {
         slices = chosen.stream()
                 .sorted(Comparator.comparing(HudiFileSlice::instant).thenComparing(HudiFileSlice::groupId))
                 .toList();
-        candidates = new CandidateFile[slices.size()];
+
         String token = ClusteringLayout.of(options).token();
-        ParallelCalls.forEach(
-                IntStream.range(0, slices.size()).boxed().toList(),
-                number -> candidates[number] = candidate(number, token));
+        candidates = ParallelCalls.map(
+                IntStream.range(0, slices.size()).boxed().toList(), number -> candidate(number, token));
     }
 
     public HudiFileSlice slice(CandidateFile file) {
@@ -60,7 +59,7 @@ public final class CandidateSlices {
     }
 
     List<CandidateFile> all() {
-        return List.of(candidates);
+        return candidates;
     }
 
     /** @param apart picks further slices that may only be compacted by themselves */
@@ -69,15 +68,9 @@ public final class CandidateSlices {
         for (CandidateFile file : candidates) {
             HudiFileSlice slice = slice(file);
             if (fixed.get().contains(slice) || apart.test(file)) {
-                byName.put(
-                        slice.groupId(),
-                        List.of(new CandidateFile(
-                                file.number(),
-                                file.bytes(),
-                                file.rows(),
-                                file.deletedRows(),
-                                file.deleteFiles(),
-                                true)));
+                CandidateFile arranged = new CandidateFile(
+                        file.number(), file.bytes(), file.rows(), file.deletedRows(), file.deleteFiles(), true);
+                byName.put(slice.groupId(), List.of(arranged));
             } else {
                 byName.computeIfAbsent(slice.partition(), first -> new ArrayList<>())
                         .add(file);
@@ -128,13 +121,8 @@ public final class CandidateSlices {
         }
         boolean arranged =
                 slice.base() != null && HudiFileNames.token(slice.base().name()).equals(token);
-        return new CandidateFile(
-                number,
-                slice.bytes(),
-                rows,
-                Math.min(rows, changed),
-                slice.logs().size(),
-                arranged);
+        int logs = slice.logs().size();
+        return new CandidateFile(number, slice.bytes(), rows, Math.min(rows, changed), logs, arranged);
     }
 
     private Instant lastWritten(HudiFileSlice slice) {

@@ -3,7 +3,7 @@ package io.dredge.hudi.compaction;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.compaction.Compactable;
-import io.dredge.hudi.commit.ImmediateMerge;
+import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PartitionStatistics;
@@ -29,7 +29,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.hudi.avro.model.HoodieCompactionPlan;
 import org.jspecify.annotations.Nullable;
 
 /** Completes a job's instants with the groups that writers have left alone. It can be repeated. */
@@ -108,12 +107,13 @@ final class HudiCompactionCommitter {
         Map<String, HudiFileSlice> merged = new HashMap<>();
         files.forEach(file ->
                 merged.put(HudiFileSlice.idOf(file.partition(), file.fileId()), requireNonNull(file.previous())));
-        HoodieCompactionPlan plan = table.plans().compactions().get(instant);
+
         RepeatedKeyCheck repeated = new RepeatedKeyCheck(table, instant);
-        boolean committed = plan != null
+        boolean committed = table.plans().compactions().containsKey(instant)
                 && !repeated.areBeingWritten()
-                && table.slicesOf(instant, plan).stream().allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))
-                && (repeated.written().isEmpty() || ImmediateMerge.commit(hold, repeated.written()))
+                && table.plans().compactedBy(instant, table).stream()
+                        .allMatch(slice -> slice.sameAs(merged.get(slice.groupId())))
+                && (repeated.written().isEmpty() || BaseFileRewrite.mergeUnderLock(hold, repeated.written()))
                 && new InstantCommitter(hold).completeCompaction(instant, files);
         if (!committed) {
             new StagingFolder(table, instant).retractAllBut(List.of());

@@ -1,5 +1,7 @@
 package io.dredge.hudi.compaction;
 
+import static io.dredge.hudi.compaction.HudiGroupPlan.UNSTARTED;
+
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
@@ -10,6 +12,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.commit.PartitionStatistics;
 import io.dredge.hudi.commit.PendingInstants;
+import io.dredge.hudi.compaction.HudiGroupPlan.Member;
 import io.dredge.hudi.files.HudiColumns;
 import io.dredge.hudi.files.PartitionPathParser;
 import io.dredge.hudi.state.HudiFileSlice;
@@ -26,7 +29,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieClusteringGroup;
 import org.apache.hudi.avro.model.HoodieClusteringPlan;
-import org.apache.hudi.avro.model.HoodieCompactionPlan;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
@@ -109,10 +111,10 @@ final class HudiCompactionScan implements Compactable.FileScan {
         // A file without logs is only here to be joined.
         boolean joinsSmall = small.size() >= Math.max(2, options.minInputFiles())
                 || small.stream().anyMatch(file -> file.deleteFiles() == 0);
-        List<HudiGroupPlan.Member> members = group.files().stream()
-                .map(file -> new HudiGroupPlan.Member(
+        List<Member> members = group.files().stream()
+                .map(file -> new Member(
                         free.slice(file),
-                        file.deleteFiles() > 0 ? HudiGroupPlan.UNSTARTED : null,
+                        file.deleteFiles() > 0 ? UNSTARTED : null,
                         !apart
                                 && (options.strategy() != CompactionStrategy.BINPACK
                                         || options.rewriteAll()
@@ -120,7 +122,7 @@ final class HudiCompactionScan implements Compactable.FileScan {
                                         || file.bytes() > options.largeFileBytes()
                                         || (joinsSmall && file.bytes() < options.smallFileBytes()))))
                 .toList();
-        String join = members.stream().anyMatch(HudiGroupPlan.Member::joined) ? HudiGroupPlan.UNSTARTED : null;
+        String join = members.stream().anyMatch(Member::joined) ? UNSTARTED : null;
         return HudiGroupPlan.of(members, join, ClusteringLayout.of(options), group.files());
     }
 
@@ -129,11 +131,8 @@ final class HudiCompactionScan implements Compactable.FileScan {
         if (table.plans().partitionsOf(instant).stream().anyMatch(busy)) {
             return;
         }
-        HoodieCompactionPlan compaction = table.plans().compactions().get(instant);
-        if (compaction != null) {
-            for (HudiFileSlice slice : table.slicesOf(instant, compaction)) {
-                schedule(List.of(new HudiGroupPlan.Member(slice, instant, false)), null, ClusteringLayout.of(options));
-            }
+        for (HudiFileSlice slice : table.plans().compactedBy(instant, table)) {
+            schedule(List.of(new Member(slice, instant, false)), null, ClusteringLayout.of(options));
         }
         HoodieClusteringPlan clustering = table.plans().clusterings().get(instant);
         if (clustering != null && !free.fixed().forbid(clustering)) {
@@ -147,6 +146,7 @@ final class HudiCompactionScan implements Compactable.FileScan {
         List<String> columns = Stream.of((settings == null ? "" : settings.getOrDefault(SORT_COLUMNS, "")).split(","))
                 .filter(column -> !column.isBlank())
                 .toList();
+        CompactionStrategy strategy = columns.isEmpty() ? CompactionStrategy.BINPACK : CompactionStrategy.SORT;
         Map<List<?>, List<HudiFileSlice>> joinable = group.getSlices().stream()
                 .flatMap(slice ->
                         table.current(HudiFileSlice.idOf(slice.getPartitionPath(), slice.getFileId())).stream())
@@ -158,23 +158,16 @@ final class HudiCompactionScan implements Compactable.FileScan {
                     slices.stream().mapToLong(HudiFileSlice::bytes).sum() / Math.max(1, group.getNumOutputFileGroups())
                             + 1;
             schedule(
-                    slices.stream()
-                            .map(slice -> new HudiGroupPlan.Member(slice, null, true))
-                            .toList(),
+                    slices.stream().map(slice -> new Member(slice, null, true)).toList(),
                     instant,
-                    new ClusteringLayout(
-                            columns.isEmpty() ? CompactionStrategy.BINPACK : CompactionStrategy.SORT, columns, target));
+                    new ClusteringLayout(strategy, columns, target));
         }
     }
 
-    private void schedule(List<HudiGroupPlan.Member> members, @Nullable String join, ClusteringLayout arrangement) {
-        List<CandidateFile> files = new CandidateSlices(
-                        table,
-                        options,
-                        members.stream().map(HudiGroupPlan.Member::slice).toList())
-                .all();
+    private void schedule(List<Member> members, @Nullable String join, ClusteringLayout arrangement) {
+        List<HudiFileSlice> slices = members.stream().map(Member::slice).toList();
+        List<CandidateFile> files = new CandidateSlices(table, options, slices).all();
         scheduled.put(
-                new FileGroup(members.get(0).slice().partition(), files),
-                HudiGroupPlan.of(members, join, arrangement, files));
+                new FileGroup(slices.get(0).partition(), files), HudiGroupPlan.of(members, join, arrangement, files));
     }
 }

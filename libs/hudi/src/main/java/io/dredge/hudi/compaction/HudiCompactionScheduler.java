@@ -1,10 +1,13 @@
 package io.dredge.hudi.compaction;
 
+import static io.dredge.hudi.compaction.HudiGroupPlan.UNSTARTED;
+
 import io.dredge.core.compaction.Compactable;
 import io.dredge.hudi.commit.InstantCommitter;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.compaction.HudiGroupPlan.Member;
 import io.dredge.hudi.files.StagingFolder;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
@@ -38,14 +41,13 @@ record HudiCompactionScheduler(TableLock.Hold hold) {
                 .toList();
         List<HudiFileSlice> logged = groups.stream()
                 .flatMap(group -> group.members().stream())
-                .filter(member -> HudiGroupPlan.UNSTARTED.equals(member.compaction()))
-                .map(HudiGroupPlan.Member::slice)
+                .filter(member -> UNSTARTED.equals(member.compaction()))
+                .map(Member::slice)
                 .toList();
         InstantCommitter commits = new InstantCommitter(hold);
         String compaction = logged.isEmpty() ? null : commits.startCompaction(logged);
-        String replacement = groups.stream().anyMatch(group -> HudiGroupPlan.UNSTARTED.equals(group.join()))
-                ? commits.startReplacement()
-                : null;
+        String replacement =
+                groups.stream().anyMatch(group -> UNSTARTED.equals(group.join())) ? commits.startReplacement() : null;
         return new Compactable.PlannedGroups(
                 StepJson.write(new HudiGroupPlan.Plan(compaction, replacement)),
                 groups.stream()
@@ -64,37 +66,26 @@ record HudiCompactionScheduler(TableLock.Hold hold) {
     }
 
     private HudiGroupPlan refit(HudiGroupPlan group, Set<String> claimed, boolean mayCompact) {
-        List<HudiGroupPlan.Member> members = new ArrayList<>();
-        for (HudiGroupPlan.Member member : group.members()) {
+        List<Member> members = new ArrayList<>();
+        for (Member member : group.members()) {
             HudiFileSlice now = hold.table().current(member.slice().groupId()).orElse(null);
             if (now == null || claimed.contains(now.groupId()) || (!now.logs().isEmpty() && !mayCompact)) {
                 return group.asStale();
             }
-            members.add(new HudiGroupPlan.Member(
-                    now, now.logs().isEmpty() ? null : HudiGroupPlan.UNSTARTED, member.joined()));
+            members.add(new Member(now, now.logs().isEmpty() ? null : UNSTARTED, member.joined()));
         }
-        return new HudiGroupPlan(
-                members,
-                group.join(),
-                group.arrangement(),
-                group.rows(),
-                group.counted() && members.equals(group.members()),
-                false);
+        boolean counted = group.counted() && members.equals(group.members());
+        return new HudiGroupPlan(members, group.join(), group.arrangement(), group.rows(), counted, false);
     }
 
     private static HudiGroupPlan started(
             HudiGroupPlan group, @Nullable String compaction, @Nullable String replacement) {
-        List<HudiGroupPlan.Member> members = group.members().stream()
-                .map(member -> HudiGroupPlan.UNSTARTED.equals(member.compaction())
-                        ? new HudiGroupPlan.Member(member.slice(), compaction, member.joined())
+        List<Member> members = group.members().stream()
+                .map(member -> UNSTARTED.equals(member.compaction())
+                        ? new Member(member.slice(), compaction, member.joined())
                         : member)
                 .toList();
-        return new HudiGroupPlan(
-                members,
-                HudiGroupPlan.UNSTARTED.equals(group.join()) ? replacement : group.join(),
-                group.arrangement(),
-                group.rows(),
-                group.counted(),
-                group.stale());
+        String join = UNSTARTED.equals(group.join()) ? replacement : group.join();
+        return new HudiGroupPlan(members, join, group.arrangement(), group.rows(), group.counted(), group.stale());
     }
 }

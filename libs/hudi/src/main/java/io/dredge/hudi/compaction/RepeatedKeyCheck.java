@@ -7,9 +7,9 @@ import io.dredge.hudi.state.HudiTableState;
 import io.dredge.rewrite.scan.ColumnCursor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.hudi.avro.model.HoodieCompactionPlan;
 
 /**
  * Finds the file groups in which completing a compaction would change rows. Logs written since it was scheduled give
@@ -34,12 +34,9 @@ public record RepeatedKeyCheck(HudiTableState table, String compaction) {
     }
 
     private List<HudiFileSlice> planned(Predicate<HudiFileSlice> chosen) {
-        HoodieCompactionPlan plan = table.plans().compactions().get(compaction);
-        return plan == null
-                ? List.of()
-                : table.slicesOf(compaction, plan).stream()
-                        .filter(chosen.and(this::repeatsAKey))
-                        .toList();
+        return table.plans().compactedBy(compaction, table).stream()
+                .filter(chosen.and(this::repeatsAKey))
+                .toList();
     }
 
     private HudiFileSlice current(HudiFileSlice planned) {
@@ -51,11 +48,9 @@ public record RepeatedKeyCheck(HudiTableState table, String compaction) {
         if (base == null) {
             return false;
         }
-        String file = table.location(slice.partition(), base.name());
-        return table.host()
-                .memory()
-                .repeatsAKey(
-                        file, () -> repeatsAHash(RowSelection.of(table.host().engine(), file, base.size())));
+        Function<String, Boolean> read =
+                file -> repeatsAHash(RowSelection.of(table.host().engine(), file, base.size()));
+        return table.host().memory().repeatedKeys.get(table.location(slice, base), read);
     }
 
     /** Two keys with one hash only cost a rewrite that was not needed. */

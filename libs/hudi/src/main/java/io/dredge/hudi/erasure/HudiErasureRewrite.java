@@ -50,15 +50,13 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
         new BaseFileRewrite(lock)
                 .start(groups)
                 .forEach(target -> targets.put(target.slice().groupId(), target));
-        List<MatchedFile> started = new ArrayList<>();
-        for (MatchedFile file : matchedFiles) {
+        List<MatchedFile> started = new ArrayList<>(matchedFiles);
+        started.replaceAll(file -> {
             Target target = file.current() ? targets.remove(groupOf.get(file.location())) : null;
-            started.add(
-                    target == null
-                            ? file
-                            : new MatchedFile(
-                                    file.location(), file.bytes(), true, file.rows(), StepJson.write(target)));
-        }
+            return target == null
+                    ? file
+                    : new MatchedFile(file.location(), file.bytes(), true, file.rows(), StepJson.write(target));
+        });
         return started;
     }
 
@@ -84,8 +82,7 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
         Set<ReadableVersions.Span> holding = HudiTableSearch.spansOf(table, MatchedFile.locations(late.holders()));
         HudiHistoryLoss.of(table, holding).requireAllowed(search);
         Set<String> groups = currentGroups(holding);
-        boolean plansRan = runPlansInTheWay(groups);
-        if (plansRan) {
+        if (runPlansInTheWay(groups)) {
             // The rows may be in other file groups now.
             HudiTableState now = table.reload();
             groups.addAll(currentGroups(HudiTableSearch.spansOf(

@@ -76,11 +76,8 @@ record HudiRowRemoval(IdentitySearch search, Consumer<Matched> review) implement
         for (int row : RoaringBitmap.andNot(found, rows.removed())) {
             moved.add(row - rows.removed().rank(row));
         }
-        return blank(
-                rewriter,
-                target,
-                rewriter.spill(List.of(rows), null, Long.MAX_VALUE).get(0),
-                moved);
+        RowSelection copy = rewriter.spill(List.of(rows), null, Long.MAX_VALUE).get(0);
+        return blank(rewriter, target, copy, moved);
     }
 
     private BaseFile blank(

@@ -138,8 +138,8 @@ final class TimelineScrub {
                     List<HoodieRecord> instants = new ArrayList<>();
                     LogFiles.forEachRow(
                             data,
-                            instant -> instants.add(new HoodieAvroIndexedRecord(
-                                    HudiExceptionTranslator.get(table.location(), () -> masking.record(instant)))));
+                            instant -> instants.add(
+                                    new HoodieAvroIndexedRecord(table.call(() -> masking.record(instant)))));
                     writer.appendBlock(new HoodieAvroDataBlock(
                             instants,
                             Map.of(HeaderMetadataType.SCHEMA, data.getSchema().toString()),

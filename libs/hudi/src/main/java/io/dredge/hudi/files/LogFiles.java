@@ -46,7 +46,7 @@ public final class LogFiles {
     public static List<HoodieLogBlock> committedBlocks(HudiTableState table, HudiFileSlice slice) {
         Map<String, List<HoodieLogBlock>> byInstant = new LinkedHashMap<>();
         for (HudiFileSlice.Part log : slice.logs()) {
-            String location = table.location(slice.partition(), log.name());
+            String location = table.location(slice, log);
             requireWhole(table, location, log);
             for (HoodieLogBlock block : blocks(table.meta().getStorage(), location, log.size())) {
                 String instant = block.getLogBlockHeader().get(HeaderMetadataType.INSTANT_TIME);

@@ -1,14 +1,26 @@
 package io.dredge.hudi.files;
 
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
+import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.state.HudiFileSlice;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.hudi.state.MergeRule;
+import io.dredge.rewrite.RewriteEngine;
+import io.dredge.rewrite.model.OutputFile;
+import io.dredge.rewrite.model.ReaderDialect;
+import io.dredge.rewrite.model.RewriteInput;
+import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.rewrite.schema.TableReading;
+import io.dredge.storage.StoredFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.HoodieCommonConfig;
@@ -23,7 +35,6 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.read.HoodieFileGroupReader;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.StoragePathInfo;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
@@ -65,10 +76,12 @@ public final class RowMerge {
                     }
                 };
         FileSlice files = new FileSlice(slice.partition(), slice.instant(), slice.fileId());
-        Stream.ofNullable(slice.base())
-                .forEach(base ->
-                        files.setBaseFile(new HoodieBaseFile(NormalizedBaseFile.of(table, slice, base, spill))));
-        slice.logs().forEach(log -> files.addLogFile(new HoodieLogFile(describe(table, slice, log))));
+        HudiFileSlice.Part base = slice.base();
+        if (base != null) {
+            files.setBaseFile(new HoodieBaseFile(normalized(table, table.location(slice, base), base.size(), spill)));
+        }
+        slice.logs()
+                .forEach(log -> files.addLogFile(new HoodieLogFile(describe(table.location(slice, log), log.size()))));
         HudiExceptionTranslator.run(table.location(slice.partition(), slice.fileId()), () -> {
             try (ClosableIterator<IndexedRecord> rows = HoodieFileGroupReader.<IndexedRecord>newBuilder()
                     .withReaderContext(context)
@@ -96,15 +109,44 @@ public final class RowMerge {
             throws IOException {
         try (RowFile file = new RowFile(spill, table.requireSchema(), CompressionCodecName.ZSTD, footer)) {
             read(table, slice, table.head().orElseThrow(), spill, row -> {
-                HudiExceptionTranslator.run(table.location(), () -> file.add(row));
+                table.run(() -> file.add(row));
                 return true;
             });
             return file.finish(table.host().engine());
         }
     }
 
-    private static StoragePathInfo describe(HudiTableState table, HudiFileSlice slice, HudiFileSlice.Part part) {
-        return new StoragePathInfo(
-                new StoragePath(table.location(slice.partition(), part.name())), part.size(), false, (short) 1, 0, 0);
+    /**
+     * Hudi's Avro reader, unlike Spark, knows one calendar and matches names exactly. Where that would change a value of
+     * a base file, it gets a local copy with the same name, and every row in its place.
+     */
+    private static StoragePathInfo normalized(HudiTableState table, String baseFile, long size, Path spill) {
+        RewriteEngine engine = table.host().engine();
+        ParquetFile file = engine.open(baseFile, size);
+        TableReading reading = AvroSchemas.reading(table.requireSchema());
+        if (file.rows() == 0 || reading.misreading(file).isEmpty()) {
+            return describe(baseFile, size);
+        }
+        RewriteInput input = RewriteInput.of(baseFile, size);
+        String output = spill.resolve(UUID.randomUUID() + "/" + Locations.name(baseFile))
+                .toString();
+        Map<String, String> footer =
+                Map.of(SliceRewriter.AVRO_SCHEMA, table.requireSchema().toString());
+        OutputFile copy;
+        try {
+            copy = engine.copy(input, reading, footer, output);
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.UNSUPPORTED) {
+                throw e;
+            }
+            // Some changes of type are known to Hudi's reader alone, so only the calendar is settled here.
+            copy = engine.copy(
+                    input, new TableReading(file.schema(), ReaderDialect.HUDI, false), file.metadata(), output);
+        }
+        return describe("file://" + copy.location(), copy.size());
+    }
+
+    private static StoragePathInfo describe(String location, long size) {
+        return HudiFiles.describe(new StoredFile(location, size, Instant.EPOCH));
     }
 }

@@ -36,7 +36,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hudi.avro.HoodieBloomFilterWriteSupport;
@@ -45,7 +45,6 @@ import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads slices and writes base files through the engine, with the name column and the footer that Hudi expects. */
@@ -72,7 +71,7 @@ public final class SliceRewriter {
     private final Consumer<String> creating;
     private final boolean byRows;
     private final TableReading reading;
-    private final MessageType schema;
+
     private final AtomicLong rowPathBytes = new AtomicLong();
 
     /** The base file that was read last shows how the table's writers like theirs. */
@@ -100,6 +99,10 @@ public final class SliceRewriter {
         String name() {
             return HudiFileNames.base(fileId, token, instant);
         }
+
+        BaseFile written(String staged, long size, long rows, long removed) {
+            return new BaseFile(partition, fileId, name(), staged, size, rows, previous, removed);
+        }
     }
 
     private SliceRewriter(HudiTableState table, RewriteContext workspace, boolean byRows) {
@@ -109,7 +112,6 @@ public final class SliceRewriter {
         spill = workspace.spill();
         creating = workspace.creating();
         reading = AvroSchemas.reading(table.requireSchema());
-        schema = reading.schema();
     }
 
     /** Does the work page by page, or again row by row if the engine cannot take a file as it is stored. */
@@ -125,15 +127,12 @@ public final class SliceRewriter {
     }
 
     /** Works on as many items at once as there are cores, each with a scratch folder of its own. */
-    public static <T> void forEach(HudiTableState table, List<T> items, BiConsumer<T, SliceRewriter> work) {
+    public static <T, R> List<R> map(HudiTableState table, List<T> items, BiFunction<T, SliceRewriter, R> work) {
         Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors());
-        ParallelCalls.forEach(items, item -> {
+        return ParallelCalls.map(items, item -> {
             cores.acquireUninterruptibly();
             try (ScratchFolder scratch = ScratchFolder.open(table)) {
-                run(table, scratch.workspace(), rewriter -> {
-                    work.accept(item, rewriter);
-                    return item;
-                });
+                return run(table, scratch.workspace(), rewriter -> work.apply(item, rewriter));
             } finally {
                 cores.release();
             }
@@ -148,9 +147,7 @@ public final class SliceRewriter {
     public List<RowSelection> read(HudiFileSlice slice) {
         source = slice;
         HudiFileSlice.Part part = slice.base();
-        RowSelection base = part == null
-                ? null
-                : RowSelection.of(engine, table.location(slice.partition(), part.name()), part.size());
+        RowSelection base = part == null ? null : RowSelection.of(engine, table.location(slice, part), part.size());
         if (base != null && (model == null || base.file().rows() > 0)) {
             model = base.file();
         }
@@ -195,11 +192,8 @@ public final class SliceRewriter {
                 filled.stream().map(some -> named(some, target)).toList();
         WriteOptions options =
                 options().fileSize(Long.MAX_VALUE).metadata(footer(filled)).build();
-        return checked(
-                target,
-                merge(new RewriteEngine(outputs()), MergeRequest.of(inputs, schema, options, number -> staged), order),
-                count(filled),
-                0);
+        MergeRequest request = MergeRequest.of(inputs, reading.schema(), options, number -> staged);
+        return checked(target, merge(new RewriteEngine(outputs()), request, order), count(filled), 0);
     }
 
     public RowSelection inOneFile(List<RowSelection> rows) {
@@ -210,16 +204,9 @@ public final class SliceRewriter {
     public List<RowSelection> spill(List<RowSelection> rows, @Nullable RowOrder order, long fileSize) {
         String prefix = spill.resolve(UUID.randomUUID().toString()).toString();
         WriteOptions options = options().fileSize(fileSize).build();
-        return merge(
-                        engine,
-                        MergeRequest.of(
-                                rows.stream().map(RowSelection::input).toList(),
-                                schema,
-                                options,
-                                number -> prefix + "-" + number),
-                        order)
-                .files()
-                .stream()
+        List<RewriteInput> inputs = rows.stream().map(RowSelection::input).toList();
+        MergeRequest request = MergeRequest.of(inputs, reading.schema(), options, number -> prefix + "-" + number);
+        return merge(engine, request, order).files().stream()
                 .map(file -> RowSelection.of(engine, file.location(), file.size()))
                 .toList();
     }
@@ -235,12 +222,8 @@ public final class SliceRewriter {
         Map<String, String> footer = footer(List.of(rows));
         // The file keeps its own schema, so it keeps its own word on that too.
         footer.compute(AVRO_SCHEMA, (key, current) -> rows.file().metadata().get(key));
-        return checked(
-                target,
-                new RewriteEngine(outputs())
-                        .redact(new RedactionRequest(named(rows, target), blanks, List.of(), stage(target), footer)),
-                rows.count(),
-                removed);
+        RedactionRequest request = new RedactionRequest(named(rows, target), blanks, List.of(), stage(target), footer);
+        return checked(target, new RewriteEngine(outputs()).redact(request), rows.count(), removed);
     }
 
     public static long count(List<RowSelection> rows) {
@@ -255,22 +238,14 @@ public final class SliceRewriter {
 
     /** A file group keeps a base file even when no row is left, or its older slice would be read again. */
     private BaseFile writeEmpty(Target target, long removed) {
-        byte[] content = HudiExceptionTranslator.get(table.location(), () -> {
+        byte[] content = table.call(() -> {
             try (RowFile file = new RowFile(spill, table.requireSchema(), codec(), KeyFooter.of(List.of()))) {
                 return Files.readAllBytes(file.finish());
             }
         });
         String staged = stage(target);
         outputs().write(staged, content);
-        return new BaseFile(
-                target.partition(),
-                target.fileId(),
-                target.name(),
-                staged,
-                content.length,
-                0,
-                target.previous(),
-                removed);
+        return target.written(staged, content.length, 0, removed);
     }
 
     private BaseFile checked(Target target, RewriteResult result, long expected, long removed) {
@@ -281,15 +256,7 @@ public final class SliceRewriter {
                             + result.files().size() + " files");
         }
         OutputFile file = result.files().get(0);
-        return new BaseFile(
-                target.partition(),
-                target.fileId(),
-                target.name(),
-                file.location(),
-                file.size(),
-                expected,
-                target.previous(),
-                removed);
+        return target.written(file.location(), file.size(), expected, removed);
     }
 
     private Storage outputs() {

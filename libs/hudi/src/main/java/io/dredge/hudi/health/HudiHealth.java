@@ -90,48 +90,41 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
     private TableInspection.Extras extras(FixedFileGroups fixed) {
         List<HudiFileSlice> slices = table.currentSlices();
         long baseBytes = bytes(slices.stream().flatMap(slice -> Stream.ofNullable(slice.base())));
-        long logBytes = bytes(slices.stream().flatMap(slice -> slice.logs().stream()));
+        List<HudiFileSlice.Part> logs =
+                slices.stream().flatMap(slice -> slice.logs().stream()).toList();
+        long logBytes = bytes(logs.stream());
         PendingInstants pending = new PendingInstants(table);
         Set<String> planned = new HashSet<>(table.plans().compactions().keySet());
         planned.addAll(table.plans().clusterings().keySet());
-        long plans = table.pending().stream()
-                .filter(instant -> planned.contains(instant.requestedTime()))
-                .filter(pending::isUnattended)
-                .count();
+        List<String> waiting = table.pending().stream()
+                .filter(instant -> planned.contains(instant.requestedTime()) && pending.isUnattended(instant))
+                .map(HoodieInstant::requestedTime)
+                .toList();
+        long plans = waiting.size();
         List<String> forbidden = table.plans().clusterings().entrySet().stream()
-                .filter(plan -> fixed.forbid(plan.getValue())
-                        && table.pending(plan.getKey())
-                                .filter(pending::isUnattended)
-                                .isPresent())
+                .filter(plan -> waiting.contains(plan.getKey()) && fixed.forbid(plan.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();
-        List<HoodieInstant> suspended = pending.suspendedWrites();
+        List<String> suspended = pending.suspendedWrites().stream()
+                .map(HoodieInstant::requestedTime)
+                .toList();
         long stuck = table.pending().stream()
                 .filter(instant -> !planned.contains(instant.requestedTime()))
-                .filter(instant -> pending.isSilent(instant) && !suspended.contains(instant))
+                .filter(instant -> pending.isSilent(instant) && !suspended.contains(instant.requestedTime()))
                 .count();
         long length = table.timeline().countInstants();
-        Map<String, Long> counts = Map.of(
-                "tableVersion",
-                (long) table.config().getTableVersion().versionCode(),
-                "fileGroups",
-                (long) slices.size(),
-                "baseBytes",
-                baseBytes,
-                "logFiles",
-                slices.stream().mapToLong(slice -> slice.logs().size()).sum(),
-                "logToBasePercent",
-                Math.round(100.0 * logBytes / Math.max(1, baseBytes == 0 ? logBytes : baseBytes)),
-                "pendingInstants",
-                (long) table.pending().size(),
-                "stuckInstants",
-                stuck,
-                "scheduledPlans",
-                plans,
-                "savepoints",
-                (long) table.versions().savepoints().size(),
-                "timelineLength",
-                length);
+        Map<String, Long> counts = new HashMap<>();
+        counts.put("tableVersion", (long) table.config().getTableVersion().versionCode());
+        counts.put("fileGroups", (long) slices.size());
+        counts.put("baseBytes", baseBytes);
+        counts.put("logFiles", (long) logs.size());
+        counts.put(
+                "logToBasePercent", Math.round(100.0 * logBytes / Math.max(1, baseBytes == 0 ? logBytes : baseBytes)));
+        counts.put("pendingInstants", (long) table.pending().size());
+        counts.put("stuckInstants", stuck);
+        counts.put("scheduledPlans", plans);
+        counts.put("savepoints", (long) table.versions().savepoints().size());
+        counts.put("timelineLength", length);
         List<Finding> findings = new ArrayList<>();
         if (stuck > 0) {
             findings.add(finding(
@@ -146,9 +139,7 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
                     "suspended_writes",
                     "A Flink job is down, and its checkpoint may hold these pending writes, which hold back erasure and"
                             + " archiving: "
-                            + suspended.stream()
-                                    .map(HoodieInstant::requestedTime)
-                                    .toList(),
+                            + suspended,
                     "Restore the job. " + IF_RETIRED,
                     null,
                     10));

@@ -9,7 +9,6 @@ import io.dredge.core.history.Shape;
 import io.dredge.core.history.Version;
 import io.dredge.core.history.VersionFile;
 import io.dredge.core.history.Versioned;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.commit.BaseFileRewrite;
 import io.dredge.hudi.commit.TableLock;
 import io.dredge.hudi.files.HudiColumns;
@@ -62,11 +61,9 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
     @Override
     public Shape shape(String version) {
         HoodieInstant commit = requireNonNull(table.commits().get(version));
-        Schema schema = HudiExceptionTranslator.get(
-                table.location(),
-                () -> new TableSchemaResolver(table.meta())
-                        .getTableSchema(commit, false)
-                        .toAvroSchema());
+        Schema schema = table.call(() -> new TableSchemaResolver(table.meta())
+                .getTableSchema(commit, false)
+                .toAvroSchema());
         return HudiColumns.of(schema).shape(table.partitionFields(), List.of());
     }
 
@@ -113,13 +110,13 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
     private Version describe(String instant) {
         CommitSummary commit = table.commit(instant).orElseThrow();
         Collection<CommitSummary.Written> files = commit.files().values();
-        boolean changesRows = commit.changesRows();
+        Collection<CommitSummary.Written> changed = commit.changesRows() ? files : List.of();
         return new Version(
                 instant,
                 table.commits().lowerKey(instant),
                 InstantTimes.time(instant),
                 commit.operation().value(),
-                changesRows,
+                commit.changesRows(),
                 null,
                 null,
                 (long) files.size(),
@@ -127,25 +124,13 @@ public record HudiHistory(HudiTableState table, TableLock lock) implements Versi
                         .filter(span -> instant.equals(span.until()))
                         .mapToLong(span -> span.slice().parts().size())
                         .sum(),
-                changesRows
-                        ? files.stream()
-                                .mapToLong(CommitSummary.Written::inserts)
-                                .sum()
-                        : 0,
-                changesRows
-                        ? files.stream()
-                                .mapToLong(CommitSummary.Written::deletes)
-                                .sum()
-                        : 0);
+                changed.stream().mapToLong(CommitSummary.Written::inserts).sum(),
+                changed.stream().mapToLong(CommitSummary.Written::deletes).sum());
     }
 
     private VersionFile file(HudiFileSlice slice, HudiFileSlice.Part part) {
         VersionFile.Content content = part.equals(slice.base()) ? VersionFile.Content.DATA : VersionFile.Content.LOG;
-        return new VersionFile(
-                table.location(slice.partition(), part.name()),
-                content,
-                slice.partition(),
-                part.size(),
-                table.written(slice, part).rows());
+        long rows = table.written(slice, part).rows();
+        return new VersionFile(table.location(slice, part), content, slice.partition(), part.size(), rows);
     }
 }

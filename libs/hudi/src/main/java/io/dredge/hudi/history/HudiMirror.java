@@ -32,8 +32,7 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
 
     @Override
     public List<Mirrorable.Column> columns() {
-        AtomicInteger ids = new AtomicInteger();
-        return mirrored(HudiColumns.of(table.requireSchema()).columns(), ids);
+        return mirrored(HudiColumns.of(table.requireSchema()).columns(), new AtomicInteger());
     }
 
     @Override
@@ -66,14 +65,9 @@ public record HudiMirror(HudiTableState table) implements Mirrorable {
             Map<Integer, Object> bounds = texts.stream()
                     .filter(column -> values.containsKey(column.name()))
                     .collect(Collectors.toMap(Mirrorable.Column::id, column -> values.get(column.name())));
+            long rows = table.written(slice, base).rows();
             check.add(
-                    new DataFile(
-                            table.location(slice.partition(), base.name()),
-                            base.size(),
-                            table.written(slice, base).rows(),
-                            List.of(),
-                            bounds,
-                            bounds),
+                    new DataFile(table.location(slice, base), base.size(), rows, List.of(), bounds, bounds),
                     nullColumns);
         }
         check.flush();

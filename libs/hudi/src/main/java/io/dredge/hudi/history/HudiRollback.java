@@ -4,13 +4,16 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.history.Rollback;
 import io.dredge.hudi.commit.BaseFileRewrite;
+import io.dredge.hudi.commit.BaseFileRewrite.Edit;
 import io.dredge.hudi.commit.InstantRollback;
 import io.dredge.hudi.commit.RewrittenFile;
 import io.dredge.hudi.commit.TableLock;
+import io.dredge.hudi.files.SliceRewriter.Target;
 import io.dredge.hudi.history.RollbackSlices.RestoredFile;
 import io.dredge.hudi.state.HudiTableState;
 import io.dredge.tables.StepJson;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -73,14 +76,11 @@ record HudiRollback(HudiTableState table, TableLock lock, Function<HudiTableStat
                 return;
             }
             InstantRollback.rollBack(hold, instant);
+            Function<String, Map<Target, Edit>> files =
+                    next -> slices.files(next).stream().collect(Collectors.toMap(RestoredFile::target, file -> file));
             if (!slices.isEmpty()
                     && !BaseFileRewrite.writeUnderLock(
-                            hold,
-                            instant,
-                            WriteOperationType.UPSERT,
-                            slices.groups(),
-                            next -> slices.files(next).stream()
-                                    .collect(Collectors.toMap(RestoredFile::target, file -> file)))) {
+                            hold, instant, WriteOperationType.UPSERT, slices.groups(), files)) {
                 throw contested();
             }
         });

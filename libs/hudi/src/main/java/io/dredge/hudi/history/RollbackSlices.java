@@ -53,15 +53,13 @@ record RollbackSlices(HudiTableState table, List<HudiFileSlice> leaving, List<Hu
     static RollbackSlices toVersion(HudiTableState table, String version) {
         table.versions().requireReadable(version);
         List<HudiFileSlice> wanted = table.versions().asOf(version);
-        Set<Set<String>> then = wanted.stream().map(HudiFileSlice::names).collect(Collectors.toSet());
-        Set<Set<String>> now =
-                table.currentSlices().stream().map(HudiFileSlice::names).collect(Collectors.toSet());
-        return new RollbackSlices(
-                table,
-                table.currentSlices().stream()
-                        .filter(slice -> !then.contains(slice.names()))
-                        .toList(),
-                wanted.stream().filter(slice -> !now.contains(slice.names())).toList());
+        List<HudiFileSlice> current = table.currentSlices();
+        return new RollbackSlices(table, except(current, wanted), except(wanted, current));
+    }
+
+    private static List<HudiFileSlice> except(List<HudiFileSlice> slices, List<HudiFileSlice> others) {
+        Set<Set<String>> files = others.stream().map(HudiFileSlice::names).collect(Collectors.toSet());
+        return slices.stream().filter(slice -> !files.contains(slice.names())).toList();
     }
 
     static RollbackSlices undoing(HudiTableState table, String compaction) {

@@ -21,9 +21,6 @@ public record FileGroupHistory(
 
     /** What a reader merges now. */
     public HudiFileSlice current() {
-        HudiFileSlice newest = newest();
-        List<HudiFileSlice.Part> logs =
-                Stream.concat(newest.logs().stream(), sinceScheduled.stream()).toList();
-        return new HudiFileSlice(newest.partition(), newest.fileId(), newest.instant(), newest.base(), logs);
+        return newest().withLogs(Stream.concat(newest().logs().stream(), sinceScheduled.stream()));
     }
 }

@@ -25,7 +25,6 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.metadata.HoodieBackedTableMetadata;
-import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.StoragePathInfo;
 
 /** Finds a table's files where its readers do, in the metadata table or else in storage, and sorts them into slices. */
@@ -37,11 +36,11 @@ final class FileGroupLoader {
         if (!table.config().isMetadataTableAvailable()) {
             return listed(table);
         }
+        String folder = table.metadataLocation();
         return table.host()
                 .memory()
-                .listing(
-                        table.completed(),
-                        () -> HudiExceptionTranslator.get(table.metadataLocation(), () -> indexed(table)));
+                .listings
+                .get(table.completed(), absent -> HudiExceptionTranslator.get(folder, () -> indexed(table)));
     }
 
     static Map<String, FileGroupHistory> read(HudiTableState table, Map<String, List<StoragePathInfo>> all) {
@@ -52,7 +51,7 @@ final class FileGroupLoader {
                         && isCommitted(table, file.getPath().getName()))
                 .toList());
         partitions.values().removeIf(List::isEmpty);
-        return HudiExceptionTranslator.get(table.location(), () -> slice(table, partitions));
+        return table.call(() -> slice(table, partitions));
     }
 
     private static boolean isCommitted(HudiTableState table, String name) {
@@ -138,14 +137,7 @@ final class FileGroupLoader {
             if (Locations.name(path).startsWith(HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX)) {
                 partitions.add(partition);
             } else {
-                files.computeIfAbsent(partition, first -> new ArrayList<>())
-                        .add(new StoragePathInfo(
-                                new StoragePath(file.location()),
-                                file.size(),
-                                false,
-                                (short) 1,
-                                0,
-                                file.modified().toEpochMilli()));
+                files.computeIfAbsent(partition, first -> new ArrayList<>()).add(HudiFiles.describe(file));
             }
         }
         partitions.forEach(partition -> files.putIfAbsent(partition, List.of()));

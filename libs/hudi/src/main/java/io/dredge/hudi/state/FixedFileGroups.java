@@ -21,42 +21,34 @@ public final class FixedFileGroups {
     /** A random file id begins like that of one of this many buckets less than once in a million. */
     private static final int FEW_BUCKETS = 4_096;
 
+    private static final String HASH_RING = "its consistent hashing index names each file group";
+    private static final String BUCKETS = "its bucket index names each file group";
+    private static final String FLINK = "a Flink job may keep each key's file group in its state";
+
     private final HudiTableState table;
-    private final @Nullable Cause cause;
-
-    private enum Cause {
-        HASH_RING("its consistent hashing index names each file group"),
-        BUCKETS("its bucket index names each file group"),
-        FLINK("a Flink job may keep each key's file group in its state");
-
-        private final String reason;
-
-        Cause(String reason) {
-            this.reason = reason;
-        }
-    }
+    private final @Nullable String cause;
 
     public FixedFileGroups(HudiTableState table) {
         this.table = table;
         if (hasFolder(HoodieTableMetaClient.HASHING_METADATA_FOLDER_NAME)) {
-            cause = Cause.HASH_RING;
+            cause = HASH_RING;
         } else if (hasFolder(HoodieTableMetaClient.PARTITION_BUCKET_INDEX_HASHING_FOLDER)
                 || "BUCKET".equalsIgnoreCase(table.config().getString("hoodie.index.type"))
                 || areBuckets(table.currentSlices())) {
-            cause = Cause.BUCKETS;
+            cause = BUCKETS;
         } else {
-            cause = new FlinkWriter(table).mayKeepFileGroups() ? Cause.FLINK : null;
+            cause = new FlinkWriter(table).mayKeepFileGroups() ? FLINK : null;
         }
     }
 
     /** Why all the table's file groups are fixed, if they are. */
     public Optional<String> reason() {
-        return Optional.ofNullable(cause).map(found -> found.reason);
+        return Optional.ofNullable(cause);
     }
 
     /** Whether it is the writers' index that fixes them, and not only a Flink job that may be there. */
     public boolean areIndexed() {
-        return cause == Cause.HASH_RING || cause == Cause.BUCKETS;
+        return HASH_RING.equals(cause) || BUCKETS.equals(cause);
     }
 
     public boolean contains(HudiFileSlice slice) {
@@ -89,7 +81,7 @@ public final class FixedFileGroups {
 
     /** Why writers would not find the rows of this replaced slice in a file group with another id. */
     public Optional<String> whyNotRestored(HudiFileSlice replaced) {
-        if (cause != Cause.BUCKETS) {
+        if (!BUCKETS.equals(cause)) {
             return reason();
         }
         boolean rescaled =

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -74,10 +75,13 @@ public record FlinkWriter(HudiTableState table) {
     }
 
     private Stream<StoredFile> announcements() {
-        String folder = table.location() + "/" + HoodieTableMetaClient.AUXILIARYFOLDER_NAME;
-        return HudiFiles.list(table.storage(), folder).stream()
+        return HudiFiles.list(table.storage(), auxiliaryFolder()).stream()
                 .filter(file ->
                         Locations.name(Locations.parent(file.location())).startsWith(ANNOUNCEMENTS_FOLDER));
+    }
+
+    private String auxiliaryFolder() {
+        return table.location() + "/" + HoodieTableMetaClient.AUXILIARYFOLDER_NAME;
     }
 
     private boolean isRetired() {
@@ -92,10 +96,7 @@ public record FlinkWriter(HudiTableState table) {
     }
 
     private Optional<Instant> lastStart() {
-        return table
-                .storage()
-                .listChildren(table.location() + "/" + HoodieTableMetaClient.AUXILIARYFOLDER_NAME)
-                .stream()
+        return table.storage().listChildren(auxiliaryFolder()).stream()
                 .filter(file -> Locations.name(file.location()).startsWith(SETTINGS_FILE))
                 .map(StoredFile::modified)
                 .max(Comparator.naturalOrder());
@@ -114,13 +115,8 @@ public record FlinkWriter(HudiTableState table) {
     private boolean hasEmptyInflight(String instant) {
         String file = table.instantFile(table.meta()
                 .createNewInstant(HoodieInstant.State.INFLIGHT, table.meta().getCommitActionType(), instant));
-        return table.host()
-                .memory()
-                .isEmpty(
-                        file,
-                        () -> table.storage()
-                                .stat(file)
-                                .filter(found -> found.size() == 0)
-                                .isPresent());
+        Function<String, Boolean> isEmpty =
+                absent -> table.storage().stat(file).map(StoredFile::size).equals(Optional.of(0L));
+        return table.host().memory().emptyFiles.get(file, isEmpty);
     }
 }

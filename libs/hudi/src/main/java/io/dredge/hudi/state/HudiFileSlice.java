@@ -52,6 +52,10 @@ public record HudiFileSlice(
         return idOf(partition, fileId);
     }
 
+    HudiFileSlice withLogs(Stream<Part> others) {
+        return new HudiFileSlice(partition, fileId, instant, base, others.toList());
+    }
+
     public List<Part> parts() {
         return Stream.concat(Stream.ofNullable(base), logs.stream()).toList();
     }

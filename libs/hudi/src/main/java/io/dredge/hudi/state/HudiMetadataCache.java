@@ -13,6 +13,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.storage.StoragePathInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,10 @@ public final class HudiMetadataCache {
             .maximumWeight(200_000)
             .weigher((String name, CommitSummary commit) -> 1 + commit.files().size())
             .build();
-    private final Cache<String, Long> rows =
-            Caffeine.newBuilder().maximumSize(100_000).build();
-    private final Cache<String, Boolean> repeatedKeys =
+    final Cache<String, Long> rows = Caffeine.newBuilder().maximumSize(100_000).build();
+    public final Cache<String, Boolean> repeatedKeys =
             Caffeine.newBuilder().maximumSize(10_000).build();
-    private final Cache<String, Boolean> emptyFiles =
+    final Cache<String, Boolean> emptyFiles =
             Caffeine.newBuilder().maximumSize(100_000).build();
     private final Cache<UUID, Set<String>> contested =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(12)).build();
@@ -34,51 +34,31 @@ public final class HudiMetadataCache {
     /**
      * A job loads its table many times, and the metadata table lists the same files until another instant completes.
      */
-    private final Cache<String, Map<String, List<StoragePathInfo>>> listings = Caffeine.newBuilder()
+    final Cache<String, Map<String, List<StoragePathInfo>>> listings = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(30))
             .maximumWeight(200_000)
             .weigher((String state, Map<String, List<StoragePathInfo>> files) ->
                     files.values().stream().mapToInt(List::size).sum())
             .build();
 
-    private final Cache<String, Optional<Schema>> schemas = Caffeine.newBuilder()
+    final Cache<String, Optional<Schema>> schemas = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(30))
             .maximumSize(100)
             .build();
 
-    Optional<Schema> schema(String state, Supplier<Optional<Schema>> read) {
-        return schemas.get(state, absent -> read.get());
-    }
-
-    Map<String, List<StoragePathInfo>> listing(String state, Supplier<Map<String, List<StoragePathInfo>>> read) {
-        return listings.get(state, absent -> read.get());
-    }
-
     /** On a local disk, Hudi 0.14 creates a commit's file before it fills it, so an empty one is not kept. */
-    CommitSummary commit(String name, Supplier<CommitSummary> read) {
+    CommitSummary commit(String name, Supplier<HoodieCommitMetadata> read) {
         CommitSummary known = commits.getIfPresent(name);
         if (known != null) {
             return known;
         }
-        CommitSummary commit = read.get();
+        CommitSummary commit = CommitSummary.of(read.get());
         if (!commit.files().isEmpty()
                 || !commit.replaced().isEmpty()
                 || !commit.schema().isEmpty()) {
             commits.put(name, commit);
         }
         return commit;
-    }
-
-    long rows(String location, Supplier<Long> read) {
-        return rows.get(location, absent -> read.get());
-    }
-
-    boolean isEmpty(String location, Supplier<Boolean> read) {
-        return emptyFiles.get(location, absent -> read.get());
-    }
-
-    public boolean repeatsAKey(String baseFile, Supplier<Boolean> read) {
-        return repeatedKeys.get(baseFile, absent -> read.get());
     }
 
     /** The file groups that a job has lost to writers, and leaves alone when it plans again. */

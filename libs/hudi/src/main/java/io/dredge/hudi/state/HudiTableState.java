@@ -7,6 +7,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.table.TableRef;
 import io.dredge.hudi.client.HudiExceptionTranslator;
+import io.dredge.hudi.client.HudiExceptionTranslator.Call;
 import io.dredge.storage.Storage;
 import java.util.HashMap;
 import java.util.List;
@@ -17,9 +18,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.apache.avro.Schema;
-import org.apache.hudi.avro.model.HoodieCompactionPlan;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -29,6 +29,7 @@ import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.common.util.Option;
 import org.apache.hudi.storage.StoragePathInfo;
 import org.apache.hudi.util.Lazy;
 
@@ -40,8 +41,7 @@ public final class HudiTableState {
     private final HoodieTableMetaClient meta;
     private final HoodieActiveTimeline timeline;
     private final NavigableMap<String, HoodieInstant> commits = new TreeMap<>();
-    private final Lazy<Optional<Schema>> schema =
-            Lazy.lazily(() -> host().memory().schema(completed(), this::readSchema));
+    private final Lazy<Optional<Schema>> schema = Lazy.lazily(this::readSchema);
     private final Lazy<TimelinePlans> plans = Lazy.lazily(() -> TimelinePlans.read(this));
     private final Lazy<Map<String, List<StoragePathInfo>>> files = Lazy.lazily(() -> FileGroupLoader.files(this));
     private final Lazy<Map<String, FileGroupHistory>> groups =
@@ -55,16 +55,15 @@ public final class HudiTableState {
         this.host = host;
         this.ref = ref;
         location = TableFolder.of(ref.location()).path();
-        if (host.storage().stat(location + "/.hoodie/hoodie.properties").isEmpty()
-                && host.storage()
-                        .stat(location + "/.hoodie/hoodie.properties.backup")
-                        .isEmpty()) {
+        String properties = location + "/.hoodie/hoodie.properties";
+        if (storage().stat(properties).isEmpty()
+                && storage().stat(properties + ".backup").isEmpty()) {
             throw new DredgeException(
                     ErrorCode.INVALID_LOCATION,
                     "There is no Hudi table at " + location + ": it has no .hoodie/hoodie.properties");
         }
         meta = host.client().open(location);
-        timeline = HudiExceptionTranslator.get(location, meta::getActiveTimeline);
+        timeline = call(meta::getActiveTimeline);
         timeline.getCommitsTimeline()
                 .filterCompletedInstants()
                 .getInstants()
@@ -73,6 +72,15 @@ public final class HudiTableState {
 
     public HudiTableState reload() {
         return new HudiTableState(host, ref);
+    }
+
+    /** Calls Hudi's client, and turns what it throws into an error that names the table. */
+    public <T> T call(Call<T> call) {
+        return HudiExceptionTranslator.get(location, call);
+    }
+
+    public void run(HudiExceptionTranslator.Action action) {
+        HudiExceptionTranslator.run(location, action);
     }
 
     public HudiEnvironment host() {
@@ -95,11 +103,13 @@ public final class HudiTableState {
         return location + "/" + HudiFileSlice.path(partition, name);
     }
 
+    public String location(HudiFileSlice slice, HudiFileSlice.Part part) {
+        return location(slice.partition(), part.name());
+    }
+
     /** The base file first, then the logs from the oldest. */
     public List<String> locations(HudiFileSlice slice) {
-        return slice.parts().stream()
-                .map(part -> location(slice.partition(), part.name()))
-                .toList();
+        return slice.parts().stream().map(part -> location(slice, part)).toList();
     }
 
     public String metadataLocation() {
@@ -163,21 +173,22 @@ public final class HudiTableState {
     }
 
     public Optional<CommitSummary> commit(String instant) {
-        return Optional.ofNullable(commits.get(instant))
-                .map(commit -> host.memory()
-                        .commit(
-                                ref.key() + "/" + commit,
-                                () -> CommitSummary.of(HudiExceptionTranslator.get(
-                                        location, () -> TimelineUtils.getCommitMetadata(commit, timeline)))));
+        return Optional.ofNullable(commits.get(instant)).map(this::summary);
+    }
+
+    private CommitSummary summary(HoodieInstant commit) {
+        Supplier<HoodieCommitMetadata> read = () -> call(() -> TimelineUtils.getCommitMetadata(commit, timeline));
+        return host.memory().commit(ref.key() + "/" + commit, read);
     }
 
     /** The work that an inflight write has announced. An empty file is looked at again, as it may yet be filled. */
     public Optional<HoodieCommitMetadata> profile(HoodieInstant write) {
         return Optional.ofNullable(profiles.computeIfAbsent(
-                write,
-                absent -> timeline.isEmpty(write)
-                        ? null
-                        : HudiExceptionTranslator.get(location, () -> timeline.readCommitMetadata(write))));
+                write, absent -> timeline.isEmpty(write) ? null : call(() -> timeline.readCommitMetadata(write))));
+    }
+
+    public HoodieInstant requested(String action, String instant) {
+        return meta.createNewInstant(HoodieInstant.State.REQUESTED, action, instant);
     }
 
     public String instantFile(HoodieInstant instant) {
@@ -235,21 +246,17 @@ public final class HudiTableState {
 
     /** What the commit that wrote a file says of it. For an archived commit, a base file's footer is read instead. */
     public CommitSummary.Written written(HudiFileSlice slice, HudiFileSlice.Part part) {
-        String file = location(slice.partition(), part.name());
         return commit(writerOf(part))
                 .map(commit -> commit.files().get(part.name()))
-                .orElseGet(() -> {
-                    boolean parquet = part.name().endsWith(".parquet");
-                    long rows = parquet
-                            ? host.memory()
-                                    .rows(
-                                            file,
-                                            () -> host.engine()
-                                                    .open(file, part.size())
-                                                    .rows())
-                            : 0;
-                    return new CommitSummary.Written(rows, 0, 0, 0);
-                });
+                .orElseGet(() -> new CommitSummary.Written(rowsInFooter(location(slice, part), part.size()), 0, 0, 0));
+    }
+
+    private long rowsInFooter(String location, long size) {
+        return location.endsWith(".parquet")
+                ? host.memory()
+                        .rows
+                        .get(location, file -> host.engine().open(file, size).rows())
+                : 0;
     }
 
     /** The instant that wrote a file, as far as the active timeline knows. */
@@ -260,34 +267,17 @@ public final class HudiTableState {
                 : logWriters.get().getOrDefault(part.name(), named);
     }
 
-    /** The slices that a pending compaction's files will take the place of. */
-    public List<HudiFileSlice> slicesOf(String instant, HoodieCompactionPlan plan) {
-        return plan.getOperations().stream()
-                .flatMap(operation -> Stream.ofNullable(
-                        groups().get(HudiFileSlice.idOf(operation.getPartitionPath(), operation.getFileId()))))
-                .flatMap(group -> group.slices().stream()
-                        .filter(slice -> InstantTimes.isBefore(slice.instant(), instant))
-                        .limit(1))
-                .toList();
-    }
-
     private Map<String, String> readLogWriters() {
         Map<String, String> writers = new HashMap<>();
-        commits.keySet()
-                .forEach(instant -> commit(instant)
-                        .orElseThrow()
-                        .files()
-                        .keySet()
-                        .forEach(name -> writers.putIfAbsent(name, instant)));
+        commits.forEach((instant, commit) ->
+                summary(commit).files().keySet().forEach(name -> writers.putIfAbsent(name, instant)));
         return writers;
     }
 
     private Optional<Schema> readSchema() {
-        return HudiExceptionTranslator.get(
-                location,
-                () -> new TableSchemaResolver(meta)
-                        .getTableSchemaIfPresent(true)
-                        .toJavaOptional()
-                        .map(HoodieSchema::toAvroSchema));
+        Call<Option<HoodieSchema>> read = () -> new TableSchemaResolver(meta).getTableSchemaIfPresent(true);
+        return host.memory()
+                .schemas
+                .get(completed(), absent -> call(read).toJavaOptional().map(HoodieSchema::toAvroSchema));
     }
 }

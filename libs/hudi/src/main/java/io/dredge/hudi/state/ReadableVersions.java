@@ -2,7 +2,6 @@ package io.dredge.hudi.state;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.hudi.avro.model.HoodieSavepointMetadata;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
@@ -106,14 +106,8 @@ public final class ReadableVersions {
         return spans.stream()
                 .filter(span -> anyWithin(only, span.slice().instant(), span.until()))
                 .map(Span::slice)
-                .map(slice -> new HudiFileSlice(
-                        slice.partition(),
-                        slice.fileId(),
-                        slice.instant(),
-                        slice.base(),
-                        slice.logs().stream()
-                                .filter(log -> !InstantTimes.isBefore(version, table.writerOf(log)))
-                                .toList()))
+                .map(slice -> slice.withLogs(
+                        slice.logs().stream().filter(log -> !InstantTimes.isBefore(version, table.writerOf(log)))))
                 .toList();
     }
 
@@ -130,11 +124,8 @@ public final class ReadableVersions {
     }
 
     private Set<String> filesOf(HoodieInstant savepoint) {
-        return HudiExceptionTranslator.get(
-                        table.location(), () -> table.timeline().readSavepointMetadata(savepoint))
-                .getPartitionMetadata()
-                .values()
-                .stream()
+        HoodieSavepointMetadata saved = table.call(() -> table.timeline().readSavepointMetadata(savepoint));
+        return saved.getPartitionMetadata().values().stream()
                 .flatMap(partition -> partition.getSavepointDataFile().stream())
                 .collect(Collectors.toSet());
     }

@@ -3,12 +3,13 @@ package io.dredge.hudi.state;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.hudi.client.HudiExceptionTranslator;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
@@ -42,7 +43,7 @@ public record TimelinePlans(
         String earliestRetained) {
 
     static TimelinePlans read(HudiTableState table) {
-        return HudiExceptionTranslator.get(table.location(), () -> {
+        return table.call(() -> {
             TimelinePlans plans = new TimelinePlans(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), "");
             for (HoodieInstant pending : table.pending()) {
                 plans.add(table, pending);
@@ -110,10 +111,33 @@ public record TimelinePlans(
     /** The names of the files that pending cleans have given up. */
     Set<String> givenUp() {
         return cleans.values().stream()
-                .flatMap(plan -> plan.getFilePathsToBeDeletedPerPartition().values().stream())
+                .flatMap(plan -> filesOf(plan).values().stream())
                 .flatMap(List::stream)
-                .map(file -> Locations.name(file.getFilePath()))
                 .collect(Collectors.toSet());
+    }
+
+    /** The names of the files that a clean deletes, by partition. */
+    public static Map<String, List<String>> filesOf(HoodieCleanerPlan clean) {
+        Map<String, List<String>> names = new HashMap<>();
+        clean.getFilePathsToBeDeletedPerPartition()
+                .forEach((partition, files) -> names.put(
+                        partition,
+                        files.stream()
+                                .map(file -> Locations.name(file.getFilePath()))
+                                .toList()));
+        return names;
+    }
+
+    /** The slices that a compaction's files will take the place of. None if it is not pending. */
+    public List<HudiFileSlice> compactedBy(String instant, HudiTableState table) {
+        return Stream.ofNullable(compactions.get(instant))
+                .flatMap(plan -> plan.getOperations().stream())
+                .map(operation -> HudiFileSlice.idOf(operation.getPartitionPath(), operation.getFileId()))
+                .flatMap(id -> Stream.ofNullable(table.groups().get(id)))
+                .flatMap(group -> group.slices().stream()
+                        .filter(slice -> InstantTimes.isBefore(slice.instant(), instant))
+                        .limit(1))
+                .toList();
     }
 
     /** The file groups that a pending plan has claimed. */

@@ -129,8 +129,7 @@ public final class WriteSafetyCheck {
             return Optional.empty();
         }
         Instant named = InstantTimes.time(last.getKey());
-        HoodieInstant requested = table.meta()
-                .createNewInstant(HoodieInstant.State.REQUESTED, last.getValue().getAction(), last.getKey());
+        HoodieInstant requested = table.requested(last.getValue().getAction(), last.getKey());
         Duration gap = table.storage()
                 .stat(table.instantFile(requested))
                 .map(file -> Duration.between(named, file.modified()).abs())
@@ -153,15 +152,12 @@ public final class WriteSafetyCheck {
         if (table.storage().listChildren(table.metadataLocation() + "/.hoodie").isEmpty()) {
             return Optional.of("its metadata table is missing");
         }
-        HoodieTimeline indexed = HudiExceptionTranslator.get(
-                        table.metadataLocation(),
-                        () -> table.host()
-                                .client()
-                                .open(table.metadataLocation())
-                                .getActiveTimeline())
-                .getDeltaCommitTimeline()
-                .filterCompletedInstants();
-        NavigableSet<String> known = indexed.getInstantsAsStream()
+        String folder = table.metadataLocation();
+        HoodieTimeline indexed =
+                HudiExceptionTranslator.get(folder, table.host().client().open(folder)::getActiveTimeline);
+        NavigableSet<String> known = indexed.getDeltaCommitTimeline()
+                .filterCompletedInstants()
+                .getInstantsAsStream()
                 .map(HoodieInstant::requestedTime)
                 .collect(Collectors.toCollection(TreeSet::new));
         if (known.isEmpty()) {
