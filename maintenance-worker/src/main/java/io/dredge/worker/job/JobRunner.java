@@ -7,6 +7,7 @@ import io.dredge.store.job.JobLeases;
 import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.JobStatus;
 import io.dredge.store.job.JobStore;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -64,7 +65,9 @@ class JobRunner {
         if (code == ErrorCode.INTERNAL) {
             LOG.error("Job {} failed", job.id(), FailureClassifier.forLog(failure));
         }
-        boolean mayRepeat = !attempts.types(JobDefinition::isAwaited).contains(job.type());
+        // What PostgreSQL failed to store may be the end of a job that has committed. The next attempt finds that out.
+        boolean mayRepeat = failure.getCause() instanceof SQLException
+                || !attempts.types(JobDefinition::isAwaited).contains(job.type());
         if (jobs.isCancelled(job.id())) {
             windUp(job, next -> jobs.end(next.fence(), JobStatus.CANCELLED, partialResult(next), null));
         } else if (mayRepeat && code == ErrorCode.COMMIT_REFUSED && job.replans() < MOST_REPLANS) {

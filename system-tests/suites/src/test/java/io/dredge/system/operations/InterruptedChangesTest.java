@@ -68,6 +68,29 @@ class InterruptedChangesTest {
     }
 
     @Test
+    void aChangeWhoseEndWasNotStoredIsNotReportedAsUndone() {
+        String key = Shared.database()
+                .sql("select key from managed_table where id = ?")
+                .param(orders.id)
+                .query(String.class)
+                .single();
+        Shared.database().sql("""
+                create function lose_end() returns trigger language plpgsql as $$ begin
+                    raise connection_failure;
+                end $$;
+                create trigger lose_end before update of status on job for each row
+                when (new.table_key = '%s' and new.status = 'SUCCEEDED' and new.attempt = 1)
+                execute function lose_end()""".formatted(key)).update();
+
+        rollBack().ok();
+        assertThat(orders.ids()).containsExactly(1);
+
+        orders.send("PUT", "/refs/q1", Map.of("type", "tag"));
+        assertThat(orders.api.get("/jobs?table=" + orders.id).findValuesAsString("code"))
+                .containsExactly("commit_unknown");
+    }
+
+    @Test
     void anAlterationIsNeverRepeated() {
         orders.send("PUT", "/refs/q1", Map.of("type", "tag")).ok();
         orders.table.refresh();
