@@ -76,18 +76,13 @@ public class RemoteSigning implements CatalogRoutes {
             return Map.of();
         }
         String route = ResourcePaths.forCatalogProperties(Map.of()).remoteSign(name);
-        Map<String, String> config = new TreeMap<>(Map.of(
-                "s3.remote-signing-enabled",
-                "true",
-                "client.region",
-                s3.region(),
-                // Clients of different versions and languages each look for the route under one of these.
-                "signer.endpoint",
-                route,
-                "s3.signer.endpoint",
-                route,
-                "s3.signer",
-                "S3V4RestSigner"));
+        Map<String, String> config = new TreeMap<>();
+        config.put("s3.remote-signing-enabled", "true");
+        config.put("client.region", s3.region());
+        // Clients of different versions and languages each look for the route under one of these.
+        config.put("signer.endpoint", route);
+        config.put("s3.signer.endpoint", route);
+        config.put("s3.signer", "S3V4RestSigner");
         if (endpoint != null) {
             config.put("s3.endpoint", endpoint.toString());
             config.put("s3.path-style-access", "true");

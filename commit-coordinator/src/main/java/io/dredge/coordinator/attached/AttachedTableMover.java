@@ -18,7 +18,7 @@ import io.dredge.storage.Storage;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
 import io.dredge.store.attached.AttachedTableStore;
-import io.dredge.store.attached.KnownTable;
+import io.dredge.store.attached.AttachedTableStore.KnownTable;
 import io.dredge.store.catalog.CatalogNames;
 import io.dredge.store.catalog.NamespaceStore;
 import io.dredge.store.table.ManagedTableStore;

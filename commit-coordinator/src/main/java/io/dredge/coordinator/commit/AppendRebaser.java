@@ -1,6 +1,10 @@
 package io.dredge.coordinator.commit;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.storage.Storage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +23,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.core.task.support.ExecutorServiceAdapter;
+import org.springframework.stereotype.Component;
 
 /** Puts appends that lost a race on their branch's new head, one after another, within one step. */
 final class AppendRebaser {
@@ -56,7 +61,7 @@ final class AppendRebaser {
                 .writeManifestsWith(SAME_THREAD, 1);
         Set<String> paths = new HashSet<>();
         for (DataFile file : append.files()) {
-            String path = RecentlyAddedFiles.pathOf(file);
+            String path = Locations.canonical(file.location());
             if (addedSince.stream().noneMatch(added -> added.contains(path)) && paths.add(path)) {
                 again.appendFile(file);
             }
@@ -100,5 +105,32 @@ final class AppendRebaser {
                 .setBranchSnapshot(snapshot, branch)
                 .discardChanges()
                 .build();
+    }
+
+    /** The data files that recent snapshots added, which every append that is put on top of them is checked against. */
+    @Component
+    static class RecentlyAddedFiles {
+        private static final int MOST_PATHS = 200_000;
+
+        private final Cache<String, Set<String>> byManifestList = Caffeine.newBuilder()
+                .maximumWeight(MOST_PATHS)
+                .weigher((String list, Set<String> paths) -> 1 + paths.size())
+                .expireAfterAccess(Duration.ofMinutes(2))
+                .executor(Runnable::run)
+                .build();
+
+        Set<String> of(Table table, Snapshot snapshot) {
+            return byManifestList.get(snapshot.manifestListLocation(), list -> {
+                Set<String> paths = new HashSet<>();
+                AppendCommit.changesOf(table, snapshot)
+                        .addedDataFiles()
+                        .forEach(file -> paths.add(Locations.canonical(file.location())));
+                return paths;
+            });
+        }
+
+        void put(Snapshot snapshot, Set<String> paths) {
+            byManifestList.put(snapshot.manifestListLocation(), paths);
+        }
     }
 }

@@ -42,7 +42,7 @@ record MetadataPublisher(
         CatalogNames names,
         LocationAllocator folders,
         Storage storage,
-        RecentlyAddedFiles addedFiles,
+        AppendRebaser.RecentlyAddedFiles addedFiles,
         TransactionTemplate transactions) {
     /** How long a snapshot's id is remembered, so that a replay adds nothing even after the snapshot has expired. */
     private static final Duration SNAPSHOTS_KEPT = Duration.ofDays(7);

@@ -71,12 +71,8 @@ public final class RestErrors {
     }
 
     private static CatalogResponse error(int status, String type, String message) {
-        return CatalogResponse.of(
-                status,
-                ErrorResponse.builder()
-                        .responseCode(status)
-                        .withType(type)
-                        .withMessage(message)
-                        .build());
+        ErrorResponse.Builder error =
+                ErrorResponse.builder().responseCode(status).withType(type).withMessage(message);
+        return CatalogResponse.of(status, error.build());
     }
 }

@@ -69,23 +69,17 @@ public final class MetadataFile {
                 .anyMatch(snapshot -> next.metadata.snapshot(snapshot.snapshotId()) == null);
     }
 
-    public CatalogResponse reply() {
-        return reply(false, Map.of());
-    }
-
     /** Differs for each form in which the metadata can be sent. */
     static String etag(@Nullable String location, boolean refsOnly, Map<String, String> config) {
         return "\"" + UUID.nameUUIDFromBytes((location + refsOnly + new TreeMap<>(config)).getBytes(UTF_8)) + "\"";
     }
 
     public CatalogResponse reply(boolean refsOnly, Map<String, String> config) {
-        byte[] sent = refsOnly
-                ? of(TableMetadata.buildFrom(metadata)
-                                .withMetadataLocation(location())
-                                .suppressHistoricalSnapshots()
-                                .build())
-                        .json
-                : json;
+        byte[] sent = json;
+        if (refsOnly) {
+            TableMetadata.Builder refs = TableMetadata.buildFrom(metadata).withMetadataLocation(location());
+            sent = of(refs.suppressHistoricalSnapshots().build()).json;
+        }
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("metadata-location", location());
         fields.put("config", config);

@@ -108,11 +108,8 @@ public class MetadataFiles {
 
     /** The file that follows {@code previous}, which is not {@linkplain #store stored} yet. */
     public MetadataFile next(TableMetadata metadata, @Nullable String previous) {
-        String location = nextLocation(
-                metadata.location(),
-                metadata.properties(),
-                previous,
-                TableMetadataParser.getFileExtension(codecOf(metadata)));
+        String extension = TableMetadataParser.getFileExtension(codecOf(metadata));
+        String location = nextLocation(metadata.location(), metadata.properties(), previous, extension);
         // The builder would otherwise log the metadata's own location, if it has one, as a previous file.
         return MetadataFile.of(TableMetadata.buildFrom(metadata)
                 .discardChanges()
@@ -149,13 +146,8 @@ public class MetadataFiles {
             String location, Map<String, String> properties, @Nullable String previous, String extension) {
         Matcher number = NUMBERED.matcher(previous == null ? "" : previous);
         int next = number.find() ? Integer.parseInt(number.group(1)) + 1 : 0;
-        return String.format(
-                Locale.ROOT,
-                "%s%05d-%s%s",
-                TableBackend.metadataFolder(location, properties),
-                next,
-                UUID.randomUUID(),
-                extension);
+        String folder = TableBackend.metadataFolder(location, properties);
+        return String.format(Locale.ROOT, "%s%05d-%s%s", folder, next, UUID.randomUUID(), extension);
     }
 
     /** Iceberg's builders report some incomplete or misplaced updates as faults of their own; they are the client's. */

@@ -104,9 +104,7 @@ record TableRoutes(
             return load(call, now, config);
         }
         String etag = MetadataFile.etag(file.location(), refsOnly, config);
-        return call.header(HttpHeaders.IF_NONE_MATCH)
-                        .filter(known -> known.contains(etag))
-                        .isPresent()
+        return call.header(HttpHeaders.IF_NONE_MATCH).orElse("").contains(etag)
                 ? new CatalogResponse(304, Map.of(HttpHeaders.ETAG, etag), List.of())
                 : file.reply(refsOnly, config);
     }

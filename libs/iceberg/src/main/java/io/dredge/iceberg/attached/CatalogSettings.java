@@ -65,11 +65,8 @@ public record CatalogSettings(
             return Writers.COORDINATED;
         }
         boolean local = Locations.isLocal(Locations.canonical(address()));
-        return properties
-                        .getOrDefault("writers", local ? "coordinated" : "unknown")
-                        .equals("coordinated")
-                ? Writers.COORDINATED
-                : Writers.UNKNOWN;
+        String declared = properties.getOrDefault("writers", local ? "coordinated" : "unknown");
+        return declared.equals("coordinated") ? Writers.COORDINATED : Writers.UNKNOWN;
     }
 
     public CatalogSettings withoutSecrets() {

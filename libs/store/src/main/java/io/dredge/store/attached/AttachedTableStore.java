@@ -34,6 +34,26 @@ import org.springframework.stereotype.Component;
 @Component
 public record AttachedTableStore(JdbcClient jdbc, ManagedTableStore rows, Secrets secrets) {
 
+    /**
+     * An attached table as it was last seen.
+     *
+     * @param updatedMillis the time in its metadata file
+     * @param movingTo its name in Dredge's catalog, while a move is under way
+     * @param parked the move has put it out of its writers' reach
+     * @param stalled the move began so long ago that whoever made it is gone
+     */
+    public record KnownTable(
+            UUID key,
+            UUID catalogKey,
+            String id,
+            TableIdentifier name,
+            String identity,
+            ObservedMetadata seen,
+            long updatedMillis,
+            @Nullable String movingTo,
+            boolean parked,
+            boolean stalled) {}
+
     /** What is kept of a metadata file, so that thousands of tables need not be in memory at once. */
     public record Reading(
             String identity,
