@@ -10,6 +10,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.util.JsonUtil;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -24,7 +25,7 @@ public record NamespaceStore(JdbcClient jdbc, CatalogNames names) {
                 .param(CatalogNames.levels(namespace))
                 .query(String.class)
                 .optional()
-                .map(json -> Json.map(json, String.class, String.class))
+                .map(json -> JsonUtil.parse("{\"all\":" + json + "}", node -> JsonUtil.getStringMap("all", node)))
                 .orElseThrow(() -> new NoSuchNamespaceException("Namespace does not exist: %s", namespace));
     }
 
