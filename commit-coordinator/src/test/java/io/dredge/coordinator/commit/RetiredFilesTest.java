@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.coordinator.CommitRequests;
 import io.dredge.coordinator.TestCoordinator.Answer;
 import io.dredge.iceberg.catalog.TableBackend;
+import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.storage.Storage;
 import io.dredge.store.table.ManagedTableStore;
@@ -72,7 +73,11 @@ class RetiredFilesTest {
     @ValueSource(booleans = {false, true})
     void deletesThatPointIntoARetiredFileAreRefused(boolean namedInTheManifest) {
         DeleteFile written = new PositionDeletes(table.operations().current(), first().bean(Storage.class))
-                .write(table.location() + "/data/deletes.parquet", file, RoaringBitmap.bitmapOf(3));
+                .write(
+                        table.location() + "/data/deletes.parquet",
+                        file.location(),
+                        PartitionId.of(table.spec(), file.partition()),
+                        RoaringBitmap.bitmapOf(3));
         DeleteFile deletes = namedInTheManifest
                 ? written
                 : FileMetadata.deleteFileBuilder(table.spec())

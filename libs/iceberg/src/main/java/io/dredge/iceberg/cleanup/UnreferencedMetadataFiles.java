@@ -188,9 +188,8 @@ final class UnreferencedMetadataFiles implements UnreferencedMetadata {
                 return;
             }
             boolean inLine = filesByNumber.getOrDefault(number, 0L) == 1 && filesByNumber.containsKey(number + 1);
-            if (number != UNNUMBERED && number < oldestLogged && inLine) {
-                superseded.add(file);
-            } else if (examine(file, current == UNNUMBERED ? 0 : number - current) && number < oldestLogged) {
+            boolean ancestor = number != UNNUMBERED && number < oldestLogged && inLine;
+            if (ancestor || (examine(file, current == UNNUMBERED ? 0 : number - current) && number < oldestLogged)) {
                 superseded.add(file);
             }
         }

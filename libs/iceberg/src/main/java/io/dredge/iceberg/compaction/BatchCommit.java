@@ -8,7 +8,6 @@ import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.catalog.TableBackend;
 import io.dredge.iceberg.compaction.CommitBatch.Group;
 import io.dredge.iceberg.files.DataEntry;
-import io.dredge.iceberg.files.DataLocations;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
@@ -95,11 +94,7 @@ final class BatchCommit {
                 backend.inNextTurn(commit);
             }
         }));
-        return counts();
-    }
-
-    private Committed counts() {
-        return new Committed(carriedRows, droppedDeletes, refused, batch.leftovers(), batch.redone());
+        return batch.counts(carriedRows, droppedDeletes, refused);
     }
 
     private void draft(TableMetadata table) {
@@ -122,7 +117,7 @@ final class BatchCommit {
         manifests.addAll(edit.addingDeletes(carried));
         summary.set("dredge.job", "compact");
         summary.set(IcebergCommits.ID, commitId);
-        journal.committing(commitId, counts());
+        journal.committing(commitId, batch.counts(carriedRows, droppedDeletes, refused));
         return manifests;
     }
 
@@ -224,10 +219,11 @@ final class BatchCommit {
                         targets.add(Map.entry(group.files().outputs().files().get(index), positions))));
         List<DeleteFile> written = Collections.synchronizedList(new ArrayList<>());
         ParallelCalls.forEach(targets, target -> {
-            String location = DataLocations.of(
-                    backend, table, target.getKey().partition(), format.addExtension(UUID.randomUUID() + "-deletes"));
+            PartitionId partition = target.getKey().partition();
+            String name = format.addExtension(UUID.randomUUID() + "-deletes");
+            String location = partition.newLocation(backend.locationProvider(), table, name);
             snapshot.writing(location);
-            written.add(writer.write(location, target.getKey().toDataFile(table), target.getValue()));
+            written.add(writer.write(location, target.getKey().location(), partition, target.getValue()));
         });
         return written;
     }

@@ -1,5 +1,6 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.core.compaction.Compactable.Committed;
 import io.dredge.core.compaction.Compactable.Redone;
 import io.dredge.core.compaction.RewriteContext;
 import io.dredge.core.compaction.RewrittenGroup;
@@ -25,6 +26,7 @@ final class CommitBatch {
     private final List<Group> groups;
     private final RewriteContext workspace;
     private final Map<Integer, Redone> redone = new HashMap<>();
+    /** The files that the commit needed, or that were written in vain. */
     private final List<String> leftovers = new ArrayList<>();
 
     /** A group's files, and those that are to replace them. */
@@ -42,13 +44,8 @@ final class CommitBatch {
         return groups;
     }
 
-    Map<Integer, Redone> redone() {
-        return redone;
-    }
-
-    /** The files that the commit needed, or that were written in vain. */
-    List<String> leftovers() {
-        return leftovers;
+    Committed counts(long carriedRows, long droppedDeletes, List<Integer> refused) {
+        return new Committed(carriedRows, droppedDeletes, refused, leftovers, redone);
     }
 
     /** @param live the batch's files that the table still has */

@@ -1,6 +1,7 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
@@ -34,7 +35,7 @@ record CompactionManifestWriter(
         ManifestListings listings,
         SnapshotSummary.Builder summary) {
 
-    /** @param ids as {@link ManifestListings#id} gives them */
+    /** @param ids as {@link DeleteEntry#id(ContentFile)} gives them */
     List<ManifestFile> without(ManifestContent content, List<ManifestFile> manifests, Set<String> ids) {
         List<ContentFile<?>> removed = new ArrayList<>();
         Map<String, Set<String>> goneByManifest = new HashMap<>();
@@ -42,7 +43,7 @@ record CompactionManifestWriter(
         for (ManifestFile manifest : manifests) {
             ManifestListings.Listing listing = listings.of(manifest);
             List<ContentFile<?>> gone = listing.files().stream()
-                    .filter(file -> ids.contains(ManifestListings.id(file)))
+                    .filter(file -> ids.contains(DeleteEntry.id(file)))
                     .toList();
             if (!gone.isEmpty()) {
                 removed.addAll(gone);
@@ -87,7 +88,7 @@ record CompactionManifestWriter(
                         manifest.partitionSpecId(),
                         entries -> ManifestReader.open(io, manifest, table.specsById(), Fields.ALL)
                                 .forEachLive(entry -> {
-                                    if (!gone.contains(ManifestListings.id(entry.file()))) {
+                                    if (!gone.contains(DeleteEntry.id(entry.file()))) {
                                         entries.keep(entry);
                                     }
                                 })));
@@ -109,6 +110,6 @@ record CompactionManifestWriter(
     }
 
     private static Set<String> idsOf(List<ContentFile<?>> files) {
-        return files.stream().map(ManifestListings::id).collect(Collectors.toSet());
+        return files.stream().map(DeleteEntry::id).collect(Collectors.toSet());
     }
 }

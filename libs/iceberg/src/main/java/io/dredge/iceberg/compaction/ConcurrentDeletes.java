@@ -1,10 +1,10 @@
 package io.dredge.iceberg.compaction;
 
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.iceberg.storage.Memoization;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,11 +61,7 @@ final class ConcurrentDeletes {
             }
         }
         PositionDeletes reader = new PositionDeletes(table, storage);
-        ParallelCalls.forEach(
-                byPosition.stream()
-                        .filter(entry -> !known.containsKey(entry.id()))
-                        .toList(),
-                entry -> known.put(entry.id(), reader.read(entry, dataFile -> true)));
+        Memoization.addAll(known, byPosition, DeleteEntry::id, entry -> reader.read(entry, dataFile -> true));
         for (DeleteEntry entry : byPosition) {
             known.getOrDefault(entry.id(), Map.of())
                     .forEach((dataFile, positions) -> positionsByDataFile

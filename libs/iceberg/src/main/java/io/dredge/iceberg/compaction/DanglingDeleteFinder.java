@@ -28,7 +28,7 @@ record DanglingDeleteFinder(IcebergContext context, TableMetadata table, Rewrite
         Snapshot head = table.snapshot(table.ref(plan.branch()).snapshotId());
         Set<String> dead = ConcurrentHashMap.newKeySet();
         listings.files(table, head.deleteManifests(context.backend().io()))
-                .forEach(file -> dead.add(ManifestListings.id(file)));
+                .forEach(file -> dead.add(DeleteEntry.id(file)));
         if (dead.isEmpty()) {
             return dead;
         }

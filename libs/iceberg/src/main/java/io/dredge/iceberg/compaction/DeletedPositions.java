@@ -6,9 +6,6 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PositionDeletes;
-import io.dredge.iceberg.files.RowFiles;
-import io.dredge.iceberg.storage.StorageFileIO;
-import io.dredge.rewrite.RewriteEngine;
 import io.dredge.storage.Storage;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,22 +21,8 @@ import org.roaringbitmap.RoaringBitmap;
  * Turns a group's deletes of every kind into positions. Equality deletes are matched in bounded memory: each time the
  * table of keys is full, the data files' key columns are read against it, and it starts again.
  */
-final class DeletedPositions {
+record DeletedPositions(TableMetadata table, Storage storage, GroupInputs group, long keyBytes) {
     private static final int MANY_KEYS = 100_000;
-
-    private final TableMetadata table;
-    private final Storage storage;
-    private final GroupInputs group;
-    private final long keyBytes;
-    private final List<RoaringBitmap> removed;
-
-    DeletedPositions(TableMetadata table, Storage storage, GroupInputs group, long keyBytes) {
-        this.table = table;
-        this.storage = storage;
-        this.group = group;
-        this.keyBytes = keyBytes;
-        removed = group.files().stream().map(file -> new RoaringBitmap()).toList();
-    }
 
     /** A quarter of the heap, shared by the groups that a worker runs at once: one for each core. */
     static long defaultKeyBytes() {
@@ -49,19 +32,21 @@ final class DeletedPositions {
 
     /** One bitmap for each of the group's files. */
     List<RoaringBitmap> find() {
+        List<RoaringBitmap> removed =
+                group.files().stream().map(file -> new RoaringBitmap()).toList();
         applyPositions(
-                group.deletes().stream().filter(file -> !file.byEquality()).toList());
+                group.deletes().stream().filter(file -> !file.byEquality()).toList(), removed);
         group.deletes().stream()
                 .filter(DeleteEntry::byEquality)
                 .collect(groupingBy(file -> file.equalityIds().stream().sorted().toList()))
-                .forEach(this::applyEqualities);
+                .forEach((ids, deletes) -> applyEqualities(ids, deletes, removed));
         for (int input = 0; input < removed.size(); input++) {
             removed.get(input).remove(group.files().get(input).rows(), 1L << 32);
         }
         return removed;
     }
 
-    private void applyPositions(List<DeleteEntry> deletes) {
+    private void applyPositions(List<DeleteEntry> deletes, List<RoaringBitmap> removed) {
         Map<String, Integer> inputs = new HashMap<>();
         group.files().forEach(file -> inputs.put(file.location(), inputs.size()));
         // Where a file has a vector, readers apply no other position deletes to it.
@@ -83,9 +68,8 @@ final class DeletedPositions {
                 }));
     }
 
-    private void applyEqualities(List<Integer> ids, List<DeleteEntry> deletes) {
-        EqualityKeyReader columns = new EqualityKeyReader(
-                table, ids, new RewriteEngine(storage), new RowFiles(table, new StorageFileIO(storage)));
+    private void applyEqualities(List<Integer> ids, List<DeleteEntry> deletes, List<RoaringBitmap> removed) {
+        EqualityKeyReader columns = new EqualityKeyReader(table, ids, storage);
         long[] sequences = deletes.stream()
                 .mapToLong(DeleteEntry::sequence)
                 .distinct()
@@ -98,7 +82,7 @@ final class DeletedPositions {
             columns.read(file, (key, row) -> {
                 synchronized (keys) {
                     while (!keys.add(key, age)) {
-                        match(columns, keys, sequences);
+                        match(columns, keys, sequences, removed);
                         keys.clear();
                     }
                 }
@@ -108,10 +92,11 @@ final class DeletedPositions {
         ParallelCalls.forEach(
                 deletes.stream().filter(file -> file.rows() < MANY_KEYS).toList(), load);
         deletes.stream().filter(file -> file.rows() >= MANY_KEYS).forEach(load);
-        match(columns, keys, sequences);
+        match(columns, keys, sequences, removed);
     }
 
-    private void match(EqualityKeyReader columns, EqualityDeleteTable keys, long[] sequences) {
+    private void match(
+            EqualityKeyReader columns, EqualityDeleteTable keys, long[] sequences, List<RoaringBitmap> removed) {
         ParallelCalls.forEach(group.equalityTargets(), input -> {
             DataEntry file = group.files().get(input);
             // An equality delete hits only files that are strictly older than it.

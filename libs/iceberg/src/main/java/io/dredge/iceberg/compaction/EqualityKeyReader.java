@@ -7,9 +7,11 @@ import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.RowFiles;
 import io.dredge.iceberg.files.StoredValues;
+import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.scan.ColumnCursor;
 import io.dredge.rewrite.scan.ParquetFile;
+import io.dredge.storage.Storage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -39,10 +41,10 @@ final class EqualityKeyReader {
     private final RewriteEngine engine;
     private final RowFiles rowFiles;
 
-    EqualityKeyReader(TableMetadata table, List<Integer> ids, RewriteEngine engine, RowFiles rowFiles) {
+    EqualityKeyReader(TableMetadata table, List<Integer> ids, Storage storage) {
         this.ids = ids;
-        this.engine = engine;
-        this.rowFiles = rowFiles;
+        engine = new RewriteEngine(storage);
+        rowFiles = new RowFiles(table, new StorageFileIO(storage));
         // A column that was dropped since still decides what the delete hits.
         Schema whole = Stream.concat(
                         Stream.of(table.schema()),

@@ -1,5 +1,7 @@
 package io.dredge.iceberg.compaction;
 
+import static org.apache.iceberg.SnapshotSummary.TOTAL_DELETE_FILES_PROP;
+
 import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionOptions;
@@ -20,7 +22,6 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.RowLevelOperationMode;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
@@ -116,9 +117,8 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
                                 .modeName()
                                 .equalsIgnoreCase(table.property(mode, "")))
                 || table.snapshots().stream()
-                        .anyMatch(snapshot -> snapshot.summary() != null
-                                && !"0"
-                                        .equals(snapshot.summary()
-                                                .getOrDefault(SnapshotSummary.TOTAL_DELETE_FILES_PROP, "0")));
+                        .map(Snapshot::summary)
+                        .filter(Objects::nonNull)
+                        .anyMatch(summary -> !"0".equals(summary.getOrDefault(TOTAL_DELETE_FILES_PROP, "0")));
     }
 }

@@ -5,17 +5,14 @@ import io.dredge.core.compaction.RewrittenGroup;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergContext;
-import io.dredge.iceberg.files.DataLocations;
 import io.dredge.iceberg.files.FileMetrics;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.RowCopy;
 import io.dredge.iceberg.files.RowFiles;
 import io.dredge.iceberg.files.WrittenFile;
-import io.dredge.iceberg.storage.StorageFileIO;
 import io.dredge.iceberg.text.StoredText;
 import io.dredge.iceberg.text.TextRestorer;
-import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.RewriteResult;
 import io.dredge.rewrite.model.RowOrder;
 import io.dredge.rewrite.model.WriteOptions;
@@ -71,13 +68,13 @@ final class IcebergGroupRewriter {
         }
         layout = new ParquetLayout(table, ParquetLayout.storedSchema(table, schema));
         storage = context.storageLike(group.files().get(0).location());
-        rowFiles = new RowFiles(table, new StorageFileIO(storage));
         rowCopy = new RowCopy(storage, table, layout);
+        rowFiles = rowCopy.files();
         spec = table.spec(plan.moveToSpec() == null ? group.partition().spec() : plan.moveToSpec());
         moves = spec.specId() != group.partition().spec();
         arrangement = splits() && plan.ordering().interleaved() ? IcebergRowOrdering.NONE : plan.ordering();
         removed = new DeletedPositions(table, context.storage(), group, DeletedPositions.defaultKeyBytes()).find();
-        pages = new PageMerge(new RewriteEngine(storage), rowFiles, rowCopy, group.files(), removed, workspace.spill());
+        pages = new PageMerge(rowCopy, group.files(), removed, workspace.spill());
     }
 
     RewrittenGroup run() {
@@ -156,19 +153,26 @@ final class IcebergGroupRewriter {
                     file.size(),
                     layout.schema(),
                     // Without these the reader takes the file to have no lineage. A stored value wins over them.
-                    hasLineage() ? RowFiles.lineage(0, 0) : Map.of(),
+                    group.files().get(0).firstRowId() != null ? RowFiles.lineage(0, 0) : Map.of(),
                     row -> sink.write(text.restore(row, position[0]++), partitions.apply(row)));
         }
     }
 
     private RollingRowWriter sink(List<StoredText> sources) {
+        Set<Integer> unbounded = RowFiles.unbounded(plan.format(), layout.schema(), sources);
+        // A file's bounds move with its times, so a filter would begin to skip rows that came from another format.
         boolean fromOrc = group.files().stream().allMatch(file -> file.format() == FileFormat.ORC);
         return new RollingRowWriter(
-                rowFiles, plan, layout.schema(), spec, arrangement.sortOrderId(), sources, fromOrc, this::newLocation);
-    }
-
-    private boolean hasLineage() {
-        return group.files().get(0).firstRowId() != null;
+                plan,
+                arrangement.sortOrderId(),
+                fromOrc ? spec.identitySourceIds() : Set.of(),
+                partition -> rowFiles.writer(
+                        newLocation(partition),
+                        plan.format(),
+                        layout.schema(),
+                        spec,
+                        partition.tuple(spec),
+                        unbounded));
     }
 
     private Function<Record, PartitionId> partitioner() {
@@ -194,8 +198,7 @@ final class IcebergGroupRewriter {
     }
 
     private String newLocation(PartitionId partition) {
-        return announced(
-                DataLocations.of(context.backend(), table, partition, plan.newName(arrangement, plan.format())));
+        return announced(partition.newLocation(context.backend().locationProvider(), table, plan.newName(arrangement)));
     }
 
     private String announced(String location) {

@@ -94,17 +94,13 @@ record IcebergRowOrdering(List<Key> keys, boolean interleaved, int sortOrderId) 
     }
 
     @SuppressWarnings("unchecked")
-    static Function<Object, Object> bind(Transform<?, ?> transform, Type source) {
-        return ((Transform<Object, Object>) transform).bind(source);
-    }
-
     private static Function<StoredValue, Object> transformed(Schema schema, Key key) {
         Type source = schema.findType(key.field());
         Transform<?, ?> transform = Transforms.fromString(key.transform());
-        Function<Object, Object> function = bind(transform, source);
+        Function<Object, Object> function = ((Transform<Object, Object>) transform).bind(source);
         Type result = transform.getResultType(source);
         return value -> {
-            Object transformed = function.apply(StoredValues.fromStored(source, value));
+            Object transformed = function.apply(StoredValues.fromPlain(source, value.toBytes()));
             return transformed instanceof BigDecimal decimal
                     ? decimal.unscaledValue()
                     : StoredValues.toStored(result, transformed);

@@ -1,18 +1,16 @@
 package io.dredge.iceberg.compaction;
 
-import io.dredge.core.cleanup.ParallelCalls;
-import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.iceberg.storage.Memoization;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
@@ -45,17 +43,8 @@ final class ManifestListings {
         this.partitions = partitions;
     }
 
-    /** The location of a data file, or a {@link DeleteEntry#id}. */
-    static String id(ContentFile<?> file) {
-        return file instanceof DeleteFile deletes ? DeleteEntry.id(deletes) : file.location();
-    }
-
     List<ContentFile<?>> files(TableMetadata table, List<ManifestFile> manifests) {
-        ParallelCalls.forEach(
-                manifests.stream()
-                        .filter(manifest -> !byManifest.containsKey(ListedManifest.of(manifest)))
-                        .toList(),
-                manifest -> byManifest.put(ListedManifest.of(manifest), read(table, manifest)));
+        Memoization.addAll(byManifest, manifests, ListedManifest::of, manifest -> read(table, manifest));
         List<ContentFile<?>> files = new ArrayList<>();
         manifests.forEach(manifest -> files.addAll(of(manifest).files()));
         return files;

@@ -5,7 +5,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.RowCopy;
-import io.dredge.iceberg.files.RowFiles;
 import io.dredge.rewrite.RewriteEngine;
 import io.dredge.rewrite.model.MergeRequest;
 import io.dredge.rewrite.model.ReaderDialect;
@@ -36,7 +35,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class PageMerge {
     private final RewriteEngine engine;
-    private final RowFiles rowFiles;
+
     private final RowCopy rowCopy;
     private final ParquetLayout layout;
     private final List<DataEntry> files;
@@ -44,15 +43,8 @@ final class PageMerge {
     private final Path spill;
     private final Map<Integer, RewriteInput> copies = new HashMap<>();
 
-    PageMerge(
-            RewriteEngine engine,
-            RowFiles rowFiles,
-            RowCopy rowCopy,
-            List<DataEntry> files,
-            List<RoaringBitmap> removed,
-            Path spill) {
-        this.engine = engine;
-        this.rowFiles = rowFiles;
+    PageMerge(RowCopy rowCopy, List<DataEntry> files, List<RoaringBitmap> removed, Path spill) {
+        engine = new RewriteEngine(rowCopy.storage());
         this.rowCopy = rowCopy;
         layout = rowCopy.layout();
         this.files = files;
@@ -113,7 +105,7 @@ final class PageMerge {
             DataEntry file = files.get(input);
             if (!copies.containsKey(input) && chosen.test(file)) {
                 String location = spill.resolve("input-" + input + ".parquet").toString();
-                DataWriter<Record> writer = rowFiles.scratchWriter(location, layout.schema());
+                DataWriter<Record> writer = rowCopy.files().scratchWriter(location, layout.schema());
                 try (writer) {
                     rowCopy.read(
                             file,

@@ -32,7 +32,7 @@ record RewritePlan(
         return "compacted-%08x-".formatted(arrangement.hashCode());
     }
 
-    String newName(IcebergRowOrdering order, FileFormat fileFormat) {
-        return fileFormat.addExtension(namePrefix(order) + UUID.randomUUID());
+    String newName(IcebergRowOrdering order) {
+        return format.addExtension(namePrefix(order) + UUID.randomUUID());
     }
 }

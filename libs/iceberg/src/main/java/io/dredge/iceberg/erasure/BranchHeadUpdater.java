@@ -1,6 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.iceberg.catalog.DraftTableOperations;
+import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
@@ -159,7 +160,7 @@ record BranchHeadUpdater(
 
     private void listRemoval(
             ContentFile<?> file, ReplaceSnapshot snapshot, Entries entries, SnapshotSummary.Builder summary) {
-        String key = IcebergReferencedFile.key(file);
+        String key = DeleteEntry.id(file);
         if (replaced.contains(key)) {
             if (!unnameable.contains(key)) {
                 entries.remove((ContentFile<?>) file.copyWithoutStats());

@@ -5,11 +5,13 @@ import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
 import io.dredge.iceberg.erasure.ManifestInventory.Contents;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.EditedManifest;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.iceberg.storage.Memoization;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -96,7 +98,7 @@ final class ErasureManifestWriter {
         List<ManifestEntry> kept = new ArrayList<>();
         SnapshotSummaryChanges totals = new SnapshotSummaryChanges();
         source.forEach(entry -> {
-            Optional<ReplacementFileEntry> next = files.get(IcebergReferencedFile.key(entry.file()));
+            Optional<ReplacementFileEntry> next = files.get(DeleteEntry.id(entry.file()));
             if (next == null) {
                 if (removeIdentities(entry, view)) {
                     kept.add(entry);
@@ -125,7 +127,7 @@ final class ErasureManifestWriter {
 
     /** Takes someone out of an entry whose file stays or is long gone, and says whether the entry remains. */
     private boolean removeIdentities(ManifestEntry entry, View view) {
-        if (!entry.isLive() && view.has(IcebergReferencedFile.key(entry.file()))) {
+        if (!entry.isLive() && view.has(DeleteEntry.id(entry.file()))) {
             return true;
         }
         if (!entry.isLive() && erasure.inventory().isNamedForSomeone(entry)) {

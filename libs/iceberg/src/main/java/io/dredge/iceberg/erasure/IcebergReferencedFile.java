@@ -79,16 +79,9 @@ record IcebergReferencedFile(
                 Span.of(file));
     }
 
-    static String key(ContentFile<?> file) {
-        return key(file.location(), Span.of(file));
-    }
-
-    private static String key(String location, @Nullable Span vector) {
-        return vector == null ? location : location + "#" + vector.offset();
-    }
-
+    /** As {@link DeleteEntry#id(ContentFile)} gives it. */
     String key() {
-        return key(location, vector);
+        return vector == null ? location : asDeletes().id();
     }
 
     DeleteEntry asDeletes() {

@@ -1,15 +1,16 @@
 package io.dredge.iceberg.erasure;
 
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
+import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.AvroHeader;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
+import io.dredge.iceberg.storage.Memoization;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -72,16 +74,10 @@ final class ManifestInventory {
                 .map(ManifestInventory::listOf)
                 .distinct()
                 .toList();
-        ParallelCalls.forEach(
-                locations.stream().filter(list -> !lists.containsKey(list)).toList(),
-                list -> lists.put(list, readList(list)));
+        Memoization.addAll(lists, locations, Function.identity(), this::readList);
         Set<ListedManifest> listed = new LinkedHashSet<>();
         locations.forEach(list -> manifestsOf(list).stream().filter(chosen).forEach(listed::add));
-        ParallelCalls.forEach(
-                listed.stream()
-                        .filter(manifest -> !manifests.containsKey(manifest))
-                        .toList(),
-                manifest -> manifests.put(manifest, readManifest(manifest)));
+        Memoization.addAll(manifests, listed, Function.identity(), this::readManifest);
         return new View(metadata, listed);
     }
 
@@ -180,7 +176,7 @@ final class ManifestInventory {
                 live.add(share(IcebergReferencedFile.of(entry, subjectMatcher), IcebergReferencedFile.class));
                 traces.set(traces.get() || isInBounds(entry, Bounds.EXACT));
             } else {
-                String key = IcebergReferencedFile.key(entry.file());
+                String key = DeleteEntry.id(entry.file());
                 removed.add(key);
                 if (isNamedForSomeone(entry) || isInBounds(entry, Bounds.POSSIBLE)) {
                     doubtful.add(key);

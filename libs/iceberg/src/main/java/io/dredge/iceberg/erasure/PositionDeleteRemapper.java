@@ -4,6 +4,7 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.files.PositionDeletes;
+import io.dredge.iceberg.storage.Memoization;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

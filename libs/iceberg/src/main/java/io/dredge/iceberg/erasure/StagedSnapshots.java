@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -18,16 +19,14 @@ final class StagedSnapshots {
         this.metadata = metadata;
         Set<String> published = new HashSet<>();
         metadata.snapshotLog().forEach(entry -> published.add(Long.toString(entry.snapshotId())));
-        metadata.refs()
-                .values()
-                .forEach(ref -> SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot)
-                        .forEach(snapshot -> {
-                            published.add(Long.toString(snapshot.snapshotId()));
-                            if (snapshot.summary() != null) {
-                                published.add(
-                                        snapshot.summary().getOrDefault(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP, ""));
-                            }
-                        }));
+        for (SnapshotRef ref : metadata.refs().values()) {
+            for (Snapshot snapshot : SnapshotUtil.ancestorsOf(ref.snapshotId(), metadata::snapshot)) {
+                published.add(Long.toString(snapshot.snapshotId()));
+                if (snapshot.summary() != null) {
+                    published.add(snapshot.summary().getOrDefault(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP, ""));
+                }
+            }
+        }
         all = metadata.snapshots().stream()
                 .filter(snapshot ->
                         snapshot.summary() != null && !published.contains(Long.toString(snapshot.snapshotId())))

@@ -3,7 +3,6 @@ package io.dredge.iceberg.erasure;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifestList;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,12 +46,7 @@ record TableMetadataRewriter(ErasureContext erasure, TableMetadata base) {
     }
 
     private static void dropPartitionCounts(ObjectNode summary) {
-        List<String> names = new ArrayList<>(List.of(SnapshotSummary.PARTITION_SUMMARY_PROP));
-        summary.fieldNames().forEachRemaining(name -> {
-            if (name.startsWith(SnapshotSummary.CHANGED_PARTITION_PREFIX)) {
-                names.add(name);
-            }
-        });
-        summary.remove(names);
+        summary.remove(SnapshotSummary.PARTITION_SUMMARY_PROP);
+        summary.properties().removeIf(field -> field.getKey().startsWith(SnapshotSummary.CHANGED_PARTITION_PREFIX));
     }
 }

@@ -27,10 +27,6 @@ public record DataEntry(
         @Nullable Long firstRowId) {
 
     /** From a manifest's entry. */
-    public static DataEntry of(ContentFile<?> file, PartitionSpec spec) {
-        return of(file, PartitionId.of(spec, file.partition()));
-    }
-
     public static DataEntry of(ContentFile<?> file, PartitionId partition) {
         return new DataEntry(
                 file.location(),

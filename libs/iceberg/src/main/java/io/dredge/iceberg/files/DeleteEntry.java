@@ -1,6 +1,8 @@
 package io.dredge.iceberg.files;
 
 import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
@@ -43,18 +45,16 @@ public record DeleteEntry(
                 vector ? file.contentSizeInBytes() : file.fileSizeInBytes());
     }
 
-    /** Tells entries apart, also the vectors that share a file. */
+    /** Tells files apart, also the vectors that share one. Any other file's id is its location. */
     public String id() {
-        return id(location, offset);
+        return vector() ? location + "#" + offset : location;
     }
 
-    /** Also of a file that is not in a manifest yet. */
-    public static String id(DeleteFile file) {
-        return id(file.location(), ContentFileUtil.isDV(file) ? file.contentOffset() : 0);
-    }
-
-    private static String id(String location, long offset) {
-        return location + "#" + offset;
+    /** Also of a data file, and of a file that is not in a manifest yet. */
+    public static String id(ContentFile<?> file) {
+        return file instanceof DeleteFile deletes && ContentFileUtil.isDV(deletes)
+                ? file.location() + "#" + Objects.requireNonNullElse(deletes.contentOffset(), 0L)
+                : file.location();
     }
 
     public boolean byEquality() {

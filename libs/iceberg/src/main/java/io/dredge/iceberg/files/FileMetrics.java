@@ -17,7 +17,6 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
 import org.apache.parquet.io.api.Binary;
-import org.jspecify.annotations.Nullable;
 
 /** A manifest's statistics for a file that the engine wrote, under the table's metrics modes. */
 public final class FileMetrics {
@@ -65,35 +64,22 @@ public final class FileMetrics {
         Binary greatest = column.upper();
         if (least != null && greatest != null && !(mode instanceof MetricsModes.Counts)) {
             int length = mode instanceof MetricsModes.Truncate truncate ? truncate.length() : Integer.MAX_VALUE;
-            addBounds(
-                    id,
-                    type,
-                    StoredValues.fromPlain(type, least.getBytes()),
-                    StoredValues.fromPlain(type, greatest.getBytes()),
-                    length);
+            addBounds(id, type, least.getBytes(), greatest.getBytes(), length);
         }
     }
 
-    private void addBounds(int id, Type type, Object least, Object greatest, int length) {
-        switch (type.typeId()) {
-            case STRING ->
-                put(
-                        id,
-                        type,
-                        UnicodeUtil.truncateStringMin((String) least, length),
-                        UnicodeUtil.truncateStringMax((String) greatest, length));
-            case BINARY ->
-                put(
-                        id,
-                        type,
-                        BinaryUtil.truncateBinaryMin((ByteBuffer) least, length),
-                        BinaryUtil.truncateBinaryMax((ByteBuffer) greatest, length));
-            case GEOMETRY, GEOGRAPHY -> {}
-            default -> put(id, type, least, greatest);
+    private void addBounds(int id, Type type, byte[] plainLeast, byte[] plainGreatest, int length) {
+        Object least = StoredValues.fromPlain(type, plainLeast);
+        Object greatest = StoredValues.fromPlain(type, plainGreatest);
+        if (type.typeId() == Type.TypeID.STRING) {
+            least = UnicodeUtil.truncateStringMin((String) least, length);
+            greatest = UnicodeUtil.truncateStringMax((String) greatest, length);
+        } else if (type.typeId() == Type.TypeID.BINARY) {
+            least = BinaryUtil.truncateBinaryMin((ByteBuffer) least, length);
+            greatest = BinaryUtil.truncateBinaryMax((ByteBuffer) greatest, length);
+        } else if (type.typeId() == Type.TypeID.GEOMETRY || type.typeId() == Type.TypeID.GEOGRAPHY) {
+            return;
         }
-    }
-
-    private void put(int id, Type type, Object least, @Nullable Object greatest) {
         lower.put(id, Conversions.toByteBuffer(type, least));
         if (greatest != null) {
             upper.put(id, Conversions.toByteBuffer(type, greatest));

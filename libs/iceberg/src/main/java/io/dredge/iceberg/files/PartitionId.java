@@ -8,6 +8,8 @@ import java.util.List;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -47,6 +49,14 @@ public record PartitionId(int spec, List<@Nullable String> values) {
             tuple.set(i, value(i, tuple.getType(i)));
         }
         return tuple;
+    }
+
+    /** Where the table's own writers would put a new file of this partition. */
+    public String newLocation(LocationProvider locations, TableMetadata table, String name) {
+        PartitionSpec partitioning = table.spec(spec);
+        return partitioning.isPartitioned()
+                ? locations.newDataLocation(partitioning, tuple(partitioning), name)
+                : locations.newDataLocation(name);
     }
 
     /** The internal value of one field. */

@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -41,20 +40,10 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads and writes position delete files and deletion vectors. Safe for many threads. */
-public final class PositionDeletes {
+public record PositionDeletes(TableMetadata table, Storage storage) {
     private static final ColumnPath PATH = ColumnPath.get(MetadataColumns.DELETE_FILE_PATH.name());
     private static final ColumnPath POSITION = ColumnPath.get(MetadataColumns.DELETE_FILE_POS.name());
     private static final long LARGEST_VECTOR = 1 << 29;
-
-    private final TableMetadata table;
-    private final Storage storage;
-    private final RowFiles rowFiles;
-
-    public PositionDeletes(TableMetadata table, Storage storage) {
-        this.table = table;
-        this.storage = storage;
-        rowFiles = new RowFiles(table, new StorageFileIO(storage));
-    }
 
     /** The positions in each of the wanted data files. */
     public Map<String, RoaringBitmap> read(DeleteEntry file, Predicate<String> wanted) {
@@ -65,7 +54,7 @@ public final class PositionDeletes {
         } else if (file.format() == FileFormat.PARQUET) {
             readParquet(file, positions);
         } else {
-            rowFiles.read(file, DeleteSchemaUtil.pathPosSchema(), row -> {
+            new RowFiles(table, new StorageFileIO(storage)).read(file, DeleteSchemaUtil.pathPosSchema(), row -> {
                 positions.select(row.get(0).toString());
                 positions.add(row.get(1, Long.class));
             });
@@ -74,15 +63,14 @@ public final class PositionDeletes {
     }
 
     /** Writes the deletes of one data file, in the format that the location's extension names. */
-    public DeleteFile write(String location, DataFile target, RoaringBitmap positions) {
-        PartitionSpec spec = table.spec(target.specId());
-        DeleteFile written =
-                write(location, target.location(), spec, target.partition(), Map.of(target.location(), positions));
+    public DeleteFile write(String location, String dataFile, PartitionId partition, RoaringBitmap positions) {
+        PartitionSpec spec = table.spec(partition.spec());
+        DeleteFile written = write(location, dataFile, spec, partition.tuple(spec), Map.of(dataFile, positions));
         return ContentFileUtil.isDV(written)
                 ? written
                 : FileMetadata.deleteFileBuilder(spec)
                         .copy(written)
-                        .withReferencedDataFile(target.location())
+                        .withReferencedDataFile(dataFile)
                         .build();
     }
 

@@ -32,7 +32,7 @@ public record RowCopy(Storage storage, TableMetadata table, ParquetLayout layout
         Set<Integer> constants = table.spec(file.partition().spec()).identitySourceIds();
         int[] next = {0};
         try (TextRestorer text = new TextRestorer(textOf(file), constants, format, spec)) {
-            new RowFiles(table, new StorageFileIO(storage)).read(file, layout.schema(), row -> {
+            files().read(file, layout.schema(), row -> {
                 int position = next[0]++;
                 if (!skipped.contains(position)) {
                     rows.accept(text.restore(row, position));
@@ -40,6 +40,10 @@ public record RowCopy(Storage storage, TableMetadata table, ParquetLayout layout
             });
         }
         file.requireRows(next[0]);
+    }
+
+    public RowFiles files() {
+        return new RowFiles(table, new StorageFileIO(storage));
     }
 
     public StoredText textOf(DataEntry file) {

@@ -2,7 +2,6 @@ package io.dredge.iceberg.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.dredge.rewrite.model.StoredValue;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -34,12 +33,8 @@ public final class StoredValues {
         };
     }
 
-    public static Object fromStored(Type type, StoredValue value) {
-        return fromPlain(type, value.toBytes());
-    }
-
     /** From Parquet's plain encoding: little-endian numbers and bare bytes. */
-    static Object fromPlain(Type type, byte[] plain) {
+    public static Object fromPlain(Type type, byte[] plain) {
         ByteBuffer number = ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
         return switch (type.typeId()) {
             case BOOLEAN -> plain[0] != 0;

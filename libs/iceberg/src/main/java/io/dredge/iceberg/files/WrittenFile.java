@@ -48,20 +48,9 @@ public record WrittenFile(
                 metrics.upperBounds());
     }
 
-    public static WrittenFile of(ContentFile<?> file, PartitionId partition) {
-        return new WrittenFile(
-                file.location(),
-                partition,
-                file.fileSizeInBytes(),
-                file.recordCount(),
-                0,
-                file.splitOffsets(),
-                file.columnSizes(),
-                file.valueCounts(),
-                file.nullValueCounts(),
-                file.nanValueCounts(),
-                file.lowerBounds(),
-                file.upperBounds());
+    public static WrittenFile of(ContentFile<?> file, PartitionId partition, int sortOrderId) {
+        Metrics metrics = FileMetrics.listedFor(file);
+        return of(file.location(), partition, file.fileSizeInBytes(), sortOrderId, file.splitOffsets(), metrics);
     }
 
     public Metrics metrics() {

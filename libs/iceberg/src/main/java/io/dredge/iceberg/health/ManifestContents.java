@@ -19,7 +19,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -111,9 +110,7 @@ record ManifestContents(List<Data> data, List<Deletes> deletes) {
     }
 
     private static @Nullable Object bound(@Nullable Map<Integer, ByteBuffer> bounds, Types.NestedField field) {
-        ByteBuffer bytes = bounds == null ? null : bounds.get(field.fieldId());
-        Type type = field.type();
-        Object value = bytes == null ? null : Conversions.fromByteBuffer(type, bytes);
+        Object value = bounds == null ? null : Conversions.fromByteBuffer(field.type(), bounds.get(field.fieldId()));
         return value instanceof CharSequence text ? text.toString() : value;
     }
 

@@ -1,14 +1,14 @@
 package io.dredge.iceberg.health;
 
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.inspection.TableInspection;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.manifests.ListedManifest;
-import java.util.ArrayList;
+import io.dredge.iceberg.storage.Memoization;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.types.Types;
@@ -42,20 +42,12 @@ record ManifestContentsCache(
                         && read.specs.equals(specs)
                 ? read.contents
                 : Map.of();
-        Map<ListedManifest, ManifestContents> contents = new ConcurrentHashMap<>();
-        List<ManifestFile> unread = new ArrayList<>();
-        for (ManifestFile manifest : manifests) {
-            ManifestContents kept = known.get(ListedManifest.of(manifest));
-            if (kept != null) {
-                contents.put(ListedManifest.of(manifest), kept);
-            } else if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
-                unread.add(manifest);
-            }
-        }
-        ParallelCalls.forEach(
-                unread,
-                manifest ->
-                        contents.put(ListedManifest.of(manifest), ManifestContents.read(context, manifest, leading)));
+        List<ManifestFile> live = manifests.stream()
+                .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
+                .toList();
+        Map<ListedManifest, ManifestContents> contents = new ConcurrentHashMap<>(known);
+        contents.keySet().retainAll(live.stream().map(ListedManifest::of).collect(Collectors.toSet()));
+        Memoization.addAll(contents, live, ListedManifest::of, file -> ManifestContents.read(context, file, leading));
         return new ManifestContentsCache(leading, specs, Map.copyOf(contents));
     }
 

@@ -1,5 +1,7 @@
 package io.dredge.iceberg.manifests;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.commit.CommitJournal;
 import io.dredge.core.manifests.ManifestSummary;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -63,36 +66,30 @@ public record IcebergManifests(IcebergContext context) implements Reindexable {
         Set<String> replaced = new HashSet<>();
         groups.forEach(group -> group.forEach(manifest -> replaced.add(manifest.location())));
         List<ManifestFile> joined = new ArrayList<>();
-        ReplaceSnapshot snapshot =
-                new ReplaceSnapshot(context.backend(), SnapshotRef.MAIN_BRANCH, (self, base, head, summary) -> {
-                    List<ManifestFile> next =
-                            new ArrayList<>(head.allManifests(context.backend().io()));
-                    int before = next.size();
-                    // After an upgrade to format version 3, a writer's first commit gives the old manifests their row
-                    // ids.
-                    next.removeIf(manifest -> replaced.contains(manifest.path())
-                            && Objects.equals(
-                                    manifest.firstRowId(),
-                                    Objects.requireNonNull(byLocation.get(manifest.path()))
-                                            .firstRowId()));
-                    ValidationException.check(
-                            before - next.size() == replaced.size(), "a writer replaced one of the manifests");
-                    ValidationException.check(
-                            base.formatVersion() == table.formatVersion(), "its format version was raised");
-                    next.addAll(joined);
-                    summary.set("dredge.job", "rewrite-manifests");
-                    summary.set(IcebergCommits.ID, commit);
-                    return next;
-                });
+        ReplaceSnapshot.Edit edit = (self, base, head, summary) -> {
+            List<ManifestFile> next =
+                    new ArrayList<>(head.allManifests(context.backend().io()));
+            int before = next.size();
+            // Not by path: after an upgrade to format version 3, a writer's first commit gives old manifests row ids.
+            next.removeIf(manifest -> replaced.contains(manifest.path())
+                    && Objects.equals(
+                            manifest.firstRowId(),
+                            requireNonNull(byLocation.get(manifest.path())).firstRowId()));
+            ValidationException.check(
+                    before - next.size() == replaced.size(), "a writer replaced one of the manifests");
+            ValidationException.check(base.formatVersion() == table.formatVersion(), "its format version was raised");
+            next.addAll(joined);
+            summary.set("dredge.job", "rewrite-manifests");
+            summary.set(IcebergCommits.ID, commit);
+            return next;
+        };
+        ReplaceSnapshot snapshot = new ReplaceSnapshot(context.backend(), SnapshotRef.MAIN_BRANCH, edit);
         IcebergCommits.run(() -> snapshot.draftThenCommit(
                 () -> {
                     for (List<ManifestSummary> group : groups) {
+                        Stream<String> locations = group.stream().map(ManifestSummary::location);
                         joined.addAll(join(
-                                snapshot,
-                                table,
-                                group.stream()
-                                        .map(manifest -> byLocation.get(manifest.location()))
-                                        .toList()));
+                                snapshot, table, locations.map(byLocation::get).toList()));
                     }
                     journal.committing(commit, joined.size());
                 },

@@ -1,5 +1,6 @@
 package io.dredge.iceberg.manifests;
 
+import io.dredge.iceberg.storage.Memoization;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -73,12 +74,7 @@ public final class ReplaceSnapshot extends BaseOverwriteFiles {
 
     /** Keeps manifests from one attempt to the next, for as long as they exist. */
     public List<ManifestFile> once(Object key, Supplier<List<ManifestFile>> writing) {
-        List<ManifestFile> result = written.get(key);
-        if (result == null) {
-            result = writing.get();
-            written.put(key, result);
-        }
-        return result;
+        return Memoization.get(written, key, writing);
     }
 
     /** Names a file that this attempt is about to write, and that goes again if the attempt is refused. */

@@ -2,7 +2,6 @@ package io.dredge.iceberg.retention;
 
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
-import io.dredge.iceberg.files.DataLocations;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.ParquetLayout;
 import io.dredge.iceberg.files.PositionDeletes;
@@ -15,7 +14,6 @@ import io.dredge.tables.schema.TableColumn;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.iceberg.DeleteFile;
@@ -23,7 +21,6 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
@@ -97,15 +94,10 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
 
     private Output mark(PositionDeletes deletes, RoaringBitmap gone, Consumer<String> creating) {
         DataEntry file = source.file();
-        PartitionSpec spec = table.spec(file.partition().spec());
-        DeleteFile written = deletes.write(
-                newLocation(table.formatVersion() == 2 ? FileFormat.PARQUET : FileFormat.PUFFIN, creating),
-                file.location(),
-                spec,
-                partitionIn(spec),
-                Map.of(file.location(), gone));
+        FileFormat format = table.formatVersion() == 2 ? FileFormat.PARQUET : FileFormat.PUFFIN;
+        DeleteFile written = deletes.write(newLocation(format, creating), file.location(), file.partition(), gone);
         return new Output(
-                WrittenFile.of(written, file.partition()), written.contentOffset(), written.contentSizeInBytes());
+                WrittenFile.of(written, file.partition(), 0), written.contentOffset(), written.contentSizeInBytes());
     }
 
     private Output copyWithout(RoaringBitmap gone, Consumer<String> creating) {
@@ -118,26 +110,20 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
                         file.format(),
                         table.schema(),
                         spec,
-                        partitionIn(spec),
+                        file.partition().tuple(spec),
                         RowFiles.unbounded(file.format(), table.schema(), List.of(copy.textOf(file))));
         try (writer) {
             copy.read(file, gone, file.format(), spec, writer::write);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new Output(WrittenFile.of(writer.toDataFile(), file.partition()), null, null);
-    }
-
-    private @Nullable StructLike partitionIn(PartitionSpec spec) {
-        return spec.isPartitioned() ? source.file().partition().tuple(spec) : null;
+        return new Output(WrittenFile.of(writer.toDataFile(), file.partition(), 0), null, null);
     }
 
     private String newLocation(FileFormat format, Consumer<String> creating) {
-        String location = DataLocations.of(
-                context.backend(),
-                table,
-                source.file().partition(),
-                format.addExtension(UUID.randomUUID().toString()));
+        String name = format.addExtension(UUID.randomUUID().toString());
+        String location =
+                source.file().partition().newLocation(context.backend().locationProvider(), table, name);
         creating.accept(location);
         return location;
     }

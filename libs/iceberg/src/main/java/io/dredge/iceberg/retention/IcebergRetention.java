@@ -8,6 +8,7 @@ import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.ParquetLayout;
+import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.retention.IcebergFileTrimmer.Output;
 import io.dredge.iceberg.retention.IcebergFileTrimmer.Source;
 import io.dredge.iceberg.schema.IcebergColumns;
@@ -94,7 +95,7 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
                 listedFiles.put(file.location(), file.copyWithoutStats());
                 deletes.forEach(delete -> listedDeletes.put(DeleteEntry.id(delete), delete));
                 Source source = new Source(
-                        DataEntry.of(file, task.spec()),
+                        DataEntry.of(file, PartitionId.of(task.spec(), file.partition())),
                         deletes.stream().map(DeleteEntry::of).toList());
                 listed.add(new Listed<>(source, file.fileSizeInBytes(), file.recordCount(), whole));
             }
