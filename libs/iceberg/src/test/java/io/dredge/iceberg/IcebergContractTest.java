@@ -67,9 +67,7 @@ class IcebergContractTest extends TableContract {
     @Test
     void retentionPlansWithoutTheFootersOfFilesThatMayBeImported() throws IOException {
         table().append(people(0, 10));
-        ((GenericsTable) table())
-                .stock()
-                .iceberg()
+        stock().iceberg()
                 .updateProperties()
                 .set(TableProperties.DEFAULT_NAME_MAPPING, NameMappingParser.toJson(MappingUtil.create(SCHEMA)))
                 .commit();
@@ -80,6 +78,42 @@ class IcebergContractTest extends TableContract {
 
         assertThat(dredge().load().retention().plan(limit)).isEmpty();
         assertFails(ErrorCode.FILE_NOT_FOUND, () -> dredge().commitRetention(limit, List.of()));
+    }
+
+    @Test
+    void retentionDropsOnlyWholeFilesOfAPartitionColumnThatIsGone() {
+        fill();
+        org.apache.iceberg.Table iceberg = withoutThePartitionColumn();
+
+        assertFails(
+                ErrorCode.UNSUPPORTED,
+                () -> dredge().dropBefore("seen", Person.of(4).seen(), false));
+        assertThat(dredge().dropBefore("seen", Person.of(10).seen(), false)).isEqualTo(10);
+
+        iceberg.refresh();
+        assertThat(IcebergGenerics.read(iceberg).build()).hasSize(10);
+    }
+
+    @Test
+    void retentionRefusesFilesBesideDeletesOfAPartitionColumnThatIsGone() {
+        fill();
+        table().delete(Person.of(12));
+        withoutThePartitionColumn();
+
+        assertFails(
+                ErrorCode.UNSUPPORTED,
+                () -> dredge().dropBefore("seen", Person.of(10).seen(), false));
+    }
+
+    private org.apache.iceberg.Table withoutThePartitionColumn() {
+        org.apache.iceberg.Table iceberg = stock().iceberg();
+        iceberg.updateSpec().removeField("region").commit();
+        iceberg.updateSchema().deleteColumn("region").commit();
+        return iceberg;
+    }
+
+    private StockTable stock() {
+        return ((GenericsTable) table()).stock();
     }
 
     private record GenericsTable(StockTable stock) implements LibraryTable {

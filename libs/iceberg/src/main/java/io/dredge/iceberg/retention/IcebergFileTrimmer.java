@@ -1,9 +1,12 @@
 package io.dredge.iceberg.retention;
 
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.files.ParquetLayout;
+import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.iceberg.files.RowCopy;
 import io.dredge.iceberg.files.RowFiles;
@@ -84,12 +87,28 @@ record IcebergFileTrimmer(IcebergContext context, TableMetadata table, Source so
             }
             position[0]++;
         });
+        long found = gone.getLongCardinality() - deleted;
+        if (found > 0
+                && found + deleted < file.rows()
+                && table.formatVersion() > 1
+                && !PartitionId.isKnown(table.spec(file.partition().spec()))) {
+            throw partitionColumnIsGone(file.partition().spec());
+        }
         return new OldRows<>(
                 file.size(),
                 file.rows(),
                 deleted,
-                gone.getLongCardinality() - deleted,
+                found,
                 creating -> table.formatVersion() == 1 ? copyWithout(gone, creating) : mark(deletes, gone, creating));
+    }
+
+    /** Iceberg then writes null for the partition's value, and its readers no longer pair data files with deletes. */
+    static DredgeException partitionColumnIsGone(int spec) {
+        return new DredgeException(
+                ErrorCode.UNSUPPORTED,
+                "Old rows lie in files of partition spec " + spec
+                        + ", whose partition column was dropped, so changing them"
+                        + " could make the table unreadable. Rewrite those files with an engine first");
     }
 
     private Output mark(PositionDeletes deletes, RoaringBitmap gone, Consumer<String> creating) {

@@ -28,11 +28,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.TableMetadata;
@@ -75,6 +77,7 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
     protected List<Listed<Source>> list(Cutoff cutoff) {
         Expression old = oldRows(cutoff);
         StrictMetricsEvaluator allOld = new StrictMetricsEvaluator(table.schema(), old);
+        Set<Integer> unknownWithDeletes = unknownSpecsWithDeletes();
         List<Listed<Source>> listed = new ArrayList<>();
         try (CloseableIterable<FileScanTask> tasks = context.table()
                 .newScan()
@@ -83,6 +86,9 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
                 .planFiles()) {
             for (FileScanTask task : tasks) {
                 DataFile file = task.file();
+                if (unknownWithDeletes.contains(file.specId())) {
+                    throw IcebergFileTrimmer.partitionColumnIsGone(file.specId());
+                }
                 boolean inOldPartition = task.residual().op() == Expression.Operation.TRUE;
                 boolean whole = inOldPartition || allOld.eval(file);
                 if (inOldPartition) {
@@ -95,7 +101,7 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
                 listedFiles.put(file.location(), file.copyWithoutStats());
                 deletes.forEach(delete -> listedDeletes.put(DeleteEntry.id(delete), delete));
                 Source source = new Source(
-                        DataEntry.of(file, PartitionId.of(task.spec(), file.partition())),
+                        DataEntry.of(file, PartitionId.of(table.spec(file.specId()), file.partition())),
                         deletes.stream().map(DeleteEntry::of).toList());
                 listed.add(new Listed<>(source, file.fileSizeInBytes(), file.recordCount(), whole));
             }
@@ -151,6 +157,18 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
         delta.validateFromSnapshot(table.currentSnapshot().snapshotId())
                 .validateDeletedFiles()
                 .commit();
+    }
+
+    /** Dropping even a whole file of these writes its manifest again, and with it the other files' partition values. */
+    private Set<Integer> unknownSpecsWithDeletes() {
+        if (table.currentSnapshot() == null || table.specs().stream().allMatch(PartitionId::isKnown)) {
+            return Set.of();
+        }
+        return table.currentSnapshot().deleteManifests(context.backend().io()).stream()
+                .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
+                .map(ManifestFile::partitionSpecId)
+                .filter(spec -> !PartitionId.isKnown(table.spec(spec)))
+                .collect(Collectors.toSet());
     }
 
     private DataFile listed(Source source) {
