@@ -1,6 +1,7 @@
 package io.dredge.iceberg;
 
 import static io.dredge.tables.contract.Person.people;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,10 +21,13 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
@@ -114,6 +118,25 @@ class IcebergContractTest extends TableContract {
 
     private StockTable stock() {
         return ((GenericsTable) table()).stock();
+    }
+
+    @Test
+    void manifestsWithoutFieldIdsAreCompactedButNotSearched() throws IOException {
+        table().append(people(0, 10));
+        table().append(people(10, 20));
+        BaseTable iceberg = stock().iceberg();
+        for (ManifestFile manifest : iceberg.currentSnapshot().allManifests(iceberg.io())) {
+            Path file = Path.of(manifest.path().replace("file://", ""));
+            String content = Files.readString(file, ISO_8859_1);
+            Files.writeString(file, content.replaceAll("(field|element)-id", "$1-no"), ISO_8859_1);
+        }
+        int files = table().dataFiles().size();
+
+        assertFails(ErrorCode.UNSUPPORTED, () -> dredge().search(searchFor(Person.of(3))));
+        dredge().compact(Map.of());
+
+        assertThat(table().dataFiles()).hasSizeLessThan(files);
+        assertThat(table().rowsAt(table().version())).isEqualTo(people(0, 20));
     }
 
     private record GenericsTable(StockTable stock) implements LibraryTable {

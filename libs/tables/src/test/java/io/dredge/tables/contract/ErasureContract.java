@@ -276,7 +276,7 @@ interface ErasureContract extends ContractFixture {
                 .id();
     }
 
-    private IdentitySearch searchFor(Person person) {
+    default IdentitySearch searchFor(Person person) {
         return searchFor(
                 person, new PrivacyDeclaration(Map.of("email", List.of(column("email"))), List.of(), List.of()));
     }
