@@ -89,7 +89,7 @@ class ErasureTest {
 
     @Test
     void aDateWithSlashesInAPartitionIsNobodysIdAndHidesNoFolder() {
-        TestTable table = new TestTable(folder, COPY_ON_WRITE, "partition=region,id");
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, "partition=region,id", "hiveStyle=true");
         Person other = new Person(42, address(42), 1, "other", "2027/01/05");
         table.upsert(List.of(other, new Person(7, address(0), 1, "wanted", "2027/01/05")));
 
@@ -99,6 +99,15 @@ class ErasureTest {
 
         assertThat(holding(table, "id=7")).isEmpty();
         assertThat(table.rows()).containsExactly(other);
+    }
+
+    @Test
+    void aFolderThatSlashesHaveMovedFromItsLevelIsAnObstacleAndIsNotLeftBehind() {
+        TestTable table = new TestTable(folder, COPY_ON_WRITE, "partition=region,id");
+        table.upsert(List.of(new Person(7, address(7), 1, "moved", "2027/01/05"), Person.of(8, 1, "in place")));
+
+        assertThat(table.load().erasure().search(byId("7")).obstacle()).contains("slashes");
+        assertThat(table.load().erasure().search(byId("8")).obstacle()).isNull();
     }
 
     private static IdentitySearch byId(String id) {

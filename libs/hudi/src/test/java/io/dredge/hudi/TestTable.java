@@ -188,11 +188,9 @@ final class TestTable {
         }
     }
 
-    /** Several fields are laid out as Hive does. */
     private String partitionOf(GenericRecord row) {
-        String[] fields = settings.get("partition").split(",", -1);
-        return Stream.of(fields)
-                .map(field -> (fields.length > 1 ? field + "=" : "") + row.get(field))
+        return Stream.of(settings.get("partition").split(",", -1))
+                .map(field -> (settings.containsKey("hiveStyle") ? field + "=" : "") + row.get(field))
                 .collect(Collectors.joining("/"));
     }
 

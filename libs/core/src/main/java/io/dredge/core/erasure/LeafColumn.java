@@ -1,6 +1,14 @@
 package io.dredge.core.erasure;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * A leaf column that a table has, or once had.
@@ -34,5 +42,53 @@ public record LeafColumn(
 
     public LeafColumn withReplacements(List<String> others) {
         return new LeafColumn(id, names, identifying, blankable, dropped, others);
+    }
+
+    /**
+     * Joins the schemas that a table has had into one list of columns.
+     *
+     * @param schemas the leaves of the current schema, then those of each earlier one
+     * @return the current columns, then the dropped ones, with the last to go first
+     */
+    public static List<LeafColumn> across(List<List<LeafColumn>> schemas) {
+        Map<String, LeafColumn> newest = new LinkedHashMap<>();
+        Map<String, Set<String>> names = new HashMap<>();
+        Set<String> present = schemas.isEmpty() ? Set.of() : idsOf(schemas.get(0));
+        for (int age = 0; age < schemas.size(); age++) {
+            List<LeafColumn> added = age == 0 ? List.of() : added(schemas.get(age), schemas.get(age - 1));
+            for (LeafColumn column : schemas.get(age)) {
+                names.computeIfAbsent(column.id(), id -> new LinkedHashSet<>()).add(column.name());
+                newest.computeIfAbsent(
+                        column.id(),
+                        id -> column.withReplacements(added.stream()
+                                .filter(other ->
+                                        present.contains(other.id()) && (other.identifying() || !column.identifying()))
+                                .map(LeafColumn::name)
+                                .toList()));
+            }
+        }
+        List<LeafColumn> columns = new ArrayList<>();
+        newest.forEach((id, column) -> columns.add(new LeafColumn(
+                id,
+                List.copyOf(names.getOrDefault(id, Set.of())),
+                column.identifying(),
+                column.blankable(),
+                !present.contains(id),
+                column.replacedBy())));
+        return columns;
+    }
+
+    /** The columns whose id and name are both new. */
+    private static List<LeafColumn> added(List<LeafColumn> before, List<LeafColumn> after) {
+        Set<String> ids = idsOf(before);
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        before.forEach(column -> names.add(column.name()));
+        return after.stream()
+                .filter(column -> !ids.contains(column.id()) && !names.contains(column.name()))
+                .toList();
+    }
+
+    private static Set<String> idsOf(List<LeafColumn> columns) {
+        return columns.stream().map(LeafColumn::id).collect(Collectors.toSet());
     }
 }

@@ -47,8 +47,8 @@ public final class SearchResultCollector {
         rows.forEach((identity, some) -> some.forEach(row -> link(identity, row, true)));
     }
 
-    public synchronized void addAll(SearchPlan.GroupResult group) {
-        matchedFiles.addAll(group.matchedFiles());
+    public synchronized void addAll(SearchResult group) {
+        matchedFiles.addAll(group.holders());
         currentRows += group.current().rows();
         group.current().byIdentity().forEach((identity, count) -> current.merge(identity, count, Long::sum));
         count(group.stored().rows(), false, group.stored().byIdentity());
@@ -78,15 +78,9 @@ public final class SearchResultCollector {
         return Map.copyOf(linkedRows);
     }
 
-    public synchronized SearchPlan.GroupResult ofGroup(int index, long files) {
-        return new SearchPlan.GroupResult(
-                index,
-                files,
-                holders(),
-                new Matches(currentRows, current),
-                new Matches(storedRows, stored),
-                linked,
-                linkedRows);
+    /** What was found in files alone. */
+    public SearchResult findings(SearchResult.Coverage coverage) {
+        return findings(coverage, false, List.of(), null);
     }
 
     public synchronized SearchResult findings(

@@ -185,7 +185,7 @@ class FollowedDeclarationTest {
     }
 
     private List<LeafColumn> columns() {
-        return ColumnHistory.of(schemas);
+        return LeafColumn.across(schemas);
     }
 
     private FollowedDeclaration follow() {

@@ -3,6 +3,8 @@ package io.dredge.delta.erasure;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchScope;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.commit.DeltaCommitBuilder;
@@ -10,9 +12,13 @@ import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.HistoryHorizon;
+import io.dredge.delta.log.LogFileSummary;
 import io.dredge.delta.log.LogListing;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,6 +29,9 @@ import java.util.stream.Stream;
 
 /** A commit that stays is never edited, so the versions that hold someone go, behind a checkpoint that holds nobody. */
 record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher) {
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(20);
+    private static final Duration ASK_EVERY = Duration.ofMillis(250);
+
     void run(Consumer<Set<String>> retiring) {
         DeltaLog searched = context.log();
         List<DeltaReferencedFile> matchedFiles =
@@ -97,7 +106,40 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
     private void moveWritersOn(Predicate<FileAction> keptTombstones) {
         DeltaLog log = context.commit(false, newest -> emptyCommit());
         new CheckpointWriter(log).write(log.head().version(), keptTombstones);
-        new FinishingWrites(log.reopen()).await();
+        awaitFinishingWrites(log.reopen());
+    }
+
+    /**
+     * Writes that have committed may still be reading the log. Spark loads the new version before it reports
+     * success, and then writes that version's checksum file. Some never write one, so the wait has a limit.
+     */
+    private static void awaitFinishingWrites(DeltaLog log) {
+        Instant now = Instant.now();
+        Instant recent = now.minus(LONGEST_WAIT);
+        List<Long> versions = log.listing().commits().tailMap(log.firstCommit(), true).entrySet().stream()
+                .filter(commit -> commit.getValue().modified().isAfter(recent))
+                .map(Map.Entry::getKey)
+                .toList();
+        for (long version : versions) {
+            LogFileSummary.Info info = log.summary(version).info();
+            if (info.timestamp() != null && String.valueOf(info.engine()).contains("Spark")) {
+                long committed = Math.min(info.timestamp(), now.toEpochMilli());
+                awaitChecksum(log, version, Instant.ofEpochMilli(committed).plus(LONGEST_WAIT));
+            }
+        }
+    }
+
+    private static void awaitChecksum(DeltaLog log, long version, Instant deadline) {
+        String checksum = LogListing.location(log.root(), version, ".crc");
+        while (Instant.now().isBefore(deadline)
+                && log.reader().storage().stat(checksum).isEmpty()) {
+            try {
+                Thread.sleep(ASK_EVERY.toMillis());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new DredgeException(ErrorCode.UNAVAILABLE, "Interrupted while waiting for a writer", e);
+            }
+        }
     }
 
     private Optional<DeltaCommitBuilder> emptyCommit() {

@@ -43,11 +43,9 @@ record DeltaReferencedFile(String location, FileAction action, long lastVersion,
             } else if (action.remove() != null
                     && (version > oldest || (feedReadsRemoved && action.remove().dataChange()))) {
                 String location = head.locationOf(action.remove());
+                long last = Math.max(oldest, version - 1);
                 if (all || added.contains(location)) {
-                    files.put(
-                            location,
-                            new DeltaReferencedFile(
-                                    location, action.remove(), Math.max(oldest, version - 1), false, false));
+                    files.put(location, new DeltaReferencedFile(location, action.remove(), last, false, false));
                 }
             }
         });

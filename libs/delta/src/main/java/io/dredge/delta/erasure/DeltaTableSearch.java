@@ -95,11 +95,9 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         LogSearch traces = new LogSearch(log, subjectMatcher, scope.mark());
         long newest = traces.newestWith(matched);
         boolean named = current.stream().anyMatch(held -> subjectMatcher.inName(held.file()));
+        List<String> losses = newest < 0 ? List.of() : losses(named ? newest + 1 : newest, !current.isEmpty(), named);
         return results.findings(
-                coverage,
-                traces.foundAnyone(),
-                newest < 0 ? List.of() : losses(named ? newest + 1 : newest, !current.isEmpty(), named),
-                obstacle(current).orElse(null));
+                coverage, traces.foundAnyone(), losses, obstacle(current).orElse(null));
     }
 
     /** Searches the files that only earlier versions need, and returns those that hold someone. */

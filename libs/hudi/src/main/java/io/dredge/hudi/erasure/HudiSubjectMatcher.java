@@ -128,6 +128,17 @@ final class HudiSubjectMatcher extends SubjectMatcher {
                 .orElse(NONE);
     }
 
+    /** Whether a folder may name someone, although a value with slashes above it has moved it from its level. */
+    boolean inShiftedFolder(String partition) {
+        String[] names = partition.split("/", -1);
+        int shift = names.length - partitionFields.size();
+        return shift > 0
+                && !names[0].contains("=")
+                && inPartition(partition) == NONE
+                && IntStream.range(1, partitionFields.size())
+                        .anyMatch(at -> inFolder(partitionFields.get(at), names[at + shift]) != NONE);
+    }
+
     /** Whether a file's path names someone, wherever below the table its partition's folders start. */
     @Override
     public boolean inPath(String location) {

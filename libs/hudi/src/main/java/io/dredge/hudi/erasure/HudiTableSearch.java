@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -105,14 +106,25 @@ final class HudiTableSearch extends GroupedSearch<Span> {
                         || !new TimelineScrub(table, subjectMatcher).holders().isEmpty());
         Set<Span> holding = spansOf(table, matched);
         HudiHistoryLoss losses = HudiHistoryLoss.of(table, holding);
-        boolean undeclared = holding.stream()
-                .filter(span -> span.until() == null)
-                .map(span -> span.slice().partition())
-                .anyMatch(partition -> subjectMatcher.mentions().in(partition)
-                        && subjectMatcher.inPartition(partition) == IdentityMatcher.NONE);
         IdentitySearch search = subjectMatcher.search();
-        return results.findings(
-                coverage, traces, losses.inWords(search), undeclared ? UNDECLARED_PARTITION : losses.obstacle(search));
+        String obstacle = holding.stream()
+                .flatMap(span -> obstacle(span).stream())
+                .findAny()
+                .orElse(losses.obstacle(search));
+        return results.findings(coverage, traces, losses.inWords(search), obstacle);
+    }
+
+    /** A folder that names the person would outlast the erasure, unless it is known as the partition of an identity. */
+    private Optional<String> obstacle(Span span) {
+        String partition = span.slice().partition();
+        if (subjectMatcher.inShiftedFolder(partition)) {
+            return Optional.of(
+                    "A partition's folder seems to name the person, below a partition value that has slashes. Write the table again with Hive-style partition folders");
+        }
+        return Optional.of(UNDECLARED_PARTITION)
+                .filter(any -> span.until() == null
+                        && subjectMatcher.mentions().in(partition)
+                        && subjectMatcher.inPartition(partition) == IdentityMatcher.NONE);
     }
 
     /**

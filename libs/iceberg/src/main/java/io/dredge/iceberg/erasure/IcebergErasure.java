@@ -39,7 +39,7 @@ public record IcebergErasure(IcebergContext context) implements Erasable {
 
     @Override
     public Set<String> filesToRetire(IdentitySearch search, SearchResult findings) {
-        return new IcebergFilesToRetire(ErasureContext.of(context, search)).of(findings.holders());
+        return new IcebergHistoryDrop(ErasureContext.of(context, search)).foresee(findings.holders());
     }
 
     @Override

@@ -3,9 +3,11 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.cleanup.ExpiryPlan;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ReachableFiles;
+import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
 import io.dredge.iceberg.erasure.ManifestInventory.View;
+import io.dredge.iceberg.manifests.ListedManifest;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,7 @@ import org.apache.iceberg.TableMetadata;
 record IcebergHistoryDrop(ErasureContext erasure) {
 
     void run(Consumer<Set<String>> retiring) {
-        TableMetadata base = erasure.metadata();
-        View view = erasure.inventory().read(base);
+        View view = erasure.inventory().read(erasure.metadata());
         IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.THOROUGH);
         Set<String> versions = withoutHeads(
                 search.holding(view, search.among(view, view.files()).holders()));
@@ -33,8 +34,33 @@ record IcebergHistoryDrop(ErasureContext erasure) {
         cleanup.expire(history -> expiry(versions, erasure.metadata().refs()));
     }
 
+    /** What {@link HistoryRewrite} and the drop will leave unreachable. It writes nothing. */
+    Set<String> foresee(List<MatchedFile> matchedFiles) {
+        TableMetadata metadata = erasure.metadata();
+        View view = erasure.inventory().read(metadata);
+        Set<String> rewritten = new HashSet<>(MatchedFile.locations(matchedFiles));
+        view.positionDeletesFor(rewritten, Set.of()).forEach(file -> rewritten.add(file.location()));
+        IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.THOROUGH);
+        Set<ListedManifest> manifests = search.manifestsHolding(view, rewritten);
+        List<Snapshot> changed = search.listingAny(
+                manifests,
+                snapshot -> !erasure.backend().rewritesHistory() && new MetadataSearch(erasure).in(snapshot));
+        Set<String> files = new HashSet<>(rewritten);
+        manifests.forEach(manifest -> files.add(manifest.location()));
+        changed.forEach(snapshot -> files.add(snapshot.manifestListLocation()));
+        metadata.statisticsFiles().forEach(file -> files.add(file.path()));
+        metadata.partitionStatisticsFiles().forEach(file -> files.add(file.path()));
+        if (erasure.backend().rewritesHistory()) {
+            metadata.previousFiles().forEach(earlier -> files.add(earlier.file()));
+            files.add(metadata.metadataFileLocation());
+        } else {
+            files.addAll(freedBy(withoutHeads(changed), new IcebergCleanup(erasure.context())));
+        }
+        return files;
+    }
+
     /** What a head reads, other than the files that hold someone, passes to its successor. */
-    Set<String> withoutHeads(List<Snapshot> snapshots) {
+    private Set<String> withoutHeads(List<Snapshot> snapshots) {
         return snapshots.stream()
                 .filter(snapshot -> !ErasureContext.isHead(erasure.metadata(), snapshot))
                 .map(snapshot -> Long.toString(snapshot.snapshotId()))
@@ -42,7 +68,7 @@ record IcebergHistoryDrop(ErasureContext erasure) {
     }
 
     /** The files that no other version needs. */
-    static Set<String> freedBy(Set<String> versions, IcebergCleanup cleanup) {
+    private static Set<String> freedBy(Set<String> versions, IcebergCleanup cleanup) {
         ReachableFiles needed = new ReachableFiles();
         cleanup.walk(version -> !versions.contains(version), needed);
         Set<String> freed = new HashSet<>();

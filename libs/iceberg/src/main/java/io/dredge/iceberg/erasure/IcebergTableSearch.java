@@ -80,7 +80,7 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
     @Override
     protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
         if (!scope.coversAllFiles()) {
-            return results.findings(coverage, false, List.of(), null);
+            return results.findings(coverage);
         }
         TableMetadata metadata = erasure.metadata();
         View view = erasure.inventory().read(metadata);
@@ -90,11 +90,8 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
                 || own.inPartitionStatistics(metadata)
                 || (!scope.trustsStatistics() && own.inEarlierMetadata(metadata));
         List<MatchedFile> matchedFiles = results.holders();
-        return results.findings(
-                coverage,
-                traces,
-                traces || !matchedFiles.isEmpty() ? losses(view, matchedFiles) : List.of(),
-                matchedFiles.isEmpty() ? null : obstacle(view));
+        List<String> losses = traces || !matchedFiles.isEmpty() ? losses(view, matchedFiles) : List.of();
+        return results.findings(coverage, traces, losses, matchedFiles.isEmpty() ? null : obstacle(view));
     }
 
     private IcebergFileSearch searchOf(IcebergReferencedFile file) {

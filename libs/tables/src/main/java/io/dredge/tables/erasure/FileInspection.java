@@ -71,7 +71,6 @@ public abstract class FileInspection<M extends SubjectMatcher> {
      */
     protected final Optional<InspectionVerdict> asParquet(
             Function<ParquetFile, ParquetColumns> columns, Predicate<StoredColumns> inOwnColumns) {
-
         if (!startsWith("PAR1")) {
             return Optional.empty();
         }

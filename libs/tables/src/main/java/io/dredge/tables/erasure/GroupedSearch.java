@@ -3,7 +3,10 @@ package io.dredge.tables.erasure;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MappingIterator;
 import io.dredge.core.erasure.SearchPlan;
+import io.dredge.core.erasure.SearchPlan.Group;
+import io.dredge.core.erasure.SearchPlan.GroupResult;
 import io.dredge.core.erasure.SearchResult;
+import io.dredge.core.erasure.SearchResult.Coverage;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.error.DredgeException;
@@ -57,41 +60,41 @@ public abstract class GroupedSearch<F> implements TableSearch {
      * @param ruledOut counts the rows of the files that need not be opened, as the metadata shows that they hold nobody.
      *     The coverage counts only those files.
      */
-    protected abstract SearchResult.Coverage list(List<Entry<F>> toScan, SearchResultCollector ruledOut);
+    protected abstract Coverage list(List<Entry<F>> toScan, SearchResultCollector ruledOut);
 
     /** Returns how many files it searched. It fails if one is gone, unless no reader of the table can miss that. */
     protected abstract long scan(List<F> files, SearchResultCollector results);
 
     /** Searches the table's metadata, and says what erasing the matched files would cost. */
-    protected abstract SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage);
+    protected abstract SearchResult conclude(SearchResultCollector results, Coverage coverage);
 
     @Override
     public final SearchPlan plan(long groupBytes) {
         List<Entry<F>> entries = new ArrayList<>();
         SearchResultCollector ruledOut = new SearchResultCollector();
-        SearchResult.Coverage coverage = list(entries, ruledOut);
+        Coverage coverage = list(entries, ruledOut);
         long full =
                 Math.max(groupBytes, entries.stream().mapToLong(Entry::weight).sum() / MOST_GROUPS + 1);
-        List<SearchPlan.Group> groups = new ArrayList<>();
+        List<Group> groups = new ArrayList<>();
         for (int start = 0, end = 0; start < entries.size(); start = end) {
             for (long weight = 0; weight < full && end < entries.size(); end++) {
                 weight += entries.get(end).weight();
             }
             groups.add(pack(groups.size(), entries.subList(start, end)));
         }
-        return new SearchPlan(new SearchPlan.Summary(coverage, groups.size(), ruledOut.ofGroup(-1, 0)), groups);
+        return new SearchPlan(new SearchPlan.Summary(groups.size(), ruledOut.findings(coverage)), groups);
     }
 
     @Override
-    public final SearchPlan.GroupResult scan(SearchPlan.Group group) {
+    public final GroupResult scan(Group group) {
         SearchResultCollector results = new SearchResultCollector();
-        return results.ofGroup(group.index(), scan(unpack(group.content()), results));
+        long files = scan(unpack(group.content()), results);
+        return new GroupResult(group.index(), results.findings(new Coverage("", 0, List.of(), files)));
     }
 
     @Override
-    public final SearchResult join(SearchPlan.Summary plan, List<SearchPlan.GroupResult> parts) {
-        List<Integer> scanned =
-                parts.stream().map(SearchPlan.GroupResult::index).sorted().toList();
+    public final SearchResult join(SearchPlan.Summary plan, List<GroupResult> parts) {
+        List<Integer> scanned = parts.stream().map(GroupResult::index).sorted().toList();
         if (!scanned.equals(IntStream.range(0, plan.groups()).boxed().toList())) {
             throw new DredgeException(
                     ErrorCode.CHECK_FAILED,
@@ -99,14 +102,16 @@ public abstract class GroupedSearch<F> implements TableSearch {
         }
         SearchResultCollector results = new SearchResultCollector();
         results.addAll(plan.ruledOut());
-        parts.forEach(results::addAll);
-        SearchResult.Coverage listed = plan.coverage();
-        long files = listed.files()
-                + parts.stream().mapToLong(SearchPlan.GroupResult::files).sum();
-        return conclude(results, new SearchResult.Coverage(listed.state(), listed.mark(), listed.versions(), files));
+        Coverage listed = plan.coverage();
+        long files = listed.files();
+        for (GroupResult part : parts) {
+            results.addAll(part.found());
+            files += part.found().coverage().files();
+        }
+        return conclude(results, new Coverage(listed.state(), listed.mark(), listed.versions(), files));
     }
 
-    private SearchPlan.Group pack(int index, List<Entry<F>> entries) {
+    private Group pack(int index, List<Entry<F>> entries) {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
         try (OutputStream compressed = new GZIPOutputStream(content)) {
             StepJson.MAPPER.writeValue(
@@ -114,7 +119,7 @@ public abstract class GroupedSearch<F> implements TableSearch {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return new SearchPlan.Group(
+        return new Group(
                 index,
                 entries.stream().mapToLong(Entry::bytes).sum(),
                 entries.stream().mapToInt(Entry::count).sum(),

@@ -1,6 +1,5 @@
 package io.dredge.tables.erasure;
 
-import io.dredge.core.erasure.ColumnHistory;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchingType;
 import io.dredge.tables.schema.SqlType;
@@ -18,7 +17,7 @@ public final class LeafColumns {
     /** @param blankable is given a leaf, and whether that is or lies in a map's key */
     public static List<LeafColumn> of(
             Stream<? extends TableSchema> newestFirst, BiPredicate<TableColumn, Boolean> blankable) {
-        return ColumnHistory.of(newestFirst
+        return LeafColumn.across(newestFirst
                 .map(schema -> schema.columns().stream()
                         .flatMap(column -> leaves(column, false, blankable))
                         .toList())

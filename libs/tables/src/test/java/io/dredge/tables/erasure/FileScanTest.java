@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.erasure.Identity;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.PrivacyDeclaration;
+import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.SubjectIdentities;
 import java.util.List;
@@ -67,6 +68,6 @@ class FileScanTest {
     private static Map<Integer, Set<Identity>> linked(FileScan scan) {
         SearchResultCollector results = new SearchResultCollector();
         scan.followLinks(results, true);
-        return results.ofGroup(0, 1).linked();
+        return results.findings(new SearchResult.Coverage("", 0, List.of(), 1)).linked();
     }
 }
