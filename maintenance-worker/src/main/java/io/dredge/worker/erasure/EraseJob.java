@@ -84,17 +84,16 @@ record EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry m
                     || !services.people().skippedButLinked(erasure.batch).isEmpty()) {
                 return NOTHING;
             }
-            Optional<Plan<DistributedSearch, SearchPlan.Group>> search = new FinalCheck(erasure).begin();
-            if (search.isEmpty()) {
+            Plan<DistributedSearch, SearchPlan.Group> search =
+                    new FinalCheck(erasure).begin().orElse(null);
+            if (search == null) {
                 pauseIfWaiting(erasure);
                 return NOTHING;
             }
-            return new Plan<>(
-                    new ErasePlan(0, 0, true, false, search.get().value()),
-                    search.get().groups().stream()
-                            .map(group -> new Group<Object>(group.work(), group.bytes()))
-                            .toList(),
-                    Map.of());
+            List<Group<Object>> groups = search.groups().stream()
+                    .map(group -> new Group<Object>(group.work(), group.bytes()))
+                    .toList();
+            return new Plan<>(new ErasePlan(0, 0, true, false, search.value()), groups, Map.of());
         });
     }
 

@@ -153,7 +153,7 @@ record ErasureBatchSteps(
         }
         // The restart forgets what was found under declarations that have been given up, for every request.
         boolean narrowed = erasures(tables).stream()
-                .anyMatch(table -> !table.findings().withdrawals().isEmpty());
+                .anyMatch(table -> !table.scope().withdrawals().isEmpty());
         for (ErasureRequest request : all) {
             if (narrowed || doubts.containsKey(request.id())) {
                 requests.keepReport(request.id(), EarlierSearch.write(request, tables));
@@ -181,10 +181,9 @@ record ErasureBatchSteps(
         if (!skipped.isEmpty() && tables.stream().noneMatch(BatchTable::busy)) {
             Map<UUID, List<String>> types = new HashMap<>();
             skipped.forEach((request, links) -> {
-                List<NamedIdentity> linked = people.of(batch).linkedTo(request);
-                requests.link(
-                        request,
-                        linked.stream().filter(named -> !links.contains(named)).toList());
+                List<NamedIdentity> remaining = new ArrayList<>(people.of(batch).linkedTo(request));
+                remaining.removeAll(links);
+                requests.link(request, remaining);
                 requests.withdrawQuestion(request);
                 types.put(
                         request,

@@ -113,13 +113,8 @@ record ErasureCompleter(
                     statement,
                     entry.link());
             List<NamedIdentity> watchFor = watched ? subjects.identitiesOf(id) : List.of();
-            requests.complete(
-                    id,
-                    reports,
-                    ReceiptSigner.sign(receipt, signer),
-                    watchFor,
-                    now,
-                    now.plus(properties.watchPeriod()));
+            String signed = ReceiptSigner.sign(receipt, signer);
+            requests.complete(id, reports, signed, watchFor, now, now.plus(properties.watchPeriod()));
         }
     }
 }

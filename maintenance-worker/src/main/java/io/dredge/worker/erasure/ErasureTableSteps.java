@@ -71,7 +71,7 @@ record ErasureTableSteps(
             }
             if (table.job() == null
                     && table.erasure().at(TableState.Withdrawn.class)
-                    && table.erasure().findings().withdrawals().isEmpty()) {
+                    && table.erasure().scope().withdrawals().isEmpty()) {
                 batches.remove(table);
             } else {
                 tables.add(table);

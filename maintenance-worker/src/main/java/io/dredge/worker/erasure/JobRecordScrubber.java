@@ -3,7 +3,6 @@ package io.dredge.worker.erasure;
 import io.dredge.store.erasure.BatchTable;
 import io.dredge.store.job.JobQueue;
 import io.dredge.store.job.JobViews;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,9 +51,7 @@ record JobRecordScrubber(JobViews jobs, JobQueue queue) {
                 return masked;
             }
             if (value instanceof List<?> items) {
-                List<@Nullable Object> masked = new ArrayList<>();
-                items.forEach(item -> masked.add(mask(key, item)));
-                return masked;
+                return items.stream().map(item -> mask(key, item)).toList();
             }
             boolean masked = value instanceof String text
                     ? isSomeone(key, text)

@@ -6,9 +6,10 @@ import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.InspectionVerdict;
 import io.dredge.core.erasure.UnreferencedFile;
+import io.dredge.core.erasure.UnreferencedFile.Kind;
 import io.dredge.core.erasure.state.AffectedFile;
 import io.dredge.core.erasure.state.AffectedFile.Action;
-import io.dredge.core.erasure.state.TableErasure;
+import io.dredge.core.erasure.state.TableErasure.Sweep;
 import io.dredge.core.table.TableRef;
 import io.dredge.store.cleanup.DeletionProgress;
 import io.dredge.store.table.ManagedTableStore;
@@ -16,7 +17,9 @@ import io.dredge.tables.erasure.UnreferencedContent;
 import io.dredge.tables.erasure.UnreferencedFileSearch;
 import io.dredge.worker.erasure.UnreferencedFileReview.Decision;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
@@ -60,16 +63,13 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
                 erasure.noteDestroyed(done, erasure.current().deletions().latest());
         List<AffectedFile> awaited =
                 files.awaited().stream().map(descriptions::of).toList();
-        TableErasure.Sweep old = erasure.current().sweep();
-        TableErasure.Sweep sweep = new TableErasure.Sweep(
-                old.firstListedAt(),
-                old.unfinished(),
-                old.scheduled(),
-                awaited,
-                old.awaitedSince(),
-                files.keptByRequest(
-                        erasure.people, subjects -> inspector(new IdentitySearch(subjects, erasure.declaration()))),
-                List.of("The table was dropped and purged, so only what was left in its folder was searched"));
+        Map<UUID, Integer> kept =
+                files.keptByRequest(erasure.people, some -> inspector(new IdentitySearch(some, erasure.declaration())));
+        List<String> notes =
+                List.of("The table was dropped and purged, so only what was left in its folder was searched");
+        Sweep old = erasure.current().sweep();
+        Sweep sweep = new Sweep(
+                old.firstListedAt(), old.unfinished(), old.scheduled(), awaited, old.awaitedSince(), kept, notes);
         erasure.apply(table -> table.swept(sweep));
         if (!awaited.isEmpty()) {
             erasure.obstruct(descriptions.obstacle(awaited.get(0), awaited.size() - 1));
@@ -81,14 +81,9 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
     private List<Decision> review(TableErasureContext erasure) {
         TableRef table = erasure.job.ref();
         TableFolder home = TableFolder.of(table.location());
-        List<UnreferencedFile> files = listing.list(
-                home,
-                any -> true,
-                new ReachableFiles(),
-                (origin, discarded) ->
-                        home.holds(origin) && OWN.matcher(home.relative(origin)).matches()
-                                ? UnreferencedFile.Kind.DISCARDED
-                                : UnreferencedFile.Kind.FOREIGN);
+        UnreferencedFileLister.Classifier kinds = (origin, discarded) ->
+                home.holds(origin) && OWN.matcher(home.relative(origin)).matches() ? Kind.DISCARDED : Kind.FOREIGN;
+        List<UnreferencedFile> files = listing.list(home, any -> true, new ReachableFiles(), kinds);
         files.removeIf(file -> file.location().endsWith("/")
                 || UnreferencedFileLister.checksummed(file.location()).isPresent());
         // Another table may have been made in the folder since.
@@ -105,7 +100,7 @@ record PurgedTables(ManagedTableStore tables, UnreferencedFileLister listing) {
             }
             InspectionVerdict verdict = inspector.inspect(file);
             boolean holds = verdict == InspectionVerdict.HOLDS_SOMEONE;
-            boolean own = alone && file.kind() != UnreferencedFile.Kind.FOREIGN;
+            boolean own = alone && file.kind() != Kind.FOREIGN;
             if (holds || (own && verdict == InspectionVerdict.UNDECODABLE)) {
                 decisions.add(new Decision(file, false, holds, own ? Action.DESTROY : Action.ASK));
             }

@@ -76,10 +76,8 @@ public class ReappearanceMonitor {
             try {
                 look(due);
             } catch (RuntimeException e) {
-                LOG.warn(
-                        "Table {} could not be checked for erased people",
-                        due.table().key(),
-                        FailureClassifier.forLog(e));
+                UUID table = due.table().key();
+                LOG.warn("Table {} could not be checked for erased people", table, FailureClassifier.forLog(e));
             }
         }
     }
@@ -109,10 +107,7 @@ public class ReappearanceMonitor {
     private void raise(UUID request, TableRef table, long rows) {
         watches.addReappearance(request, table.key(), rows);
         LOG.warn("Someone erased by request {} is back in table {}", request, table.key());
-        audit.record(
-                AuditTrail.DREDGE,
-                "erasure.person-returned",
-                request.toString(),
-                Map.of("table", table.id(), "rows", rows));
+        Map<String, ?> detail = Map.of("table", table.id(), "rows", rows);
+        audit.record(AuditTrail.DREDGE, "erasure.person-returned", request.toString(), detail);
     }
 }

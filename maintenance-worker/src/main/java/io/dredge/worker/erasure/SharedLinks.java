@@ -2,6 +2,7 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.DeclarationEditor;
 import io.dredge.core.erasure.Identity;
+import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.PrivacyDeclaration;
@@ -12,29 +13,32 @@ import io.dredge.core.erasure.SubjectIdentities;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the linked identities that lead to more than one person, such as the customer id that all guests have. */
 record SharedLinks(BatchSubjects people, PrivacyDeclaration declaration) {
     /** Other people's rows under such a value need not hold any identifier that would show it. */
     private static final Pattern PLACEHOLDER = Pattern.compile("(?i)[0-]+|-\\d+|guest|unknown|anonymous|none|null|n/a");
 
+    private static final Pattern BETWEEN_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+|(?<=\\p{Ll})(?=\\p{Lu})");
+
     /** The same search, with links that lead back from each linked identity to those in its rows. */
     IdentitySearch backwards(IdentitySearch search, List<LeafColumn> columns) {
-        ColumnPairs pairs = new ColumnPairs(new DeclarationEditor(columns, declaration));
+        DeclarationEditor names = new DeclarationEditor(columns, declaration);
         List<Link> links = people.linkedTypes().stream()
                 .flatMap(from -> search.subjects().types().stream()
                         .filter(to -> !to.equals(from))
-                        .flatMap(to -> pairs.between(from, to).stream()))
+                        .flatMap(to -> pairs(from, to, names).stream()))
                 .toList();
-        return new IdentitySearch(
-                search.subjects(),
-                new PrivacyDeclaration(declaration.identities(), links, declaration.blanked()),
-                search.mayDropPins());
+        PrivacyDeclaration turned = new PrivacyDeclaration(declaration.identities(), links, declaration.blanked());
+        return new IdentitySearch(search.subjects(), turned, search.mayDropPins());
     }
 
     /** For each request, the numbers of its shared identities, from what a {@link #backwards} search found. */
@@ -86,13 +90,55 @@ record SharedLinks(BatchSubjects people, PrivacyDeclaration declaration) {
 
     private boolean isOf(UUID request, Identity identity) {
         SubjectIdentities subjects = people.subjects();
-        return subjects.matcher(identity.type())
-                .filter(matcher -> {
-                    int number = matcher.ofText(identity.value());
-                    return number >= 0
-                            && matcher.isCertain(number)
-                            && subjects.requestsOf(number).contains(request);
-                })
-                .isPresent();
+        IdentityMatcher matcher = subjects.matcher(identity.type()).orElse(null);
+        if (matcher == null) {
+            return false;
+        }
+        int number = matcher.ofText(identity.value());
+        return number >= 0
+                && matcher.isCertain(number)
+                && subjects.requestsOf(number).contains(request);
+    }
+
+    /** The declared links, turned to start at {@code from}, and the likely pairs among the columns that those leave. */
+    private List<Link> pairs(String from, String to, DeclarationEditor names) {
+        List<Link> declared = declaration.links().stream()
+                .flatMap(link -> Stream.of(link, new Link(link.to(), link.toColumn(), link.from(), link.fromColumn())))
+                .filter(link -> link.from().equals(from) && link.to().equals(to))
+                .distinct()
+                .toList();
+        List<Link> links = new ArrayList<>(declared);
+        for (String toColumn : columnsOf(to)) {
+            if (declared.stream().noneMatch(link -> link.toColumn().equals(toColumn))) {
+                namesakes(toColumn, columnsOf(from), names).stream()
+                        .filter(column -> declared.stream()
+                                .noneMatch(link -> link.fromColumn().equals(column)))
+                        .forEach(column -> links.add(new Link(from, column, to, toColumn)));
+            }
+        }
+        return links;
+    }
+
+    /** Those that share the most words with the column, as sender_id does with sender_email. If none does, all. */
+    private static List<String> namesakes(String column, List<String> candidates, DeclarationEditor names) {
+        Set<String> words = wordsOf(names.nameOf(column));
+        ToLongFunction<String> shared = other ->
+                wordsOf(names.nameOf(other)).stream().filter(words::contains).count();
+        long most = candidates.stream().mapToLong(shared).max().orElse(0);
+        return candidates.stream()
+                .filter(other -> shared.applyAsLong(other) == most)
+                .toList();
+    }
+
+    private static Set<String> wordsOf(String name) {
+        return BETWEEN_WORDS
+                .splitAsStream(name)
+                .map(word -> word.toLowerCase(Locale.ROOT))
+                .filter(word -> !word.isEmpty() && !word.equals("id"))
+                .collect(Collectors.toSet());
+    }
+
+    private List<String> columnsOf(String type) {
+        return declaration.identities().getOrDefault(type, List.of());
     }
 }

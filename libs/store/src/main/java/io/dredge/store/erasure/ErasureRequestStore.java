@@ -130,10 +130,8 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
 
     /** Cancels a request that has erased nothing and is not about to. */
     public boolean cancel(UUID id) {
-        return update(
-                END
-                        + "status = 'CANCELLED', finished_at = now() where id = ? and batch_id is null and finished_at is null",
-                id);
+        String open = " where id = ? and batch_id is null and finished_at is null";
+        return update(END + "status = 'CANCELLED', finished_at = now()" + open, id);
     }
 
     public Optional<Due> lockNextDue(Instant now) {
@@ -312,14 +310,10 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
 
     /** Whether to destroy each file, by its id. An answer holds for the whole batch, and where two differ the file stays. */
     public Map<String, Boolean> fileAnswers(UUID batch) {
-        Map<String, Boolean> answers = new HashMap<>();
-        jdbc.sql("select file_id, bool_and(destroy) from erasure_file_answer join erasure on id = erasure_id"
+        return jdbc.sql("select file_id, bool_and(destroy) from erasure_file_answer join erasure on id = erasure_id"
                         + " where batch_id = ? group by file_id")
                 .param(batch)
-                .query(row -> {
-                    answers.put(row.getString(1), row.getBoolean(2));
-                });
-        return answers;
+                .query(Sql.map(String.class, Boolean.class));
     }
 
     public void keepReport(UUID request, String report) {
@@ -335,12 +329,8 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
     }
 
     public void completeDryRun(UUID id, List<TableReport> tables, List<AffectedFile> files, Instant now) {
-        update(
-                END + "status = 'COMPLETED', report = ?, files = ?, finished_at = ? where id = ?",
-                Json.write(tables),
-                secrets.sealJson(files),
-                Timestamp.from(now),
-                id);
+        String sql = END + "status = 'COMPLETED', report = ?, files = ?, finished_at = ? where id = ?";
+        update(sql, Json.write(tables), secrets.sealJson(files), Timestamp.from(now), id);
     }
 
     /** Destroys the identities, and keeps only the keyed hashes of those that are to be watched for. */

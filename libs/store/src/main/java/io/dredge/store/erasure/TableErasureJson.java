@@ -80,8 +80,8 @@ final class TableErasureJson {
             History history = historyToSettle ? History.TO_SETTLE : History.CLEAN;
             return new TableErasure(
                     state(),
-                    new TableErasure.Scope(table, declaration, columns),
-                    new TableErasure.Findings(null, foundAnyone, found, linked, losses, List.of(), rounds),
+                    new TableErasure.Scope(table, declaration, columns, List.of()),
+                    new TableErasure.Findings(null, foundAnyone, found, linked, losses, rounds),
                     new TableErasure.Commits(
                             removed,
                             Objects.requireNonNullElse(committedAt, Instant.EPOCH),

@@ -35,13 +35,16 @@ public record TableErasure(
         Sweep sweep,
         Delays delays) {
 
-    /** @param columns the names of those that are searched */
-    public record Scope(String table, PrivacyDeclaration declaration, List<String> columns) {}
+    /**
+     * @param columns the names of those that are searched
+     * @param withdrawals what was found under declarations that the present one does not cover
+     */
+    public record Scope(
+            String table, PrivacyDeclaration declaration, List<String> columns, List<WithdrawnFindings> withdrawals) {}
 
     /**
      * @param tableState the state of the table in which the latest search met the shares
      * @param linked the identities that the table's links led to
-     * @param withdrawals what was found under declarations that the present one does not cover
      * @param rounds how many final checks have found someone
      */
     public record Findings(
@@ -50,7 +53,6 @@ public record TableErasure(
             Map<UUID, Share> shares,
             Map<UUID, List<NamedIdentity>> linked,
             List<String> losses,
-            List<WithdrawnFindings> withdrawals,
             int rounds) {}
 
     /**
@@ -100,8 +102,8 @@ public record TableErasure(
     public static TableErasure begin(String table, PrivacyDeclaration declaration) {
         return new TableErasure(
                 new Searching(Doubts.NONE),
-                new Scope(table, declaration, List.of()),
-                new Findings(null, false, Map.of(), Map.of(), List.of(), List.of(), 0),
+                new Scope(table, declaration, List.of(), List.of()),
+                new Findings(null, false, Map.of(), Map.of(), List.of(), 0),
                 new Commits(Map.of(), Instant.EPOCH, History.CLEAN, Set.of()),
                 new Deletions(0, null, Set.of()),
                 new Sweep(null, null, Set.of(), List.of(), null, Map.of(), List.of()),
@@ -170,7 +172,7 @@ public record TableErasure(
     /** Whether a request for these types waits for the table, and reports on it. */
     public boolean concerns(Collection<String> types) {
         return scope.declaration().declaresAny(types)
-                || findings.withdrawals().stream()
+                || scope.withdrawals().stream()
                         .anyMatch(earlier -> earlier.declaration().declaresAny(types));
     }
 
@@ -184,8 +186,7 @@ public record TableErasure(
     /** What every search found of them, under this declaration and those that were given up. */
     public List<TableFinding> findingsOf(UUID request) {
         return Stream.concat(
-                        findings.withdrawals().stream().map(earlier -> earlier.of(request)),
-                        Stream.of(findingOf(request)))
+                        scope.withdrawals().stream().map(earlier -> earlier.of(request)), Stream.of(findingOf(request)))
                 .toList();
     }
 

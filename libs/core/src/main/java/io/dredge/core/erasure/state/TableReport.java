@@ -112,7 +112,7 @@ public record TableReport(
     private static List<String> notErased(TableErasure table, UUID request, List<TableFinding> left) {
         Set<String> statements = new LinkedHashSet<>();
         left.forEach(earlier -> earlier.leftBy(table.findingOf(request)).ifPresent(statements::add));
-        for (WithdrawnFindings earlier : table.findings().withdrawals()) {
+        for (WithdrawnFindings earlier : table.scope().withdrawals()) {
             if (earlier.uncounted()) {
                 statements.add(WITHDRAWN);
             } else {

@@ -45,6 +45,7 @@ public final class TableTransitions {
     private static final Verifying UNCHECKED = new Verifying(null, Instant.EPOCH);
 
     private final TableErasure table;
+    private final Scope scope;
     private final Findings findings;
     private final Commits commits;
     private final Delays delays;
@@ -57,6 +58,7 @@ public final class TableTransitions {
 
     private TableTransitions(TableErasure table, Instant now) {
         this.table = table;
+        scope = table.scope();
         findings = table.findings();
         commits = table.commits();
         delays = table.delays();
@@ -71,7 +73,7 @@ public final class TableTransitions {
 
     /** @param types those that the batch looks for */
     public TableErasure redeclared(String name, PrivacyDeclaration later, Set<String> types) {
-        PrivacyDeclaration earlier = table.scope().declaration();
+        PrivacyDeclaration earlier = scope.declaration();
         if (!table.at(Withdrawn.class) && later.hasSameColumnsAs(earlier)) {
             return table;
         }
@@ -79,11 +81,9 @@ public final class TableTransitions {
         boolean covered = table.awaitsCheck()
                 ? WithdrawnFindings.searchesAsMuch(later, earlier, types)
                 : WithdrawnFindings.covers(later, earlier, types);
-        List<WithdrawnFindings> withdrawals = new ArrayList<>(covered ? findings.withdrawals() : withdrawingFindings());
+        List<WithdrawnFindings> withdrawals = new ArrayList<>(covered ? scope.withdrawals() : withdrawingFindings());
         withdrawals.removeIf(withdrawn -> WithdrawnFindings.covers(later, withdrawn.declaration(), types));
-        return table.with(new Searching(table.doubts()))
-                .with(new Scope(name, later, table.scope().columns()))
-                .with(findings(findings.anyone(), findings.linked(), withdrawals));
+        return table.with(new Searching(table.doubts())).with(new Scope(name, later, scope.columns(), withdrawals));
     }
 
     public TableErasure undeclared(boolean stillManaged) {
@@ -93,17 +93,18 @@ public final class TableTransitions {
         boolean onlyKeptFiles = withdrawals.isEmpty() && !table.sweep().kept().isEmpty();
         return mustFinish || onlyKeptFiles
                 ? table
-                : table.with(new Withdrawn()).with(findings(findings.anyone(), findings.linked(), withdrawals));
+                : table.with(new Withdrawn())
+                        .with(new Scope(scope.table(), scope.declaration(), scope.columns(), withdrawals));
     }
 
     /** Links have added identities of these types to the batch. */
     public TableErasure linksFollowed(Set<String> types) {
-        if (!table.at(Found.class) || !table.scope().declaration().declaresAny(types)) {
+        if (!table.at(Found.class) || !scope.declaration().declaresAny(types)) {
             return table;
         }
         Doubts doubts = table.doubts();
         return table.with(new Searching(new Doubts(doubts.open(), doubts.open(), doubts.sharedLinks())))
-                .with(findings(findings.anyone(), Map.of(), findings.withdrawals()));
+                .with(findings(findings.anyone(), Map.of()));
     }
 
     /** After the batch began to erase, these requests gave up linked identities of these types. */
@@ -111,7 +112,7 @@ public final class TableTransitions {
         Set<UUID> skipped = new HashSet<>(commits.skippedLinks());
         typesByRequest.forEach((request, types) -> {
             if (commits.history() == History.TO_DROP
-                    && table.scope().declaration().declaresAny(types)
+                    && scope.declaration().declaresAny(types)
                     && commits.removed().values().stream().anyMatch(shares -> shares.containsKey(request))) {
                 skipped.add(request);
             }
@@ -172,29 +173,23 @@ public final class TableTransitions {
 
     /** The declaration has been brought up to date with the table's schema. */
     public TableErasure schemaFollowed(PrivacyDeclaration declaration, List<String> columns) {
-        Scope scope = table.scope();
         boolean outdatesCheck = table.at(Verifying.class) && !declaration.hasSameColumnsAs(scope.declaration());
-        return table.with(new Scope(scope.table(), declaration, columns))
+        return table.with(new Scope(scope.table(), declaration, columns, scope.withdrawals()))
                 .with(outdatesCheck ? resumingAt(UNCHECKED) : table.state());
     }
 
     public TableErasure searched(SearchResult result, Map<UUID, List<NamedIdentity>> linked, Found found) {
-        return enter(found)
-                .with(new Findings(
-                        result.coverage().state(),
-                        result.foundAnyone(),
-                        Share.byRequest(result.holders()),
-                        linked,
-                        // What an earlier commit has cost the table stays in the receipt.
-                        union(commits.removed().isEmpty() ? List.of() : findings.losses(), result.losses()),
-                        findings.withdrawals(),
-                        findings.rounds()));
+        // What an earlier commit has cost the table stays in the receipt.
+        List<String> losses = union(commits.removed().isEmpty() ? List.of() : findings.losses(), result.losses());
+        Map<UUID, Share> shares = Share.byRequest(result.holders());
+        String state = result.coverage().state();
+        return enter(found).with(new Findings(state, result.foundAnyone(), shares, linked, losses, findings.rounds()));
     }
 
     /** The table has no rows to search, and the final check deals with what is left in its folder. */
     public TableErasure foundPurged(List<AffectedFile> preview) {
         Doubts doubts = new Doubts(table.doubts().ofLinks(), Map.of(), Map.of());
-        return enter(new Found(doubts, preview, null)).with(findings(false, findings.linked(), findings.withdrawals()));
+        return enter(new Found(doubts, preview, null)).with(findings(false, findings.linked()));
     }
 
     /** Rows that may be another person's have arrived since the search. */
@@ -286,12 +281,11 @@ public final class TableTransitions {
 
     /** The withdrawals, with what has been found under the present declaration and not yet erased. */
     private List<WithdrawnFindings> withdrawingFindings() {
-        List<WithdrawnFindings> all = new ArrayList<>(findings.withdrawals());
+        List<WithdrawnFindings> all = new ArrayList<>(scope.withdrawals());
         boolean inUnreferencedFile = table.sweep().awaited().stream().anyMatch(AffectedFile::holdsPerson);
         if (!table.hasEnded() && (findings.anyone() || inUnreferencedFile)) {
             boolean uncounted = inUnreferencedFile || findings.shares().isEmpty();
-            all.add(new WithdrawnFindings(
-                    table.scope().declaration(), findings.tableState(), findings.shares(), uncounted));
+            all.add(new WithdrawnFindings(scope.declaration(), findings.tableState(), findings.shares(), uncounted));
         }
         return all;
     }
@@ -313,8 +307,7 @@ public final class TableTransitions {
         String reason = "The person is still found after " + rounds
                 + " rewrites: a writer may keep adding them, or the table's catalog keeps metadata that names them";
         List<String> losses = union(findings.losses(), result.losses());
-        Findings more = new Findings(
-                findings.tableState(), true, shares, findings.linked(), losses, findings.withdrawals(), rounds);
+        Findings more = new Findings(findings.tableState(), true, shares, findings.linked(), losses, rounds);
         return (rounds < MOST_ROUNDS ? table.with(new Erasing()) : blocked(new Obstacle(reason, false), new Erasing()))
                 .with(more);
     }
@@ -345,16 +338,9 @@ public final class TableTransitions {
         return table.state() instanceof Blocked old ? new Blocked(old.obstacle(), state, old.retryAt()) : state;
     }
 
-    private Findings findings(
-            boolean anyone, Map<UUID, List<NamedIdentity>> linked, List<WithdrawnFindings> withdrawals) {
+    private Findings findings(boolean anyone, Map<UUID, List<NamedIdentity>> linked) {
         return new Findings(
-                findings.tableState(),
-                anyone,
-                findings.shares(),
-                linked,
-                findings.losses(),
-                withdrawals,
-                findings.rounds());
+                findings.tableState(), anyone, findings.shares(), linked, findings.losses(), findings.rounds());
     }
 
     private Delays failingSince(@Nullable Instant since) {
