@@ -1,5 +1,12 @@
 package io.dredge.worker.job;
 
+import java.time.Clock;
+import java.util.function.Supplier;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.batch.core.step.Step;
+import org.springframework.batch.core.step.builder.StepBuilder;
+import org.springframework.batch.core.partition.PartitionHandler;
+import io.dredge.store.job.WorkerRegistry;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
@@ -27,7 +34,7 @@ import org.springframework.stereotype.Component;
  * execution of it, so an attempt restarts only the steps and partitions that have not completed.
  */
 @Component
-record BatchJobLauncher(JobRepository repository, JobOperator operator, PartitionedStepFactory partitionedSteps) {
+record BatchJobLauncher(JobRepository repository, JobOperator operator, PartitionExecutor executor, WorkerRegistry workers, WorkerProperties properties, Clock clock) {
     /** Returns once the job has ended, or throws what stopped this attempt. */
     void launch(JobAttempt attempt) {
         RuntimeException unrecorded = null;
@@ -40,10 +47,7 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
             unrecorded = FailureClassifier.forLog(e);
         }
         attempt.requireNotStopped();
-        throw new DredgeException(
-                ErrorCode.UNAVAILABLE,
-                "Another worker's part of the job, or storing the job's state, failed",
-                unrecorded);
+        throw new DredgeException(ErrorCode.UNAVAILABLE, "The job's state could not be saved", unrecorded);
     }
 
     /**
@@ -55,7 +59,12 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
         if (instance == null) {
             return;
         }
-        for (JobExecution earlier : repository.getJobExecutions(instance)) {
+        List<JobExecution> executions = repository.getJobExecutions(instance);
+        if (executions.isEmpty()) {
+            // Spring Batch stores an instance and its first execution apart, and never starts one that lacks it.
+            repository.deleteJobInstance(instance);
+        }
+        for (JobExecution earlier : executions) {
             for (StepExecution step : List.copyOf(earlier.getStepExecutions())) {
                 if (isOpen(step.getStatus())) {
                     ActionStep.markLost(step, repository);
@@ -83,10 +92,34 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
         PartitionedJobSteps<?, ?, ?> steps = attempt.partitionedSteps().orElseThrow();
         SimpleJobBuilder flow = job.start(new ActionStep("plan", repository, attempt, step -> steps.plan()));
         if (!attempt.dryRun()) {
-            flow.next(partitionedSteps.create("run", steps))
+            flow.next(partitionedStep(steps))
                     .next(new ActionStep("complete", repository, attempt, step -> steps.complete()));
         }
         return flow.build();
+    }
+
+    /** Spreads the file groups over the workers. They are read when the step starts, as the plan comes before it. */
+    private Step partitionedStep(PartitionedJobSteps<?, ?, ?> steps) {
+        Supplier<GroupPartitioner> partitioner = SingletonSupplier.of(steps::partitioner);
+        PartitionHandler handler = (splitter, manager) -> {
+            PartitionExecutor.JobPartitions local = executor.open(steps);
+            try {
+                boolean fitsHere = partitioner.get().groupBytes().size() <= properties.groups();
+                int slots = properties.groups() * (fitsHere ? 1 : 1 + workers.others().size());
+                KafkaPartitionHandler remote = new KafkaPartitionHandler(steps, local, repository, properties, clock);
+                remote.setGridSize(partitioner.get().gridSize(slots, properties.partitionSize()));
+                return remote.handle(splitter, manager);
+            } catch (Throwable e) {
+                // This must come before the groups are interrupted, or they would seem to have failed by themselves.
+                throw steps.attempt().stop(e);
+            } finally {
+                local.stopAndWait();
+            }
+        };
+        return new StepBuilder("run", repository)
+                .partitioner(PartitionExecutor.STEP, gridSize -> partitioner.get().partition(gridSize))
+                .partitionHandler(handler)
+                .build();
     }
 
     private static JobParameters parameters(JobRecord job) {

@@ -27,15 +27,12 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** One attempt at a job, in this process. What it reads is loaded on first use and kept. */
 final class JobAttempt implements JobContext {
-    record Services(
-            JobStore jobs, FileGroupStore groups, TableDirectory directory, TableLoader tables, JobDefaults defaults) {}
-
     private record Continuation(Instant time, String stage) {}
 
     private final JobDefinition definition;
     private final JobRecord job;
     private final boolean windingUp;
-    private final Services services;
+    private final JobAttemptFactory services;
     private final Supplier<TableRef> ref;
     private final Supplier<Table> table;
     private final Supplier<JobOptions> options;
@@ -45,7 +42,7 @@ final class JobAttempt implements JobContext {
     private volatile @Nullable Continuation continuation;
 
     /** @param windingUp the attempt only clears up after the job, which a cancellation must not prevent */
-    JobAttempt(JobDefinition definition, JobRecord job, boolean windingUp, Services services) {
+    JobAttempt(JobDefinition definition, JobRecord job, boolean windingUp, JobAttemptFactory services) {
         this.definition = definition;
         this.job = job;
         this.windingUp = windingUp;
@@ -110,12 +107,9 @@ final class JobAttempt implements JobContext {
     }
 
     void savePlan(Object value, List<? extends Group<?>> groups) {
-        services.jobs()
-                .savePlan(
-                        job,
-                        value,
-                        groups.stream().map(Group::work).toList(),
-                        groups.stream().map(Group::bytes).toList());
+        List<?> work = groups.stream().map(Group::work).toList();
+        List<Long> bytes = groups.stream().map(Group::bytes).toList();
+        services.jobs().savePlan(job, value, work, bytes);
         plan = value;
     }
 

@@ -15,21 +15,13 @@ import org.springframework.stereotype.Component;
 
 /** Finds a job's definition and opens an attempt at it. */
 @Component
-class JobAttemptFactory {
-    private final ObjectProvider<JobDefinition> definitions;
-    private final JobAttempt.Services services;
-
-    JobAttemptFactory(
-            ObjectProvider<JobDefinition> definitions,
-            JobStore jobs,
-            FileGroupStore groups,
-            TableDirectory directory,
-            TableLoader tables,
-            JobDefaults defaults) {
-        this.definitions = definitions;
-        services = new JobAttempt.Services(jobs, groups, directory, tables, defaults);
-    }
-
+record JobAttemptFactory(
+        ObjectProvider<JobDefinition> definitions,
+        JobStore jobs,
+        FileGroupStore groups,
+        TableDirectory directory,
+        TableLoader tables,
+        JobDefaults defaults) {
     List<String> types(Predicate<JobDefinition> filter) {
         return definitions.stream().filter(filter).map(JobDefinition::type).toList();
     }
@@ -39,6 +31,6 @@ class JobAttemptFactory {
                 .filter(candidate -> candidate.type().equals(job.type()))
                 .findFirst()
                 .orElseThrow(() -> new DredgeException(ErrorCode.UNSUPPORTED, "No job has the type " + job.type()));
-        return new JobAttempt(definition, job, windingUp, services);
+        return new JobAttempt(definition, job, windingUp, this);
     }
 }

@@ -49,6 +49,9 @@ class JobDispatcher {
     // Its own thread: a lease must not lapse because sweeps fill the shared scheduler.
     private final ScheduledExecutorService loop =
             Executors.newSingleThreadScheduledExecutor(WorkerThreads.named("dispatcher"));
+    // Nor may it lapse while a partition's heartbeat waits for a row that a paused worker has locked.
+    private final ScheduledExecutorService heartbeats =
+            Executors.newSingleThreadScheduledExecutor(WorkerThreads.named("heartbeat"));
     private final ExecutorService threads = Executors.newCachedThreadPool(WorkerThreads.named("job"));
     private final Set<UUID> running = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean woken = new AtomicBoolean();
@@ -80,12 +83,14 @@ class JobDispatcher {
     void start() {
         accepting = true;
         loop.scheduleWithFixedDelay(() -> guarded(this::tick), 0, 1, TimeUnit.SECONDS);
+        heartbeats.scheduleWithFixedDelay(() -> guarded(partitions::supervise), 0, 1, TimeUnit.SECONDS);
     }
 
     @EventListener(ContextClosedEvent.class)
     void stop() throws InterruptedException {
         accepting = false;
         loop.shutdown();
+        heartbeats.shutdown();
         loop.awaitTermination(2, TimeUnit.SECONDS);
         guarded(() -> {
             leases.releaseAll();
@@ -116,7 +121,6 @@ class JobDispatcher {
     private void tick() {
         workers.heartbeat(properties.lease());
         leases.renew(running, properties.lease());
-        partitions.supervise();
         queue.failAbandoned().forEach(this::publishIfEnded);
         dispatch();
     }

@@ -18,26 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** Counts this worker's finished jobs, and shows the whole fleet's backlog, which an autoscaler can follow. */
 @Component
-class JobMetrics {
-    private final MeterRegistry meters;
-    private final JobQueue queue;
-    private final FileGroupStore groups;
-    private final JobAttemptFactory attempts;
-    private final WorkerRegistry workers;
-
-    JobMetrics(
-            MeterRegistry meters,
-            JobQueue queue,
-            FileGroupStore groups,
-            JobAttemptFactory attempts,
-            WorkerRegistry workers) {
-        this.meters = meters;
-        this.queue = queue;
-        this.groups = groups;
-        this.attempts = attempts;
-        this.workers = workers;
-    }
-
+record JobMetrics(MeterRegistry meters, JobQueue queue, FileGroupStore groups, JobAttemptFactory attempts, WorkerRegistry workers) {
     @EventListener(ApplicationStartedEvent.class)
     void register() {
         for (String type : attempts.types(any -> true)) {

@@ -18,7 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** Runs one attempt at a job, and decides what follows a failure: try again, plan again or give up. */
 @Component
-class JobRunner {
+record JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jobs, JobLeases leases) {
     private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
     private static final int MOST_REPLANS = 3;
     private static final int MOST_STORAGE_FAILURES = 5;
@@ -27,17 +27,6 @@ class JobRunner {
 
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
 
-    private final JobAttemptFactory attempts;
-    private final BatchJobLauncher batch;
-    private final JobStore jobs;
-    private final JobLeases leases;
-
-    JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jobs, JobLeases leases) {
-        this.attempts = attempts;
-        this.batch = batch;
-        this.jobs = jobs;
-        this.leases = leases;
-    }
 
     void run(JobRecord job) {
         try {

@@ -1,5 +1,9 @@
 package io.dredge.worker.job;
 
+import java.time.Clock;
+import org.springframework.batch.core.repository.JobRepository;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,17 +40,21 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
 
     private final PartitionedJobSteps<?, ?, ?> steps;
     private final PartitionExecutor.JobPartitions local;
-    private final PartitionedStepFactory services;
+    private final JobRepository repository;
+    private final WorkerProperties properties;
+    private final Clock clock;
     private final Map<Long, Heartbeat> heartbeats = new HashMap<>();
 
     KafkaPartitionHandler(
-            PartitionedJobSteps<?, ?, ?> steps, PartitionExecutor.JobPartitions local, PartitionedStepFactory services)
+            PartitionedJobSteps<?, ?, ?> steps, PartitionExecutor.JobPartitions local, JobRepository repository, WorkerProperties properties, Clock clock)
             throws Exception {
         this.steps = steps;
         this.local = local;
-        this.services = services;
+        this.repository = repository;
+        this.properties = properties;
+        this.clock = clock;
         setStepName(PartitionExecutor.STEP);
-        setJobRepository(services.repository());
+        setJobRepository(repository);
         setMessagingOperations(new MessagingTemplate((request, timeout) -> send(request)));
         afterPropertiesSet();
     }
@@ -61,19 +69,19 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
         FutureTask<Set<StepExecution>> finished = new FutureTask<>(() -> super.doHandle(manager, inOrder));
         WorkerThreads.named("partitions").newThread(finished).start();
         try {
-            Instant lastCommit = services.clock().instant();
+            Instant lastCommit = clock.instant();
             Instant lastCheck = lastCommit;
             while (true) {
                 try {
-                    return finished.get(COMMIT_CHECK.toMillis(), TimeUnit.MILLISECONDS);
+                    return requireCompleted(finished.get(COMMIT_CHECK.toMillis(), TimeUnit.MILLISECONDS));
                 } catch (TimeoutException stillRunning) {
                     steps.attempt().requireNotStopped();
                 }
-                Instant now = services.clock().instant();
+                Instant now = clock.instant();
                 boolean overdue =
-                        now.isAfter(lastCommit.plus(services.properties().commitInterval()));
-                if (steps.commitEarly(overdue ? 1 : services.properties().commitGroups())) {
-                    lastCommit = services.clock().instant();
+                        now.isAfter(lastCommit.plus(properties.commitInterval()));
+                if (steps.commitEarly(overdue ? 1 : properties.commitGroups())) {
+                    lastCommit = clock.instant();
                 }
                 if (now.isAfter(lastCheck.plusMillis(500 + pollMillis))) {
                     checkPartitions(manager, inOrder);
@@ -87,12 +95,19 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
         }
     }
 
+    private static Set<StepExecution> requireCompleted(Set<StepExecution> partitions) {
+        if (partitions.stream().anyMatch(partition -> partition.getStatus() != BatchStatus.COMPLETED)) {
+            throw new DredgeException(ErrorCode.UNAVAILABLE, "Another worker's part of the job failed");
+        }
+        return partitions;
+    }
+
     private boolean send(Message<?> message) {
         StepExecutionRequest request = (StepExecutionRequest) message.getPayload();
         IntegrationMessageHeaderAccessor headers = new IntegrationMessageHeaderAccessor(message);
         local.submit(request);
-        if (headers.getSequenceNumber() >= services.properties().groups()) {
-            services.requests().send(steps.job().fence(), request);
+        if (headers.getSequenceNumber() >= properties.groups()) {
+            local.offerToOthers(request);
         }
         if (headers.getSequenceNumber() == headers.getSequenceSize() - 1) {
             // Polling begins after the last request, and would be in vain while this worker still has partitions.
@@ -103,9 +118,9 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
 
     /** Offers the waiting partitions again, for workers that have joined, and fails those without a heartbeat. */
     private void checkPartitions(StepExecution manager, Set<StepExecution> partitions) {
-        Instant now = services.clock().instant();
+        Instant now = clock.instant();
         JobExecution stored =
-                Objects.requireNonNull(services.repository().getJobExecution(manager.getJobExecutionId()));
+                Objects.requireNonNull(repository.getJobExecution(manager.getJobExecutionId()));
         for (StepExecution partition : stored.getStepExecutions()) {
             if (!partitions.contains(partition) || !partition.getStatus().isRunning()) {
                 continue;
@@ -113,7 +128,7 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
             if (partition.getStatus() == BatchStatus.STARTING) {
                 StepExecutionRequest request = new StepExecutionRequest(PartitionExecutor.STEP, partition.getId());
                 local.submit(request);
-                services.requests().send(steps.job().fence(), request);
+                local.offerToOthers(request);
                 continue;
             }
             Heartbeat last = heartbeats.merge(
@@ -121,8 +136,8 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
                     new Heartbeat(Objects.requireNonNull(partition.getVersion()), now),
                     (earlier, latest) -> earlier.version() == latest.version() ? earlier : latest);
             try {
-                if (now.isAfter(last.seen().plus(services.properties().lease()))) {
-                    ActionStep.markLost(partition, services.repository());
+                if (now.isAfter(last.seen().plus(properties.lease()))) {
+                    ActionStep.markLost(partition, repository);
                 }
             } catch (OptimisticLockingFailureException aliveAfterAll) {
                 heartbeats.remove(partition.getId());

@@ -1,5 +1,11 @@
 package io.dredge.worker.job;
 
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.TopicPartition;
 import io.dredge.core.commit.JobFence;
 import io.dredge.store.job.JobLeases;
 import io.dredge.store.job.JobStore;
@@ -31,18 +37,22 @@ import org.springframework.stereotype.Component;
 class PartitionExecutor {
     static final String STEP = "groups";
 
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionExecutor.class);
+
     private final JobRepository repository;
     private final JobLeases leases;
     private final JobAttemptFactory attempts;
+    private final WorkNotifier kafka;
     private final int slotCount;
     private final Semaphore slots;
     private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
 
     PartitionExecutor(
-            JobRepository repository, JobLeases leases, JobAttemptFactory attempts, WorkerProperties properties) {
+            JobRepository repository, JobLeases leases, JobAttemptFactory attempts, WorkNotifier kafka, WorkerProperties properties) {
         this.repository = repository;
         this.leases = leases;
         this.attempts = attempts;
+        this.kafka = kafka;
         slotCount = properties.groups();
         slots = new Semaphore(slotCount, true);
     }
@@ -52,11 +62,17 @@ class PartitionExecutor {
     }
 
     /** Takes part in a job that another worker leads, unless that attempt is over. */
-    Optional<JobPartitions> join(JobFence fence) {
-        return Optional.ofNullable(jobs.get(fence))
+    @KafkaListener(
+            topicPartitions = @TopicPartition(topic = KafkaTopics.PARTITIONS, partitions = "0"),
+            properties = "auto.offset.reset=latest")
+    void offered(ConsumerRecord<String, String> message) {
+        String[] value = message.value().split(" ", 2);
+        JobFence fence = new JobFence(UUID.fromString(message.key()), Integer.parseInt(value[0]));
+        Optional.ofNullable(jobs.get(fence))
                 .or(() -> leases.find(fence)
                         .flatMap(job -> attempts.open(job, false).partitionedSteps())
-                        .map(this::open));
+                        .map(this::open))
+                .ifPresent(job -> job.submit(new StepExecutionRequest(STEP, Long.parseLong(value[1]))));
     }
 
     /** Sends the running partitions' heartbeats, and stops those of jobs that have ended or were taken over. */
@@ -75,7 +91,7 @@ class PartitionExecutor {
     }
 
     /** This worker's share of one attempt at a job. It is the step that each of the job's partitions executes. */
-    final class JobPartitions implements Step, AutoCloseable {
+    final class JobPartitions implements Step {
         private final PartitionedJobSteps<?, ?, ?> steps;
         private final StepExecutionRequestHandler handler = new StepExecutionRequestHandler();
         private final ExecutorService threads = Executors.newFixedThreadPool(slotCount, WorkerThreads.named("group"));
@@ -92,6 +108,12 @@ class PartitionExecutor {
             if (!threads.isShutdown() && !steps.attempt().isStopped() && submitted.add(request.getStepExecutionId())) {
                 threads.execute(() -> handleInSlot(request));
             }
+        }
+
+        /** The message's key is the job, and its value is the attempt and the partition. */
+        void offerToOthers(StepExecutionRequest request) {
+            JobFence fence = steps.job().fence();
+            kafka.send(KafkaTopics.PARTITIONS, fence.job().toString(), fence.attempt() + " " + request.getStepExecutionId());
         }
 
         synchronized void awaitIdle() {
@@ -117,8 +139,7 @@ class PartitionExecutor {
         }
 
         /** Stops the partitions and waits for them, so that no group still writes when the job lets go of its table. */
-        @Override
-        public void close() throws InterruptedException {
+        void stopAndWait() throws InterruptedException {
             shutDown();
             threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
         }
@@ -133,7 +154,7 @@ class PartitionExecutor {
                     slots.release();
                 }
             } catch (InterruptedException | RuntimeException e) {
-                steps.attempt().stop(e);
+                LOG.debug("A partition was not started. Its leader offers it again", FailureClassifier.forLog(e));
             } finally {
                 synchronized (this) {
                     submitted.remove(request.getStepExecutionId());
@@ -146,7 +167,7 @@ class PartitionExecutor {
             ExecutionContext range = partition.getExecutionContext();
             running.add(partition);
             try {
-                steps.runGroups(range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO));
+                steps.runGroups(range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO), this::yieldSlot);
             } finally {
                 // An interrupted thread would get no connection to record the step's end with.
                 Thread.interrupted();
@@ -154,6 +175,12 @@ class PartitionExecutor {
                     running.remove(partition);
                 }
             }
+        }
+
+        /** Lets a job that waits for a slot go first, since a partition of a large job can take many minutes. */
+        private void yieldSlot() {
+            slots.release();
+            slots.acquireUninterruptibly();
         }
 
         private void heartbeat() {

@@ -46,8 +46,12 @@ record PartitionedJobSteps<P, G, O>(
     }
 
     /** Runs the groups in a range of numbers, except those that an earlier attempt has run. */
-    void runGroups(int from, int to) {
-        for (Numbered<G> group : groups.pending(job, from, to, types().group())) {
+    void runGroups(int from, int to, Runnable betweenGroups) {
+        List<Numbered<G>> pending = groups.pending(job, from, to, types().group());
+        for (Numbered<G> group : pending) {
+            if (group.number() > pending.get(0).number()) {
+                betweenGroups.run();
+            }
             attempt.requireNotStopped();
             try {
                 O output = attempt.reading(() -> definition.run(attempt, requirePlan(), group.value()));

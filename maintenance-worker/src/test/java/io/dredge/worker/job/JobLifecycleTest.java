@@ -31,6 +31,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -42,6 +43,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types;
+import org.assertj.core.util.introspection.FieldSupport;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -152,6 +154,45 @@ class JobLifecycleTest {
         assertThat(job.status()).isEqualTo(JobStatus.SUCCEEDED);
         assertThat(job.attempts()).isGreaterThan(1);
         assertThat(script.committed()).containsExactlyInAnyOrder(0, 1);
+    }
+
+    @Test
+    void groupsThatAFailedCommitInterruptsAreRunAgain() {
+        workers.get("b").frozen = true;
+        Script script = new Script(12);
+        AtomicBoolean commitFailed = new AtomicBoolean();
+        CountDownLatch bothRun = new CountDownLatch(2);
+        script.onRun = (worker, group) -> {
+            if (group >= 8 && !commitFailed.get()) {
+                bothRun.countDown();
+                await(new CountDownLatch(1));
+            }
+        };
+        script.onCommit = job -> {
+            await(bothRun);
+            failIf(!commitFailed.getAndSet(true), ErrorCode.COMMIT_UNKNOWN);
+        };
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.error()).isNull();
+        assertThat(script.committed()).containsExactlyInAnyOrderElementsOf(upTo(12));
+    }
+
+    @Test
+    void aSmallJobWaitsForOneGroupOfALargeJobAndNotForAWholePartition() {
+        workers.get("b").frozen = true;
+        Semaphore slots = FieldSupport.extraction()
+                .fieldValue("slots", Semaphore.class, workers.get("a").bean(PartitionExecutor.class));
+        Script small = new Script(1);
+        Script large = new Script(8);
+        // Each partition has two groups.
+        large.onRun = (worker, group) -> until(() -> !small.ran.isEmpty() || (group == 0 && slots.hasQueuedThreads()));
+        UUID largeJob = submit(newTable(), large, false);
+        until(() -> partitionsRun(largeJob, "STARTED") == 2);
+
+        assertThat(ended(submit(newTable(), small, false)).error()).isNull();
+        assertThat(ended(largeJob).error()).isNull();
     }
 
     @Test

@@ -13,7 +13,7 @@ import org.springframework.stereotype.Component;
 
 /** A job's file groups. They name files and values, so they are stored sealed, and a partition holds only their numbers. */
 @Component
-public class FileGroupStore {
+public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secrets) {
     private static final String OF_PLAN = "job_id = :job and round = :round";
 
     public record Numbered<T>(int number, T value) {}
@@ -23,15 +23,6 @@ public class FileGroupStore {
     /** The groups of all jobs that have yet to finish. */
     public record Backlog(long groups, long bytes) {}
 
-    private final JdbcClient jdbc;
-    private final JdbcTemplate batches;
-    private final Secrets secrets;
-
-    FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secrets) {
-        this.jdbc = jdbc;
-        this.batches = batches;
-        this.secrets = secrets;
-    }
 
     void add(JobRecord job, List<?> work, List<Long> bytes) {
         batches.batchUpdate(

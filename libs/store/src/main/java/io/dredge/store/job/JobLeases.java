@@ -15,17 +15,7 @@ import org.springframework.stereotype.Component;
 
 /** Decides which worker holds which job. Every claim starts a new attempt, which fences the ones before it. */
 @Component
-public class JobLeases {
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-    private final WorkerRegistry workers;
-
-    JobLeases(JdbcClient jdbc, Secrets secrets, WorkerRegistry workers) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-        this.workers = workers;
-    }
-
+public record JobLeases(JdbcClient jdbc, Secrets secrets, WorkerRegistry workers) {
     /**
      * Takes a job whose lease or wait is over, or else the first queued job whose table is free of jobs and of waiting
      * rollbacks. Only a compaction may run beside a rollback.

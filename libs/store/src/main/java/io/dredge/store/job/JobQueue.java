@@ -16,21 +16,12 @@ import org.springframework.stereotype.Component;
 
 /** Adds jobs to the queue, and removes those that nobody wants any more. */
 @Component
-public class JobQueue {
+public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublisher events) {
     /** A Spring event: there may be a job to start. */
     public record Changed() {}
 
     static final String ABANDONED = "status = 'QUEUED' and origin = 'REQUEST' and coalesce(deadline < now(), false)";
 
-    private final JdbcClient jdbc;
-    private final Secrets secrets;
-    private final ApplicationEventPublisher events;
-
-    JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublisher events) {
-        this.jdbc = jdbc;
-        this.secrets = secrets;
-        this.events = events;
-    }
 
     /** Queues a job, within the caller's transaction if there is one. Jobs of one origin start in this order. */
     public UUID submit(UUID tableKey, String type, Map<String, Object> options, boolean dryRun, JobOrigin origin) {
@@ -77,7 +68,7 @@ public class JobQueue {
                         with waiting as (
                             update job set not_before = now() where status = 'RUNNING' and worker is null
                                 and not_before > now() and id in (select id from job_cancellation))
-                        update job set status = 'CANCELLED', stage = 'cancelled', finished_at = now()
+                        update job set status = 'CANCELLED', stage = 'cancelled', journal = null, finished_at = now()
                         where status = 'QUEUED' and id in (select id from job_cancellation) returning id""")
                 .query((row, number) -> row.getObject(1, UUID.class))
                 .list();

@@ -20,20 +20,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The state of a running job. Each change needs the fence of the running attempt. */
 @Component
-public class JobStore {
+public record JobStore(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, FileGroupStore groups) {
     static final String HELD = "id = :job and attempt = :attempt and status = 'RUNNING'";
 
-    private final JdbcClient jdbc;
-    private final TransactionTemplate transaction;
-    private final Secrets secrets;
-    private final FileGroupStore groups;
-
-    JobStore(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, FileGroupStore groups) {
-        this.jdbc = jdbc;
-        this.transaction = transaction;
-        this.secrets = secrets;
-        this.groups = groups;
-    }
 
     public static DredgeException fenced() {
         return new DredgeException(ErrorCode.FENCED, "The job was cancelled or taken over");
