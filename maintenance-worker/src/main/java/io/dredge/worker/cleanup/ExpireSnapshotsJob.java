@@ -35,14 +35,14 @@ import org.springframework.stereotype.Component;
 
 /** Lists the files that only old versions need, commits the versions' removal, and then deletes the files. */
 @Component
-class ExpireSnapshotsJob implements SimpleJob {
-    private final FileDeleter deleter;
-    private final StaleMirrorFinder copies;
-    private final OverlappingTables overlapping;
-    private final Clock clock;
-    private final LegalHolds holds;
-    private final DryRunStore dryRuns;
-
+record ExpireSnapshotsJob(
+        FileDeleter deleter,
+        StaleMirrorFinder copies,
+        OverlappingTables overlapping,
+        Clock clock,
+        LegalHolds holds,
+        DryRunStore dryRuns)
+        implements SimpleJob {
     /**
      * @param imported what the tables reach that have imported files of this one
      * @param outside dead files that lie outside the table's folders, and so stay
@@ -50,21 +50,6 @@ class ExpireSnapshotsJob implements SimpleJob {
      */
     private record Survey(
             ReachableFiles kept, ReachableFiles imported, long outside, long lent, List<String> possiblyLost) {}
-
-    ExpireSnapshotsJob(
-            FileDeleter deleter,
-            StaleMirrorFinder copies,
-            OverlappingTables overlapping,
-            Clock clock,
-            LegalHolds holds,
-            DryRunStore dryRuns) {
-        this.deleter = deleter;
-        this.copies = copies;
-        this.overlapping = overlapping;
-        this.clock = clock;
-        this.holds = holds;
-        this.dryRuns = dryRuns;
-    }
 
     @Override
     public String type() {

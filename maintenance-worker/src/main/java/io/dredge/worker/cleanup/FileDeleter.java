@@ -17,6 +17,7 @@ import io.dredge.store.cleanup.DeletionReason;
 import io.dredge.store.cleanup.PendingDeletion;
 import io.dredge.worker.job.JobContext;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,24 +42,11 @@ import org.springframework.stereotype.Component;
  * job, which holds the table, and every call can be repeated.
  */
 @Component
-public class FileDeleter {
-    private final DeletionLists lists;
-    private final OverlappingTables overlapping;
-    private final Storage storage;
-    private final StorageRemover remover;
-    private final Clock clock;
-    private final MeterRegistry meters;
-
-    FileDeleter(
-            DeletionLists lists, OverlappingTables overlapping, Storage storage, Clock clock, MeterRegistry meters) {
-        this.lists = lists;
-        this.overlapping = overlapping;
-        this.storage = storage;
-        this.clock = clock;
-        this.meters = meters;
-        remover = new StorageRemover(storage);
+public record FileDeleter(
+        DeletionLists lists, OverlappingTables overlapping, Storage storage, Clock clock, MeterRegistry meters) {
+    public FileDeleter {
         for (DeletionReason reason : DeletionReason.values()) {
-            Stream.of("files", "bytes", "failures").forEach(what -> count(what, reason, 0));
+            count(meters, reason, List.of(), List.of());
         }
     }
 
@@ -102,20 +90,14 @@ public class FileDeleter {
      */
     public List<String> scheduleDestruction(
             JobContext job, UUID owner, Collection<String> locations, Instant notBefore) {
-        return scheduleDestruction(
-                job,
-                owner,
-                locations.stream().map(file -> new PendingDeletion(Locations.canonical(file), 0)),
-                notBefore);
+        Stream<PendingDeletion> files =
+                locations.stream().map(file -> new PendingDeletion(Locations.canonical(file), 0));
+        return scheduleDestruction(job, owner, files, notBefore);
     }
 
     /** Stores a list of old versions and delete markers. The present content of their keys stays. */
     public void scheduleOldVersions(JobContext job, UUID owner, Collection<StoredVersion> versions) {
-        scheduleDestruction(
-                job,
-                owner,
-                versions.stream().map(old -> new PendingDeletion(old.location(), old.id(), old.size())),
-                Instant.EPOCH);
+        scheduleDestruction(job, owner, versions.stream().map(FileDeleter::pending), Instant.EPOCH);
     }
 
     /** Destroys the owner's files whose time has come. One that the table still reaches is struck off, and stays. */
@@ -130,15 +112,11 @@ public class FileDeleter {
         try (DeletionListWriter list = new DeletionListWriter(
                 lists, heading, List.of(TableFolder.of(job.ref().location())))) {
             locations.forEach(file -> list.add(FileKind.OTHER, new PendingDeletion(file, 0)));
-            versions.forEach(
-                    old -> list.add(FileKind.OTHER, new PendingDeletion(old.location(), old.id(), old.size())));
+            versions.forEach(old -> list.add(FileKind.OTHER, pending(old)));
             list.complete();
         }
-        return run(
-                job,
-                owner,
-                DeletionReason.ERASED,
-                new ReachabilityCheck(job, overlapping, DeletionReason.PURGED, new ReachableFiles()));
+        ReachabilityCheck check = new ReachabilityCheck(job, overlapping, DeletionReason.PURGED, new ReachableFiles());
+        return run(job, owner, DeletionReason.ERASED, check);
     }
 
     /** The canonical locations that are on the owner's lists. */
@@ -231,6 +209,7 @@ public class FileDeleter {
         List<PendingDeletion> going =
                 listed.stream().filter(file -> !check.isNeeded(file)).toList();
         job.checkFence();
+        StorageRemover remover = new StorageRemover(storage);
         Map<PendingDeletion, String> remaining = switch (heading.reason()) {
             case ERASED -> remover.destroy(going);
             case ORPHANED ->
@@ -251,12 +230,7 @@ public class FileDeleter {
             strikeFromOtherLists(batch, removed);
         }
         lists.record(batch, removed, listed.size() - going.size(), left);
-        count("files", heading.reason(), removed.size());
-        count(
-                "bytes",
-                heading.reason(),
-                removed.stream().mapToLong(PendingDeletion::bytes).sum());
-        count("failures", heading.reason(), left.size());
+        count(meters, heading.reason(), removed, left);
         return left.stream().findFirst().map(file -> file.location() + ": " + remaining.get(file));
     }
 
@@ -293,9 +267,17 @@ public class FileDeleter {
         return outside;
     }
 
-    private void count(String what, DeletionReason reason, long amount) {
-        meters.counter("dredge.cleanup." + what, "reason", reason.name().toLowerCase(Locale.ROOT))
-                .increment((double) amount);
+    private static void count(
+            MeterRegistry meters, DeletionReason reason, List<PendingDeletion> removed, List<PendingDeletion> left) {
+        Tags tags = Tags.of("reason", reason.name().toLowerCase(Locale.ROOT));
+        meters.counter("dredge.cleanup.files", tags).increment(removed.size());
+        meters.counter("dredge.cleanup.bytes", tags)
+                .increment(removed.stream().mapToDouble(PendingDeletion::bytes).sum());
+        meters.counter("dredge.cleanup.failures", tags).increment(left.size());
+    }
+
+    private static PendingDeletion pending(StoredVersion old) {
+        return new PendingDeletion(old.location(), old.id(), old.size());
     }
 
     private static List<TableFolder> foldersOf(JobContext job) {

@@ -15,20 +15,8 @@ import org.springframework.stereotype.Component;
 
 /** Empties the trash that is due, and works off the lists that cancelled or failed jobs left. */
 @Component
-class FinishDeletionsJob implements SimpleJob {
-
-    private final FileDeleter deleter;
-    private final DeletionLists lists;
-    private final TrashManager trash;
-    private final LegalHolds holds;
-
-    FinishDeletionsJob(FileDeleter deleter, DeletionLists lists, TrashManager trash, LegalHolds holds) {
-        this.deleter = deleter;
-        this.lists = lists;
-        this.trash = trash;
-        this.holds = holds;
-    }
-
+record FinishDeletionsJob(FileDeleter deleter, DeletionLists lists, TrashManager trash, LegalHolds holds)
+        implements SimpleJob {
     @Override
     public String type() {
         return JobType.FINISH_DELETIONS.id();

@@ -28,7 +28,7 @@ import org.springframework.stereotype.Component;
  * It reads only the tables that have changed since any worker last read them, so its cost follows the commits.
  */
 @Component
-class ImportIndex {
+record ImportIndex(ImportRecords records, TableLoader tables) {
     private static final Logger LOG = LoggerFactory.getLogger(ImportIndex.class);
 
     /** Health polls the tables whose commits Dredge does not see far more often than this. */
@@ -39,15 +39,7 @@ class ImportIndex {
 
     private static final int READS_OF_A_CHANGING_TABLE = 3;
 
-    private final ImportRecords records;
-    private final TableLoader tables;
-
     private record Searched(String state, @Nullable String version) {}
-
-    ImportIndex(ImportRecords records, TableLoader tables) {
-        this.records = records;
-        this.tables = tables;
-    }
 
     /** Takes in every commit that Dredge knows of. */
     void refresh() {

@@ -22,17 +22,7 @@ import org.springframework.stereotype.Component;
 
 /** Finds a table's orphans, unless something shows that files which it does not name may still be needed. */
 @Component
-class OrphanFinder {
-    private final Storage storage;
-    private final OverlappingTables overlapping;
-    private final FileDeleter deleter;
-
-    OrphanFinder(Storage storage, OverlappingTables overlapping, FileDeleter deleter) {
-        this.storage = storage;
-        this.overlapping = overlapping;
-        this.deleter = deleter;
-    }
-
+record OrphanFinder(Storage storage, OverlappingTables overlapping, FileDeleter deleter) {
     static boolean isScanned(TableFolder folder, OrphanOptions options) {
         return folder.exclusive() || options.scanCustomPaths();
     }

@@ -32,8 +32,15 @@ import org.springframework.stereotype.Component;
 
 /** Ends a dropped table once it can no longer be restored. Its files go only if the drop asked for that. */
 @Component
-class PurgeTableJob implements SimpleJob {
-
+record PurgeTableJob(
+        TableDirectory directory,
+        CoordinatorApi coordinator,
+        FileDeleter deleter,
+        DeletionLists lists,
+        OrphanFinder orphans,
+        TrashContents trash,
+        LegalHolds holds)
+        implements SimpleJob {
     /** What no second try would cure. The files then stay, and the result says why. */
     private static final Set<ErrorCode> LASTING = EnumSet.of(
             ErrorCode.FILE_NOT_FOUND,
@@ -43,32 +50,7 @@ class PurgeTableJob implements SimpleJob {
             ErrorCode.NEEDS_CONFIRMATION,
             ErrorCode.TABLE_NOT_MAINTAINABLE);
 
-    private final TableDirectory directory;
-    private final CoordinatorApi coordinator;
-    private final FileDeleter deleter;
-    private final DeletionLists lists;
-    private final OrphanFinder orphans;
-    private final TrashContents trash;
-    private final LegalHolds holds;
-
     record Purge(@Nullable String filesLeftBecause) {}
-
-    PurgeTableJob(
-            TableDirectory directory,
-            CoordinatorApi coordinator,
-            FileDeleter deleter,
-            DeletionLists lists,
-            OrphanFinder orphans,
-            TrashContents trash,
-            LegalHolds holds) {
-        this.directory = directory;
-        this.coordinator = coordinator;
-        this.deleter = deleter;
-        this.lists = lists;
-        this.orphans = orphans;
-        this.trash = trash;
-        this.holds = holds;
-    }
 
     @Override
     public String type() {

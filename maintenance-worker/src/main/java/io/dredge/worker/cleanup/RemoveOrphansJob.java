@@ -25,32 +25,15 @@ import org.springframework.stereotype.Component;
 
 /** Moves the files that nothing names to the trash, empties what has lain there long enough, and aborts old uploads. */
 @Component
-class RemoveOrphansJob implements SimpleJob {
-    private final OrphanFinder orphans;
-    private final FileDeleter deleter;
-    private final DeletionLists lists;
-    private final TrashManager trash;
-    private final Clock clock;
-    private final LegalHolds holds;
-    private final DryRunStore dryRuns;
-
-    RemoveOrphansJob(
-            OrphanFinder orphans,
-            FileDeleter deleter,
-            DeletionLists lists,
-            TrashManager trash,
-            Clock clock,
-            LegalHolds holds,
-            DryRunStore dryRuns) {
-        this.orphans = orphans;
-        this.deleter = deleter;
-        this.lists = lists;
-        this.trash = trash;
-        this.clock = clock;
-        this.holds = holds;
-        this.dryRuns = dryRuns;
-    }
-
+record RemoveOrphansJob(
+        OrphanFinder orphans,
+        FileDeleter deleter,
+        DeletionLists lists,
+        TrashManager trash,
+        Clock clock,
+        LegalHolds holds,
+        DryRunStore dryRuns)
+        implements SimpleJob {
     @Override
     public String type() {
         return JobType.REMOVE_ORPHANS.id();

@@ -15,13 +15,7 @@ import org.springframework.stereotype.Component;
 
 /** Puts files from the trash back where they lay. */
 @Component
-class RestoreTrashJob implements SimpleJob {
-    private final TrashManager trash;
-
-    RestoreTrashJob(TrashManager trash) {
-        this.trash = trash;
-    }
-
+record RestoreTrashJob(TrashManager trash) implements SimpleJob {
     @Override
     public String type() {
         return JobType.RESTORE_TRASH.id();

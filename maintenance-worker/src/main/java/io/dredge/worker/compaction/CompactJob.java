@@ -47,15 +47,10 @@ import org.springframework.util.FileSystemUtils;
 
 /** Joins small files, applies deletes and orders rows. */
 @Component
-class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
+record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, Clock clock, MeterRegistry meters)
+        implements PartitionedJob.CommitInBatches<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
     /** Stands for the group of a commit that only drops delete files. */
     private static final String NO_GROUP = "";
-
-    private final FileDeleter deleter;
-    private final Storage storage;
-    private final WorkFolder workFolder;
-    private final Clock clock;
-    private final MeterRegistry meters;
 
     /** @param onlyDeadDeletes there is no group, but there are delete files to drop */
     record Shared(String plan, boolean onlyDeadDeletes) {}
@@ -84,12 +79,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
     /** @param groups by {@link #keyOf} */
     record Journal(Map<String, Sent> groups) {}
 
-    CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, Clock clock, MeterRegistry meters) {
-        this.deleter = deleter;
-        this.storage = storage;
-        this.workFolder = workFolder;
-        this.clock = clock;
-        this.meters = meters;
+    CompactJob {
         CompactionTotals.NONE.count(meters);
     }
 
@@ -284,11 +274,8 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
 
     @Override
     public void discard(JobContext job, Shared shared, List<Finished<Inputs, Outputs>> uncommitted) {
-        deleter.discard(
-                job,
-                uncommitted.stream()
-                        .flatMap(group -> group.output().created().stream())
-                        .toList());
+        Stream<String> created = uncommitted.stream().flatMap(group -> group.output().created().stream());
+        deleter.discard(job, created.toList());
     }
 
     private <T> T inWorkspace(Collection<String> created, Function<RewriteContext, T> work) {
@@ -305,10 +292,7 @@ class CompactJob implements PartitionedJob.CommitInBatches<CompactJob.Shared, Co
     }
 
     private static Inputs inputs(String description, FileGroup group) {
-        return new Inputs(
-                description,
-                group.files().size(),
-                group.bytes(),
-                group.files().stream().mapToLong(CandidateFile::rows).sum());
+        long rows = group.files().stream().mapToLong(CandidateFile::rows).sum();
+        return new Inputs(description, group.files().size(), group.bytes(), rows);
     }
 }

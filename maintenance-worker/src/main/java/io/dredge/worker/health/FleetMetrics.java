@@ -83,7 +83,6 @@ public class FleetMetrics {
 
     private void refreshTables() {
         Map<String, Map<String, Object>> next = new HashMap<>();
-
         fleet.ofTables(properties.worstTables(), monitored())
                 .forEach(table -> next.put(String.valueOf(table.get("id")), table));
         shown = next;

@@ -10,9 +10,7 @@ import io.dredge.store.health.HealthStore;
 import io.dredge.store.health.StoredHealthReader;
 import io.dredge.store.health.StoredHealthReader.Row;
 import io.dredge.store.policy.PolicyStore;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -26,50 +24,35 @@ import org.springframework.stereotype.Component;
 
 /** Takes one look at a table, stores what it shows, and says when the next is due. */
 @Component
-public class HealthMeasurer {
+public record HealthMeasurer(
+        StoredHealthReader rows,
+        HealthStore store,
+        PolicyStore policies,
+        TableLoader tables,
+        TableInspector inspector,
+        HealthProperties properties,
+        ApplicationEventPublisher events,
+        MeterRegistry meters) {
     private static final Logger LOG = LoggerFactory.getLogger(HealthMeasurer.class);
+    private static final String DURATION = "dredge.health.measurement";
+    private static final String FAILURES = "dredge.health.failures";
     private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
     private static final int RETRY_DOUBLINGS = 9;
     private static final int IDLE_TIME_PER_POLL = 20;
 
-    private final StoredHealthReader rows;
-    private final HealthStore store;
-    private final PolicyStore policies;
-    private final TableLoader tables;
-    private final TableInspector inspector;
-    private final HealthProperties properties;
-    private final ApplicationEventPublisher events;
-    private final Timer duration;
-    private final Counter failures;
-
     /** A Spring event: a table's needs may have changed. */
     public record Measured() {}
 
-    HealthMeasurer(
-            StoredHealthReader rows,
-            HealthStore store,
-            PolicyStore policies,
-            TableLoader tables,
-            TableInspector inspector,
-            HealthProperties properties,
-            ApplicationEventPublisher events,
-            MeterRegistry meters) {
-        this.rows = rows;
-        this.store = store;
-        this.policies = policies;
-        this.tables = tables;
-        this.inspector = inspector;
-        this.properties = properties;
-        this.events = events;
-        duration = meters.timer("dredge.health.measurement");
-        failures = meters.counter("dredge.health.failures");
+    public HealthMeasurer {
+        meters.timer(DURATION);
+        meters.counter(FAILURES);
     }
 
     void measure(UUID key) {
         rows.find(key).ifPresent(row -> {
             PolicyStore.Revision revision = policies.current();
             try {
-                duration.record(() -> measure(row, revision));
+                meters.timer(DURATION).record(() -> measure(row, revision));
             } catch (RuntimeException | OutOfMemoryError e) {
                 fail(row, revision, e);
             }
@@ -94,7 +77,7 @@ public class HealthMeasurer {
 
     private void fail(Row row, PolicyStore.Revision revision, Throwable failure) {
         ErrorCode code = FailureClassifier.classify(failure).code();
-        failures.increment();
+        meters.counter(FAILURES).increment();
         if (row.failures() == 0) {
             LOG.warn(
                     "The health of table {} could not be measured", row.ref().key(), FailureClassifier.forLog(failure));

@@ -1,19 +1,15 @@
 package io.dredge.worker.job;
 
-import java.time.Clock;
-import java.util.function.Supplier;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.batch.core.step.Step;
-import org.springframework.batch.core.step.builder.StepBuilder;
-import org.springframework.batch.core.partition.PartitionHandler;
-import io.dredge.store.job.WorkerRegistry;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.job.JobRecord;
+import io.dredge.store.job.WorkerRegistry;
+import java.time.Clock;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Supplier;
 import org.springframework.batch.core.BatchStatus;
 import org.springframework.batch.core.ExitStatus;
 import org.springframework.batch.core.job.Job;
@@ -25,16 +21,26 @@ import org.springframework.batch.core.job.builder.SimpleJobBuilder;
 import org.springframework.batch.core.job.parameters.JobParameters;
 import org.springframework.batch.core.job.parameters.JobParametersBuilder;
 import org.springframework.batch.core.launch.JobOperator;
+import org.springframework.batch.core.partition.PartitionHandler;
 import org.springframework.batch.core.repository.JobRepository;
+import org.springframework.batch.core.step.Step;
 import org.springframework.batch.core.step.StepExecution;
+import org.springframework.batch.core.step.builder.StepBuilder;
 import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Builds a job's Spring Batch steps and starts them. Each plan of a job is one job instance, and each attempt is one
  * execution of it, so an attempt restarts only the steps and partitions that have not completed.
  */
 @Component
-record BatchJobLauncher(JobRepository repository, JobOperator operator, PartitionExecutor executor, WorkerRegistry workers, WorkerProperties properties, Clock clock) {
+record BatchJobLauncher(
+        JobRepository repository,
+        JobOperator operator,
+        PartitionExecutor executor,
+        WorkerRegistry workers,
+        WorkerProperties properties,
+        Clock clock) {
     /** Returns once the job has ended, or throws what stopped this attempt. */
     void launch(JobAttempt attempt) {
         RuntimeException unrecorded = null;
@@ -59,12 +65,7 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
         if (instance == null) {
             return;
         }
-        List<JobExecution> executions = repository.getJobExecutions(instance);
-        if (executions.isEmpty()) {
-            // Spring Batch stores an instance and its first execution apart, and never starts one that lacks it.
-            repository.deleteJobInstance(instance);
-        }
-        for (JobExecution earlier : executions) {
+        for (JobExecution earlier : repository.getJobExecutions(instance)) {
             for (StepExecution step : List.copyOf(earlier.getStepExecutions())) {
                 if (isOpen(step.getStatus())) {
                     ActionStep.markLost(step, repository);
@@ -105,7 +106,8 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
             PartitionExecutor.JobPartitions local = executor.open(steps);
             try {
                 boolean fitsHere = partitioner.get().groupBytes().size() <= properties.groups();
-                int slots = properties.groups() * (fitsHere ? 1 : 1 + workers.others().size());
+                int slots = properties.groups()
+                        * (fitsHere ? 1 : 1 + workers.others().size());
                 KafkaPartitionHandler remote = new KafkaPartitionHandler(steps, local, repository, properties, clock);
                 remote.setGridSize(partitioner.get().gridSize(slots, properties.partitionSize()));
                 return remote.handle(splitter, manager);
@@ -117,7 +119,8 @@ record BatchJobLauncher(JobRepository repository, JobOperator operator, Partitio
             }
         };
         return new StepBuilder("run", repository)
-                .partitioner(PartitionExecutor.STEP, gridSize -> partitioner.get().partition(gridSize))
+                .partitioner(
+                        PartitionExecutor.STEP, gridSize -> partitioner.get().partition(gridSize))
                 .partitionHandler(handler)
                 .build();
     }

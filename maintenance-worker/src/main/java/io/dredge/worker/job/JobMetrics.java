@@ -18,7 +18,12 @@ import org.springframework.stereotype.Component;
 
 /** Counts this worker's finished jobs, and shows the whole fleet's backlog, which an autoscaler can follow. */
 @Component
-record JobMetrics(MeterRegistry meters, JobQueue queue, FileGroupStore groups, JobAttemptFactory attempts, WorkerRegistry workers) {
+record JobMetrics(
+        MeterRegistry meters,
+        JobQueue queue,
+        FileGroupStore groups,
+        JobAttemptFactory attempts,
+        WorkerRegistry workers) {
     @EventListener(ApplicationStartedEvent.class)
     void register() {
         for (String type : attempts.types(any -> true)) {

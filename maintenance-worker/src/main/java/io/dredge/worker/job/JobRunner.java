@@ -27,7 +27,6 @@ record JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jo
 
     private static final Duration LONGEST_DELAY = Duration.ofMinutes(1);
 
-
     void run(JobRecord job) {
         try {
             if (job.fence().attempt() > 1) {

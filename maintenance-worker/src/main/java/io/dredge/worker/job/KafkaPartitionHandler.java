@@ -1,10 +1,9 @@
 package io.dredge.worker.job;
 
-import java.time.Clock;
-import org.springframework.batch.core.repository.JobRepository;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -19,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.springframework.batch.core.BatchStatus;
 import org.springframework.batch.core.job.JobExecution;
+import org.springframework.batch.core.repository.JobRepository;
 import org.springframework.batch.core.step.StepExecution;
 import org.springframework.batch.integration.partition.MessageChannelPartitionHandler;
 import org.springframework.batch.integration.partition.StepExecutionRequest;
@@ -46,7 +46,11 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
     private final Map<Long, Heartbeat> heartbeats = new HashMap<>();
 
     KafkaPartitionHandler(
-            PartitionedJobSteps<?, ?, ?> steps, PartitionExecutor.JobPartitions local, JobRepository repository, WorkerProperties properties, Clock clock)
+            PartitionedJobSteps<?, ?, ?> steps,
+            PartitionExecutor.JobPartitions local,
+            JobRepository repository,
+            WorkerProperties properties,
+            Clock clock)
             throws Exception {
         this.steps = steps;
         this.local = local;
@@ -78,8 +82,7 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
                     steps.attempt().requireNotStopped();
                 }
                 Instant now = clock.instant();
-                boolean overdue =
-                        now.isAfter(lastCommit.plus(properties.commitInterval()));
+                boolean overdue = now.isAfter(lastCommit.plus(properties.commitInterval()));
                 if (steps.commitEarly(overdue ? 1 : properties.commitGroups())) {
                     lastCommit = clock.instant();
                 }
@@ -119,8 +122,7 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
     /** Offers the waiting partitions again, for workers that have joined, and fails those without a heartbeat. */
     private void checkPartitions(StepExecution manager, Set<StepExecution> partitions) {
         Instant now = clock.instant();
-        JobExecution stored =
-                Objects.requireNonNull(repository.getJobExecution(manager.getJobExecutionId()));
+        JobExecution stored = Objects.requireNonNull(repository.getJobExecution(manager.getJobExecutionId()));
         for (StepExecution partition : stored.getStepExecutions()) {
             if (!partitions.contains(partition) || !partition.getStatus().isRunning()) {
                 continue;

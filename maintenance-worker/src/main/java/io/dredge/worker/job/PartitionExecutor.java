@@ -1,23 +1,24 @@
 package io.dredge.worker.job;
 
-import java.util.UUID;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.springframework.kafka.annotation.KafkaListener;
-import org.springframework.kafka.annotation.TopicPartition;
 import io.dredge.core.commit.JobFence;
+import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkNotifier;
 import io.dredge.store.job.JobLeases;
 import io.dredge.store.job.JobStore;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.batch.core.BatchStatus;
 import org.springframework.batch.core.job.JobInterruptedException;
 import org.springframework.batch.core.repository.JobRepository;
@@ -27,6 +28,8 @@ import org.springframework.batch.infrastructure.item.ExecutionContext;
 import org.springframework.batch.integration.partition.StepExecutionRequest;
 import org.springframework.batch.integration.partition.StepExecutionRequestHandler;
 import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.TopicPartition;
 import org.springframework.stereotype.Component;
 
 /**
@@ -48,7 +51,11 @@ class PartitionExecutor {
     private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
 
     PartitionExecutor(
-            JobRepository repository, JobLeases leases, JobAttemptFactory attempts, WorkNotifier kafka, WorkerProperties properties) {
+            JobRepository repository,
+            JobLeases leases,
+            JobAttemptFactory attempts,
+            WorkNotifier kafka,
+            WorkerProperties properties) {
         this.repository = repository;
         this.leases = leases;
         this.attempts = attempts;
@@ -113,7 +120,10 @@ class PartitionExecutor {
         /** The message's key is the job, and its value is the attempt and the partition. */
         void offerToOthers(StepExecutionRequest request) {
             JobFence fence = steps.job().fence();
-            kafka.send(KafkaTopics.PARTITIONS, fence.job().toString(), fence.attempt() + " " + request.getStepExecutionId());
+            kafka.send(
+                    KafkaTopics.PARTITIONS,
+                    fence.job().toString(),
+                    fence.attempt() + " " + request.getStepExecutionId());
         }
 
         synchronized void awaitIdle() {
@@ -167,7 +177,8 @@ class PartitionExecutor {
             ExecutionContext range = partition.getExecutionContext();
             running.add(partition);
             try {
-                steps.runGroups(range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO), this::yieldSlot);
+                steps.runGroups(
+                        range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO), this::yieldSlot);
             } finally {
                 // An interrupted thread would get no connection to record the step's end with.
                 Thread.interrupted();

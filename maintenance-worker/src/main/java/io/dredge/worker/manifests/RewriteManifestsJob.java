@@ -27,11 +27,8 @@ class RewriteManifestsJob implements SimpleJob {
         Reindexable index = job.table().manifests();
         ManifestPlanner planner = new ManifestPlanner(options, index.targetBytes());
         List<List<ManifestSummary>> groups = planner.plan(index.list());
-        long expected = groups.stream()
-                .mapToLong(group -> planner.expected(
-                        group.stream().mapToLong(ManifestSummary::bytes).sum()))
-                .sum();
-        return Map.copyOf(counts(groups, expected));
+        return Map.copyOf(
+                counts(groups, groups.stream().mapToLong(planner::expected).sum()));
     }
 
     @Override
@@ -49,13 +46,8 @@ class RewriteManifestsJob implements SimpleJob {
     }
 
     private static Map<String, Long> counts(List<List<ManifestSummary>> groups, long written) {
-        return Map.of(
-                "manifestsRewritten", groups.stream().mapToLong(List::size).sum(),
-                "manifestsWritten", written,
-                "entries",
-                        groups.stream()
-                                .flatMap(List::stream)
-                                .mapToLong(ManifestSummary::entries)
-                                .sum());
+        List<ManifestSummary> joined = groups.stream().flatMap(List::stream).toList();
+        long entries = joined.stream().mapToLong(ManifestSummary::entries).sum();
+        return Map.of("manifestsRewritten", (long) joined.size(), "manifestsWritten", written, "entries", entries);
     }
 }

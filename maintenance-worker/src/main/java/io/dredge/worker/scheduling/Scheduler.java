@@ -22,7 +22,6 @@ import org.springframework.stereotype.Component;
 @Component
 public class Scheduler {
     private final ScheduleStore schedule;
-
     private final PolicyStore policies;
     private final WorkerRegistry workers;
     private final int jobsPerWorker;
@@ -39,7 +38,6 @@ public class Scheduler {
             Clock clock,
             MeterRegistry meters) {
         this.schedule = schedule;
-
         this.policies = policies;
         this.workers = workers;
         this.cron = cron;

@@ -78,9 +78,8 @@ public record HealthAssessment(
         long saved = 0;
         long read = 0;
         for (List<ManifestSummary> joined : planner.plan(inspection.index().manifests())) {
-            long bytes = joined.stream().mapToLong(ManifestSummary::bytes).sum();
-            saved += joined.size() - planner.expected(bytes);
-            read += bytes;
+            saved += joined.size() - planner.expected(joined);
+            read += joined.stream().mapToLong(ManifestSummary::bytes).sum();
         }
         return new ManifestGain(saved, read);
     }
@@ -110,9 +109,7 @@ public record HealthAssessment(
                 total(PartitionHealth::deleteFiles),
                 total(PartitionHealth::deleteBytes),
                 total(PartitionHealth::deletedRows),
-                partitions.stream()
-                        .filter(partition -> partition.dataFiles() > 0)
-                        .count(),
+                total(partition -> partition.dataFiles() > 0 ? 1 : 0),
                 retained.size(),
                 expiry.versions().size(),
                 inspection.index().manifests().size(),

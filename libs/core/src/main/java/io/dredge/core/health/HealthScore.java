@@ -9,12 +9,10 @@ final class HealthScore {
     private HealthScore() {}
 
     static int of(List<Finding> findings) {
-        return Math.max(
-                0,
-                100
-                        - findings.stream()
-                                .mapToInt(finding -> finding.estimate().points())
-                                .sum());
+        int lost = findings.stream()
+                .mapToInt(finding -> finding.estimate().points())
+                .sum();
+        return Math.max(0, 100 - lost);
     }
 
     /** The share of files that are in excess, softened while they are fewer than a hundred. */
@@ -25,17 +23,14 @@ final class HealthScore {
 
     /** Full at 30% of rows deleted, or at ten delete files for each data file. */
     static int deletes(Counts counts, long deleteReads) {
-        return points(
-                20,
-                Math.max(
-                        share(counts.deletedRows(), counts.rows()) / 0.3, share(deleteReads, counts.dataFiles()) / 10));
+        double deleted = share(counts.deletedRows(), counts.rows());
+        return points(20, Math.max(deleted / 0.3, share(deleteReads, counts.dataFiles()) / 10));
     }
 
     /** Full at a hundred snapshots past their retention, or when they hold as much as the table does. */
     static int snapshots(Counts counts) {
-        return points(
-                15,
-                Math.max(counts.expirableSnapshots() / 100.0, share(counts.reclaimableBytes(), counts.dataBytes())));
+        double held = share(counts.reclaimableBytes(), counts.dataBytes());
+        return points(15, Math.max(counts.expirableSnapshots() / 100.0, held));
     }
 
     static int manifests(long excess) {

@@ -8,6 +8,7 @@ import io.dredge.core.compaction.FileGroup;
 import io.dredge.core.inspection.TableInspection;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,23 +44,21 @@ public record PartitionHealth(
         return new PartitionHealth(
                 partition.name(),
                 files.size(),
-                files.stream().mapToLong(CandidateFile::bytes).sum(),
-                files.stream().mapToLong(CandidateFile::rows).sum(),
-                files.stream()
-                        .filter(file -> file.bytes() < options.smallFileBytes())
-                        .count(),
-                groups.stream()
-                        .mapToLong(group -> Math.max(0, group.files().size() - group.expectedFiles(target)))
-                        .sum(),
+                sum(files, CandidateFile::bytes),
+                sum(files, CandidateFile::rows),
+                sum(files, file -> file.bytes() < options.smallFileBytes() ? 1 : 0),
+                sum(groups, group -> Math.max(0, group.files().size() - group.expectedFiles(target))),
                 part.deleteFiles(),
                 part.deleteBytes(),
-                files.stream()
-                        .mapToLong(file -> Math.min(file.rows(), file.deletedRows()))
-                        .sum(),
-                files.stream().mapToLong(CandidateFile::deleteFiles).sum(),
-                groups.stream().mapToLong(FileGroup::bytes).sum(),
+                sum(files, file -> Math.min(file.rows(), file.deletedRows())),
+                sum(files, CandidateFile::deleteFiles),
+                sum(groups, FileGroup::bytes),
                 overlap == null ? null : 1 - overlap,
                 partition.oldSpec(),
                 partition.lastWritten());
+    }
+
+    private static <T> long sum(List<T> items, ToLongFunction<T> count) {
+        return items.stream().mapToLong(count).sum();
     }
 }

@@ -8,31 +8,19 @@ import java.util.TreeMap;
 
 /** Chooses the manifests whose joining would let a query open at most half as many. */
 public record ManifestPlanner(ManifestOptions options, long targetBytes) {
-    /** Manifests below this size are small. */
-    public long smallBytes() {
-        return targetBytes / 2;
-    }
-
-    /** Each list is of one kind. */
+    /** Each list is of one kind, and holds manifests of under half the target size. */
     public List<List<ManifestSummary>> plan(List<ManifestSummary> manifests) {
         return manifests.stream()
-                .filter(manifest -> manifest.bytes() < smallBytes())
+                .filter(manifest -> manifest.bytes() < targetBytes / 2)
                 .collect(groupingBy(ManifestSummary::kind, TreeMap::new, toList()))
                 .values()
                 .stream()
-                .filter(small -> gains(
-                        small.size(),
-                        small.stream().mapToLong(ManifestSummary::bytes).sum()))
+                .filter(small -> small.size() >= options.minInputManifests() && small.size() >= 2 * expected(small))
                 .toList();
     }
 
-    /** Whether so many small manifests of one kind, with so many bytes in all, are rewritten. */
-    public boolean gains(long count, long bytes) {
-        return count >= options.minInputManifests() && count >= 2 * expected(bytes);
-    }
-
-    /** At most how many manifests so many bytes become. */
-    public long expected(long bytes) {
-        return Math.max(1, (bytes + targetBytes - 1) / targetBytes);
+    /** At most how many manifests these become. */
+    public long expected(List<ManifestSummary> joined) {
+        return Math.max(1, (joined.stream().mapToLong(ManifestSummary::bytes).sum() + targetBytes - 1) / targetBytes);
     }
 }

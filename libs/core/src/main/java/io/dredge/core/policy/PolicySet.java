@@ -2,6 +2,7 @@ package io.dredge.core.policy;
 
 import io.dredge.core.compaction.CompactionStrategy;
 import io.dredge.core.inspection.TablePropertySetting;
+import io.dredge.core.table.TableRef;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Every policy of an installation. */
 public final class PolicySet {
-    private static final String OWN_CATALOG = "lake";
-
     /** The tables of an attached catalog are only observed until a policy says otherwise. */
     private static final ScopePolicy OBSERVED =
             new ScopePolicy(Policy.DEFAULT, Map.of(PolicyKeys.PAUSED, true), null, Instant.EPOCH);
@@ -75,7 +74,7 @@ public final class PolicySet {
                 nearestFirst.add(above);
             }
         }
-        if (!(id + ".").startsWith(OWN_CATALOG + ".")) {
+        if (!(id + ".").startsWith(TableRef.OWN_CATALOG + ".")) {
             nearestFirst.add(OBSERVED);
         }
         return new Policy(own, nearestFirst);

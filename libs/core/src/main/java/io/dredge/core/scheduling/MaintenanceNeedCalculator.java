@@ -78,17 +78,12 @@ public final class MaintenanceNeedCalculator {
                         (own, asked) -> own.dueAt().isAfter(now) ? asked : own);
             }
         }
-        return needs.values().stream()
-                .map(need -> {
-                    boolean deletes = JobType.has(need.job(), Trait.NEEDS_OWN_FILES);
-                    String reason = readOnly != null
-                            ? readOnly
-                            : deletes && undeletable != null
-                                    ? undeletable
-                                    : assessment.settings().problems().get(need.job());
-                    return reason == null ? need : need.blockedBy(reason);
-                })
-                .toList();
+        needs.replaceAll((job, need) -> Optional.ofNullable(readOnly)
+                .or(() -> Optional.ofNullable(JobType.has(job, Trait.NEEDS_OWN_FILES) ? undeletable : null))
+                .or(() -> Optional.ofNullable(assessment.settings().problems().get(job)))
+                .map(need::blockedBy)
+                .orElse(need));
+        return List.copyOf(needs.values());
     }
 
     /** When time alone changes the report: as snapshots pass their retention, at most once a day. */
@@ -99,12 +94,8 @@ public final class MaintenanceNeedCalculator {
                             assessment.history(), assessment.settings().expiry(), now)
                     .filter(now::isBefore);
         }
-        boolean moreWillBe = assessment
-                        .expiryAt(now.plus(DAY.multipliedBy(36_500)))
-                        .versions()
-                        .size()
-                > expirable;
-        return moreWillBe ? Optional.of(now.plus(DAY)) : Optional.empty();
+        ExpiryPlan inTheEnd = assessment.expiryAt(now.plus(DAY.multipliedBy(36_500)));
+        return inTheEnd.versions().size() > expirable ? Optional.of(now.plus(DAY)) : Optional.empty();
     }
 
     /** A table that is written at steady intervals is not idle until it has missed a few commits. */

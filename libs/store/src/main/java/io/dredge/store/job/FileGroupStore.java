@@ -6,6 +6,7 @@ import io.dredge.store.Secrets;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.core.simple.JdbcClient.StatementSpec;
@@ -15,6 +16,7 @@ import org.springframework.stereotype.Component;
 @Component
 public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secrets) {
     private static final String OF_PLAN = "job_id = :job and round = :round";
+    private static final String PENDING = "status = 'PENDING' and " + OF_PLAN;
 
     public record Numbered<T>(int number, T value) {}
 
@@ -22,7 +24,6 @@ public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secr
 
     /** The groups of all jobs that have yet to finish. */
     public record Backlog(long groups, long bytes) {}
-
 
     void add(JobRecord job, List<?> work, List<Long> bytes) {
         batches.batchUpdate(
@@ -39,23 +40,20 @@ public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secr
     }
 
     public Backlog backlog() {
-        return jdbc.sql(
-                        "select count(*) as groups, coalesce(sum(bytes), 0) as bytes from job_group where status = 'PENDING'")
+        String select = "select count(*) as groups, coalesce(sum(bytes), 0) as bytes from job_group";
+        return jdbc.sql(select + " where status = 'PENDING'")
                 .query(Backlog.class)
                 .single();
     }
 
     public List<Long> sizes(JobRecord job) {
-        return sql(job, "select bytes from job_group where " + OF_PLAN + " order by number")
+        return select(job, "bytes", OF_PLAN)
                 .query((row, index) -> row.getLong(1))
                 .list();
     }
 
     public <G> List<Numbered<G>> pending(JobRecord job, int from, int to, Class<G> type) {
-        return sql(
-                        job,
-                        "select number, work from job_group where " + OF_PLAN
-                                + " and status = 'PENDING' and number >= :from and number < :to order by number")
+        return select(job, "number, work", PENDING + " and number >= :from and number < :to")
                 .param("from", from)
                 .param("to", to)
                 .query((row, index) -> new Numbered<>(row.getInt(1), secrets.openJson(row.getBytes(2), type)))
@@ -64,23 +62,17 @@ public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secr
 
     /** Stores a group's output, and says no if another run of the group finished first or the plan is gone. */
     public boolean finish(JobRecord job, int number, Object output) {
-        return sql(
-                                job,
-                                "with done as (update job_group set status = 'DONE', output = :output where " + OF_PLAN
-                                        + " and number = :number and status = 'PENDING' returning bytes)"
-                                        + " update job set groups_done = groups_done + 1,"
-                                        + " bytes_done = bytes_done + done.bytes from done where id = :job")
-                        .param("number", number)
-                        .param("output", secrets.sealJson(output))
-                        .update()
-                > 0;
+        String update = "with done as (update job_group set status = 'DONE', output = :output"
+                + " where number = :number and " + PENDING + " returning bytes)"
+                + " update job set groups_done = groups_done + 1, bytes_done = bytes_done + done.bytes"
+                + " from done where id = :job";
+        StatementSpec statement = sql(job, update).param("number", number).param("output", secrets.sealJson(output));
+        return statement.update() > 0;
     }
 
     public void fail(JobRecord job, int number, DredgeException cause) {
-        sql(
-                        job,
-                        "update job_group set status = 'FAILED', error_code = :code, error = :error where " + OF_PLAN
-                                + " and number = :number and status = 'PENDING'")
+        String changes = "status = 'FAILED', error_code = :code, error = :error";
+        sql(job, "update job_group set " + changes + " where number = :number and " + PENDING)
                 .param("number", number)
                 .param("code", cause.code().name())
                 .param("error", secrets.sealJson(cause.getMessage()))
@@ -89,17 +81,13 @@ public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secr
 
     /** Marks groups in one statement, and replaces their outputs with what their commit made of them. */
     public void markCommitted(JobRecord job, List<? extends Numbered<?>> outputs) {
-        sql(
-                        job,
-                        "update job_group set status = 'COMMITTED', output = decode(landed.output, 'hex')"
-                                + " from unnest(:numbers::int[], :outputs::text[]) landed (number, output) where "
-                                + OF_PLAN + " and status = 'DONE' and job_group.number = landed.number")
+        String update = "update job_group set status = 'COMMITTED', output = decode(landed.output, 'hex')"
+                + " from unnest(:numbers::int[], :outputs::text[]) landed (number, output) where "
+                + OF_PLAN + " and status = 'DONE' and job_group.number = landed.number";
+        Stream<byte[]> sealed = outputs.stream().map(output -> secrets.sealJson(output.value()));
+        sql(job, update)
                 .param("numbers", outputs.stream().map(Numbered::number).toArray(Integer[]::new))
-                .param(
-                        "outputs",
-                        outputs.stream()
-                                .map(output -> HexFormat.of().formatHex(secrets.sealJson(output.value())))
-                                .toArray(String[]::new))
+                .param("outputs", sealed.map(HexFormat.of()::formatHex).toArray(String[]::new))
                 .update();
     }
 
@@ -120,25 +108,23 @@ public record FileGroupStore(JdbcClient jdbc, JdbcTemplate batches, Secrets secr
     }
 
     public List<DredgeException> failures(JobRecord job) {
-        return sql(
-                        job,
-                        "select error_code, error from job_group where status = 'FAILED' and " + OF_PLAN
-                                + " order by number")
+        return select(job, "error_code, error", "status = 'FAILED' and " + OF_PLAN)
                 .query((row, index) -> new DredgeException(
                         ErrorCode.valueOf(row.getString(1)), secrets.openJson(row.getBytes(2), String.class)))
                 .list();
     }
 
     private <G, O> List<Done<G, O>> finished(JobRecord job, String condition, Class<G> work, Class<O> output) {
-        return sql(
-                        job,
-                        "select number, work, output from job_group where job_id = :job and " + condition
-                                + " order by round, number")
+        return select(job, "number, work, output", "job_id = :job and " + condition)
                 .query((row, index) -> new Done<>(
                         row.getInt(1),
                         secrets.openJson(row.getBytes(2), work),
                         secrets.openJson(row.getBytes(3), output)))
                 .list();
+    }
+
+    private StatementSpec select(JobRecord job, String columns, String condition) {
+        return sql(job, "select " + columns + " from job_group where " + condition + " order by round, number");
     }
 
     private StatementSpec sql(JobRecord job, String sql) {

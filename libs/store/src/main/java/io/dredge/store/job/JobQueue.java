@@ -2,7 +2,7 @@ package io.dredge.store.job;
 
 import io.dredge.core.error.ErrorCode;
 import io.dredge.store.Secrets;
-import java.sql.Timestamp;
+import io.dredge.store.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +22,6 @@ public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublish
 
     static final String ABANDONED = "status = 'QUEUED' and origin = 'REQUEST' and coalesce(deadline < now(), false)";
 
-
     /** Queues a job, within the caller's transaction if there is one. Jobs of one origin start in this order. */
     public UUID submit(UUID tableKey, String type, Map<String, Object> options, boolean dryRun, JobOrigin origin) {
         return submit(tableKey, type, options, dryRun, origin, null);
@@ -41,7 +40,7 @@ public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublish
                         insert into job (id, table_key, type, options, dry_run, origin, deadline, created_at)
                         values (?, ?, ?, ?, ?, ?, ?, clock_timestamp())""")
                 .params(id, tableKey, type, secrets.sealJson(options), dryRun, origin.name())
-                .param(deadline == null ? null : Timestamp.from(deadline))
+                .param(Sql.timestamp(deadline))
                 .update();
         events.publishEvent(new Changed());
         return id;
@@ -69,9 +68,7 @@ public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublish
                             update job set not_before = now() where status = 'RUNNING' and worker is null
                                 and not_before > now() and id in (select id from job_cancellation))
                         update job set status = 'CANCELLED', stage = 'cancelled', journal = null, finished_at = now()
-                        where status = 'QUEUED' and id in (select id from job_cancellation) returning id""")
-                .query((row, number) -> row.getObject(1, UUID.class))
-                .list();
+                        where status = 'QUEUED' and id in (select id from job_cancellation) returning id""").query(Sql::key).list();
     }
 
     /** Fails the requests whose callers no longer wait for them. */
@@ -82,7 +79,7 @@ public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublish
                 .params(
                         ErrorCode.UNAVAILABLE.code(),
                         secrets.sealJson("No worker could start the job in time, so nothing was changed"))
-                .query((row, number) -> row.getObject(1, UUID.class))
+                .query(Sql::key)
                 .list();
     }
 

@@ -23,17 +23,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 public record JobStore(JdbcClient jdbc, TransactionTemplate transaction, Secrets secrets, FileGroupStore groups) {
     static final String HELD = "id = :job and attempt = :attempt and status = 'RUNNING'";
 
-
     public static DredgeException fenced() {
         return new DredgeException(ErrorCode.FENCED, "The job was cancelled or taken over");
     }
 
     public boolean isHeld(JobFence fence, boolean evenIfCancelled) {
-        return fenced(
-                        "select exists (select from job where " + HELD
-                                + " and (:anyway or not exists (select from job_cancellation where id = :job)))",
-                        fence)
-                .param("anyway", evenIfCancelled)
+        String cancelled = evenIfCancelled ? "" : " and not exists (select from job_cancellation where id = :job)";
+        return fenced("select exists (select from job where " + HELD + cancelled + ")", fence)
                 .query(Boolean.class)
                 .single();
     }

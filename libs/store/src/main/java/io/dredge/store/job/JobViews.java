@@ -14,6 +14,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.core.simple.JdbcClient.StatementSpec;
 import org.springframework.stereotype.Component;
 
 /** Reads jobs, those that no worker has admitted yet included. */
@@ -37,15 +38,11 @@ public record JobViews(JdbcClient jdbc, Secrets secrets) {
     }
 
     public Map<UUID, JobView> findAll(List<UUID> ids) {
-        return ids.isEmpty()
-                ? Map.of()
-                : jdbc
-                        .sql(JOBS + "where j.id = any (:ids)")
-                        .param("ids", ids.toArray(UUID[]::new))
-                        .query(this::view)
-                        .list()
-                        .stream()
-                        .collect(Collectors.toMap(JobView::id, job -> job));
+        if (ids.isEmpty()) {
+            return Map.of();
+        }
+        StatementSpec select = jdbc.sql(JOBS + "where j.id = any (:ids)").param("ids", ids.toArray(UUID[]::new));
+        return select.query(this::view).list().stream().collect(Collectors.toMap(JobView::id, job -> job));
     }
 
     /** The options of every job that has yet to end, except an erasure's, in the order of their ids. */
@@ -78,6 +75,7 @@ public record JobViews(JdbcClient jdbc, Secrets secrets) {
     private JobView view(ResultSet row, int number) throws SQLException {
         String errorCode = row.getString("error_code");
         byte[] error = row.getBytes("error");
+        String detail = error == null ? "An erasure removed the details" : secrets.openJson(error, String.class);
         return new JobView(
                 row.getObject("id", UUID.class),
                 row.getObject("table_key", UUID.class),
@@ -95,13 +93,7 @@ public record JobViews(JdbcClient jdbc, Secrets secrets) {
                         row.getLong("bytes_done"),
                         row.getLong("bytes_total")),
                 object(row.getBytes("result")),
-                errorCode == null
-                        ? null
-                        : new JobView.Failure(
-                                errorCode,
-                                error == null
-                                        ? "An erasure removed the details"
-                                        : secrets.openJson(error, String.class)),
+                errorCode == null ? null : new JobView.Failure(errorCode, detail),
                 row.getTimestamp("created_at").toInstant(),
                 Sql.instant(row, "started_at"),
                 Sql.instant(row, "finished_at"));

@@ -1,5 +1,6 @@
 package io.dredge.store.job;
 
+import io.dredge.store.Sql;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -38,7 +39,7 @@ public class WorkerRegistry {
     public List<UUID> others() {
         return jdbc.sql("select id from worker where id <> ? and alive_until > now()")
                 .param(self)
-                .query((row, number) -> row.getObject(1, UUID.class))
+                .query(Sql::key)
                 .list();
     }
 }
