@@ -1,5 +1,7 @@
 package io.dredge.worker.job;
 
+import io.dredge.core.error.ErrorCode;
+import io.dredge.service.errors.FailureClassifier;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -12,6 +14,9 @@ import org.springframework.batch.core.step.StepExecution;
 
 /** A step that runs once. A tasklet would hold a transaction, and so a connection, for as long as it ran. */
 final class ActionStep extends AbstractStep {
+    /** Tells a leader that its plan is out of date, although it does not see another worker's exception. */
+    static final ExitStatus PLAN_AGAIN = new ExitStatus("PLAN_AGAIN");
+
     private final JobAttempt attempt;
     private final Consumer<StepExecution> action;
 
@@ -36,6 +41,9 @@ final class ActionStep extends AbstractStep {
         try {
             action.accept(execution);
         } catch (Throwable e) {
+            if (FailureClassifier.classify(e).code() == ErrorCode.COMMIT_REFUSED) {
+                execution.setExitStatus(PLAN_AGAIN);
+            }
             throw attempt.stop(e);
         }
     }

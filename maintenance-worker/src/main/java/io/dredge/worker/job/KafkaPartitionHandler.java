@@ -99,6 +99,10 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
     }
 
     private static Set<StepExecution> requireCompleted(Set<StepExecution> partitions) {
+        String planAgain = ActionStep.PLAN_AGAIN.getExitCode();
+        if (partitions.stream().anyMatch(partition -> partition.getExitStatus().getExitCode().equals(planAgain))) {
+            throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The table changed while it was read");
+        }
         if (partitions.stream().anyMatch(partition -> partition.getStatus() != BatchStatus.COMPLETED)) {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "Another worker's part of the job failed");
         }

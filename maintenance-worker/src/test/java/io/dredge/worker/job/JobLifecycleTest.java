@@ -443,6 +443,24 @@ class JobLifecycleTest {
     }
 
     @Test
+    void aJobPlansAgainIfAnotherWorkerFindsItsPlanOutOfDate() {
+        Script script = new Script(6);
+        script.type = "scan";
+        AtomicBoolean refused = new AtomicBoolean();
+        script.onRun = (worker, group) -> {
+            failIf(worker.equals("b") && !refused.getAndSet(true), ErrorCode.COMMIT_REFUSED);
+            until(refused::get);
+        };
+        workers.get("b").frozen = true;
+        UUID id = submit(newTable(), script, false);
+        until(() -> views.find(id).orElseThrow().status() == JobStatus.RUNNING);
+        workers.get("b").frozen = false;
+
+        assertThat(ended(id).error()).isNull();
+        assertThat(script.plannedInAttempt).hasSize(2);
+    }
+
+    @Test
     void aLateUnlockDoesNotFreeAnotherWorkersLock() {
         LockConfiguration sweep = new LockConfiguration(Instant.now(), "sweep", Duration.ofMinutes(5), Duration.ZERO);
         LockProvider first = workers.get("a").bean(LockProvider.class);
