@@ -100,7 +100,8 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
 
     private static Set<StepExecution> requireCompleted(Set<StepExecution> partitions) {
         String planAgain = ActionStep.PLAN_AGAIN.getExitCode();
-        if (partitions.stream().anyMatch(partition -> partition.getExitStatus().getExitCode().equals(planAgain))) {
+        if (partitions.stream()
+                .anyMatch(partition -> partition.getExitStatus().getExitCode().equals(planAgain))) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "The table changed while it was read");
         }
         if (partitions.stream().anyMatch(partition -> partition.getStatus() != BatchStatus.COMPLETED)) {
