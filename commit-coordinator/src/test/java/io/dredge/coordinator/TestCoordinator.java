@@ -93,7 +93,10 @@ public final class TestCoordinator implements AutoCloseable {
                 "--dredge.s3.access-key-id=" + s3.accessKeyId(),
                 "--dredge.s3.secret-access-key=" + s3.secretAccessKey()));
         arguments.addAll(List.of(settings));
-        context = new SpringApplicationBuilder(CommitCoordinator.class).run(arguments.toArray(String[]::new));
+        // At exit the shared Kafka may stop first, and closing the producer would then wait for it.
+        context = new SpringApplicationBuilder(CommitCoordinator.class)
+                .registerShutdownHook(false)
+                .run(arguments.toArray(String[]::new));
         catalog = new RESTCatalog(
                 properties -> HTTPClient.builder(properties).uri(uri()).build());
         catalog.initialize("lake", Map.of("uri", uri(), "token", TOKEN, "io-impl", LocalFiles.class.getName()));

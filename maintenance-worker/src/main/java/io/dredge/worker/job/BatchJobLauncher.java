@@ -17,7 +17,8 @@ import org.springframework.batch.core.job.JobExecution;
 import org.springframework.batch.core.job.JobExecutionException;
 import org.springframework.batch.core.job.JobInstance;
 import org.springframework.batch.core.job.builder.JobBuilder;
-import org.springframework.batch.core.job.builder.SimpleJobBuilder;
+import org.springframework.batch.core.job.flow.FlowExecutionStatus;
+import org.springframework.batch.core.job.flow.JobExecutionDecider;
 import org.springframework.batch.core.job.parameters.JobParameters;
 import org.springframework.batch.core.job.parameters.JobParametersBuilder;
 import org.springframework.batch.core.launch.JobOperator;
@@ -41,6 +42,8 @@ record BatchJobLauncher(
         WorkerRegistry workers,
         WorkerProperties properties,
         Clock clock) {
+    private static final FlowExecutionStatus ENDED = new FlowExecutionStatus("ENDED");
+
     /** Returns once the job has ended, or throws what stopped this attempt. */
     void launch(JobAttempt attempt) {
         RuntimeException unrecorded = null;
@@ -91,12 +94,17 @@ record BatchJobLauncher(
                     .build();
         }
         PartitionedJobSteps<?, ?, ?> steps = attempt.partitionedSteps().orElseThrow();
-        SimpleJobBuilder flow = job.start(new ActionStep("plan", repository, attempt, step -> steps.plan()));
-        if (!attempt.dryRun()) {
-            flow.next(partitionedStep(steps))
-                    .next(new ActionStep("complete", repository, attempt, step -> steps.complete()));
-        }
-        return flow.build();
+        JobExecutionDecider hasGroups = (execution, plan) -> attempt.hasEnded() ? ENDED : FlowExecutionStatus.COMPLETED;
+        return job.flow(new ActionStep("plan", repository, attempt, step -> steps.plan()))
+                .next(hasGroups)
+                .on(ENDED.getName())
+                .end()
+                .from(hasGroups)
+                .on("*")
+                .to(partitionedStep(steps))
+                .next(new ActionStep("complete", repository, attempt, step -> steps.complete()))
+                .end()
+                .build();
     }
 
     /** Spreads the file groups over the workers. They are read when the step starts, as the plan comes before it. */

@@ -34,6 +34,7 @@ final class JobAttempt implements JobContext {
     private final Supplier<JobOptions> options;
     private final AtomicReference<@Nullable String> firstState = new AtomicReference<>();
     private final AtomicReference<@Nullable DredgeException> failure = new AtomicReference<>();
+    private volatile boolean ended;
     private volatile @Nullable Object plan;
     private volatile @Nullable Continuation continuation;
 
@@ -82,7 +83,12 @@ final class JobAttempt implements JobContext {
         }
     }
 
+    boolean hasEnded() {
+        return ended;
+    }
+
     void succeed(Map<String, Object> result) {
+        ended = true;
         Continuation next = continuation;
         if (next == null) {
             services.jobs().end(fence(), JobStatus.SUCCEEDED, result, null);

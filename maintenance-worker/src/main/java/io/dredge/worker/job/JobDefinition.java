@@ -15,7 +15,8 @@ public sealed interface JobDefinition permits SimpleJob, PartitionedJob {
     }
 
     /**
-     * Whether a caller of the API waits for the job. It then starts even on a busy worker, and a failure ends it at once.
+     * Whether a caller of the API waits for the job. It then starts even on a busy worker, and is retried only if
+     * PostgreSQL fails.
      */
     default boolean isAwaited() {
         return false;

@@ -49,6 +49,7 @@ class PartitionExecutor {
     private final int slotCount;
     private final Semaphore slots;
     private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
+    private volatile boolean stopping;
 
     PartitionExecutor(
             JobRepository repository,
@@ -77,6 +78,7 @@ class PartitionExecutor {
         JobFence fence = new JobFence(UUID.fromString(message.key()), Integer.parseInt(value[0]));
         Optional.ofNullable(jobs.get(fence))
                 .or(() -> leases.find(fence)
+                        .filter(job -> !stopping)
                         .flatMap(job -> attempts.open(job, false).partitionedSteps())
                         .map(this::open))
                 .ifPresent(job -> job.submit(new StepExecutionRequest(STEP, Long.parseLong(value[1]))));
@@ -94,6 +96,7 @@ class PartitionExecutor {
     }
 
     void stopAll() {
+        stopping = true;
         jobs.values().forEach(JobPartitions::interrupt);
     }
 

@@ -26,7 +26,7 @@ record PartitionedJobSteps<P, G, O>(
         PartitionedJob<P, G, O> definition, JobAttempt attempt, JobRecord job, FileGroupStore groups) {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionedJobSteps.class);
 
-    /** Plans, unless an earlier attempt did. A dry run ends here. */
+    /** Plans, unless an earlier attempt did. A dry run ends here, and so does a job without groups. */
     void plan() {
         attempt.checkFence();
         if (job.fence().attempt() > 1 && storedPlan().isPresent()) {
@@ -38,6 +38,9 @@ record PartitionedJobSteps<P, G, O>(
             attempt.succeed(planned.preview());
         } else {
             attempt.savePlan(planned.value(), planned.groups());
+            if (planned.groups().isEmpty()) {
+                complete();
+            }
         }
     }
 
