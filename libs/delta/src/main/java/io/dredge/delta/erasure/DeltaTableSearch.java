@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,10 +59,12 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     }
 
     @Override
-    protected SearchResult.Coverage list(List<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
+    protected SearchResult.Coverage list(Consumer<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
+        long listed = 0;
         for (Planned file : files().parallelStream().map(this::planned).toList()) {
             if (file.mayHold()) {
-                toScan.add(new Entry<>(file, file.action().bytes(), 1));
+                listed++;
+                toScan.accept(new Entry<>(file, file.action().bytes(), 1));
             } else {
                 ruledOut.count(file.action().rows().orElse(0), true, Map.of());
             }
@@ -70,7 +73,7 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
         List<String> versions = LongStream.rangeClosed(log.firstCommit(), head)
                 .mapToObj(Long::toString)
                 .toList();
-        return new SearchResult.Coverage(log.state(), head + 1, versions, files().size() - toScan.size());
+        return new SearchResult.Coverage(log.state(), head + 1, versions, files().size() - listed);
     }
 
     @Override

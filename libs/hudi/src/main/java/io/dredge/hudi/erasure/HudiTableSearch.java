@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -60,10 +61,10 @@ final class HudiTableSearch extends GroupedSearch<Span> {
     }
 
     @Override
-    protected SearchResult.Coverage list(List<Entry<Span>> toScan, SearchResultCollector ruledOut) {
+    protected SearchResult.Coverage list(Consumer<Entry<Span>> toScan, SearchResultCollector ruledOut) {
         for (Span span : inScope()) {
             HudiFileSlice slice = span.slice();
-            toScan.add(new Entry<>(span, slice.bytes(), slice.parts().size()));
+            toScan.accept(new Entry<>(span, slice.bytes(), slice.parts().size()));
         }
         return new SearchResult.Coverage(
                 table.fingerprint(), mark(), List.copyOf(table.versions().ids()), 0);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
@@ -43,7 +44,8 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
     }
 
     @Override
-    protected SearchResult.Coverage list(List<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
+    protected SearchResult.Coverage list(Consumer<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
+        long listed = 0;
         TableMetadata metadata = erasure.metadata();
         HistoryPosition mark = new HistoryPosition(scope.mark(), metadata);
         BiPredicate<Long, Long> inScope = (id, sequence) -> scope.coversAllFiles() || mark.precedes(id, sequence);
@@ -60,14 +62,15 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
             if (searchOf(file).isRuledOut()) {
                 ruledOut.count(file.isData() ? file.rows() : 0, planned.current(), Map.of());
             } else {
-                toScan.add(new Entry<>(planned, file.size(), 1));
+                listed++;
+                toScan.accept(new Entry<>(planned, file.size(), 1));
             }
         }
         List<String> versions = metadata.snapshots().stream()
                 .map(snapshot -> Long.toString(snapshot.snapshotId()))
                 .toList();
         return new SearchResult.Coverage(
-                metadata.metadataFileLocation(), HistoryPosition.of(metadata), versions, files.size() - toScan.size());
+                metadata.metadataFileLocation(), HistoryPosition.of(metadata), versions, files.size() - listed);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.dredge.tables.erasure;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.MappingIterator;
 import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchPlan.Group;
 import io.dredge.core.erasure.SearchPlan.GroupResult;
@@ -11,18 +9,9 @@ import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.tables.StepJson;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * Cuts a search into groups of files, and adds up their results. A format lists its files, scans those of one group,
@@ -35,18 +24,8 @@ public abstract class GroupedSearch<F> implements TableSearch {
     protected static final String UNDECLARED_PARTITION =
             "A partition column that is not declared as an identity holds the person. Declare it";
 
-    /** Opening a file takes about as long as searching one of this size, so many small files also fill a group. */
-    private static final long LEAST_FILE_WEIGHT = 1 << 20;
-
-    /** A larger table gets larger groups, since a job stores and tracks each one. */
-    private static final int MOST_GROUPS = 1000;
-
     /** @param count how many files the record stands for, which must be scanned together */
-    public record Entry<F>(F file, long bytes, int count) {
-        long weight() {
-            return Math.max(bytes, count * LEAST_FILE_WEIGHT);
-        }
-    }
+    public record Entry<F>(F file, long bytes, int count) {}
 
     private final Class<F> type;
 
@@ -60,7 +39,7 @@ public abstract class GroupedSearch<F> implements TableSearch {
      * @param ruledOut counts the rows of the files that need not be opened, as the metadata shows that they hold nobody.
      *     The coverage counts only those files.
      */
-    protected abstract Coverage list(List<Entry<F>> toScan, SearchResultCollector ruledOut);
+    protected abstract Coverage list(Consumer<Entry<F>> toScan, SearchResultCollector ruledOut);
 
     /** Returns how many files it searched. It fails if one is gone, unless no reader of the table can miss that. */
     protected abstract long scan(List<F> files, SearchResultCollector results);
@@ -70,25 +49,17 @@ public abstract class GroupedSearch<F> implements TableSearch {
 
     @Override
     public final SearchPlan plan(long groupBytes) {
-        List<Entry<F>> entries = new ArrayList<>();
+        SearchGroups<F> packer = new SearchGroups<>(groupBytes);
         SearchResultCollector ruledOut = new SearchResultCollector();
-        Coverage coverage = list(entries, ruledOut);
-        long full =
-                Math.max(groupBytes, entries.stream().mapToLong(Entry::weight).sum() / MOST_GROUPS + 1);
-        List<Group> groups = new ArrayList<>();
-        for (int start = 0, end = 0; start < entries.size(); start = end) {
-            for (long weight = 0; weight < full && end < entries.size(); end++) {
-                weight += entries.get(end).weight();
-            }
-            groups.add(pack(groups.size(), entries.subList(start, end)));
-        }
+        Coverage coverage = list(packer::add, ruledOut);
+        List<Group> groups = packer.finish();
         return new SearchPlan(new SearchPlan.Summary(groups.size(), ruledOut.findings(coverage)), groups);
     }
 
     @Override
     public final GroupResult scan(Group group) {
         SearchResultCollector results = new SearchResultCollector();
-        long files = scan(unpack(group.content()), results);
+        long files = scan(SearchGroups.unpack(group, type), results);
         return new GroupResult(group.index(), results.findings(new Coverage("", 0, List.of(), files)));
     }
 
@@ -109,33 +80,5 @@ public abstract class GroupedSearch<F> implements TableSearch {
             files += part.found().coverage().files();
         }
         return conclude(results, new Coverage(listed.state(), listed.mark(), listed.versions(), files));
-    }
-
-    private Group pack(int index, List<Entry<F>> entries) {
-        ByteArrayOutputStream content = new ByteArrayOutputStream();
-        try (OutputStream compressed = new GZIPOutputStream(content)) {
-            StepJson.MAPPER.writeValue(
-                    compressed, entries.stream().map(Entry::file).toList());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return new Group(
-                index,
-                entries.stream().mapToLong(Entry::bytes).sum(),
-                entries.stream().mapToInt(Entry::count).sum(),
-                content.toByteArray());
-    }
-
-    private List<F> unpack(byte[] content) {
-        try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(content));
-                // A method such as isData() is written as a property, although it is not a component.
-                MappingIterator<F> files = StepJson.MAPPER
-                        .readerFor(type)
-                        .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                        .readValues(json)) {
-            return files.readAll();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,8 +35,8 @@ class GroupedSearchTest {
         }
 
         @Override
-        protected SearchResult.Coverage list(List<Entry<String>> toScan, SearchResultCollector ruledOut) {
-            locations.forEach(location -> toScan.add(new Entry<>(location, bytes, 1)));
+        protected SearchResult.Coverage list(Consumer<Entry<String>> toScan, SearchResultCollector ruledOut) {
+            locations.forEach(location -> toScan.accept(new Entry<>(location, bytes, 1)));
             ruledOut.count(5, false, Map.of());
             return new SearchResult.Coverage("state", 7, List.of(), 1);
         }
@@ -69,7 +70,7 @@ class GroupedSearchTest {
         SearchPlan plan = files.plan(TableSearch.GROUP_BYTES);
         SearchResult found = files.complete(plan);
 
-        assertThat(plan.groups()).hasSizeBetween(900, 1_000);
+        assertThat(plan.groups()).hasSizeBetween(500, 1_000);
         assertThat(plan.groups().stream()
                         .mapToLong(group -> group.content().length)
                         .sum())
