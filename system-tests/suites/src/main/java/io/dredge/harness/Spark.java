@@ -109,9 +109,10 @@ public final class Spark implements AutoCloseable {
     /** What Hadoop's S3 file system needs to reach an installation's server. */
     public static List<String> s3aOptions(Installation dredge) {
         S3Settings s3 = dredge.s3();
-        if (s3 == null) {
-            return List.of();
-        }
+        return s3 == null ? List.of() : s3aOptions(s3);
+    }
+
+    public static List<String> s3aOptions(S3Settings s3) {
         return Stream.of(
                         "endpoint=" + s3.endpoint(),
                         "endpoint.region=" + s3.region(),
