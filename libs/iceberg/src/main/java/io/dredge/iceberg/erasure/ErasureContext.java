@@ -48,7 +48,7 @@ record ErasureContext(
     }
 
     /** The snapshots that outlive the erasure whoever they hold: all, or else those that branches and tags point at. */
-    ManifestInventory.View keptVersions(TableMetadata metadata) {
+    InventoryView keptVersions(TableMetadata metadata) {
         return inventory.read(
                 metadata, snapshot -> backend().rewritesHistory() || isHead(metadata, snapshot), manifest -> true);
     }

@@ -3,25 +3,26 @@ package io.dredge.iceberg.erasure;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
-import io.dredge.iceberg.erasure.ManifestInventory.Contents;
-import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.EditedManifest;
 import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.iceberg.manifests.ManifestBatches;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
-import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.iceberg.storage.Memoization;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Writes edited copies of manifests and manifest lists, in which each new file stands exactly where the old one stood.
@@ -32,8 +33,8 @@ final class ErasureManifestWriter {
     /** @param rewrittenManifests those of its manifests that changed */
     record RewrittenManifestList(String location, List<RewrittenManifest> rewrittenManifests) {}
 
-    /** @param successors the location of each changed file's successor, or a blank */
-    private record Edit(ListedManifest manifest, Map<String, String> successors) {}
+    /** @param successors by each changed file's number, the location of its successor, or a blank */
+    private record Edit(ListedManifest manifest, Map<Integer, String> successors) {}
 
     private record ListEdit(String location, List<String> manifests) {}
 
@@ -47,22 +48,35 @@ final class ErasureManifestWriter {
     }
 
     /** @param files by key, each changed file's successor, or nothing if its entries are to go */
-    Map<ListedManifest, RewrittenManifest> editManifests(View view, Map<String, Optional<ReplacementFileEntry>> files) {
+    Map<ListedManifest, RewrittenManifest> editManifests(
+            InventoryView view, Map<String, Optional<ReplacementFileEntry>> files) {
         Map<ListedManifest, RewrittenManifest> rewrittenManifests = new ConcurrentHashMap<>();
-        ParallelCalls.forEach(List.copyOf(view.manifests()), manifest -> {
-            Contents contents = erasure.inventory().contents(manifest);
-            Map<String, String> successors = new HashMap<>();
-            Stream.concat(contents.live().stream().map(IcebergReferencedFile::key), contents.removed().stream())
-                    .forEach(key -> Optional.ofNullable(files.get(key))
-                            .ifPresent(next -> successors.put(
-                                    key,
-                                    next.map(ReplacementFileEntry::location).orElse(""))));
-            if (!successors.isEmpty() || view.hasTraces(manifest)) {
-                rewrittenManifests.put(
+        Map<Integer, String> successors = new HashMap<>();
+        files.forEach((key, next) -> successors.put(
+                erasure.inventory().numbers().of(key),
+                next.map(ReplacementFileEntry::location).orElse("")));
+        RoaringBitmap changed = erasure.inventory().numbers().of(files.keySet());
+        Map<ListedManifest, Edit> edits = new LinkedHashMap<>();
+        for (ListedManifest manifest : view.manifests()) {
+            ManifestIndex index = erasure.inventory().index(manifest);
+            RoaringBitmap named = RoaringBitmap.and(RoaringBitmap.or(index.live(), index.removed()), changed);
+            if (!named.isEmpty() || view.hasTraces(manifest)) {
+                edits.put(
                         manifest,
-                        Memoization.get(manifests, new Edit(manifest, successors), () -> write(view, manifest, files)));
+                        new Edit(
+                                manifest,
+                                named.stream()
+                                        .boxed()
+                                        .collect(Collectors.toMap(Function.identity(), successors::get))));
             }
-        });
+        }
+        for (List<ListedManifest> batch : ManifestBatches.of(List.copyOf(edits.keySet()))) {
+            ParallelCalls.forEach(
+                    batch.stream().map(edits::get).toList(),
+                    edit -> rewrittenManifests.put(
+                            edit.manifest(),
+                            Memoization.get(manifests, edit, () -> write(view, edit.manifest(), files))));
+        }
         return rewrittenManifests;
     }
 
@@ -70,10 +84,11 @@ final class ErasureManifestWriter {
     Map<Long, RewrittenManifestList> editLists(
             List<Snapshot> snapshots, Map<ListedManifest, RewrittenManifest> rewrittenManifests) {
         Map<Long, RewrittenManifestList> edited = new ConcurrentHashMap<>();
+        Function<Snapshot, List<ListedManifest>> changedIn =
+                erasure.inventory().lists().among(rewrittenManifests.keySet());
         ParallelCalls.forEach(snapshots, snapshot -> {
             String list = snapshot.manifestListLocation();
-            List<RewrittenManifest> changed = erasure.inventory().manifestsOf(list).stream()
-                    .filter(rewrittenManifests::containsKey)
+            List<RewrittenManifest> changed = changedIn.apply(snapshot).stream()
                     .map(rewrittenManifests::get)
                     .toList();
             if (!changed.isEmpty()) {
@@ -92,18 +107,14 @@ final class ErasureManifestWriter {
     }
 
     private RewrittenManifest write(
-            View view, ListedManifest manifest, Map<String, Optional<ReplacementFileEntry>> files) {
+            InventoryView view, ListedManifest manifest, Map<String, Optional<ReplacementFileEntry>> files) {
         IcebergSubjectMatcher subjectMatcher = erasure.subjectMatcher();
-        ManifestReader source = erasure.inventory().open(manifest, Fields.ALL);
-        List<ManifestEntry> kept = new ArrayList<>();
+        ManifestReader source = erasure.inventory().open(manifest);
         SnapshotSummaryChanges totals = new SnapshotSummaryChanges();
-        source.forEach(entry -> {
+        Predicate<ManifestEntry> edit = entry -> {
             Optional<ReplacementFileEntry> next = files.get(DeleteEntry.id(entry.file()));
             if (next == null) {
-                if (removeIdentities(entry, view)) {
-                    kept.add(entry);
-                }
-                return;
+                return removeIdentities(entry, view);
             }
             totals.count(entry, -1);
             next.ifPresent(successor -> {
@@ -113,20 +124,20 @@ final class ErasureManifestWriter {
                     entry.clearPartition(subjectMatcher::showsIdentity);
                 }
                 totals.count(entry, 1);
-                kept.add(entry);
             });
-        });
+            return next.isPresent();
+        };
         EditedManifest edited = EditedManifest.write(
                 erasure.context().storageLike(manifest.location()),
                 erasure.backend().metadataFileLocation(IdentitySearch.OUTPUT_PREFIX + UUID.randomUUID() + "-m0.avro"),
                 source,
                 subjectMatcher.cleanHeader(source.header().metadata()),
-                kept);
+                edit);
         return new RewrittenManifest(edited, totals);
     }
 
     /** Takes someone out of an entry whose file stays or is long gone, and says whether the entry remains. */
-    private boolean removeIdentities(ManifestEntry entry, View view) {
+    private boolean removeIdentities(ManifestEntry entry, InventoryView view) {
         if (!entry.isLive() && view.has(DeleteEntry.id(entry.file()))) {
             return true;
         }

@@ -12,7 +12,6 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifest;
 import io.dredge.iceberg.erasure.ErasureManifestWriter.RewrittenManifestList;
-import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.tables.erasure.PackedRows;
 import java.util.ArrayList;
@@ -30,6 +29,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Puts the new files in the place of the old ones, in every snapshot, with one swap of the table's metadata. The work
@@ -44,12 +44,12 @@ final class HistoryRewrite {
     private final PositionDeleteRemapper deletes;
     private final ErasureManifestWriter manifests;
     private final Map<String, ReplacementFile> replacements = new ConcurrentHashMap<>();
-    private final Set<String> searched = new HashSet<>();
+    private final RoaringBitmap searched = new RoaringBitmap();
     private final Set<String> reported = new HashSet<>();
     private @Nullable Prepared prepared;
 
     /** @param next null if there is nothing to change */
-    private record Prepared(View view, @Nullable TableMetadata next, Set<String> retired) {}
+    private record Prepared(InventoryView view, @Nullable TableMetadata next, Set<String> retired) {}
 
     HistoryRewrite(
             ErasureContext erasure, long searchedUpTo, List<ReplacementFile> written, Consumer<Set<String>> retiring) {
@@ -69,7 +69,7 @@ final class HistoryRewrite {
             Consumer<Runnable> turn = removesCurrentRows ? erasure.backend()::inTurn : erasure.backend()::inNextTurn;
             IcebergCommits.run(() -> turn.accept(this::publish));
         }
-        View view = Optional.ofNullable(prepared).orElse(last).view();
+        InventoryView view = Optional.ofNullable(prepared).orElse(last).view();
         // After an earlier attempt that landed, the table has the new file in place of the old.
         return replacements.values().stream()
                 .filter(done ->
@@ -104,7 +104,7 @@ final class HistoryRewrite {
                 && prepared.view().metadata().metadataFileLocation().equals(base.metadataFileLocation())) {
             return prepared;
         }
-        View view = erasure.keptVersions(base);
+        InventoryView view = erasure.keptVersions(base);
         rewriteLateMatches(view);
         Map<String, Optional<ReplacementFileEntry>> files = successors(view);
         Map<ListedManifest, RewrittenManifest> rewrittenManifests = manifests.editManifests(view, files);
@@ -143,19 +143,23 @@ final class HistoryRewrite {
     /**
      * A writer may have copied the person into new files since the search, and a busy one would do so in every round.
      */
-    private void rewriteLateMatches(View view) {
+    private void rewriteLateMatches(InventoryView view) {
         HistoryPosition since = new HistoryPosition(searchedUpTo, view.metadata());
-        List<IcebergReferencedFile> late = view.files().stream()
-                .filter(file -> since.precedes(file.addedBy(), file.sequence()) && searched.add(file.key()))
-                .filter(file -> !replacements.containsKey(file.location()))
-                .toList();
         IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.PRUNED);
-        SearchResultCollector found = late.isEmpty() ? new SearchResultCollector() : search.among(view, late);
+        SearchResultCollector found = search.among(
+                view,
+                late -> view.forEachFile(
+                        manifest -> since.precedes(manifest.addedBy(), manifest.sequence()), searched, file -> {
+                            if (since.precedes(file.addedBy(), file.sequence())
+                                    && !replacements.containsKey(file.location())) {
+                                late.accept(file);
+                            }
+                        }));
         IdentitySearch identities = erasure.subjectMatcher().search();
         identities.requireConfirmed(found);
         if (identities.doubtsAny(found)) {
             // A late row may be a copy of a confirmed one or a further one, which only the total tells.
-            identities.requireConfirmed(search.among(view, currentMatches(view, found)));
+            identities.requireConfirmed(search.among(view, currentMatches(view, found)::forEach));
         }
         List<MatchedFile> matchedFiles = found.holders();
         String obstacle = matchedFiles.isEmpty() && replacements.isEmpty() ? null : search.obstacle(view);
@@ -166,12 +170,11 @@ final class HistoryRewrite {
                 matchedFiles, matchedFile -> addReplacement(new ErasureFileRewriter(erasure).rewrite(matchedFile)));
     }
 
-    private List<IcebergReferencedFile> currentMatches(View view, SearchResultCollector late) {
+    private List<IcebergReferencedFile> currentMatches(InventoryView view, SearchResultCollector late) {
         Set<String> locations = new HashSet<>(replacements.keySet());
         late.holders().forEach(matchedFile -> locations.add(matchedFile.location()));
-        Set<String> current = view.currentFiles();
-        return view.files().stream()
-                .filter(file -> current.contains(file.key()) && locations.contains(file.location()))
+        return view.find(locations).stream()
+                .filter(file -> view.isCurrent(file.key()))
                 .toList();
     }
 
@@ -179,7 +182,7 @@ final class HistoryRewrite {
         replacements.put(replacement.holder().location(), replacement);
     }
 
-    private Map<String, Optional<ReplacementFileEntry>> successors(View view) {
+    private Map<String, Optional<ReplacementFileEntry>> successors(InventoryView view) {
         Map<String, Optional<ReplacementFileEntry>> files = new HashMap<>();
         Map<String, PositionDeleteRemapper.Move> moves = new HashMap<>();
         Set<String> positionDeletes = new HashSet<>();
@@ -204,10 +207,10 @@ final class HistoryRewrite {
     }
 
     private BranchHeadUpdater headUpdater(
-            View view, TableMetadata rewritten, Map<String, Optional<ReplacementFileEntry>> files) {
+            InventoryView view, TableMetadata rewritten, Map<String, Optional<ReplacementFileEntry>> files) {
         Map<String, Long> written = new HashMap<>();
         files.values().forEach(next -> next.ifPresent(file -> written.put(file.location(), file.rows())));
-        Set<String> unnameable = view.files().stream()
+        Set<String> unnameable = view.find(files.keySet()).stream()
                 .filter(file -> files.containsKey(file.key()))
                 .filter(file -> file.owner() != IdentityMatcher.NONE
                         || erasure.subjectMatcher().mentions().in(file.location() + " " + file.referencedFile()))
@@ -217,12 +220,14 @@ final class HistoryRewrite {
     }
 
     private static Set<String> retired(
-            View view, Set<String> files, Set<ListedManifest> manifests, Set<Long> snapshots) {
+            InventoryView view, Set<String> files, Set<ListedManifest> manifests, Set<Long> snapshots) {
         TableMetadata base = view.metadata();
         Set<String> retired = new HashSet<>();
-        view.files().stream().filter(file -> files.contains(file.key())).forEach(file -> retired.add(file.location()));
+        view.find(files).stream()
+                .filter(file -> files.contains(file.key()))
+                .forEach(file -> retired.add(file.location()));
         // A file of vectors stays for as long as one of them does.
-        view.files().stream()
+        view.find(retired).stream()
                 .filter(file -> !files.contains(file.key()))
                 .forEach(file -> retired.remove(file.location()));
         manifests.forEach(manifest -> retired.add(manifest.location()));

@@ -6,7 +6,6 @@ import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.cleanup.IcebergCleanup;
-import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.manifests.ListedManifest;
 import java.util.HashSet;
 import java.util.List;
@@ -17,15 +16,18 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Expires the snapshots that hold someone, in a catalog that does not let them be rewritten. */
 record IcebergHistoryDrop(ErasureContext erasure) {
 
     void run(Consumer<Set<String>> retiring) {
-        View view = erasure.inventory().read(erasure.metadata());
+        InventoryView view = erasure.inventory().read(erasure.metadata());
         IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.THOROUGH);
-        Set<String> versions = withoutHeads(
-                search.holding(view, search.among(view, view.files()).holders()));
+        Set<String> versions = withoutHeads(search.holding(
+                view,
+                search.among(view, action -> view.forEachFile(manifest -> true, new RoaringBitmap(), action))
+                        .holders()));
         if (versions.isEmpty()) {
             return;
         }
@@ -37,11 +39,11 @@ record IcebergHistoryDrop(ErasureContext erasure) {
     /** What {@link HistoryRewrite} and the drop will leave unreachable. It writes nothing. */
     Set<String> foresee(List<MatchedFile> matchedFiles) {
         TableMetadata metadata = erasure.metadata();
-        View view = erasure.inventory().read(metadata);
+        InventoryView view = erasure.inventory().read(metadata);
         Set<String> rewritten = new HashSet<>(MatchedFile.locations(matchedFiles));
         view.positionDeletesFor(rewritten, Set.of()).forEach(file -> rewritten.add(file.location()));
         IcebergTableSearch search = new IcebergTableSearch(erasure, SearchScope.THOROUGH);
-        Set<ListedManifest> manifests = search.manifestsHolding(view, rewritten);
+        Set<ListedManifest> manifests = view.manifestsHolding(rewritten);
         List<Snapshot> changed = search.listingAny(
                 manifests,
                 snapshot -> !erasure.backend().rewritesHistory() && new MetadataSearch(erasure).in(snapshot));

@@ -1,5 +1,6 @@
 package io.dredge.iceberg.erasure;
 
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -7,16 +8,14 @@ import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.AvroHeader;
 import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.iceberg.manifests.ManifestBatches;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.iceberg.storage.Memoization;
 import io.dredge.storage.Storage;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,73 +23,107 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.roaringbitmap.RoaringBitmap;
 
-/** What a table's manifests say. They never change, so a later look at the same table reads only the new ones. */
+/**
+ * Reads a table's manifests, and keeps a small index of each in place of its entries. They never change, so a later
+ * look at the same table reads only the new ones.
+ */
 final class ManifestInventory {
-    private static final long MOST_KEPT_BYTES = 32L << 20;
+    private static final long MOST_KEPT_BYTES =
+            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 32);
 
-    /**
-     * @param removed the keys of the files that the manifest records as removed
-     * @param doubtful those of them whose entries may show someone
-     * @param traces its header, its partitions' summary in the list, or a live entry's bounds show someone
-     */
-    record Contents(List<IcebergReferencedFile> live, List<String> removed, List<String> doubtful, boolean traces) {
-        boolean names(Set<String> locations) {
-            return live.stream().map(IcebergReferencedFile::location).anyMatch(locations::contains)
-                    || doubtful.stream().anyMatch(locations::contains);
-        }
-    }
+    private record Lookup(ListedManifest manifest, RoaringBitmap terms) {}
 
     private final Storage storage;
     private final IcebergSubjectMatcher subjectMatcher;
-    private final Map<String, List<ListedManifest>> lists = new ConcurrentHashMap<>();
-    private final Map<ListedManifest, Contents> manifests = new ConcurrentHashMap<>();
-    // History names the same manifests and files again and again.
-    private final Map<Object, Object> shared = new ConcurrentHashMap<>();
+    private final Set<Integer> identityColumns;
+    private final FileNumbers numbers = new FileNumbers();
+    private final ManifestLists lists = new ManifestLists(this::bytes);
+    private final Map<ListedManifest, ManifestIndex> indexes = new ConcurrentHashMap<>();
+    // A commit asks the same again while it holds the table's turn.
+    private final Map<Lookup, List<IcebergReferencedFile>> lookups = new ConcurrentHashMap<>();
     private final Map<String, byte[]> kept = new ConcurrentHashMap<>();
     private final AtomicLong keptBytes = new AtomicLong();
 
     ManifestInventory(Storage storage, IcebergSubjectMatcher subjectMatcher) {
         this.storage = storage;
         this.subjectMatcher = subjectMatcher;
+        identityColumns = subjectMatcher.search().declaration().identityColumns().stream()
+                .map(Integer::valueOf)
+                .collect(Collectors.toSet());
     }
 
     /** Reads the chosen manifests of the chosen snapshots. */
-    View read(TableMetadata metadata, Predicate<Snapshot> snapshots, Predicate<ListedManifest> chosen) {
-        List<Snapshot> newestFirst = new ArrayList<>(metadata.snapshots());
-        if (metadata.currentSnapshot() != null) {
-            newestFirst.add(metadata.currentSnapshot());
-        }
+    InventoryView read(TableMetadata metadata, Predicate<Snapshot> snapshots, Predicate<ListedManifest> chosen) {
+        List<Snapshot> current =
+                Stream.ofNullable(metadata.currentSnapshot()).filter(snapshots).toList();
+        List<Snapshot> newestFirst =
+                new ArrayList<>(metadata.snapshots().stream().filter(snapshots).toList());
+        newestFirst.addAll(current);
         Collections.reverse(newestFirst);
-        List<String> locations = newestFirst.stream()
-                .filter(snapshots)
-                .map(ManifestInventory::listOf)
-                .distinct()
-                .toList();
-        Memoization.addAll(lists, locations, Function.identity(), this::readList);
-        Set<ListedManifest> listed = new LinkedHashSet<>();
-        locations.forEach(list -> manifestsOf(list).stream().filter(chosen).forEach(listed::add));
-        Memoization.addAll(manifests, listed, Function.identity(), this::readManifest);
-        return new View(metadata, listed);
+        List<ListedManifest> listed =
+                lists.read(newestFirst).stream().filter(chosen).toList();
+        ManifestBatches.of(listed)
+                .forEach(batch -> Memoization.addAll(indexes, batch, Function.identity(), this::readIndex));
+        return new InventoryView(
+                this,
+                metadata,
+                listed,
+                lists.read(current).stream().filter(chosen).toList());
     }
 
-    View read(TableMetadata metadata) {
+    InventoryView read(TableMetadata metadata) {
         return read(metadata, snapshot -> true, manifest -> true);
     }
 
-    List<ListedManifest> manifestsOf(String list) {
-        return Objects.requireNonNull(lists.get(list));
+    FileNumbers numbers() {
+        return numbers;
     }
 
-    Contents contents(ListedManifest manifest) {
-        return Objects.requireNonNull(manifests.get(manifest));
+    ManifestLists lists() {
+        return lists;
+    }
+
+    ManifestIndex index(ListedManifest manifest) {
+        return Objects.requireNonNull(indexes.get(manifest));
+    }
+
+    /** Gives the files in order, on the caller's thread, if {@code chosen} takes the number of their key. */
+    void forEachLiveFile(List<ListedManifest> manifests, IntPredicate chosen, Consumer<IcebergReferencedFile> action) {
+        for (List<ListedManifest> batch : ManifestBatches.of(manifests)) {
+            List<byte[]> contents = ParallelCalls.map(batch, manifest -> bytes(manifest.location()));
+            for (int at = 0; at < batch.size(); at++) {
+                openWithBounds(batch.get(at), contents.get(at)).forEachLive(entry -> {
+                    if (chosen.test(numbers.of(DeleteEntry.id(entry.file())))) {
+                        action.accept(IcebergReferencedFile.of(entry, subjectMatcher));
+                    }
+                });
+            }
+        }
+    }
+
+    /** The live files that have one of the terms, in the order of the manifests. */
+    List<IcebergReferencedFile> lookUp(List<ListedManifest> manifests, RoaringBitmap terms) {
+        List<IcebergReferencedFile> files = new ArrayList<>();
+        for (List<ListedManifest> batch : ManifestBatches.of(manifests)) {
+            ParallelCalls.map(batch, manifest -> {
+                        Lookup lookup = new Lookup(
+                                manifest, RoaringBitmap.and(index(manifest).terms(), terms));
+                        return Memoization.get(lookups, lookup, () -> read(lookup));
+                    })
+                    .forEach(files::addAll);
+        }
+        return files;
     }
 
     byte[] bytes(String location) {
@@ -111,7 +144,7 @@ final class ManifestInventory {
             return ListedManifest.parseList(location, content, true).stream().anyMatch(this::isInSummary);
         }
         AtomicBoolean found = new AtomicBoolean();
-        open(ListedManifest.at(location, content.length), content, Fields.WITH_BOUNDS)
+        openWithBounds(ListedManifest.at(location, content.length), content)
                 .forEach(entry ->
                         found.set(found.get() || isNamedForSomeone(entry) || isInBounds(entry, Bounds.LIKELY)));
         return found.get();
@@ -133,28 +166,17 @@ final class ManifestInventory {
                 (position, bound) -> subjectMatcher.isInPartitionBound(manifest.specId(), position, bound));
     }
 
-    private static String listOf(Snapshot snapshot) {
-        if (snapshot.manifestListLocation() == null) {
-            throw new DredgeException(
-                    ErrorCode.UNSUPPORTED,
-                    "Snapshot " + snapshot.snapshotId() + " has no manifest list: expire it first");
-        }
-        return snapshot.manifestListLocation();
+    /** Reads all fields, as a copy needs them. */
+    ManifestReader open(ListedManifest manifest) {
+        return requireFieldIds(manifest, new ManifestReader(manifest, bytes(manifest.location()), Fields.ALL));
     }
 
-    private List<ListedManifest> readList(String location) {
-        return ListedManifest.parseList(location, bytes(location), true).stream()
-                .map(manifest -> share(manifest, ListedManifest.class))
-                .toList();
-    }
-
-    ManifestReader open(ListedManifest manifest, Fields fields) {
-        return open(manifest, bytes(manifest.location()), fields);
+    private ManifestReader openWithBounds(ListedManifest manifest, byte[] content) {
+        return requireFieldIds(manifest, ManifestReader.withBoundsOf(identityColumns, manifest, content));
     }
 
     /** Without field ids, nothing tells which column a partition value belongs to. */
-    private static ManifestReader open(ListedManifest manifest, byte[] content, Fields fields) {
-        ManifestReader reader = new ManifestReader(manifest, content, fields);
+    private static ManifestReader requireFieldIds(ListedManifest manifest, ManifestReader reader) {
         if (!reader.header().hasFieldIds()) {
             throw new DredgeException(
                     ErrorCode.UNSUPPORTED,
@@ -164,92 +186,48 @@ final class ManifestInventory {
         return reader;
     }
 
-    private Contents readManifest(ListedManifest manifest) {
-        List<IcebergReferencedFile> live = new ArrayList<>();
-        List<String> removed = new ArrayList<>();
-        List<String> doubtful = new ArrayList<>();
-        ManifestReader reader = open(manifest, Fields.WITH_BOUNDS);
+    private ManifestIndex readIndex(ListedManifest manifest) {
+        RoaringBitmap live = new RoaringBitmap();
+        RoaringBitmap ofDeletes = new RoaringBitmap();
+        RoaringBitmap removed = new RoaringBitmap();
+        RoaringBitmap doubtful = new RoaringBitmap();
+        ManifestReader reader = openWithBounds(manifest, bytes(manifest.location()));
         AtomicBoolean traces = new AtomicBoolean(
                 isInSummary(manifest) || subjectMatcher.inHeader(reader.header().metadata()));
         reader.forEach(entry -> {
+            int number = numbers.of(DeleteEntry.id(entry.file()));
             if (entry.isLive()) {
-                live.add(share(IcebergReferencedFile.of(entry, subjectMatcher), IcebergReferencedFile.class));
+                live.add(number);
+                if (entry.file().content() != FileContent.DATA) {
+                    ofDeletes.or(termsOf(entry));
+                }
                 traces.set(traces.get() || isInBounds(entry, Bounds.EXACT));
             } else {
-                String key = DeleteEntry.id(entry.file());
-                removed.add(key);
+                removed.add(number);
                 if (isNamedForSomeone(entry) || isInBounds(entry, Bounds.POSSIBLE)) {
-                    doubtful.add(key);
+                    doubtful.add(number);
                 }
             }
         });
-        return new Contents(live, removed, doubtful, traces.get());
+        live.runOptimize();
+        RoaringBitmap terms = ofDeletes.isEmpty() ? live : RoaringBitmap.or(live, ofDeletes);
+        return new ManifestIndex(live, terms, removed, doubtful, traces.get());
     }
 
-    private <T> T share(T value, Class<T> type) {
-        return type.cast(shared.computeIfAbsent(value, first -> first));
+    private List<IcebergReferencedFile> read(Lookup lookup) {
+        List<IcebergReferencedFile> files = new ArrayList<>();
+        openWithBounds(lookup.manifest(), bytes(lookup.manifest().location())).forEachLive(entry -> {
+            if (RoaringBitmap.intersects(termsOf(entry), lookup.terms())) {
+                files.add(IcebergReferencedFile.of(entry, subjectMatcher));
+            }
+        });
+        return files;
     }
 
-    /** The manifests and files of one state of the table. */
-    final class View {
-        private final TableMetadata metadata;
-        private final Set<ListedManifest> listed;
-        private final Map<String, IcebergReferencedFile> files = new LinkedHashMap<>();
-
-        private View(TableMetadata metadata, Set<ListedManifest> listed) {
-            this.metadata = metadata;
-            this.listed = listed;
-            // The current snapshot comes first, so that its row ids win where an upgrade gave branches their own.
-            live(listed.stream()).forEach(file -> files.putIfAbsent(file.key(), file));
-        }
-
-        TableMetadata metadata() {
-            return metadata;
-        }
-
-        Set<ListedManifest> manifests() {
-            return listed;
-        }
-
-        Collection<IcebergReferencedFile> files() {
-            return files.values();
-        }
-
-        boolean has(String key) {
-            return files.containsKey(key);
-        }
-
-        /** The position deletes that name one of the data files, lie in the partition of one, or are among {@code others}. */
-        List<IcebergReferencedFile> positionDeletesFor(Set<String> dataFiles, Set<String> others) {
-            Set<String> partitions = files().stream()
-                    .filter(file -> dataFiles.contains(file.location()))
-                    .map(IcebergReferencedFile::partition)
-                    .collect(Collectors.toSet());
-            return files().stream()
-                    .filter(file -> file.content() == FileContent.POSITION_DELETES)
-                    .filter(file -> others.contains(file.location())
-                            || (file.referencedFile() == null
-                                    ? partitions.contains(file.partition())
-                                    : dataFiles.contains(file.referencedFile())))
-                    .toList();
-        }
-
-        Set<String> currentFiles() {
-            Snapshot current = metadata.currentSnapshot();
-            List<ListedManifest> named = current == null ? List.of() : lists.getOrDefault(listOf(current), List.of());
-            return live(named.stream().filter(listed::contains))
-                    .map(IcebergReferencedFile::key)
-                    .collect(Collectors.toSet());
-        }
-
-        /** A removed file that an older snapshot still reads is judged by its content, not by its entry. */
-        boolean hasTraces(ListedManifest manifest) {
-            Contents contents = contents(manifest);
-            return contents.traces() || !contents.doubtful().stream().allMatch(this::has);
-        }
-
-        private Stream<IcebergReferencedFile> live(Stream<ListedManifest> chosen) {
-            return chosen.flatMap(manifest -> contents(manifest).live().stream());
-        }
+    private RoaringBitmap termsOf(ManifestEntry entry) {
+        return numbers.of(
+                entry.file().content() == FileContent.DATA
+                        ? List.of(entry.file().location())
+                        : ManifestIndex.termsOf(IcebergReferencedFile.of(entry, subjectMatcher)));
     }
 }

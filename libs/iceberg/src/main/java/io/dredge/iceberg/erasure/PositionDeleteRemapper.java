@@ -2,7 +2,6 @@ package io.dredge.iceberg.erasure;
 
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
-import io.dredge.iceberg.erasure.ManifestInventory.View;
 import io.dredge.iceberg.files.PositionDeletes;
 import io.dredge.iceberg.storage.Memoization;
 import java.util.List;
@@ -38,7 +37,8 @@ final class PositionDeleteRemapper {
      * @param matchedFiles delete files that are written again whatever they refer to
      * @return by each changed file's key, its successor, or nothing if none of its positions remain
      */
-    Map<String, Optional<ReplacementFileEntry>> remap(View view, Map<String, Move> moves, Set<String> matchedFiles) {
+    Map<String, Optional<ReplacementFileEntry>> remap(
+            InventoryView view, Map<String, Move> moves, Set<String> matchedFiles) {
         List<IcebergReferencedFile> candidates = view.positionDeletesFor(moves.keySet(), matchedFiles);
         Map<String, Optional<ReplacementFileEntry>> edits = new ConcurrentHashMap<>();
         ParallelCalls.forEach(candidates, file -> {

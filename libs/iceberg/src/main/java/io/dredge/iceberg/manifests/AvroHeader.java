@@ -1,22 +1,15 @@
 package io.dredge.iceberg.manifests;
 
 import io.dredge.storage.Storage;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.zip.Deflater;
 import org.apache.avro.Schema;
-import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.io.DatumWriter;
-import org.apache.avro.io.Encoder;
 
 /** The schema of an Avro file, and the key-value pairs that its writer added. */
 public record AvroHeader(Schema schema, Map<String, String> metadata) {
@@ -48,30 +41,5 @@ public record AvroHeader(Schema schema, Map<String, String> metadata) {
 
     public boolean isManifestList() {
         return schema.getField("manifest_path") != null;
-    }
-
-    /** The content of a file that has this header. */
-    byte[] fileOf(List<AvroStruct> records) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        DatumWriter<AvroStruct> encoder = new GenericDatumWriter<>(schema, AvroStructReader.MODEL) {
-            @Override
-            protected void writeFixed(Schema type, Object value, Encoder out) throws IOException {
-                if (value instanceof AvroStructReader.LengthPrefixed) {
-                    out.writeLong(type.getFixedSize());
-                }
-                super.writeFixed(type, value, out);
-            }
-        };
-        try (DataFileWriter<AvroStruct> file = new DataFileWriter<>(encoder)) {
-            metadata.forEach(file::setMeta);
-            file.setCodec(CodecFactory.deflateCodec(Deflater.DEFAULT_COMPRESSION))
-                    .create(schema, bytes);
-            for (AvroStruct record : records) {
-                file.append(record);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
     }
 }

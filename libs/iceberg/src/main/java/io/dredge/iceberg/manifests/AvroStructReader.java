@@ -26,6 +26,7 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
     private final String location;
     private final int length;
     private final IntPredicate chosen;
+    private final IntPredicate columns;
     private final boolean lengthPrefixed;
     private final DataFileReader<AvroStruct> file;
     private Step record = in -> null;
@@ -56,13 +57,21 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
 
     /** @param chosen the ids of a record's own fields, and of those of its {@code data_file} */
     static AvroStructReader open(String location, byte[] content, IntPredicate chosen) {
-        AvroStructReader reader = new AvroStructReader(location, content, chosen, false);
-        return reader.hasPlainFixed && new AvroStructReader(location, content, id -> false, true).decodesWhole()
-                ? new AvroStructReader(location, content, chosen, true)
+        return open(location, content, chosen, column -> true);
+    }
+
+    /** @param columns the ids of those whose bounds are decoded */
+    static AvroStructReader open(String location, byte[] content, IntPredicate chosen, IntPredicate columns) {
+        AvroStructReader reader = new AvroStructReader(location, content, chosen, columns, false);
+        return reader.hasPlainFixed
+                        && new AvroStructReader(location, content, id -> false, columns, true).decodesWhole()
+                ? new AvroStructReader(location, content, chosen, columns, true)
                 : reader;
     }
 
-    private AvroStructReader(String location, byte[] content, IntPredicate chosen, boolean lengthPrefixed) {
+    private AvroStructReader(
+            String location, byte[] content, IntPredicate chosen, IntPredicate columns, boolean lengthPrefixed) {
+        this.columns = columns;
         this.lengthPrefixed = lengthPrefixed;
         this.location = location;
         this.chosen = chosen;
@@ -204,12 +213,18 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
         Step key = step(pair.getFields().get(0).schema());
         Schema values = pair.getFields().get(1).schema();
         Step value = values.getType() == Schema.Type.INT ? Decoder::readLong : step(values);
+        boolean bounds = values.getType() == Schema.Type.BYTES;
         return in -> {
             Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
             for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
                 for (long i = 0; i < count; i++) {
                     if (branch < 0 || in.readIndex() == branch) {
-                        map.put(key.read(in), value.read(in));
+                        Object column = key.read(in);
+                        if (bounds && column instanceof Integer id && !columns.test(id)) {
+                            in.skipBytes();
+                        } else {
+                            map.put(column, value.read(in));
+                        }
                     }
                 }
             }

@@ -2,23 +2,19 @@ package io.dredge.iceberg.manifests;
 
 import io.dredge.iceberg.manifests.ManifestEntry.Status;
 import io.dredge.storage.Storage;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.avro.AvroSchemaUtil;
-import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -28,43 +24,66 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EditedManifest {
     private static final int FIRST_ROW_ID = DataFile.FIRST_ROW_ID.fieldId();
-    private static final int CONTAINS_NULL = 509;
-    private static final int CONTAINS_NAN = 518;
 
     private final String location;
     // What a manifest list must say of it, by field id.
     private final Map<Integer, Object> listing = new HashMap<>();
-    private final List<Map<Integer, @Nullable Object>> partitionSummaries = new ArrayList<>();
+    private final List<PartitionSummary> partitionSummaries = new ArrayList<>();
 
-    /** @param entries those to keep, which {@code source} has read with all their fields */
+    /**
+     * @param source reads all fields
+     * @param edit may change an entry, and says whether to keep it
+     */
     public static EditedManifest write(
             Storage storage,
             String location,
             ManifestReader source,
             Map<String, String> metadata,
-            List<ManifestEntry> entries) {
-        Schema schema = source.header().schema();
-        List<AvroStruct> records = entries.stream().map(ManifestEntry::record).toList();
-        if (source.manifest().firstRowId() != null) {
-            // Entries inherit their row ids from the row counts before them, which may have changed.
-            schema = withRowIds(schema);
-            AvroStruct wider = new AvroStruct(schema.getField("data_file").schema());
-            for (ManifestEntry entry : entries) {
+            Predicate<ManifestEntry> edit) {
+        // Entries inherit their row ids from the row counts before them, which may have changed.
+        boolean storesRowIds = source.manifest().firstRowId() != null;
+        Schema schema = storesRowIds
+                ? withRowIds(source.header().schema())
+                : source.header().schema();
+        AvroStruct wider =
+                storesRowIds ? new AvroStruct(schema.getField("data_file").schema()) : null;
+        AvroStructWriter records = new AvroStructWriter(new AvroHeader(schema, metadata));
+        EditedManifest edited = new EditedManifest(location);
+        Map<Status, LongSummaryStatistics> rows = new EnumMap<>(Status.class);
+        source.forEach(entry -> {
+            if (edited.partitionSummaries.isEmpty()) {
+                source.partitionFields()
+                        .forEach(field -> edited.partitionSummaries.add(new PartitionSummary(field.type())));
+            }
+            if (!edit.test(entry)) {
+                return;
+            }
+            if (wider != null) {
                 AvroStruct file = wider.withValuesOf((AvroStruct) entry.record().require(ManifestEntry.DATA_FILE));
                 file.set(FIRST_ROW_ID, entry.firstRowId());
                 entry.record().set(ManifestEntry.DATA_FILE, file);
             }
-        }
-        byte[] content = new AvroHeader(schema, metadata).fileOf(records);
+            records.add(entry.record());
+            rows.computeIfAbsent(entry.status(), first -> new LongSummaryStatistics())
+                    .accept(entry.file().recordCount());
+            for (int at = 0; at < edited.partitionSummaries.size(); at++) {
+                edited.partitionSummaries.get(at).add(entry.partition().get(at));
+            }
+        });
+        byte[] content = records.finish();
         storage.write(location, content);
-        return new EditedManifest(location, content.length, source.partitionFields(), entries);
+        edited.listing.put(ManifestFile.LENGTH.fieldId(), (long) content.length);
+        edited.count(rows.get(Status.ADDED), ManifestFile.ADDED_FILES_COUNT, ManifestFile.ADDED_ROWS_COUNT);
+        edited.count(rows.get(Status.EXISTING), ManifestFile.EXISTING_FILES_COUNT, ManifestFile.EXISTING_ROWS_COUNT);
+        edited.count(rows.get(Status.DELETED), ManifestFile.DELETED_FILES_COUNT, ManifestFile.DELETED_ROWS_COUNT);
+        return edited;
     }
 
     /** A copy of a manifest list, with the edited manifests in the place of their originals. */
     public static byte[] copyList(
             String location, byte[] content, Function<ListedManifest, @Nullable EditedManifest> edits) {
         AvroStructReader list = AvroStructReader.open(location, content, id -> true);
-        List<AvroStruct> rows = new ArrayList<>();
+        AvroStructWriter rows = new AvroStructWriter(list.header());
         for (AvroStruct row = list.next(); row != null; row = list.next()) {
             EditedManifest edited = edits.apply(ListedManifest.of(location, row));
             if (edited != null) {
@@ -72,72 +91,31 @@ public final class EditedManifest {
             }
             rows.add(row);
         }
-        return list.header().fileOf(rows);
+        return rows.finish();
     }
 
-    private EditedManifest(
-            String location, long length, List<Types.NestedField> partitionFields, List<ManifestEntry> entries) {
+    private EditedManifest(String location) {
         this.location = location;
         listing.put(ManifestFile.PATH.fieldId(), location);
-        listing.put(ManifestFile.LENGTH.fieldId(), length);
-        count(entries, Status.ADDED, ManifestFile.ADDED_FILES_COUNT, ManifestFile.ADDED_ROWS_COUNT);
-        count(entries, Status.EXISTING, ManifestFile.EXISTING_FILES_COUNT, ManifestFile.EXISTING_ROWS_COUNT);
-        count(entries, Status.DELETED, ManifestFile.DELETED_FILES_COUNT, ManifestFile.DELETED_ROWS_COUNT);
-        for (Types.NestedField field : partitionFields) {
-            int position = partitionSummaries.size();
-            partitionSummaries.add(summary(
-                    field.type(),
-                    entries.stream()
-                            .map(entry -> entry.partition().get(position))
-                            .toList()));
-        }
     }
 
     public String location() {
         return location;
     }
 
-    private void count(List<ManifestEntry> entries, Status status, Types.NestedField files, Types.NestedField rows) {
-        var counts = entries.stream()
-                .filter(entry -> entry.status() == status)
-                .mapToLong(entry -> entry.file().recordCount())
-                .summaryStatistics();
-        listing.put(files.fieldId(), (int) counts.getCount());
-        listing.put(rows.fieldId(), counts.getSum());
-    }
-
-    private static Map<Integer, @Nullable Object> summary(Type type, List<@Nullable Object> values) {
-        Map<Integer, @Nullable Object> summary = new HashMap<>();
-        summary.put(CONTAINS_NULL, values.stream().anyMatch(Objects::isNull));
-        summary.put(CONTAINS_NAN, values.stream().anyMatch(EditedManifest::isNaN));
-        List<Object> ordinary =
-                values.stream().filter(value -> value != null && !isNaN(value)).toList();
-        if (!ordinary.isEmpty()) {
-            Comparator<Object> order = Comparators.forType(type.asPrimitiveType());
-            summary.put(ListedManifest.LOWER_BOUND, Conversions.toByteBuffer(type, Collections.min(ordinary, order)));
-            summary.put(ListedManifest.UPPER_BOUND, Conversions.toByteBuffer(type, Collections.max(ordinary, order)));
-        }
-        return summary;
-    }
-
-    private static boolean isNaN(@Nullable Object value) {
-        return (value instanceof Float || value instanceof Double) && Double.isNaN(((Number) value).doubleValue());
+    private void count(@Nullable LongSummaryStatistics counts, Types.NestedField files, Types.NestedField rows) {
+        listing.put(files.fieldId(), counts == null ? 0 : (int) counts.getCount());
+        listing.put(rows.fieldId(), counts == null ? 0 : counts.getSum());
     }
 
     private void describeIn(AvroStruct row) {
         listing.forEach(row::set);
         int position = row.position(ListedManifest.SUMMARIES);
         if (position >= 0) {
-            List<AvroStruct> summaries = new ArrayList<>();
-            for (Map<Integer, @Nullable Object> values : partitionSummaries) {
-                AvroStruct summary = new AvroStruct(
-                        AvroStruct.withoutNull(row.typeAt(position).getElementType()));
-                // Several lists are written at once, and a buffer has one position.
-                values.forEach(
-                        (id, value) -> summary.set(id, value instanceof ByteBuffer bytes ? bytes.duplicate() : value));
-                summaries.add(summary);
-            }
-            row.put(position, summaries);
+            Schema type = AvroStruct.withoutNull(row.typeAt(position).getElementType());
+            row.put(
+                    position,
+                    partitionSummaries.stream().map(summary -> summary.as(type)).toList());
         }
     }
 

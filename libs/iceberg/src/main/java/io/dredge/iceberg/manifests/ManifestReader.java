@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.apache.avro.util.Utf8;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -14,6 +15,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
@@ -62,17 +64,29 @@ public final class ManifestReader {
 
     /** Gives partition values the types in which the manifest stores them. */
     public ManifestReader(ListedManifest manifest, byte[] content, Fields fields) {
-        this(manifest, content, fields, null);
+        this(manifest, content, fields, column -> true, null);
     }
 
-    private ManifestReader(ListedManifest manifest, byte[] content, Fields fields, @Nullable PartitionSpec spec) {
+    /** Like {@link Fields#WITH_BOUNDS}, but skips the bounds of the table's other columns. */
+    public static ManifestReader withBoundsOf(Set<Integer> columns, ListedManifest manifest, byte[] content) {
+        int path = MetadataColumns.DELETE_FILE_PATH.fieldId();
+        return new ManifestReader(
+                manifest, content, Fields.WITH_BOUNDS, id -> id == path || columns.contains(id), null);
+    }
+
+    private ManifestReader(
+            ListedManifest manifest,
+            byte[] content,
+            Fields fields,
+            IntPredicate columns,
+            @Nullable PartitionSpec spec) {
         this.manifest = manifest;
         this.spec = spec;
         tuples = spec != null && spec.fields().isEmpty() ? PartitionTuples.UNPARTITIONED : null;
         // Some writers overstate a manifest's counts, and one of the listed length was not cut short. Cleanup and
         // erasure, which give no spec, delete files on the strength of a manifest and allow no such doubt.
         leastLive = spec != null && content.length == manifest.bytes() ? 0 : manifest.liveFiles();
-        records = AvroStructReader.open(manifest.location(), content, fields::includes);
+        records = AvroStructReader.open(manifest.location(), content, fields::includes, columns);
     }
 
     /** Gives partition values the types that they have in the manifest's spec among {@code specs}. */
@@ -80,7 +94,11 @@ public final class ManifestReader {
             FileIO io, ManifestFile manifest, Map<Integer, PartitionSpec> specs, Fields fields) {
         try (InputStream content = io.newInputFile(manifest).newStream()) {
             return new ManifestReader(
-                    ListedManifest.of(manifest), content.readAllBytes(), fields, specs.get(manifest.partitionSpecId()));
+                    ListedManifest.of(manifest),
+                    content.readAllBytes(),
+                    fields,
+                    column -> true,
+                    specs.get(manifest.partitionSpecId()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -136,18 +136,18 @@ class ManifestReaderTest {
         append(table, DataFiles.builder(table.spec()).withPartition(partition));
         ListedManifest manifest = ListedManifest.of(first(table));
         ManifestReader source = new ManifestReader(manifest, STORAGE.readAll(manifest.location()), Fields.ALL);
-        List<ManifestEntry> entries = new ArrayList<>();
-        source.forEach(entries::add);
-        if (!asIcebergWritesIt) {
-            AvroStruct file = (AvroStruct) entries.get(0).record().require(ManifestEntry.DATA_FILE);
-            AvroStruct tuple = (AvroStruct) file.require(DataFile.PARTITION_ID);
-            tuple.put(0, new GenericData.Fixed(tuple.typeAt(0), value.array()));
-        }
 
-        byte[] copy =
-                STORAGE.readAll(EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries)
-                        .location());
+        EditedManifest edited =
+                EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entry -> {
+                    if (!asIcebergWritesIt) {
+                        AvroStruct file = (AvroStruct) entry.record().require(ManifestEntry.DATA_FILE);
+                        AvroStruct tuple = (AvroStruct) file.require(DataFile.PARTITION_ID);
+                        tuple.put(0, new GenericData.Fixed(tuple.typeAt(0), value.array()));
+                    }
+                    return true;
+                });
 
+        byte[] copy = STORAGE.readAll(edited.location());
         List<Object> read = new ArrayList<>();
         new ManifestReader(manifest, copy, Fields.ALL)
                 .forEach(entry -> read.addAll(entry.partitionValues().values()));
@@ -187,11 +187,11 @@ class ManifestReaderTest {
         ListedManifest manifest = ListedManifest.of(first(table.iceberg()));
         byte[] foreign = withUnknownField(recordOf(STORAGE.readAll(manifest.location())));
         ManifestReader source = new ManifestReader(manifest, foreign, Fields.ALL);
-        List<ManifestEntry> entries = new ArrayList<>();
-        source.forEach(entries::add);
-        entries.get(0).set(DataFile.RECORD_COUNT.fieldId(), 2L);
 
-        EditedManifest copy = EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries);
+        EditedManifest copy = EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entry -> {
+            entry.set(DataFile.RECORD_COUNT.fieldId(), 2L);
+            return true;
+        });
 
         GenericRecord expected = recordOf(foreign);
         ((GenericRecord) expected.get("data_file")).put("record_count", 2L);
@@ -245,8 +245,12 @@ class ManifestReaderTest {
         assertThat(entries).extracting(read -> read.file().location()).containsExactly(file.location());
         if (fields == Fields.ALL) {
             assertThat(entries.get(0).file().lowerBounds()).isNotEmpty().isEqualTo(Map.copyOf(file.lowerBounds()));
-            EditedManifest copy =
-                    EditedManifest.write(STORAGE, manifest.location() + ".copy", source, Map.of(), entries);
+            EditedManifest copy = EditedManifest.write(
+                    STORAGE,
+                    manifest.location() + ".copy",
+                    new ManifestReader(manifest, foreign, fields),
+                    Map.of(),
+                    any -> true);
             assertThat(recordOf(STORAGE.readAll(copy.location())))
                     .hasToString(recordOf(foreign).toString());
         }
