@@ -5,7 +5,7 @@ import io.dredge.core.erasure.PhoneNumbers;
 import io.dredge.core.erasure.state.NamedIdentity;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.store.Json;
+import io.dredge.service.errors.JsonLimits;
 import io.dredge.store.erasure.ErasureSource;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.JsonNode;
 
 /** An OpenDSR erasure request that has been checked. No message about one quotes a value from it. */
@@ -24,7 +25,9 @@ record SubjectRequest(UUID id, Instant submitted, List<NamedIdentity> identities
     static SubjectRequest parse(byte[] body, OpenDsrProperties properties, PhoneNumbers phones) {
         JsonNode request;
         try {
-            request = Json.STRICT.readTree(body);
+            request = JsonLimits.MAPPER.readTree(body);
+        } catch (StreamConstraintsException e) {
+            throw JsonLimits.exceeded(e);
         } catch (JacksonException e) {
             throw new DredgeException(ErrorCode.MALFORMED_JSON, "The body is not valid JSON");
         }

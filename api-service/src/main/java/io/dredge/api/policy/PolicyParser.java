@@ -2,7 +2,7 @@ package io.dredge.api.policy;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
-import io.dredge.store.Json;
+import io.dredge.service.errors.JsonLimits;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -17,6 +17,8 @@ import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
@@ -25,6 +27,7 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
  * Reads policies as YAML or JSON. A YAML value stays the text that was written, so {@code 010} is ten and a column may
@@ -33,6 +36,8 @@ import tools.jackson.core.JacksonException;
 final class PolicyParser {
     private static final int DEEPEST = 12;
     private static final int MOST_VALUES = 1_000_000;
+    /** SnakeYAML takes quadratic time for a long word or comment. */
+    private static final int LONGEST_LINE = 256 << 10;
 
     private int values;
 
@@ -55,7 +60,9 @@ final class PolicyParser {
 
     private static @Nullable Object json(byte[] body) {
         try {
-            return Json.STRICT.forType(Object.class).readValue(body);
+            return JsonLimits.MAPPER.readValue(body, Object.class);
+        } catch (StreamConstraintsException e) {
+            throw JsonLimits.exceeded(e);
         } catch (JacksonException e) {
             String line =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
@@ -69,6 +76,7 @@ final class PolicyParser {
         options.setMaxAliasesForCollections(MOST_VALUES);
         options.setCodePointLimit(Math.max(1, body.length));
         try {
+            requireSmall(body, options);
             List<Object> documents = new ArrayList<>();
             for (Node root : new Yaml(options).composeAll(new UnicodeReader(new ByteArrayInputStream(body)))) {
                 Optional.ofNullable(new PolicyParser().value(root, 0)).ifPresent(documents::add);
@@ -85,6 +93,25 @@ final class PolicyParser {
                     e.getCause() instanceof CharacterCodingException
                             ? "The text is not UTF-8, nor UTF-16 with a byte order mark"
                             : "Malformed YAML: " + e.getMessage());
+        }
+    }
+
+    /** Counts the values before any is kept, since SnakeYAML needs a few hundred bytes for each. */
+    private static void requireSmall(byte[] body, LoaderOptions options) {
+        for (int at = 0, lineStart = 0; at < body.length; at++) {
+            if (body[at] == '\n' || body[at] == '\r') {
+                lineStart = at + 1;
+            } else if (at - lineStart >= LONGEST_LINE) {
+                throw new DredgeException(
+                        ErrorCode.TOO_LARGE, "The YAML has a line of more than " + LONGEST_LINE + " bytes");
+            }
+        }
+        int nodes = 0;
+        for (Event event : new Yaml(options).parse(new UnicodeReader(new ByteArrayInputStream(body)))) {
+            if (event instanceof NodeEvent && ++nodes > MOST_VALUES) {
+                throw new DredgeException(
+                        ErrorCode.TOO_LARGE, "The YAML has more than " + MOST_VALUES + " keys and values");
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.catalog.CoordinatorProtocol;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.errors.ProblemDetailsHandler;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -71,8 +72,10 @@ public final class RestErrors {
     }
 
     private static CatalogResponse error(int status, String type, String message) {
-        ErrorResponse.Builder error =
-                ErrorResponse.builder().responseCode(status).withType(type).withMessage(message);
+        ErrorResponse.Builder error = ErrorResponse.builder()
+                .responseCode(status)
+                .withType(type)
+                .withMessage(ProblemDetailsHandler.shorten(message));
         return CatalogResponse.of(status, error.build());
     }
 }

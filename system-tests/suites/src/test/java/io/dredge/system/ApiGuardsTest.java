@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.harness.Api;
 import io.dredge.harness.Api.Answer;
 import io.dredge.harness.Shared;
+import io.dredge.service.errors.JsonLimits;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -93,6 +94,36 @@ class ApiGuardsTest {
         Answer answer = api.send("POST", "/tables/lake.no.t/jobs", "{\"options\": {\"a\": " + "[".repeat(5_000));
 
         assertThat(answer.code()).isEqualTo("too_large");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    POST | /api/v1/tables/lake.no.t/jobs        | application/json | {"options": {"a": [
+                    PUT  | /api/v1/policies/lake                | application/json | {"windows": [
+                    PUT  | /api/v1/policies/lake                | application/yaml | windows: [
+                    POST | /opendsr/v2/requests                 | application/json | {"extensions": [
+                    POST | /catalog/v1/namespaces/no/tables/t   | application/json | {"updates": [
+                    POST | /catalog/v1/transactions/commit      | application/json | {"table-changes": [
+                    """)
+    void aBodyOfTooManyValuesGetsAShortRefusal(String method, String path, String type, String start) {
+        Answer answer = Api.send(api.request(path)
+                .header("Content-Type", type)
+                .method(method, BodyPublishers.ofString(start + "[],".repeat(JsonLimits.MOST_TOKENS / 2))));
+        assertThat(answer.status()).as(answer.body()).isEqualTo(413);
+        assertThat(answer.body()).hasSizeLessThan(500);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    POST | /api/v1/tables          | {"name": "a.b", "format": "delta", "location": "%s"}
+                    POST | /catalog/v1/namespaces/no/tables/t | {"requirements": [], "updates": [{"action": "%s"}]}
+                    """)
+    void anErrorLeavesOutTheMiddleOfALongValue(String method, String path, String body) {
+        Answer answer = Api.send(api.request(path)
+                .header("Content-Type", "application/json")
+                .method(method, BodyPublishers.ofString(body.formatted("x".repeat(100_000)))));
+        assertThat(answer.status()).isEqualTo(400);
+        assertThat(answer.body()).contains("characters left out").hasSizeLessThan(1_500);
     }
 
     @Test

@@ -31,11 +31,24 @@ import tools.jackson.databind.json.JsonMapper;
 @RestControllerAdvice
 public record ProblemDetailsHandler(JsonMapper json) {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemDetailsHandler.class);
+    private static final int LONGEST_MESSAGE = 2_000;
+    private static final int KEPT_AT_EACH_END = 400;
 
     public static ProblemDetail of(ErrorCode code, String detail) {
-        ProblemDetail problem = ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(code.status()), detail);
+        ProblemDetail problem =
+                ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(code.status()), shorten(detail));
         problem.setProperty("code", code.code());
         return problem;
+    }
+
+    /** Leaves out the middle of a message that quotes a long value. Its ends name the field and the rule. */
+    public static String shorten(String message) {
+        if (message.length() <= LONGEST_MESSAGE) {
+            return message;
+        }
+        int from = message.offsetByCodePoints(0, KEPT_AT_EACH_END);
+        int to = message.offsetByCodePoints(message.length(), -KEPT_AT_EACH_END);
+        return message.substring(0, from) + " [" + (to - from) + " characters left out] " + message.substring(to);
     }
 
     /** Answers from a filter, which no exception handler covers. */
@@ -75,6 +88,11 @@ public record ProblemDetailsHandler(JsonMapper json) {
 
     /** Any failure of a request, Spring's own included, as a code and a message for its sender. */
     public static DredgeException explain(Exception failure) {
+        DredgeException known = classify(failure);
+        return new DredgeException(known.code(), shorten(known.getMessage()), known.getCause());
+    }
+
+    private static DredgeException classify(Exception failure) {
         DredgeException known = FailureClassifier.classify(failure);
         if (known.code() != ErrorCode.INTERNAL) {
             return known;
@@ -109,9 +127,8 @@ public record ProblemDetailsHandler(JsonMapper json) {
                     ErrorCode.INVALID_REQUEST,
                     "Unknown field '" + unknown.getPropertyName() + "': choose from " + unknown.getKnownPropertyIds());
         }
-        if (failure instanceof StreamConstraintsException) {
-            return new DredgeException(
-                    ErrorCode.TOO_LARGE, "The JSON is past a limit: " + failure.getOriginalMessage());
+        if (failure instanceof StreamConstraintsException limit) {
+            return JsonLimits.exceeded(limit);
         }
         if (failure instanceof DatabindException && !failure.getPath().isEmpty()) {
             String field = failure.getPath().stream()

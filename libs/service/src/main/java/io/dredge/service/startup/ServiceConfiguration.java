@@ -6,6 +6,7 @@ import io.dredge.service.DredgeProperties;
 import io.dredge.service.attached.RoutedStorage;
 import io.dredge.service.attached.StorageClaims;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.errors.JsonLimits;
 import io.dredge.storage.S3WriteOptions;
 import io.dredge.storage.Storage;
 import io.dredge.store.Secrets;
@@ -15,6 +16,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
 import org.springframework.boot.task.ThreadPoolTaskSchedulerCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
@@ -40,6 +42,11 @@ public class ServiceConfiguration {
                         FailureClassifier.classify(failure).code() == ErrorCode.UNAVAILABLE ? Level.DEBUG : Level.ERROR)
                 .setCause(FailureClassifier.forLog(failure))
                 .log("A scheduled task failed"));
+    }
+
+    @Bean
+    JsonFactoryBuilderCustomizer jsonLimits() {
+        return factory -> factory.streamReadConstraints(JsonLimits.CONSTRAINTS);
     }
 
     @Bean

@@ -8,6 +8,7 @@ import io.dredge.harness.Checkout;
 import io.dredge.harness.DeltaSpark;
 import io.dredge.harness.HandwrittenLog;
 import io.dredge.harness.Shared;
+import io.dredge.service.errors.JsonLimits;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.net.http.HttpRequest;
@@ -56,6 +57,17 @@ class DeltaCommitRouteTest {
             assertThat(send(version, "w", entry("c")).body()).contains("was committed before");
             assertThat(log.commitFile(version)).doesNotExist();
         }
+    }
+
+    @Test
+    void refusesTooManyActionsAndAnActionOfTooManyValues() {
+        DeltaSpark.connect(Shared.dredge(), log.location());
+        String values = "{\"commitInfo\": {\"a\": [" + "{},".repeat(JsonLimits.MOST_TOKENS / 2) + "{}]}}";
+
+        assertThat(send(1, "w", values).status()).isEqualTo(413);
+        assertThat(send(1, "w", "{}".repeat(JsonLimits.MOST_TOKENS + 1)).status())
+                .isEqualTo(413);
+        assertThat(log.commitFile(1)).doesNotExist();
     }
 
     @Test
