@@ -17,11 +17,13 @@ final class ActionStep extends AbstractStep {
     /** Tells a leader that its plan is out of date, although it does not see another worker's exception. */
     static final ExitStatus PLAN_AGAIN = new ExitStatus("PLAN_AGAIN");
 
+    private final BatchTransaction transaction;
     private final JobAttempt attempt;
     private final Consumer<StepExecution> action;
 
-    ActionStep(String name, JobRepository repository, JobAttempt attempt, Consumer<StepExecution> action) {
-        super(repository);
+    ActionStep(String name, BatchTransaction transaction, JobAttempt attempt, Consumer<StepExecution> action) {
+        super(transaction.repository());
+        this.transaction = transaction;
         this.attempt = attempt;
         this.action = action;
         setName(name);
@@ -39,12 +41,15 @@ final class ActionStep extends AbstractStep {
     @Override
     protected void doExecute(StepExecution execution) {
         try {
+            transaction.commit();
             action.accept(execution);
         } catch (Throwable e) {
             if (FailureClassifier.classify(e).code() == ErrorCode.COMMIT_REFUSED) {
                 execution.setExitStatus(PLAN_AGAIN);
             }
             throw attempt.stop(e);
+        } finally {
+            transaction.begin();
         }
     }
 }

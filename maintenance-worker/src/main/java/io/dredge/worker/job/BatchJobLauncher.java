@@ -5,6 +5,7 @@ import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.WorkerRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import java.time.Clock;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -22,11 +23,13 @@ import org.springframework.batch.core.job.flow.JobExecutionDecider;
 import org.springframework.batch.core.job.parameters.JobParameters;
 import org.springframework.batch.core.job.parameters.JobParametersBuilder;
 import org.springframework.batch.core.launch.JobOperator;
+import org.springframework.batch.core.launch.support.TaskExecutorJobOperator;
 import org.springframework.batch.core.partition.PartitionHandler;
 import org.springframework.batch.core.repository.JobRepository;
 import org.springframework.batch.core.step.Step;
 import org.springframework.batch.core.step.StepExecution;
 import org.springframework.batch.core.step.builder.StepBuilder;
+import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.stereotype.Component;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -37,7 +40,7 @@ import org.springframework.util.function.SingletonSupplier;
 @Component
 record BatchJobLauncher(
         JobRepository repository,
-        JobOperator operator,
+        BatchRepositories repositories,
         PartitionExecutor executor,
         WorkerRegistry workers,
         WorkerProperties properties,
@@ -47,8 +50,9 @@ record BatchJobLauncher(
     /** Returns once the job has ended, or throws what stopped this attempt. */
     void launch(JobAttempt attempt) {
         RuntimeException unrecorded = null;
-        try {
-            if (operator.start(build(attempt), parameters(attempt.record())).getStatus() == BatchStatus.COMPLETED) {
+        try (BatchTransaction transaction = repositories.begin()) {
+            Job job = build(attempt, transaction);
+            if (operator(transaction).start(job, parameters(attempt.record())).getStatus() == BatchStatus.COMPLETED) {
                 return;
             }
         } catch (JobExecutionException | RuntimeException e) {
@@ -83,10 +87,18 @@ record BatchJobLauncher(
         }
     }
 
-    private Job build(JobAttempt attempt) {
-        JobBuilder job = new JobBuilder(attempt.record().type(), repository);
+    private static JobOperator operator(BatchTransaction transaction) {
+        TaskExecutorJobOperator operator = new TaskExecutorJobOperator();
+        operator.setJobRepository(transaction.repository());
+        operator.setTaskExecutor(new SyncTaskExecutor());
+        operator.setObservationRegistry(ObservationRegistry.NOOP);
+        return operator;
+    }
+
+    private Job build(JobAttempt attempt, BatchTransaction transaction) {
+        JobBuilder job = new JobBuilder(attempt.record().type(), transaction.repository());
         if (attempt.definition() instanceof SimpleJob simple) {
-            return job.start(new ActionStep("work", repository, attempt, step -> {
+            return job.start(new ActionStep("work", transaction, attempt, step -> {
                         attempt.checkFence();
                         attempt.stage(attempt.dryRun() ? "planning" : "running");
                         attempt.succeed(attempt.dryRun() ? simple.preview(attempt) : simple.run(attempt));
@@ -95,20 +107,27 @@ record BatchJobLauncher(
         }
         PartitionedJobSteps<?, ?, ?> steps = attempt.partitionedSteps().orElseThrow();
         JobExecutionDecider hasGroups = (execution, plan) -> attempt.hasEnded() ? ENDED : FlowExecutionStatus.COMPLETED;
-        return job.flow(new ActionStep("plan", repository, attempt, step -> steps.plan()))
+        return job.flow(new ActionStep("plan", transaction, attempt, step -> plan(steps)))
                 .next(hasGroups)
                 .on(ENDED.getName())
                 .end()
                 .from(hasGroups)
                 .on("*")
-                .to(partitionedStep(steps))
-                .next(new ActionStep("complete", repository, attempt, step -> steps.complete()))
+                .to(partitionedStep(steps, transaction))
+                .next(new ActionStep("complete", transaction, attempt, step -> steps.complete()))
                 .end()
                 .build();
     }
 
+    /** A single group cannot be spread, so the job ends here if a slot is free. A restart takes the other steps. */
+    private void plan(PartitionedJobSteps<?, ?, ?> steps) {
+        if (steps.plan() == 1 && executor.runOnlyGroup(steps)) {
+            steps.complete();
+        }
+    }
+
     /** Spreads the file groups over the workers. They are read when the step starts, as the plan comes before it. */
-    private Step partitionedStep(PartitionedJobSteps<?, ?, ?> steps) {
+    private Step partitionedStep(PartitionedJobSteps<?, ?, ?> steps, BatchTransaction transaction) {
         Supplier<GroupPartitioner> partitioner = SingletonSupplier.of(steps::partitioner);
         PartitionHandler handler = (splitter, manager) -> {
             PartitionExecutor.JobPartitions local = executor.open(steps);
@@ -116,7 +135,8 @@ record BatchJobLauncher(
                 boolean fitsHere = partitioner.get().groupBytes().size() <= properties.groups();
                 int slots = properties.groups()
                         * (fitsHere ? 1 : 1 + workers.others().size());
-                KafkaPartitionHandler remote = new KafkaPartitionHandler(steps, local, repository, properties, clock);
+                KafkaPartitionHandler remote =
+                        new KafkaPartitionHandler(steps, local, transaction, repository, properties, clock);
                 remote.setGridSize(partitioner.get().gridSize(slots, properties.partitionSize()));
                 return remote.handle(splitter, manager);
             } catch (Throwable e) {
@@ -124,9 +144,10 @@ record BatchJobLauncher(
                 throw steps.attempt().stop(e);
             } finally {
                 local.stopAndWait();
+                transaction.begin();
             }
         };
-        return new StepBuilder("run", repository)
+        return new StepBuilder("run", transaction.repository())
                 .partitioner(
                         PartitionExecutor.STEP, gridSize -> partitioner.get().partition(gridSize))
                 .partitionHandler(handler)

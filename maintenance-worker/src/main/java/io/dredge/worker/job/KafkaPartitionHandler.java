@@ -40,6 +40,7 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
 
     private final PartitionedJobSteps<?, ?, ?> steps;
     private final PartitionExecutor.JobPartitions local;
+    private final BatchTransaction transaction;
     private final JobRepository repository;
     private final WorkerProperties properties;
     private final Clock clock;
@@ -48,12 +49,14 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
     KafkaPartitionHandler(
             PartitionedJobSteps<?, ?, ?> steps,
             PartitionExecutor.JobPartitions local,
+            BatchTransaction transaction,
             JobRepository repository,
             WorkerProperties properties,
             Clock clock)
             throws Exception {
         this.steps = steps;
         this.local = local;
+        this.transaction = transaction;
         this.repository = repository;
         this.properties = properties;
         this.clock = clock;
@@ -65,6 +68,8 @@ final class KafkaPartitionHandler extends MessageChannelPartitionHandler {
 
     @Override
     protected Set<StepExecution> doHandle(StepExecution manager, Set<StepExecution> partitions) throws Exception {
+        // Other threads and workers are about to read the partitions.
+        transaction.commit();
         Set<StepExecution> inOrder = new TreeSet<>(Comparator.comparing(StepExecution::getId));
         inOrder.addAll(partitions);
         // Each look at the job repository reads every partition.

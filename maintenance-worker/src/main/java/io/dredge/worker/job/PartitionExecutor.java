@@ -43,6 +43,7 @@ class PartitionExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionExecutor.class);
 
     private final JobRepository repository;
+    private final BatchRepositories repositories;
     private final JobLeases leases;
     private final JobAttemptFactory attempts;
     private final WorkNotifier kafka;
@@ -53,11 +54,13 @@ class PartitionExecutor {
 
     PartitionExecutor(
             JobRepository repository,
+            BatchRepositories repositories,
             JobLeases leases,
             JobAttemptFactory attempts,
             WorkNotifier kafka,
             WorkerProperties properties) {
         this.repository = repository;
+        this.repositories = repositories;
         this.leases = leases;
         this.attempts = attempts;
         this.kafka = kafka;
@@ -67,6 +70,25 @@ class PartitionExecutor {
 
     JobPartitions open(PartitionedJobSteps<?, ?, ?> steps) {
         return jobs.computeIfAbsent(steps.job().fence(), fence -> new JobPartitions(steps));
+    }
+
+    /** Runs a job's only group without a partition, and says whether it did. It does not if it would have to wait. */
+    boolean runOnlyGroup(PartitionedJobSteps<?, ?, ?> steps) {
+        try {
+            // Unlike the call without a time, this does not overtake those that wait.
+            if (!slots.tryAcquire(0, TimeUnit.SECONDS)) {
+                return false;
+            }
+            try {
+                open(steps).runOnlyGroup();
+            } finally {
+                slots.release();
+            }
+        } catch (InterruptedException e) {
+            throw JobStore.fenced();
+        }
+        steps.attempt().requireNotStopped();
+        return true;
     }
 
     /** Takes part in a job that another worker leads, unless that attempt is over. */
@@ -100,18 +122,15 @@ class PartitionExecutor {
         jobs.values().forEach(JobPartitions::interrupt);
     }
 
-    /** This worker's share of one attempt at a job. It is the step that each of the job's partitions executes. */
-    final class JobPartitions implements Step {
+    /** This worker's share of one attempt at a job. */
+    final class JobPartitions {
         private final PartitionedJobSteps<?, ?, ?> steps;
-        private final StepExecutionRequestHandler handler = new StepExecutionRequestHandler();
         private final ExecutorService threads = Executors.newFixedThreadPool(slotCount, WorkerThreads.named("group"));
         private final Set<Long> submitted = new HashSet<>();
         private final Set<StepExecution> running = ConcurrentHashMap.newKeySet();
 
         private JobPartitions(PartitionedJobSteps<?, ?, ?> steps) {
             this.steps = steps;
-            handler.setJobRepository(repository);
-            handler.setStepLocator(name -> this);
         }
 
         synchronized void submit(StepExecutionRequest request) {
@@ -139,22 +158,36 @@ class PartitionExecutor {
             }
         }
 
-        @Override
-        public String getName() {
-            return STEP;
-        }
-
-        @Override
-        public void execute(StepExecution partition) throws JobInterruptedException {
-            if (partition.getStatus() == BatchStatus.STARTING) {
-                new ActionStep(STEP, repository, steps.attempt(), this::runGroups).execute(partition);
-            }
-        }
-
         /** Stops the partitions and waits for them, so that no group still writes when the job lets go of its table. */
         void stopAndWait() throws InterruptedException {
             shutDown();
             threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
+        }
+
+        /** On one of the job's threads, where a cancellation can interrupt it. */
+        private void runOnlyGroup() throws InterruptedException {
+            try {
+                threads.execute(() -> {
+                    try {
+                        steps.runGroups(0, 1, () -> {});
+                    } catch (Throwable e) {
+                        steps.attempt().stop(e);
+                    }
+                });
+                threads.shutdown();
+                threads.awaitTermination(Long.MAX_VALUE, TimeUnit.SECONDS);
+            } finally {
+                stopAndWait();
+            }
+        }
+
+        private void handle(StepExecutionRequest request) {
+            try (BatchTransaction transaction = repositories.begin()) {
+                StepExecutionRequestHandler handler = new StepExecutionRequestHandler();
+                handler.setJobRepository(transaction.repository());
+                handler.setStepLocator(name -> new PartitionStep(transaction));
+                handler.handle(request);
+            }
         }
 
         private void handleInSlot(StepExecutionRequest request) {
@@ -162,7 +195,7 @@ class PartitionExecutor {
                 slots.acquire();
                 try {
                     steps.attempt().requireNotStopped();
-                    handler.handle(request);
+                    handle(request);
                 } finally {
                     slots.release();
                 }
@@ -219,6 +252,28 @@ class PartitionExecutor {
         private synchronized void shutDown() {
             threads.shutdownNow();
             jobs.remove(steps.job().fence(), this);
+        }
+
+        /** What each of the job's partitions executes, unless another worker has started it. */
+        private final class PartitionStep implements Step {
+            private final BatchTransaction transaction;
+
+            PartitionStep(BatchTransaction transaction) {
+                this.transaction = transaction;
+            }
+
+            @Override
+            public String getName() {
+                return STEP;
+            }
+
+            @Override
+            public void execute(StepExecution partition) throws JobInterruptedException {
+                if (partition.getStatus() == BatchStatus.STARTING) {
+                    new ActionStep(STEP, transaction, steps.attempt(), JobPartitions.this::runGroups)
+                            .execute(partition);
+                }
+            }
         }
     }
 }

@@ -26,22 +26,26 @@ record PartitionedJobSteps<P, G, O>(
         PartitionedJob<P, G, O> definition, JobAttempt attempt, JobRecord job, FileGroupStore groups) {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionedJobSteps.class);
 
-    /** Plans, unless an earlier attempt did. A dry run ends here, and so does a job without groups. */
-    void plan() {
+    /**
+     * Plans, unless an earlier attempt did, and says how many groups it has added. A dry run ends here, and so does a
+     * job without groups.
+     */
+    int plan() {
         attempt.checkFence();
         if (job.fence().attempt() > 1 && storedPlan().isPresent()) {
-            return;
+            return 0;
         }
         attempt.stage("planning");
         Plan<P, G> planned = definition.plan(attempt);
         if (job.dryRun()) {
             attempt.succeed(planned.preview());
-        } else {
-            attempt.savePlan(planned.value(), planned.groups());
-            if (planned.groups().isEmpty()) {
-                complete();
-            }
+            return 0;
         }
+        attempt.savePlan(planned.value(), planned.groups());
+        if (planned.groups().isEmpty()) {
+            end(List.of());
+        }
+        return planned.groups().size();
     }
 
     GroupPartitioner partitioner() {
@@ -92,7 +96,10 @@ record PartitionedJobSteps<P, G, O>(
         if (groups.count(job, "PENDING") > 0) {
             throw new DredgeException(ErrorCode.COMMIT_REFUSED, "Some of the job's file groups have not been run");
         }
-        List<DredgeException> failures = groups.failures(job);
+        end(groups.failures(job));
+    }
+
+    private void end(List<DredgeException> failures) {
         Map<String, Object> result = null;
         if (definition instanceof CommitInBatches<P, G, O> rewrite) {
             commitBatch(rewrite);

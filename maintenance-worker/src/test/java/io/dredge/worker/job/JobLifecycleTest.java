@@ -196,6 +196,23 @@ class JobLifecycleTest {
     }
 
     @Test
+    void aJobOfOneGroupIsOneStepThatIsRecordedInOneTransactionBeforeItsWork() {
+        workers.get("b").frozen = true;
+        Script script = new Script(1);
+        List<Long> transactions = new CopyOnWriteArrayList<>();
+        script.onRun = (worker, group) -> transactions.add(count("""
+                (select distinct unnest(array[i.xmin, e.xmin, s.xmin]::text[]) from batch_job_instance i
+                    join batch_job_execution e using (job_instance_id) join batch_step_execution s using (job_execution_id)
+                    where s.status = 'STARTED' and job_instance_id = (select max(job_instance_id) from batch_job_instance)) t"""));
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(script.committed()).containsExactly(0);
+        assertThat(transactions).containsExactly(1L);
+        assertThat(partitions(job.id())).isZero();
+    }
+
+    @Test
     void aDryRunIsThePlanAlone() {
         Script script = new Script(3);
 
