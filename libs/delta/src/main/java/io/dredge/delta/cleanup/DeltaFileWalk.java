@@ -10,6 +10,7 @@ import io.dredge.delta.log.CheckpointWriter;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.HistoryHorizon;
 import io.dredge.delta.log.LogListing;
+import io.dredge.delta.log.Removals;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -43,7 +44,7 @@ public final class DeltaFileWalk {
         });
         retention.requireCount(live.get());
         boolean feedReadsRemoved = feedReadsRemoved(log, oldest);
-        log.read(oldest, log.head().version(), (action, version) -> {
+        Removals.read(log, oldest, (action, version) -> {
             if (action.cdc() != null) {
                 visit(action.cdc());
             } else if (action.remove() != null

@@ -2,15 +2,18 @@ package io.dredge.delta.erasure;
 
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.delta.actions.FileAction;
+import io.dredge.delta.actions.LogAction;
 import io.dredge.delta.cleanup.DeltaFileWalk;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
+import io.dredge.delta.log.Removals;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 
 /**
  * A data or change file that a retained version needs.
@@ -34,7 +37,7 @@ record DeltaReferencedFile(String location, FileAction action, long lastVersion,
         boolean all = from <= log.firstRetained();
         long oldest = log.firstRetained();
         boolean feedReadsRemoved = DeltaFileWalk.feedReadsRemoved(log, oldest);
-        log.read(Math.max(from, oldest), head.version(), (action, version) -> {
+        ObjLongConsumer<LogAction> visitor = (action, version) -> {
             if (action.add() != null && !all) {
                 added.add(head.locationOf(action.add()));
             } else if (action.cdc() != null) {
@@ -48,7 +51,12 @@ record DeltaReferencedFile(String location, FileAction action, long lastVersion,
                     files.put(location, new DeltaReferencedFile(location, action.remove(), last, false, false));
                 }
             }
-        });
+        };
+        if (all) {
+            Removals.read(log, oldest, visitor);
+        } else {
+            log.read(from, head.version(), visitor);
+        }
         if (all || !added.isEmpty()) {
             head.forEachFile(file -> {
                 String location = head.locationOf(file);

@@ -8,6 +8,7 @@ import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.cleanup.LogRetention;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.LogListing;
+import io.dredge.delta.log.Removals;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.time.Instant;
@@ -37,7 +38,7 @@ final class LogSearch {
         ParallelCalls.forEach(entries, this::search);
         // A file's statistics are part of every version in which it is live, and so of any checkpoint of those.
         if (!addedWithTraces.isEmpty()) {
-            log.read(Math.max(from, log.firstCommit()), log.head().version(), (action, version) -> {
+            Removals.read(log, Math.max(from, log.firstCommit()), (action, version) -> {
                 if (action.remove() != null
                         && addedWithTraces.contains(action.remove().key())) {
                     note(version - 1);
