@@ -36,14 +36,18 @@ final class Fleet {
     Fleet(Installation dredge, int size) {
         this.dredge = dredge;
         this.size = size;
-        // Hadoop's local file system starts a process for each file, which would make up most of the time to fill.
+        catalog = plainClient(dredge);
+    }
+
+    /** Hadoop's local file system starts a process for each file, which would make up most of the time to fill. */
+    static Catalog plainClient(Installation dredge) {
         RESTSessionCatalog client = new RESTSessionCatalog(
                 config -> HTTPClient.builder(config).uri(config.get("uri")).build(),
                 (session, config) -> new StorageFileIO(dredge.storage()));
         Map<String, String> properties = dredge.catalogProperties();
         properties.put("rest-metrics-reporting-enabled", "false");
         client.initialize("lake", properties);
-        catalog = client.asCatalog(SessionCatalog.SessionContext.createEmpty());
+        return client.asCatalog(SessionCatalog.SessionContext.createEmpty());
     }
 
     static String id(int number) {
