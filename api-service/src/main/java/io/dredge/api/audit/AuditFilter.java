@@ -1,8 +1,10 @@
 package io.dredge.api.audit;
 
 import io.dredge.core.access.Caller;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.service.security.RouteAccess;
 import io.dredge.store.audit.PendingAuditEntries;
+import io.dredge.store.work.WorkKind;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,7 +19,6 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -52,9 +53,10 @@ class AuditFilter extends OncePerRequestFilter implements WebMvcConfigurer, Hand
     private final PendingAuditEntries changes;
     private final JsonMapper json;
 
-    AuditFilter(PendingAuditEntries changes, JsonMapper json) {
+    AuditFilter(PendingAuditEntries changes, JsonMapper json, WorkPoller poller) {
         this.changes = changes;
         this.json = json;
+        poller.subscribe(WorkKind.LOST_AUDIT_ENTRIES, 5, changes::recordLost);
     }
 
     @Override
@@ -101,11 +103,6 @@ class AuditFilter extends OncePerRequestFilter implements WebMvcConfigurer, Hand
             request.setAttribute(BEGUN, new Begun(id, caller.name(), route));
         }
         return true;
-    }
-
-    @Scheduled(initialDelayString = "10s", fixedDelayString = "10s")
-    void recordLost() {
-        changes.recordLost();
     }
 
     private static Map<String, Object> detail(

@@ -7,9 +7,11 @@ import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.service.events.KafkaTopics;
 import io.dredge.service.events.WorkNotifier;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.job.DryRunStore;
 import io.dredge.store.job.JobRequestStore;
+import io.dredge.store.work.WorkKind;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +21,15 @@ import org.springframework.stereotype.Component;
 /** Checks and stores requests for jobs, and wakes the workers. */
 @Component
 public record JobRequestService(
-        JobRequestStore requests, DryRunStore dryRuns, WorkNotifier announcer, JobDefaults defaults, LegalHolds holds) {
+        JobRequestStore requests,
+        DryRunStore dryRuns,
+        WorkNotifier announcer,
+        JobDefaults defaults,
+        LegalHolds holds,
+        WorkPoller poller) {
+    public JobRequestService {
+        poller.subscribe(WorkKind.HANDLED_REQUESTS, 5, requests::removeHandled);
+    }
 
     /** Requests a job whose options the caller has checked. */
     public UUID request(Table table, String type, Map<String, Object> options, boolean dryRun) {
@@ -48,11 +58,6 @@ public record JobRequestService(
         requests.cancel(id);
 
         announce(id);
-    }
-
-    @Scheduled(fixedDelay = 5_000)
-    void removeHandled() {
-        requests.removeHandled();
     }
 
     @Scheduled(initialDelay = 10, fixedDelay = 60, timeUnit = TimeUnit.MINUTES)

@@ -2,9 +2,12 @@ package io.dredge.api.opendsr;
 
 import io.dredge.api.erasure.ErasureView;
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.Json;
 import io.dredge.store.erasure.OpenDsrStore;
 import io.dredge.store.erasure.OpenDsrStore.Callback;
+import io.dredge.store.work.WorkKind;
+import jakarta.annotation.PostConstruct;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -16,14 +19,17 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Tells controllers of each status, in order and at least once. It follows no redirect, which could leave the list. */
 @Component
 record OpenDsrCallbackSender(
-        OpenDsrStore callbacks, SubjectRequestService requests, OpenDsrSigner signer, OpenDsrProperties properties) {
+        OpenDsrStore callbacks,
+        SubjectRequestService requests,
+        OpenDsrSigner signer,
+        OpenDsrProperties properties,
+        WorkPoller poller) {
     private static final Logger LOG = LoggerFactory.getLogger(OpenDsrCallbackSender.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     /** At an hour apart for the most part, this is about a week. */
@@ -34,8 +40,12 @@ record OpenDsrCallbackSender(
             .connectTimeout(TIMEOUT)
             .build());
 
-    @Scheduled(initialDelay = 1_000, fixedDelay = 1_000)
-    void sendDue() {
+    @PostConstruct
+    void subscribe() {
+        poller.subscribe(WorkKind.CALLBACKS, this::sendDue);
+    }
+
+    private void sendDue() {
         for (List<Callback> due = callbacks.claimCallbacks(); !due.isEmpty(); due = callbacks.claimCallbacks()) {
             ParallelCalls.forEach(due, this::send);
         }

@@ -3,10 +3,12 @@ package io.dredge.coordinator.attached;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.service.errors.FailureClassifier;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.attached.AttachedCatalog;
 import io.dredge.store.attached.AttachedCatalogStore;
 import io.dredge.store.attached.AttachedCatalogStore.PollState;
 import io.dredge.store.attached.DiscoveryReport;
+import io.dredge.store.work.WorkKind;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -21,6 +23,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.DisposableBean;
@@ -42,8 +45,10 @@ class CatalogPoller implements DisposableBean {
     private final MultiGauge up;
     private final ExecutorService threads;
     private final Set<UUID> running = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean anyAttached = new AtomicBoolean(true);
 
-    CatalogPoller(AttachedCatalogStore attachments, CatalogSynchronizer discovery, MeterRegistry meters) {
+    CatalogPoller(
+            AttachedCatalogStore attachments, CatalogSynchronizer discovery, WorkPoller poller, MeterRegistry meters) {
 
         this.attachments = attachments;
         this.discovery = discovery;
@@ -54,11 +59,16 @@ class CatalogPoller implements DisposableBean {
         CustomizableThreadFactory factory = new CustomizableThreadFactory("discovery-");
         factory.setDaemon(true);
         threads = Executors.newCachedThreadPool(factory);
+        poller.subscribe(WorkKind.CATALOGS, () -> anyAttached.set(true));
     }
 
     @Scheduled(fixedDelay = 500)
     void tick() {
+        if (!anyAttached.get()) {
+            return;
+        }
         List<PollState> states = attachments.pollStates();
+        anyAttached.set(!states.isEmpty());
         up.register(
                 states.stream()
                         .filter(state -> state.name() != null)

@@ -2,8 +2,10 @@ package io.dredge.coordinator.events;
 
 import io.dredge.coordinator.CoordinatorProperties;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.commit.CommitLog;
 import io.dredge.store.commit.CommitLog.Unsent;
+import io.dredge.store.work.WorkKind;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Sends the commit events in the outbox to Kafka. */
@@ -32,11 +35,13 @@ class CommitEventRelay {
     private final KafkaTemplate<String, String> kafka;
     private final Duration keepChanges;
     private final AtomicBoolean stalled = new AtomicBoolean();
+    private final AtomicBoolean woken = new AtomicBoolean();
 
     CommitEventRelay(
             CommitLog log,
             TransactionTemplate transactions,
             KafkaTemplate<String, String> kafka,
+            WorkPoller poller,
             MeterRegistry metrics,
             CoordinatorProperties settings) {
         keepChanges = settings.keepChanges();
@@ -44,6 +49,7 @@ class CommitEventRelay {
         this.transactions = transactions;
         this.kafka = kafka;
         metrics.gauge("dredge.commit.outbox", log, CommitLog::countUnsent);
+        poller.subscribe(WorkKind.COMMIT_EVENTS, this::wake);
     }
 
     @Scheduled(initialDelay = 10, fixedDelay = 60, timeUnit = TimeUnit.MINUTES)
@@ -51,8 +57,16 @@ class CommitEventRelay {
         log.forgetOlderThan(keepChanges);
     }
 
+    @TransactionalEventListener(classes = CommitLog.Added.class, fallbackExecution = true)
+    void wake() {
+        woken.set(true);
+    }
+
     @Scheduled(fixedDelay = 250)
     void relay() {
+        if (!woken.getAndSet(false)) {
+            return;
+        }
         try {
             int sent;
             do {

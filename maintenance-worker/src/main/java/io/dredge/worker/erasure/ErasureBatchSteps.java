@@ -26,8 +26,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Takes a locked batch as far as it can go without waiting for a job. It decides what no table can decide alone. */
 @Component
@@ -206,9 +208,10 @@ record ErasureBatchSteps(
             Set<String> answered = requests.fileAnswers(batch.id()).keySet();
             tables.replaceAll(table -> steps.apply(table, next -> next.filesAnswered(answered)));
         }
+        Supplier<Optional<Instant>> deadline = SingletonSupplier.of(() -> requests.nearestDeadline(batch.id()));
         tables.stream()
                 .filter(table -> batch.stage() != Stage.LINKING || hasLinks(table, types))
-                .forEach(steps::startJob);
+                .forEach(table -> steps.startJob(table, deadline));
     }
 
     /** The requests of a table that was searched late ask about its doubts without leaving the batch. */

@@ -2,10 +2,14 @@ package io.dredge.worker.erasure;
 
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.job.JobOrigin;
+import io.dredge.store.work.WorkKind;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerThreads;
+import java.time.Duration;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -23,11 +27,14 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Starts batches and moves them on, each step in one transaction, so that any worker can take the next. Kafka and the
- * end of a job wake it; without them it looks each second.
+ * end of a batch's last job wake it. While there is a batch or a due request, the {@link WorkPoller} does so too.
  */
 @Component
 class ErasureOrchestrator {
     private static final Logger LOG = LoggerFactory.getLogger(ErasureOrchestrator.class);
+    private static final long REST_PER_TABLE = Duration.ofMillis(10).toNanos();
+    private static final long LONGEST_REST = Duration.ofSeconds(30).toNanos();
+    private static final int WATCH_SECONDS = 5;
 
     private final ErasureBatchStore batches;
     private final ErasureBatchSteps steps;
@@ -35,18 +42,26 @@ class ErasureOrchestrator {
     private final ScheduledExecutorService loop =
             Executors.newSingleThreadScheduledExecutor(WorkerThreads.named("erasure"));
     private final AtomicBoolean woken = new AtomicBoolean();
+    private volatile long restsUntil = System.nanoTime();
     private volatile boolean running;
 
-    ErasureOrchestrator(ErasureBatchStore batches, ErasureBatchSteps steps, TransactionTemplate transaction) {
+    ErasureOrchestrator(
+            ErasureBatchStore batches,
+            ErasureBatchSteps steps,
+            TransactionTemplate transaction,
+            ReappearanceMonitor watch,
+            WorkPoller poller) {
         this.batches = batches;
         this.steps = steps;
         this.transaction = transaction;
+        poller.subscribe(WorkKind.ERASURES, this::polled);
+        poller.subscribe(WorkKind.WATCHES, WATCH_SECONDS, watch::tick);
     }
 
     @EventListener(ApplicationReadyEvent.class)
     void start() {
         running = true;
-        loop.scheduleWithFixedDelay(this::advanceAll, 0, 1, TimeUnit.SECONDS);
+        wake();
     }
 
     @EventListener(ContextClosedEvent.class)
@@ -65,7 +80,15 @@ class ErasureOrchestrator {
 
     @EventListener
     void jobEnded(JobEnded ended) {
-        if (ended.job().origin() == JobOrigin.ERASURE) {
+        if (ended.job().origin() == JobOrigin.ERASURE
+                && !batches.hasJobsBeside(ended.job().id())) {
+            wake();
+        }
+    }
+
+    /** A pass reads every table of every batch, so large batches get fewer. */
+    private void polled() {
+        if (System.nanoTime() - restsUntil >= 0) {
             wake();
         }
     }
@@ -83,10 +106,13 @@ class ErasureOrchestrator {
             while (more) {
                 more = Boolean.TRUE.equals(transaction.execute(status -> steps.startBatch()));
             }
-            for (UUID id : batches.open()) {
+            Map<UUID, Long> open = batches.open();
+            for (UUID id : open.keySet()) {
                 guarded(() -> transaction.executeWithoutResult(
                         status -> batches.lock(id).ifPresent(steps::advance)));
             }
+            long tables = open.values().stream().mapToLong(Long::longValue).sum();
+            restsUntil = System.nanoTime() + Math.min(LONGEST_REST, REST_PER_TABLE * tables);
         });
     }
 

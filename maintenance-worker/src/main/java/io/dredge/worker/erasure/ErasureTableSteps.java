@@ -11,7 +11,6 @@ import io.dredge.store.erasure.DeclarationStore;
 import io.dredge.store.erasure.DeclarationStore.Declared;
 import io.dredge.store.erasure.ErasureBatch;
 import io.dredge.store.erasure.ErasureBatchStore;
-import io.dredge.store.erasure.ErasureRequestStore;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobQueue;
@@ -27,8 +26,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -36,7 +37,6 @@ import org.springframework.stereotype.Component;
 @Component
 record ErasureTableSteps(
         ErasureBatchStore batches,
-        ErasureRequestStore requests,
         DeclarationStore declarations,
         TableDirectory directory,
         LegalHolds holds,
@@ -96,15 +96,21 @@ record ErasureTableSteps(
         return batches.store(table.with(next));
     }
 
-    void startJob(BatchTable table) {
+    /** @param deadline that of the batch's most urgent request */
+    void startJob(BatchTable table, Supplier<Optional<Instant>> deadline) {
         NextJob next = table.erasure().nextJob().orElse(null);
         if (table.job() == null
                 && next != null
                 && (next.afterHolds()
                         ? holds.on(table.key()).isEmpty()
                         : !next.notBefore().isAfter(clock.instant()))) {
-            Instant deadline = requests.nearestDeadline(table.batch()).orElse(null);
-            UUID job = queue.submit(table.key(), next.type().id(), Map.of(), false, JobOrigin.ERASURE, deadline);
+            UUID job = queue.submit(
+                    table.key(),
+                    next.type().id(),
+                    Map.of(),
+                    false,
+                    JobOrigin.ERASURE,
+                    deadline.get().orElse(null));
             batches.store(table.withJob(job, true));
         }
     }

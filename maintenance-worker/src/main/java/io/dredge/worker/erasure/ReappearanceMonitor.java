@@ -26,7 +26,6 @@ import java.util.UUID;
 import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -67,7 +66,6 @@ public class ReappearanceMonitor {
         this.clock = clock;
     }
 
-    @Scheduled(initialDelayString = "10s", fixedDelayString = "5s")
     @SchedulerLock(name = "erasure-watch")
     public void tick() {
         watches.endExpiredWatches();

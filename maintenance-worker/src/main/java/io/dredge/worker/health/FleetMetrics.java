@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +31,7 @@ public class FleetMetrics {
                     Stream.of("score", "commits", "conflicts"), FleetFigures.SUMMED.stream())
             .toList();
     private static final List<String> CONDITIONS = List.of("good", "fair", "poor", "unreadable", "unmeasured");
+    private static final int IDLE_TICKS = 6;
 
     private final FleetFigures fleet;
     private final TableDirectory directory;
@@ -36,6 +39,7 @@ public class FleetMetrics {
     private final HealthProperties properties;
     private final MultiGauge findings;
     private final Map<String, MultiGauge> perTable = new HashMap<>();
+    private final AtomicInteger ticksToRefresh = new AtomicInteger();
     private volatile Map<String, Object> totals = Map.of();
     private volatile Map<String, Map<String, Object>> shown = Map.of();
 
@@ -60,8 +64,21 @@ public class FleetMetrics {
                 figure, MultiGauge.builder("dredge.table." + figure).register(meters)));
     }
 
+    @EventListener(HealthMeasurer.Measured.class)
+    void measured() {
+        ticksToRefresh.set(0);
+    }
+
+    /** What other workers have measured shows a little later. */
     @Scheduled(fixedDelay = 5_000)
+    void tick() {
+        if (ticksToRefresh.decrementAndGet() <= 0) {
+            refresh();
+        }
+    }
+
     public synchronized void refresh() {
+        ticksToRefresh.set(IDLE_TICKS);
         refreshTotals();
         refreshTables();
     }

@@ -3,6 +3,7 @@ package io.dredge.worker.health;
 import io.dredge.core.job.JobType;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.service.health.TableInspector;
 import io.dredge.store.commit.CommitEvent;
 import io.dredge.store.health.HealthStore;
@@ -10,6 +11,7 @@ import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobView;
 import io.dredge.store.job.WorkerRegistry;
 import io.dredge.store.policy.PolicyStore;
+import io.dredge.store.work.WorkKind;
 import io.dredge.worker.job.JobEnded;
 import io.dredge.worker.job.WorkerThreads;
 import java.time.Duration;
@@ -23,9 +25,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.kafka.annotation.KafkaListener;
@@ -33,15 +37,14 @@ import org.springframework.kafka.annotation.TopicPartition;
 import org.springframework.stereotype.Component;
 
 /**
- * Keeps this worker's share of the tables measured. Commit events wake it, but what is due comes from PostgreSQL, so
- * without Kafka it is at most a second later.
+ * Keeps this worker's share of the tables measured. Commit events wake it, but so does the {@link WorkPoller}, so
+ * without Kafka it is about a second later.
  */
 @Component
 class HealthMonitor {
     private static final Logger LOG = LoggerFactory.getLogger(HealthMonitor.class);
     private static final int BATCH = 200;
     private static final long TICK_MILLIS = 200;
-    private static final int TICKS_BETWEEN_SWEEPS = 5;
 
     private final HealthStore store;
     private final Duration minInterval;
@@ -49,12 +52,13 @@ class HealthMonitor {
     private final TableInspector inspector;
     private final PolicyStore policies;
     private final WorkerRegistry workers;
+    private final ApplicationEventPublisher events;
     private final ScheduledExecutorService loop =
             Executors.newSingleThreadScheduledExecutor(WorkerThreads.named("health-sweep"));
     private final ThreadPoolExecutor threads;
     private final Set<UUID> measuring = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean woken = new AtomicBoolean();
-    private int ticks;
+    private @Nullable UUID policyRevision;
     private boolean failing;
 
     HealthMonitor(
@@ -63,6 +67,8 @@ class HealthMonitor {
             TableInspector inspector,
             PolicyStore policies,
             WorkerRegistry workers,
+            WorkPoller poller,
+            ApplicationEventPublisher events,
             HealthProperties properties) {
         this.store = store;
         minInterval = properties.minInterval();
@@ -70,6 +76,8 @@ class HealthMonitor {
         this.inspector = inspector;
         this.policies = policies;
         this.workers = workers;
+        this.events = events;
+        poller.subscribe(WorkKind.MEASUREMENTS, () -> woken.set(true));
         threads = new ThreadPoolExecutor(
                 properties.threads(),
                 properties.threads(),
@@ -120,8 +128,7 @@ class HealthMonitor {
 
     private void tick() {
         try {
-            if (woken.getAndSet(false) || ++ticks >= TICKS_BETWEEN_SWEEPS) {
-                ticks = 0;
+            if (woken.getAndSet(false)) {
                 sweep();
                 failing = false;
             }
@@ -135,7 +142,12 @@ class HealthMonitor {
 
     /** Replaces what is waiting, so that a table that has just changed never queues behind a backlog. */
     private void sweep() {
-        store.applyPolicies(policies.current());
+        PolicyStore.Revision revision = policies.current();
+        store.applyPolicies(revision);
+        if (!revision.id().equals(policyRevision)) {
+            policyRevision = revision.id();
+            events.publishEvent(new HealthMeasurer.Measured());
+        }
         List<UUID> others = workers.others();
         int index = (int) others.stream()
                 .filter(other -> other.compareTo(workers.self()) < 0)

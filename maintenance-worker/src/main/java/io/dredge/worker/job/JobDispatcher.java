@@ -2,11 +2,13 @@ package io.dredge.worker.job;
 
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.service.events.KafkaTopics;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.job.JobLeases;
 import io.dredge.store.job.JobQueue;
 import io.dredge.store.job.JobRecord;
 import io.dredge.store.job.JobViews;
 import io.dredge.store.job.WorkerRegistry;
+import io.dredge.store.work.WorkKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,11 +31,12 @@ import org.springframework.stereotype.Component;
 import org.springframework.transaction.event.TransactionalEventListener;
 
 /**
- * Starts jobs while this worker has room, and keeps their leases. Kafka wakes it; without Kafka it looks each second.
+ * Starts jobs while this worker has room, and keeps their leases. Kafka wakes it, and so does the {@link WorkPoller}.
  */
 @Component
 class JobDispatcher {
     private static final Logger LOG = LoggerFactory.getLogger(JobDispatcher.class);
+    private static final int HEARTBEATS_PER_LEASE = 4;
 
     private final JobLeases leases;
     private final JobRunner runner;
@@ -55,6 +58,8 @@ class JobDispatcher {
     private final ExecutorService threads = Executors.newCachedThreadPool(WorkerThreads.named("job"));
     private final Set<UUID> running = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean woken = new AtomicBoolean();
+    private final AtomicBoolean hasRequests = new AtomicBoolean();
+    private long nextHeartbeat = System.nanoTime();
     private volatile boolean accepting;
 
     JobDispatcher(
@@ -66,6 +71,7 @@ class JobDispatcher {
             WorkerRegistry workers,
             JobViews views,
             ApplicationEventPublisher events,
+            WorkPoller poller,
             WorkerProperties properties) {
         this.leases = leases;
         this.runner = runner;
@@ -77,11 +83,13 @@ class JobDispatcher {
         this.views = views;
         this.events = events;
         this.properties = properties;
+        poller.subscribe(WorkKind.JOBS, this::requested);
     }
 
     @EventListener(ApplicationReadyEvent.class)
     void start() {
         accepting = true;
+        requested();
         loop.scheduleWithFixedDelay(() -> guarded(this::tick), 0, 1, TimeUnit.SECONDS);
         heartbeats.scheduleWithFixedDelay(() -> guarded(partitions::supervise), 0, 1, TimeUnit.SECONDS);
     }
@@ -104,7 +112,12 @@ class JobDispatcher {
     @KafkaListener(
             topicPartitions = @TopicPartition(topic = KafkaTopics.JOBS, partitions = "0"),
             properties = "auto.offset.reset=latest")
-    void requested(String jobId) {
+    void announced(String jobId) {
+        requested();
+    }
+
+    private void requested() {
+        hasRequests.set(true);
         wake();
     }
 
@@ -119,15 +132,21 @@ class JobDispatcher {
     }
 
     private void tick() {
-        workers.heartbeat(properties.lease());
-        leases.renew(running, properties.lease());
-        queue.failAbandoned().forEach(this::publishIfEnded);
-        dispatch();
+        if (!running.isEmpty()) {
+            leases.renew(running, properties.lease());
+        }
+        long now = System.nanoTime();
+        if (now - nextHeartbeat >= 0) {
+            workers.heartbeat(properties.lease());
+            nextHeartbeat = now + properties.lease().toNanos() / HEARTBEATS_PER_LEASE;
+        }
     }
 
     private void dispatch() {
-        queue.admitRequests();
-        queue.applyCancellations().forEach(this::publishIfEnded);
+        if (hasRequests.getAndSet(false)) {
+            queue.admitRequests();
+            queue.endUnwanted().forEach(this::publishIfEnded);
+        }
         while (accepting) {
             boolean full = running.size() >= properties.jobs();
             if (full && awaitedTypes.isEmpty()) {
@@ -162,7 +181,7 @@ class JobDispatcher {
                 .ifPresent(events::publishEvent);
     }
 
-    /** Whatever fails here is made good later: by the next tick, or by whoever takes over the lapsed lease. */
+    /** Whatever fails here is made good later: by the next poll, or by whoever takes over the lapsed lease. */
     private static void guarded(Runnable action) {
         try {
             action.run();

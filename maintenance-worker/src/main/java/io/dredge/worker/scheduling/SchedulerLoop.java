@@ -13,7 +13,10 @@ import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Runs a pass soon after a measurement or a job's end, and otherwise now and then. Long passes come less often. */
+/**
+ * Runs a pass soon after a measurement or a job's end, and otherwise now and then. Passes come less often if they are
+ * long, and the longer nothing has happened.
+ */
 @Component
 class SchedulerLoop {
     private static final Logger LOG = LoggerFactory.getLogger(SchedulerLoop.class);
@@ -28,6 +31,7 @@ class SchedulerLoop {
     private volatile boolean ready;
     private volatile boolean woken = true;
     private volatile long ended = System.nanoTime();
+    private volatile long lastWoken = System.nanoTime();
     private volatile long took;
     private volatile boolean failing;
 
@@ -54,7 +58,11 @@ class SchedulerLoop {
     @Scheduled(fixedDelay = 250)
     void tick() {
         long start = System.nanoTime();
-        long rest = woken ? PASSES_OF_REST * took : Math.max(SHORTEST_IDLE, PASSES_OF_IDLING * took);
+        if (woken) {
+            lastWoken = start;
+        }
+        long idle = Math.max(SHORTEST_IDLE, Math.max(PASSES_OF_IDLING * took, (ended - lastWoken) / 2));
+        long rest = woken ? PASSES_OF_REST * took : idle;
         if (!ready || start - ended < Math.min(LONGEST_IDLE, rest)) {
             return;
         }

@@ -44,7 +44,7 @@ class SchedulerMetrics {
                 .register(meters);
     }
 
-    @Scheduled(fixedDelay = 2_000)
+    @Scheduled(fixedDelay = 10_000)
     void refresh() {
         last = schedule.lastPass();
     }

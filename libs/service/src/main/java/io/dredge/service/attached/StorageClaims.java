@@ -1,12 +1,13 @@
 package io.dredge.service.attached;
 
 import io.dredge.iceberg.attached.CatalogStorage;
+import io.dredge.service.events.WorkPoller;
 import io.dredge.store.attached.AttachedCatalogStore;
+import io.dredge.store.work.WorkKind;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** The attached catalogs' storage settings, held in memory because every storage call asks for them. */
@@ -16,8 +17,9 @@ public class StorageClaims implements Supplier<List<CatalogStorage>> {
     private final AttachedCatalogStore attachments;
     private volatile @Nullable List<CatalogStorage> claims;
 
-    StorageClaims(AttachedCatalogStore attachments) {
+    StorageClaims(AttachedCatalogStore attachments, WorkPoller poller) {
         this.attachments = attachments;
+        poller.subscribe(WorkKind.CATALOGS, 2, this::reload);
     }
 
     @Override
@@ -26,8 +28,7 @@ public class StorageClaims implements Supplier<List<CatalogStorage>> {
         return known != null ? known : reload();
     }
 
-    /** Opening an attached table reloads them too. The schedule is for tables that were moved out of such a catalog. */
-    @Scheduled(initialDelayString = "2s", fixedDelayString = "2s")
+    /** Opening an attached table reloads them too. The poll is for tables that were moved out of such a catalog. */
     synchronized List<CatalogStorage> reload() {
         List<CatalogStorage> known = claims;
         List<CatalogStorage> stored = attachments.all().stream()

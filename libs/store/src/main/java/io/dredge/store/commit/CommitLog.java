@@ -9,12 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Each table's commit events: in the outbox until Kafka has them, and as the record of who changed the table. */
 @Component
-public record CommitLog(JdbcClient jdbc) {
+public record CommitLog(JdbcClient jdbc, ApplicationEventPublisher listeners) {
+    /** A Spring event: the outbox has new entries. */
+    public record Added() {}
+
     public record Unsent(long id, String tableKey, String event) {}
 
     /** @param versions those that it added; none for a change of schema, properties or refs */
@@ -40,6 +44,7 @@ public record CommitLog(JdbcClient jdbc) {
                         from queued""")
                 .param(events.stream().map(Json::write).toArray(String[]::new))
                 .update();
+        listeners.publishEvent(new Added());
     }
 
     /** The oldest events in the outbox, or none while another transaction is sending. It needs a transaction. */

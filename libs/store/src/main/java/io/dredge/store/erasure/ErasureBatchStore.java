@@ -11,6 +11,7 @@ import io.dredge.store.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +42,10 @@ public record ErasureBatchStore(JdbcClient jdbc, Secrets secrets) {
         return id;
     }
 
-    public List<UUID> open() {
-        return jdbc.sql("select id from erasure_batch").query(Sql::key).list();
+    /** The batches, each with the number of its tables. */
+    public Map<UUID, Long> open() {
+        return jdbc.sql("select id, (select count(*) from erasure_table where batch_id = id) from erasure_batch")
+                .query(Sql.map(UUID.class, Long.class));
     }
 
     /** Empty while another worker is advancing it. */
@@ -92,6 +95,14 @@ public record ErasureBatchStore(JdbcClient jdbc, Secrets secrets) {
                 .param(batch.id())
                 .query(this::table)
                 .list();
+    }
+
+    /** Whether another job of this job's batch is running, or could be. */
+    public boolean hasJobsBeside(UUID job) {
+        return jdbc.sql("""
+                        select exists (select from job j join erasure_table t on t.job_id = j.id
+                            where (j.status = 'RUNNING' or (j.status = 'QUEUED' and j.not_before <= now()))
+                                and t.batch_id = (select batch_id from erasure_table where job_id = ?))""").param(job).query(Boolean.class).single();
     }
 
     public BatchTable store(BatchTable table) {

@@ -61,21 +61,22 @@ public record JobQueue(JdbcClient jdbc, Secrets secrets, ApplicationEventPublish
                         on conflict do nothing""").update();
     }
 
-    /** Ends the cancelled jobs that never started, and lets those that wait for a retry be wound up now. */
-    public List<UUID> applyCancellations() {
+    /**
+     * Ends the jobs that never started and were cancelled, or whose callers no longer wait for them. Cancelled jobs that
+     * wait for a retry can then be wound up at once.
+     */
+    public List<UUID> endUnwanted() {
         return jdbc.sql("""
                         with waiting as (
                             update job set not_before = now() where status = 'RUNNING' and worker is null
-                                and not_before > now() and id in (select id from job_cancellation))
-                        update job set status = 'CANCELLED', stage = 'cancelled', journal = null, finished_at = now()
-                        where status = 'QUEUED' and id in (select id from job_cancellation) returning id""").query(Sql::key).list();
-    }
-
-    /** Fails the requests whose callers no longer wait for them. */
-    public List<UUID> failAbandoned() {
-        return jdbc.sql(
-                        "update job set status = 'FAILED', stage = 'failed', error_code = ?, error = ?, finished_at = now() where "
-                                + ABANDONED + " returning id")
+                                and not_before > now() and id in (select id from job_cancellation)),
+                        cancelled as (
+                            update job set status = 'CANCELLED', stage = 'cancelled', journal = null, finished_at = now()
+                            where status = 'QUEUED' and id in (select id from job_cancellation) returning id),
+                        abandoned as (
+                            update job set status = 'FAILED', stage = 'failed', error_code = ?, error = ?, finished_at = now()
+                            where %s and id not in (select id from job_cancellation) returning id)
+                        select id from cancelled union all select id from abandoned""".formatted(ABANDONED))
                 .params(
                         ErrorCode.UNAVAILABLE.code(),
                         secrets.sealJson("No worker could start the job in time, so nothing was changed"))
