@@ -76,6 +76,16 @@ public abstract class ForwardingStorage implements Storage {
     }
 
     @Override
+    public Stream<StoredFile> listAfter(String folder, String name) {
+        return target(Operation.LIST, folder).listAfter(folder, name);
+    }
+
+    @Override
+    public boolean beginMove(String from, String to) {
+        return target(Operation.MOVE, from).beginMove(from, to);
+    }
+
+    @Override
     public void move(String from, String to) {
         target(Operation.MOVE, from).move(from, to);
     }

@@ -1,5 +1,7 @@
 package io.dredge.storage;
 
+import io.dredge.core.cleanup.ParallelCalls;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +33,7 @@ record S3Deletes(S3Client client) {
 
     /** Returns the items that remain, with the cause. */
     <T> Map<T, String> delete(Collection<T> items, Function<T, Target> target) {
-        Map<Target, String> failed = new LinkedHashMap<>();
+        Map<Target, String> failed = new ConcurrentHashMap<>();
         items.stream()
                 .map(target)
                 .distinct()
@@ -59,10 +61,12 @@ record S3Deletes(S3Client client) {
             batch.forEach(target -> failed.put(target, String.valueOf(e.getMessage())));
             return;
         }
-        for (Target target : batch) {
-            if (!confirmed.contains(target)) {
-                deleteAlone(target, failed);
-            }
+        List<Target> unconfirmed =
+                batch.stream().filter(target -> !confirmed.contains(target)).toList();
+        if (unconfirmed.size() == 1) {
+            deleteAlone(unconfirmed.get(0), failed);
+        } else {
+            ParallelCalls.forEach(unconfirmed, target -> deleteAlone(target, failed));
         }
     }
 

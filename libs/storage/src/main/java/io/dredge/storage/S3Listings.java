@@ -1,5 +1,6 @@
 package io.dredge.storage;
 
+import software.amazon.awssdk.services.s3.model.S3Object;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -20,39 +21,39 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 /** Lists what is stored under a prefix, to the last page. A page may be empty and still not be the last. */
 record S3Listings(S3Client client) {
 
-    Stream<StoredFile> objects(S3Location prefix) {
-        return objectPages(prefix, null).flatMap(page -> files(prefix, page));
+    /** Those whose paths below the prefix sort after {@code name}. */
+    Stream<StoredFile> objects(S3Location prefix, String name) {
+        return S3RangeListing.after(client::listObjectsV2, prefix, name).map(object -> file(prefix, object));
     }
 
     List<StoredFile> children(S3Location prefix) {
-        return objectPages(prefix, "/")
+        // XML cannot carry every character that a key may hold.
+        ListObjectsV2Request request = ListObjectsV2Request.builder()
+                .bucket(prefix.bucket())
+                .prefix(prefix.key())
+                .delimiter("/")
+                .encodingType(EncodingType.URL)
+                .build();
+        return pages(
+                        prefix,
+                        () -> client.listObjectsV2(request),
+                        S3Listings::hasMore,
+                        page -> client.listObjectsV2(request.copy(
+                                next -> next.continuationToken(marker(prefix, page.nextContinuationToken())))))
                 .flatMap(page -> Stream.concat(
-                        files(prefix, page),
+                        page.contents().stream().map(object -> file(prefix, object)),
                         page.commonPrefixes().stream()
                                 .map(folder -> new StoredFile(location(prefix, folder.prefix()), 0, Instant.EPOCH))))
                 .filter(child -> !child.location().equals(prefix.toString()))
                 .toList();
     }
 
-    private Stream<ListObjectsV2Response> objectPages(S3Location prefix, @Nullable String delimiter) {
-        // XML cannot carry every character that a key may hold.
-        ListObjectsV2Request request = ListObjectsV2Request.builder()
-                .bucket(prefix.bucket())
-                .prefix(prefix.key())
-                .delimiter(delimiter)
-                .encodingType(EncodingType.URL)
-                .build();
-        return pages(
-                prefix,
-                () -> client.listObjectsV2(request),
-                page -> Boolean.TRUE.equals(page.isTruncated()) || isSet(page.nextContinuationToken()),
-                page -> client.listObjectsV2(
-                        request.copy(next -> next.continuationToken(marker(prefix, page.nextContinuationToken())))));
+    static boolean hasMore(ListObjectsV2Response page) {
+        return Boolean.TRUE.equals(page.isTruncated()) || isSet(page.nextContinuationToken());
     }
 
-    private static Stream<StoredFile> files(S3Location prefix, ListObjectsV2Response page) {
-        return page.contents().stream()
-                .map(object -> new StoredFile(location(prefix, object.key()), object.size(), object.lastModified()));
+    private static StoredFile file(S3Location prefix, S3Object object) {
+        return new StoredFile(location(prefix, object.key()), object.size(), object.lastModified());
     }
 
     /** Versions and delete markers, with or without those that are a key's present content. */
@@ -133,7 +134,7 @@ record S3Listings(S3Client client) {
                 page -> hasMore.test(page) ? prefix.call(() -> next.apply(page)) : null);
     }
 
-    private static String marker(S3Location prefix, @Nullable String marker) {
+    static String marker(S3Location prefix, @Nullable String marker) {
         if (marker == null || marker.isEmpty()) {
             throw StorageFailures.failed(
                     prefix.toString(), "the store cut a listing short and gave no way to go on", null);

@@ -122,7 +122,12 @@ record S3Storage(
 
     @Override
     public Stream<StoredFile> list(String folder) {
-        return listings.objects(S3Location.folder(folder)).filter(object -> !isFolderMarker(object));
+        return listAfter(folder, "");
+    }
+
+    @Override
+    public Stream<StoredFile> listAfter(String folder, String name) {
+        return listings.objects(S3Location.folder(folder), name).filter(object -> !isFolderMarker(object));
     }
 
     @Override
@@ -133,7 +138,7 @@ record S3Storage(
     @Override
     public List<String> listFolders(String folder) {
         S3Location prefix = S3Location.folder(folder);
-        return listings.objects(prefix)
+        return listings.objects(prefix, "")
                 .filter(S3Storage::isFolderMarker)
                 .map(StoredFile::location)
                 .filter(marker -> !marker.equals(prefix.toString()))
@@ -142,15 +147,20 @@ record S3Storage(
     }
 
     @Override
-    public void move(String from, String to) {
+    public boolean beginMove(String from, String to) {
         S3Location source = S3Location.file(from);
         S3Location target = S3Location.file(to);
         HeadObjectResponse original = source.call(() -> head(source));
         if (source.isSameObject(target)) {
-            return;
+            return false;
         }
         writes.copy(source, original, target);
-        String cause = delete(List.of(from)).get(from);
+        return true;
+    }
+
+    @Override
+    public void move(String from, String to) {
+        String cause = beginMove(from, to) ? delete(List.of(from)).get(from) : null;
         if (cause != null) {
             throw new DredgeException(
                     ErrorCode.STORAGE_FAILED, "Copied " + from + " to " + to + " but cannot delete it: " + cause);

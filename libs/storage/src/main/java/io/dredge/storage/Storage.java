@@ -1,5 +1,7 @@
 package io.dredge.storage;
 
+import io.dredge.core.cleanup.TableFolder;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.io.InputStream;
@@ -53,6 +55,13 @@ public interface Storage {
     /** Every file below a folder, lazily and in no fixed order. Links are skipped. The caller closes the stream. */
     Stream<StoredFile> list(String folder);
 
+    /** Like {@link #list}, but only the files whose paths below the folder sort after an ASCII {@code name}. */
+    default Stream<StoredFile> listAfter(String folder, String name) {
+        int start = TableFolder.of(folder).path().length() + 1;
+        return list(folder)
+                .filter(file -> Locations.canonical(file.location()).substring(start).compareTo(name) > 0);
+    }
+
     /** What lies directly in a folder. A folder within it has a location that ends in a slash. */
     List<StoredFile> listChildren(String folder);
 
@@ -70,6 +79,15 @@ public interface Storage {
      * keeps its encryption, storage class and tags.
      */
     void move(String from, String to);
+
+    /**
+     * Like {@link #move}, but where a move is a copy and a delete, it leaves the delete to the caller, who can do many
+     * in one request. Says whether {@code from} is still to be deleted.
+     */
+    default boolean beginMove(String from, String to) {
+        move(from, to);
+        return false;
+    }
 
     /** Deletes files, and returns those that remain with the cause. A missing file counts as deleted. */
     Map<String, String> delete(Collection<String> locations);

@@ -53,7 +53,7 @@ class MisbehavingS3Test {
         assertThat(storage.delete(List.of("s3://lake/a", "s3://lake/b"))).isEmpty();
 
         assertThat(s3.requests("POST").get(0).headers().getFirst("Content-MD5")).isNotEmpty();
-        assertThat(s3.requests("DELETE")).map(Request::path).containsExactly("/lake/a", "/lake/b");
+        assertThat(s3.requests("DELETE")).map(Request::path).containsExactlyInAnyOrder("/lake/a", "/lake/b");
     }
 
     @ParameterizedTest

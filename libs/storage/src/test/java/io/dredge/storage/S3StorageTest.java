@@ -2,6 +2,8 @@ package io.dredge.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dredge.core.cleanup.ParallelCalls;
+import java.util.stream.IntStream;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.EmbeddedS3;
 import java.nio.file.Path;
@@ -55,6 +57,16 @@ class S3StorageTest extends StorageContract {
         assertThat(list(s3a)).containsExactly(s3a + "/a");
         storage.move(s3a + "/a", root.replace("s3:", "s3n:") + "/a");
         assertThat(read("a")).isEqualTo("same");
+    }
+
+    @Test
+    void aListingOfSeveralPagesIsComplete() {
+        List<String> files = IntStream.range(0, 1_300)
+                .mapToObj(file -> at("day=" + file / 40 + "/a+b " + file))
+                .toList();
+        ParallelCalls.forEach(files, file -> storage.write(file, new byte[1]));
+
+        assertThat(list(root).stream().sorted()).isEqualTo(files.stream().sorted().toList());
     }
 
     @Test

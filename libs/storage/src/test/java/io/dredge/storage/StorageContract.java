@@ -133,6 +133,25 @@ abstract class StorageContract {
     }
 
     @Test
+    void aListingCanStartAfterAName() {
+        Stream.of("log/08.json", "log/09", "log/09.json", "log/_more/a", "log2/b")
+                .forEach(name -> write(name, ""));
+
+        try (Stream<StoredFile> files = storage().listAfter(at("log"), "09")) {
+            assertThat(files.map(StoredFile::location)).containsExactlyInAnyOrder(at("log/09.json"), at("log/_more/a"));
+        }
+    }
+
+    @Test
+    void aMoveThatIsBegunSaysWhetherItsSourceRemains() {
+        write("from", "content");
+
+        assertThat(storage().beginMove(at("from"), at("to"))).isEqualTo(storage().stat(at("from")).isPresent());
+        assertThat(storage().beginMove(at("to"), at("to"))).isFalse();
+        assertThat(read("to")).isEqualTo("content");
+    }
+
+    @Test
     void aMoveReplacesItsTargetAndAMoveOntoItselfKeepsTheFile() {
         write("from", "new");
         write("trash/to", "old");

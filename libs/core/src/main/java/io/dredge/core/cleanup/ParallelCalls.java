@@ -1,5 +1,7 @@
 package io.dredge.core.cleanup;
 
+import java.util.function.ToLongFunction;
+import java.util.concurrent.Semaphore;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.ArrayList;
@@ -17,6 +19,10 @@ import java.util.stream.IntStream;
 /** Overlaps calls that mostly wait for storage. */
 public final class ParallelCalls {
     private static final int WIDTH = Math.min(32, 4 * Runtime.getRuntime().availableProcessors());
+    /** At 30 ms a request this makes 2,000 a second, which is within what S3 allows for one prefix. */
+    private static final int REQUESTS = 64;
+
+    private static final int BYTES_IN_FLIGHT = 32 << 20;
     private static final Executor THREADS = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "cleanup-io");
         thread.setDaemon(true);
@@ -27,9 +33,31 @@ public final class ParallelCalls {
 
     /** Like {@link #forEach}, and gives the results in the order of the items. */
     public static <T, R> List<R> map(List<T> items, Function<T, R> call) {
-        List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
-        forEach(IntStream.range(0, items.size()).boxed().toList(), at -> results.set(at, call.apply(items.get(at))));
-        return results;
+        return map(items, WIDTH, call);
+    }
+
+    /** Like {@link #forEachRequest}, and gives the results in the order of the items. */
+    public static <T, R> List<R> mapRequests(List<T> items, Function<T, R> call) {
+        return map(items, REQUESTS, call);
+    }
+
+    /** Like {@link #forEach}, for calls that hold little memory, so that latency alone decides how many run at once. */
+    public static <T> void forEachRequest(List<T> items, Consumer<T> action) {
+        forEach(items, REQUESTS, action);
+    }
+
+    /** Like {@link #forEachRequest}, for calls that each hold a file in memory. The larger they are, the fewer run. */
+    public static <T> void forEachRead(List<T> items, ToLongFunction<T> bytes, Consumer<T> action) {
+        Semaphore room = new Semaphore(BYTES_IN_FLIGHT, true);
+        forEachRequest(items, item -> {
+            int share = (int) Math.max(0, Math.min(bytes.applyAsLong(item), BYTES_IN_FLIGHT / 2));
+            room.acquireUninterruptibly(share);
+            try {
+                action.accept(item);
+            } finally {
+                room.release(share);
+            }
+        });
     }
 
     /**
@@ -37,6 +65,17 @@ public final class ParallelCalls {
      * that nothing is deleted behind the back of a job that has ended.
      */
     public static <T> void forEach(List<T> items, Consumer<T> action) {
+        forEach(items, WIDTH, action);
+    }
+
+    private static <T, R> List<R> map(List<T> items, int width, Function<T, R> call) {
+        List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+        List<Integer> places = IntStream.range(0, items.size()).boxed().toList();
+        forEach(places, width, at -> results.set(at, call.apply(items.get(at))));
+        return results;
+    }
+
+    private static <T> void forEach(List<T> items, int width, Consumer<T> action) {
         Thread caller = Thread.currentThread();
         AtomicInteger next = new AtomicInteger();
         Runnable worker = () -> {
@@ -52,7 +91,7 @@ public final class ParallelCalls {
             }
         };
         List<CompletableFuture<Void>> workers = new ArrayList<>();
-        for (int i = 0; i < Math.min(WIDTH, items.size()); i++) {
+        for (int i = 0; i < Math.min(width, items.size()); i++) {
             workers.add(CompletableFuture.runAsync(worker, THREADS));
         }
         try {
