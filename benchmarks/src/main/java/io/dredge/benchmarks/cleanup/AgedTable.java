@@ -2,6 +2,17 @@ package io.dredge.benchmarks.cleanup;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import io.dredge.core.cleanup.Locations;
+import org.apache.iceberg.io.FileIO;
+import io.dredge.iceberg.storage.StorageFileIO;
+import io.dredge.storage.StoredFile;
+import io.dredge.storage.SchemeRoutingStorage;
+import io.dredge.benchmarks.store.SlowStore;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.LocalIO;
 import io.dredge.harness.LocalTableFiles;
@@ -30,13 +41,15 @@ import org.apache.iceberg.types.Types;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * A table on the local disk that nobody has cleaned. Every second commit replaces the files of the one before, so half
+ * A partitioned table that nobody has cleaned. Every second commit replaces the files of the one before, so half
  * of its files are dead, and there is one orphan for every ten files. Neither tool opens a data file, so each holds a
  * byte.
  */
 final class AgedTable {
+    private static final Path LOCAL = Checkout.ROOT.resolve("target/cleanup-benchmark/warehouse");
     private static final int COLUMNS = 10;
     private static final int COMMITS_IN_A_PARTITION = 10;
+    private static final Pattern UNCOMPARED = Pattern.compile("(\\.metadata\\.json|\\.crc|version-hint\\.text|/)$|/_dredge_trash/");
     private static final Schema SCHEMA = new Schema(IntStream.rangeClosed(1, COLUMNS)
             .mapToObj(id -> required(id, id == 1 ? "day" : "c" + id, Types.LongType.get()))
             .toList());
@@ -46,25 +59,32 @@ final class AgedTable {
     final int files;
     final int snapshots;
     final String name;
+    private final Warehouse warehouse;
     private final Path folder;
     private final Path template;
 
     /** The metadata is written once, and kept under {@code target} for later runs. */
-    AgedTable(int files, int snapshots) throws IOException {
+    AgedTable(Warehouse warehouse, int files, int snapshots) throws IOException {
+        this.warehouse = warehouse;
         this.files = files;
         this.snapshots = snapshots;
         name = "t" + files + "_" + snapshots;
-        folder = warehouse().resolve("db").resolve(name);
-        template = warehouse().resolveSibling(name + "-metadata");
+        folder = LOCAL.resolve("db").resolve(name);
+        template = LOCAL.resolveSibling(name + (warehouse.isS3() ? "-s3-metadata" : "-metadata"));
         if (!Files.exists(template)) {
             FileSystemUtils.deleteRecursively(folder);
-            writeMetadata();
+            if (warehouse.isS3()) {
+                writeMetadataOnS3();
+            } else {
+                writeMetadata(new LocalIO());
+            }
             Files.move(folder.resolve("metadata"), template);
         }
     }
 
-    static Path warehouse() {
-        return Checkout.ROOT.resolve("target/cleanup-benchmark/warehouse");
+    /** The root of a Hadoop catalog in which the table is {@code db.<name>}. A template names its files in full. */
+    String catalogRoot() {
+        return warehouse.isS3() ? warehouse.location() + "/cleanup" : "file:" + LOCAL;
     }
 
     String metadataFile() {
@@ -74,29 +94,42 @@ final class AgedTable {
     /** Puts every file in place, a month old. */
     void reset() throws IOException {
         remove();
-        FileSystemUtils.copyRecursively(template, Files.createDirectories(folder.resolve("metadata")));
         int perCommit = files / snapshots;
-        IntStream.range(0, snapshots)
+        Stream<String> dataFiles = IntStream.range(0, snapshots)
                 .parallel()
-                .forEach(commit -> IntStream.range(0, perCommit + perCommit / 10)
-                        .forEach(number -> LocalTableFiles.put(dataFile(commit, number))));
-        LocalTableFiles.age(location());
+                .boxed()
+                .flatMap(commit -> IntStream.range(0, perCommit + perCommit / 10).mapToObj(number -> dataFile(commit, number)));
+        if (warehouse.isS3()) {
+            Instant then = Instant.now().minus(Duration.ofDays(30));
+            for (Path file : LocalTableFiles.files(template.toString())) {
+                warehouse.store().put(location() + "/metadata/" + file.getFileName(), Files.readAllBytes(file), then);
+            }
+            dataFiles.forEach(file -> warehouse.store().put(file, new byte[1], then));
+        } else {
+            FileSystemUtils.copyRecursively(template, Files.createDirectories(folder.resolve("metadata")));
+            dataFiles.forEach(LocalTableFiles::put);
+            LocalTableFiles.age(location());
+        }
     }
 
     void remove() throws IOException {
+        if (warehouse.isS3()) {
+            warehouse.store().deleteFolder(location());
+        }
         FileSystemUtils.deleteRecursively(folder);
     }
 
-    /** The count and a hash of what is left, but for what each catalog writes of its own at a commit. */
+    /** The count and a hash of what is left, but for the trash and what each catalog writes at a commit. */
     String contents() {
-        List<Path> left = LocalTableFiles.files(location()).stream()
-                .filter(file -> !file.toString().matches(".*(\\.metadata\\.json|\\.crc|version-hint\\.text)"))
-                .toList();
+        Stream<String> all = warehouse.isS3()
+                ? warehouse.store().list(location()).stream().map(StoredFile::location)
+                : LocalTableFiles.files(location()).stream().map(Path::toString);
+        List<String> left = all.filter(UNCOMPARED.asPredicate().negate()).toList();
         return left.size() + " files, " + Integer.toHexString(left.hashCode());
     }
 
     private String location() {
-        return "file:" + folder;
+        return catalogRoot() + "/db/" + name;
     }
 
     private String dataFile(int commit, int number) {
@@ -105,9 +138,20 @@ final class AgedTable {
                 + "-0-00001.parquet";
     }
 
-    private void writeMetadata() {
+    private void writeMetadataOnS3() throws IOException {
+        SlowStore store = warehouse.store();
+        try (SchemeRoutingStorage storage = SchemeRoutingStorage.open(store.settings())) {
+            writeMetadata(new StorageFileIO(storage));
+        }
+        Path metadata = Files.createDirectories(folder.resolve("metadata"));
+        for (StoredFile file : store.list(location())) {
+            Files.write(metadata.resolve(Locations.name(file.location())), store.get(file.location()));
+        }
+    }
+
+    private void writeMetadata(FileIO io) {
         TableMetadata empty = TableMetadata.newTableMetadata(SCHEMA, SPEC, location(), Map.of());
-        StaticTableOperations inMemory = new StaticTableOperations(empty, new LocalIO()) {
+        StaticTableOperations inMemory = new StaticTableOperations(empty, io) {
             private TableMetadata current = empty;
 
             @Override
