@@ -77,14 +77,14 @@ record DeltaLogAppender(
                         .isPresent()) {
             return;
         }
-        NavigableMap<Long, StoredFile> commits = new LogListing(storage, root).commits();
+        NavigableMap<Long, StoredFile> commits = newestCommits(root, version);
         if (commits.containsKey(version)) {
             throw lost(version);
         }
         // An empty log is a table that is being made anew.
         long newest = commits.isEmpty()
                 ? -1
-                : isMadeAnew(table, commits) ? commits.lastKey() : Math.max(remembered, commits.lastKey());
+                : isMadeAnew(table, root) ? commits.lastKey() : Math.max(remembered, commits.lastKey());
         if (version <= newest) {
             throw new DredgeException(
                     ErrorCode.WRONG_STATE,
@@ -97,6 +97,12 @@ record DeltaLogAppender(
                     "Version " + version + " would leave a gap in the log of " + table.id()
                             + ", whose newest version is " + newest);
         }
+    }
+
+    /** The commits from the one before {@code version} on. Only a version that leaves a gap costs a whole listing. */
+    private NavigableMap<Long, StoredFile> newestCommits(String root, long version) {
+        NavigableMap<Long, StoredFile> commits = LogListing.from(storage, root, Math.max(0, version - 1)).commits();
+        return commits.isEmpty() && version > 1 ? new LogListing(storage, root).commits() : commits;
     }
 
     /** Empty for a repeated request that has landed and been announced before. */
@@ -158,9 +164,10 @@ record DeltaLogAppender(
     }
 
     /** Whether the log begins after the remembered version was written, which was then another table's. */
-    private boolean isMadeAnew(ManagedTableRow table, NavigableMap<Long, StoredFile> commits) {
-        StoredFile first = commits.get(0L);
-        return first != null && heads.wasWrittenBefore(table.key(), first.modified());
+    private boolean isMadeAnew(ManagedTableRow table, String root) {
+        return storage.stat(LogListing.commitLocation(root, 0))
+                .filter(first -> heads.wasWrittenBefore(table.key(), first.modified()))
+                .isPresent();
     }
 
     private static CommitConflictException lost(long version) {

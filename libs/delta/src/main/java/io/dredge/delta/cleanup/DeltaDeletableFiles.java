@@ -2,6 +2,10 @@ package io.dredge.delta.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.FingerprintSet;
+import io.dredge.storage.StoredFile;
+import java.util.stream.Stream;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.FileVisitor;
 import io.dredge.core.cleanup.ParallelCalls;
@@ -23,11 +27,13 @@ import java.util.function.LongPredicate;
 
 /** What waits to be deleted although no retained version names it. */
 record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
+    /** A listing of a million files takes no more requests than this. */
+    private static final int MOST_ASKED_ALONE = 1_000;
+
     @Override
     public List<TableFile> supersededBefore(Instant limit) {
         LogRetention retention = new LogRetention(log, Instant.now());
         retention.requireWhole();
-        Storage storage = log.reader().storage();
         Set<TableFile> candidates = new LinkedHashSet<>();
         retention
                 .files(retention.start(log.firstRetained()), false)
@@ -37,8 +43,7 @@ record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
         TableFolder folder = TableFolder.of(log.root());
         List<TableFile> own =
                 removed.stream().filter(file -> folder.holds(file.location())).toList();
-        ParallelCalls.map(own, file -> storage.stat(file.location()).map(found -> file))
-                .forEach(present -> present.ifPresent(candidates::add));
+        candidates.addAll(stillStored(own));
         if (candidates.isEmpty()) {
             return List.of();
         }
@@ -61,6 +66,20 @@ record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
         long expired =
                 Instant.now().minus(log.head().metadata().fileRetention()).toEpochMilli();
         forEachTombstone(time -> time > expired, visitor::visit);
+    }
+
+    private List<TableFile> stillStored(List<TableFile> files) {
+        Storage storage = log.reader().storage();
+        if (files.size() <= MOST_ASKED_ALONE) {
+            return ParallelCalls.mapRequests(files, file -> storage.stat(file.location()).map(found -> file)).stream()
+                    .flatMap(Optional::stream)
+                    .toList();
+        }
+        FingerprintSet stored = new FingerprintSet();
+        try (Stream<StoredFile> listing = storage.list(log.root())) {
+            listing.forEach(file -> stored.add(Locations.canonical(file.location())));
+        }
+        return files.stream().filter(file -> stored.contains(Locations.canonical(file.location()))).toList();
     }
 
     /** Where another program has cut the log, files that it removed are known by their tombstones alone. */

@@ -54,9 +54,18 @@ public final class DeltaContext {
                 : Map.of("job", kind, "jobId", fence.job().toString());
     }
 
-    /** Reads the log again, and refuses a table that Dredge may not change. */
+    /** Lists the whole log again, and refuses a table that Dredge may not change. */
     public DeltaLog refreshToWrite() {
-        log = log.reopen();
+        return moveTo(log.reopen());
+    }
+
+    /** The same, for work that needs only the newest commits. */
+    public DeltaLog advanceToWrite() {
+        return moveTo(log.advance());
+    }
+
+    private DeltaLog moveTo(DeltaLog newer) {
+        log = newer;
         readOnlyReason().ifPresent(reason -> {
             throw new DredgeException(
                     ErrorCode.TABLE_NOT_MAINTAINABLE, "Dredge does not change " + ref.id() + ": " + reason);
@@ -87,13 +96,12 @@ public final class DeltaContext {
     private Optional<String> overwritten() {
         JsonNode last = log.readBeside(LAST_COMMIT);
         long version = last.path("version").asLong(-1);
-        if (!last.path("tableId").asText().equals(log.head().metadata().id())
-                || !log.listing().commits().containsKey(version)) {
+        if (!last.path("tableId").asText().equals(log.head().metadata().id())) {
             return Optional.empty();
         }
-        return last.path("txnId").asText().equals(log.summary(version).info().txnId())
-                ? Optional.empty()
-                : Optional.of("version " + version
+        return log.currentCommit(version)
+                .filter(commit -> !last.path("txnId").asText().equals(log.reader().summary(commit).info().txnId()))
+                .map(commit -> "version " + version
                         + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."
                         + " Give every writer the plug-in, check the table, and delete _delta_log/" + LAST_COMMIT);
     }
@@ -110,7 +118,7 @@ public final class DeltaContext {
             String txnId = UUID.randomUUID().toString();
             long version;
             try (MaintenanceTurn turn = MaintenanceTurn.await(coordinator, ref.key(), fence, behindWriters)) {
-                DeltaLog base = refreshToWrite();
+                DeltaLog base = advanceToWrite();
                 Optional<DeltaCommitBuilder> change = drafter.apply(base);
                 if (change.isEmpty()) {
                     return base;
@@ -158,7 +166,7 @@ public final class DeltaContext {
         try {
             log.writeBeside(
                     LAST_COMMIT, Map.of("tableId", log.head().metadata().id(), "version", version, "txnId", txnId));
-            log = log.reopen();
+            log = log.advance();
         } catch (DredgeException e) {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "The commit has landed, but: " + e.getMessage(), e);
         }

@@ -62,14 +62,7 @@ public final class DeltaLog {
         for (int attempt = 1; ; attempt++) {
             try {
                 String root = TableFolder.of(location).path();
-                LogListing listing = new LogListing(reader.storage(), root);
-                return new DeltaLog(
-                        reader,
-                        root,
-                        listing,
-                        listing.named(HistoryHorizon.NAME)
-                                .map(file -> HistoryHorizon.read(reader.storage(), file))
-                                .orElse(HistoryHorizon.NONE));
+                return of(reader, root, new LogListing(reader.storage(), root));
             } catch (DredgeException e) {
                 // A listing that runs beside a commit or a cleanup can miss a file, or show one that then goes.
                 if (e.code() != ErrorCode.FILE_NOT_FOUND || attempt == LISTINGS) {
@@ -79,8 +72,48 @@ public final class DeltaLog {
         }
     }
 
+    private static DeltaLog of(LogReader reader, String root, LogListing listing) {
+        HistoryHorizon horizon = listing.named(HistoryHorizon.NAME)
+                .map(file -> HistoryHorizon.read(reader.storage(), file))
+                .orElse(HistoryHorizon.NONE);
+        return new DeltaLog(reader, root, listing, horizon);
+    }
+
+    /** The log as it is now, from a listing of all of it. */
     public DeltaLog reopen() {
         return open(reader, root);
+    }
+
+    /**
+     * The log with its newest commits. It is listed from this head's checkpoint on, so the new head rests on a fresh
+     * listing alone. Older files are taken to be as they were, which is no ground for deleting anything. The whole log
+     * is listed if the table was made anew, or its history was cut.
+     */
+    public DeltaLog advance() {
+        long start = Math.max(0, head.version() - head.commitsSinceCheckpoint());
+        LogListing newest = LogListing.from(reader.storage(), root, start);
+        boolean continues = commit(head.version()).equals(newest.commits().get(head.version()))
+                && newest.named(HistoryHorizon.NAME).equals(listing.named(HistoryHorizon.NAME));
+        if (!continues) {
+            return reopen();
+        }
+        try {
+            DeltaLog next = of(reader, root, newest.continuing(listing, root));
+            boolean whole = next.firstCommit <= head.version()
+                    && Math.max(0, next.head.version() - next.head.commitsSinceCheckpoint()) >= start;
+            return whole ? next : reopen();
+        } catch (DredgeException e) {
+            if (e.code() != ErrorCode.FILE_NOT_FOUND) {
+                throw e;
+            }
+            return reopen();
+        }
+    }
+
+    /** A commit's file as storage has it now, unless it has left the log. */
+    public Optional<StoredFile> currentCommit(long version) {
+        return Optional.ofNullable(listing.commits().get(version))
+                .flatMap(file -> version >= listing.listedFrom() ? Optional.of(file) : reader.storage().stat(file.location()));
     }
 
     /** The same log, with every file read from storage again. */

@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The files in a table's {@code _delta_log}, from one listing. */
+/** The files in a table's {@code _delta_log}, as listings have shown them. */
 public final class LogListing {
     public static final String FOLDER = "/_delta_log";
     private static final int DIGITS = 20;
@@ -38,22 +38,26 @@ public final class LogListing {
     public record Checkpoint(long version, List<StoredFile> parts) {}
 
     private final String folder;
-    private final Map<String, StoredFile> byName = new HashMap<>();
+    private final Map<String, StoredFile> byLocation = new HashMap<>();
     private final List<Entry> entries = new ArrayList<>();
     private final NavigableMap<Long, StoredFile> commits = new TreeMap<>();
     private final List<Checkpoint> checkpoints = new ArrayList<>();
 
+    private final long listedFrom;
+
+    /** Lists the whole log. */
     public LogListing(Storage storage, String root) {
+        this(root, 0, list(storage.list(root + FOLDER)));
+    }
+
+    private LogListing(String root, long listedFrom, List<StoredFile> files) {
         folder = root + FOLDER + "/";
+        this.listedFrom = listedFrom;
         Map<List<Long>, List<StoredFile>> split = new HashMap<>();
-        try (Stream<StoredFile> files = storage.list(root + FOLDER)) {
-            files.forEach(listed -> {
-                StoredFile file =
-                        new StoredFile(Locations.canonical(listed.location()), listed.size(), listed.modified());
-                String name = file.location().substring(folder.length());
-                byName.put(name, file);
-                versionOf(name).ifPresent(version -> sort(version, name.substring(DIGITS), file, split));
-            });
+        for (StoredFile file : files) {
+            String name = file.location().substring(folder.length());
+            byLocation.put(file.location(), file);
+            versionOf(name).ifPresent(version -> sort(version, name.substring(DIGITS), file, split));
         }
         split.forEach((key, parts) -> {
             if (parts.size() == key.get(1)) {
@@ -61,6 +65,32 @@ public final class LogListing {
             }
         });
         checkpoints.sort(Comparator.comparingLong(Checkpoint::version));
+    }
+
+    /** Lists only the files of this version and of later ones, and those whose names sort after all versions. */
+    public static LogListing from(Storage storage, String root, long version) {
+        String start = Locations.name(location(root, version, ""));
+        return new LogListing(root, version, list(storage.listAfter(root + FOLDER, start)));
+    }
+
+    private static List<StoredFile> list(Stream<StoredFile> listing) {
+        try (listing) {
+            return listing.map(file -> new StoredFile(Locations.canonical(file.location()), file.size(), file.modified()))
+                    .toList();
+        }
+    }
+
+    /** This listing, completed with what an earlier one showed before this one's start. */
+    LogListing continuing(LogListing earlier, String root) {
+        String start = location(root, listedFrom, "");
+        Stream<StoredFile> before = earlier.entries.stream().map(Entry::file)
+                .filter(file -> file.location().compareTo(start) < 0);
+        return new LogListing(root, listedFrom, Stream.concat(before, byLocation.values().stream()).toList());
+    }
+
+    /** The files of earlier versions are missing from this listing, or are as an earlier one showed them. */
+    public long listedFrom() {
+        return listedFrom;
     }
 
     public static String commitLocation(String root, long version) {
@@ -124,14 +154,14 @@ public final class LogListing {
 
     /** A file by its path below the log's folder. */
     public Optional<StoredFile> named(String name) {
-        return Optional.ofNullable(byName.get(name));
+        return at(folder + name);
     }
 
     boolean hasSidecars() {
-        return byName.keySet().stream().anyMatch(name -> name.startsWith("_sidecars/"));
+        return byLocation.keySet().stream().anyMatch(location -> location.startsWith("_sidecars/", folder.length()));
     }
 
     Optional<StoredFile> at(String location) {
-        return location.startsWith(folder) ? named(location.substring(folder.length())) : Optional.empty();
+        return Optional.ofNullable(byLocation.get(location));
     }
 }

@@ -101,7 +101,7 @@ public final class LogReader {
                     .filter(file -> !LogDecoder.isParquet(file) && actions.getIfPresent(file) == null)
                     .toList();
             if (missing.size() > 1) {
-                ParallelCalls.forEach(missing, file -> read(file, action -> {}));
+                ParallelCalls.forEachRequest(missing, file -> read(file, action -> {}));
             }
             window.forEach(file -> read(file, action -> visitor.accept(file, action)));
         }
@@ -149,8 +149,12 @@ public final class LogReader {
 
     private static void inParallel(List<StoredFile> files, Consumer<StoredFile> action) {
         Predicate<StoredFile> small = file -> file.size() <= READ_AHEAD_BYTES / 8;
-        ParallelCalls.forEach(files.stream().filter(small).toList(), action);
+        ParallelCalls.forEachRead(files.stream().filter(small).toList(), LogReader::memoryFor, action);
         files.stream().filter(small.negate()).forEach(action);
+    }
+
+    private static long memoryFor(StoredFile file) {
+        return LogDecoder.isParquet(file) ? READ_AHEAD_BYTES / 2 : 3 * file.size();
     }
 
     private static long weight(LogAction action) {
