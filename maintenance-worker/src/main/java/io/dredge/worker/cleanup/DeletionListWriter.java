@@ -39,7 +39,7 @@ final class DeletionListWriter implements AutoCloseable {
         }
         List<PendingDeletion> batch = unstored.computeIfAbsent(kind, first -> new ArrayList<>());
         batch.add(file);
-        if (batch.size() == heading.reason().batchSize()) {
+        if (batch.size() == heading.batchSize()) {
             lists.add(heading, kind, batch);
             unstored.remove(kind);
         }

@@ -210,18 +210,16 @@ public record FileDeleter(
                 listed.stream().filter(file -> !check.isNeeded(file)).toList();
         job.checkFence();
         StorageRemover remover = new StorageRemover(storage);
-        Map<PendingDeletion, String> remaining = switch (heading.reason()) {
-            case ERASED -> remover.destroy(going);
-            case ORPHANED ->
-                remover.move(
-                        going,
-                        file -> TrashLocations.locationFor(
-                                TableFolder.holding(check.folders(), file).orElseThrow(),
-                                file,
-                                heading.owner(),
-                                now.plus(heading.trashFor())));
-            default -> remover.delete(going);
-        };
+        Map<PendingDeletion, String> remaining;
+        if (heading.movesToTrash()) {
+            Instant until = now.plus(heading.trashFor());
+            remaining = remover.move(
+                    going,
+                    file -> TrashLocations.locationFor(
+                            TableFolder.holding(check.folders(), file).orElseThrow(), file, heading.owner(), until));
+        } else {
+            remaining = heading.reason() == DeletionReason.ERASED ? remover.destroy(going) : remover.delete(going);
+        }
         List<PendingDeletion> removed =
                 going.stream().filter(file -> !remaining.containsKey(file)).toList();
         List<PendingDeletion> left =

@@ -75,7 +75,7 @@ record RemoveOrphansJob(
             }
             list.complete();
         }
-        job.stage("moving to the trash");
+        job.stage(options.trashFor().isZero() ? "deleting" : "moving to the trash");
         trash.lookAgainBy(job.ref().key(), clock.instant().plus(options.trashFor()));
         DeletionProgress moved = deleter.run(job, owner, DeletionReason.ORPHANED, reachable);
         job.stage("emptying the trash");

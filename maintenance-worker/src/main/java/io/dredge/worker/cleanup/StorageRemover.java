@@ -1,5 +1,7 @@
 package io.dredge.worker.cleanup;
 
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
@@ -36,10 +38,14 @@ record StorageRemover(Storage storage) {
 
     Map<PendingDeletion, String> move(List<PendingDeletion> files, UnaryOperator<String> target) {
         Map<PendingDeletion, String> remaining = new ConcurrentHashMap<>();
-        ParallelCalls.forEach(files, file -> {
+        Queue<PendingDeletion> copied = new ConcurrentLinkedQueue<>();
+        ParallelCalls.forEachRequest(files, file -> {
             try {
-                storage.move(file.location(), target.apply(file.location()));
-                storage.delete(checksum(file.location()).toList());
+                if (storage.beginMove(file.location(), target.apply(file.location()))) {
+                    copied.add(file);
+                } else {
+                    storage.delete(checksum(file.location()).toList());
+                }
             } catch (DredgeException e) {
                 // An earlier attempt has moved a file that is missing.
                 if (e.code() != ErrorCode.FILE_NOT_FOUND) {
@@ -47,6 +53,7 @@ record StorageRemover(Storage storage) {
                 }
             }
         });
+        remaining.putAll(delete(List.copyOf(copied)));
         return remaining;
     }
 

@@ -1,5 +1,10 @@
 package io.dredge.worker.cleanup;
 
+import io.dredge.core.error.ErrorCode;
+import io.dredge.core.error.DredgeException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.Queue;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.ReachableFiles;
@@ -97,22 +102,38 @@ record TrashManager(
                 .sorted(Comparator.comparing(TrashLocations.Entry::until).reversed())
                 .filter(entry -> places.add(entry.original()))
                 .toList();
-        AtomicLong restored = new AtomicLong();
+        long restored = 0;
         for (int from = 0; from < distinct.size(); from += BATCH) {
             job.checkFence();
-            ParallelCalls.forEach(distinct.subList(from, Math.min(distinct.size(), from + BATCH)), entry -> {
+            restored += restoreBatch(job, distinct.subList(from, Math.min(distinct.size(), from + BATCH)));
+        }
+        if (restored > 0 && !job.dryRun()) {
+            prune(job.table().cleanup().layout());
+        }
+        return new Restored(restored, entries.size() - restored);
+    }
+
+    private long restoreBatch(JobContext job, List<TrashLocations.Entry> entries) {
+        AtomicLong restored = new AtomicLong();
+        Queue<String> copied = new ConcurrentLinkedQueue<>();
+        Map<String, String> remaining;
+        try {
+            ParallelCalls.forEachRequest(entries, entry -> {
                 if (storage.stat(entry.original()).isEmpty()) {
-                    if (!job.dryRun()) {
-                        storage.move(entry.location(), entry.original());
+                    if (!job.dryRun() && storage.beginMove(entry.location(), entry.original())) {
+                        copied.add(entry.location());
                     }
                     restored.incrementAndGet();
                 }
             });
+        } finally {
+            // Left in the trash, a file that is back would be in its own way at the next attempt.
+            remaining = storage.delete(copied);
         }
-        if (restored.get() > 0 && !job.dryRun()) {
-            prune(job.table().cleanup().layout());
-        }
-        return new Restored(restored.get(), entries.size() - restored.get());
+        remaining.forEach((file, cause) -> {
+            throw new DredgeException(ErrorCode.STORAGE_FAILED, "Restored " + file + " but cannot delete it: " + cause);
+        });
+        return restored.get();
     }
 
     private void prune(TableLayout layout) {

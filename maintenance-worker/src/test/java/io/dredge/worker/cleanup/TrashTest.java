@@ -46,9 +46,45 @@ class TrashTest {
     void withNoTimeInTheTrashAnOrphanGoesAtOnce() {
         table.put("data/a");
         fixture.passDays(4);
+        fixture.storage.before = (operation, location) -> assertThat(operation).isNotEqualTo(Operation.MOVE);
         assertThat(fixture.job(table, Map.of("trashFor", "0s")).run(fixture.orphans))
-                .containsEntry("trash", new TrashManager.Settled(1, CleanupTable.FILE_BYTES, 0));
+                .containsEntry("filesRemoved", 1L)
+                .containsEntry("trash", new TrashManager.Settled(0, 0, 0));
         assertThat(table.stored()).noneMatch(file -> file.endsWith("/data/a"));
+    }
+
+    @Test
+    void withNoTimeInTheTrashAFileThatACommitNamesAfterTheScanStays() {
+        String late = table.put("data/late");
+        fixture.passDays(4);
+        fixture.storage.before = (operation, location) -> {
+            if (operation == Operation.LIST && location.equals(table.ref.location())) {
+                fixture.storage.heal();
+                table.append(List.of(CleanupTable.describe(late)));
+            }
+        };
+
+        assertThat(fixture.job(table, Map.of("trashFor", "0s")).run(fixture.orphans))
+                .containsEntry("filesNeededAgain", 1L);
+        assertThat(table.content()).containsExactly(late);
+    }
+
+    @Test
+    void onS3AnOrphanIsDeletedOnlyIfItWasCopiedAndCountsOnlyIfItWasDeleted() {
+        CleanupTable table = fixture.table(SharedServers.newBucket() + "/t");
+        table.put("data/moves");
+        String uncopied = table.put("data/uncopied");
+        String undeleted = table.put("data/undeleted");
+        fixture.passDays(4);
+        fixture.storage.undeletable.add(undeleted);
+        fixture.storage.before = (operation, location) -> {
+            if (operation == Operation.MOVE && location.equals(uncopied)) {
+                throw new DredgeException(ErrorCode.STORAGE_FAILED, "SlowDown");
+            }
+        };
+
+        assertFails(ErrorCode.STORAGE_FAILED, "2 files could not be removed (1 were)", () -> fixture.removeOrphans(table));
+        assertThat(table.content()).containsExactlyInAnyOrder(uncopied, undeleted);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.dredge.hudi.cleanup;
 
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.MetadataTable;
@@ -122,11 +123,11 @@ public record HudiCleaner(TableLock.Hold hold) {
 
     private boolean isCarriedOut(HoodieCleanerPlan plan) {
         HudiTableState table = hold.table();
-        return TimelinePlans.filesOf(plan).entrySet().stream().allMatch(partition -> {
+        return !ParallelCalls.mapRequests(List.copyOf(TimelinePlans.filesOf(plan).entrySet()), partition -> {
             Set<String> planned = new HashSet<>(partition.getValue());
             return table.storage().listChildren(table.location(partition.getKey(), "")).stream()
                     .noneMatch(file -> planned.contains(Locations.name(file.location())));
-        });
+        }).contains(false);
     }
 
     private void complete(HoodieInstant clean, HoodieCleanerPlan plan) {

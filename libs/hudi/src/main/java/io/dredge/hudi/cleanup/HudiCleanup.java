@@ -160,6 +160,9 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
         Set<String> listed = table.versions().spans().stream()
                 .flatMap(span -> span.slice().names().stream())
                 .collect(Collectors.toSet());
+        if (pending.isEmpty() && listed.containsAll(named)) {
+            return;
+        }
         String staging = table.location() + "/" + StagingFolder.FOLDER + "/";
         try (Stream<StoredFile> files = table.storage().list(table.location())) {
             files.filter(file -> !listed.contains(Locations.name(file.location())))

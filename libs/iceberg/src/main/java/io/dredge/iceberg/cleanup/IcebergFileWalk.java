@@ -29,11 +29,18 @@ import org.apache.iceberg.TableMetadata;
 final class IcebergFileWalk {
     private static final int BATCH = 1_000;
 
+    /** What reading a manifest takes besides its bytes: the buffers of its codec, and a batch of files. */
+    private static final int READER_BYTES = 512 << 10;
+
+    private static final int BYTES_OF_A_LISTED_MANIFEST = 500;
+
     private final IcebergContext context;
     private final FileVisitor visitor;
     private final Consumer<Runnable> reader;
     private final Set<String> seen = new HashSet<>();
     private final List<ListedManifest> manifests = new ArrayList<>();
+    /** Nothing says how large a manifest list is, so each is taken to be like the largest so far. */
+    private volatile long largestList = READER_BYTES;
 
     IcebergFileWalk(IcebergContext context, FileVisitor visitor) {
         this(context, visitor, Runnable::run);
@@ -69,9 +76,13 @@ final class IcebergFileWalk {
                 .filter(snapshot -> snapshot.manifestListLocation() == null
                         || visitor.enters(snapshot.manifestListLocation(), FileKind.MANIFEST_LIST))
                 .toList();
-        ParallelCalls.forEach(snapshots, snapshot -> reader.accept(() -> readList(snapshot)));
-        ParallelCalls.forEach(manifests, manifest -> reader.accept(() -> readManifest(manifest)));
+        ParallelCalls.forEachRead(snapshots, snapshot -> largestList, snapshot -> reader.accept(() -> readList(snapshot)));
+        ParallelCalls.forEachRead(manifests, IcebergFileWalk::memoryFor, manifest -> reader.accept(() -> readManifest(manifest)));
         manifests.clear();
+    }
+
+    private static long memoryFor(ListedManifest manifest) {
+        return READER_BYTES + manifest.bytes();
     }
 
     private void visitMetadata(TableMetadata metadata, LongPredicate snapshots) {
@@ -100,6 +111,7 @@ final class IcebergFileWalk {
         }
         byte[] content = context.storage().readAll(location);
         List<ListedManifest> listed = ListedManifest.parseList(location, content, false);
+        noteListOf(listed.size());
         String dataFiles =
                 VersionGraphReader.summary(snapshot).getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, "0");
         if (listed.isEmpty() && !dataFiles.equals("0")) {
@@ -109,6 +121,10 @@ final class IcebergFileWalk {
         }
         visitAll(List.of(new TableFile(location, FileKind.MANIFEST_LIST, content.length)));
         enqueue(listed);
+    }
+
+    private synchronized void noteListOf(int manifests) {
+        largestList = Math.max(largestList, (long) manifests * BYTES_OF_A_LISTED_MANIFEST);
     }
 
     private synchronized void enqueue(List<ListedManifest> listed) {

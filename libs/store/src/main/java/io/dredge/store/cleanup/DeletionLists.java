@@ -26,7 +26,16 @@ public record DeletionLists(JdbcClient jdbc, Secrets secrets) {
             .toArray(String[]::new);
 
     /** What all batches of a list share. */
-    public record Heading(UUID list, UUID table, UUID owner, DeletionReason reason, Duration trashFor) {}
+    public record Heading(UUID list, UUID table, UUID owner, DeletionReason reason, Duration trashFor) {
+        public boolean movesToTrash() {
+            return reason == DeletionReason.ORPHANED && !trashFor.isZero();
+        }
+
+        /** The fence is checked once for each batch, and moving on S3 takes requests for each file. */
+        public int batchSize() {
+            return movesToTrash() ? 1_000 : 8_000;
+        }
+    }
 
     /** @param due null while its list is incomplete */
     public record Batch(long id, Heading heading, @Nullable Instant due) {

@@ -6,7 +6,7 @@ public enum DeletionReason {
     EXPIRED,
     /** A job wrote them and committed nothing. */
     ABANDONED,
-    /** Nothing names them. They move to the trash. */
+    /** Nothing names them. They move to the trash, if they are to spend any time there. */
     ORPHANED,
     /** Their time in the trash is over. */
     TRASH_EMPTIED,
@@ -18,10 +18,5 @@ public enum DeletionReason {
     /** Whether a sweep takes up the list when its job has ended. The others have an owner that comes back. */
     public boolean isSwept() {
         return this == EXPIRED || this == ABANDONED || this == TRASH_EMPTIED;
-    }
-
-    /** The fence is checked once for each batch, and moving on S3 takes a request for each file. */
-    public int batchSize() {
-        return this == ORPHANED ? 1_000 : 8_000;
     }
 }
