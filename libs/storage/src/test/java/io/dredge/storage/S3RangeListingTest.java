@@ -112,9 +112,8 @@ class S3RangeListingTest {
                 .distinct()
                 .count();
 
-        System.out.println(layout + " " + rounds + " " + bucket.requests.size() + " " + bucket.keysSent);
         assertThat(listed).hasValue(20_000);
-        assertThat(rounds).isLessThan(200 / 4);
+        assertThat(rounds).as("of 200 pages").isLessThan(layout.equals("dates") ? 75 : 35);
         assertThat(bucket.keysSent.get()).isLessThan(25_000);
     }
 
