@@ -21,6 +21,6 @@ public record FileGroupHistory(
 
     /** What a reader merges now. */
     public HudiFileSlice current() {
-        return newest().withLogs(Stream.concat(newest().logs().stream(), sinceScheduled.stream()));
+        return sinceScheduled.isEmpty() ? newest() : newest().withLogs(Stream.concat(newest().logs().stream(), sinceScheduled.stream()));
     }
 }

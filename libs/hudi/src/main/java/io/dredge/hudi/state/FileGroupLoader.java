@@ -2,6 +2,12 @@ package io.dredge.hudi.state;
 
 import static java.util.Objects.requireNonNull;
 
+import org.apache.hudi.common.util.CollectionUtils;
+import java.time.Instant;
+import java.util.function.BiConsumer;
+import java.util.Iterator;
+import java.util.NavigableMap;
+import io.dredge.hudi.state.HudiFileSlice.Part;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -29,10 +35,23 @@ import org.apache.hudi.storage.StoragePathInfo;
 
 /** Finds a table's files where its readers do, in the metadata table or else in storage, and sorts them into slices. */
 final class FileGroupLoader {
+    /** Hudi's objects take some kilobytes for each file, so a large table is handed to it a few partitions at a time. */
+    private static final int FILES_IN_A_VIEW = 20_000;
+
+    private static final int FEWEST_PARTITIONS_IN_A_LOOKUP = 50;
+    private static final int MOST_LOOKUPS = 25;
+
     private FileGroupLoader() {}
 
+    record Loaded(Set<String> partitions, Map<String, FileGroupHistory> groups) {}
+
+    static Loaded load(HudiTableState table) {
+        Map<String, List<Part>> files = files(table);
+        return new Loaded(Set.copyOf(files.keySet()), read(table, files));
+    }
+
     /** By partition, committed or not. */
-    static Map<String, List<StoragePathInfo>> files(HudiTableState table) {
+    private static Map<String, List<Part>> files(HudiTableState table) {
         if (!table.config().isMetadataTableAvailable()) {
             return listed(table);
         }
@@ -43,15 +62,30 @@ final class FileGroupLoader {
                 .get(table.completed(), absent -> HudiExceptionTranslator.get(folder, () -> indexed(table)));
     }
 
-    static Map<String, FileGroupHistory> read(HudiTableState table, Map<String, List<StoragePathInfo>> all) {
-        Map<String, List<StoragePathInfo>> partitions = new HashMap<>(all);
+    private static Map<String, FileGroupHistory> read(HudiTableState table, Map<String, List<Part>> all) {
         Set<String> givenUp = table.plans().givenUp();
-        partitions.replaceAll((partition, files) -> files.stream()
-                .filter(file -> !givenUp.contains(file.getPath().getName())
-                        && isCommitted(table, file.getPath().getName()))
-                .toList());
-        partitions.values().removeIf(List::isEmpty);
-        return table.call(() -> slice(table, partitions));
+        Map<String, String> replacedBy = table.call(() -> replacements(table));
+        NavigableMap<String, FileGroupHistory> groups = new TreeMap<>();
+        BiConsumer<String, FileGroupHistory> adding = table.host().memory().sharing(table.ref().key(), groups);
+        Set<String> partitions = new HashSet<>();
+        List<StoragePathInfo> files = new ArrayList<>();
+        for (Iterator<Map.Entry<String, List<Part>>> rest = all.entrySet().iterator(); rest.hasNext(); ) {
+            Map.Entry<String, List<Part>> partition = rest.next();
+            for (Part file : partition.getValue()) {
+                if (!givenUp.contains(file.name()) && isCommitted(table, file.name())) {
+                    partitions.add(partition.getKey());
+                    String location = table.location(partition.getKey(), file.name());
+                    files.add(HudiFiles.describe(new StoredFile(location, file.size(), Instant.EPOCH)));
+                }
+            }
+            if (files.size() >= FILES_IN_A_VIEW || !rest.hasNext()) {
+                table.run(() -> slice(table, partitions, files, replacedBy, adding));
+                partitions.clear();
+                files.clear();
+            }
+        }
+        table.host().memory().share(table.ref().key(), groups);
+        return groups;
     }
 
     private static boolean isCommitted(HudiTableState table, String name) {
@@ -62,20 +96,20 @@ final class FileGroupLoader {
                 .isPresent();
     }
 
-    private static Map<String, FileGroupHistory> slice(
-            HudiTableState table, Map<String, List<StoragePathInfo>> partitions) {
+    private static Map<String, String> replacements(HudiTableState table) {
         Map<String, String> replacedBy = new HashMap<>();
         for (HoodieInstant replacement :
                 table.timeline().getCompletedReplaceTimeline().getInstants()) {
             String instant = replacement.requestedTime();
             table.commit(instant).orElseThrow().replaced().forEach(group -> replacedBy.putIfAbsent(group, instant));
         }
-        Map<String, FileGroupHistory> groups = new TreeMap<>();
+        return replacedBy;
+    }
+
+    private static void slice(HudiTableState table, Set<String> partitions, List<StoragePathInfo> files, Map<String, String> replacedBy, BiConsumer<String, FileGroupHistory> groups) {
         HoodieTimeline visible = table.timeline().getWriteTimeline().filterCompletedAndCompactionInstants();
-        List<StoragePathInfo> files =
-                partitions.values().stream().flatMap(List::stream).toList();
         try (HoodieTableFileSystemView view = new HoodieTableFileSystemView(table.meta(), visible, files)) {
-            for (String partition : partitions.keySet()) {
+            for (String partition : partitions) {
                 Stream.concat(view.getAllFileGroups(partition), view.getAllReplacedFileGroups(partition))
                         .forEach(group -> {
                             String id = HudiFileSlice.idOf(
@@ -87,19 +121,18 @@ final class FileGroupLoader {
                                     && table.plans()
                                             .compactions()
                                             .containsKey(slices.get(0).instant());
-                            List<HudiFileSlice.Part> since =
+                            List<Part> since =
                                     scheduled ? slices.remove(0).logs() : List.of();
                             slices.removeIf(slice -> slice.parts().isEmpty());
                             if (!slices.isEmpty()) {
-                                groups.put(id, new FileGroupHistory(List.copyOf(slices), since, replacedBy.get(id)));
+                                groups.accept(id, new FileGroupHistory(List.copyOf(slices), since, replacedBy.get(id)));
                             }
                         });
             }
         }
-        return groups;
     }
 
-    private static Map<String, List<StoragePathInfo>> indexed(HudiTableState table) throws Exception {
+    private static Map<String, List<Part>> indexed(HudiTableState table) throws Exception {
         HoodieTableMetaClient meta = table.meta();
         try (HoodieBackedTableMetadata index = new HoodieBackedTableMetadata(
                 new HoodieLocalEngineContext(meta.getStorageConf()),
@@ -120,25 +153,32 @@ final class FileGroupLoader {
                                 .toString(),
                         partition);
             }
-            Map<String, List<StoragePathInfo>> files = new HashMap<>();
+            Map<String, List<Part>> files = new HashMap<>();
             partitions.values().forEach(partition -> files.put(partition, List.of()));
-            index.getAllFilesInPartitions(partitions.keySet())
-                    .forEach((folder, within) -> files.put(requireNonNull(partitions.get(folder)), within));
+            int atOnce = Math.max(FEWEST_PARTITIONS_IN_A_LOOKUP, partitions.size() / MOST_LOOKUPS + 1);
+            for (List<String> some : CollectionUtils.batches(List.copyOf(partitions.keySet()), atOnce)) {
+                index.getAllFilesInPartitions(some)
+                        .forEach((folder, within) -> files.put(
+                                requireNonNull(partitions.get(folder)),
+                                within.stream().map(file -> new Part(file.getPath().getName(), file.getLength())).toList()));
+            }
             return files;
         }
     }
 
-    private static Map<String, List<StoragePathInfo>> listed(HudiTableState table) {
-        Map<String, List<StoragePathInfo>> files = new HashMap<>();
+    private static Map<String, List<Part>> listed(HudiTableState table) {
+        Map<String, List<Part>> files = new HashMap<>();
         Set<String> partitions = new HashSet<>();
-        for (StoredFile file : HudiFiles.list(table.storage(), table.location())) {
+        try (Stream<StoredFile> listing = table.storage().list(table.location())) {
+          listing.forEach(file -> {
             String path = file.location().substring(table.location().length() + 1);
             String partition = Locations.parent(path);
             if (Locations.name(path).startsWith(HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX)) {
                 partitions.add(partition);
             } else {
-                files.computeIfAbsent(partition, first -> new ArrayList<>()).add(HudiFiles.describe(file));
+                files.computeIfAbsent(partition, first -> new ArrayList<>()).add(new Part(Locations.name(path), file.size()));
             }
+          });
         }
         partitions.forEach(partition -> files.putIfAbsent(partition, List.of()));
         // A reader takes only a folder with Hudi's marker for a partition.

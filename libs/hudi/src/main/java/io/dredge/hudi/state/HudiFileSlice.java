@@ -27,9 +27,9 @@ public record HudiFileSlice(
 
     static HudiFileSlice of(FileSlice slice) {
         return new HudiFileSlice(
-                slice.getPartitionPath(),
+                slice.getPartitionPath().intern(),
                 slice.getFileId(),
-                slice.getBaseInstantTime(),
+                slice.getBaseInstantTime().intern(),
                 slice.getBaseFile()
                         .map(file -> new Part(file.getFileName(), file.getFileSize()))
                         .orElse(null),

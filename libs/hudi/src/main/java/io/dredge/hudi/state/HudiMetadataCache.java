@@ -1,5 +1,9 @@
 package io.dredge.hudi.state;
 
+import java.util.function.BiConsumer;
+import java.util.Collections;
+import java.util.Objects;
+import java.util.NavigableMap;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.core.commit.JobFence;
@@ -34,10 +38,10 @@ public final class HudiMetadataCache {
     /**
      * A job loads its table many times, and the metadata table lists the same files until another instant completes.
      */
-    final Cache<String, Map<String, List<StoragePathInfo>>> listings = Caffeine.newBuilder()
+    final Cache<String, Map<String, List<HudiFileSlice.Part>>> listings = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(30))
             .maximumWeight(200_000)
-            .weigher((String state, Map<String, List<StoragePathInfo>> files) ->
+            .weigher((String state, Map<String, List<HudiFileSlice.Part>> files) ->
                     files.values().stream().mapToInt(List::size).sum())
             .build();
 
@@ -45,6 +49,28 @@ public final class HudiMetadataCache {
             .expireAfterWrite(Duration.ofSeconds(30))
             .maximumSize(100)
             .build();
+
+    private final Cache<UUID, NavigableMap<String, FileGroupHistory>> groupsInUse =
+            Caffeine.newBuilder().weakValues().build();
+
+    /** Offers a table's file groups to its later states, unless an earlier state that is in use does. */
+    void share(UUID table, NavigableMap<String, FileGroupHistory> groups) {
+        groupsInUse.asMap().putIfAbsent(table, groups);
+    }
+
+    /** Adds to {@code groups}. A job holds several states of its table, which keep one copy of each unchanged group. */
+    BiConsumer<String, FileGroupHistory> sharing(UUID table, Map<String, FileGroupHistory> groups) {
+        NavigableMap<String, FileGroupHistory> earlier =
+                Objects.requireNonNullElse(groupsInUse.getIfPresent(table), Collections.emptyNavigableMap());
+        return (id, group) -> {
+            Map.Entry<String, FileGroupHistory> known = earlier.ceilingEntry(id);
+            if (known != null && known.getKey().equals(id) && known.getValue().equals(group)) {
+                groups.put(known.getKey(), known.getValue());
+            } else {
+                groups.put(id, group);
+            }
+        };
+    }
 
     /** On a local disk, Hudi 0.14 creates a commit's file before it fills it, so an empty one is not kept. */
     CommitSummary commit(String name, Supplier<HoodieCommitMetadata> read) {

@@ -43,9 +43,7 @@ public final class HudiTableState {
     private final NavigableMap<String, HoodieInstant> commits = new TreeMap<>();
     private final Lazy<Optional<Schema>> schema = Lazy.lazily(this::readSchema);
     private final Lazy<TimelinePlans> plans = Lazy.lazily(() -> TimelinePlans.read(this));
-    private final Lazy<Map<String, List<StoragePathInfo>>> files = Lazy.lazily(() -> FileGroupLoader.files(this));
-    private final Lazy<Map<String, FileGroupHistory>> groups =
-            Lazy.lazily(() -> FileGroupLoader.read(this, files.get()));
+    private final Lazy<FileGroupLoader.Loaded> files = Lazy.lazily(() -> FileGroupLoader.load(this));
     private final Lazy<Map<String, String>> logWriters = Lazy.lazily(this::readLogWriters);
     private final Lazy<ReadableVersions> versions = Lazy.lazily(() -> new ReadableVersions(this));
 
@@ -219,12 +217,12 @@ public final class HudiTableState {
 
     /** Every file group that has a file, replaced or not, by {@link HudiFileSlice#groupId()}. */
     public Map<String, FileGroupHistory> groups() {
-        return groups.get();
+        return files.get().groups();
     }
 
     /** Even those that have no file left. */
     public Set<String> partitions() {
-        return files.get().keySet();
+        return files.get().partitions();
     }
 
     public List<HudiFileSlice> currentSlices() {
