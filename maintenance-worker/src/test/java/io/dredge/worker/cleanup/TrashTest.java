@@ -65,7 +65,7 @@ class TrashTest {
         };
 
         assertThat(fixture.job(table, Map.of("trashFor", "0s")).run(fixture.orphans))
-                .containsEntry("filesNeededAgain", 1L);
+                .containsEntry("filesRemoved", 0L);
         assertThat(table.content()).containsExactly(late);
     }
 
