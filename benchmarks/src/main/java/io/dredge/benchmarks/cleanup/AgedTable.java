@@ -2,29 +2,28 @@ package io.dredge.benchmarks.cleanup;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import io.dredge.core.cleanup.Locations;
-import org.apache.iceberg.io.FileIO;
-import io.dredge.iceberg.storage.StorageFileIO;
-import io.dredge.storage.StoredFile;
-import io.dredge.storage.SchemeRoutingStorage;
 import io.dredge.benchmarks.store.SlowStore;
 import io.dredge.benchmarks.store.Warehouse;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.LocalIO;
 import io.dredge.harness.LocalTableFiles;
+import io.dredge.iceberg.storage.StorageFileIO;
+import io.dredge.storage.SchemeRoutingStorage;
+import io.dredge.storage.StoredFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -36,6 +35,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.springframework.util.FileSystemUtils;
@@ -49,7 +49,8 @@ final class AgedTable {
     private static final Path LOCAL = Checkout.ROOT.resolve("target/cleanup-benchmark/warehouse");
     private static final int COLUMNS = 10;
     private static final int COMMITS_IN_A_PARTITION = 10;
-    private static final Pattern UNCOMPARED = Pattern.compile("(\\.metadata\\.json|\\.crc|version-hint\\.text|/)$|/_dredge_trash/");
+    private static final Pattern UNCOMPARED =
+            Pattern.compile("(\\.metadata\\.json|\\.crc|version-hint\\.text|/)$|/_dredge_trash/");
     private static final Schema SCHEMA = new Schema(IntStream.rangeClosed(1, COLUMNS)
             .mapToObj(id -> required(id, id == 1 ? "day" : "c" + id, Types.LongType.get()))
             .toList());
@@ -98,7 +99,8 @@ final class AgedTable {
         Stream<String> dataFiles = IntStream.range(0, snapshots)
                 .parallel()
                 .boxed()
-                .flatMap(commit -> IntStream.range(0, perCommit + perCommit / 10).mapToObj(number -> dataFile(commit, number)));
+                .flatMap(commit ->
+                        IntStream.range(0, perCommit + perCommit / 10).mapToObj(number -> dataFile(commit, number)));
         if (warehouse.isS3()) {
             Instant then = Instant.now().minus(Duration.ofDays(30));
             for (Path file : LocalTableFiles.files(template.toString())) {

@@ -1,9 +1,8 @@
 package io.dredge.benchmarks.cleanup;
 
-import java.util.HashMap;
+import io.dredge.benchmarks.Timings;
 import io.dredge.benchmarks.store.RequestTrace;
 import io.dredge.benchmarks.store.Warehouse;
-import io.dredge.benchmarks.Timings;
 import io.dredge.harness.Api;
 import io.dredge.harness.Checkout;
 import io.dredge.harness.DredgeProcess;
@@ -12,6 +11,7 @@ import io.dredge.harness.Spark;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -65,10 +65,12 @@ public final class CleanupBenchmark {
                     .strip()
                     .split(" "));
             try (Spark spark = words.get(0).equals("both")
-                            ? new Spark(warehouse.sparkOptions("-Xmx4g", "-Dspark.master=local[24]", "-Dspark.sql.shuffle.partitions=" + (warehouse.isS3() ? 24 : 4)))
+                            ? new Spark(warehouse.sparkOptions(
+                                    "-Xmx4g",
+                                    "-Dspark.master=local[24]",
+                                    "-Dspark.sql.shuffle.partitions=" + (warehouse.isS3() ? 24 : 4)))
                             : null;
-                    DredgeProcess dredge =
-                            warehouse.startDredge(jvm, "--paused")) {
+                    DredgeProcess dredge = warehouse.startDredge(jvm, "--paused")) {
                 for (int i = 0; i < tables.size(); i++) {
                     measure(warehouse, tables.get(i), rounds.get(i), dredge.installation(), spark);
                 }
@@ -77,7 +79,8 @@ public final class CleanupBenchmark {
         System.exit(0);
     }
 
-    private static void measure(Warehouse warehouse, AgedTable table, int rounds, Installation dredge, @Nullable Spark spark)
+    private static void measure(
+            Warehouse warehouse, AgedTable table, int rounds, Installation dredge, @Nullable Spark spark)
             throws IOException {
         Contender ours = new Contender("Dredge", warehouse);
         Contender theirs = new Contender("Spark", warehouse);
@@ -127,12 +130,21 @@ public final class CleanupBenchmark {
         table.reset();
         // S3FileIO deletes in bulk, on as many threads as it is given.
         Map<String, String> catalog = new HashMap<>(times.warehouse().fileIoProperties());
-        catalog.putAll(Map.of("type", "hadoop", "warehouse", table.catalogRoot(), "s3.delete.batch-size", "1000", "s3.delete.num-threads", "16"));
+        catalog.putAll(Map.of(
+                "type",
+                "hadoop",
+                "warehouse",
+                table.catalogRoot(),
+                "s3.delete.batch-size",
+                "1000",
+                "s3.delete.num-threads",
+                "16"));
         spark.catalog("peer", catalog);
         return times.time(
                 table,
                 () -> spark.sql(
-                        "call peer.system.remove_orphan_files(table => 'db.%s', stream_results => true, prefix_listing => %s)", table.name, times.warehouse().isS3()),
+                        "call peer.system.remove_orphan_files(table => 'db.%s', stream_results => true, prefix_listing => %s)",
+                        table.name, times.warehouse().isS3()),
                 () -> spark.sql(
                         "call peer.system.expire_snapshots(table => 'db.%s', older_than => timestamp '%s', retain_last => %d)",
                         table.name, Instant.now(), RETAINED));

@@ -101,7 +101,8 @@ record DeltaLogAppender(
 
     /** The commits from the one before {@code version} on. Only a version that leaves a gap costs a whole listing. */
     private NavigableMap<Long, StoredFile> newestCommits(String root, long version) {
-        NavigableMap<Long, StoredFile> commits = LogListing.from(storage, root, Math.max(0, version - 1)).commits();
+        NavigableMap<Long, StoredFile> commits =
+                LogListing.from(storage, root, Math.max(0, version - 1)).commits();
         return commits.isEmpty() && version > 1 ? new LogListing(storage, root).commits() : commits;
     }
 

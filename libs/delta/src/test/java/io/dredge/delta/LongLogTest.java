@@ -67,8 +67,10 @@ class LongLogTest {
         write(0, CREATE.formatted("first"));
         LongStream.rangeClosed(1, 20).forEach(version -> write(version, EMPTY));
         checkpoint(18);
-        TableRef ref = new TableRef(UUID.randomUUID(), "lake.db.t", Format.DELTA, root, Writers.COORDINATED, true, false);
-        context = new DeltaContext(ref, null, new LocalCoordinator(disk, root), DeltaLog.open(new LogReader(storage), root));
+        TableRef ref =
+                new TableRef(UUID.randomUUID(), "lake.db.t", Format.DELTA, root, Writers.COORDINATED, true, false);
+        context = new DeltaContext(
+                ref, null, new LocalCoordinator(disk, root), DeltaLog.open(new LogReader(storage), root));
         listed.clear();
     }
 
@@ -82,12 +84,15 @@ class LongLogTest {
         assertThat(listed).allMatch(file -> file.location().compareTo(LogListing.location(root, 18, "")) > 0);
         assertThat(after.head().version()).isEqualTo(22);
         assertThat(after.state()).isEqualTo(whole().state());
-        assertThat(after.listing().entries()).hasSameElementsAs(whole().listing().entries());
+        assertThat(after.listing().entries())
+                .hasSameElementsAs(whole().listing().entries());
     }
 
     @Test
     void aTableThatIsMadeAnewIsListedWhole() {
-        disk.delete(whole().listing().entries().stream().map(entry -> entry.file().location()).toList());
+        disk.delete(whole().listing().entries().stream()
+                .map(entry -> entry.file().location())
+                .toList());
         write(0, CREATE.formatted("second"));
         LongStream.rangeClosed(1, 20).forEach(version -> write(version, EMPTY + EMPTY));
 

@@ -1,12 +1,12 @@
 package io.dredge.storage;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;

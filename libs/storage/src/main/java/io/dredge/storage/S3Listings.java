@@ -1,6 +1,5 @@
 package io.dredge.storage;
 
-import software.amazon.awssdk.services.s3.model.S3Object;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +16,7 @@ import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Lists what is stored under a prefix, to the last page. A page may be empty and still not be the last. */
 record S3Listings(S3Client client) {

@@ -29,7 +29,9 @@ final class S3RangeListing {
      * @param earlier for a range that has yet to show a key, a stored key that lies before it
      */
     private record Request(
-            KeyRange range, @Nullable String token, @Nullable String earlier) {}
+            KeyRange range,
+            @Nullable String token,
+            @Nullable String earlier) {}
 
     private record Page(Request request, ListObjectsV2Response response) {}
 

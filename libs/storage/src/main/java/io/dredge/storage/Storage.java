@@ -1,7 +1,7 @@
 package io.dredge.storage;
 
-import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.io.InputStream;
@@ -59,7 +59,8 @@ public interface Storage {
     default Stream<StoredFile> listAfter(String folder, String name) {
         int start = TableFolder.of(folder).path().length() + 1;
         return list(folder)
-                .filter(file -> Locations.canonical(file.location()).substring(start).compareTo(name) > 0);
+                .filter(file ->
+                        Locations.canonical(file.location()).substring(start).compareTo(name) > 0);
     }
 
     /** What lies directly in a folder. A folder within it has a location that ends in a slash. */

@@ -95,13 +95,15 @@ class S3RangeListingTest {
     @ParameterizedTest
     @ValueSource(strings = {"partitions", "dates", "random", "log"})
     void aLongListingIsDividedAndReadsFewKeysTwice(String layout) {
-        IntFunction<UUID> id = file -> UUID.nameUUIDFromBytes(Integer.toString(file).getBytes(UTF_8));
+        IntFunction<UUID> id =
+                file -> UUID.nameUUIDFromBytes(Integer.toString(file).getBytes(UTF_8));
         IntFunction<String> name = switch (layout) {
             case "partitions" -> file -> "data/day=" + file / 110 + "/00000-" + id.apply(file);
-            case "dates" ->
-                file -> "data/day=" + LocalDate.ofEpochDay(20_000 + file / 30) + "/" + id.apply(file);
+            case "dates" -> file -> "data/day=" + LocalDate.ofEpochDay(20_000 + file / 30) + "/" + id.apply(file);
             case "random" -> file -> "part-" + id.apply(file);
-            default -> file -> "_delta_log/" + "0".repeat(15) + Integer.toString(100_000 + file).substring(1);
+            default ->
+                file -> "_delta_log/" + "0".repeat(15)
+                        + Integer.toString(100_000 + file).substring(1);
         };
         Bucket bucket = new Bucket(IntStream.range(0, 20_000).mapToObj(name).toList(), 100);
         AtomicInteger listed = new AtomicInteger();
@@ -128,8 +130,8 @@ class S3RangeListingTest {
 
     @Test
     void aStoreThatKeepsNoOrderIsListedPageAfterPage() {
-        List<String> keys =
-                new ArrayList<>(IntStream.range(0, 100).mapToObj(at -> "t/" + at).toList());
+        List<String> keys = new ArrayList<>(
+                IntStream.range(0, 100).mapToObj(at -> "t/" + at).toList());
         Collections.shuffle(keys, new Random(1));
 
         List<String> listed = list(

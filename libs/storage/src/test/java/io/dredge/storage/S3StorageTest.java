@@ -3,12 +3,12 @@ package io.dredge.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.core.cleanup.ParallelCalls;
-import java.util.stream.IntStream;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.EmbeddedS3;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -66,7 +66,8 @@ class S3StorageTest extends StorageContract {
                 .toList();
         ParallelCalls.forEach(files, file -> storage.write(file, new byte[1]));
 
-        assertThat(list(root).stream().sorted()).isEqualTo(files.stream().sorted().toList());
+        assertThat(list(root).stream().sorted())
+                .isEqualTo(files.stream().sorted().toList());
     }
 
     @Test

@@ -146,7 +146,8 @@ abstract class StorageContract {
     void aMoveThatIsBegunSaysWhetherItsSourceRemains() {
         write("from", "content");
 
-        assertThat(storage().beginMove(at("from"), at("to"))).isEqualTo(storage().stat(at("from")).isPresent());
+        assertThat(storage().beginMove(at("from"), at("to")))
+                .isEqualTo(storage().stat(at("from")).isPresent());
         assertThat(storage().beginMove(at("to"), at("to"))).isFalse();
         assertThat(read("to")).isEqualTo("content");
     }

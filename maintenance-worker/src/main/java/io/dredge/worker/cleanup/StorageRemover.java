@@ -1,7 +1,5 @@
 package io.dredge.worker.cleanup;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
@@ -13,7 +11,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

@@ -83,7 +83,8 @@ class TrashTest {
             }
         };
 
-        assertFails(ErrorCode.STORAGE_FAILED, "2 files could not be removed (1 were)", () -> fixture.removeOrphans(table));
+        assertFails(
+                ErrorCode.STORAGE_FAILED, "2 files could not be removed (1 were)", () -> fixture.removeOrphans(table));
         assertThat(table.content()).containsExactlyInAnyOrder(uncopied, undeleted);
     }
 

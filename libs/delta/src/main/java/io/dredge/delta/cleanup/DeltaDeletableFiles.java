@@ -2,12 +2,10 @@ package io.dredge.delta.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.dredge.core.cleanup.Locations;
-import io.dredge.core.cleanup.FingerprintSet;
-import io.dredge.storage.StoredFile;
-import java.util.stream.Stream;
 import io.dredge.core.cleanup.FileKind;
 import io.dredge.core.cleanup.FileVisitor;
+import io.dredge.core.cleanup.FingerprintSet;
+import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.ReachableFiles;
 import io.dredge.core.cleanup.TableFile;
@@ -16,6 +14,7 @@ import io.dredge.core.cleanup.UnreferencedMetadata;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.storage.Storage;
+import io.dredge.storage.StoredFile;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -24,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /** What waits to be deleted although no retained version names it. */
 record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
@@ -71,7 +71,9 @@ record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
     private List<TableFile> stillStored(List<TableFile> files) {
         Storage storage = log.reader().storage();
         if (files.size() <= MOST_ASKED_ALONE) {
-            return ParallelCalls.mapRequests(files, file -> storage.stat(file.location()).map(found -> file)).stream()
+            return ParallelCalls.mapRequests(
+                            files, file -> storage.stat(file.location()).map(found -> file))
+                    .stream()
                     .flatMap(Optional::stream)
                     .toList();
         }
@@ -79,7 +81,9 @@ record DeltaDeletableFiles(DeltaLog log) implements UnreferencedMetadata {
         try (Stream<StoredFile> listing = storage.list(log.root())) {
             listing.forEach(file -> stored.add(Locations.canonical(file.location())));
         }
-        return files.stream().filter(file -> stored.contains(Locations.canonical(file.location()))).toList();
+        return files.stream()
+                .filter(file -> stored.contains(Locations.canonical(file.location())))
+                .toList();
     }
 
     /** Where another program has cut the log, files that it removed are known by their tombstones alone. */

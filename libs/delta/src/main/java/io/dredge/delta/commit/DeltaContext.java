@@ -100,7 +100,9 @@ public final class DeltaContext {
             return Optional.empty();
         }
         return log.currentCommit(version)
-                .filter(commit -> !last.path("txnId").asText().equals(log.reader().summary(commit).info().txnId()))
+                .filter(commit -> !last.path("txnId")
+                        .asText()
+                        .equals(log.reader().summary(commit).info().txnId()))
                 .map(commit -> "version " + version
                         + ", which Dredge committed, was overwritten by a writer that goes around the coordinator."
                         + " Give every writer the plug-in, check the table, and delete _delta_log/" + LAST_COMMIT);

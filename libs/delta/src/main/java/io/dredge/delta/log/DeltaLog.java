@@ -113,7 +113,9 @@ public final class DeltaLog {
     /** A commit's file as storage has it now, unless it has left the log. */
     public Optional<StoredFile> currentCommit(long version) {
         return Optional.ofNullable(listing.commits().get(version))
-                .flatMap(file -> version >= listing.listedFrom() ? Optional.of(file) : reader.storage().stat(file.location()));
+                .flatMap(file -> version >= listing.listedFrom()
+                        ? Optional.of(file)
+                        : reader.storage().stat(file.location()));
     }
 
     /** The same log, with every file read from storage again. */

@@ -75,7 +75,8 @@ public final class LogListing {
 
     private static List<StoredFile> list(Stream<StoredFile> listing) {
         try (listing) {
-            return listing.map(file -> new StoredFile(Locations.canonical(file.location()), file.size(), file.modified()))
+            return listing.map(
+                            file -> new StoredFile(Locations.canonical(file.location()), file.size(), file.modified()))
                     .toList();
         }
     }
@@ -83,9 +84,13 @@ public final class LogListing {
     /** This listing, completed with what an earlier one showed before this one's start. */
     LogListing continuing(LogListing earlier, String root) {
         String start = location(root, listedFrom, "");
-        Stream<StoredFile> before = earlier.entries.stream().map(Entry::file)
+        Stream<StoredFile> before = earlier.entries.stream()
+                .map(Entry::file)
                 .filter(file -> file.location().compareTo(start) < 0);
-        return new LogListing(root, listedFrom, Stream.concat(before, byLocation.values().stream()).toList());
+        return new LogListing(
+                root,
+                listedFrom,
+                Stream.concat(before, byLocation.values().stream()).toList());
     }
 
     /** The files of earlier versions are missing from this listing, or are as an earlier one showed them. */

@@ -1,7 +1,7 @@
 package io.dredge.hudi.cleanup;
 
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.hudi.client.HudiFiles;
 import io.dredge.hudi.commit.MetadataTable;
 import io.dredge.hudi.commit.PendingInstants;
@@ -123,11 +123,13 @@ public record HudiCleaner(TableLock.Hold hold) {
 
     private boolean isCarriedOut(HoodieCleanerPlan plan) {
         HudiTableState table = hold.table();
-        return !ParallelCalls.mapRequests(List.copyOf(TimelinePlans.filesOf(plan).entrySet()), partition -> {
-            Set<String> planned = new HashSet<>(partition.getValue());
-            return table.storage().listChildren(table.location(partition.getKey(), "")).stream()
-                    .noneMatch(file -> planned.contains(Locations.name(file.location())));
-        }).contains(false);
+        return !ParallelCalls.mapRequests(
+                        List.copyOf(TimelinePlans.filesOf(plan).entrySet()), partition -> {
+                            Set<String> planned = new HashSet<>(partition.getValue());
+                            return table.storage().listChildren(table.location(partition.getKey(), "")).stream()
+                                    .noneMatch(file -> planned.contains(Locations.name(file.location())));
+                        })
+                .contains(false);
     }
 
     private void complete(HoodieInstant clean, HoodieCleanerPlan plan) {

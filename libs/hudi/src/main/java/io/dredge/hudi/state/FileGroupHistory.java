@@ -21,6 +21,8 @@ public record FileGroupHistory(
 
     /** What a reader merges now. */
     public HudiFileSlice current() {
-        return sinceScheduled.isEmpty() ? newest() : newest().withLogs(Stream.concat(newest().logs().stream(), sinceScheduled.stream()));
+        return sinceScheduled.isEmpty()
+                ? newest()
+                : newest().withLogs(Stream.concat(newest().logs().stream(), sinceScheduled.stream()));
     }
 }

@@ -2,25 +2,24 @@ package io.dredge.hudi.state;
 
 import static java.util.Objects.requireNonNull;
 
-import org.apache.hudi.common.util.CollectionUtils;
-import java.time.Instant;
-import java.util.function.BiConsumer;
-import java.util.Iterator;
-import java.util.NavigableMap;
-import io.dredge.hudi.state.HudiFileSlice.Part;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.hudi.client.HudiExceptionTranslator;
 import io.dredge.hudi.client.HudiFiles;
+import io.dredge.hudi.state.HudiFileSlice.Part;
 import io.dredge.storage.StoredFile;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
@@ -30,6 +29,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
+import org.apache.hudi.common.util.CollectionUtils;
 import org.apache.hudi.metadata.HoodieBackedTableMetadata;
 import org.apache.hudi.storage.StoragePathInfo;
 
@@ -66,7 +66,8 @@ final class FileGroupLoader {
         Set<String> givenUp = table.plans().givenUp();
         Map<String, String> replacedBy = table.call(() -> replacements(table));
         NavigableMap<String, FileGroupHistory> groups = new TreeMap<>();
-        BiConsumer<String, FileGroupHistory> adding = table.host().memory().sharing(table.ref().key(), groups);
+        BiConsumer<String, FileGroupHistory> adding =
+                table.host().memory().sharing(table.ref().key(), groups);
         Set<String> partitions = new HashSet<>();
         List<StoragePathInfo> files = new ArrayList<>();
         for (Iterator<Map.Entry<String, List<Part>>> rest = all.entrySet().iterator(); rest.hasNext(); ) {
@@ -106,7 +107,12 @@ final class FileGroupLoader {
         return replacedBy;
     }
 
-    private static void slice(HudiTableState table, Set<String> partitions, List<StoragePathInfo> files, Map<String, String> replacedBy, BiConsumer<String, FileGroupHistory> groups) {
+    private static void slice(
+            HudiTableState table,
+            Set<String> partitions,
+            List<StoragePathInfo> files,
+            Map<String, String> replacedBy,
+            BiConsumer<String, FileGroupHistory> groups) {
         HoodieTimeline visible = table.timeline().getWriteTimeline().filterCompletedAndCompactionInstants();
         try (HoodieTableFileSystemView view = new HoodieTableFileSystemView(table.meta(), visible, files)) {
             for (String partition : partitions) {
@@ -121,8 +127,7 @@ final class FileGroupLoader {
                                     && table.plans()
                                             .compactions()
                                             .containsKey(slices.get(0).instant());
-                            List<Part> since =
-                                    scheduled ? slices.remove(0).logs() : List.of();
+                            List<Part> since = scheduled ? slices.remove(0).logs() : List.of();
                             slices.removeIf(slice -> slice.parts().isEmpty());
                             if (!slices.isEmpty()) {
                                 groups.accept(id, new FileGroupHistory(List.copyOf(slices), since, replacedBy.get(id)));
@@ -160,7 +165,9 @@ final class FileGroupLoader {
                 index.getAllFilesInPartitions(some)
                         .forEach((folder, within) -> files.put(
                                 requireNonNull(partitions.get(folder)),
-                                within.stream().map(file -> new Part(file.getPath().getName(), file.getLength())).toList()));
+                                within.stream()
+                                        .map(file -> new Part(file.getPath().getName(), file.getLength()))
+                                        .toList()));
             }
             return files;
         }
@@ -170,15 +177,16 @@ final class FileGroupLoader {
         Map<String, List<Part>> files = new HashMap<>();
         Set<String> partitions = new HashSet<>();
         try (Stream<StoredFile> listing = table.storage().list(table.location())) {
-          listing.forEach(file -> {
-            String path = file.location().substring(table.location().length() + 1);
-            String partition = Locations.parent(path);
-            if (Locations.name(path).startsWith(HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX)) {
-                partitions.add(partition);
-            } else {
-                files.computeIfAbsent(partition, first -> new ArrayList<>()).add(new Part(Locations.name(path), file.size()));
-            }
-          });
+            listing.forEach(file -> {
+                String path = file.location().substring(table.location().length() + 1);
+                String partition = Locations.parent(path);
+                if (Locations.name(path).startsWith(HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX)) {
+                    partitions.add(partition);
+                } else {
+                    files.computeIfAbsent(partition, first -> new ArrayList<>())
+                            .add(new Part(Locations.name(path), file.size()));
+                }
+            });
         }
         partitions.forEach(partition -> files.putIfAbsent(partition, List.of()));
         // A reader takes only a folder with Hudi's marker for a partition.

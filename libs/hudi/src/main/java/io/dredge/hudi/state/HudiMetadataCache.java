@@ -1,24 +1,23 @@
 package io.dredge.hudi.state;
 
-import java.util.function.BiConsumer;
-import java.util.Collections;
-import java.util.Objects;
-import java.util.NavigableMap;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.core.commit.JobFence;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.storage.StoragePathInfo;
 import org.jspecify.annotations.Nullable;
 
 /** What never changes once it is written, kept between loads. */

@@ -76,8 +76,10 @@ final class IcebergFileWalk {
                 .filter(snapshot -> snapshot.manifestListLocation() == null
                         || visitor.enters(snapshot.manifestListLocation(), FileKind.MANIFEST_LIST))
                 .toList();
-        ParallelCalls.forEachRead(snapshots, snapshot -> largestList, snapshot -> reader.accept(() -> readList(snapshot)));
-        ParallelCalls.forEachRead(manifests, IcebergFileWalk::memoryFor, manifest -> reader.accept(() -> readManifest(manifest)));
+        ParallelCalls.forEachRead(
+                snapshots, snapshot -> largestList, snapshot -> reader.accept(() -> readList(snapshot)));
+        ParallelCalls.forEachRead(
+                manifests, IcebergFileWalk::memoryFor, manifest -> reader.accept(() -> readManifest(manifest)));
         manifests.clear();
     }
 
