@@ -90,8 +90,8 @@ public final class FixedCostsBenchmark {
     }
 
     private void idle(int seconds) {
-        // The compiler is still busy with the start.
-        pause(20);
+        // The compiler is still busy with the start, and the scheduler has yet to slow down.
+        pause(60);
         measure("idle", seconds, "second", () -> pause(seconds));
     }
 
@@ -199,7 +199,7 @@ public final class FixedCostsBenchmark {
         StatementLog.Counts counts = database.since(start);
         System.out.printf(
                 Locale.ROOT,
-                "%s: %.1f s, %.1f CPU-seconds. For each %s: %.0f ms, %.0f ms of CPU, %.1f statements, %.1f transactions, %.1f that write (log from byte %d to %d)%n",
+                "%s: %.1f s, %.1f CPU-seconds. For each %s: %.0f ms, %.0f ms of CPU, %.1f statements, %.1f transactions, %.1f that write%n",
                 name,
                 seconds,
                 cpuSeconds,
@@ -208,9 +208,7 @@ public final class FixedCostsBenchmark {
                 1e3 * cpuSeconds / units,
                 counts.statements() / units,
                 counts.transactions() / units,
-                counts.writes() / units,
-                start.position(),
-                database.mark().position());
+                counts.writes() / units);
     }
 
     private Duration cpu() {

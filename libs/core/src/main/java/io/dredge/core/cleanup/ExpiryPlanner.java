@@ -1,5 +1,8 @@
 package io.dredge.core.cleanup;
 
+import java.util.stream.Stream;
+import java.util.stream.LongStream;
+import java.util.function.LongPredicate;
 import io.dredge.core.cleanup.ExpiryPlan.Hold;
 import io.dredge.core.cleanup.VersionGraph.Version;
 import io.dredge.core.refs.Ref;
@@ -40,20 +43,42 @@ public final class ExpiryPlanner {
         if (!plan(history, options, now).removesNothing()) {
             return Optional.of(now);
         }
-        long idle = 0;
-        long due = HORIZON.toSeconds();
-        if (plan(history, options, now.plusSeconds(due)).removesNothing()) {
+        LongPredicate hasWork =
+                seconds -> !plan(history, options, now.plusSeconds(seconds)).removesNothing();
+        if (!hasWork.test(HORIZON.toSeconds())) {
             return Optional.empty();
         }
+        long[] waits = secondsUntilChanges(history, options, now);
+        // It is nearly always one of the first, and each try goes over the whole history.
+        int idle = -1;
+        int due = 0;
+        while (due < waits.length - 1 && !hasWork.test(waits[due])) {
+            idle = due;
+            due = Math.min(2 * due + 1, waits.length - 1);
+        }
         while (due - idle > 1) {
-            long middle = (idle + due) / 2;
-            if (plan(history, options, now.plusSeconds(middle)).removesNothing()) {
-                idle = middle;
-            } else {
+            int middle = (idle + due) / 2;
+            if (hasWork.test(waits[middle])) {
                 due = middle;
+            } else {
+                idle = middle;
             }
         }
-        return Optional.of(now.plusSeconds(due));
+        return Optional.of(now.plusSeconds(waits[due]));
+    }
+
+    /** A plan changes only when a version passes one of the ages that it goes by. The last wait is the horizon. */
+    private static long[] secondsUntilChanges(VersionGraph history, ExpiryOptions options, Instant now) {
+        Set<Duration> ages = new HashSet<>(List.of(options.olderThan(), options.holdWritersFor()));
+        history.refs().forEach(ref -> Optional.ofNullable(ref.olderThan()).ifPresent(ages::add));
+        Map<String, List<Duration>> keptFor = new HashMap<>();
+        history.refs().forEach(ref -> Optional.ofNullable(ref.keepFor())
+                .ifPresent(age -> keptFor.computeIfAbsent(ref.version(), first -> new ArrayList<>()).add(age)));
+        LongStream waits = history.versions().stream()
+                .flatMapToLong(version -> Stream.concat(ages.stream(), keptFor.getOrDefault(version.id(), List.of()).stream())
+                        .mapToLong(age -> age.minus(Duration.between(version.time(), now)).toSeconds() + 1))
+                .filter(seconds -> seconds > 0 && seconds < HORIZON.toSeconds());
+        return LongStream.concat(waits, LongStream.of(HORIZON.toSeconds())).sorted().distinct().toArray();
     }
 
     private ExpiryPlan apply(List<Ref> refs) {
