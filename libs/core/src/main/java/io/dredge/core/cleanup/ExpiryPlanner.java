@@ -1,8 +1,5 @@
 package io.dredge.core.cleanup;
 
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
-import java.util.function.LongPredicate;
 import io.dredge.core.cleanup.ExpiryPlan.Hold;
 import io.dredge.core.cleanup.VersionGraph.Version;
 import io.dredge.core.refs.Ref;
@@ -16,6 +13,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Decides which versions of a table expire. */
 public final class ExpiryPlanner {
@@ -72,13 +72,20 @@ public final class ExpiryPlanner {
         Set<Duration> ages = new HashSet<>(List.of(options.olderThan(), options.holdWritersFor()));
         history.refs().forEach(ref -> Optional.ofNullable(ref.olderThan()).ifPresent(ages::add));
         Map<String, List<Duration>> keptFor = new HashMap<>();
-        history.refs().forEach(ref -> Optional.ofNullable(ref.keepFor())
-                .ifPresent(age -> keptFor.computeIfAbsent(ref.version(), first -> new ArrayList<>()).add(age)));
+        history.refs()
+                .forEach(ref -> Optional.ofNullable(ref.keepFor())
+                        .ifPresent(age -> keptFor.computeIfAbsent(ref.version(), first -> new ArrayList<>())
+                                .add(age)));
         LongStream waits = history.versions().stream()
-                .flatMapToLong(version -> Stream.concat(ages.stream(), keptFor.getOrDefault(version.id(), List.of()).stream())
-                        .mapToLong(age -> age.minus(Duration.between(version.time(), now)).toSeconds() + 1))
+                .flatMapToLong(version -> Stream.concat(
+                                ages.stream(), keptFor.getOrDefault(version.id(), List.of()).stream())
+                        .mapToLong(age ->
+                                age.minus(Duration.between(version.time(), now)).toSeconds() + 1))
                 .filter(seconds -> seconds > 0 && seconds < HORIZON.toSeconds());
-        return LongStream.concat(waits, LongStream.of(HORIZON.toSeconds())).sorted().distinct().toArray();
+        return LongStream.concat(waits, LongStream.of(HORIZON.toSeconds()))
+                .sorted()
+                .distinct()
+                .toArray();
     }
 
     private ExpiryPlan apply(List<Ref> refs) {

@@ -74,7 +74,8 @@ final class LogSearch {
             return;
         }
         // Looking for sidecars takes a pass over the listing, and only a checkpoint can have any.
-        List<StoredFile> files = entry.kind() == LogListing.Kind.CHECKPOINT ? log.withSidecars(List.of(entry)) : List.of(entry.file());
+        List<StoredFile> files =
+                entry.kind() == LogListing.Kind.CHECKPOINT ? log.withSidecars(List.of(entry)) : List.of(entry.file());
         for (StoredFile file : files) {
             log.reader().read(file, action -> {
                 if (!subjectMatcher.in(action)) {
