@@ -1,5 +1,8 @@
 package io.dredge.benchmarks.compaction;
 
+import java.util.Set;
+import java.util.EnumSet;
+import java.util.HashMap;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
@@ -16,7 +19,7 @@ import org.springframework.util.FileSystemUtils;
 
 /**
  * Times compaction from REST request to commit, beside Spark, DuckDB and a byte copy. An argument is a case: a {@link
- * Dataset}, a number of files and a {@link Work}, as in {@code lineitem-100} or {@code lineitem-2000:equality}.
+ * Dataset} and a {@link Work}, as in {@code shape-17} or {@code lineitem-2000:equality}.
  *
  * <p>{@code -Dbench.s3=true} keeps the tables on the S3 server. {@code -Dbench.alone=N} runs Dredge N times and no
  * peer, so that its first time is a cold one. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM.
@@ -27,13 +30,11 @@ public final class CompactionBenchmark {
     private record Case(String name, Inputs inputs, Work work) {
         static Case parse(String name) {
             String[] parts = (name + ":binpack").split(":", -1);
-            return new Case(name, Inputs.named(parts[0]), Work.valueOf(parts[1].toUpperCase(Locale.ROOT)));
+            return new Case(name, new Inputs(Dataset.named(parts[0])), Work.valueOf(parts[1].toUpperCase(Locale.ROOT)));
         }
 
-        /** With one in {@code share} of the files. */
-        Subject table(Installation dredge, int share) {
-            Subject subject = new Subject(
-                    dredge, inputs.dataset().schema(), inputs.files().subList(0, inputs.count() / share));
+        Subject table(Installation dredge) {
+            Subject subject = new Subject(dredge, inputs.dataset(), inputs.files());
             work.prepare(subject);
             return subject;
         }
@@ -70,21 +71,33 @@ public final class CompactionBenchmark {
         try (Spark spark = new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2");
                 DuckDb duckDb = new DuckDb()) {
             spark.catalog("lake", dredge.catalogProperties());
+            Set<Work> warm = EnumSet.noneOf(Work.class);
+            Map<String, Double> speedups = new HashMap<>();
             for (Case each : cases) {
-                try (Subject tenth = each.table(dredge, 10)) {
-                    new Comparison(dredge, spark, duckDb, scratch, tenth, each.work()).warmUp();
-                }
-                try (Subject whole = each.table(dredge, 1)) {
-                    new Comparison(dredge, spark, duckDb, scratch, whole, each.work()).run(each.name());
+                try (Subject subject = each.table(dredge)) {
+                    Comparison comparison = new Comparison(dredge, spark, duckDb, scratch, subject, each.work());
+                    if (warm.add(each.work())) {
+                        comparison.warmUp();
+                    }
+                    speedups.put(each.name(), comparison.run(each.name()));
                 }
             }
+            summarize(speedups);
         }
     }
 
+    private static void summarize(Map<String, Double> speedups) {
+        speedups.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .forEach(each -> Comparison.print("%s: %.1fx", each.getKey(), each.getValue()));
+        double meanLog = speedups.values().stream().mapToDouble(Math::log).average().orElseThrow();
+        Comparison.print("Geometric mean: %.1fx", Math.exp(meanLog));
+    }
+
     private static void runAlone(Installation dredge, Case each, int runs) {
-        try (Subject subject = each.table(dredge, 1)) {
+        try (Subject subject = each.table(dredge)) {
             Timings times = new Timings();
-            Map<String, Object> options = each.work().options();
+            Map<String, Object> options = each.work().options(subject.dataset);
             for (int run = 0; run < runs; run++) {
                 subject.reset();
                 times.time(() -> dredge.api().run(subject.id, "compact", options));

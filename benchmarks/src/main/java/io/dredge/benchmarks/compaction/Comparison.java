@@ -27,9 +27,11 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         bySpark();
         subject.reset();
         byDredge();
+        subject.reset();
     }
 
-    void run(String name) {
+    /** Prints the figures, and returns how many times as fast as Spark Dredge was. */
+    double run(String name) {
         Timings dredgeTimes = new Timings();
         Timings sparkTimes = new Timings();
         // Spark goes first: for some seconds after a delete, Dredge would wait for that writer's next statement.
@@ -43,10 +45,10 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
 
         repeat(dredgeTimes, SECONDS_FOR_EACH, this::byDredge);
         repeat(sparkTimes, SECONDS_FOR_EACH, this::bySpark);
-        print("%s: %.0f MB in, rows and hash %s", name, bytes(subject.inputs) / 1e6, rows);
+        print("%s, %s: %.0f MB in, rows and hash %s", name, subject.dataset, bytes(subject.inputs) / 1e6, rows);
         print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
         print("  output: %.3fx Spark's bytes", bytes(all(ours)) / bytes(all(theirs)));
-        if (work == Work.BINPACK || work == Work.READS) {
+        if (work == Work.BINPACK) {
             print("  byte copy %s", timed(1, this::copyBytes));
             if (subject.isLocal()) {
                 besideDuckDb(rows, dredgeTimes);
@@ -55,20 +57,21 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         if (work == Work.READS) {
             reads(ours, theirs);
         }
-        for (Expression filter : work.orders() ? work.filters() : List.<Expression>of()) {
+        for (Expression filter : work.orders() ? work.filters(subject.dataset) : List.<Expression>of()) {
             print(
                     "  %s opens %s of Dredge's output, %s of Spark's",
                     filter, opened(ours, filter), opened(theirs, filter));
         }
+        return sparkTimes.best() / dredgeTimes.best();
     }
 
     private void byDredge() {
-        dredge.api().run(subject.id, "compact", work.options());
+        dredge.api().run(subject.id, "compact", work.options(subject.dataset));
     }
 
     private void bySpark() {
         long rewritten =
-                spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments());
+                spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments(subject.dataset));
         requireSame(Integer.toString(subject.inputs.size()), Long.toString(rewritten));
     }
 

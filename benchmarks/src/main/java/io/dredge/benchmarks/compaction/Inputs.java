@@ -14,30 +14,24 @@ import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.parquet.Parquet;
 
-/** A dataset in so many Parquet files, as Iceberg's own writer makes them. They are written once and kept. */
-record Inputs(Dataset dataset, int count) {
+/** A dataset's Parquet files, as Iceberg's own writer makes them. They are written once and kept. */
+record Inputs(Dataset dataset) {
     static final Path FOLDER =
             Path.of(System.getProperty("bench.data", System.getProperty("java.io.tmpdir") + "/dredge-bench"));
-
-    /** From a name such as {@code lineitem-100}. */
-    static Inputs named(String name) {
-        String[] parts = name.split("-", 2);
-        return new Inputs(Dataset.valueOf(parts[0].toUpperCase(Locale.ROOT)), Integer.parseInt(parts[1]));
-    }
 
     /** Writes the named inputs ahead of a benchmark. */
     public static void main(String[] names) {
         for (String name : names) {
-            System.out.println(named(name).files().get(0).getParent());
+            System.out.println(new Inputs(Dataset.named(name)).files().get(0).getParent());
         }
     }
 
     List<Path> files() {
-        return IntStream.range(0, count).parallel().mapToObj(this::file).toList();
+        return IntStream.range(0, dataset.fileCount()).parallel().mapToObj(this::file).toList();
     }
 
     private Path file(int part) {
-        Path file = FOLDER.resolve(dataset.label() + "-" + count).resolve("%04d.parquet".formatted(part));
+        Path file = FOLDER.resolve(dataset.name()).resolve("%04d.parquet".formatted(part));
         try {
             if (!Files.exists(file)) {
                 Path draft = Files.createDirectories(file.getParent()).resolve(part + ".draft");
@@ -54,10 +48,10 @@ record Inputs(Dataset dataset, int count) {
         try (FileAppender<Record> writer = Parquet.write(org.apache.iceberg.Files.localOutput(file.toFile()))
                 .schema(dataset.schema())
                 .createWriterFunc(GenericParquetWriter::create)
-                .set(TableProperties.PARQUET_COMPRESSION, "zstd")
+                .set(TableProperties.PARQUET_COMPRESSION, dataset.codec())
                 .overwrite()
                 .build()) {
-            dataset.rows(part, count).forEach(writer::add);
+            dataset.rows(part).forEach(writer::add);
         }
     }
 }

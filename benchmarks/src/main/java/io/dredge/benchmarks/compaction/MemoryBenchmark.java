@@ -1,5 +1,7 @@
 package io.dredge.benchmarks.compaction;
 
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.GenericRecord;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
@@ -16,6 +18,8 @@ import org.springframework.util.FileSystemUtils;
 
 /** Shows what a heap of 1 GB can do. The arguments are some of {@code binpack}, {@code sort} and {@code equality}. */
 public final class MemoryBenchmark {
+    private static final Dataset LINEITEM = Dataset.named("lineitem-100");
+    private static final int ORDERS = 2_010_000;
     private static final int KEYS_IN_FILE = 1_000_000;
 
     private MemoryBenchmark() {}
@@ -26,8 +30,8 @@ public final class MemoryBenchmark {
             Installation dredge = process.installation();
             for (String name : arguments.length == 0 ? List.of("binpack", "sort", "equality") : List.of(arguments)) {
                 switch (name) {
-                    case "binpack" -> repeated(dredge, Dataset.LINEITEM, 48, Map.of());
-                    case "sort" -> repeated(dredge, Dataset.TEXT, 8, Map.of("strategy", "sort", "columns", "title"));
+                    case "binpack" -> repeated(dredge, LINEITEM, 48, Map.of());
+                    case "sort" -> repeated(dredge, Dataset.named("text"), 8, Map.of("strategy", "sort", "columns", "c0"));
                     case "equality" -> equality(dredge);
                     default -> throw new IllegalArgumentException("There is no case " + name);
                 }
@@ -37,10 +41,10 @@ public final class MemoryBenchmark {
     }
 
     private static void repeated(Installation dredge, Dataset dataset, int times, Map<String, Object> options) {
-        List<Path> files = Collections.nCopies(times, new Inputs(dataset, 100).files()).stream()
+        List<Path> files = Collections.nCopies(times, new Inputs(dataset).files()).stream()
                 .flatMap(List::stream)
                 .toList();
-        try (Subject subject = new Subject(dredge, dataset.schema(), files)) {
+        try (Subject subject = new Subject(dredge, dataset, files)) {
             compact(dredge, subject, options, rows(subject.inputs));
         }
     }
@@ -48,10 +52,12 @@ public final class MemoryBenchmark {
     /** Twenty million keys name the first lines of the even orders, of which the table has about a million. */
     private static void equality(Installation dredge) {
         try (Subject subject =
-                new Subject(dredge, Dataset.LINEITEM.schema(), new Inputs(Dataset.LINEITEM, 100).files())) {
-            Work.deleteFirstLines(
-                    subject, 20, file -> IntStream.range(0, KEYS_IN_FILE).map(n -> 2 * (20 * n + file + 1)));
-            compact(dredge, subject, Map.of(), rows(subject.inputs) - Dataset.LINEITEM_ORDERS / 2);
+                new Subject(dredge, LINEITEM, new Inputs(LINEITEM).files())) {
+            Record key = GenericRecord.create(LINEITEM.schema().select(LINEITEM.keyColumns()));
+            subject.deleteByKey(20, file -> IntStream.range(0, KEYS_IN_FILE).map(n -> 2 * (20 * n + file + 1))
+                // TPC-H uses the first 8 of every 32 keys.
+                .mapToObj(order -> key.copy("l_orderkey", order / 8 * 32L + order % 8, "l_linenumber", 1)));
+            compact(dredge, subject, Map.of(), rows(subject.inputs) - ORDERS / 2);
         }
     }
 

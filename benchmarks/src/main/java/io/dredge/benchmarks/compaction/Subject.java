@@ -1,5 +1,6 @@
 package io.dredge.benchmarks.compaction;
 
+import java.util.function.IntFunction;
 import io.dredge.harness.Installation;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
@@ -39,27 +40,27 @@ import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
-/** An unpartitioned table of small files, which can be put back after each compaction. */
+/** A table of small files, which can be put back after each compaction. */
 final class Subject implements AutoCloseable {
     private static final int COMMITS = 10;
 
     final String id;
+    final Dataset dataset;
     final Table table;
     final List<DataFile> inputs;
     private final Storage storage;
     private long start;
 
     /** A local table links to the given files. One may be given many times. */
-    Subject(Installation dredge, Schema schema, List<Path> files) {
+    Subject(Installation dredge, Dataset dataset, List<Path> files) {
+ this.dataset = dataset;
         String namespace = dredge.newNamespace();
         id = "lake." + namespace + ".t";
         storage = dredge.storage();
         table = dredge.catalog()
                 .createTable(
                         TableIdentifier.of(namespace, "t"),
-                        schema,
-                        PartitionSpec.unpartitioned(),
-                        Map.of("write.parquet.compression-codec", "zstd", "write.parquet.compression-level", "3"));
+                        dataset.schema(), dataset.spec(), Map.of("write.parquet.compression-codec", dataset.codec()));
         inputs = IntStream.range(0, files.size())
                 .parallel()
                 .mapToObj(number -> place(files.get(number), number))
@@ -91,7 +92,7 @@ final class Subject implements AutoCloseable {
         for (DataFile file : inputs) {
             PositionDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
                     .build()
-                    .newPositionDeleteWriter(newFile(), table.spec(), null);
+                    .newPositionDeleteWriter(newFile(), table.spec(), file.partition());
             try (writer) {
                 for (long row = 0; row < file.recordCount(); row++) {
                     if (random.nextInt(100) == 0) {
@@ -106,8 +107,9 @@ final class Subject implements AutoCloseable {
         commit(deletes);
     }
 
-    /** Commits one equality delete file for each stream of keys. */
-    void deleteByKey(Schema key, List<Stream<Record>> files) {
+    /** Commits so many files of equality deletes. Each lies in the partition of the input with its number. */
+    void deleteByKey(int files, IntFunction<Stream<Record>> keys) {
+        Schema key = table.schema().select(dataset.keyColumns());
         GenericFileWriterFactory writers = new GenericFileWriterFactory.Builder(table)
                 .equalityDeleteRowSchema(key)
                 .equalityFieldIds(key.columns().stream()
@@ -115,10 +117,10 @@ final class Subject implements AutoCloseable {
                         .toArray())
                 .build();
         List<DeleteFile> deletes = new ArrayList<>();
-        for (Stream<Record> keys : files) {
-            EqualityDeleteWriter<Record> writer = writers.newEqualityDeleteWriter(newFile(), table.spec(), null);
+        for (int file = 0; file < files; file++) {
+            EqualityDeleteWriter<Record> writer = writers.newEqualityDeleteWriter(newFile(), table.spec(), inputs.get(file).partition());
             try (writer) {
-                keys.forEach(writer::write);
+                keys.apply(file).forEach(writer::write);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -187,6 +189,7 @@ final class Subject implements AutoCloseable {
                 storage.write(location, Files.readAllBytes(file));
             }
             return DataFiles.builder(table.spec())
+                    .withPartitionPath(dataset.partitions() == 1 ? "" : Dataset.PARTITION + "=" + number % dataset.partitions())
                     .withPath(location)
                     .withFormat(FileFormat.PARQUET)
                     .withFileSizeInBytes(Files.size(file))
