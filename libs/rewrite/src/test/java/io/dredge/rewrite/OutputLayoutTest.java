@@ -107,7 +107,7 @@ class OutputLayoutTest {
             raw.write(content, 0, size);
             ByteSink frame = new ByteSink();
 
-            Codecs.frameAsZstd(raw, frame);
+            Codecs.store(CompressionCodecName.ZSTD, raw, frame);
 
             assertThat(Zstd.decompress(frame.toBytes(), size)).isEqualTo(content);
         }

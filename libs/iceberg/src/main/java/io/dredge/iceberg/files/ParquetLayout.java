@@ -169,12 +169,13 @@ public final class ParquetLayout {
                             table.propertyAsLong(PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT)))
                     .pageSize(table.propertyAsInt(PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT))
                     .pageRows(table.propertyAsInt(PARQUET_PAGE_ROW_LIMIT, PARQUET_PAGE_ROW_LIMIT_DEFAULT))
-                    .dictionarySize(table.propertyAsInt(PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT))
                     .blooms(blooms())
                     .withoutStatistics(switched(PARQUET_COLUMN_STATS_ENABLED_PREFIX, false).stream()
                             .flatMap(name -> path(name).stream())
                             .collect(Collectors.toSet()))
                     .metadata(Map.of("iceberg.schema", SchemaParser.toJson(schema)));
+            Optional.ofNullable(PropertyUtil.propertyAsNullableInt(table.properties(), PARQUET_DICT_SIZE_BYTES))
+                    .ifPresent(options::dictionarySize);
             Integer level = PropertyUtil.propertyAsNullableInt(table.properties(), PARQUET_COMPRESSION_LEVEL);
             return (level == null ? options : options.level(level)).build();
         } catch (IllegalArgumentException e) {

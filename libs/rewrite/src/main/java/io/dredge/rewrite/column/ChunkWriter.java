@@ -1,5 +1,7 @@
 package io.dredge.rewrite.column;
 
+import io.dredge.rewrite.resources.MemoryBudget;
+import io.dredge.rewrite.resources.TaskGroup;
 import io.dredge.rewrite.column.EncodedChunk.Content;
 import io.dredge.rewrite.column.EncodedChunk.Stored;
 import io.dredge.rewrite.encoding.ByteSink;
@@ -23,11 +25,16 @@ public final class ChunkWriter implements BatchSink {
     /** The least that is added to a dictionary between two looks at its size. */
     private static final int DICTIONARY_STEP = 16 << 10;
 
+    /** Each core may be building one, with a hash table that is up to eight times as large. */
+    private static final int LARGEST_DICTIONARY = (int) Math.min(16 << 20, MemoryBudget.TOTAL / 32 / TaskGroup.CORES);
+
     private final PrimitiveTypeName type;
+    private final int expectedRows;
     private final WriteOptions options;
     private final ValueOrder order;
     private final PageStore store;
     private final CopyPolicy policy;
+    private final IdPageBounds idBounds;
     private final @Nullable BloomBuilder bloom;
     /** The page being filled. While there is an open dictionary, its values are its ids. */
     private final ColumnBatch page;
@@ -36,16 +43,17 @@ public final class ChunkWriter implements BatchSink {
     /** The dictionary, once a page refers to it. */
     private @Nullable PlainValues dictionary;
 
-    private byte[] used = {};
-    private int[] distinct = {};
     private long rows;
+    private long encodedValues;
 
-    public ChunkWriter(ColumnDescriptor column, WriteOptions options, RowGroupResources workspace) {
+    public ChunkWriter(ColumnDescriptor column, int expectedRows, WriteOptions options, RowGroupResources workspace) {
+        this.expectedRows = expectedRows;
         this.type = column.getPrimitiveType().getPrimitiveTypeName();
         this.options = options;
         this.order = ValueOrder.of(column.getPrimitiveType());
         this.store = new PageStore(column.getPrimitiveType(), options, workspace);
         this.policy = new CopyPolicy(options);
+        this.idBounds = new IdPageBounds(order);
         this.page = new ColumnBatch(column);
         boolean twoValued = type == PrimitiveTypeName.BOOLEAN;
         WriteOptions.Bloom filter = options.blooms().get(ColumnPath.get(column.getPath()));
@@ -109,8 +117,12 @@ public final class ChunkWriter implements BatchSink {
             } else {
                 page.ids = Bytes.grow(page.ids, page.valueCount + count);
                 open.encode(batch, value, value + count, page.ids, page.valueCount, dictionary != null);
+                encodedValues += count;
             }
             page.addLevels(batch, entry, end, count);
+            if (open != null && open.room() < 0 && isWorthGrowing(open.values())) {
+                open.raiseLimit(Math.min(LARGEST_DICTIONARY, 2 * open.values().size()));
+            }
             entry = end;
             value += count;
         }
@@ -127,6 +139,18 @@ public final class ChunkWriter implements BatchSink {
             bloom.add(dictionary);
         }
         return store.finish(dictionary, bloom == null ? null : bloom.finish());
+    }
+
+    /**
+     * A text dictionary is worth more room if its entries have begun to come back while most rows are still ahead. Ids
+     * are then far smaller than plain pages, and need no compression. Numbers gain too little from it.
+     */
+    private boolean isWorthGrowing(PlainValues entries) {
+        return options.dictionaryMayGrow()
+                && entries.width() == PlainValues.VARIABLE
+                && entries.size() < LARGEST_DICTIONARY
+                && encodedValues > 1.15 * entries.count()
+                && rows() < expectedRows / 2;
     }
 
     private boolean isFull() {
@@ -172,7 +196,7 @@ public final class ChunkWriter implements BatchSink {
         Levels.write(page, raw);
         DictionaryBuilder builder = open;
         Supplier<Stored> written = builder != null && writeIds(builder.values(), raw)
-                ? store.addIds(raw, contentOf(page, boundsOfIds(builder.values())))
+                ? store.addIds(raw, contentOf(page, idBounds.of(builder.values(), page.ids, page.valueCount)))
                 : store.addPlain(writePlain(raw), contentOf(page, boundsOfPlain(page.values)));
         if (builder != null && builder.room() < 0) {
             open = null;
@@ -227,29 +251,5 @@ public final class ChunkWriter implements BatchSink {
             bloom.add(values);
         }
         return ValueBounds.of(order, values, null, values.count());
-    }
-
-    /** Marking the entries in use costs a store for each value, far less than comparing them all. */
-    private ValueBounds boundsOfIds(PlainValues entries) {
-        int size = entries.count();
-        if (size < page.valueCount) {
-            byte[] marks = used = Bytes.grow(used, size);
-            int[] ids = page.ids;
-            for (int i = 0; i < page.valueCount; i++) {
-                marks[ids[i]] = 1;
-            }
-            distinct = Bytes.grow(distinct, size);
-            int count = 0;
-            for (int id = 0; id < size; id++) {
-                distinct[count] = id;
-                count += marks[id];
-                marks[id] = 0;
-            }
-            ValueBounds bounds = ValueBounds.of(order, entries, distinct, count);
-            if (bounds.nans() == 0) {
-                return bounds;
-            }
-        }
-        return ValueBounds.of(order, entries, page.ids, page.valueCount);
     }
 }

@@ -10,8 +10,14 @@ public final class DictionaryBuilder {
     private static final long MIX = 0x9e3779b97f4a7c15L;
     private static final int SHORT = 7;
 
+    /** The values that are looked up together, so that their cache misses overlap. */
+    private static final int BLOCK = 128;
+
+    /** Values of up to so many bytes stay in the cache. */
+    private static final int CACHED = 128 << 10;
+
     private final PlainValues values;
-    private final int limit;
+    private int limit;
     /** Whether every value fits its tag, as numbers do. */
     private final boolean narrow;
     /**
@@ -20,7 +26,9 @@ public final class DictionaryBuilder {
      */
     private long[] slots = new long[2 * 256];
 
-    private final long[] tags = new long[256];
+    private final long[] tags = new long[BLOCK];
+    private final int[] found = new int[BLOCK];
+    private final int[] unknown = new int[BLOCK];
     private int shift = Long.SIZE - 8;
 
     private @Nullable ChunkDictionary source;
@@ -28,6 +36,10 @@ public final class DictionaryBuilder {
     private int[] translation = {};
 
     private boolean translatedAll;
+
+    /** The sum of what was read only to fetch it into the cache. Without a use, the compiler would drop the reads. */
+    @SuppressWarnings("unused")
+    private long prefetched;
 
     public DictionaryBuilder(int width, int limit) {
         this.values = new PlainValues(width);
@@ -42,6 +54,10 @@ public final class DictionaryBuilder {
     /** The bytes that may still be added; negative once it has overflowed. */
     public int room() {
         return limit - values.size();
+    }
+
+    void raiseLimit(int newLimit) {
+        limit = newLimit;
     }
 
     /**
@@ -89,27 +105,54 @@ public final class DictionaryBuilder {
     /** Adds an entry only when a value uses it, so that nothing is left of removed rows. */
     private void translateUsed(PlainValues entries, int[] ids, int from, int to, int[] out, int shiftBy) {
         int[] table = translation;
+        int count = 0;
         for (int i = from; i < to; i++) {
-            int id = table[ids[i]];
-            if (id < 0) {
-                id = table[ids[i]] = idOf(entries, ids[i], tagOf(entries, ids[i]));
+            int entry = ids[i];
+            // An entry that waits in the block counts as translated, so that it waits only once.
+            int known = table[entry];
+            table[entry] = Math.max(0, known);
+            unknown[count] = entry;
+            count += known >>> 31;
+            if (count == BLOCK) {
+                translateUnknown(entries, count);
+                count = 0;
             }
-            out[i + shiftBy] = id;
+        }
+        translateUnknown(entries, count);
+        translate(ids, from, to, out, shiftBy);
+    }
+
+    private void translateUnknown(PlainValues entries, int count) {
+        lookUp(entries, count, found, 0);
+        for (int i = 0; i < count; i++) {
+            translation[unknown[i]] = found[i];
         }
     }
 
     private void idsOf(PlainValues pool, int from, int to, int[] out, int shiftBy) {
-        for (int start = from; start < to; start += tags.length) {
-            int count = Math.min(tags.length, to - start);
+        for (int start = from; start < to; start += BLOCK) {
+            int count = Math.min(BLOCK, to - start);
             for (int i = 0; i < count; i++) {
-                tags[i] = tagOf(pool, start + i);
+                unknown[i] = start + i;
             }
-            probeOnce(count, out, start + shiftBy);
-            for (int i = 0; i < count; i++) {
-                int id = out[start + shiftBy + i];
-                if (id < 0 || !(isWhole(tags[i]) || holds(id, pool, start + i))) {
-                    out[start + shiftBy + i] = idOf(pool, start + i, tags[i]);
-                }
+            lookUp(pool, count, out, start + shiftBy);
+        }
+    }
+
+    /** Writes the ids of the values that {@link #unknown} names. */
+    private void lookUp(PlainValues pool, int count, int[] out, int at) {
+        int[] indexes = unknown;
+        for (int i = 0; i < count; i++) {
+            tags[i] = tagOf(pool, indexes[i]);
+        }
+        probeOnce(count, out, at);
+        if (!narrow && values.size() > CACHED) {
+            prefetchValues(count, out, at);
+        }
+        for (int i = 0; i < count; i++) {
+            int id = out[at + i];
+            if (id < 0 || !(isWhole(tags[i]) || values.equal(id, pool, indexes[i]))) {
+                out[at + i] = idOf(pool, indexes[i], tags[i]);
             }
         }
     }
@@ -122,6 +165,33 @@ public final class DictionaryBuilder {
             long differing = table[slot] ^ tags[i];
             out[at + i] = ((int) table[slot + 1] - 1) | (int) ((differing | -differing) >> 63);
         }
+    }
+
+    /** Follows the tags that were not in their first slot, and then reads the ends of the values to be compared. */
+    private void prefetchValues(int count, int[] out, int at) {
+        for (int i = 0; i < count; i++) {
+            if (out[at + i] < 0) {
+                out[at + i] = (int) slots[nextMatch(slotOf(tags[i]), tags[i]) + 1] - 1;
+            }
+        }
+        byte[] data = values.data();
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            int id = Math.max(0, out[at + i]);
+            int offset = values.offset(id);
+            sum += data[offset] + data[offset + values.length(id)];
+        }
+        prefetched += sum;
+    }
+
+    /** The first slot from this one on that has the tag or is free. */
+    private int nextMatch(int from, long tag) {
+        long[] table = slots;
+        int slot = from & (table.length - 1);
+        while (table[slot] != tag && table[slot + 1] != 0) {
+            slot = (slot + 2) & (table.length - 1);
+        }
+        return slot;
     }
 
     private long tagOf(PlainValues from, int index) {
@@ -140,12 +210,12 @@ public final class DictionaryBuilder {
     }
 
     private int idOf(PlainValues from, int index, long tag) {
-        for (int slot = slotOf(tag); ; slot = (slot + 2) & (slots.length - 1)) {
+        for (int slot = nextMatch(slotOf(tag), tag); ; slot = nextMatch(slot + 2, tag)) {
             int id = (int) slots[slot + 1] - 1;
             if (id < 0) {
                 return add(from, index, tag, slot);
             }
-            if (slots[slot] == tag && (isWhole(tag) || holds(id, from, index))) {
+            if (isWhole(tag) || values.equal(id, from, index)) {
                 return id;
             }
         }
@@ -162,21 +232,6 @@ public final class DictionaryBuilder {
             hash = Long.rotateLeft((hash ^ Bytes.getLong(data, at)) * MIX, 29);
         }
         return Long.rotateLeft((hash ^ Bytes.getLong(data, last)) * MIX, 29);
-    }
-
-    private boolean holds(int id, PlainValues from, int index) {
-        int length = from.length(index);
-        int offset = from.offset(index);
-        int mine = values.offset(id);
-        if (length != values.length(id)) {
-            return false;
-        }
-        if (length > 2 * Long.BYTES) {
-            return Arrays.equals(values.data(), mine, mine + length, from.data(), offset, offset + length);
-        }
-        int last = length - Long.BYTES;
-        return Bytes.getLong(values.data(), mine) == Bytes.getLong(from.data(), offset)
-                && Bytes.getLong(values.data(), mine + last) == Bytes.getLong(from.data(), offset + last);
     }
 
     private int add(PlainValues from, int index, long tag, int slot) {

@@ -67,11 +67,11 @@ final class PageStore {
     Supplier<Stored> addIds(ByteSink raw, Content content) {
         PageHeader header = header(raw, Encoding.PLAIN_DICTIONARY, content);
         Stored page;
-        if (options.codec() != CompressionCodecName.ZSTD || idPolicy.shouldTry(raw.size())) {
+        if (idPolicy.shouldTry(raw.size())) {
             page = compress(raw, header, Encoding.PLAIN_DICTIONARY);
             idPolicy.tried(page.uncompressedSize(), page.body().length());
         } else {
-            Codecs.frameAsZstd(raw, COMPRESSED.get());
+            Codecs.store(options.codec(), raw, COMPRESSED.get());
             page = store(raw, COMPRESSED.get(), header, Encoding.PLAIN_DICTIONARY);
         }
         keep(() -> page, content);

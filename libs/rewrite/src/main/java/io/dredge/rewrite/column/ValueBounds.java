@@ -61,31 +61,54 @@ public record ValueBounds(byte @Nullable [] lower, byte @Nullable [] upper, long
         return Arrays.copyOf(word, width);
     }
 
-    /** Most values are settled by their first eight bytes, without a call to compare. */
+    /**
+     * Most values are settled without a call to compare: they start with the bytes that both bounds share, and their next
+     * eight bytes lie between the bounds'.
+     */
     private static ValueBounds ofBytes(ValueOrder order, PlainValues values, int @Nullable [] picks, int count) {
         int min = picks == null ? 0 : picks[0];
         int max = min;
-        long minPrefix = prefix(order, values, min);
-        long maxPrefix = minPrefix;
         for (int i = 1; i < count; i++) {
             int index = picks == null ? i : picks[i];
-            long prefix = prefix(order, values, index);
-            if (prefix <= minPrefix && compare(order, values, index, min) < 0) {
-                min = index;
-                minPrefix = prefix;
-            } else if (prefix >= maxPrefix && compare(order, values, index, max) > 0) {
+            if (compare(order, values, index, max) > 0) {
                 max = index;
-                maxPrefix = prefix;
+            } else if (compare(order, values, index, min) < 0) {
+                min = index;
+            } else {
+                i = skipInside(order, values, picks, i + 1, count, min, max) - 1;
             }
         }
         return new ValueBounds(values.toBytes(min), values.toBytes(max), 0, true);
     }
 
-    private static long prefix(ValueOrder order, PlainValues values, int index) {
-        long prefix = Bytes.prefix(values.data(), values.offset(index), values.length(index));
-        return order == ValueOrder.BYTES
-                ? prefix
-                : values.width() == PlainValues.VARIABLE ? 0 : prefix ^ Long.MIN_VALUE;
+    /** The first place from {@code from} on whose value may lie outside the bounds. */
+    private static int skipInside(
+            ValueOrder order, PlainValues values, int @Nullable [] picks, int from, int count, int min, int max) {
+        if (order == ValueOrder.DECIMAL && values.width() == PlainValues.VARIABLE) {
+            return from;
+        }
+        byte[] data = values.data();
+        int low = values.offset(min);
+        int high = values.offset(max);
+        int shared = Arrays.mismatch(data, low, low + values.length(min), data, high, high + values.length(max));
+        shared = shared < 0 ? values.length(min) : shared;
+        // Only a decimal's first byte has a sign.
+        long sign = order == ValueOrder.DECIMAL && shared == 0 ? Long.MIN_VALUE : 0;
+        long lower = Bytes.prefix(data, low + shared, values.length(min) - shared) ^ sign;
+        long upper = Bytes.prefix(data, high + shared, values.length(max) - shared) ^ sign;
+        for (int i = from; i < count; i++) {
+            int index = picks == null ? i : picks[i];
+            int offset = values.offset(index);
+            int rest = values.length(index) - shared;
+            if (rest < 0 || !Bytes.equal(data, offset, data, low, shared)) {
+                return i;
+            }
+            long next = Bytes.prefix(data, offset + shared, rest) ^ sign;
+            if ((next <= lower || next >= upper) && !values.equal(index, values, next <= lower ? min : max)) {
+                return i;
+            }
+        }
+        return count;
     }
 
     private static int compare(ValueOrder order, PlainValues values, int a, int b) {

@@ -42,6 +42,16 @@ public final class Bytes {
         return Long.reverseBytes(word(bytes, at, length)) ^ Long.MIN_VALUE;
     }
 
+    /** Quicker than {@link Arrays#equals} for a few words. Both arrays must have slack. */
+    public static boolean equal(byte[] a, int aFrom, byte[] b, int bFrom, int length) {
+        long differing = 0;
+        int at = 0;
+        for (; at + Long.BYTES <= length; at += Long.BYTES) {
+            differing |= getLong(a, aFrom + at) ^ getLong(b, bFrom + at);
+        }
+        return (differing | (word(a, aFrom + at, length - at) ^ word(b, bFrom + at, length - at))) == 0;
+    }
+
     /** Copies a few bytes quickly, and overwrites up to sixteen after them. Both arrays must have slack. */
     public static void copyForward(byte[] from, int offset, byte[] to, int at, int length) {
         if (length <= 2 * Long.BYTES) {

@@ -111,6 +111,11 @@ public final class PlainValues {
         return width == Long.BYTES ? Bytes.getLong(data, at) : width == 4 ? Bytes.getInt(data, at) : data[at];
     }
 
+    public boolean equal(int index, PlainValues others, int other) {
+        int length = length(index);
+        return length == others.length(other) && Bytes.equal(data, offset(index), others.data, others.offset(other), length);
+    }
+
     public byte[] toBytes(int index) {
         return Arrays.copyOfRange(data, offset(index), offset(index) + length(index));
     }

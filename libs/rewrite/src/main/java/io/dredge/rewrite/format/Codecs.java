@@ -35,6 +35,9 @@ import org.xerial.snappy.Snappy;
  * contexts kept, because setting up a stream costs more than a small page does.
  */
 public final class Codecs {
+    /** Gzip's own default is slow, and gains little on Parquet's pages. */
+    private static final int GZIP_LEVEL = 4;
+
     private static final int ZSTD_BLOCK = 128 << 10;
 
     /** A frame's descriptor: no window size, no checksum, and the content's size in four bytes. */
@@ -144,8 +147,17 @@ public final class Codecs {
         }
     }
 
-    /** Replaces the content of {@code out} with a frame of raw blocks, as Zstandard writes for what does not shrink. */
-    public static void frameAsZstd(ByteSink in, ByteSink out) {
+    /** Like {@link #compress}, for content that will not shrink. The slow codecs only put their frame around it. */
+    public static void store(CompressionCodecName codec, ByteSink in, ByteSink out) {
+        if (codec == CompressionCodecName.ZSTD) {
+            frameAsZstd(in, out);
+        } else {
+            compress(codec, OptionalInt.of(Deflater.NO_COMPRESSION), in, out);
+        }
+    }
+
+    /** A frame of raw blocks, as Zstandard itself writes for what does not shrink. */
+    private static void frameAsZstd(ByteSink in, ByteSink out) {
         out.resize(0);
         out.writeInt(Zstd.magicNumber());
         out.write(ZSTD_ONE_SEGMENT_WITH_SIZE);
@@ -173,7 +185,7 @@ public final class Codecs {
             throws IOException {
         out.resize(0);
         try (OutputStream stream = switch (codec) {
-            case GZIP -> new LevelledGzip(out, level.orElse(Deflater.DEFAULT_COMPRESSION));
+            case GZIP -> new LevelledGzip(out, level.orElse(GZIP_LEVEL));
             case LZ4 -> new Lz4HadoopStreams().createOutputStream(out);
             default -> out;
         }) {

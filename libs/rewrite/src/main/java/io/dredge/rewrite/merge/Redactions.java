@@ -36,7 +36,7 @@ public final class Redactions {
         for (Group group : footer.groups()) {
             for (int leaf = 0; leaf < group.chunks().size(); leaf++) {
                 Chunk chunk = group.chunks().get(leaf);
-                options.quickCodec(chunk.codec());
+                options.codec(chunk.codec());
                 if (chunk.hasBloom()) {
                     blooms.put(
                             ColumnPath.get(footer.schema().leaves().get(leaf).getPath()), WriteOptions.Bloom.DEFAULT);

@@ -14,6 +14,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
  * @param level applies to the pages that are compressed anew; a copied page keeps the level it was written with
  * @param fileSize where to roll over; a file ends at a row group, so it may be somewhat smaller or larger
  * @param dictionarySize the limit of one dictionary; zero turns dictionaries off
+ * @param dictionaryMayGrow whether a dictionary whose values keep coming back may pass that limit
  * @param withoutStatistics leaves that get no bounds in the footer or page index
  * @param alwaysBounded whether a chunk with NaN, or with text that is not UTF-8, gets bounds in the footer too. Hudi's
  *     column index takes a file without bounds for one that no filter can match.
@@ -27,6 +28,7 @@ public record WriteOptions(
         int pageSize,
         int pageRows,
         int dictionarySize,
+        boolean dictionaryMayGrow,
         Map<ColumnPath, Bloom> blooms,
         Set<ColumnPath> withoutStatistics,
         boolean alwaysBounded,
@@ -57,7 +59,7 @@ public record WriteOptions(
         }
     }
 
-    /** Zstandard, 512 MB files, 128 MB row groups, pages of 1 MB or 20,000 rows, and 2 MB dictionaries. */
+    /** Zstandard, 512 MB files, 128 MB row groups, pages of 1 MB or 20,000 rows, and 2 MB dictionaries that may grow. */
     public static Builder builder() {
         return new Builder();
     }
@@ -70,8 +72,6 @@ public record WriteOptions(
     }
 
     public static final class Builder {
-        private static final int QUICK_GZIP = 4;
-
         private CompressionCodecName codec = CompressionCodecName.ZSTD;
         private OptionalInt level = OptionalInt.empty();
         private long fileSize = 512L << 20;
@@ -79,6 +79,7 @@ public record WriteOptions(
         private int pageSize = 1 << 20;
         private int pageRows = 20_000;
         private int dictionarySize = 2 << 20;
+        private boolean dictionaryMayGrow = true;
         private Map<ColumnPath, Bloom> blooms = Map.of();
         private Set<ColumnPath> withoutStatistics = Set.of();
         private boolean alwaysBounded;
@@ -91,9 +92,7 @@ public record WriteOptions(
             return this;
         }
 
-        /** The codec, where no table asks for a level. Gzip's default is slow, and gains little on Parquet's pages. */
         public Builder quickCodec(CompressionCodecName value) {
-            level = value == CompressionCodecName.GZIP ? OptionalInt.of(QUICK_GZIP) : OptionalInt.empty();
             return codec(value);
         }
 
@@ -119,6 +118,7 @@ public record WriteOptions(
 
         public Builder dictionarySize(int value) {
             dictionarySize = value;
+            dictionaryMayGrow = false;
             return this;
         }
 
@@ -156,6 +156,7 @@ public record WriteOptions(
                     pageSize,
                     pageRows,
                     dictionarySize,
+ dictionaryMayGrow,
                     blooms,
                     withoutStatistics,
                     alwaysBounded,

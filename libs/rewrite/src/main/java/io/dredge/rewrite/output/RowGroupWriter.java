@@ -104,7 +104,7 @@ public final class RowGroupWriter implements AutoCloseable {
     }
 
     private EncodedChunk encode(int leaf, int rows, Feeder feeder, RowGroupResources workspace) {
-        ChunkWriter writer = new ChunkWriter(leaves.get(leaf), request.options(), workspace);
+        ChunkWriter writer = new ChunkWriter(leaves.get(leaf), rows, request.options(), workspace);
         feeder.feed(leaf, writer);
         if (writer.rows() != rows) {
             throw new DredgeException(
