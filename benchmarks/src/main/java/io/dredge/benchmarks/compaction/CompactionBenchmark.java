@@ -1,8 +1,5 @@
 package io.dredge.benchmarks.compaction;
 
-import java.util.Set;
-import java.util.EnumSet;
-import java.util.HashMap;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
@@ -12,9 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -90,7 +90,8 @@ public final class CompactionBenchmark {
         speedups.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
                 .forEach(each -> Comparison.print("%s: %.1fx", each.getKey(), each.getValue()));
-        double meanLog = speedups.values().stream().mapToDouble(Math::log).average().orElseThrow();
+        double meanLog =
+                speedups.values().stream().mapToDouble(Math::log).average().orElseThrow();
         Comparison.print("Geometric mean: %.1fx", Math.exp(meanLog));
     }
 

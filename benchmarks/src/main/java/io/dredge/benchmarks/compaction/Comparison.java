@@ -70,8 +70,9 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
     }
 
     private void bySpark() {
-        long rewritten =
-                spark.number("call lake.system.rewrite_data_files(table => '%s'%s)", subject.id, work.sparkArguments(subject.dataset));
+        long rewritten = spark.number(
+                "call lake.system.rewrite_data_files(table => '%s'%s)",
+                subject.id, work.sparkArguments(subject.dataset));
         requireSame(Integer.toString(subject.inputs.size()), Long.toString(rewritten));
     }
 

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
@@ -27,7 +26,10 @@ record Inputs(Dataset dataset) {
     }
 
     List<Path> files() {
-        return IntStream.range(0, dataset.fileCount()).parallel().mapToObj(this::file).toList();
+        return IntStream.range(0, dataset.fileCount())
+                .parallel()
+                .mapToObj(this::file)
+                .toList();
     }
 
     private Path file(int part) {

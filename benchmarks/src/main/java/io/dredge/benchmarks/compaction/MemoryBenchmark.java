@@ -1,7 +1,5 @@
 package io.dredge.benchmarks.compaction;
 
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.GenericRecord;
 import io.dredge.benchmarks.Timings;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
@@ -13,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.springframework.util.FileSystemUtils;
 
@@ -31,7 +31,8 @@ public final class MemoryBenchmark {
             for (String name : arguments.length == 0 ? List.of("binpack", "sort", "equality") : List.of(arguments)) {
                 switch (name) {
                     case "binpack" -> repeated(dredge, LINEITEM, 48, Map.of());
-                    case "sort" -> repeated(dredge, Dataset.named("text"), 8, Map.of("strategy", "sort", "columns", "c0"));
+                    case "sort" ->
+                        repeated(dredge, Dataset.named("text"), 8, Map.of("strategy", "sort", "columns", "c0"));
                     case "equality" -> equality(dredge);
                     default -> throw new IllegalArgumentException("There is no case " + name);
                 }
@@ -51,12 +52,14 @@ public final class MemoryBenchmark {
 
     /** Twenty million keys name the first lines of the even orders, of which the table has about a million. */
     private static void equality(Installation dredge) {
-        try (Subject subject =
-                new Subject(dredge, LINEITEM, new Inputs(LINEITEM).files())) {
+        try (Subject subject = new Subject(dredge, LINEITEM, new Inputs(LINEITEM).files())) {
             Record key = GenericRecord.create(LINEITEM.schema().select(LINEITEM.keyColumns()));
-            subject.deleteByKey(20, file -> IntStream.range(0, KEYS_IN_FILE).map(n -> 2 * (20 * n + file + 1))
-                // TPC-H uses the first 8 of every 32 keys.
-                .mapToObj(order -> key.copy("l_orderkey", order / 8 * 32L + order % 8, "l_linenumber", 1)));
+            subject.deleteByKey(
+                    20,
+                    file -> IntStream.range(0, KEYS_IN_FILE)
+                            .map(n -> 2 * (20 * n + file + 1))
+                            // TPC-H uses the first 8 of every 32 keys.
+                            .mapToObj(order -> key.copy("l_orderkey", order / 8 * 32L + order % 8, "l_linenumber", 1)));
             compact(dredge, subject, Map.of(), rows(subject.inputs) - ORDERS / 2);
         }
     }

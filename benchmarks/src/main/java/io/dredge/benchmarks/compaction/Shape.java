@@ -34,9 +34,11 @@ record Shape(String name, List<ColumnShape> columns, int rowsInFile, int fileCou
         List<ColumnShape> columns = Stream.generate(() -> ColumnShape.draw(random, nested))
                 .limit(logUniform(random, 4, 150))
                 .toList();
-        String codec = List.of("zstd", "zstd", "zstd", "snappy", "snappy", "gzip").get(random.nextInt(6));
+        String codec =
+                List.of("zstd", "zstd", "zstd", "snappy", "snappy", "gzip").get(random.nextInt(6));
         int partitions = List.of(1, 1, 4, 24).get(random.nextInt(4));
-        long rows = WEIGHT / (1 + columns.stream().mapToInt(column -> column.kind().weight).sum());
+        long rows = WEIGHT
+                / (1 + columns.stream().mapToInt(column -> column.kind().weight).sum());
         long files = Math.min(MOST_FILES, rows / logUniform(random, 1_000, 200_000));
         int fileCount = partitions * (int) Math.max(LEAST_FILES_IN_PARTITION, files / partitions);
         return new Shape("shape-" + seed, columns, (int) (rows / fileCount), fileCount, codec, partitions);

@@ -1,6 +1,5 @@
 package io.dredge.benchmarks.compaction;
 
-import java.util.function.IntFunction;
 import io.dredge.harness.Installation;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -22,7 +22,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -53,14 +52,16 @@ final class Subject implements AutoCloseable {
 
     /** A local table links to the given files. One may be given many times. */
     Subject(Installation dredge, Dataset dataset, List<Path> files) {
- this.dataset = dataset;
+        this.dataset = dataset;
         String namespace = dredge.newNamespace();
         id = "lake." + namespace + ".t";
         storage = dredge.storage();
         table = dredge.catalog()
                 .createTable(
                         TableIdentifier.of(namespace, "t"),
-                        dataset.schema(), dataset.spec(), Map.of("write.parquet.compression-codec", dataset.codec()));
+                        dataset.schema(),
+                        dataset.spec(),
+                        Map.of("write.parquet.compression-codec", dataset.codec()));
         inputs = IntStream.range(0, files.size())
                 .parallel()
                 .mapToObj(number -> place(files.get(number), number))
@@ -118,7 +119,8 @@ final class Subject implements AutoCloseable {
                 .build();
         List<DeleteFile> deletes = new ArrayList<>();
         for (int file = 0; file < files; file++) {
-            EqualityDeleteWriter<Record> writer = writers.newEqualityDeleteWriter(newFile(), table.spec(), inputs.get(file).partition());
+            EqualityDeleteWriter<Record> writer = writers.newEqualityDeleteWriter(
+                    newFile(), table.spec(), inputs.get(file).partition());
             try (writer) {
                 keys.apply(file).forEach(writer::write);
             } catch (IOException e) {
@@ -189,7 +191,8 @@ final class Subject implements AutoCloseable {
                 storage.write(location, Files.readAllBytes(file));
             }
             return DataFiles.builder(table.spec())
-                    .withPartitionPath(dataset.partitions() == 1 ? "" : Dataset.PARTITION + "=" + number % dataset.partitions())
+                    .withPartitionPath(
+                            dataset.partitions() == 1 ? "" : Dataset.PARTITION + "=" + number % dataset.partitions())
                     .withPath(location)
                     .withFormat(FileFormat.PARQUET)
                     .withFileSizeInBytes(Files.size(file))

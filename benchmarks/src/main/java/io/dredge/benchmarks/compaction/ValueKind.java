@@ -41,9 +41,12 @@ enum ValueKind {
     }),
     COMMENT(Types.StringType.get(), 5, number -> words(number, 4 + (int) (number % 24))),
     DOCUMENT(Types.StringType.get(), 100, number -> words(number, 200 + (int) (number % 800))),
-    LIST(Types.ListType.ofOptional(1, Types.StringType.get()), 5, number -> IntStream.range(0, (int) (number % 5))
-            .mapToObj(index -> words(number + index, 1))
-            .toList()),
+    LIST(
+            Types.ListType.ofOptional(1, Types.StringType.get()),
+            5,
+            number -> IntStream.range(0, (int) (number % 5))
+                    .mapToObj(index -> words(number + index, 1))
+                    .toList()),
     MAP(
             Types.MapType.ofOptional(1, 2, Types.StringType.get(), Types.LongType.get()),
             6,

@@ -35,10 +35,12 @@ enum Work {
         } else if (this == EQUALITY) {
             Dataset dataset = subject.dataset;
             int files = dataset.partitions() == 1 ? 10 : dataset.partitions();
-            subject.deleteByKey(files, number -> IntStream.range(0, subject.inputs.size())
-                    .filter(file -> file % files == number)
-                    .boxed()
-                    .flatMap(file -> everyHundredthKey(dataset, file)));
+            subject.deleteByKey(
+                    files,
+                    number -> IntStream.range(0, subject.inputs.size())
+                            .filter(file -> file % files == number)
+                            .boxed()
+                            .flatMap(file -> everyHundredthKey(dataset, file)));
         }
     }
 
@@ -47,7 +49,8 @@ enum Work {
         GenericRecord template = GenericRecord.create(dataset.schema().select(dataset.keyColumns()));
         return IntStream.range(0, rows.size() / 100).mapToObj(hundred -> {
             Record key = template.copy();
-            dataset.keyColumns().forEach(name -> key.setField(name, rows.get(100 * hundred).getField(name)));
+            dataset.keyColumns()
+                    .forEach(name -> key.setField(name, rows.get(100 * hundred).getField(name)));
             return key;
         });
     }
@@ -79,7 +82,9 @@ enum Work {
         return dataset.orderColumns().stream()
                 .limit(this == SORT ? 1 : 2)
                 .map(name -> dataset.rows(dataset.fileCount() / 2)
-                        .map(row -> schema.accessorForField(schema.findField(name).fieldId()).get(wrapper.wrap(row)))
+                        .map(row -> schema.accessorForField(
+                                        schema.findField(name).fieldId())
+                                .get(wrapper.wrap(row)))
                         .filter(Objects::nonNull)
                         .findFirst()
                         .<Expression>map(value -> Expressions.equal(name, value))

@@ -113,6 +113,51 @@ class OutputLayoutTest {
         }
     }
 
+    @Test
+    void aTextDictionaryPassesItsUsualSizeWhileItsValuesComeBackUnlessTheTableSetsOne() {
+        Random random = new Random(1);
+        List<Row> rows = LongStream.range(0, 40_000)
+                .mapToObj(id -> Row.of(id, "x".repeat(600) + random.nextInt(5_000)))
+                .toList();
+        List<RewriteInput> inputs = List.of(folder.write(SCHEMA, rows, writer -> {}));
+
+        RewriteResult usual = TestFolder.ENGINE.merge(folder.request(SCHEMA, WriteOptions.builder(), inputs));
+        RewriteResult limited = TestFolder.ENGINE.merge(
+                folder.request(SCHEMA, WriteOptions.builder().dictionarySize(2 << 20), inputs));
+
+        assertThat(hasPlainText(usual)).isFalse();
+        assertThat(hasPlainText(limited)).isTrue();
+        assertThat(ReferenceReader.read(usual)).isEqualTo(rows);
+        usual.files().forEach(StatisticsVerifier::checkMetadata);
+    }
+
+    private static boolean hasPlainText(RewriteResult result) {
+        return result.files()
+                .get(0)
+                .footer()
+                .getBlocks()
+                .get(0)
+                .getColumns()
+                .get(1)
+                .getEncodingStats()
+                .hasNonDictionaryEncodedPages();
+    }
+
+    @Test
+    void gzipReadsTheIdsThatAreStoredAsTheyAre() {
+        Random random = new Random(1);
+        List<Row> rows = LongStream.range(0, 20_000)
+                .mapToObj(id -> Row.of(id, "kind " + random.nextInt(256)))
+                .toList();
+
+        RewriteResult result = TestFolder.ENGINE.merge(folder.request(
+                SCHEMA,
+                WriteOptions.builder().codec(CompressionCodecName.GZIP).pageRows(2_000),
+                List.of(folder.write(SCHEMA, rows, writer -> {}))));
+
+        assertThat(ReferenceReader.read(result)).isEqualTo(rows);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"UNCOMPRESSED", "SNAPPY", "GZIP", "LZ4", "LZ4_RAW", "ZSTD"})
     void writesTheCodecThatIsAskedFor(CompressionCodecName codec) {

@@ -41,22 +41,31 @@ class SmallHeapTest {
         }
         RewriteInput input =
                 new TestFolder(path).write(SCHEMA, rows, writer -> writer.withMinRowCountForPageSizeCheck(1));
-        Path log = path.resolve("log");
 
-        Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx192m",
-                        "-XX:ActiveProcessorCount=2",
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        SmallHeapTest.class.getName(),
-                        input.location())
+        assertThat(inSmallHeap(SmallHeapTest.class, List.of(input.location()), path))
+                .contains("sorted");
+    }
+
+    /** Runs a class's main method to a good end, and returns what it printed. */
+    static String inSmallHeap(Class<?> main, List<String> arguments, Path folder)
+            throws IOException, InterruptedException {
+        Path log = folder.resolve("log");
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx192m",
+                "-XX:ActiveProcessorCount=2",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName()));
+        command.addAll(arguments);
+        int status = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
-                .start();
-
-        assertThat(process.waitFor()).as(Files.readString(log)).isZero();
+                .start()
+                .waitFor();
+        assertThat(status).as(Files.readString(log)).isZero();
+        return Files.readString(log);
     }
 
     public static void main(String[] arguments) {
@@ -81,5 +90,6 @@ class SmallHeapTest {
             }
         }
         assertThat(ids).hasSize(ROWS * COPIES).isSorted();
+        System.out.println("sorted");
     }
 }

@@ -142,6 +142,13 @@ public final class ChunkReader {
         nextRow += rows;
     }
 
+    /** The size of the largest page that decoding this one decompresses: itself, or the dictionary. */
+    public int largestPageFor(StoredPage page) {
+        return Math.max(
+                page.uncompressedSize(),
+                dictionaryPage != null && page.usesDictionary() ? dictionaryPage.uncompressedSize() : 0);
+    }
+
     /** The chunk's dictionary, once {@link #next} has passed it. */
     public @Nullable ChunkDictionary dictionary() {
         StoredPage page = dictionaryPage;

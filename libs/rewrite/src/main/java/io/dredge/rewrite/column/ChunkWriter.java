@@ -1,7 +1,5 @@
 package io.dredge.rewrite.column;
 
-import io.dredge.rewrite.resources.MemoryBudget;
-import io.dredge.rewrite.resources.TaskGroup;
 import io.dredge.rewrite.column.EncodedChunk.Content;
 import io.dredge.rewrite.column.EncodedChunk.Stored;
 import io.dredge.rewrite.encoding.ByteSink;
@@ -10,6 +8,9 @@ import io.dredge.rewrite.encoding.PlainValues;
 import io.dredge.rewrite.encoding.RleBitPackingHybrid;
 import io.dredge.rewrite.format.StoredPage;
 import io.dredge.rewrite.model.WriteOptions;
+import io.dredge.rewrite.resources.LargePagePermit;
+import io.dredge.rewrite.resources.MemoryBudget;
+import io.dredge.rewrite.resources.TaskGroup;
 import java.util.function.Supplier;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.Encoding;
@@ -33,6 +34,7 @@ public final class ChunkWriter implements BatchSink {
     private final WriteOptions options;
     private final ValueOrder order;
     private final PageStore store;
+    private final LargePagePermit largePages;
     private final CopyPolicy policy;
     private final IdPageBounds idBounds;
     private final @Nullable BloomBuilder bloom;
@@ -52,6 +54,7 @@ public final class ChunkWriter implements BatchSink {
         this.options = options;
         this.order = ValueOrder.of(column.getPrimitiveType());
         this.store = new PageStore(column.getPrimitiveType(), options, workspace);
+        this.largePages = workspace.largePages();
         this.policy = new CopyPolicy(options);
         this.idBounds = new IdPageBounds(order);
         this.page = new ColumnBatch(column);
@@ -99,7 +102,21 @@ public final class ChunkWriter implements BatchSink {
     }
 
     @Override
+    public void expect(long pageSize) {
+        largePages.forPage(pageSize);
+    }
+
+    @Override
     public void append(ColumnBatch batch) {
+        PlainValues pool = batch.pool();
+        if (open != null
+                && batch.entries > 0
+                && batch.startsRow(0)
+                && pool.size() > (long) options.dictionarySize() * pool.count()) {
+            // One value would fill the dictionary, which would only be one more copy of it.
+            flush();
+            open = null;
+        }
         if (type == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY && rows + page.rows == 0 && batch.dictionary == null) {
             // Version 1 writers give this type no dictionary, so its readers may not expect one.
             open = null;
@@ -192,6 +209,7 @@ public final class ChunkWriter implements BatchSink {
     }
 
     private Supplier<Stored> writePage() {
+        LargePagePermit.checkWrittenPage(page.values.size());
         ByteSink raw = store.buffer();
         Levels.write(page, raw);
         DictionaryBuilder builder = open;

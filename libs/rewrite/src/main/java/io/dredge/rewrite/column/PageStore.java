@@ -9,6 +9,7 @@ import io.dredge.rewrite.format.ByteSlice;
 import io.dredge.rewrite.format.Codecs;
 import io.dredge.rewrite.format.StoredPage;
 import io.dredge.rewrite.model.WriteOptions;
+import io.dredge.rewrite.resources.LargePagePermit;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -20,7 +21,6 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
@@ -59,6 +59,10 @@ final class PageStore {
     Supplier<Stored> addPlain(ByteSink raw, Content content) {
         PageHeader header = header(raw, Encoding.PLAIN, content);
         Supplier<Stored> page = workspace.taskGroup().share(() -> compress(raw, header, Encoding.PLAIN));
+        if (raw.size() > LargePagePermit.LARGE) {
+            // Large pages must not queue up.
+            page.get();
+        }
         keep(page, content);
         return page;
     }
@@ -114,6 +118,7 @@ final class PageStore {
         spareBuffers.push(raw);
         ByteSlice body = workspace.arena().allocate(compressed.size());
         System.arraycopy(compressed.array(), 0, body.array(), body.offset(), body.length());
+        compressed.clear(LargePagePermit.LARGE);
         return Stored.of(header.setCompressed_page_size(body.length()).setCrc(body.crc()), body, encoding);
     }
 

@@ -21,6 +21,12 @@ public final class ByteSink extends OutputStream {
         size = newSize;
     }
 
+    /** Empties it, and lets go of its array if that has grown past a size. */
+    public void clear(int keptSize) {
+        array = array.length > keptSize ? new byte[Bytes.SLACK] : array;
+        size = 0;
+    }
+
     /** Adds room for some bytes, and returns where it starts. The array may change. */
     public int extend(int length) {
         int start = size;

@@ -113,7 +113,8 @@ public final class PlainValues {
 
     public boolean equal(int index, PlainValues others, int other) {
         int length = length(index);
-        return length == others.length(other) && Bytes.equal(data, offset(index), others.data, others.offset(other), length);
+        return length == others.length(other)
+                && Bytes.equal(data, offset(index), others.data, others.offset(other), length);
     }
 
     public byte[] toBytes(int index) {

@@ -184,7 +184,8 @@ public final class LeafReader {
         copied += page.storedSize();
     }
 
-    private static ColumnBatch decode(ChunkReader chunk, StoredPage page, int rows) {
+    private ColumnBatch decode(ChunkReader chunk, StoredPage page, int rows) {
+        sink.expect(chunk.largestPageFor(page));
         ColumnBatch batch = chunk.decode(page);
         checkFormat(
                 rows < 0 || (batch.rows == rows && batch.startsRow(0)), "the offset index does not match the pages");

@@ -156,7 +156,7 @@ public record WriteOptions(
                     pageSize,
                     pageRows,
                     dictionarySize,
- dictionaryMayGrow,
+                    dictionaryMayGrow,
                     blooms,
                     withoutStatistics,
                     alwaysBounded,

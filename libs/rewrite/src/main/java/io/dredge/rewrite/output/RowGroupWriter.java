@@ -9,6 +9,7 @@ import io.dredge.rewrite.column.RowGroupResources;
 import io.dredge.rewrite.model.MergeRequest;
 import io.dredge.rewrite.model.OutputFile;
 import io.dredge.rewrite.model.WriteOptions;
+import io.dredge.rewrite.resources.LargePagePermit;
 import io.dredge.rewrite.resources.MemoryArena;
 import io.dredge.rewrite.resources.MemoryBudget;
 import io.dredge.rewrite.resources.TaskGroup;
@@ -80,8 +81,7 @@ public final class RowGroupWriter implements AutoCloseable {
         MemoryArena arena = new MemoryArena();
         List<Supplier<EncodedChunk>> chunks = new ArrayList<>(Collections.nCopies(leaves.size(), null));
         for (int leaf : schedule(costs)) {
-            chunks.set(
-                    leaf, taskGroup.compute(() -> encode(leaf, rows, feeder, new RowGroupResources(arena, taskGroup))));
+            chunks.set(leaf, taskGroup.compute(() -> encode(leaf, rows, feeder, arena)));
         }
         writing.run();
         double expected = weight * bytesPerWeight;
@@ -103,15 +103,18 @@ public final class RowGroupWriter implements AutoCloseable {
                 .toList();
     }
 
-    private EncodedChunk encode(int leaf, int rows, Feeder feeder, RowGroupResources workspace) {
-        ChunkWriter writer = new ChunkWriter(leaves.get(leaf), rows, request.options(), workspace);
-        feeder.feed(leaf, writer);
-        if (writer.rows() != rows) {
-            throw new DredgeException(
-                    ErrorCode.CHECK_FAILED,
-                    "%s got %d rows instead of %d".formatted(leaves.get(leaf), writer.rows(), rows));
+    private EncodedChunk encode(int leaf, int rows, Feeder feeder, MemoryArena arena) {
+        try (LargePagePermit largePages = new LargePagePermit()) {
+            ChunkWriter writer = new ChunkWriter(
+                    leaves.get(leaf), rows, request.options(), new RowGroupResources(arena, taskGroup, largePages));
+            feeder.feed(leaf, writer);
+            if (writer.rows() != rows) {
+                throw new DredgeException(
+                        ErrorCode.CHECK_FAILED,
+                        "%s got %d rows instead of %d".formatted(leaves.get(leaf), writer.rows(), rows));
+            }
+            return writer.finish();
         }
-        return writer.finish();
     }
 
     private FileWriter fileFor(double bytes) {

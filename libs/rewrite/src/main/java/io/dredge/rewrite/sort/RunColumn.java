@@ -6,6 +6,7 @@ import io.dredge.rewrite.column.BatchSink;
 import io.dredge.rewrite.column.ChunkDictionary;
 import io.dredge.rewrite.column.ColumnBatch;
 import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.resources.LargePagePermit;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunColumn implements BatchSink {
     private final ColumnBatch all = new ColumnBatch(SortKeys.COLUMN);
+    private final LargePagePermit largePages;
+    private final long limit;
     private @Nullable ChunkDictionary last;
     private int lastStart;
+    private boolean overflowed;
+
+    /** @param limit the most bytes of values that it takes */
+    RunColumn(LargePagePermit largePages, long limit) {
+        this.largePages = largePages;
+        this.limit = limit;
+    }
 
     /** Makes room at once for values of the expected size, as growing would hold them twice. */
     void start(ColumnDescriptor column, long expectedSize) {
@@ -26,9 +36,22 @@ final class RunColumn implements BatchSink {
     }
 
     @Override
+    public void expect(long pageSize) {
+        largePages.forPage(pageSize);
+    }
+
+    @Override
     public void append(ColumnBatch batch) {
         int at = all.valueCount;
-        ChunkDictionary dictionary = batch.dictionary;
+        // A dictionary of long values may hold far more than this run needs of it.
+        ChunkDictionary dictionary = batch.pool().size() > limit / 4 ? null : batch.dictionary;
+        long added = dictionary == null
+                ? plainSize(batch)
+                : dictionary == last ? 0 : dictionary.values().size();
+        overflowed |= all.values.size() + added > limit;
+        if (overflowed) {
+            return;
+        }
         if (dictionary != null && all.dictionary == null) {
             all.dictionary = new ChunkDictionary(all.values, false);
             number(0, at, 0);
@@ -37,7 +60,7 @@ final class RunColumn implements BatchSink {
             if (all.dictionary != null) {
                 number(at, batch.valueCount, all.values.count());
             }
-            all.values.addRange(batch.values, 0, batch.valueCount);
+            all.addValues(batch, 0, batch.valueCount);
         } else {
             if (dictionary != last) {
                 last = dictionary;
@@ -47,6 +70,17 @@ final class RunColumn implements BatchSink {
             shift(batch.ids, batch.valueCount, at);
         }
         all.addLevels(batch, 0, batch.entries, batch.valueCount);
+    }
+
+    private static long plainSize(ColumnBatch batch) {
+        if (batch.dictionary == null) {
+            return batch.values.size();
+        }
+        long size = 0;
+        for (int value = 0; value < batch.valueCount; value++) {
+            size += batch.pool().length(batch.ids[value]);
+        }
+        return size;
     }
 
     private void number(int at, int count, int first) {
@@ -64,8 +98,12 @@ final class RunColumn implements BatchSink {
         }
     }
 
-    /** Valid until the next {@link #start}. */
+    /** Valid until the next {@link #start}. Null if the values passed the limit. */
+    @Nullable
     ColumnBatch finish(int rows) {
+        if (overflowed) {
+            return null;
+        }
         if (all.rows != rows) {
             throw new DredgeException(
                     ErrorCode.CHECK_FAILED, "A column has %d rows instead of %d".formatted(all.rows, rows));

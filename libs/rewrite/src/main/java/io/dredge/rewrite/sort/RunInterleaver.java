@@ -20,6 +20,7 @@ final class RunInterleaver {
 
     /** Holds no block afterwards: a wide table has too many. */
     void feed(List<MergeWindow> windows, BatchSink sink) {
+        sink.expect(column.largestBlock());
         ChunkDictionary dictionary = column.commonDictionary();
         ColumnBatch staged = new ColumnBatch(column.column());
         RowPicker picker = new RowPicker(column.column());

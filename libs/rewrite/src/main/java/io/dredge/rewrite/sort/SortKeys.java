@@ -27,17 +27,20 @@ record SortKeys(
 
     /** Null if the keys would take more than {@code mostSize} bytes. */
     @Nullable
-    ColumnBatch of(InputRowRange rowRange, long mostSize) {
+    ColumnBatch of(InputRowRange rowRange, RunColumn loaded, long mostSize) {
         int rows = rowRange.rows();
         int curveSize = curve == null ? 0 : curve.size();
         long size = (long) rows * (curveSize + TRAILER + Integer.BYTES);
         KeyCodec.Codes[] columns = new KeyCodec.Codes[codecs.size()];
-        RunColumn loaded = new RunColumn();
         for (int key = 0; key < columns.length; key++) {
             int leaf = codecs.get(key).leaf();
             loaded.start(task.leaves().get(leaf), 0);
             LeafReader.inspect(task, rowRange, leaf, loaded);
-            columns[key] = codecs.get(key).encode(loaded.finish(rows));
+            ColumnBatch values = loaded.finish(rows);
+            if (values == null) {
+                return null;
+            }
+            columns[key] = codecs.get(key).encode(values);
             size += columns[key].expandedSize();
             if (size > mostSize) {
                 return null;

@@ -10,6 +10,7 @@ import io.dredge.rewrite.input.RewriteTask;
 import io.dredge.rewrite.input.RowGroupBuffer;
 import io.dredge.rewrite.input.RowGroupLoader;
 import io.dredge.rewrite.output.RowGroupWriter;
+import io.dredge.rewrite.resources.LargePagePermit;
 import io.dredge.rewrite.resources.MemoryBudget;
 import io.dredge.rewrite.resources.TaskGroup;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the inputs into runs, each on a core of its own. */
 final class SortedRunWriter {
@@ -85,38 +87,59 @@ final class SortedRunWriter {
         } catch (InterruptedException e) {
             throw TaskGroup.interrupted();
         }
-        try {
-            return make(rowRange);
+        try (LargePagePermit largePages = new LargePagePermit()) {
+            return make(rowRange, largePages);
         } finally {
             places.release();
         }
     }
 
-    private List<SortedRun> make(InputRowRange rowRange) {
-        ColumnBatch rowKeys = keys.of(rowRange, rowRange.rows() == 1 ? Long.MAX_VALUE : memory.runBytes());
-        if (rowKeys == null) {
-            // A dictionary hides how long the keys are until they are read.
-            return rowRange.split(2).stream()
-                    .flatMap(half -> make(half).stream())
-                    .toList();
+    /** Neither a dictionary nor an average tells how long some rows are, so a range that proves too large is halved. */
+    private List<SortedRun> make(InputRowRange rowRange, LargePagePermit largePages) {
+        SortedRun run = tryMake(rowRange, largePages);
+        if (run != null) {
+            return List.of(run);
         }
-        checkLimits(rowKeys.values);
+        if (rowRange.rows() == 1) {
+            throw new DredgeException(
+                    ErrorCode.TOO_LARGE,
+                    "A sort in this heap allows %d bytes in one column of a row"
+                            .formatted(LargePagePermit.LARGEST_SORTED_ROW));
+        }
+        return rowRange.split(2).stream()
+                .flatMap(half -> make(half, largePages).stream())
+                .toList();
+    }
+
+    private @Nullable SortedRun tryMake(InputRowRange rowRange, LargePagePermit largePages) {
+        boolean oneRow = rowRange.rows() == 1;
+        RunColumn loaded =
+                new RunColumn(largePages, oneRow ? LargePagePermit.LARGEST_SORTED_ROW : 2 * memory.runBytes());
+        ColumnBatch rowKeys =
+                keys.of(rowRange, loaded, oneRow ? LargePagePermit.LARGEST_SORTED_ROW : memory.runBytes());
+        if (rowKeys == null) {
+            return null;
+        }
         int[] order = new KeySorter(rowKeys.values).sort();
         int block = memory.block(
                 Math.max(1, inputSize / rowRange.weight()),
                 2.0 * RowGroupWriter.groupSize(task.options()) / columns.size());
         int[] sizes = new int[rowRange.rows()];
         long[] expected = rowRange.decodedSizes(columns.size());
-        RunColumn loaded = new RunColumn();
         List<SpillBlockSequence> sequences = new ArrayList<>();
         for (int leaf = 0; leaf < columns.size(); leaf++) {
             loaded.start(task.leaves().get(leaf), Math.min(expected[leaf], memory.runBytes()));
             LeafReader.transfer(task, rowRange, leaf, loaded);
-            sequences.add(columns.get(leaf).write(loaded.finish(rowRange.rows()), order, block, sizes));
+            ColumnBatch values = loaded.finish(rowRange.rows());
+            if (values == null) {
+                return null;
+            }
+            sequences.add(columns.get(leaf).write(values, order, block, sizes));
         }
+        checkLimits(rowKeys.values);
         long size = SortKeys.annotate(rowKeys.values, sizes);
-        return List.of(new SortedRun(
-                rowRange.rows(), size, rowRange.weight(), keyColumn.write(rowKeys, order, block, sizes), sequences));
+        return new SortedRun(
+                rowRange.rows(), size, rowRange.weight(), keyColumn.write(rowKeys, order, block, sizes), sequences);
     }
 
     /** The merge holds a block of every run, and a key of every run however long it is. */

@@ -4,6 +4,7 @@ import io.dredge.rewrite.encoding.ByteSink;
 import io.dredge.rewrite.encoding.Bytes;
 import io.dredge.rewrite.format.ByteSlice;
 import io.dredge.rewrite.format.Codecs;
+import io.dredge.rewrite.resources.LargePagePermit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -51,9 +52,11 @@ record SpillBlockSequence(SpillStore spill, List<SpillStore.Extent> extents) {
         } else {
             Codecs.decompress(CompressionCodecName.SNAPPY, body, size, block);
         }
-        return length == left
+        Position next = length == left
                 ? new Position(at.extent() + 1, 0, 0)
                 : new Position(at.extent(), at.offset() + length, Bytes.getInt(frame.array(), length));
+        frame.clear(LargePagePermit.LARGE);
+        return next;
     }
 
     private void requireIntact(boolean intact) {
@@ -88,6 +91,7 @@ record SpillBlockSequence(SpillStore spill, List<SpillStore.Extent> extents) {
             Bytes.putInt(frames.array(), start, BODY + body.size());
             Bytes.putInt(frames.array(), start + RAW_SIZE, body == block ? 0 : block.size());
             Bytes.putInt(frames.array(), start + CHECKSUM, checksum(frames, start, BODY + body.size()));
+            COMPRESSED.get().clear(LargePagePermit.LARGE);
             if (frames.size() >= EXTENT) {
                 flush();
             }

@@ -10,6 +10,7 @@ import io.dredge.rewrite.encoding.Bytes;
 import io.dredge.rewrite.encoding.PlainValues;
 import io.dredge.rewrite.encoding.RleBitPackingHybrid;
 import io.dredge.rewrite.resources.TaskGroup;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -23,11 +24,15 @@ final class SpilledColumn {
     /** The values that are added to the dictionary between two looks at its size. */
     private static final int STEP = 256;
 
+    /** Longer values, on average, would overfill the dictionary within one step. */
+    private static final int LONGEST_ENTRY = 16 << 10;
+
     private final ColumnDescriptor column;
     private final SpillStore spill;
     private final int width;
     private final ChunkDictionary dictionary;
     private final LongAdder size = new LongAdder();
+    private final LongAccumulator largestBlock = new LongAccumulator(Math::max, 0);
     private @Nullable DictionaryBuilder open;
 
     SpilledColumn(ColumnDescriptor column, SpillStore spill, int dictionarySize) {
@@ -49,6 +54,10 @@ final class SpilledColumn {
     /** The bytes of all blocks so far, before compression. */
     long size() {
         return size.sum();
+    }
+
+    long largestBlock() {
+        return largestBlock.get();
     }
 
     /** Once all runs are written: the dictionary, if every block refers to it. */
@@ -73,6 +82,7 @@ final class SpilledColumn {
             to = uniform ? Math.min(run.rows, from + uniformRows) : endOfBlock(picker, order, from, blockSize, asIds);
             encode(picker.pick(order, from, to, asIds), idWidth, block);
             size.add(block.size());
+            largestBlock.accumulate(block.size());
             sequence.add(block);
         }
         return sequence.finish();
@@ -94,7 +104,9 @@ final class SpilledColumn {
     /** Makes the batch refer to the shared dictionary and returns the ids' width in bits, or zero if that is full. */
     private synchronized int translate(ColumnBatch run) {
         DictionaryBuilder builder = open;
-        if (builder == null) {
+        if (builder == null
+                || run.pool().size() > (long) LONGEST_ENTRY * run.pool().count()) {
+            open = null;
             return 0;
         }
         int[] ids = new int[run.valueCount + Bytes.SLACK];
