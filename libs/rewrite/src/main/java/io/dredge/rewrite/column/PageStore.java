@@ -58,13 +58,17 @@ final class PageStore {
     /** Returns a way to wait for the compressed page. */
     Supplier<Stored> addPlain(ByteSink raw, Content content) {
         PageHeader header = header(raw, Encoding.PLAIN, content);
-        Supplier<Stored> page = workspace.taskGroup().share(() -> compress(raw, header, Encoding.PLAIN));
-        if (raw.size() > LargePagePermit.LARGE) {
-            // Large pages must not queue up.
-            page.get();
-        }
+        Supplier<Stored> work = () -> compress(raw, header, Encoding.PLAIN);
+        // Large pages must not queue up.
+        Supplier<Stored> page = raw.size() > LargePagePermit.LARGE
+                ? done(work.get())
+                : workspace.taskGroup().share(work);
         keep(page, content);
         return page;
+    }
+
+    private static Supplier<Stored> done(Stored page) {
+        return () -> page;
     }
 
     /** Such pages are small, and each decides about the next, so no other core helps. */
