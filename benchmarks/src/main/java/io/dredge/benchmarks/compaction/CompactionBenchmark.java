@@ -1,6 +1,7 @@
 package io.dredge.benchmarks.compaction;
 
 import io.dredge.benchmarks.Timings;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Spark;
@@ -8,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.springframework.util.FileSystemUtils;
  * Times compaction from REST request to commit, beside Spark, DuckDB and a byte copy. An argument is a case: a {@link
  * Dataset} and a {@link Work}, as in {@code shape-17} or {@code lineitem-2000:equality}.
  *
- * <p>{@code -Dbench.s3=true} keeps the tables on the S3 server. {@code -Dbench.alone=N} runs Dredge N times and no
+ * <p>{@code -Dbench.s3=true} keeps the tables on the slow store. {@code -Dbench.alone=N} runs Dredge N times and no
  * peer, so that its first time is a cold one. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM.
  */
 public final class CompactionBenchmark {
@@ -46,36 +46,37 @@ public final class CompactionBenchmark {
                 .toList();
         cases.forEach(each -> each.inputs().files());
         Path scratch = Files.createTempDirectory(Inputs.FOLDER, "run-");
-        try (DredgeProcess dredge = start(scratch)) {
+        try (Warehouse warehouse = Warehouse.open(scratch);
+                DredgeProcess dredge = start(warehouse)) {
             int alone = Integer.getInteger("bench.alone", 0);
             if (alone > 0) {
-                cases.forEach(each -> runAlone(dredge.installation(), each, alone));
+                cases.forEach(each -> runAlone(dredge.installation(), warehouse, each, alone));
             } else {
-                compare(dredge.installation(), scratch, cases);
+                compare(dredge.installation(), warehouse, scratch, cases);
             }
         }
         FileSystemUtils.deleteRecursively(scratch);
     }
 
     /** Dredge as {@code dredge up} runs it, with all its services and servers in a heap of 1 GB. */
-    static DredgeProcess start(Path scratch) {
-        List<String> options = new ArrayList<>(List.of("--paused"));
-        if (!Boolean.getBoolean("bench.s3")) {
-            options.addAll(List.of("--warehouse", "file://" + scratch.resolve("warehouse")));
-        }
-        List<String> jvm = List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1));
-        return new DredgeProcess(scratch.resolve("data"), jvm, options.toArray(String[]::new));
+    static DredgeProcess start(Warehouse warehouse) {
+        return warehouse.startDredge(
+                List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1)), "--paused");
     }
 
-    private static void compare(Installation dredge, Path scratch, List<Case> cases) throws SQLException {
+    private static void compare(Installation dredge, Warehouse warehouse, Path scratch, List<Case> cases)
+            throws SQLException {
         try (Spark spark = new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2");
                 DuckDb duckDb = new DuckDb()) {
-            spark.catalog("lake", dredge.catalogProperties());
+            Map<String, String> catalog = new HashMap<>(dredge.catalogProperties());
+            catalog.putAll(warehouse.fileIoProperties());
+            spark.catalog("lake", catalog);
             Set<Work> warm = EnumSet.noneOf(Work.class);
             Map<String, Double> speedups = new HashMap<>();
             for (Case each : cases) {
                 try (Subject subject = each.table(dredge)) {
-                    Comparison comparison = new Comparison(dredge, spark, duckDb, scratch, subject, each.work());
+                    Comparison comparison =
+                            new Comparison(dredge, warehouse, spark, duckDb, scratch, subject, each.work());
                     if (warm.add(each.work())) {
                         comparison.warmUp();
                     }
@@ -95,13 +96,14 @@ public final class CompactionBenchmark {
         Comparison.print("Geometric mean: %.1fx", Math.exp(meanLog));
     }
 
-    private static void runAlone(Installation dredge, Case each, int runs) {
+    private static void runAlone(Installation dredge, Warehouse warehouse, Case each, int runs) {
         try (Subject subject = each.table(dredge)) {
             Timings times = new Timings();
             Map<String, Object> options = each.work().options(subject.dataset);
             for (int run = 0; run < runs; run++) {
                 subject.reset();
-                times.time(() -> dredge.api().run(subject.id, "compact", options));
+                warehouse.measure(
+                        each.name(), () -> times.time(() -> dredge.api().run(subject.id, "compact", options)));
             }
             Comparison.print("%s: Dredge %s", each.name(), times);
         }

@@ -1,6 +1,7 @@
 package io.dredge.benchmarks.compaction;
 
 import io.dredge.benchmarks.Timings;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Spark;
 import io.dredge.storage.Upload;
@@ -18,7 +19,14 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 
 /** One table, compacted by each contender in turn. No figure is printed unless they all wrote the same rows. */
-record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch, Subject subject, Work work) {
+record Comparison(
+        Installation dredge,
+        Warehouse warehouse,
+        Spark spark,
+        DuckDb duckDb,
+        Path scratch,
+        Subject subject,
+        Work work) {
     private static final int MOST_RUNS = 5;
     private static final double SECONDS_FOR_EACH = Integer.getInteger("bench.seconds", 12);
 
@@ -35,10 +43,10 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         Timings dredgeTimes = new Timings();
         Timings sparkTimes = new Timings();
         // Spark goes first: for some seconds after a delete, Dredge would wait for that writer's next statement.
-        sparkTimes.time(this::bySpark);
+        time(sparkTimes, this::bySpark);
         long theirs = subject.head();
         subject.reset();
-        dredgeTimes.time(this::byDredge);
+        time(dredgeTimes, this::byDredge);
         long ours = subject.head();
         String rows = duckDb.fingerprint(local(ours));
         requireSame(rows, duckDb.fingerprint(local(theirs)));
@@ -48,7 +56,7 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
         print("%s, %s: %.0f MB in, rows and hash %s", name, subject.dataset, bytes(subject.inputs) / 1e6, rows);
         print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
         print("  output: %.3fx Spark's bytes", bytes(all(ours)) / bytes(all(theirs)));
-        if (work == Work.BINPACK) {
+        if (work == Work.BINPACK && !(subject.dataset instanceof Shape)) {
             print("  byte copy %s", timed(1, this::copyBytes));
             if (subject.isLocal()) {
                 besideDuckDb(rows, dredgeTimes);
@@ -132,16 +140,20 @@ record Comparison(Installation dredge, Spark spark, DuckDb duckDb, Path scratch,
 
     private Timings timed(double seconds, Runnable contender) {
         Timings times = new Timings();
-        times.time(contender);
+        time(times, contender);
         repeat(times, seconds, contender);
         return times;
+    }
+
+    private void time(Timings times, Runnable contender) {
+        warehouse.measure(subject.dataset.name(), () -> times.time(contender));
     }
 
     /** Runs a contender again until it has had about so many seconds. */
     private void repeat(Timings times, double seconds, Runnable contender) {
         for (int runs = 1; runs < MOST_RUNS && runs * times.best() < seconds; runs++) {
             subject.reset();
-            times.time(contender);
+            time(times, contender);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.dredge.benchmarks.compaction;
 
 import io.dredge.benchmarks.Timings;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.Installation;
 import java.io.IOException;
@@ -26,7 +27,8 @@ public final class MemoryBenchmark {
 
     public static void main(String[] arguments) throws IOException {
         Path scratch = Files.createTempDirectory(Files.createDirectories(Inputs.FOLDER), "run-");
-        try (DredgeProcess process = CompactionBenchmark.start(scratch)) {
+        try (Warehouse warehouse = Warehouse.open(scratch);
+                DredgeProcess process = CompactionBenchmark.start(warehouse)) {
             Installation dredge = process.installation();
             for (String name : arguments.length == 0 ? List.of("binpack", "sort", "equality") : List.of(arguments)) {
                 switch (name) {
