@@ -66,7 +66,7 @@ record ErasureController(
         DeclarationStore declarations,
         SigningKeys keys,
         Clock clock) {
-    private static final Set<String> UPLOAD_PARAMETERS = Set.of("type", "immediate", "dryRun", "deadline");
+    private static final Set<String> UPLOAD_PARAMETERS = Set.of("type", "immediate", "dryRun", "readAll", "deadline");
 
     /**
      * @param value text, or a whole number
@@ -77,12 +77,16 @@ record ErasureController(
             @Nullable JsonNode value,
             @Nullable String format) {}
 
-    /** @param deadline a time with a zone, or a duration from now */
+    /**
+     * @param readAll every file is read, whatever its statistics and its identity filter say
+     * @param deadline a time with a zone, or a duration from now
+     */
     record ErasureRequest(
             @Nullable List<@Nullable Subject> identities,
             boolean immediate,
             boolean dryRun,
-            @Nullable String deadline) {}
+boolean readAll,
+@Nullable String deadline) {}
 
     record RepeatRequest(boolean immediate, boolean dryRun) {}
 
@@ -111,7 +115,7 @@ record ErasureController(
         for (Subject subject : Objects.requireNonNullElse(request.identities(), List.<@Nullable Subject>of())) {
             identities.add(parse(identities.size() + 1, subject));
         }
-        Terms terms = new Terms(ErasureSource.API, request.immediate(), request.dryRun(), deadline(request.deadline()));
+        Terms terms = new Terms(ErasureSource.API, request.immediate(), request.dryRun(), request.readAll(), deadline(request.deadline()));
         UUID id = erasures.request(caller, identities, terms, stored -> {});
         return accepted(id, views.require(id));
     }
@@ -124,6 +128,7 @@ record ErasureController(
             @RequestParam(required = false) @Nullable String type,
             @RequestParam(defaultValue = "false") boolean immediate,
             @RequestParam(defaultValue = "false") boolean dryRun,
+@RequestParam(defaultValue = "false") boolean readAll,
             @RequestParam(required = false) @Nullable String deadline,
             HttpServletRequest http)
             throws IOException {
@@ -136,9 +141,9 @@ record ErasureController(
         if (!UPLOAD_PARAMETERS.containsAll(http.getParameterMap().keySet())) {
             throw new DredgeException(
                     ErrorCode.INVALID_REQUEST,
-                    "Unknown query parameter: choose from type, immediate, dryRun and deadline");
+                    "Unknown query parameter: choose from type, immediate, dryRun, readAll and deadline");
         }
-        Terms terms = new Terms(ErasureSource.CSV, immediate, dryRun, deadline(deadline));
+        Terms terms = new Terms(ErasureSource.CSV, immediate, dryRun, readAll, deadline(deadline));
         byte[] file = http.getInputStream().readAllBytes();
         IdentityCsv.Content content = IdentityCsv.read(
                 file,
@@ -205,7 +210,7 @@ record ErasureController(
             @PathVariable String id,
             @RequestBody(required = false) @Nullable RepeatRequest body) {
         RepeatRequest request = body == null ? new RepeatRequest(false, false) : body;
-        Terms terms = new Terms(ErasureSource.REPEAT, request.immediate(), request.dryRun(), null);
+        Terms terms = new Terms(ErasureSource.REPEAT, request.immediate(), request.dryRun(), false, null);
         UUID repeated = erasures.repeat(caller, views.require(id).id(), terms);
         return accepted(repeated, views.require(repeated));
     }

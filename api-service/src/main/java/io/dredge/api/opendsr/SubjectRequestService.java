@@ -55,7 +55,7 @@ record SubjectRequestService(
             UUID erasure = erasures.request(
                     caller,
                     request.identities(),
-                    new ErasureRequestService.Terms(ErasureSource.OPENDSR, false, false, deadline),
+                    new ErasureRequestService.Terms(ErasureSource.OPENDSR, false, false, false, deadline),
                     id -> store.add(request.id(), new Known(id, fingerprint), request.callbacks()));
             return new Known(erasure, fingerprint);
         } catch (DuplicateKeyException sentTwiceAtOnce) {

@@ -45,6 +45,10 @@ final class BatchSubjects {
         return vault.subjects(identities);
     }
 
+    boolean anyAsksToReadAll() {
+        return requests.values().stream().anyMatch(Identities::readAll);
+    }
+
     SubjectIdentities subjects() {
         return subjects;
     }

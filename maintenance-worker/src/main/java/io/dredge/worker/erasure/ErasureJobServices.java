@@ -1,5 +1,6 @@
 package io.dredge.worker.erasure;
 
+import io.dredge.store.erasure.IdentityFilterStore;
 import io.dredge.core.erasure.MentionFinder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -30,6 +31,7 @@ record ErasureJobServices(
         FileDeleter deleter,
         UnreferencedFileLister listing,
         PurgedTables purged,
+        IdentityFilterStore filters,
 
         JobDefaults defaults,
         ErasureProperties properties,

@@ -58,7 +58,7 @@ record ErasureSearchJob(ErasureJobServices services)
                             erasure,
                             job.table(),
                             search(erasure),
-                            SearchScope.PRUNED,
+                            erasure.people.anyAsksToReadAll() ? SearchScope.THOROUGH : SearchScope.PRUNED,
                             result -> files.set(report(erasure, result)))
                     .map(plan -> new Plan<>(new SearchJobPlan(plan.value(), 0), plan.groups(), Map.of()))
                     .orElseGet(() -> finished(files.get()));

@@ -33,6 +33,8 @@ record FinalCheck(TableErasureContext erasure) {
             conclude(checked(table.erasure().search(search, unchecked()), began));
             return Optional.empty();
         }
+        // The search removes the filters of the files that have gone, and no build may add one afterwards.
+        erasure.services.filters().restartBuild(erasure.job.ref().key());
         Optional<Plan<DistributedSearch, SearchPlan.Group>> large = DistributedSearch.start(
                 erasure, table, search, SearchScope.THOROUGH, result -> conclude(checked(result, began)));
         large.ifPresent(any -> erasure.save(null));
@@ -58,6 +60,7 @@ record FinalCheck(TableErasureContext erasure) {
         }
         erasure.apply(TableTransitions::checkBegan);
         if (erasure.services.purged().isPurged(job.ref())) {
+            erasure.services.filters().removeAll(job.ref().key());
             erasure.services.purged().clear(erasure);
             return false;
         }

@@ -38,7 +38,7 @@ record SharedLinks(BatchSubjects people, PrivacyDeclaration declaration) {
                         .flatMap(to -> pairs(from, to, names).stream()))
                 .toList();
         PrivacyDeclaration turned = new PrivacyDeclaration(declaration.identities(), links, declaration.blanked());
-        return new IdentitySearch(search.subjects(), turned, search.mayDropPins());
+        return new IdentitySearch(search.subjects(), turned, search.mayDropPins()).withFilters(search.filters());
     }
 
     /** For each request, the numbers of its shared identities, from what a {@link #backwards} search found. */

@@ -51,6 +51,9 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Show the tables, rows and files, and change nothing.")
     boolean dryRun;
 
+    @Option(names = "--read-all", description = "Read every file, whatever its statistics and its identity filter say.")
+    boolean readAll;
+
     @Option(names = "--deadline", paramLabel = "WHEN", description = "A duration or a time. The default is one month.")
     @Nullable
     String deadline;
@@ -75,18 +78,19 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
                 List<Map<String, String>> identities,
                 boolean immediate,
                 boolean dryRun,
+boolean readAll,
                 @Nullable String deadline) {}
         List<Map<String, String>> people = KeyValueArguments.of(identities, "type", "value").stream()
                 .map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format))
                 .toList();
-        return api("/erasures").post(new Request(people, immediate, dryRun, deadline));
+        return api("/erasures").post(new Request(people, immediate, dryRun, readAll, deadline));
     }
 
     private JsonNode upload(Path file) {
         ApiRoute route = api("/erasures/csv")
                 .with("type", type)
                 .with("immediate", immediate)
-                .with("dryRun", dryRun)
+                .with("dryRun", dryRun).with("readAll", readAll)
                 .with("deadline", deadline);
         String contentType = charset == null ? "text/csv" : "text/csv; charset=" + charset.name();
         JsonNode request = route.send("POST", contentType, InputFiles.read(file));

@@ -14,6 +14,8 @@ public record Shared(Path dataFolder, Standalone standalone, Installation instal
     private static final Map<String, String> ERASURE = Map.of(
             "dredge.erasure.reader-grace", "2s",
             "dredge.erasure.watch-interval", "0s",
+            // Tests count storage requests, so one that needs filters builds them itself.
+            "dredge.erasure.filter-interval", "1d",
             "dredge.opendsr.callback-hosts", "http://127.0.0.1");
 
     private static @Nullable Shared running;

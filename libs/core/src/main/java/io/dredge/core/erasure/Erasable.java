@@ -40,6 +40,14 @@ public interface Erasable {
         return search(search, SearchScope.since(mark));
     }
 
+    /** Builds the identity filters that the files of any version lack, and removes those that no longer count. */
+    default TableSearch.FilterUpdate updateFilters(
+            PrivacyDeclaration declaration, PhoneNumbers phones, StoredFilters filters) {
+        // No statistics rule a file out for a recording search, so it lists them all.
+        return openSearch(IdentitySearch.recording(declaration, phones, LookupKeyConsumer.IGNORING), SearchScope.PRUNED)
+                .updateFilters(filters);
+    }
+
     /**
      * The files that the table reaches now and that erasing what was found will leave unreachable, or overwrite. It
      * changes nothing.

@@ -2,6 +2,9 @@ package io.dredge.core.erasure;
 
 import static io.dredge.core.erasure.IdentityMatcher.NONE;
 
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Optional;
 import io.dredge.core.erasure.MatchingRule.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -19,7 +22,7 @@ import java.util.function.UnaryOperator;
 /**
  * The wanted identities of one type, under every form that a stored value is looked up by. Filled once, then shared.
  */
-final class IdentityIndex {
+final class IdentityIndex implements IdentityLookup {
     private final MatchingRule rule;
     private final UnaryOperator<String> keyedHash;
     private final BiConsumer<Integer, Integer> same;
@@ -90,20 +93,23 @@ final class IdentityIndex {
         }
     }
 
-    MatchingRule rule() {
+    @Override
+    public MatchingRule rule() {
         return rule;
     }
 
-    boolean hasDigests() {
+    @Override
+    public boolean hasDigests() {
         return !formats.isEmpty();
     }
 
-    Collection<String> normalForms() {
+    @Override
+    public Collection<String> normalForms() {
         return plain.keySet();
     }
 
-    /** The identity that the text is, or is the digest of. */
-    int find(String text, String normal) {
+    @Override
+    public int find(String text, String normal) {
         int match = plain.getOrDefault(normal, NONE);
         if (match == NONE && hasDigests()) {
             match = amongHashed(text, normal);
@@ -111,32 +117,48 @@ final class IdentityIndex {
         return match == NONE ? asStoredDigest(normal) : match;
     }
 
-    int findRespelled(String number) {
+    @Override
+    public int findRespelled(String number) {
         return respelled.getOrDefault(number, NONE);
     }
 
-    int findRounded(double value) {
+    @Override
+    public int findRounded(double value) {
         return rounded.getOrDefault(value, NONE);
     }
 
-    int findNational(String digits) {
+    @Override
+    public int findNational(String digits) {
         return national.getOrDefault(digits, NONE);
     }
 
-    /** @param readings the numbers that the text could be */
-    int findCountryless(String text, List<String> readings) {
+    @Override
+    public int findCountryless(String text, List<String> readings) {
         if (countryless.isEmpty()) {
             return NONE;
         }
-        List<String> spellings = new ArrayList<>(List.of(PhoneNumbers.digitsWithoutCountry(text)));
-        for (String reading : readings) {
-            spellings.add(PhoneNumbers.digits(reading));
-            spellings.addAll(PhoneNumbers.nationalDigits(reading));
-        }
-        return spellings.stream()
+        return PhoneNumbers.spellingsWithoutCountry(text, readings).stream()
                 .mapToInt(digits -> countryless.getOrDefault(digits, NONE))
                 .max()
                 .orElse(NONE);
+    }
+
+    @Override
+    public void beginComparison() {}
+
+    @Override
+    public Optional<Map<IdentityFormat, Collection<String>>> keys() {
+        if (hasDigests()) {
+            return Optional.empty();
+        }
+        Set<String> raw = new HashSet<>();
+        List.of(plain, respelled, national, countryless).forEach(forms -> raw.addAll(forms.keySet()));
+        rounded.keySet().forEach(value -> raw.add(Double.toString(value)));
+        Map<IdentityFormat, Collection<String>> keys = new EnumMap<>(IdentityFormat.class);
+        for (IdentityFormat format : IdentityFormat.values()) {
+            keys.put(format, format == IdentityFormat.RAW ? raw : digestsOfPlain.computeIfAbsent(format, this::digestPlain).keySet());
+        }
+        return Optional.of(keys);
     }
 
     private void put(Map<String, Integer> forms, String form, int number) {

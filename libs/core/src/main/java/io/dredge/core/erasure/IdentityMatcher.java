@@ -2,6 +2,9 @@ package io.dredge.core.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
 import io.dredge.core.erasure.MatchingRule.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -26,7 +29,7 @@ public final class IdentityMatcher {
 
     private static final Pattern BEFORE_ADDRESS = Pattern.compile("^(?:[^<]*+<)?(?:mailto:)?");
 
-    private final IdentityIndex index;
+    private final IdentityLookup index;
     private final MatchingRule rule;
     private final int identities;
     private final IdentityPrefilter prefilter;
@@ -34,7 +37,7 @@ public final class IdentityMatcher {
     private final String[] sortedPlain;
 
     /** @param identities how many there are of all types */
-    IdentityMatcher(IdentityIndex index, int identities) {
+    IdentityMatcher(IdentityLookup index, int identities) {
         this.index = index;
         this.identities = identities;
         rule = index.rule();
@@ -57,6 +60,14 @@ public final class IdentityMatcher {
     /** Whether some identities are known only by a hash, so that no part of one can be recognised. */
     public boolean hasDigests() {
         return index.hasDigests();
+    }
+
+    /**
+     * The keys of the wanted identities. For any value that matches, a {@linkplain IdentitySearch#recording recording
+     * search} reports one of them under the same format. It is empty if an identity is known only by a hash.
+     */
+    public Optional<Map<IdentityFormat, Collection<String>>> lookupKeys() {
+        return index.keys();
     }
 
     /** Whether an answer is a match that cannot be another person's. */
@@ -111,6 +122,7 @@ public final class IdentityMatcher {
         if (Math.abs(value) < NumericIdentifiers.INEXACT_FLOATS) {
             return value == Math.rint(value) ? ofNumber((long) value) : ofNumeral(MatchingType.print(value));
         }
+        index.beginComparison();
         int at = firstNumberFrom((long) Math.nextDown(value));
         for (; at < sortedNumbers.length && (float) sortedNumbers[at] <= value; at++) {
             if ((float) sortedNumbers[at] == value) {
@@ -131,6 +143,7 @@ public final class IdentityMatcher {
 
     /** Whether an integer column with these bounds can hold a match. */
     public boolean mayLieBetween(long lower, long upper) {
+        index.beginComparison();
         int next = firstNumberFrom(lower);
         return hasDigests()
                 || rule.kind() == Kind.PHONE
@@ -142,6 +155,7 @@ public final class IdentityMatcher {
         if (ofText(bound) != NONE) {
             return true;
         }
+        index.beginComparison();
         String normal = rule.normalise(bound);
         String value = isEmail() ? BEFORE_ADDRESS.matcher(normal).replaceFirst("") : normal;
         if (value.length() < SHORTEST_TELLING_BOUND) {

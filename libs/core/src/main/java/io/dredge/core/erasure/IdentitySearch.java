@@ -1,5 +1,6 @@
 package io.dredge.core.erasure;
 
+import org.jspecify.annotations.Nullable;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.LinkedHashMap;
@@ -16,13 +17,15 @@ import java.util.stream.Stream;
  * @param unconfirmed given a matcher's answer for rows that may be another person's, and their count, whether a
  *     commit must not remove them
  * @param showsSharedLink whether these rows show that someone else has a linked identity, and nobody has confirmed it
+ * @param filters the table's, without which every file is read
  */
 public record IdentitySearch(
         SubjectIdentities subjects,
         PrivacyDeclaration declaration,
         boolean mayDropPins,
         BiPredicate<Integer, Long> unconfirmed,
-        Predicate<SearchResultCollector> showsSharedLink) {
+        Predicate<SearchResultCollector> showsSharedLink,
+        @Nullable StoredFilters filters) {
     /** Begins the names of the files that an erasure writes, so that one left unfinished is known as its own. */
     public static final String OUTPUT_PREFIX = "erased-";
 
@@ -31,15 +34,25 @@ public record IdentitySearch(
     }
 
     public IdentitySearch(SubjectIdentities subjects, PrivacyDeclaration declaration, boolean mayDropPins) {
-        this(subjects, declaration, mayDropPins, (number, rows) -> false, rows -> false);
+        this(subjects, declaration, mayDropPins, (number, rows) -> false, rows -> false, null);
+    }
+
+    /** A search that finds nobody, and reports every key under which it looks up a value of a declared column. */
+    public static IdentitySearch recording(PrivacyDeclaration declaration, PhoneNumbers phones, LookupKeyConsumer keys) {
+        return new IdentitySearch(
+                new SubjectIdentities(declaration.identities().keySet(), phones, keys), declaration.withoutLinks());
+    }
+
+    public IdentitySearch withFilters(@Nullable StoredFilters stored) {
+        return new IdentitySearch(subjects, declaration, mayDropPins, unconfirmed, showsSharedLink, stored);
     }
 
     public IdentitySearch withUnconfirmed(BiPredicate<Integer, Long> rows) {
-        return new IdentitySearch(subjects, declaration, mayDropPins, rows, showsSharedLink);
+        return new IdentitySearch(subjects, declaration, mayDropPins, rows, showsSharedLink, filters);
     }
 
     public IdentitySearch withSharedLinks(Predicate<SearchResultCollector> rows) {
-        return new IdentitySearch(subjects, declaration, mayDropPins, unconfirmed, rows);
+        return new IdentitySearch(subjects, declaration, mayDropPins, unconfirmed, rows, filters);
     }
 
     /**

@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 
 /** When two texts are the same identifier of one type: when they have the same normal form. */
 record MatchingRule(Kind kind, PhoneNumbers phones) {
+    /** Raise it whenever a stored value is looked up under other keys than before, so that filters are built again. */
+    static final int VERSION = 1;
+
     private static final Pattern EMAIL_TYPE = Pattern.compile("(.*[_-])?e[_-]?mail([_-]?address)?");
     private static final Pattern PHONE_TYPE = Pattern.compile("(.*[_-])?phone([_-]?number)?");
     private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
@@ -28,6 +31,11 @@ record MatchingRule(Kind kind, PhoneNumbers phones) {
 
     static MatchingRule of(String type, PhoneNumbers phones) {
         return new MatchingRule(Kind.of(type), phones);
+    }
+
+    /** It is the same for two rules only if they look values up under the same keys. */
+    String describe() {
+        return VERSION + " " + kind + (kind == Kind.PHONE ? " " + phones.region() : "");
     }
 
     /** Plain ASCII text in normal form is given back as it is, with nothing allocated. */

@@ -53,6 +53,10 @@ public final class PhoneNumbers {
         return new PhoneNumbers(code);
     }
 
+    String region() {
+        return region;
+    }
+
     /** The normal form of a number that a user sent, which must have exactly one meaning. */
     String require(String text) {
         List<String> readings = readings(text);
@@ -124,6 +128,16 @@ public final class PhoneNumbers {
                         digits(library().format(number, PhoneNumberFormat.NATIONAL))))
                 .distinct()
                 .toList();
+    }
+
+    /** The digits under which the text may be known without its country, given the numbers that it could be. */
+    static List<String> spellingsWithoutCountry(String text, List<String> readings) {
+        List<String> spellings = new ArrayList<>(List.of(digitsWithoutCountry(text)));
+        for (String reading : readings) {
+            spellings.add(digits(reading));
+            spellings.addAll(nationalDigits(reading));
+        }
+        return spellings;
     }
 
     /** Without leading zeros, which a numeric column drops. Empty unless the text is one number with no country. */

@@ -8,7 +8,7 @@ public record SearchPlan(Summary summary, List<Group> groups) {
     /**
      * What joining the groups' results needs of the plan. It names no data file and no person.
      *
-     * @param ruledOut counts the files that statistics ruled out, and their rows
+     * @param ruledOut counts the files that statistics or filters ruled out, and their rows
      */
     public record Summary(int groups, SearchResult ruledOut) {
         public Coverage coverage() {

@@ -1,5 +1,6 @@
 package io.dredge.core.erasure;
 
+import java.util.Objects;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,8 +36,22 @@ public record SearchResult(
      *
      * @param state equals {@link Erasable#state} until the table changes
      * @param mark a later search can skip the files that were added up to here
+     * @param filesRuledOut those of the files that were not read, because their filters show that they hold nobody
      */
-    public record Coverage(String state, long mark, List<String> versions, long files) {}
+    public record Coverage(String state, long mark, List<String> versions, long files, Long filesRuledOut) {
+        public Coverage {
+            // An earlier release stored none.
+            filesRuledOut = Objects.requireNonNullElse(filesRuledOut, 0L);
+        }
+
+        public Coverage(String state, long mark, List<String> versions, long files) {
+            this(state, mark, versions, files, 0L);
+        }
+
+        public Coverage plusFiles(long more, long ruledOut) {
+            return new Coverage(state, mark, versions, files + more, filesRuledOut + ruledOut);
+        }
+    }
 
     /** @param byIdentity how many of the rows each identity's number matched */
     public record Matches(long rows, Map<Integer, Long> byIdentity) {}

@@ -20,6 +20,8 @@ public final class SubjectIdentities {
     /** The numbers of identities that differ and are yet one identifier, such as an address and its digest. */
     private final Map<Integer, Set<Integer>> twins = new HashMap<>();
 
+    private final PhoneNumbers phones;
+
     public SubjectIdentities(Map<UUID, ? extends Collection<Identity>> byRequest, UnaryOperator<String> keyedHash) {
         this(byRequest, keyedHash, PhoneNumbers.NO_REGION);
     }
@@ -27,6 +29,7 @@ public final class SubjectIdentities {
     /** @param keyedHash what keyed identities were made with; safe for many threads */
     public SubjectIdentities(
             Map<UUID, ? extends Collection<Identity>> byRequest, UnaryOperator<String> keyedHash, PhoneNumbers phones) {
+        this.phones = phones;
         Map<Identity, Integer> numbers = new HashMap<>();
         Map<String, IdentityIndex> indexes = new HashMap<>();
         byRequest.forEach((request, named) -> {
@@ -51,6 +54,27 @@ public final class SubjectIdentities {
             index.findTwins();
             matchers.put(type, new IdentityMatcher(index, identities.size()));
         });
+    }
+
+    /** Matches nobody, and reports each look-up of a value of these types. */
+    SubjectIdentities(Set<String> types, PhoneNumbers phones, LookupKeyConsumer keys) {
+        this.phones = phones;
+        for (String type : types) {
+            matchers.put(type, new IdentityMatcher(new LookupRecorder(type, MatchingRule.of(type, phones), keys), 0));
+        }
+    }
+
+    public int size() {
+        return identities.size();
+    }
+
+    public PhoneNumbers phones() {
+        return phones;
+    }
+
+    /** The rules by which values of these types are compared, with their version and settings. */
+    public List<String> describeRules(Collection<String> types) {
+        return types.stream().map(type -> MatchingRule.of(type, phones).describe()).toList();
     }
 
     public Set<String> types() {

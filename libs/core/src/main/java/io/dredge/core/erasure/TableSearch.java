@@ -11,7 +11,13 @@ public interface TableSearch {
     /** A search reads a few columns of each file, so a group of this size takes seconds. */
     long GROUP_BYTES = 2L << 30;
 
-    /** Lists the files to read, and opens none. A table with fewer bytes and few files gets at most one group. */
+    /** @param unreadable the files that have no filter because they could not be scanned */
+    record FilterUpdate(long built, long unreadable) {}
+
+    /**
+     * Lists the files to read. A table with fewer bytes and few files gets at most one group. It opens no file, except
+     * that a thorough search reads a sample of those that filters rule out.
+     */
     SearchPlan plan(long groupBytes);
 
     /** Fails with {@code FILE_NOT_FOUND} if a file that the plan's version needs has gone. Plan again then. */
@@ -22,6 +28,9 @@ public interface TableSearch {
      * is the plan's, so a search {@linkplain SearchScope#since since its mark} finds what was added in between.
      */
     SearchResult join(SearchPlan.Summary plan, List<SearchPlan.GroupResult> results);
+
+    /** See {@link Erasable#updateFilters}. It takes the place of all three steps. */
+    FilterUpdate updateFilters(StoredFilters filters);
 
     /** Does all that follows the plan, on this worker. */
     default SearchResult complete(SearchPlan plan) {

@@ -1,5 +1,6 @@
 package io.dredge.delta.erasure;
 
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
@@ -103,13 +104,18 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
                 coverage, traces.foundAnyone(), losses, obstacle(current).orElse(null));
     }
 
+    @Override
+    protected Optional<FilterableFiles<Planned>> filterable() {
+        return Optional.of(new DeltaFilterableFiles(log, subjectMatcher, scope));
+    }
+
     /** Searches the files that only earlier versions need, and returns those that hold someone. */
     List<DeltaReferencedFile> matchesInHistory() {
         List<DeltaReferencedFile> past = DeltaReferencedFile.of(log, scope.mark()).stream()
                 .filter(file -> !file.current())
                 .toList();
         SearchResultCollector results = new SearchResultCollector();
-        scan(past.stream().map(this::planned).toList(), results);
+        scanCandidates(past.stream().map(this::planned).map(file -> new Entry<>(file, file.action().bytes(), 1)), results);
         return DeltaReferencedFile.matched(past, results.holders());
     }
 

@@ -1,5 +1,6 @@
 package io.dredge.hudi.erasure;
 
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
@@ -60,12 +61,21 @@ final class HudiTableSearch extends GroupedSearch<Span> {
         return results;
     }
 
+    /** Searches the files that only earlier versions need, and returns those that hold someone. */
+    List<MatchedFile> matchesInHistory() {
+        SearchResultCollector results = new SearchResultCollector();
+        scanCandidates(inScope().stream().filter(span -> span.until() != null).map(HudiTableSearch::entryOf), results);
+        return results.holders();
+    }
+
+    @Override
+    protected Optional<FilterableFiles<Span>> filterable() {
+        return Optional.of(new HudiFilterableFiles(table, subjectMatcher, scope));
+    }
+
     @Override
     protected SearchResult.Coverage list(Consumer<Entry<Span>> toScan, SearchResultCollector ruledOut) {
-        for (Span span : inScope()) {
-            HudiFileSlice slice = span.slice();
-            toScan.accept(new Entry<>(span, slice.bytes(), slice.parts().size()));
-        }
+        inScope().forEach(span -> toScan.accept(entryOf(span)));
         return new SearchResult.Coverage(
                 table.fingerprint(), mark(), List.copyOf(table.versions().ids()), 0);
     }
@@ -159,6 +169,10 @@ final class HudiTableSearch extends GroupedSearch<Span> {
                 current,
                 fresh.countsByRequest(subjectMatcher.search().subjects()),
                 slice.groupId()));
+    }
+
+    private static Entry<Span> entryOf(Span span) {
+        return new Entry<>(span, span.slice().bytes(), span.slice().parts().size());
     }
 
     /** Each span with only its files that are in scope. */

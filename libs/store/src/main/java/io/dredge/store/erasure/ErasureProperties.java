@@ -14,6 +14,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param orphanAge an unreferenced file of this age is taken to be no writer's
  * @param watchPeriod how long new files are checked for a person who was erased
  * @param watchInterval the least time between two such checks of a table
+ * @param filters identity filters are built and kept
+ * @param filterInterval the least time between two builds of a table's filters
  */
 @ConfigurationProperties("dredge.erasure")
 public record ErasureProperties(
@@ -24,6 +26,8 @@ public record ErasureProperties(
         @DefaultValue("3d") Duration orphanAge,
         @DefaultValue("90d") Duration watchPeriod,
         @DefaultValue("30s") Duration watchInterval,
+        @DefaultValue("true") boolean filters,
+        @DefaultValue("1m") Duration filterInterval,
         @DefaultValue("1000") long plausibleRows,
         @DefaultValue("0.02") double plausibleShare,
         @DefaultValue("10") int plausibleLinks) {

@@ -34,16 +34,20 @@ public record ErasureRequest(
         boolean returned,
         @Nullable UUID repeatedAs) {
 
-    /** @param notBefore the end of the window for cancelling */
+    /**
+     * @param readAll no file is ruled out by its statistics or its filter
+     * @param notBefore the end of the window for cancelling
+     */
     public record Terms(
             ErasureSource source,
             String requestedBy,
             boolean immediate,
             boolean dryRun,
+boolean readAll,
             Instant createdAt,
             Instant notBefore,
             Instant startBy,
             Instant deadline) {}
 
-    public record Identities(ErasureSource source, List<NamedIdentity> named, List<NamedIdentity> linked) {}
+    public record Identities(ErasureSource source, List<NamedIdentity> named, List<NamedIdentity> linked, boolean readAll) {}
 }

@@ -42,7 +42,7 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
     public static final int MOST_IDENTITIES = 1_000_000;
 
     private static final String REQUESTS = """
-            select id, status, doubts, dry_run, immediate, source, requested_by, counts, types, linked_count, batch_id,
+            select id, status, doubts, dry_run, immediate, read_all, source, requested_by, counts, types, linked_count, batch_id,
                 report, awaited_job, created_at, not_before, start_by, deadline, finished_at, watch_until,
                 exists (select from erasure_return where erasure_id = e.id) as returned,
                 (select id from erasure_repeat join erasure r using (id)
@@ -63,10 +63,10 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
 
     public void add(UUID id, Terms terms, Map<String, Long> counts, List<NamedIdentity> identities) {
         jdbc.sql("""
-                        insert into erasure (id, source, requested_by, immediate, dry_run, counts, size, types,
+                        insert into erasure (id, source, requested_by, immediate, dry_run, read_all, counts, size, types,
                             identities, created_at, not_before, start_by, deadline)
-                        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
-                .params(id, terms.source().name(), terms.requestedBy(), terms.immediate(), terms.dryRun())
+                        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
+                .params(id, terms.source().name(), terms.requestedBy(), terms.immediate(), terms.dryRun(), terms.readAll())
                 .params(Json.write(counts), identities.size(), array(counts.keySet()), vault.seal(identities))
                 .params(Stream.of(terms.createdAt(), terms.notBefore(), terms.startBy(), terms.deadline())
                         .map(Timestamp::from)
@@ -185,12 +185,12 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
     public Map<UUID, Identities> identities(ErasureBatch batch) {
         Map<UUID, Identities> identities = new LinkedHashMap<>();
         jdbc.sql("""
-                        select id, source, identities, linked from erasure
+                        select id, source, identities, linked, read_all from erasure
                         where batch_id = (select id from erasure_batch where id = ? and revision = ?) order by id""").params(batch.id(), batch.revision()).query(row -> {
             ErasureSource source = ErasureSource.valueOf(row.getString(2));
             identities.put(
                     row.getObject(1, UUID.class),
-                    new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4))));
+                    new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4)), row.getBoolean(5)));
         });
         return identities;
     }
@@ -370,6 +370,7 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
                         row.getString("requested_by"),
                         row.getBoolean("immediate"),
                         row.getBoolean("dry_run"),
+row.getBoolean("read_all"),
                         row.getTimestamp("created_at").toInstant(),
                         row.getTimestamp("not_before").toInstant(),
                         row.getTimestamp("start_by").toInstant(),

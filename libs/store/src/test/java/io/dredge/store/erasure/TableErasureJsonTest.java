@@ -75,6 +75,7 @@ class TableErasureJsonTest {
                         LATER,
                         List.of("1"),
                         4,
+4L, 0L,
                         List.of(),
                         List.of()));
     }

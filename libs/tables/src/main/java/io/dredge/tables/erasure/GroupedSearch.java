@@ -1,5 +1,9 @@
 package io.dredge.tables.erasure;
 
+import io.dredge.core.erasure.StoredFilters;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.Optional;
 import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchPlan.Group;
 import io.dredge.core.erasure.SearchPlan.GroupResult;
@@ -47,13 +51,68 @@ public abstract class GroupedSearch<F> implements TableSearch {
     /** Searches the table's metadata, and says what erasing the matched files would cost. */
     protected abstract SearchResult conclude(SearchResultCollector results, Coverage coverage);
 
+    /** Tells the identity filters what a scan depends on. Where it is empty, every file is read. */
+    protected Optional<FilterableFiles<F>> filterable() {
+        return Optional.empty();
+    }
+
+    /** Scans those of the files that their filters do not rule out, and takes no sample of the others. */
+    protected final void scanCandidates(Stream<Entry<F>> entries, SearchResultCollector results) {
+        List<F> candidates = new ArrayList<>();
+        Consumer<Entry<F>> toScan = entry -> candidates.add(entry.file());
+        Optional<FilterCheck<F>> check = filterable().flatMap(files -> FilterCheck.open(files, toScan, results));
+        entries.forEachOrdered(check.isPresent() ? check.get()::add : toScan);
+        check.ifPresent(FilterCheck::finish);
+        scan(candidates, results);
+    }
+
+    @Override
+    public final FilterUpdate updateFilters(StoredFilters filters) {
+        FilterBuild<F> build = new FilterBuild<>(filterable().orElseThrow(), filters);
+        list(build::add, new SearchResultCollector());
+        return build.finish();
+    }
+
     @Override
     public final SearchPlan plan(long groupBytes) {
+        return planWithFilters(groupBytes).orElseGet(() -> planWithoutFilters(groupBytes));
+    }
+
+    /** Empty if the table has no filters, or the sample shows that they cannot be trusted. */
+    private Optional<SearchPlan> planWithFilters(long groupBytes) {
+        SearchGroups<F> packer = new SearchGroups<>(groupBytes);
+        SearchResultCollector ruledOut = new SearchResultCollector();
+        FilterCheck<F> check = filterable()
+                .flatMap(files -> FilterCheck.open(files, packer::add, ruledOut))
+                .orElse(null);
+        if (check == null) {
+            return Optional.empty();
+        }
+        Coverage listed = list(check::add, ruledOut);
+        long filtered = check.finish();
+        long sampled = 0;
+        if (check.isThorough()) {
+            check.removeUnclaimed();
+            SearchResultCollector sample = new SearchResultCollector();
+            sampled = scan(check.sample(), sample);
+            if (!sample.holders().isEmpty()) {
+                check.distrust();
+                return Optional.empty();
+            }
+        }
+        return Optional.of(planOf(packer, ruledOut.findings(listed.plusFiles(filtered, filtered - sampled))));
+    }
+
+    private SearchPlan planWithoutFilters(long groupBytes) {
         SearchGroups<F> packer = new SearchGroups<>(groupBytes);
         SearchResultCollector ruledOut = new SearchResultCollector();
         Coverage coverage = list(packer::add, ruledOut);
+        return planOf(packer, ruledOut.findings(coverage));
+    }
+
+    private static SearchPlan planOf(SearchGroups<?> packer, SearchResult ruledOut) {
         List<Group> groups = packer.finish();
-        return new SearchPlan(new SearchPlan.Summary(groups.size(), ruledOut.findings(coverage)), groups);
+        return new SearchPlan(new SearchPlan.Summary(groups.size(), ruledOut), groups);
     }
 
     @Override
@@ -73,12 +132,11 @@ public abstract class GroupedSearch<F> implements TableSearch {
         }
         SearchResultCollector results = new SearchResultCollector();
         results.addAll(plan.ruledOut());
-        Coverage listed = plan.coverage();
-        long files = listed.files();
+        long files = 0;
         for (GroupResult part : parts) {
             results.addAll(part.found());
             files += part.found().coverage().files();
         }
-        return conclude(results, new Coverage(listed.state(), listed.mark(), listed.versions(), files));
+        return conclude(results, plan.coverage().plusFiles(files, 0));
     }
 }

@@ -1,5 +1,6 @@
 package io.dredge.tables.erasure;
 
+import java.util.TreeMap;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
@@ -23,6 +24,7 @@ public abstract class SubjectMatcher {
     private final Map<String, IdentityMatcher> matchers;
     private final Supplier<List<LeafColumn>> leafColumns;
     private final MentionFinder mentions;
+    private final Map<String, List<String>> descriptions = new TreeMap<>();
 
     /**
      * @param typeName of a column, given its id, if the table still knows it
@@ -37,7 +39,9 @@ public abstract class SubjectMatcher {
         this.leafColumns = leafColumns;
         matchers = search.matchers();
         for (String column : search.declaration().identityColumns()) {
-            typeName.apply(column).ifPresent(name -> types.put(column, MatchingType.named(name)));
+            Optional<String> type = typeName.apply(column);
+            type.ifPresent(name -> types.put(column, MatchingType.named(name)));
+            descriptions.put(column, Stream.concat(Stream.of(type.orElse("")), folders.apply(column)).toList());
         }
         Map<String, Predicate<String>> byFolder = new HashMap<>();
         for (String column : matchers.keySet()) {
@@ -58,6 +62,11 @@ public abstract class SubjectMatcher {
     /** What to look for in each column to search, by the column's id. */
     public final Map<String, IdentityMatcher> matchers() {
         return matchers;
+    }
+
+    /** For each declared column, wanted or not, the name of its type and then those of its folders. */
+    public final Map<String, List<String>> describeColumns() {
+        return descriptions;
     }
 
     public final MentionFinder mentions() {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param filesDestroyed of every kind, for the whole batch that the request was in
  * @param losses what the erasure takes from the table, other than the person
  * @param waitsUntil the end of the grace for readers
+ * @param filesChecked by the final check, which has either read each one or ruled it out by its identity filter
  * @param notes what the last pass could not vouch for
  * @param notErased where the person was found and can still be read
  */
@@ -40,6 +41,8 @@ public record TableReport(
         @Nullable Instant checkedAt,
         List<String> versionsChecked,
         long filesChecked,
+        Long filesRead,
+        Long filesRuledOut,
         List<String> notes,
         List<String> notErased) {
     static final String WITHDRAWN = "The person was found, and not erased: the table's declaration was withdrawn or"
@@ -54,8 +57,10 @@ public record TableReport(
         DONE
     }
 
-    /** A report that an earlier release stored lacks {@code notErased}. */
+    /** A report that an earlier release stored lacks {@code notErased}, and its final check read every file. */
     public TableReport {
+        filesRead = Objects.requireNonNullElse(filesRead, filesChecked);
+        filesRuledOut = Objects.requireNonNullElse(filesRuledOut, 0L);
         notErased = Objects.requireNonNullElse(notErased, List.of());
     }
 
@@ -94,6 +99,8 @@ public record TableReport(
                 checkedAt,
                 checked == null ? List.of() : checked.versions(),
                 checked == null ? 0 : checked.files(),
+ checked == null ? 0 : checked.files() - checked.filesRuledOut(),
+ checked == null ? 0 : checked.filesRuledOut(),
                 table.sweep().notes(),
                 notErased(table, request, left));
     }
@@ -150,9 +157,7 @@ public record TableReport(
                 null,
                 null,
                 List.of(),
-                0,
-                List.of(),
-                List.of(WITHDRAWN));
+0, 0L, 0L, List.of(), List.of(WITHDRAWN));
     }
 
     /** What the reports say was not erased, each statement with its table. */

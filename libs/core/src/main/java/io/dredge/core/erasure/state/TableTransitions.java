@@ -247,10 +247,9 @@ public final class TableTransitions {
         }
         SearchResult.Coverage covered = result.coverage();
         if (earlier != null) {
-            long files = covered.files() + earlier.coverage().files();
             covered = earlier.coverage().state().equals(covered.state())
                     ? earlier.coverage()
-                    : new SearchResult.Coverage(covered.state(), covered.mark(), covered.versions(), files);
+                    : covered.plusFiles(earlier.coverage().files(), earlier.coverage().filesRuledOut());
         }
         return table.with(resumingAt(new Verifying(new CleanSearch(covered, began), Instant.EPOCH)));
     }
