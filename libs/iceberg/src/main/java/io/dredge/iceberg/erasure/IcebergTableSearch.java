@@ -1,5 +1,7 @@
 package io.dredge.iceberg.erasure;
 
+import java.util.Optional;
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
@@ -109,6 +111,11 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
         List<MatchedFile> matchedFiles = results.holders();
         List<String> losses = traces || !matchedFiles.isEmpty() ? losses(view, matchedFiles) : List.of();
         return results.findings(coverage, traces, losses, matchedFiles.isEmpty() ? null : obstacle(view));
+    }
+
+    @Override
+    protected Optional<FilterableFiles<Planned>> filterable() {
+        return Optional.of(new IcebergFilterableFiles(erasure, scope));
     }
 
     private IcebergFileSearch searchOf(IcebergReferencedFile file) {

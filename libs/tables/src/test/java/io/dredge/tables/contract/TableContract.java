@@ -17,7 +17,7 @@ public abstract class TableContract
                 CompactionContract,
                 ManifestsContract,
                 CleanupContract,
-                ErasureContract,
+                IdentityFilterContract,
                 HistoryContract,
                 RefsContract,
                 EvolutionContract,
