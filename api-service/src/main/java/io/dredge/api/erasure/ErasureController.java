@@ -85,8 +85,8 @@ record ErasureController(
             @Nullable List<@Nullable Subject> identities,
             boolean immediate,
             boolean dryRun,
-boolean readAll,
-@Nullable String deadline) {}
+            boolean readAll,
+            @Nullable String deadline) {}
 
     record RepeatRequest(boolean immediate, boolean dryRun) {}
 
@@ -115,7 +115,12 @@ boolean readAll,
         for (Subject subject : Objects.requireNonNullElse(request.identities(), List.<@Nullable Subject>of())) {
             identities.add(parse(identities.size() + 1, subject));
         }
-        Terms terms = new Terms(ErasureSource.API, request.immediate(), request.dryRun(), request.readAll(), deadline(request.deadline()));
+        Terms terms = new Terms(
+                ErasureSource.API,
+                request.immediate(),
+                request.dryRun(),
+                request.readAll(),
+                deadline(request.deadline()));
         UUID id = erasures.request(caller, identities, terms, stored -> {});
         return accepted(id, views.require(id));
     }
@@ -128,7 +133,7 @@ boolean readAll,
             @RequestParam(required = false) @Nullable String type,
             @RequestParam(defaultValue = "false") boolean immediate,
             @RequestParam(defaultValue = "false") boolean dryRun,
-@RequestParam(defaultValue = "false") boolean readAll,
+            @RequestParam(defaultValue = "false") boolean readAll,
             @RequestParam(required = false) @Nullable String deadline,
             HttpServletRequest http)
             throws IOException {

@@ -50,7 +50,7 @@ public record ErasureRequestService(
             ErasureSource source,
             boolean immediate,
             boolean dryRun,
-boolean readAll,
+            boolean readAll,
             @Nullable Instant deadline) {}
 
     /** @param alongside stores what else belongs to the request, in the same transaction */
@@ -76,7 +76,15 @@ boolean readAll,
                 properties.batchWindow(), Duration.between(now, deadline).dividedBy(2)));
         Instant startBy = atOnce ? now : Collections.max(List.of(notBefore, now.plus(wait)));
         ErasureRequest.Terms stored = new ErasureRequest.Terms(
-                terms.source(), caller.name(), terms.immediate(), terms.dryRun(), terms.readAll(), now, notBefore, startBy, deadline);
+                terms.source(),
+                caller.name(),
+                terms.immediate(),
+                terms.dryRun(),
+                terms.readAll(),
+                now,
+                notBefore,
+                startBy,
+                deadline);
         UUID id = UUID.randomUUID();
         transaction.executeWithoutResult(status -> {
             requests.add(id, stored, counts, identities);

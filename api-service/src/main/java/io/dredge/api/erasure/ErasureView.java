@@ -30,7 +30,7 @@ public record ErasureView(
         List<String> doubts,
         boolean dryRun,
         boolean immediate,
-boolean readAll,
+        boolean readAll,
         ErasureSource source,
         String requestedBy,
         Map<String, Long> identities,

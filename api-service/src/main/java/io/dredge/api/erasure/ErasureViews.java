@@ -94,7 +94,7 @@ public record ErasureViews(
                 request.doubts(),
                 terms.dryRun(),
                 terms.immediate(),
-terms.readAll(),
+                terms.readAll(),
                 terms.source(),
                 terms.requestedBy(),
                 request.counts(),

@@ -2,6 +2,7 @@ package io.dredge.benchmarks.erasure;
 
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.ErasureClient;
 import io.dredge.harness.Installation;
 import java.io.IOException;
@@ -17,8 +18,10 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -31,7 +34,9 @@ import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.springframework.util.FileSystemUtils;
 
 /** A table of orders by a million customers in no order, in 50 snapshots. Its files are written once and kept. */
 record CustomerOrders(String id, Table table, String type) {
@@ -42,7 +47,7 @@ record CustomerOrders(String id, Table table, String type) {
 
     static final int CUSTOMERS = 1_000_000;
 
-    private static final int FILES = 100;
+    private static final int FILES = OrdersLayout.ORIGINALS;
     private static final int SNAPSHOTS = 50;
     private static final int ROWS_PER_MEGABYTE = 10_000;
     private static final Schema SCHEMA = new Schema(
@@ -56,16 +61,29 @@ record CustomerOrders(String id, Table table, String type) {
             optional(8, "note", Types.StringType.get()));
     private static final List<String> WORDS = words();
 
-    /** A new local table that links to the files, with an identity type of its own. */
-    static CustomerOrders create(Installation dredge, int megabytes) {
-        List<Path> files = files(megabytes);
+    /** A new table whose files are links to the originals or share their bytes, with an identity type of its own. */
+    static CustomerOrders create(Installation dredge, Warehouse warehouse, OrdersLayout layout) {
+        List<Original> originals = files(layout.megabytesOfOriginals()).stream()
+                .map(file -> Original.of(file, warehouse))
+                .toList();
         String namespace = dredge.newNamespace();
-        Table table = dredge.catalog()
-                .createTable(TableIdentifier.of(namespace, "t"), SCHEMA, PartitionSpec.unpartitioned(), Map.of());
+        // Readers take a file's region from its partition.
+        boolean partitioned = layout.partitions() > 1;
+        Schema schema = partitioned
+                ? TypeUtil.join(SCHEMA, new Schema(optional(9, "region", Types.IntegerType.get())))
+                : SCHEMA;
+        PartitionSpec spec = partitioned
+                ? PartitionSpec.builderFor(schema).identity("region").build()
+                : PartitionSpec.unpartitioned();
+        Table table = dredge.catalog().createTable(TableIdentifier.of(namespace, "t"), schema, spec, Map.of());
         for (int snapshot = 0; snapshot < SNAPSHOTS; snapshot++) {
             AppendFiles append = table.newAppend();
-            files.subList(FILES * snapshot / SNAPSHOTS, FILES * (snapshot + 1) / SNAPSHOTS)
-                    .forEach(file -> link(table, file, append));
+            for (int file = layout.files() * snapshot / SNAPSHOTS;
+                    file < layout.files() * (snapshot + 1) / SNAPSHOTS;
+                    file++) {
+                String partition = partitioned ? "region=" + file * layout.partitions() / layout.files() : "";
+                append.appendFile(originals.get(layout.originalOf(file)).copy(table, partition, file, warehouse));
+            }
             append.commit();
         }
         CustomerOrders orders = new CustomerOrders("lake." + namespace + ".t", table, namespace + "_email");
@@ -85,27 +103,58 @@ record CustomerOrders(String id, Table table, String type) {
                 + ".example";
     }
 
-    Path folder() {
-        return folderOf(table);
+    long total(String property) {
+        return Long.parseLong(table.currentSnapshot().summary().get(property));
     }
 
-    private static Path folderOf(Table table) {
-        return Path.of(table.location().replaceFirst("^file:(//)?", ""));
+    void drop(Installation dredge, Warehouse warehouse) {
+        dredge.catalog().dropTable(TableIdentifier.parse(id.substring("lake.".length())), false);
+        if (warehouse.isS3()) {
+            warehouse.store().deleteFolder(table.location() + "/data");
+        } else {
+            FileSystemUtils.deleteRecursively(pathOf(table.location() + "/data").toFile());
+        }
     }
 
-    private static void link(Table table, Path file, AppendFiles append) {
-        Path data = folderOf(table).resolve("data");
-        try {
-            Files.createLink(Files.createDirectories(data).resolve(file.getFileName()), file);
-            append.appendFile(DataFiles.builder(table.spec())
-                    .withPath(table.location() + "/data/" + file.getFileName())
-                    .withFormat(FileFormat.PARQUET)
-                    .withFileSizeInBytes(Files.size(file))
-                    .withMetrics(ParquetUtil.fileMetrics(
-                            org.apache.iceberg.Files.localInput(file.toFile()), MetricsConfig.forTable(table)))
-                    .build());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static Path pathOf(String location) {
+        return Path.of(location.replaceFirst("^file:(//)?", ""));
+    }
+
+    /** @param content is only read for a table on S3 */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Original(Path file, byte[] content, Metrics metrics) {
+        static Original of(Path file, Warehouse warehouse) {
+            try {
+                return new Original(
+                        file,
+                        warehouse.isS3() ? Files.readAllBytes(file) : new byte[0],
+                        ParquetUtil.fileMetrics(
+                                org.apache.iceberg.Files.localInput(file.toFile()), MetricsConfig.getDefault()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        DataFile copy(Table table, String partition, int number, Warehouse warehouse) {
+            String location = "%s/data/%s%05d.parquet"
+                    .formatted(table.location(), partition.isEmpty() ? "" : partition + "/", number);
+            try {
+                if (warehouse.isS3()) {
+                    warehouse.store().put(location, content, Instant.now());
+                } else {
+                    Files.createDirectories(pathOf(location).getParent());
+                    Files.createLink(pathOf(location), file);
+                }
+                return DataFiles.builder(table.spec())
+                        .withPath(location)
+                        .withPartitionPath(partition)
+                        .withFormat(FileFormat.PARQUET)
+                        .withFileSizeInBytes(Files.size(file))
+                        .withMetrics(metrics)
+                        .build();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 

@@ -1,6 +1,5 @@
 package io.dredge.worker.erasure;
 
-import io.dredge.store.erasure.IdentityFilterStore;
 import io.dredge.core.erasure.MentionFinder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -12,6 +11,7 @@ import io.dredge.store.erasure.DeclarationStore;
 import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.erasure.ErasureProperties;
 import io.dredge.store.erasure.ErasureRequestStore;
+import io.dredge.store.erasure.IdentityFilterStore;
 import io.dredge.store.erasure.LegalHolds;
 import io.dredge.worker.cleanup.FileDeleter;
 import io.dredge.worker.job.JobContext;

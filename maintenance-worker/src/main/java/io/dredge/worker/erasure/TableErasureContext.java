@@ -88,8 +88,10 @@ final class TableErasureContext {
     private IdentitySearch search(PrivacyDeclaration declaration) {
         JobOptions policy = new JobOptions(Map.of(), services.defaults().of(job.table(), "erasure"));
         return new IdentitySearch(
-                people.subjects(), declaration, policy.flag("dropSavepoints").orElse(false))
-.withFilters(services.filters().forBatch(job.ref().key(), batch.id()));
+                        people.subjects(),
+                        declaration,
+                        policy.flag("dropSavepoints").orElse(false))
+                .withFilters(services.filters().forBatch(job.ref().key(), batch.id()));
     }
 
     /** Brings the declaration up to date with the table's schema, and throws if a change leaves it in doubt. */

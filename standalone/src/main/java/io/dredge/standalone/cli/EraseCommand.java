@@ -78,7 +78,7 @@ final class EraseCommand extends ErasureFollower implements Callable<Integer> {
                 List<Map<String, String>> identities,
                 boolean immediate,
                 boolean dryRun,
-boolean readAll,
+                boolean readAll,
                 @Nullable String deadline) {}
         List<Map<String, String>> people = KeyValueArguments.of(identities, "type", "value").stream()
                 .map(pair -> Map.of("type", pair.get("type"), "value", pair.get("value"), "format", format))
@@ -90,7 +90,8 @@ boolean readAll,
         ApiRoute route = api("/erasures/csv")
                 .with("type", type)
                 .with("immediate", immediate)
-                .with("dryRun", dryRun).with("readAll", readAll)
+                .with("dryRun", dryRun)
+                .with("readAll", readAll)
                 .with("deadline", deadline);
         String contentType = charset == null ? "text/csv" : "text/csv; charset=" + charset.name();
         JsonNode request = route.send("POST", contentType, InputFiles.read(file));

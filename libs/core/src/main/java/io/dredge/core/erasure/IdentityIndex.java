@@ -2,18 +2,18 @@ package io.dredge.core.erasure;
 
 import static io.dredge.core.erasure.IdentityMatcher.NONE;
 
-import java.util.EnumMap;
-import java.util.HashSet;
-import java.util.Optional;
 import io.dredge.core.erasure.MatchingRule.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -156,7 +156,13 @@ final class IdentityIndex implements IdentityLookup {
         rounded.keySet().forEach(value -> raw.add(Double.toString(value)));
         Map<IdentityFormat, Collection<String>> keys = new EnumMap<>(IdentityFormat.class);
         for (IdentityFormat format : IdentityFormat.values()) {
-            keys.put(format, format == IdentityFormat.RAW ? raw : digestsOfPlain.computeIfAbsent(format, this::digestPlain).keySet());
+            keys.put(
+                    format,
+                    format == IdentityFormat.RAW
+                            ? raw
+                            : digestsOfPlain
+                                    .computeIfAbsent(format, this::digestPlain)
+                                    .keySet());
         }
         return Optional.of(keys);
     }

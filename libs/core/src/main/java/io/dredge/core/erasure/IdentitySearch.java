@@ -1,6 +1,5 @@
 package io.dredge.core.erasure;
 
-import org.jspecify.annotations.Nullable;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.util.LinkedHashMap;
@@ -9,6 +8,7 @@ import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whom to look for in a table, and in which of its columns.
@@ -38,7 +38,8 @@ public record IdentitySearch(
     }
 
     /** A search that finds nobody, and reports every key under which it looks up a value of a declared column. */
-    public static IdentitySearch recording(PrivacyDeclaration declaration, PhoneNumbers phones, LookupKeyConsumer keys) {
+    public static IdentitySearch recording(
+            PrivacyDeclaration declaration, PhoneNumbers phones, LookupKeyConsumer keys) {
         return new IdentitySearch(
                 new SubjectIdentities(declaration.identities().keySet(), phones, keys), declaration.withoutLinks());
     }

@@ -74,7 +74,9 @@ public final class SubjectIdentities {
 
     /** The rules by which values of these types are compared, with their version and settings. */
     public List<String> describeRules(Collection<String> types) {
-        return types.stream().map(type -> MatchingRule.of(type, phones).describe()).toList();
+        return types.stream()
+                .map(type -> MatchingRule.of(type, phones).describe())
+                .toList();
     }
 
     public Set<String> types() {

@@ -1,7 +1,5 @@
 package io.dredge.delta.erasure;
 
-import io.dredge.tables.erasure.FilterableFiles;
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
@@ -21,6 +19,7 @@ import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.tables.erasure.GroupedSearch;
 import io.dredge.tables.erasure.PackedRows;
 import io.dredge.tables.filter.ValueRange;
@@ -80,8 +79,9 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     @Override
     protected long scan(List<Planned> group, SearchResultCollector results) {
         AtomicLong searched = new AtomicLong();
-        ParallelCalls.forEach(
+        forEachFile(
                 group,
+                planned -> planned.action().bytes(),
                 planned -> open(planned).ifPresent(parquet -> {
                     scan(planned, parquet, results);
                     searched.incrementAndGet();
@@ -115,7 +115,11 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
                 .filter(file -> !file.current())
                 .toList();
         SearchResultCollector results = new SearchResultCollector();
-        scanCandidates(past.stream().map(this::planned).map(file -> new Entry<>(file, file.action().bytes(), 1)), results);
+        scanCandidates(
+                past.stream()
+                        .map(this::planned)
+                        .map(file -> new Entry<>(file, file.action().bytes(), 1)),
+                results);
         return DeltaReferencedFile.matched(past, results.holders());
     }
 

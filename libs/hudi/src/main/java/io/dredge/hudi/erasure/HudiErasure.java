@@ -98,7 +98,8 @@ public record HudiErasure(HudiTableState table, TableLock lock) implements Erasa
     @Override
     public void dropHistory(IdentitySearch search, Consumer<Set<String>> retiring) {
         HudiSubjectMatcher subjectMatcher = new HudiSubjectMatcher(table, search);
-        Set<String> matchedFiles = MatchedFile.locations(new HudiTableSearch(table, search, SearchScope.THOROUGH).matchesInHistory());
+        Set<String> matchedFiles =
+                MatchedFile.locations(new HudiTableSearch(table, search, SearchScope.THOROUGH).matchesInHistory());
         whenNobodyWrites(hold -> {
             InstantRollback.recover(hold);
             planClean(hold, subjectMatcher, matchedFiles, retiring);

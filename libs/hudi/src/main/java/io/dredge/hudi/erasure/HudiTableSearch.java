@@ -1,7 +1,5 @@
 package io.dredge.hudi.erasure;
 
-import io.dredge.tables.erasure.FilterableFiles;
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.MatchedFile;
@@ -15,6 +13,7 @@ import io.dredge.hudi.state.InstantTimes;
 import io.dredge.hudi.state.ReadableVersions.Span;
 import io.dredge.rewrite.erasure.FileMatches;
 import io.dredge.tables.erasure.FileScan;
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.tables.erasure.GroupedSearch;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,7 +86,7 @@ final class HudiTableSearch extends GroupedSearch<Span> {
                 .toList();
         HudiFileSearch search = new HudiFileSearch(table, subjectMatcher, HudiFileSearch.KEY);
         Map<Searched, Found> found = new ConcurrentHashMap<>();
-        ParallelCalls.forEach(all, file -> {
+        forEachFile(all, file -> file.part().size(), file -> {
             boolean current = file.span().until() == null;
             HudiFileSearch.Scanned scanned = search.of(file.span().slice(), file.part());
             FileScan scan = scanned.scan().followLinks(results, current);

@@ -1,18 +1,17 @@
 package io.dredge.iceberg.erasure;
 
-import java.util.Optional;
-import io.dredge.tables.erasure.FilterableFiles;
-import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.LeafColumn;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.SearchScope;
 import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.tables.erasure.FilterableFiles;
 import io.dredge.tables.erasure.GroupedSearch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
@@ -91,8 +90,10 @@ final class IcebergTableSearch extends GroupedSearch<IcebergTableSearch.Planned>
 
     @Override
     protected long scan(List<Planned> files, SearchResultCollector results) {
-        ParallelCalls.forEach(
-                files, planned -> searchOf(planned.file()).run(results, planned.current(), planned.kept()));
+        forEachFile(
+                files,
+                planned -> planned.file().size(),
+                planned -> searchOf(planned.file()).run(results, planned.current(), planned.kept()));
         return files.size();
     }
 

@@ -43,11 +43,12 @@ public record ErasureRequest(
             String requestedBy,
             boolean immediate,
             boolean dryRun,
-boolean readAll,
+            boolean readAll,
             Instant createdAt,
             Instant notBefore,
             Instant startBy,
             Instant deadline) {}
 
-    public record Identities(ErasureSource source, List<NamedIdentity> named, List<NamedIdentity> linked, boolean readAll) {}
+    public record Identities(
+            ErasureSource source, List<NamedIdentity> named, List<NamedIdentity> linked, boolean readAll) {}
 }

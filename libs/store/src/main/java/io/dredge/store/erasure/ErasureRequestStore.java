@@ -66,7 +66,13 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
                         insert into erasure (id, source, requested_by, immediate, dry_run, read_all, counts, size, types,
                             identities, created_at, not_before, start_by, deadline)
                         values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
-                .params(id, terms.source().name(), terms.requestedBy(), terms.immediate(), terms.dryRun(), terms.readAll())
+                .params(
+                        id,
+                        terms.source().name(),
+                        terms.requestedBy(),
+                        terms.immediate(),
+                        terms.dryRun(),
+                        terms.readAll())
                 .params(Json.write(counts), identities.size(), array(counts.keySet()), vault.seal(identities))
                 .params(Stream.of(terms.createdAt(), terms.notBefore(), terms.startBy(), terms.deadline())
                         .map(Timestamp::from)
@@ -190,7 +196,8 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
             ErasureSource source = ErasureSource.valueOf(row.getString(2));
             identities.put(
                     row.getObject(1, UUID.class),
-                    new Identities(source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4)), row.getBoolean(5)));
+                    new Identities(
+                            source, vault.open(row.getBytes(3)), vault.open(row.getBytes(4)), row.getBoolean(5)));
         });
         return identities;
     }
@@ -370,7 +377,7 @@ public record ErasureRequestStore(JdbcClient jdbc, IdentityVault vault, Secrets 
                         row.getString("requested_by"),
                         row.getBoolean("immediate"),
                         row.getBoolean("dry_run"),
-row.getBoolean("read_all"),
+                        row.getBoolean("read_all"),
                         row.getTimestamp("created_at").toInstant(),
                         row.getTimestamp("not_before").toInstant(),
                         row.getTimestamp("start_by").toInstant(),

@@ -75,7 +75,8 @@ class TableErasureJsonTest {
                         LATER,
                         List.of("1"),
                         4,
-4L, 0L,
+                        4L,
+                        0L,
                         List.of(),
                         List.of()));
     }

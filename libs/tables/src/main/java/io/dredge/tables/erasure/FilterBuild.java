@@ -1,13 +1,13 @@
 package io.dredge.tables.erasure;
 
-import io.dredge.core.error.DredgeException;
-import io.dredge.core.error.ErrorCode;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.StoredFilters;
 import io.dredge.core.erasure.TableSearch.FilterUpdate;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.tables.erasure.FilterFingerprints.Fingerprint;
 import io.dredge.tables.erasure.GroupedSearch.Entry;
 import java.util.ArrayList;
@@ -51,7 +51,8 @@ final class FilterBuild<F> {
 
     void add(Entry<F> entry) {
         files.describe(entry.file())
-.filter(description -> FilterFingerprints.canCover(files.search().declaration()))
+                .filter(description ->
+                        FilterFingerprints.canCover(files.search().declaration()))
                 .flatMap(description -> fingerprints.of(description, stamps))
                 .filter(fingerprint -> inventory.claim(fingerprint).isEmpty() && !stopped)
                 .ifPresent(fingerprint -> {
@@ -80,7 +81,7 @@ final class FilterBuild<F> {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "The work was interrupted", e);
         }
         Map<Long, byte[]> filters = new ConcurrentHashMap<>();
-        ParallelCalls.forEach(pending, file -> build(file, filters));
+        ParallelCalls.forEachRead(pending, file -> file.entry().bytes(), file -> build(file, filters));
         stopped = !stored.add(filters);
         built += stopped ? 0 : filters.size();
         pending.clear();
@@ -90,8 +91,8 @@ final class FilterBuild<F> {
     private void build(Lacking<F> file, Map<Long, byte[]> filters) {
         FilterWriter writer = new FilterWriter(crypto, file.entry().bytes());
         IdentitySearch search = files.search();
-        IdentitySearch recording = IdentitySearch.recording(
-                search.declaration(), search.subjects().phones(), writer);
+        IdentitySearch recording =
+                IdentitySearch.recording(search.declaration(), search.subjects().phones(), writer);
         SearchResultCollector results = new SearchResultCollector();
         long scanned;
         try {

@@ -1,21 +1,23 @@
 package io.dredge.tables.erasure;
 
-import io.dredge.core.erasure.StoredFilters;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.Optional;
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.erasure.SearchPlan;
 import io.dredge.core.erasure.SearchPlan.Group;
 import io.dredge.core.erasure.SearchPlan.GroupResult;
 import io.dredge.core.erasure.SearchResult;
 import io.dredge.core.erasure.SearchResult.Coverage;
 import io.dredge.core.erasure.SearchResultCollector;
+import io.dredge.core.erasure.StoredFilters;
 import io.dredge.core.erasure.TableSearch;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Cuts a search into groups of files, and adds up their results. A format lists its files, scans those of one group,
@@ -27,6 +29,9 @@ public abstract class GroupedSearch<F> implements TableSearch {
     /** The obstacle in a table whose new files would again lie in a folder that is named after the person. */
     protected static final String UNDECLARED_PARTITION =
             "A partition column that is not declared as an identity holds the person. Declare it";
+
+    /** A scan reads only some columns, and those in pieces, so the memory that it needs stops growing with its file. */
+    private static final long MOST_WEIGHT_OF_A_SCAN = 2 << 20;
 
     /** @param count how many files the record stands for, which must be scanned together */
     public record Entry<F>(F file, long bytes, int count) {}
@@ -50,6 +55,11 @@ public abstract class GroupedSearch<F> implements TableSearch {
 
     /** Searches the table's metadata, and says what erasing the matched files would cost. */
     protected abstract SearchResult conclude(SearchResultCollector results, Coverage coverage);
+
+    /** Scans many small files at once, since they mostly wait for storage, and fewer of those that fill buffers. */
+    protected static <T> void forEachFile(List<T> files, ToLongFunction<T> bytes, Consumer<T> scan) {
+        ParallelCalls.forEachRead(files, file -> Math.min(bytes.applyAsLong(file) / 4, MOST_WEIGHT_OF_A_SCAN), scan);
+    }
 
     /** Tells the identity filters what a scan depends on. Where it is empty, every file is read. */
     protected Optional<FilterableFiles<F>> filterable() {

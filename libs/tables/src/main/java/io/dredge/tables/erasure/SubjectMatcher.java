@@ -1,6 +1,5 @@
 package io.dredge.tables.erasure;
 
-import java.util.TreeMap;
 import io.dredge.core.erasure.IdentityMatcher;
 import io.dredge.core.erasure.IdentitySearch;
 import io.dredge.core.erasure.LeafColumn;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -41,7 +41,10 @@ public abstract class SubjectMatcher {
         for (String column : search.declaration().identityColumns()) {
             Optional<String> type = typeName.apply(column);
             type.ifPresent(name -> types.put(column, MatchingType.named(name)));
-            descriptions.put(column, Stream.concat(Stream.of(type.orElse("")), folders.apply(column)).toList());
+            descriptions.put(
+                    column,
+                    Stream.concat(Stream.of(type.orElse("")), folders.apply(column))
+                            .toList());
         }
         Map<String, Predicate<String>> byFolder = new HashMap<>();
         for (String column : matchers.keySet()) {

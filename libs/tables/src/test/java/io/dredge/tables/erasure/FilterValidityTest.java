@@ -55,7 +55,9 @@ class FilterValidityTest {
     void aFilterStopsCountingWhenAnythingThatItWasBuiltFromChanges(String change) throws IOException {
         FileTime written = Files.getLastModifiedTime(file);
         switch (change) {
-            case "time" -> Files.setLastModifiedTime(file, FileTime.from(written.toInstant().plusSeconds(1)));
+            case "time" ->
+                Files.setLastModifiedTime(
+                        file, FileTime.from(written.toInstant().plusSeconds(1)));
             case "size" -> Files.setLastModifiedTime(Files.writeString(file, "longer"), written);
             case "lost" -> Files.delete(file);
             case "entry" -> table.entry = "second";
@@ -165,7 +167,9 @@ class FilterValidityTest {
         filters.bytesRead = 0;
 
         assertThat(filters.filters.values().iterator().next().length).isLessThan((int) (table.fileBytes / 50));
-        assertThat(search(SearchScope.PRUNED, Identity.found("id", "-1")).coverage().filesRuledOut())
+        assertThat(search(SearchScope.PRUNED, Identity.found("id", "-1"))
+                        .coverage()
+                        .filesRuledOut())
                 .isOne();
         assertThat(filters.bytesRead).isLessThanOrEqualTo(4 * 2048);
         table.values.put("file", List.of());
@@ -180,14 +184,17 @@ class FilterValidityTest {
     void aBatchOfAThousandStillRulesOutMostFilesOfWideRows() {
         declaration = declaring(Map.of("id", List.of("a")));
         for (int number = 0; number < 50; number++) {
-            table.write("file-" + number, IntStream.range(number * 500, number * 500 + 500).boxed().toList());
+            table.write(
+                    "file-" + number,
+                    IntStream.range(number * 500, number * 500 + 500).boxed().toList());
         }
         build();
         Identity[] absent = IntStream.range(0, 1_000)
                 .mapToObj(number -> Identity.found("id", "absent-" + number))
                 .toArray(Identity[]::new);
 
-        assertThat(search(SearchScope.PRUNED, absent).coverage().filesRuledOut()).isGreaterThan(45);
+        assertThat(search(SearchScope.PRUNED, absent).coverage().filesRuledOut())
+                .isGreaterThan(45);
     }
 
     private void assertTheFileIsRead() {
@@ -202,7 +209,8 @@ class FilterValidityTest {
     }
 
     private SearchResult search(SearchScope scope, Identity... people) {
-        SubjectIdentities subjects = new SubjectIdentities(Map.of(new UUID(0, 1), List.of(people)), same -> same, phones);
+        SubjectIdentities subjects =
+                new SubjectIdentities(Map.of(new UUID(0, 1), List.of(people)), same -> same, phones);
         return table.search(new IdentitySearch(subjects, declaration).withFilters(filters), scope);
     }
 

@@ -77,7 +77,11 @@ final class ValueFiles {
                 DecodedRows rows = new DecodedRows(subjects, Set.of());
                 values.get(name).forEach(value -> rows.add((column, action) -> action.accept(value)));
                 new FileScan(subjects, rows)
-                        .report(results, new FileScan.Listed(name, fileBytes, rows.rows(), true, true), false, () -> "");
+                        .report(
+                                results,
+                                new FileScan.Listed(name, fileBytes, rows.rows(), true, true),
+                                false,
+                                () -> "");
             }
             return names.size();
         }

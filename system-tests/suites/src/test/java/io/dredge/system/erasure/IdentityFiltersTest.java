@@ -2,13 +2,12 @@ package io.dredge.system.erasure;
 
 import static io.dredge.system.erasure.ErasureFixture.SCHEMA;
 import static io.dredge.system.erasure.ErasureFixture.append;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.dredge.store.table.TableDirectory;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.harness.Shared;
 import io.dredge.store.erasure.IdentityFilterStore;
+import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.erasure.IdentityFilterBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,8 +91,8 @@ class IdentityFiltersTest {
     void aBuildThatAFinalCheckHasOvertakenAddsNothing() {
         build();
         IdentityFilterStore store = bean(IdentityFilterStore.class);
-        IdentityFilterStore.Build running = new IdentityFilterStore.Build(
-                bean(TableDirectory.class).require(people.id("t")), 0, 0, Instant.EPOCH);
+        IdentityFilterStore.Build running =
+                new IdentityFilterStore.Build(bean(TableDirectory.class).require(people.id("t")), 0, 0, Instant.EPOCH);
         assertThat(store.forBuild(running).add(Map.of(1L, new byte[64]))).isTrue();
 
         people.erase();
@@ -106,7 +105,8 @@ class IdentityFiltersTest {
         JsonNode report = people.api
                 .get("/erasures/" + request.get("id").asString() + "/receipt")
                 .at("/receipt/tables/0");
-        return List.of(report.get("filesRead").asInt(), report.get("filesRuledOut").asInt());
+        return List.of(
+                report.get("filesRead").asInt(), report.get("filesRuledOut").asInt());
     }
 
     /** Only this table is made due, since the others are those of other tests. */

@@ -99,8 +99,8 @@ public record TableReport(
                 checkedAt,
                 checked == null ? List.of() : checked.versions(),
                 checked == null ? 0 : checked.files(),
- checked == null ? 0 : checked.files() - checked.filesRuledOut(),
- checked == null ? 0 : checked.filesRuledOut(),
+                checked == null ? 0 : checked.files() - checked.filesRuledOut(),
+                checked == null ? 0 : checked.filesRuledOut(),
                 table.sweep().notes(),
                 notErased(table, request, left));
     }
@@ -157,7 +157,11 @@ public record TableReport(
                 null,
                 null,
                 List.of(),
-0, 0L, 0L, List.of(), List.of(WITHDRAWN));
+                0,
+                0L,
+                0L,
+                List.of(),
+                List.of(WITHDRAWN));
     }
 
     /** What the reports say was not erased, each statement with its table. */

@@ -249,7 +249,8 @@ public final class TableTransitions {
         if (earlier != null) {
             covered = earlier.coverage().state().equals(covered.state())
                     ? earlier.coverage()
-                    : covered.plusFiles(earlier.coverage().files(), earlier.coverage().filesRuledOut());
+                    : covered.plusFiles(
+                            earlier.coverage().files(), earlier.coverage().filesRuledOut());
         }
         return table.with(resumingAt(new Verifying(new CleanSearch(covered, began), Instant.EPOCH)));
     }
