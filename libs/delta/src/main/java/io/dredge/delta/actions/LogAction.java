@@ -26,6 +26,11 @@ public record LogAction(
         return add != null ? add : remove != null ? remove : cdc;
     }
 
+    /** Whether it is a {@code commitInfo} and nothing else. */
+    public boolean onlyInfo() {
+        return commitInfo != null && equals(new LogAction(null, null, null, null, null, null, null, commitInfo, null));
+    }
+
     /** The line for an action of a kind, such as {@code add}. */
     public static String line(String kind, Object action) {
         return DeltaLogJson.write(Map.of(kind, action));

@@ -73,10 +73,7 @@ final class LogSearch {
             }
             return;
         }
-        // Looking for sidecars takes a pass over the listing, and only a checkpoint can have any.
-        List<StoredFile> files =
-                entry.kind() == LogListing.Kind.CHECKPOINT ? log.withSidecars(List.of(entry)) : List.of(entry.file());
-        for (StoredFile file : files) {
+        for (StoredFile file : log.withSidecars(List.of(entry))) {
             log.reader().read(file, action -> {
                 if (!subjectMatcher.in(action)) {
                     return;

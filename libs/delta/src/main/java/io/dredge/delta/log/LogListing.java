@@ -44,6 +44,7 @@ public final class LogListing {
     private final List<Checkpoint> checkpoints = new ArrayList<>();
 
     private final long listedFrom;
+    private final boolean hasSidecars;
 
     /** Lists the whole log. */
     public LogListing(Storage storage, String root) {
@@ -65,6 +66,7 @@ public final class LogListing {
             }
         });
         checkpoints.sort(Comparator.comparingLong(Checkpoint::version));
+        hasSidecars = files.stream().anyMatch(file -> file.location().startsWith("_sidecars/", folder.length()));
     }
 
     /** Lists only the files of this version and of later ones, and those whose names sort after all versions. */
@@ -163,7 +165,7 @@ public final class LogListing {
     }
 
     boolean hasSidecars() {
-        return byLocation.keySet().stream().anyMatch(location -> location.startsWith("_sidecars/", folder.length()));
+        return hasSidecars;
     }
 
     Optional<StoredFile> at(String location) {

@@ -33,7 +33,8 @@ public final class LogReader {
     private static final int READ_AHEAD_FILES = 128;
     private static final long READ_AHEAD_BYTES = 8 << 20;
 
-    private record Kept(List<LogAction> actions, int bytes) {}
+    /** @param infos each {@code commitInfo} as text, since as a tree it would be most of what a small commit weighs */
+    private record Kept(List<LogAction> actions, List<String> infos, int bytes) {}
 
     private final Storage storage;
     private final LogDecoder decoder;
@@ -87,7 +88,10 @@ public final class LogReader {
         return summary;
     }
 
-    /** Visits the actions of files in their order, on the calling thread. Small files are fetched ahead. */
+    /**
+     * Visits the actions of files in their order, on the calling thread, except {@code commitInfo}. Small files are
+     * fetched ahead.
+     */
     public void read(List<StoredFile> files, BiConsumer<StoredFile, LogAction> visitor) {
         for (int from = 0, to = 0; from < files.size(); from = to) {
             long bytes = files.get(to++).size();
@@ -103,17 +107,28 @@ public final class LogReader {
             if (missing.size() > 1) {
                 ParallelCalls.forEachRequest(missing, file -> read(file, action -> {}));
             }
-            window.forEach(file -> read(file, action -> visitor.accept(file, action)));
+            window.forEach(file -> read(file, action -> visitor.accept(file, action), false));
         }
     }
 
     public void read(StoredFile file, Consumer<LogAction> visitor) {
+        read(file, visitor, true);
+    }
+
+    private void read(StoredFile file, Consumer<LogAction> visitor, boolean withInfo) {
         Kept known = actions.getIfPresent(file);
         if (known != null) {
+            if (withInfo) {
+                known.infos().forEach(info -> visitor.accept(DeltaLogJson.read(info, LogAction.class)));
+            }
             known.actions().forEach(visitor);
             return;
         }
-        keep(file, sink -> decoder.read(file, sink), visitor);
+        keep(file, sink -> decoder.read(file, sink), action -> {
+            if (withInfo || !action.onlyInfo()) {
+                visitor.accept(action);
+            }
+        });
     }
 
     /** Takes in a checkpoint that has just been written from these lines, which are far cheaper to read than it is. */
@@ -133,17 +148,25 @@ public final class LogReader {
 
     private void keep(StoredFile file, Consumer<Consumer<LogAction>> source, Consumer<LogAction> visitor) {
         List<LogAction> all = new ArrayList<>();
+        List<String> infos = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
         source.accept(action -> {
-            if (bytes.addAndGet(weight(action)) <= LARGEST_KEPT) {
-                all.add(action);
+            if (action.onlyInfo()) {
+                String line = "{\"commitInfo\":" + action.commitInfo() + "}";
+                infos.add(line);
+                bytes.addAndGet(ACTION_BYTES + line.length());
             } else {
+                all.add(action);
+                bytes.addAndGet(weight(action));
+            }
+            if (bytes.get() > LARGEST_KEPT) {
                 all.clear();
+                infos.clear();
             }
             visitor.accept(action);
         });
         if (bytes.get() <= LARGEST_KEPT) {
-            actions.put(file, new Kept(all, (int) bytes.get()));
+            actions.put(file, new Kept(all, infos, (int) bytes.get()));
         }
     }
 
