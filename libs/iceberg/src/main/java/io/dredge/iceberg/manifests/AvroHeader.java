@@ -23,7 +23,7 @@ public record AvroHeader(Schema schema, Map<String, String> metadata) {
         }
     }
 
-    static AvroHeader of(DataFileStream<?> file) {
+    private static AvroHeader of(DataFileStream<?> file) {
         Map<String, String> metadata = new LinkedHashMap<>();
         file.getMetaKeys().stream()
                 .filter(key -> !DataFileWriter.isReservedMeta(key))
