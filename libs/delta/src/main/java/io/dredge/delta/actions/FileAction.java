@@ -3,6 +3,7 @@ package io.dredge.delta.actions;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +102,24 @@ public record FileAction(
     /** The same file with a count of rows for all its statistics, which makes it small enough to keep. */
     public FileAction counted(long rows) {
         return withStats(ROWS + rows + "}");
+    }
+
+    /** The same action, with the partition values that {@code shared} gives for its own. */
+    public FileAction sharing(UnaryOperator<Map<String, @Nullable String>> shared) {
+        return new FileAction(
+                path,
+                partitionValues == null ? null : shared.apply(partitionValues),
+                size,
+                modificationTime,
+                deletionTimestamp,
+                dataChange,
+                extendedFileMetadata,
+                stats,
+                tags,
+                deletionVector,
+                baseRowId,
+                defaultRowCommitVersion,
+                clusteringProvider);
     }
 
     public FileAction withStats(@Nullable String other) {

@@ -15,7 +15,10 @@ import io.dredge.delta.schema.DeltaFileBounds;
 import io.dredge.tables.filter.RowFilter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The live files that a compaction may choose from. */
 final class DeltaCompactionScan implements Compactable.FileScan {
@@ -35,7 +38,10 @@ final class DeltaCompactionScan implements Compactable.FileScan {
         plan = new Plan(table.version(), ordering, options.targetFileSize().bytes(), ordering.signature(options));
         RowFilter filter = RowFilter.parse(options.where(), table::schema);
         List<FileAction> uncounted = new ArrayList<>();
-        table.forEachFile(file -> {
+        // A map of partition values takes more memory than all the rest of a file's action.
+        Map<Map<String, @Nullable String>, Map<String, @Nullable String>> values = new HashMap<>();
+        table.forEachFile(listed -> {
+            FileAction file = listed.sharing(own -> values.computeIfAbsent(own, first -> first));
             if (filter.mayMatch(new DeltaFileBounds(table.schema(), file)::of)) {
                 file.rows().ifPresentOrElse(rows -> files.add(file.counted(rows)), () -> uncounted.add(file));
             }

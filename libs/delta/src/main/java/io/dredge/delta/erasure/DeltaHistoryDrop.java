@@ -1,5 +1,6 @@
 package io.dredge.delta.erasure;
 
+import io.dredge.core.cleanup.FingerprintSet;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.erasure.MatchedFile;
 import io.dredge.core.erasure.SearchScope;
@@ -14,6 +15,7 @@ import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.HistoryHorizon;
 import io.dredge.delta.log.LogFileSummary;
 import io.dredge.delta.log.LogListing;
+import io.dredge.storage.StoredFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -85,9 +87,7 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
         LogSearch traces = new LogSearch(log, subjectMatcher, 0);
         long lastDropped = traces.newestWith(DeltaReferencedFile.matched(DeltaReferencedFile.of(log, 0), matchedFiles));
         long firstKept = Math.min(log.head().version(), Math.max(lastDropped + 1, log.firstRetained()));
-        Set<String> files = new HashSet<>();
-        new DeltaFileWalk(log, file -> files.add(file.location())).from(log.firstRetained());
-        new DeltaFileWalk(log, file -> files.remove(file.location())).from(firstKept);
+        Set<String> files = notIn(neededFrom(log, firstKept), log);
         files.addAll(MatchedFile.locations(matchedFiles));
         List<LogListing.Entry> entries = log.listing().entries().stream()
                 .filter(entry -> entry.version() <= lastDropped
@@ -148,14 +148,35 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
 
     /** What only the dropped versions need. Of the files outside the table, only those that hold someone matter. */
     private static Set<String> unreachable(DeltaLog log, HistoryHorizon horizon, Set<String> matchedFiles) {
-        Set<String> files = new HashSet<>();
-        new DeltaFileWalk(log, file -> files.add(file.location())).from(log.firstRetained());
-        log.withSidecars(log.listing().entries().stream()
+        FingerprintSet needed = neededFrom(log.under(horizon), horizon.dataFrom());
+        Set<String> files = notIn(needed, log);
+        log
+                .withSidecars(log.listing().entries().stream()
                         .filter(horizon::excludes)
                         .toList())
-                .forEach(file -> files.add(file.location()));
-        new DeltaFileWalk(log.under(horizon), file -> files.remove(file.location())).from(horizon.dataFrom());
+                .stream()
+                .map(StoredFile::location)
+                .filter(file -> !needed.contains(file))
+                .forEach(files::add);
         files.removeIf(file -> !TableFolder.of(log.root()).holds(file) && !matchedFiles.contains(file));
+        return files;
+    }
+
+    private static FingerprintSet neededFrom(DeltaLog log, long version) {
+        FingerprintSet needed = new FingerprintSet();
+        new DeltaFileWalk(log, file -> needed.add(file.location())).from(version);
+        return needed;
+    }
+
+    /** The other files of the retained versions. */
+    private static Set<String> notIn(FingerprintSet needed, DeltaLog log) {
+        Set<String> files = new HashSet<>();
+        new DeltaFileWalk(log, file -> {
+                    if (!needed.contains(file.location())) {
+                        files.add(file.location());
+                    }
+                })
+                .from(log.firstRetained());
         return files;
     }
 }

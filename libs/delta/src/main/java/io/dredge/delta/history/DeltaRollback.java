@@ -10,6 +10,7 @@ import io.dredge.delta.commit.DeltaCommitBuilder;
 import io.dredge.delta.commit.DeltaContext;
 import io.dredge.delta.log.DeltaLog;
 import io.dredge.delta.log.DeltaSnapshot;
+import io.dredge.tables.FileNumbers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -19,7 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Brings back earlier files in a new commit, as {@code RESTORE} does. The schema and properties stay as they are. */
 record DeltaRollback(DeltaContext context, Function<DeltaLog, DeltaCommitBuilder> drafter) implements Rollback {
@@ -28,32 +32,36 @@ record DeltaRollback(DeltaContext context, Function<DeltaLog, DeltaCommitBuilder
     static DeltaRollback toVersion(DeltaContext context, long version) {
         return new DeltaRollback(context, log -> {
             DeltaCommitBuilder.requireRemovable(log.head());
-            Map<String, FileAction> wanted = filesOf(restorable(log, version));
+            DeltaSnapshot earlier = restorable(log, version);
+            FileNumbers numbers = new FileNumbers();
+            RoaringBitmap wanted = new RoaringBitmap();
+            earlier.forEachFile(file -> wanted.add(numbers.of(file.key())));
             List<FileAction> unwanted = new ArrayList<>();
             log.head().forEachFile(file -> {
-                if (wanted.remove(file.key()) == null) {
+                if (!wanted.checkedRemove(numbers.of(file.key()))) {
                     unwanted.add(file.withStats(null));
                 }
             });
+            Collection<FileAction> missing = wanted.isEmpty()
+                    ? List.of()
+                    : filesOf(earlier, key -> wanted.contains(numbers.of(key))).values();
             return new DeltaCommitBuilder(OPERATION, Map.of("version", Long.toString(version)), true)
-                    .replacing(unwanted, present(log, wanted.values()));
+                    .replacing(unwanted, present(log, missing));
         });
     }
 
     static DeltaRollback undoing(DeltaContext context, long compaction) {
         return new DeltaRollback(context, log -> {
-            Map<String, FileAction> before = filesOf(restorable(log, compaction - 1));
-            List<FileAction> inputs = new ArrayList<>();
+            DeltaSnapshot earlier = restorable(log, compaction - 1);
+            Set<String> removed = new HashSet<>();
             List<FileAction> outputs = new ArrayList<>();
             log.read(compaction, compaction, (action, version) -> {
                 Optional.ofNullable(action.add()).ifPresent(outputs::add);
-                Optional.ofNullable(action.remove())
-                        .map(removed -> before.get(removed.key()))
-                        .ifPresent(inputs::add);
+                Optional.ofNullable(action.remove()).map(FileAction::key).ifPresent(removed::add);
             });
-            if (!filesOf(log.head())
-                    .keySet()
-                    .containsAll(outputs.stream().map(FileAction::key).toList())) {
+            Collection<FileAction> inputs = filesOf(earlier, removed::contains).values();
+            Set<String> written = outputs.stream().map(FileAction::key).collect(Collectors.toSet());
+            if (filesOf(log.head(), written::contains).size() < written.size()) {
                 throw new DredgeException(
                         ErrorCode.WRONG_STATE,
                         "Version " + compaction
@@ -103,9 +111,13 @@ record DeltaRollback(DeltaContext context, Function<DeltaLog, DeltaCommitBuilder
         return earlier;
     }
 
-    private static Map<String, FileAction> filesOf(DeltaSnapshot table) {
+    private static Map<String, FileAction> filesOf(DeltaSnapshot table, Predicate<String> keys) {
         Map<String, FileAction> files = new LinkedHashMap<>();
-        table.forEachFile(file -> files.put(file.key(), file));
+        table.forEachFile(file -> {
+            if (keys.test(file.key())) {
+                files.put(file.key(), file);
+            }
+        });
         return files;
     }
 

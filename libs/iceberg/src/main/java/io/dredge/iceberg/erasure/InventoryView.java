@@ -1,6 +1,7 @@
 package io.dredge.iceberg.erasure;
 
 import io.dredge.iceberg.manifests.ListedManifest;
+import io.dredge.tables.FileNumbers;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

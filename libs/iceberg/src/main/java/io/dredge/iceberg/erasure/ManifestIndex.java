@@ -1,5 +1,6 @@
 package io.dredge.iceberg.erasure;
 
+import io.dredge.tables.FileNumbers;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.FileContent;

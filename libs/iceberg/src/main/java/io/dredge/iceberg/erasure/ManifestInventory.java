@@ -14,6 +14,7 @@ import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
 import io.dredge.iceberg.storage.Memoization;
 import io.dredge.storage.Storage;
+import io.dredge.tables.FileNumbers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

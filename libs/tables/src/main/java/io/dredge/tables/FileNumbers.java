@@ -1,4 +1,4 @@
-package io.dredge.iceberg.erasure;
+package io.dredge.tables;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Numbers texts from zero without keeping them, so that a set of files can be a bitmap. A million take 25 MB. Taking one
  * file for another would leave it unsearched, so a text is known by 128 bits of its SHA-256. Safe for many threads.
  */
-final class FileNumbers {
+public final class FileNumbers {
     private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(() -> {
         try {
             return MessageDigest.getInstance("SHA-256");
@@ -28,12 +28,12 @@ final class FileNumbers {
     private int[] slots = new int[64];
     private int size;
 
-    int of(String text) {
+    public int of(String text) {
         ByteBuffer digest = ByteBuffer.wrap(SHA_256.get().digest(text.getBytes(UTF_8)));
         return of(digest.getLong(), digest.getLong());
     }
 
-    RoaringBitmap of(Collection<String> texts) {
+    public RoaringBitmap of(Collection<String> texts) {
         RoaringBitmap numbers = new RoaringBitmap();
         texts.forEach(text -> numbers.add(of(text)));
         return numbers;
