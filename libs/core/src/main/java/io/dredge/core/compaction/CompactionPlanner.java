@@ -26,6 +26,9 @@ public final class CompactionPlanner {
     private static final int RECENT_GROWTH = 4;
     private static final int MOST_FILES_IN_GROUP = 10_000;
 
+    /** A job holds a description of each file that it rewrites. Only {@code rewriteAll} cannot leave some to the next. */
+    private static final int MOST_FILES_IN_RUN = 250_000;
+
     private final CompactionOptions options;
     private final long target;
     private final Instant now;
@@ -52,7 +55,10 @@ public final class CompactionPlanner {
                 .map(Ranked::group)
                 .toList();
         DataSize maxBytes = options.maxBytes();
-        return maxBytes == null ? groups : within(maxBytes.bytes(), groups);
+        return within(
+                maxBytes == null ? Long.MAX_VALUE : maxBytes.bytes(),
+                options.rewriteAll() ? Long.MAX_VALUE : MOST_FILES_IN_RUN,
+                groups);
     }
 
     private record Ranked(FileGroup group, double cost) {}
@@ -161,13 +167,15 @@ public final class CompactionPlanner {
         return Math.max(1, reads - group.expectedFiles(target));
     }
 
-    private static List<FileGroup> within(long budget, List<FileGroup> groups) {
+    private static List<FileGroup> within(long mostBytes, long mostFiles, List<FileGroup> groups) {
         List<FileGroup> taken = new ArrayList<>();
-        long left = budget;
+        long bytesLeft = mostBytes;
+        long filesLeft = mostFiles;
         for (FileGroup group : groups) {
-            if (group.bytes() <= left) {
+            if (group.bytes() <= bytesLeft && group.files().size() <= filesLeft) {
                 taken.add(group);
-                left -= group.bytes();
+                bytesLeft -= group.bytes();
+                filesLeft -= group.files().size();
             }
         }
         return taken;

@@ -139,6 +139,20 @@ class CompactionPlannerTest {
         assertThat((long) partition.files.size()).isLessThanOrEqualTo(written * 4 / 3 / TARGET + 4);
     }
 
+    @Test
+    void aRunLeavesFilesPastAQuarterOfAMillionToTheNextUnlessItRewritesAll() {
+        List<CandidateFile> files = sized(new long[300_000]);
+
+        assertThat(plan(Map.of(), files).stream()
+                        .mapToInt(group -> group.files().size())
+                        .sum())
+                .isEqualTo(250_000);
+        assertThat(plan(Map.of("rewriteAll", true), files).stream()
+                        .mapToInt(group -> group.files().size())
+                        .sum())
+                .isEqualTo(300_000);
+    }
+
     private static List<CandidateFile> sized(long... megabytes) {
         return LongStream.range(0, megabytes.length)
                 .mapToObj(number -> new CandidateFile((int) number, megabytes[(int) number] * MB, 1, 0, 0, false))
