@@ -2,6 +2,7 @@ package io.dredge.tables;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.dredge.core.memory.HeapGuard;
 import java.io.UncheckedIOException;
 
 /** The text that passes between a job's steps. The adapters use Jackson 2, as the formats' libraries do. */
@@ -20,6 +21,8 @@ public final class StepJson {
 
     /** @param mapper one that a format prescribes */
     public static String write(ObjectMapper mapper, Object value) {
+        // A plan grows with each group that is described.
+        HeapGuard.check();
         try {
             return mapper.writeValueAsString(value);
         } catch (JsonProcessingException e) {

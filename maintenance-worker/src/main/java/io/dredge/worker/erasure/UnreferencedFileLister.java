@@ -8,6 +8,7 @@ import io.dredge.core.cleanup.TableLayout;
 import io.dredge.core.cleanup.TrashLocations;
 import io.dredge.core.erasure.UnreferencedFile;
 import io.dredge.core.erasure.UnreferencedFile.Kind;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.core.table.TableRef;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
@@ -44,7 +45,11 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
         List<UnreferencedFile> uploads = new ArrayList<>();
         for (TableFolder folder : layout.folders()) {
             Classifier kinds = (origin, discarded) -> kindOf(layout, folder, origin, discarded);
-            files.addAll(list(folder, folder::holds, reachable, kinds));
+            // Hadoop writes a checksum beside each of a table's files.
+            Predicate<String> within = location -> folder.holds(location)
+                    && !(location.endsWith(".crc")
+                            && checksummed(location).filter(reachable::contains).isPresent());
+            files.addAll(list(folder, within, reachable, kinds));
             storage.listUnfinishedUploads(folder.path()).stream()
                     .filter(upload -> folder.exclusive() && folder.holds(upload.location()))
                     .forEach(upload -> uploads.add(file(folder, kinds, upload.location(), null, 0, upload.started())));
@@ -113,6 +118,7 @@ record UnreferencedFileLister(Storage storage, OverlappingTables overlapping) {
             @Nullable String version,
             long size,
             Instant modified) {
+        HeapGuard.check();
         Optional<String> trashed =
                 TrashLocations.entry(List.of(folder), location).map(TrashLocations.Entry::original);
         String origin = trashed.orElse(location);

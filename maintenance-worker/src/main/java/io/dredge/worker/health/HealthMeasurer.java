@@ -1,6 +1,7 @@
 package io.dredge.worker.health;
 
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.core.scheduling.HealthMeasurement;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
@@ -70,7 +71,7 @@ public record HealthMeasurer(
             store.attempt(row, revision.id(), nextLook(row, known), null);
             return;
         }
-        HealthMeasurement measurement = inspector.measure(table, revision.policies(), row);
+        HealthMeasurement measurement = HeapGuard.run(() -> inspector.measure(table, revision.policies(), row));
         store.save(row, revision.id(), measurement, nextLook(row, measurement));
         events.publishEvent(new Measured());
     }

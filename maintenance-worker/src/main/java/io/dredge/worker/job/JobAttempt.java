@@ -3,6 +3,7 @@ package io.dredge.worker.job;
 import io.dredge.core.commit.JobFence;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.core.options.JobOptions;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableRef;
@@ -121,7 +122,7 @@ final class JobAttempt implements JobContext {
      */
     <T> T reading(Supplier<T> part) {
         try {
-            return part.get();
+            return HeapGuard.run(part);
         } catch (RuntimeException e) {
             String first = firstState.get();
             if (first != null && MissingFiles.areDueToChange(e, first, this::reload)) {

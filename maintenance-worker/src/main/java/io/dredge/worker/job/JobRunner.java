@@ -2,6 +2,7 @@ package io.dredge.worker.job;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.job.JobLeases;
 import io.dredge.store.job.JobRecord;
@@ -35,10 +36,13 @@ record JobRunner(JobAttemptFactory attempts, BatchJobLauncher batch, JobStore jo
             if (job.failures() > MOST_FAILURES) {
                 throw new DredgeException(ErrorCode.INTERNAL, "The job's workers kept stopping while they ran it");
             }
-            JobAttempt attempt = attempts.open(job, false);
-            attempt.reading(() -> {
-                batch.launch(attempt);
-                return attempt;
+            // The attempt keeps its table, which must be free again when the guard measures what the job held.
+            HeapGuard.run(() -> {
+                JobAttempt attempt = attempts.open(job, false);
+                return attempt.reading(() -> {
+                    batch.launch(attempt);
+                    return attempt;
+                });
             });
         } catch (RuntimeException e) {
             recover(job, FailureClassifier.classify(e));

@@ -3,6 +3,7 @@ package io.dredge.core.scheduling;
 import static io.dredge.core.job.JobType.COMPACT;
 import static io.dredge.core.job.JobType.EXPIRE_SNAPSHOTS;
 
+import io.dredge.core.error.ErrorCode;
 import io.dredge.core.job.JobType;
 import io.dredge.core.job.JobType.Trait;
 import io.dredge.core.policy.CronParser;
@@ -86,6 +87,13 @@ public record JobEligibility(CronParser cron, Instant now) {
     /** Health only estimates. If the job itself found no such work, it would not find it the next time either. */
     private static Optional<Decision> alreadyTried(TableSchedulingState table, MaintenanceNeed need) {
         ScheduledRun run = table.runs().get(need.job());
+        if (run != null
+                && run.failures() > 0
+                && ErrorCode.TOO_LARGE.code().equals(run.errorCode())
+                && run.attempted().equals(table.fingerprint(need))) {
+            String reason = "Job " + run.job() + " found the work too large, and the table has not changed since";
+            return Optional.of(untimed(need.job(), State.BLOCKED, reason));
+        }
         boolean tried = run != null
                 && run.failures() == 0
                 && !run.cancelled()

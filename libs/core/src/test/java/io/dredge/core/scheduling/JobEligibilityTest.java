@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,19 @@ class JobEligibilityTest {
         assertThat(decide(Map.of("compact.every", "0s"), DUE, ended("earlier:10:100", false, 0))
                         .state())
                 .isEqualTo(State.READY);
+    }
+
+    @Test
+    void workThatWasTooLargeIsTriedAgainOnlyOnceTheTableHasChanged() {
+        Function<String, State> after = attempted -> decide(
+                        Map.of(),
+                        DUE,
+                        new ScheduledRun(
+                                UUID.randomUUID(), Instant.EPOCH, attempted, Instant.EPOCH, false, 1, "too_large"))
+                .state();
+
+        assertThat(after.apply("basis:10:100")).isEqualTo(State.BLOCKED);
+        assertThat(after.apply("earlier:10:100")).isEqualTo(State.READY);
     }
 
     @Test

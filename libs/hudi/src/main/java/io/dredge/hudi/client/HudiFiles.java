@@ -3,6 +3,7 @@ package io.dredge.hudi.client;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.util.ArrayList;
@@ -57,6 +58,7 @@ public final class HudiFiles {
 
     /** As Hudi's client lists a file. */
     public static StoragePathInfo describe(StoredFile file) {
+        HeapGuard.check();
         long modified = file.modified().toEpochMilli();
         return new StoragePathInfo(new StoragePath(file.location()), file.size(), false, (short) 1, 0, modified);
     }

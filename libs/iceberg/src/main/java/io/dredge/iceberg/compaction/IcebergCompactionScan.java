@@ -3,10 +3,12 @@ package io.dredge.iceberg.compaction;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 
+import io.dredge.core.cleanup.FingerprintSet;
 import io.dredge.core.compaction.CandidateFile;
 import io.dredge.core.compaction.Compactable;
 import io.dredge.core.compaction.CompactionPartition;
 import io.dredge.core.compaction.FileGroup;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
 import io.dredge.iceberg.files.DeleteEntry;
@@ -146,6 +148,7 @@ final class IcebergCompactionScan implements Compactable.FileScan {
     }
 
     private void add(FileScanTask task) {
+        HeapGuard.check();
         DataFile file = task.file();
         PartitionSpec spec = table.spec(file.specId());
         if (!PartitionId.isKnown(spec) || file.recordCount() > Integer.MAX_VALUE) {
@@ -163,12 +166,12 @@ final class IcebergCompactionScan implements Compactable.FileScan {
         Instant written = file.dataSequenceNumber() > 0
                 ? times.ofSequence(file.dataSequenceNumber())
                 : timeByManifest.getOrDefault(file.manifestLocation(), Instant.EPOCH);
-        files.add(new LiveFile(DataEntry.of(file, partition), written, deletes));
+        files.add(new LiveFile(DataEntry.of(file, partition), written, List.copyOf(deletes)));
     }
 
     /** A file listed twice is a writer's fault, which can be mended only while its rows are not mixed with others. */
     private void leaveOutRepeatedPaths() {
-        Set<String> seen = new HashSet<>();
+        FingerprintSet seen = new FingerprintSet();
         Set<String> repeated = new HashSet<>();
         for (LiveFile file : files) {
             if (!seen.add(file.entry().location())) {

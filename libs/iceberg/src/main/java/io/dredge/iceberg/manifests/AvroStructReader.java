@@ -2,6 +2,7 @@ package io.dredge.iceberg.manifests;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,8 +11,7 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
-import org.apache.avro.file.DataFileReader;
-import org.apache.avro.file.SeekableByteArrayInput;
+import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
@@ -24,12 +24,11 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
     static final GenericData MODEL = new GenericData().setFastReaderEnabled(false);
 
     private final String location;
-    private final int length;
-    private final IntPredicate chosen;
+    private final AvroContainer container;
     private final IntPredicate columns;
     private final boolean lengthPrefixed;
-    private final DataFileReader<AvroStruct> file;
-    private Step record = in -> null;
+    private final DataFileStream<AvroStruct> file;
+    private final Step record;
     private boolean hasPlainFixed;
 
     /**
@@ -74,10 +73,11 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
         this.columns = columns;
         this.lengthPrefixed = lengthPrefixed;
         this.location = location;
-        this.chosen = chosen;
-        length = content.length;
         try {
-            file = new DataFileReader<>(new SeekableByteArrayInput(content), this);
+            container = new AvroContainer(content);
+            Schema schema = container.header().schema();
+            record = schema.getType() == Schema.Type.RECORD ? struct(schema, chosen) : in -> null;
+            file = container.records(this);
         } catch (IOException | RuntimeException e) {
             throw damaged(location, e.getMessage(), e);
         }
@@ -88,17 +88,18 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
     }
 
     AvroHeader header() {
-        return AvroHeader.of(file);
+        return container.header();
     }
 
     /** Null at the end of the file. */
     @Nullable
     AvroStruct next() {
+        HeapGuard.check();
         try {
             if (file.hasNext()) {
                 return file.next();
             }
-            if (file.previousSync() != length) {
+            if (container.endsWithinABlock()) {
                 throw new IOException("it ends within a block");
             }
             return null;
@@ -114,13 +115,16 @@ final class AvroStructReader implements DatumReader<AvroStruct> {
             }
             return true;
         } catch (DredgeException e) {
+            if (e.code() != ErrorCode.CORRUPT_FILE) {
+                throw e;
+            }
             return false;
         }
     }
 
     @Override
     public void setSchema(Schema schema) {
-        record = schema.getType() == Schema.Type.RECORD ? struct(schema, chosen) : in -> null;
+        // The container has the real one.
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.dredge.iceberg.retention;
 import static java.util.Objects.requireNonNull;
 
 import io.dredge.core.commit.CommitJournal;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.iceberg.catalog.IcebergCommits;
 import io.dredge.iceberg.catalog.IcebergContext;
 import io.dredge.iceberg.files.DataEntry;
@@ -85,6 +86,7 @@ public final class IcebergRetention extends BaseRetention<Source, Output> {
                 .includeColumnStats(List.of(cutoff.column().dottedName()))
                 .planFiles()) {
             for (FileScanTask task : tasks) {
+                HeapGuard.check();
                 DataFile file = task.file();
                 if (unknownWithDeletes.contains(file.specId())) {
                     throw IcebergFileTrimmer.partitionColumnIsGone(file.specId());
