@@ -2,6 +2,7 @@ package io.dredge.core.cleanup;
 
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.core.memory.HeapGuard;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -84,6 +85,7 @@ public final class ParallelCalls {
                     if (caller.isInterrupted()) {
                         throw new DredgeException(ErrorCode.UNAVAILABLE, "The work was interrupted");
                     }
+                    HeapGuard.check();
                     action.accept(items.get(at));
                 }
             } finally {
@@ -92,7 +94,7 @@ public final class ParallelCalls {
         };
         List<CompletableFuture<Void>> workers = new ArrayList<>();
         for (int i = 0; i < Math.min(width, items.size()); i++) {
-            workers.add(CompletableFuture.runAsync(worker, THREADS));
+            workers.add(CompletableFuture.runAsync(HeapGuard.inheriting(worker), THREADS));
         }
         try {
             CompletableFuture.allOf(workers.toArray(CompletableFuture[]::new)).join();

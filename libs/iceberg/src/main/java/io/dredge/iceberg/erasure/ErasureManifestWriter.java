@@ -6,12 +6,11 @@ import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.EditedManifest;
 import io.dredge.iceberg.manifests.ListedManifest;
-import io.dredge.iceberg.manifests.ManifestBatches;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.storage.Memoization;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +27,9 @@ import org.roaringbitmap.RoaringBitmap;
  * Writes edited copies of manifests and manifest lists, in which each new file stands exactly where the old one stood.
  */
 final class ErasureManifestWriter {
+    /** The original, and the copy in a buffer that grows. */
+    private static final int COPIES = 4;
+
     record RewrittenManifest(EditedManifest manifest, SnapshotSummaryChanges totals) {}
 
     /** @param rewrittenManifests those of its manifests that changed */
@@ -56,27 +58,21 @@ final class ErasureManifestWriter {
                 erasure.inventory().numbers().of(key),
                 next.map(ReplacementFileEntry::location).orElse("")));
         RoaringBitmap changed = erasure.inventory().numbers().of(files.keySet());
-        Map<ListedManifest, Edit> edits = new LinkedHashMap<>();
+        List<Edit> edits = new ArrayList<>();
         for (ListedManifest manifest : view.manifests()) {
             ManifestIndex index = erasure.inventory().index(manifest);
             RoaringBitmap named = RoaringBitmap.and(RoaringBitmap.or(index.live(), index.removed()), changed);
             if (!named.isEmpty() || view.hasTraces(manifest)) {
-                edits.put(
+                edits.add(new Edit(
                         manifest,
-                        new Edit(
-                                manifest,
-                                named.stream()
-                                        .boxed()
-                                        .collect(Collectors.toMap(Function.identity(), successors::get))));
+                        named.stream().boxed().collect(Collectors.toMap(Function.identity(), successors::get))));
             }
         }
-        for (List<ListedManifest> batch : ManifestBatches.of(List.copyOf(edits.keySet()))) {
-            ParallelCalls.forEach(
-                    batch.stream().map(edits::get).toList(),
-                    edit -> rewrittenManifests.put(
-                            edit.manifest(),
-                            Memoization.get(manifests, edit, () -> write(view, edit.manifest(), files))));
-        }
+        ParallelCalls.forEachRead(
+                edits,
+                edit -> COPIES * ManifestInventory.memoryFor(edit.manifest()),
+                edit -> rewrittenManifests.put(
+                        edit.manifest(), Memoization.get(manifests, edit, () -> write(view, edit.manifest(), files))));
         return rewrittenManifests;
     }
 
@@ -86,7 +82,7 @@ final class ErasureManifestWriter {
         Map<Long, RewrittenManifestList> edited = new ConcurrentHashMap<>();
         Function<Snapshot, List<ListedManifest>> changedIn =
                 erasure.inventory().lists().among(rewrittenManifests.keySet());
-        ParallelCalls.forEach(snapshots, snapshot -> {
+        ParallelCalls.forEachRead(snapshots, any -> erasure.inventory().lists().memoryForOne(), snapshot -> {
             String list = snapshot.manifestListLocation();
             List<RewrittenManifest> changed = changedIn.apply(snapshot).stream()
                     .map(rewrittenManifests::get)

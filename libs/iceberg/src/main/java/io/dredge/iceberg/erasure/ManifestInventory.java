@@ -8,11 +8,9 @@ import io.dredge.iceberg.erasure.IcebergSubjectMatcher.Bounds;
 import io.dredge.iceberg.files.DeleteEntry;
 import io.dredge.iceberg.manifests.AvroHeader;
 import io.dredge.iceberg.manifests.ListedManifest;
-import io.dredge.iceberg.manifests.ManifestBatches;
 import io.dredge.iceberg.manifests.ManifestEntry;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
-import io.dredge.iceberg.storage.Memoization;
 import io.dredge.storage.Storage;
 import io.dredge.tables.FileNumbers;
 import java.util.ArrayList;
@@ -25,7 +23,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -74,8 +71,12 @@ final class ManifestInventory {
         Collections.reverse(newestFirst);
         List<ListedManifest> listed =
                 lists.read(newestFirst).stream().filter(chosen).toList();
-        ManifestBatches.of(listed)
-                .forEach(batch -> Memoization.addAll(indexes, batch, Function.identity(), this::readIndex));
+        ParallelCalls.forEachRead(
+                listed.stream()
+                        .filter(manifest -> !indexes.containsKey(manifest))
+                        .toList(),
+                ManifestInventory::memoryFor,
+                manifest -> indexes.put(manifest, readIndex(manifest)));
         return new InventoryView(
                 this,
                 metadata,
@@ -101,8 +102,13 @@ final class ManifestInventory {
 
     /** Gives the files in order, on the caller's thread, if {@code chosen} takes the number of their key. */
     void forEachLiveFile(List<ListedManifest> manifests, IntPredicate chosen, Consumer<IcebergReferencedFile> action) {
-        for (List<ListedManifest> batch : ManifestBatches.of(manifests)) {
-            List<byte[]> contents = ParallelCalls.map(batch, manifest -> bytes(manifest.location()));
+        for (int start = 0, end = 0; start < manifests.size(); start = end) {
+            long bytes = manifests.get(end++).bytes();
+            while (end < manifests.size() && bytes + manifests.get(end).bytes() <= MOST_KEPT_BYTES) {
+                bytes += manifests.get(end++).bytes();
+            }
+            List<ListedManifest> batch = manifests.subList(start, end);
+            List<byte[]> contents = ParallelCalls.mapRequests(batch, manifest -> bytes(manifest.location()));
             for (int at = 0; at < batch.size(); at++) {
                 openWithBounds(batch.get(at), contents.get(at)).forEachLive(entry -> {
                     if (chosen.test(numbers.of(DeleteEntry.id(entry.file())))) {
@@ -115,16 +121,20 @@ final class ManifestInventory {
 
     /** The live files that have one of the terms, in the order of the manifests. */
     List<IcebergReferencedFile> lookUp(List<ListedManifest> manifests, RoaringBitmap terms) {
-        List<IcebergReferencedFile> files = new ArrayList<>();
-        for (List<ListedManifest> batch : ManifestBatches.of(manifests)) {
-            ParallelCalls.map(batch, manifest -> {
-                        Lookup lookup = new Lookup(
-                                manifest, RoaringBitmap.and(index(manifest).terms(), terms));
-                        return Memoization.get(lookups, lookup, () -> read(lookup));
-                    })
-                    .forEach(files::addAll);
-        }
-        return files;
+        List<Lookup> wanted = manifests.stream()
+                .map(manifest ->
+                        new Lookup(manifest, RoaringBitmap.and(index(manifest).terms(), terms)))
+                .toList();
+        ParallelCalls.forEachRead(
+                wanted.stream().filter(lookup -> !lookups.containsKey(lookup)).toList(),
+                lookup -> memoryFor(lookup.manifest()),
+                lookup -> lookups.put(lookup, read(lookup)));
+        return wanted.stream().map(lookups::get).flatMap(List::stream).toList();
+    }
+
+    /** What it takes to read a manifest: its content, and the buffers of one block. */
+    static long memoryFor(ListedManifest manifest) {
+        return manifest.bytes() + (256 << 10);
     }
 
     byte[] bytes(String location) {

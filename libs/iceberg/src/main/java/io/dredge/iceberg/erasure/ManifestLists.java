@@ -1,9 +1,9 @@
 package io.dredge.iceberg.erasure;
 
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.iceberg.manifests.ListedManifest;
-import io.dredge.iceberg.storage.Memoization;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -21,10 +21,14 @@ final class ManifestLists {
     private static final Comparator<ListedManifest> NEWEST_FIRST =
             Comparator.comparingLong(ListedManifest::sequence).reversed().thenComparing(ListedManifest::location);
 
+    private static final int LEAST_LIST_BYTES = 512 << 10;
+    private static final int BYTES_FOR_A_MANIFEST = 600;
+
     private final Function<String, byte[]> files;
     private final Map<String, RoaringBitmap> lists = new ConcurrentHashMap<>();
     private final Map<ListedManifest, Integer> numbers = new HashMap<>();
     private final List<ListedManifest> manifests = new ArrayList<>();
+    private int longest;
 
     ManifestLists(Function<String, byte[]> files) {
         this.files = files;
@@ -34,11 +38,10 @@ final class ManifestLists {
     List<ListedManifest> read(List<Snapshot> snapshots) {
         List<String> locations =
                 snapshots.stream().map(ManifestLists::locationOf).distinct().toList();
-        Memoization.addAll(
-                lists,
-                locations,
-                Function.identity(),
-                list -> numbersOf(ListedManifest.parseList(list, files.apply(list), true)));
+        ParallelCalls.forEachRead(
+                locations.stream().filter(list -> !lists.containsKey(list)).toList(),
+                any -> memoryForOne(),
+                list -> lists.put(list, numbersOf(ListedManifest.parseList(list, files.apply(list), true))));
         List<ListedManifest> listed = new ArrayList<>();
         RoaringBitmap met = new RoaringBitmap();
         for (Snapshot snapshot : snapshots) {
@@ -46,6 +49,11 @@ final class ManifestLists {
             met.or(listOf(snapshot));
         }
         return listed;
+    }
+
+    /** About what it takes to read or copy a list, going by the longest so far. */
+    synchronized long memoryForOne() {
+        return LEAST_LIST_BYTES + (long) BYTES_FOR_A_MANIFEST * longest;
     }
 
     /** Says which of these manifests a snapshot lists, whose list has been read. */
@@ -66,6 +74,7 @@ final class ManifestLists {
                 return manifests.size() - 1;
             }));
         }
+        longest = Math.max(longest, some.size());
         set.runOptimize();
         return set;
     }

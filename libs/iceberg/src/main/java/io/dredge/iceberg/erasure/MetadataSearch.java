@@ -12,7 +12,9 @@ import io.dredge.tables.erasure.StoredColumns;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -22,10 +24,16 @@ import org.apache.iceberg.types.TypeUtil;
 
 /** Finds identifiers in a table's metadata files and partition statistics. */
 record MetadataSearch(ErasureContext erasure) {
+    /** About what a snapshot takes in memory while its metadata file is parsed. */
+    private static final int SNAPSHOT_BYTES = 8_000;
 
     boolean in(TableMetadata metadata) {
+        return in(metadata, this::in);
+    }
+
+    private boolean in(TableMetadata metadata, Predicate<Snapshot> showsSomeone) {
         return !keysIn(metadata.properties()).isEmpty()
-                || metadata.snapshots().stream().anyMatch(this::in)
+                || metadata.snapshots().stream().anyMatch(showsSomeone)
                 || inDefaults(metadata);
     }
 
@@ -52,9 +60,14 @@ record MetadataSearch(ErasureContext erasure) {
     /** Only a backend that takes whole metadata can drop these: elsewhere they leave the log as commits go on. */
     boolean inEarlierMetadata(TableMetadata metadata) {
         AtomicBoolean found = new AtomicBoolean();
-        ParallelCalls.forEach(metadata.previousFiles(), earlier -> {
+        // Each file repeats nearly all the snapshots of the one before.
+        Map<Map<String, String>, Boolean> bySummary = new ConcurrentHashMap<>();
+        Predicate<Snapshot> showsSomeone = snapshot ->
+                snapshot.summary() != null && bySummary.computeIfAbsent(snapshot.summary(), first -> in(snapshot));
+        long bytes = (long) SNAPSHOT_BYTES * metadata.snapshots().size();
+        ParallelCalls.forEachRead(metadata.previousFiles(), earlier -> bytes, earlier -> {
             try {
-                found.compareAndSet(false, inFile(erasure.storage(), earlier.file()));
+                found.compareAndSet(false, in(read(erasure.storage(), earlier.file()), showsSomeone));
             } catch (DredgeException e) {
                 // No reader needs the file, so it may be gone. One that cannot be decoded is not shown to be clean.
                 if (e.code() == ErrorCode.CORRUPT_FILE) {
@@ -68,7 +81,11 @@ record MetadataSearch(ErasureContext erasure) {
     }
 
     boolean inFile(Storage storage, String location) {
-        return in(RowFiles.reading(location, () -> TableMetadataParser.read(new StorageFileIO(storage), location)));
+        return in(read(storage, location));
+    }
+
+    private static TableMetadata read(Storage storage, String location) {
+        return RowFiles.reading(location, () -> TableMetadataParser.read(new StorageFileIO(storage), location));
     }
 
     boolean inPartitionStatistics(TableMetadata metadata) {
