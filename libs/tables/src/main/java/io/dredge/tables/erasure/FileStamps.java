@@ -2,6 +2,9 @@ package io.dredge.tables.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.storage.Storage;
@@ -54,6 +57,22 @@ final class FileStamps {
         for (int at = 0; at < all.length; at += 2) {
             stamps[Arrays.binarySearch(locations, all[at])] += all[at + 1];
         }
+    }
+
+    /** Lists on a thread of its own, so that the table's metadata can be read meanwhile. The result waits for it. */
+    static Supplier<FileStamps> listInBackground(Storage storage, List<TableFolder> folders) {
+        CompletableFuture<FileStamps> listing = CompletableFuture.supplyAsync(() -> new FileStamps(storage, folders), task -> {
+            Thread thread = new Thread(task, "file-stamps");
+            thread.setDaemon(true);
+            thread.start();
+        });
+        return () -> {
+            try {
+                return listing.join();
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            }
+        };
     }
 
     OptionalLong of(String location) {

@@ -1,5 +1,6 @@
 package io.dredge.tables.erasure;
 
+import java.util.function.Supplier;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.StoredFilters;
 import io.dredge.core.erasure.StoredFilters.Slice;
@@ -33,7 +34,7 @@ final class FilterCheck<F> {
     private final FilterInventory inventory;
     private final FilterFingerprints fingerprints;
     private final @Nullable FilterProbes probes;
-    private final FileStamps stamps;
+    private final Supplier<FileStamps> stamps;
     private final Consumer<Entry<F>> toScan;
     private final SearchResultCollector counts;
 
@@ -60,7 +61,7 @@ final class FilterCheck<F> {
         FilterCrypto crypto = new FilterCrypto(stored);
         fingerprints = new FilterFingerprints(files, crypto);
         probes = FilterProbes.of(files.search(), crypto).orElse(null);
-        stamps = new FileStamps(files.storage(), files.folders());
+        stamps = FileStamps.listInBackground(files.storage(), files.folders());
     }
 
     /**
@@ -84,7 +85,7 @@ final class FilterCheck<F> {
         Description description = files.describe(entry.file()).orElse(null);
         Fingerprint fingerprint = description == null
                 ? null
-                : fingerprints.of(description, stamps).orElse(null);
+                : fingerprints.of(description, stamps.get()).orElse(null);
         FilterLayout layout =
                 fingerprint == null ? null : inventory.claim(fingerprint).orElse(null);
         if (description == null || fingerprint == null || layout == null || layout.length() == 0 || probes == null) {
