@@ -1,14 +1,16 @@
 package io.dredge.benchmarks.delta;
 
 import io.dredge.benchmarks.Timings;
+import io.dredge.benchmarks.store.Measurements;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.Api;
 import io.dredge.harness.ByteScanner;
 import io.dredge.harness.DeltaSpark;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.ErasureClient;
-import io.dredge.harness.HandwrittenLog;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Spark;
+import io.dredge.storage.StoredFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +18,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -25,44 +29,52 @@ import org.springframework.util.function.SingletonSupplier;
 /**
  * Times Dredge's jobs on Delta tables, from REST request to result, beside Spark with delta-spark. An argument is a
  * kind of work and a number of files: {@code compact-100}, {@code erase-50}, {@code clean-20000},
- * {@code health-100000}.
+ * {@code health-100000}. {@code daily-960} compacts a table with about 40 files in each partition.
  *
  * <p>{@code -Dbench.runs=N} sets Spark's runs; with 0, Dredge runs alone. {@code -Dbench.own-runs=N} sets Dredge's.
  * {@code -Dbench.prepare=true} only writes the
  * tables. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM.
+ * {@code -Dbench.scale=N} sets TPC-H's scale. See {@link Warehouse} for the store.
  */
 public final class DeltaBenchmark {
     private static final int PEER_RUNS = Integer.getInteger("bench.runs", 3);
     private static final int OWN_RUNS = Integer.getInteger("bench.own-runs", 4);
 
     private final Installation dredge;
+    private final Process process;
     private final Supplier<Spark> spark;
-    private final Path scratch;
+    private final Warehouse warehouse;
 
-    private DeltaBenchmark(Installation dredge, Supplier<Spark> spark, Path scratch) {
-        this.dredge = dredge;
+    private DeltaBenchmark(DredgeProcess dredge, Supplier<Spark> spark, Warehouse warehouse) {
+        this.dredge = dredge.installation();
+        this.process = dredge.process();
         this.spark = spark;
-        this.scratch = scratch;
+        this.warehouse = warehouse;
     }
 
     public static void main(String[] cases) throws IOException {
         Path scratch = Files.createTempDirectory(Files.createDirectories(Templates.FOLDER), "run-");
         List<String> jvm = List.of(System.getProperty("bench.jvm", "-Xmx1g").split(";", -1));
-        try (DredgeProcess process = new DredgeProcess(scratch.resolve("data"), jvm, "--paused")) {
+        try (Warehouse warehouse = Warehouse.open(scratch);
+                DredgeProcess process = warehouse.startDredge(jvm, "--paused")) {
             // Spark's defaults are for a cluster: 200 shuffle partitions, 50 for a snapshot and 10,000 for a listing.
             Supplier<Spark> spark = SingletonSupplier.of(() -> DeltaSpark.start(
                     process.installation(),
-                    "-Xmx4g",
-                    "-XX:+UseParallelGC",
-                    "-Dspark.sql.shuffle.partitions=2",
-                    "-Dspark.databricks.delta.snapshotPartitions=2",
-                    "-Dspark.sql.sources.parallelPartitionDiscovery.parallelism=2",
-                    "-Dspark.databricks.delta.retentionDurationCheck.enabled=false"));
+                    warehouse.sparkOptions(
+                            "-Xmx4g",
+                            "-XX:+UseParallelGC",
+                            warehouse.sparkMaster(),
+                            "-Dspark.delta.logStore.s3a.impl=io.delta.storage.S3SingleDriverLogStore",
+                            "-Dspark.sql.shuffle.partitions=2",
+                            "-Dspark.databricks.delta.snapshotPartitions=2",
+                            "-Dspark.databricks.delta.optimize.maxThreads=64",
+                            "-Dspark.sql.sources.parallelPartitionDiscovery.parallelism=2",
+                            "-Dspark.databricks.delta.retentionDurationCheck.enabled=false")));
             for (String name : cases) {
                 String work = name.substring(0, name.indexOf('-'));
                 Path template = new Templates(spark).of(work, Integer.parseInt(name.substring(work.length() + 1)));
                 if (!Boolean.getBoolean("bench.prepare")) {
-                    new DeltaBenchmark(process.installation(), spark, scratch).run(name, work, template);
+                    new DeltaBenchmark(process, spark, warehouse).run(name, work, template);
                 }
             }
         }
@@ -72,7 +84,7 @@ public final class DeltaBenchmark {
     private void run(String name, String work, Path template) {
         Api api = dredge.api();
         switch (work) {
-            case "compact" ->
+            case "compact", "daily" ->
                 compare(
                         name,
                         template,
@@ -108,35 +120,29 @@ public final class DeltaBenchmark {
 
     /** Dredge's first run is timed like the others, and its result is checked against Spark's before any is shown. */
     private void compare(String name, Path template, Function<String, Runnable> job, String... statements) {
-        Timings ours = new Timings();
-        Timings theirs = new Timings();
-        Path ourResult = template;
-        for (int run = 0; run < OWN_RUNS; run++) {
-            ourResult = Templates.copy(template, scratch);
-            String table = DeltaSpark.connect(dredge, "file://" + ourResult).id();
+        Measurements ours = new Measurements("Dredge", warehouse, process);
+        String ourResult = onCopies(template, OWN_RUNS, location -> {
+            String table = DeltaSpark.connect(dredge, location).id();
+            dredge.api().get("/tables/" + table + "/health?fresh=true");
             ours.time(job.apply(table));
             dredge.api().send("DELETE", "/tables/" + table, null);
+        });
+        print("%s%n  %s", name, ours);
+        if (PEER_RUNS == 0) {
+            return;
         }
-        Path theirResult = template;
-        for (int run = 0; run < PEER_RUNS; run++) {
-            theirResult = Templates.copy(template, scratch);
-            String table = DeltaSpark.nameOf(theirResult.toString());
+        Measurements theirs = new Measurements("Spark", warehouse, spark.get().process());
+        String theirResult = onCopies(template, PEER_RUNS, location -> {
+            String table = DeltaSpark.nameOf(location);
             // Connecting has read the log for Dredge, so Spark gets to read it beforehand too.
             spark.get().sql("describe detail " + table);
             theirs.time(() ->
                     Stream.of(statements).forEach(statement -> spark.get().sql(statement.replace("$t", table))));
-        }
-        if (PEER_RUNS == 0) {
-            print("%s: Dredge %s", name, ours);
-            return;
-        }
-        Object expected = outcome(name, theirResult);
-        if (!outcome(name, ourResult).equals(expected)) {
+        });
+        if (!outcome(name, ourResult).equals(outcome(name, theirResult))) {
             throw new IllegalStateException(name + ": Dredge's result differs from Spark's");
         }
-        print(
-                "%s: Dredge %s, Spark %s: best %.1fx, median %.1fx",
-                name, ours, theirs, theirs.best() / ours.best(), theirs.median() / ours.median());
+        print("  %s%n  %s", theirs, ours.against(theirs));
         print(
                 "  bytes of data: Dredge %d, Spark %d",
                 newDataBytes(template, ourResult), newDataBytes(template, theirResult));
@@ -144,36 +150,52 @@ public final class DeltaBenchmark {
             ByteScanner scanner = new ByteScanner(Templates.PERSON);
             print(
                     "  log files that still hold the address: Dredge %d, Spark %d",
-                    scanner.inFolder(ourResult.resolve("_delta_log")).size(),
-                    scanner.inFolder(theirResult.resolve("_delta_log")).size());
+                    scanner.at(dredge, ourResult + "/_delta_log").size(),
+                    scanner.at(dredge, theirResult + "/_delta_log").size());
         }
     }
 
-    private Object outcome(String name, Path table) {
+    /** Runs the work on a new copy each time, and keeps the last. */
+    private String onCopies(Path template, int runs, Consumer<String> work) {
+        for (int run = 1; ; run++) {
+            String location = warehouse.copyTable(template);
+            work.accept(location);
+            if (run >= runs) {
+                return location;
+            }
+            warehouse.deleteFolder(location);
+        }
+    }
+
+    private Object outcome(String name, String table) {
         return name.startsWith("clean")
-                ? dataFiles(table)
-                : spark.get().sql("select count(*), bit_xor(xxhash64(*)) from " + DeltaSpark.nameOf(table.toString()));
+                ? dataFiles(table).keySet()
+                : spark.get().sql("select count(*), bit_xor(xxhash64(*)) from " + DeltaSpark.nameOf(table));
     }
 
-    private static List<String> dataFiles(Path table) {
-        return HandwrittenLog.filesIn(table).stream()
-                .filter(file -> !file.startsWith("_"))
-                .toList();
+    /** Their sizes, by their paths in the table. */
+    private Map<String, Long> dataFiles(String table) {
+        try (Stream<StoredFile> files = dredge.storage().list(table)) {
+            return files.map(file -> Map.entry(file.location().substring(table.length() + 1), file.size()))
+                    .filter(file ->
+                            !file.getKey().startsWith("_") && !file.getKey().endsWith(".crc"))
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        }
     }
 
-    private static long newDataBytes(Path template, Path table) {
-        return dataFiles(table).stream()
-                .filter(file -> !Files.exists(template.resolve(file)))
-                .mapToLong(file -> table.resolve(file).toFile().length())
+    private long newDataBytes(Path template, String table) {
+        return dataFiles(table).entrySet().stream()
+                .filter(file -> !Files.exists(template.resolve(file.getKey())))
+                .mapToLong(Map.Entry::getValue)
                 .sum();
     }
 
     private void health(String name, Path template) {
-        Timings times = new Timings();
-        Path folder = Templates.copy(template, scratch);
+        Measurements times = new Measurements("Dredge", warehouse, process);
+        String location = warehouse.copyTable(template);
         AtomicReference<String> table = new AtomicReference<>();
         double connecting = Timings.secondsOf(
-                () -> table.set(DeltaSpark.connect(dredge, "file://" + folder).id()));
+                () -> table.set(DeltaSpark.connect(dredge, location).id()));
         for (int run = 0; run < 3; run++) {
             times.time(() -> {
                 String files = dredge.api()

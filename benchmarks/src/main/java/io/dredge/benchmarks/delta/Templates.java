@@ -16,31 +16,36 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
-/** The benchmark's tables. Each is written once and kept, and every run gets a copy made of hard links. */
+/** The benchmark's tables. Each is written once and kept, and every run gets a copy. */
 record Templates(Supplier<Spark> spark) {
     static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"), "dredge-bench-delta");
     static final String PERSON = "a.person@example.com";
     private static final long LINEITEM_ROWS = 6_001_215;
+    private static final double SCALE = Double.parseDouble(System.getProperty("bench.scale", "1"));
+    private static final int FILES_PER_DAY = 40;
     private static final int EVENTS_PER_FILE = 60_000;
     private static final int FILES_PER_COMMIT = 1_000;
 
     Path of(String work, int files) {
-        Path folder = FOLDER.resolve(work + "-" + files);
-        Path done = FOLDER.resolve(work + "-" + files + ".done");
+        Path folder = FOLDER.resolve(work + "-" + files + "-" + SCALE);
+        Path done = FOLDER.resolve(folder.getFileName() + ".done");
         try {
             if (!Files.exists(done)) {
                 FileSystemUtils.deleteRecursively(folder);
                 Files.createDirectories(folder);
                 switch (work) {
-                    case "compact" -> lineitem(folder, files);
+                    case "compact" -> lineitem(folder, files, "as select /*+ coalesce(2) */ * from lineitem");
+                    case "daily" -> lineitem(folder, files, """
+                            partitioned by (day) as select /*+ repartition(2, day) */ *
+                            from (select *, int(pmod(xxhash64(l_orderkey), %d)) day from lineitem)""".formatted(Math.max(1, files / FILES_PER_DAY)));
                     case "erase" -> events(folder, files);
                     case "clean" -> overwritten(folder, files);
                     case "health" -> listed(folder, files);
                     default ->
-                        throw new IllegalArgumentException("The work is compact, erase, clean or health, not " + work);
+                        throw new IllegalArgumentException(
+                                "The work is compact, daily, erase, clean or health, not " + work);
                 }
                 Files.createFile(done);
             }
@@ -50,30 +55,11 @@ record Templates(Supplier<Spark> spark) {
         return folder;
     }
 
-    static Path copy(Path template, Path scratch) {
-        Path copy = scratch.resolve("t" + UUID.randomUUID());
-        try (Stream<Path> paths = Files.walk(template)) {
-            for (Path path : paths.toList()) {
-                Path target = copy.resolve(template.relativize(path));
-                if (Files.isDirectory(path)) {
-                    Files.createDirectories(target);
-                } else if (path.toString().contains("_last_checkpoint")) {
-                    Files.copy(path, target);
-                } else {
-                    Files.createLink(target, path);
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return copy;
-    }
-
-    /** TPC-H at scale 1, as Spark writes it by default. */
-    private void lineitem(Path folder, int files) throws IOException {
+    /** TPC-H, as Spark writes it by default. */
+    private void lineitem(Path folder, int files, String definition) throws IOException {
         Path text = Files.createTempDirectory(FOLDER, "text-");
-        Lineitem.view(spark.get(), "lineitem", 1, text);
-        write(folder, LINEITEM_ROWS / files + 1, "as select /*+ coalesce(2) */ * from lineitem");
+        Lineitem.view(spark.get(), "lineitem", SCALE, text);
+        write(folder, (long) (SCALE * LINEITEM_ROWS / files) + 1, definition);
         FileSystemUtils.deleteRecursively(text);
     }
 

@@ -1,8 +1,8 @@
 package io.dredge.benchmarks.hudi;
 
-import io.dredge.benchmarks.Timings;
+import io.dredge.benchmarks.store.Measurements;
+import io.dredge.benchmarks.store.Warehouse;
 import io.dredge.harness.Api;
-import io.dredge.harness.Checkout;
 import io.dredge.harness.DredgeProcess;
 import io.dredge.harness.ErasureClient;
 import io.dredge.harness.HudiSpark;
@@ -11,90 +11,117 @@ import io.dredge.harness.Spark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
 
 /**
  * Clustering, log compaction and erasure through Dredge's API in a 1 GB heap, beside Hudi's procedures in Spark.
  *
  * <p>Arguments: a folder for the tables, TPC-H's scale, the number of files, and the number of runs, of which the first
- * warms up. With no runs it only makes the tables. Any further ones name the tasks to run.
+ * is cold. With no runs it only makes the tables. Any further ones name the tasks to run.
+ * {@code -Dbench.partitions=N} spreads the files over partitions. See {@link Warehouse} for the store.
  */
 public final class HudiBenchmark {
     private static final String PERSON = "customer4711@example.com";
     private static final String COLUMNS = "id, email, ts, l_orderkey, l_quantity, l_shipdate, l_comment";
 
+    private static final int PARTITIONS = Integer.getInteger("bench.partitions", 1);
+    /** Hudi's defaults would cluster at most 30 groups, 15 at a time. */
+    private static final String ALL_GROUPS =
+            "hoodie.clustering.plan.strategy.max.num.groups=10000,hoodie.clustering.max.parallelism=64";
+    /** It joins whole row groups without decoding them, so its output keeps the small row groups of the inputs. */
+    private static final String BINARY_COPY = "hoodie.clustering.execution.strategy.class="
+            + "org.apache.hudi.client.clustering.run.strategy.SparkBinaryCopyClusteringExecutionStrategy";
+
     private final Spark spark;
     private final Path tables;
+    private final Warehouse warehouse;
 
     /** One piece of work, as each side does it on its own copy of a table. */
     private record Task(String name, String table, Consumer<String> inSpark, Consumer<String> inDredge) {}
 
-    private HudiBenchmark(Spark spark, Path tables) {
+    private HudiBenchmark(Spark spark, Path tables, Warehouse warehouse) {
         this.spark = spark;
         this.tables = tables;
+        this.warehouse = warehouse;
     }
 
     public static void main(String[] args) throws IOException {
-        Path tables = Path.of(args[0]).toAbsolutePath().resolve(args[1] + "-" + args[2]);
+        Path tables = Path.of(args[0]).toAbsolutePath().resolve(args[1] + "-" + args[2] + "-" + PARTITIONS);
         int runs = Integer.parseInt(args[3]);
-        try (Spark spark = HudiSpark.alone("-Xmx4g", "-Dspark.sql.shuffle.partitions=2")) {
-            HudiBenchmark benchmark = new HudiBenchmark(spark, tables);
-            if (!Files.exists(tables.resolve("ready"))) {
-                benchmark.prepare(Double.parseDouble(args[1]), Integer.parseInt(args[2]));
-            }
+        Path scratch = Files.createTempDirectory(Files.createDirectories(tables), "run-");
+        try (Warehouse warehouse = Warehouse.open(scratch);
+                Spark spark = HudiSpark.alone(warehouse.sparkOptions(
+                        "-Xmx4g", warehouse.sparkMaster(), "-Dspark.sql.shuffle.partitions=2"))) {
+            HudiBenchmark benchmark = new HudiBenchmark(spark, tables, warehouse);
+            List<String> chosen = List.of(args).subList(4, args.length);
+            benchmark.prepare(Double.parseDouble(args[1]), Integer.parseInt(args[2]), chosen);
             if (runs > 0) {
-                try (DredgeProcess dredge = new DredgeProcess(
-                        Checkout.scratch("hudi").resolve("data"),
-                        List.of("-Xmx1g"),
-                        "--paused",
-                        "--warehouse",
-                        "file://" + tables)) {
-                    benchmark.measure(
-                            dredge.installation().api(), runs, List.of(args).subList(4, args.length));
+                try (DredgeProcess dredge = warehouse.startDredge(List.of("-Xmx1g"), "--paused")) {
+                    benchmark.measure(dredge, runs, chosen);
                 }
             }
         }
+        FileSystemUtils.deleteRecursively(scratch);
     }
 
     /** The same rows twice: as small base files, and as a tenth as many with logs that update one row in ten. */
-    private void prepare(double scale, int files) throws IOException {
-        Lineitem.view(spark, "lineitem", scale, Files.createDirectories(tables.resolve("text")));
-        String rows =
-                "select l_orderkey * 8 + l_linenumber id, concat('customer', l_orderkey, '@example.com') email, %d ts, * from lineitem";
-        for (String type : List.of("cow", "mor")) {
-            spark.sql(
-                    """
-                    create table %s using hudi location 'file://%s'
-                    tblproperties (type = '%s', primaryKey = 'id', orderingFields = 'ts', 'hoodie.datasource.write.operation' = 'bulk_insert',
-                                   'hoodie.bulkinsert.sort.mode' = 'NONE')
-                    as select /*+ repartition(%d) */ * from (%s)""",
-                    type,
-                    tables.resolve(type),
-                    type,
-                    type.equals("cow") ? files : Math.max(2, files / 10),
-                    rows.formatted(0));
+    private void prepare(double scale, int files, List<String> chosen) throws IOException {
+        prepare("cow", scale, files);
+        if (chosen.isEmpty() || chosen.contains("log compaction")) {
+            prepare("mor", scale, Math.max(2 * PARTITIONS, files / 10));
         }
-        for (int ts = 1; ts <= 2; ts++) {
+    }
+
+    private void prepare(String type, double scale, int files) throws IOException {
+        Path ready = tables.resolve(type + ".ready");
+        if (Files.exists(ready)) {
+            return;
+        }
+        FileSystemUtils.deleteRecursively(tables.resolve(type));
+        Lineitem.view(spark, "lineitem", scale, Files.createDirectories(tables.resolve("text")));
+        String rows = "select l_orderkey * 8 + l_linenumber id, concat('customer', l_orderkey, '@example.com') email,"
+                + " %d ts, *" + (PARTITIONS > 1 ? ", int(pmod(xxhash64(l_orderkey), " + PARTITIONS + ")) day" : "")
+                + " from lineitem";
+        // Each task writes one file to every partition.
+        spark.sql(
+                """
+                create table %s using hudi %s location 'file://%s'
+                tblproperties (type = '%s', primaryKey = 'id', orderingFields = 'ts', 'hoodie.datasource.write.operation' = 'bulk_insert',
+                               'hoodie.bulkinsert.sort.mode' = 'NONE')
+                as select /*+ repartition(%d) */ * from (%s)""",
+                type,
+                PARTITIONS > 1 ? "partitioned by (day)" : "",
+                tables.resolve(type),
+                type,
+                files / PARTITIONS,
+                rows.formatted(0));
+        for (int ts = 1; type.equals("mor") && ts <= 2; ts++) {
             spark.sql("set hoodie.datasource.write.operation = upsert");
             spark.sql("insert into mor select * from (%s) where l_orderkey %% 20 = %d", rows.formatted(ts), ts);
         }
         spark.sql("reset hoodie.datasource.write.operation");
-        Files.createFile(tables.resolve("ready"));
+        Files.createFile(ready);
     }
 
-    private void measure(Api api, int runs, List<String> chosen) throws IOException {
+    private void measure(DredgeProcess dredge, int runs, List<String> chosen) {
+        Api api = dredge.installation().api();
         ErasureClient erasures = new ErasureClient(api);
         List<Task> tasks = List.of(
                 new Task(
                         "clustering",
                         "cow",
-                        table -> spark.sql("call run_clustering(table => '%s')", table),
+                        table -> spark.sql("call run_clustering(table => '%s', options => '%s')", table, ALL_GROUPS),
+                        id -> api.run(id, "compact", Map.of())),
+                new Task(
+                        "binary copy",
+                        "cow",
+                        table -> spark.sql(
+                                "call run_clustering(table => '%s', options => '%s,%s')",
+                                table, ALL_GROUPS, BINARY_COPY),
                         id -> api.run(id, "compact", Map.of())),
                 new Task(
                         "log compaction",
@@ -121,39 +148,35 @@ public final class HudiBenchmark {
                 .flatMap(name -> tasks.stream().filter(task -> task.name().equals(name)))
                 .toList();
         for (Task task : chosen.isEmpty() ? tasks : named) {
-            Timings theirs = new Timings();
-            Timings ours = new Timings();
+            Measurements theirs = new Measurements("Spark", warehouse, spark.process());
+            Measurements ours = new Measurements("Dredge", warehouse, dredge.process());
             for (int run = 0; run < runs; run++) {
-                Path peer = copy(task.table());
-                Path own = copy(task.table());
-                String name = String.valueOf(peer.getFileName());
-                spark.sql("create table %s using hudi location 'file://%s'", name, peer);
-                String id = api.connect(own.getFileName() + ".t", "hudi", "file://" + own);
-                (run == 0 ? new Timings() : theirs).time(() -> task.inSpark().accept(name));
-                (run == 0 ? new Timings() : ours).time(() -> task.inDredge().accept(id));
+                String peer = warehouse.copyTable(tables.resolve(task.table()));
+                String own = warehouse.copyTable(tables.resolve(task.table()));
+                String name = peer.substring(peer.lastIndexOf('/') + 1);
+                spark.sql("create table %s using hudi location '%s'", name, Warehouse.forHadoop(peer));
+                theirs.time(() -> task.inSpark().accept(name));
+                String id = api.connect(name + ".t", "hudi", own);
+                api.get("/tables/" + id + "/health?fresh=true");
+                ours.time(() -> task.inDredge().accept(id));
+                api.send("DELETE", "/tables/" + id, null);
                 if (run == 0) {
                     compare(task, peer, own);
                 }
+                warehouse.deleteFolder(peer);
+                warehouse.deleteFolder(own);
             }
-            if (runs > 1) {
-                System.out.printf(
-                        Locale.ROOT,
-                        "%s: Spark %s s, Dredge %s s, %.1fx%n",
-                        task.name(),
-                        theirs,
-                        ours,
-                        theirs.best() / ours.best());
-            }
+            System.out.printf("  %s%n  %s%n  %s%n", ours, theirs, ours.against(theirs));
         }
     }
 
     /** Base files alone are read, so both sides must have merged the logs. */
-    private void compare(Task task, Path peer, Path own) {
+    private void compare(Task task, String peer, String own) {
         List<List<String>> results = Stream.of(peer, own)
                 .map(table -> {
                     spark.sql(
-                            "create or replace temporary view result using hudi options (path 'file://%s', `hoodie.datasource.query.type` 'read_optimized')",
-                            table);
+                            "create or replace temporary view result using hudi options (path '%s', `hoodie.datasource.query.type` 'read_optimized')",
+                            Warehouse.forHadoop(table));
                     return spark.sql(
                                     "select count(*), sum(cast(xxhash64(%s) as decimal(38))), sum(ts), count(distinct _hoodie_file_name) from result",
                                     COLUMNS)
@@ -165,16 +188,5 @@ public final class HudiBenchmark {
         }
         System.out.println(
                 task.name() + " (rows, hash, updates, files): Spark " + results.get(0) + ", Dredge " + results.get(1));
-    }
-
-    private Path copy(String table) throws IOException {
-        Path source = tables.resolve(table);
-        Path target = tables.resolve("copy_" + UUID.randomUUID().toString().substring(0, 8));
-        try (Stream<Path> files = Files.walk(source)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, target.resolve(source.relativize(file)), StandardCopyOption.COPY_ATTRIBUTES);
-            }
-        }
-        return target;
     }
 }

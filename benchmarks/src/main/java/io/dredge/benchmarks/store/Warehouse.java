@@ -7,11 +7,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.FileSystemUtils;
 
 /**
  * Where a benchmark keeps its tables, and how Dredge and Spark reach them: a local folder, or a {@link SlowStore} with
@@ -51,7 +55,11 @@ public final class Warehouse implements AutoCloseable {
 
     /** The same place as Hadoop names it, for Delta Lake, Hudi and Hadoop catalogs in Spark. */
     public String hadoopLocation() {
-        return location().replaceFirst("^s3:", "s3a:");
+        return forHadoop(location());
+    }
+
+    public static String forHadoop(String location) {
+        return location.replaceFirst("^s3:", "s3a:");
     }
 
     /**
@@ -84,6 +92,63 @@ public final class Warehouse implements AutoCloseable {
         }
         options.addAll(List.of(jvmOptions));
         return options.toArray(String[]::new);
+    }
+
+    /**
+     * The JVM option for Spark's task slots. A task holds its slot while it waits for S3, so there Spark is fastest with
+     * more slots than cores. {@code -Dbench.slots=N} sets their number.
+     */
+    public String sparkMaster() {
+        int cores = Runtime.getRuntime().availableProcessors();
+        return "-Dspark.master=local[" + Integer.getInteger("bench.slots", isS3() ? 12 * cores : cores) + "]";
+    }
+
+    /** Puts a local file at a location with its modification time, without a request. Local tables link to it. */
+    public void place(Path file, String location) {
+        try {
+            if (store != null) {
+                store.put(
+                        location,
+                        Files.readAllBytes(file),
+                        Files.getLastModifiedTime(file).toInstant());
+            } else {
+                Files.createDirectories(pathOf(location).getParent());
+                Files.createLink(pathOf(location), file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * Copies a local table to a new folder, and returns its location. Local tables share their Parquet files. S3 gets
+     * none of the checksum files that Hadoop keeps on a local disk.
+     */
+    public String copyTable(Path template) {
+        String location = location() + "/t" + UUID.randomUUID().toString().substring(0, 8);
+        try (Stream<Path> paths = Files.walk(template)) {
+            for (Path path : paths.toList()) {
+                String name = String.valueOf(path.getFileName());
+                String target = location + "/" + template.relativize(path);
+                if (store == null && !name.endsWith(".parquet")) {
+                    Files.createDirectories(pathOf(target).getParent());
+                    Files.copy(path, pathOf(target), StandardCopyOption.COPY_ATTRIBUTES);
+                } else if (Files.isRegularFile(path) && !(name.startsWith(".") && name.endsWith(".crc"))) {
+                    place(path, target);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return location;
+    }
+
+    public void deleteFolder(String location) {
+        if (store != null) {
+            store.deleteFolder(location);
+        } else {
+            FileSystemUtils.deleteRecursively(pathOf(location).toFile());
+        }
     }
 
     /** What an Iceberg catalog needs to use S3FileIO on the store. A local warehouse needs nothing. */
@@ -125,5 +190,9 @@ public final class Warehouse implements AutoCloseable {
         if (store != null) {
             store.close();
         }
+    }
+
+    private static Path pathOf(String localLocation) {
+        return Path.of(localLocation.substring("file:".length()));
     }
 }

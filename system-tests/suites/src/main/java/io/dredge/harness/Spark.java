@@ -172,6 +172,10 @@ public final class Spark implements AutoCloseable {
         return answer.get("result");
     }
 
+    public Process process() {
+        return process;
+    }
+
     public boolean isAlive() {
         return process.isAlive();
     }
