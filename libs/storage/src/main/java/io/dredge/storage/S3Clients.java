@@ -21,6 +21,9 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** Builds the SDK's client so that it suits Amazon S3 and compatible stores alike. */
 public final class S3Clients {
+    /** More than the engine's reads, the parts of uploads and a cleanup's requests together, so that none waits. */
+    private static final int MAX_CONNECTIONS = 512;
+
     private static final Pattern ENDPOINT = Pattern.compile("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?");
     private static final Pattern LOOPBACK = Pattern.compile("https?://(127\\.0\\.0\\.1|localhost)([:/].*)?");
 
@@ -28,7 +31,7 @@ public final class S3Clients {
 
     static S3Client create(S3Settings settings) {
         Apache5HttpClient.Builder http = Apache5HttpClient.builder()
-                .maxConnections(128)
+                .maxConnections(MAX_CONNECTIONS)
                 .socketTimeout(Duration.ofMinutes(2))
                 .connectionAcquisitionTimeout(Duration.ofMinutes(2));
         S3ClientBuilder client = S3Client.builder()

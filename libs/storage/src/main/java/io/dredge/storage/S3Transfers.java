@@ -12,7 +12,9 @@ import software.amazon.awssdk.utils.ThreadFactoryBuilder;
 
 /** Runs requests in the background. Callers wait when all slots are taken, which bounds the memory in flight. */
 final class S3Transfers implements AutoCloseable {
-    private static final int SLOTS = 8;
+    /** Parts in flight take up to a sixteenth of the heap. Each moves about 60 MB/s. */
+    private static final int SLOTS =
+            (int) Math.max(8, Math.min(64, Runtime.getRuntime().maxMemory() / 16 / S3Upload.PART_SIZE));
 
     private final Semaphore slots = new Semaphore(SLOTS, true);
     private final ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
