@@ -38,6 +38,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -51,11 +52,19 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         implements PartitionedJob.CommitInBatches<CompactJob.Shared, CompactJob.Inputs, CompactJob.Outputs> {
     /** Stands for the group of a commit that only drops delete files. */
     private static final String NO_GROUP = "";
+    /** Groups share a slot up to this size together. A larger one reads ahead by itself. */
+    private static final long BYTES_PER_SLOT = 64 << 20;
 
     /** @param onlyDeadDeletes there is no group, but there are delete files to drop */
     record Shared(String plan, boolean onlyDeadDeletes) {}
 
-    record Inputs(String description, int files, long bytes, long rows) {}
+    /** @param withoutDeletes true if no delete file applies to the group; null in the plan of an earlier release */
+    record Inputs(
+            String description,
+            int files,
+            long bytes,
+            long rows,
+            @Nullable Boolean withoutDeletes) {}
 
     /**
      * @param created every file that the rewrite began in the table's storage
@@ -102,8 +111,9 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         CompactionOptions options = CompactionOptions.parse(job.options());
         FileScan fileScan = table.compaction().scanFiles(options);
         List<FileGroup> groups = new ArrayList<>(fileScan.scheduled());
-        groups.addAll(
-                new EncryptionAwarePlanner(new CompactionPlanner(options, clock.instant()), fileScan, storage).plan());
+        EncryptionAwarePlanner planner =
+                new EncryptionAwarePlanner(new CompactionPlanner(options, clock.instant()), fileScan, storage);
+        groups.addAll(job.dryRun() || job.fence().attempt() > 1 ? planner.plan() : planner.planFromSample());
         boolean onlyDeadDeletes = groups.isEmpty() && fileScan.hasDeadDeletes();
         Map<String, Object> preview = CompactionPreview.of(options, groups, onlyDeadDeletes);
         if (job.dryRun()) {
@@ -129,13 +139,24 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         job.table().compaction().withdraw(shared.plan());
     }
 
+    /** What deletes take in memory does not follow the size of the group that they apply to. */
+    @Override
+    public double slotShare(Inputs group) {
+        return Boolean.TRUE.equals(group.withoutDeletes()) ? (double) group.bytes() / BYTES_PER_SLOT : 1;
+    }
+
     @Override
     public Outputs run(JobContext job, Shared shared, Inputs group) {
         Collection<String> created = new ConcurrentLinkedQueue<>();
+        Compactable compaction = job.table().compaction();
+        JoinedKeys keys = new JoinedKeys(storage, compaction.joinedFiles(group.description()));
         try {
             RewrittenGroup rewritten = inWorkspace(
-                    created,
-                    workspace -> job.table().compaction().rewrite(shared.plan(), group.description(), workspace));
+                    location -> {
+                        keys.requireOne();
+                        created.add(location);
+                    },
+                    workspace -> compaction.rewrite(shared.plan(), group.description(), workspace));
             rewritten.requireRows(group.rows());
             return new Outputs(rewritten, List.copyOf(created), null);
         } catch (RuntimeException e) {
@@ -189,7 +210,7 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         Committed committed;
         try {
             committed = inWorkspace(
-                    spare,
+                    spare::add,
                     workspace -> job.table().compaction().commit(shared.plan(), replacements, workspace, journal));
         } catch (DredgeException e) {
             throw e.code() == ErrorCode.COMMIT_REFUSED ? deleter.discardAfter(e, job, spare) : e;
@@ -278,11 +299,11 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         deleter.discard(job, created.toList());
     }
 
-    private <T> T inWorkspace(Collection<String> created, Function<RewriteContext, T> work) {
+    private <T> T inWorkspace(Consumer<String> creating, Function<RewriteContext, T> work) {
         try {
             Path spill = Files.createTempDirectory(workFolder.path(), "compact-");
             try {
-                return work.apply(new RewriteContext(spill, created::add));
+                return work.apply(new RewriteContext(spill, creating));
             } finally {
                 FileSystemUtils.deleteRecursively(spill);
             }
@@ -293,6 +314,7 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
 
     private static Inputs inputs(String description, FileGroup group) {
         long rows = group.files().stream().mapToLong(CandidateFile::rows).sum();
-        return new Inputs(description, group.files().size(), group.bytes(), rows);
+        boolean withoutDeletes = group.files().stream().allMatch(file -> file.deleteFiles() == 0);
+        return new Inputs(description, group.files().size(), group.bytes(), rows, withoutDeletes);
     }
 }

@@ -8,6 +8,8 @@ import io.dredge.core.compaction.CompactionPlanner;
 import io.dredge.core.compaction.FileGroup;
 import io.dredge.storage.Encryption;
 import io.dredge.storage.Storage;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,22 @@ final class EncryptionAwarePlanner {
         this.planner = planner;
         this.fileScan = fileScan;
         this.storage = storage;
+    }
+
+    /**
+     * Asks only for the keys of each group's oldest and newest file, and goes on to {@link #plan} if they are not all
+     * the same. A file between them under another key is left for {@link JoinedKeys} to find.
+     */
+    List<FileGroup> planFromSample() {
+        List<FileGroup> groups = planner.plan(fileScan.partitions());
+        Comparator<CandidateFile> byAge = Comparator.comparingInt(CandidateFile::number);
+        List<CandidateFile> sample = groups.stream()
+                .map(FileGroup::files)
+                .filter(files -> files.size() > 1)
+                .flatMap(files -> Stream.of(Collections.min(files, byAge), Collections.max(files, byAge)))
+                .toList();
+        learn(sample);
+        return sample.stream().map(this::protection).distinct().count() > 1 ? plan() : groups;
     }
 
     List<FileGroup> plan() {
@@ -71,15 +89,13 @@ final class EncryptionAwarePlanner {
     }
 
     private void learn(List<CandidateFile> files) {
-        ParallelCalls.forEach(files, this::protection);
+        ParallelCalls.forEachRequest(files, this::protection);
     }
 
     private Encryption protection(CandidateFile file) {
         Encryption known = byNumber.get(file.number());
         if (known == null) {
-            known = Encryption.of(storage, fileScan.locationsOf(file))
-                    .orElse(Encryption.UNSTATED)
-                    .protection();
+            known = JoinedKeys.protection(storage, fileScan.locationsOf(file));
             byNumber.put(file.number(), known);
         }
         return known;

@@ -48,6 +48,7 @@ class PartitionExecutor {
     private final JobAttemptFactory attempts;
     private final WorkNotifier kafka;
     private final int slotCount;
+    private final int groupsPerSlot;
     private final Semaphore slots;
     private final Map<JobFence, JobPartitions> jobs = new ConcurrentHashMap<>();
     private volatile boolean stopping;
@@ -65,6 +66,7 @@ class PartitionExecutor {
         this.attempts = attempts;
         this.kafka = kafka;
         slotCount = properties.groups();
+        groupsPerSlot = properties.groupsPerSlot();
         slots = new Semaphore(slotCount, true);
     }
 
@@ -169,7 +171,7 @@ class PartitionExecutor {
             try {
                 threads.execute(() -> {
                     try {
-                        steps.runGroups(0, 1, () -> {});
+                        steps.runGroups(0, 1, 1, () -> {});
                     } catch (Throwable e) {
                         steps.attempt().stop(e);
                     }
@@ -214,7 +216,10 @@ class PartitionExecutor {
             running.add(partition);
             try {
                 steps.runGroups(
-                        range.getInt(GroupPartitioner.FROM), range.getInt(GroupPartitioner.TO), this::yieldSlot);
+                        range.getInt(GroupPartitioner.FROM),
+                        range.getInt(GroupPartitioner.TO),
+                        groupsPerSlot,
+                        this::yieldSlot);
             } finally {
                 // An interrupted thread would get no connection to record the step's end with.
                 Thread.interrupted();

@@ -23,6 +23,14 @@ public sealed interface PartitionedJob<P, G, O> extends JobDefinition {
      */
     O run(JobContext job, P plan, G group);
 
+    /**
+     * The part of a worker's slot that a group takes, where 1 is all of it. Groups that hold little memory and mostly
+     * wait for storage should take less, so that several run at once.
+     */
+    default double slotShare(G group) {
+        return 1;
+    }
+
     /** Offers groups that no commit will take, so that their files can go. One may have been committed all the same. */
     default void discard(JobContext job, P plan, List<Finished<G, O>> uncommitted) {}
 

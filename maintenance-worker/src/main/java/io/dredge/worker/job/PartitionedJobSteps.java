@@ -52,30 +52,31 @@ record PartitionedJobSteps<P, G, O>(
         return new GroupPartitioner(groups.sizes(job));
     }
 
-    /** Runs the groups in a range of numbers, except those that an earlier attempt has run. */
-    void runGroups(int from, int to, Runnable betweenGroups) {
-        List<Numbered<G>> pending = groups.pending(job, from, to, types().group());
-        for (Numbered<G> group : pending) {
-            if (group.number() > pending.get(0).number()) {
-                betweenGroups.run();
+    /** Runs the groups in a range of numbers in one slot, except those that an earlier attempt has run. */
+    void runGroups(int from, int to, int mostAtOnce, Runnable betweenGroups) {
+        List<SharedSlot.Task> tasks = groups.pending(job, from, to, types().group()).stream()
+                .map(group -> new SharedSlot.Task(definition.slotShare(group.value()), () -> runGroup(group)))
+                .toList();
+        SharedSlot.runAll(tasks, mostAtOnce, betweenGroups);
+    }
+
+    private void runGroup(Numbered<G> group) {
+        attempt.requireNotStopped();
+        try {
+            O output = attempt.reading(() -> definition.run(attempt, requirePlan(), group.value()));
+            if (!groups.finish(job, group.number(), output)) {
+                definition.discard(attempt, requirePlan(), List.of(new Finished<>(group.value(), output)));
             }
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError | AssertionError e) {
             attempt.requireNotStopped();
-            try {
-                O output = attempt.reading(() -> definition.run(attempt, requirePlan(), group.value()));
-                if (!groups.finish(job, group.number(), output)) {
-                    definition.discard(attempt, requirePlan(), List.of(new Finished<>(group.value(), output)));
-                }
-            } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError | AssertionError e) {
-                attempt.requireNotStopped();
-                DredgeException cause = FailureClassifier.classify(e);
-                if (cause.code().isTransient()
-                        || cause.code() == ErrorCode.FENCED
-                        || cause.code() == ErrorCode.COMMIT_REFUSED) {
-                    throw cause;
-                }
-                LOG.warn("Group {} of job {} failed", group.number(), job.id(), FailureClassifier.forLog(e));
-                groups.fail(job, group.number(), cause);
+            DredgeException cause = FailureClassifier.classify(e);
+            if (cause.code().isTransient()
+                    || cause.code() == ErrorCode.FENCED
+                    || cause.code() == ErrorCode.COMMIT_REFUSED) {
+                throw cause;
             }
+            LOG.warn("Group {} of job {} failed", group.number(), job.id(), FailureClassifier.forLog(e));
+            groups.fail(job, group.number(), cause);
         }
     }
 

@@ -28,6 +28,9 @@ public interface Compactable {
         return false;
     }
 
+    /** The files whose rows a group joins, each as {@link FileScan#locationsOf} gave it. */
+    List<List<String>> joinedFiles(String group);
+
     /** Writes the files that replace one group, and commits nothing. An interrupt stops it. */
     RewrittenGroup rewrite(String plan, String group, RewriteContext workspace);
 

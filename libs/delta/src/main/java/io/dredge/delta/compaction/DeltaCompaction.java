@@ -43,6 +43,14 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
     }
 
     @Override
+    public List<List<String>> joinedFiles(String group) {
+        DeltaSnapshot table = context.log().head();
+        return DeltaLogJson.read(group, Group.class).files().stream()
+                .map(file -> List.of(table.locationOf(file)))
+                .toList();
+    }
+
+    @Override
     public RewrittenGroup rewrite(String planned, String group, RewriteContext workspace) {
         Plan plan = DeltaLogJson.read(planned, Plan.class);
         List<FileAction> files = DeltaLogJson.read(group, Group.class).files();

@@ -3,6 +3,7 @@ package io.dredge.hudi.client;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.io.EOFException;
+import java.time.Instant;
 import org.apache.hadoop.fs.FSInputStream;
 
 /** A seekable file that is read a window at a time, since Hudi reads headers byte by byte. */
@@ -18,6 +19,12 @@ final class SeekableStorageInput extends FSInputStream {
     SeekableStorageInput(Storage storage, StoredFile file) {
         this.storage = storage;
         this.file = file;
+    }
+
+    /** For a file that has been read whole. */
+    SeekableStorageInput(Storage storage, String location, byte[] content) {
+        this(storage, new StoredFile(location, content.length, Instant.EPOCH));
+        window = content;
     }
 
     @Override
@@ -59,7 +66,7 @@ final class SeekableStorageInput extends FSInputStream {
         if (count == 0) {
             return length == 0 ? 0 : -1;
         }
-        if (count >= WINDOW) {
+        if (count >= WINDOW && window.length < file.size()) {
             storage.read(file.location(), position, into, offset, count);
             position += count;
             return count;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.dredge.core.cleanup.Locations;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import io.dredge.storage.Upload;
@@ -38,6 +40,12 @@ public final class StorageFileSystem extends FileSystem {
     private static final int BUFFER = 64 << 10;
     private static final Pattern BASE_FILE = Pattern.compile(".*\\.(?:hfile|parquet)");
 
+    /** Files that the client reads to their end every time it opens a table, so asking for their size would be waste. */
+    private static final Pattern READ_WHOLE = Pattern.compile(
+            "s3.*/\\.hoodie/(?:hoodie\\.properties|\\.index_defs/index\\.json|(?:timeline/)?\\d+\\.\\w+\\.requested)");
+    /** The bootstrap index, and the metadata table's logs and their markers. */
+    private static final Pattern NO_FOLDER =
+            Pattern.compile(".*/\\.hoodie/(?:\\.aux/.*\\.hfile|metadata/.*/\\.[^/]*\\.log\\.[^/]*)");
     /** Hadoop makes file systems by reflection, and hands them nothing but text. */
     private static final Cache<String, Storage> STORAGES =
             Caffeine.newBuilder().weakValues().build();
@@ -91,7 +99,19 @@ public final class StorageFileSystem extends FileSystem {
 
     @Override
     public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-        StoredFile file = storage().stat(location(path)).orElseThrow(() -> missing(path));
+        String location = location(path);
+        if (READ_WHOLE.matcher(location).matches()) {
+            try {
+                return new FSDataInputStream(
+                        new SeekableStorageInput(storage(), location, storage().readAll(location)));
+            } catch (DredgeException e) {
+                if (e.code() == ErrorCode.FILE_NOT_FOUND) {
+                    throw missing(path);
+                }
+                throw e;
+            }
+        }
+        StoredFile file = storage().stat(location).orElseThrow(() -> missing(path));
         return new FSDataInputStream(new SeekableStorageInput(storage(), file));
     }
 
@@ -174,6 +194,9 @@ public final class StorageFileSystem extends FileSystem {
     public FileStatus getFileStatus(Path path) throws IOException {
         String location = location(path);
         Optional<StoredFile> file = storage().stat(location);
+        if (file.isEmpty() && NO_FOLDER.matcher(location).matches()) {
+            throw missing(path);
+        }
         if (file.isEmpty()) {
             try (Stream<StoredFile> within = storage().list(location)) {
                 if (!within.iterator().hasNext()) {

@@ -163,7 +163,7 @@ public final class InstantCommitter {
         staging.publish(files);
         staging.retractAllBut(files);
         hold.confirm();
-        MetadataTable.with(table, Map.of(), index);
+        MetadataTable.withCommitOf(table, files, index);
         hold.confirm();
         try {
             table.run(() -> completion.accept(require(instant)));

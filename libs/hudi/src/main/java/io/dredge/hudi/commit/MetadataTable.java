@@ -1,8 +1,13 @@
 package io.dredge.hudi.commit;
 
+import io.dredge.core.cleanup.Locations;
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
+import io.dredge.hudi.client.HudiClient;
 import io.dredge.hudi.client.HudiExceptionTranslator;
+import io.dredge.hudi.client.ReadOnceStorage;
+import io.dredge.hudi.files.BaseFile;
 import io.dredge.hudi.state.HudiTableState;
 import java.util.HashMap;
 import java.util.List;
@@ -10,6 +15,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.function.Consumer;
 import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.data.HoodieData;
 import org.apache.hudi.common.data.HoodieListData;
 import org.apache.hudi.common.engine.EngineType;
@@ -20,32 +26,61 @@ import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.ParquetUtils;
 import org.apache.hudi.config.HoodieCleanConfig;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.JavaHoodieBackedTableMetadataWriter;
+import org.apache.hudi.storage.StoragePath;
 
 /** Writes to a table's metadata table. Only the holder of the table's lock may. */
 @SuppressWarnings("rawtypes") // Hudi's own signatures are raw.
 public final class MetadataTable extends JavaHoodieBackedTableMetadataWriter {
+    /** A footer takes up to 1 MB, most of it for the filter of keys. */
+    private static final int FOOTERS_AHEAD = 48;
+
     private final HudiTableState table;
     private Map<String, List<HoodieRecord>> instead = Map.of();
 
-    private MetadataTable(HudiTableState table, Map<String, String> settings) {
+    private MetadataTable(HudiTableState table, HudiClient client, Map<String, String> settings) {
         super(
-                table.host().client().configuration(),
+                client.configuration(),
                 WriteClientFactory.settings(table, settings),
                 HoodieFailedWritesCleaningPolicy.EAGER,
-                WriteClientFactory.context(table),
+                new HoodieJavaEngineContext(client.configuration()),
                 Option.empty());
         this.table = table;
     }
 
     /** Does nothing if the table has none. */
     public static void with(HudiTableState table, Map<String, String> settings, Consumer<MetadataTable> action) {
+        with(table, table.host().client(), settings, action);
+    }
+
+    /** Like {@link #with}, for an action that records a commit of these files and changes storage in no other way. */
+    static void withCommitOf(HudiTableState table, List<BaseFile> files, Consumer<MetadataTable> action) {
+        if (Locations.isLocal(table.location())) {
+            with(table, Map.of(), action);
+            return;
+        }
+        try (ReadOnceStorage storage = new ReadOnceStorage(table.storage())) {
+            HudiClient client = new HudiClient(storage);
+            if (table.config().getMetadataPartitions().contains(HoodieTableMetadataUtil.PARTITION_NAME_COLUMN_STATS)) {
+                // The client would read these only as many at once as there are cores.
+                ParallelCalls.forEach(files.stream().limit(FOOTERS_AHEAD).toList(), file -> {
+                    String location = table.location(file.partition(), file.name());
+                    table.run(() -> ParquetUtils.readMetadata(client.at(location), new StoragePath(location)));
+                });
+            }
+            with(table, client, Map.of(), action);
+        }
+    }
+
+    private static void with(
+            HudiTableState table, HudiClient client, Map<String, String> settings, Consumer<MetadataTable> action) {
         if (table.config().isMetadataTableAvailable()) {
             HudiExceptionTranslator.run(table.metadataLocation(), () -> {
-                try (MetadataTable writer = new MetadataTable(table, settings)) {
+                try (MetadataTable writer = new MetadataTable(table, client, settings)) {
                     // The client would go on without it, and readers would never see the commit's files.
                     if (!writer.isInitialized()) {
                         throw new DredgeException(

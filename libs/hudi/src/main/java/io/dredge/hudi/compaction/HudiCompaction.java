@@ -74,15 +74,26 @@ public record HudiCompaction(HudiTableState table, TableLock lock) implements Co
     }
 
     @Override
+    public List<List<String>> joinedFiles(String group) {
+        return StepJson.read(group, HudiGroupPlan.class).joined().stream()
+                .map(member -> table.locations(member.slice()))
+                .toList();
+    }
+
+    @Override
     public RewrittenGroup rewrite(String plan, String description, RewriteContext workspace) {
         HudiGroupPlan group = StepJson.read(description, HudiGroupPlan.class);
-        Stream<String> instants = Stream.concat(
-                group.instants(), StepJson.read(plan, HudiGroupPlan.Plan.class).instants());
+        List<String> instants = Stream.concat(
+                        group.instants(),
+                        StepJson.read(plan, HudiGroupPlan.Plan.class).instants())
+                .distinct()
+                .toList();
         // A table that was loaded before the start may lack commits, and columns, that the group's slices have.
-        HudiTableState now = table.reload();
+        instants.forEach(lock::tableWith);
+        HudiTableState now = lock.table();
         return alive(
                 now,
-                instants,
+                instants.stream(),
                 () -> SliceRewriter.run(now, workspace, rewriter -> new HudiGroupRewriter(now, group, rewriter).run()));
     }
 

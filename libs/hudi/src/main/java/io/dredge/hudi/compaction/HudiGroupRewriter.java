@@ -30,6 +30,8 @@ record HudiGroupRewriter(HudiTableState table, HudiGroupPlan group, SliceRewrite
         long untouched = group.stale() ? group.rows() : 0;
         Map<HudiFileSlice, BaseFile> merged = new ConcurrentHashMap<>();
         Map<HudiFileSlice, List<RowSelection>> read = new ConcurrentHashMap<>();
+        rewriter.prefetch(
+                group.members().stream().map(HudiGroupPlan.Member::slice).toList());
         ParallelCalls.forEach(group.members(), member -> {
             HudiFileSlice slice = member.slice();
             String compaction = member.compaction();

@@ -24,6 +24,7 @@ import io.dredge.rewrite.model.WriteOptions;
 import io.dredge.rewrite.scan.ParquetFile;
 import io.dredge.rewrite.schema.TableReading;
 import io.dredge.storage.EncryptingStorage;
+import io.dredge.storage.PrefetchingStorage;
 import io.dredge.storage.Storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,6 +67,7 @@ public final class SliceRewriter {
             new Semaphore(Math.min(4, Runtime.getRuntime().availableProcessors()));
 
     private final HudiTableState table;
+    private final PrefetchingStorage storage;
     private final RewriteEngine engine;
     private final Path spill;
     private final Consumer<String> creating;
@@ -108,7 +110,8 @@ public final class SliceRewriter {
     private SliceRewriter(HudiTableState table, RewriteContext workspace, boolean byRows) {
         this.table = table;
         this.byRows = byRows;
-        engine = table.host().engine();
+        storage = new PrefetchingStorage(table.storage(), Long.MAX_VALUE);
+        engine = new RewriteEngine(storage);
         spill = workspace.spill();
         creating = workspace.creating();
         reading = AvroSchemas.reading(table.requireSchema());
@@ -117,12 +120,18 @@ public final class SliceRewriter {
     /** Does the work page by page, or again row by row if the engine cannot take a file as it is stored. */
     public static <T> T run(HudiTableState table, RewriteContext workspace, Function<SliceRewriter, T> work) {
         try {
-            return work.apply(new SliceRewriter(table, workspace, false));
+            return new SliceRewriter(table, workspace, false).apply(work);
         } catch (DredgeException e) {
             if (e.code() != ErrorCode.UNSUPPORTED) {
                 throw e;
             }
-            return work.apply(new SliceRewriter(table, workspace, true));
+            return new SliceRewriter(table, workspace, true).apply(work);
+        }
+    }
+
+    private <T> T apply(Function<SliceRewriter, T> work) {
+        try (storage) {
+            return work.apply(this);
         }
     }
 
@@ -141,6 +150,18 @@ public final class SliceRewriter {
 
     public long rowPathBytes() {
         return rowPathBytes.get();
+    }
+
+    /** A small base file is then one request, and not one each for its tail, its footer, its keys and its pages. */
+    public void prefetch(List<HudiFileSlice> slices) {
+        Map<String, Long> sizes = new HashMap<>();
+        for (HudiFileSlice slice : slices) {
+            HudiFileSlice.Part base = slice.base();
+            if (base != null) {
+                sizes.put(table.location(slice, base), base.size());
+            }
+        }
+        storage.prefetch(sizes);
     }
 
     /** The rows that a reader of the slice sees. */
@@ -261,7 +282,7 @@ public final class SliceRewriter {
 
     private Storage outputs() {
         HudiFileSlice replaced = source;
-        return EncryptingStorage.like(table.storage(), replaced == null ? List.of() : table.locations(replaced));
+        return EncryptingStorage.like(storage, replaced == null ? List.of() : table.locations(replaced));
     }
 
     private String stage(Target target) {

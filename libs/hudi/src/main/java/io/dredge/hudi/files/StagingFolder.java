@@ -53,7 +53,7 @@ public record StagingFolder(HudiTableState table, String instant) {
     /** Moves files to their partitions, behind markers that let any client roll them back. It can be repeated. */
     public void publish(List<BaseFile> files) {
         Storage storage = table.storage();
-        ParallelCalls.forEach(files, file -> {
+        ParallelCalls.forEachRequest(files, file -> {
             String target = table.location(file.partition(), file.name());
             if (storage.stat(file.staged()).isPresent()) {
                 storage.write(

@@ -1,22 +1,31 @@
 package io.dredge.iceberg.compaction;
 
 import io.dredge.iceberg.catalog.IcebergContext;
+import io.dredge.iceberg.storage.StorageFileIO;
+import io.dredge.storage.PrefetchingStorage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.ManifestEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** Lists a branch's data files with the deletes that readers apply to them. */
 final class BranchScans {
+    private static final long PREFETCHED_BYTES = 16 << 20;
+
     private BranchScans() {}
 
     static void forEachFile(
@@ -25,17 +34,37 @@ final class BranchScans {
             String branch,
             Expression filter,
             Consumer<FileScanTask> files) {
+        PrefetchingStorage storage = new PrefetchingStorage(context.storage(), PREFETCHED_BYTES);
         BaseTable frozen = new BaseTable(
-                new StaticTableOperations(table, context.backend().io(), null),
+                new StaticTableOperations(table, new StorageFileIO(storage), null),
                 context.ref().id(),
                 report -> {});
         // Unless residuals are ignored, the filter also hides deletes of the rows that it does not match.
-        try (CloseableIterable<FileScanTask> tasks =
-                frozen.newScan().useRef(branch).filter(filter).ignoreResiduals().planFiles()) {
-            tasks.forEach(files);
+        TableScan scan = frozen.newScan().useRef(branch).filter(filter).ignoreResiduals();
+        try (storage) {
+            storage.prefetch(manifestSizes(scan));
+            try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+                tasks.forEach(files);
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Of the manifests that a scan reads. Iceberg itself fetches only as many at once as there are cores. */
+    private static Map<String, Long> manifestSizes(TableScan scan) {
+        Map<Integer, ManifestEvaluator> bySpec = new HashMap<>();
+        Map<String, Long> sizes = new HashMap<>();
+        for (ManifestFile manifest : scan.snapshot().allManifests(scan.table().io())) {
+            ManifestEvaluator partitions = bySpec.computeIfAbsent(
+                    manifest.partitionSpecId(),
+                    spec -> ManifestEvaluator.forRowFilter(
+                            scan.filter(), scan.table().specs().get(spec), true));
+            if ((manifest.hasAddedFiles() || manifest.hasExistingFiles()) && partitions.eval(manifest)) {
+                sizes.put(manifest.path(), manifest.length());
+            }
+        }
+        return sizes;
     }
 
     /** Position deletes that may be for any file of their partition. */

@@ -41,6 +41,13 @@ public record IcebergCompaction(IcebergContext context) implements Compactable {
     }
 
     @Override
+    public List<List<String>> joinedFiles(String group) {
+        return StepJson.read(group, GroupInputs.class).files().stream()
+                .map(file -> List.of(file.location()))
+                .toList();
+    }
+
+    @Override
     public RewrittenGroup rewrite(String plan, String group, RewriteContext workspace) {
         return new IcebergGroupRewriter(
                         context,

@@ -1,10 +1,10 @@
 package io.dredge.iceberg.compaction;
 
+import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.iceberg.files.PartitionId;
 import io.dredge.iceberg.manifests.ListedManifest;
 import io.dredge.iceberg.manifests.ManifestReader;
 import io.dredge.iceberg.manifests.ManifestReader.Fields;
-import io.dredge.iceberg.storage.Memoization;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,12 @@ final class ManifestListings {
     }
 
     List<ContentFile<?>> files(TableMetadata table, List<ManifestFile> manifests) {
-        Memoization.addAll(byManifest, manifests, ListedManifest::of, manifest -> read(table, manifest));
+        ParallelCalls.forEachRead(
+                manifests.stream()
+                        .filter(manifest -> !byManifest.containsKey(ListedManifest.of(manifest)))
+                        .toList(),
+                ManifestFile::length,
+                manifest -> byManifest.put(ListedManifest.of(manifest), read(table, manifest)));
         List<ContentFile<?>> files = new ArrayList<>();
         manifests.forEach(manifest -> files.addAll(of(manifest).files()));
         return files;

@@ -115,7 +115,7 @@ public final class RowGroupLoader {
                 reads.add(() -> large.put(index, open(index, ByteSlice.allocate((int) Math.min(size, TAIL)))));
             }
         }
-        taskGroup.transferAll(reads).run();
+        taskGroup.readAll(reads).run();
         for (int index = first; index < nextInput; index++) {
             SourceFile file = large.get(index);
             long size = task.inputs().get(index).size();
@@ -158,7 +158,7 @@ public final class RowGroupLoader {
                 addParts(task, piece.input(), file, piece.groups(), own);
             }
         }
-        Runnable loaded = taskGroup.transferAll(reads);
+        Runnable loaded = taskGroup.readAll(reads);
         return () -> {
             loaded.run();
             return new RowGroupBuffer(

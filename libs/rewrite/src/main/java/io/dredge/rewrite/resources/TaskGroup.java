@@ -11,7 +11,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
@@ -22,11 +25,14 @@ import java.util.function.Supplier;
 public final class TaskGroup implements AutoCloseable {
     public static final int CORES = Runtime.getRuntime().availableProcessors();
 
-    /** Enough requests in flight to hide an object store's latency. */
-    private static final int READERS = 16;
+    /** For transfers that each allocate memory of their own. */
+    private static final int TRANSFERS_PER_CALL = 16;
+    /** At 30 ms a request these make 4,000 a second, of the 5,500 that S3 allows for one prefix. */
+    private static final int READERS = 128;
 
     private static final ExecutorService COMPUTE = Executors.newFixedThreadPool(CORES, daemons("rewrite-"));
     private static final ExecutorService TRANSFER = Executors.newCachedThreadPool(daemons("rewrite-io-"));
+    private static final ExecutorService READ = readers();
     private static final AtomicInteger UNFINISHED = new AtomicInteger();
 
     private final List<Thread> running = new ArrayList<>();
@@ -39,6 +45,13 @@ public final class TaskGroup implements AutoCloseable {
             thread.setDaemon(true);
             return thread;
         };
+    }
+
+    private static ExecutorService readers() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                READERS, READERS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), daemons("rewrite-read-"));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     /** Queues work for a core. It must not wait for other queued work. */
@@ -62,25 +75,43 @@ public final class TaskGroup implements AutoCloseable {
 
     /** Starts work that mostly waits for storage. Running the result waits for its end. */
     public Runnable transfer(Runnable work) {
+        return start(work, TRANSFER);
+    }
+
+    private Runnable start(Runnable work, ExecutorService threads) {
         FutureTask<Boolean> task = guarded(() -> {
             work.run();
             return true;
         });
-        TRANSFER.execute(task);
+        threads.execute(task);
         return () -> await(task);
     }
 
     /** Like {@link #transfer}, for many reads of which a few run at a time. */
     public Runnable transferAll(List<Runnable> reads) {
+        return startAll(reads, TRANSFERS_PER_CALL, TRANSFER);
+    }
+
+    /**
+     * Like {@link #transferAll}, for reads into memory that the call has reserved, so that many can run at a time. Calls
+     * are served in order, so the first can compute while the next is still reading. A read must not wait for another.
+     */
+    public Runnable readAll(List<Runnable> reads) {
+        return startAll(reads, READERS / 2, READ);
+    }
+
+    private Runnable startAll(List<Runnable> reads, int width, ExecutorService threads) {
         AtomicInteger next = new AtomicInteger();
         List<Runnable> readers = new ArrayList<>();
-        for (int reader = Math.min(READERS, reads.size()); reader > 0; reader--) {
-            readers.add(transfer(() -> {
-                for (int i = next.getAndIncrement(); i < reads.size(); i = next.getAndIncrement()) {
-                    checkInterrupt();
-                    reads.get(i).run();
-                }
-            }));
+        for (int reader = Math.min(width, reads.size()); reader > 0; reader--) {
+            readers.add(start(
+                    () -> {
+                        for (int i = next.getAndIncrement(); i < reads.size(); i = next.getAndIncrement()) {
+                            checkInterrupt();
+                            reads.get(i).run();
+                        }
+                    },
+                    threads));
         }
         return () -> readers.forEach(Runnable::run);
     }

@@ -33,7 +33,8 @@ class ExecutableJarsIT {
     static void start() {
         cluster = new Cluster(Checkout.scratch("jars"), Service::fromJar);
         // Longer than the test, so that only a worker that hands its job back lets another finish it.
-        worker = cluster.add(Service.WORKER).set("dredge.worker.lease", "1h");
+        // With one group at a time, none can pass the gate beside another.
+        worker = cluster.add(Service.WORKER).set("dredge.worker.lease", "1h").set("dredge.worker.groups", "1");
         for (ServiceProcess service :
                 List.of(cluster.api().start(), cluster.coordinator().start(), worker.start())) {
             await().atMost(Duration.ofMinutes(3))

@@ -106,6 +106,25 @@ class EncryptionIT {
                 .containsExactlyInAnyOrder(1, 2, 3, 4);
     }
 
+    /** Planning asks only for the keys of the oldest and the newest file, so the rewrite must find this one. */
+    @ParameterizedTest
+    @EnumSource
+    void aFileBetweenOthersKeepsAKeyOfItsOwn(Format format) {
+        KeyedTable table = writers.create(format, OLD_KEY);
+        table.append(OLD_KEY, 1L);
+        table.append(NEW_KEY, 2L);
+        table.append(OLD_KEY, 3L);
+
+        Added compacted = added(
+                table,
+                () -> assertThat(api.run(table.id(), "compact", Map.of("minInputFiles", 2))
+                                .get("filesRewritten")
+                                .asInt())
+                        .isEqualTo(2));
+
+        assertThat(compacted.rows().values()).containsExactly(OLD_KEY);
+    }
+
     /** Version 1 has the file written again. The others get deletes, which the erasure then moves. */
     @ParameterizedTest
     @CsvSource({"1, parquet", "2, avro", "3, orc"})
