@@ -153,14 +153,17 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
     public void walkAwaited(FileVisitor visitor) {
         Set<String> pending =
                 table.pending().stream().map(HoodieInstant::requestedTime).collect(Collectors.toSet());
-        Set<String> named = table.commits().tailMap(table.plans().earliestRetained(), true).keySet().stream()
-                .flatMap(instant -> table.commit(instant).orElseThrow().files().keySet().stream())
-                .collect(Collectors.toSet());
-        HudiCleaner.waitingFiles(table).forEach(file -> named.remove(Locations.name(file)));
         Set<String> listed = table.versions().spans().stream()
                 .flatMap(span -> span.slice().names().stream())
                 .collect(Collectors.toSet());
-        if (pending.isEmpty() && listed.containsAll(named)) {
+        Set<String> named = new HashSet<>();
+        table.fromCommits(
+                        table.commits().tailMap(table.plans().earliestRetained(), true).keySet(),
+                        commit -> commit.files().keySet().stream().filter(name -> !listed.contains(name)).toList())
+                .values()
+                .forEach(named::addAll);
+        HudiCleaner.waitingFiles(table).forEach(file -> named.remove(Locations.name(file)));
+        if (pending.isEmpty() && named.isEmpty()) {
             return;
         }
         String staging = table.location() + "/" + StagingFolder.FOLDER + "/";
@@ -183,12 +186,13 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
 
     private static VersionGraph historyOf(HudiTableState table) {
         NavigableSet<String> ids = table.versions().ids();
+        Map<String, Set<String>> checkpoints = table.fromCommits(ids, CommitSummary::checkpoints);
         List<VersionGraph.Version> versions = ids.stream()
                 .map(id -> new VersionGraph.Version(
                         id,
                         ids.lower(id),
                         InstantTimes.time(id),
-                        table.commit(id).map(CommitSummary::checkpoints).orElse(Set.of())))
+                        checkpoints.getOrDefault(id, Set.of())))
                 .toList();
         List<Ref> refs = new ArrayList<>();
         if (!ids.isEmpty()) {

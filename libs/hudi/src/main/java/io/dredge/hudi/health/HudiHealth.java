@@ -1,5 +1,6 @@
 package io.dredge.hudi.health;
 
+import io.dredge.hudi.state.CommitSummary;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.Inspectable;
@@ -53,6 +54,7 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
 
     @Override
     public TableInspection inspect(CompactionOptions options, TableInspection.@Nullable Memo earlier) {
+        Map<String, Boolean> changesRows = table.fromCommits(table.commits().keySet(), CommitSummary::changesRows);
         CandidateSlices files = new CandidateSlices(table, options, table.currentSlices());
         List<TableInspection.Part> parts = files.partitions(file -> false).stream()
                 .map(partition -> {
@@ -80,7 +82,7 @@ public record HudiHealth(HudiTableState table) implements Inspectable {
                 TableInspection.Index.NONE,
                 removed,
                 table.commits().keySet().stream()
-                        .filter(instant -> table.commit(instant).orElseThrow().changesRows())
+                        .filter(instant -> changesRows.getOrDefault(instant, false))
                         .map(InstantTimes::time)
                         .toList(),
                 extras(files.fixed()),

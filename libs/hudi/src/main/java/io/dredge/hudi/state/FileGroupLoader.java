@@ -46,7 +46,7 @@ final class FileGroupLoader {
     record Loaded(Set<String> partitions, Map<String, FileGroupHistory> groups) {}
 
     static Loaded load(HudiTableState table) {
-        Map<String, List<Part>> files = files(table);
+        Map<String, List<Part>> files = new HashMap<>(files(table));
         return new Loaded(Set.copyOf(files.keySet()), read(table, files));
     }
 
@@ -62,6 +62,7 @@ final class FileGroupLoader {
                 .get(table.completed(), absent -> HudiExceptionTranslator.get(folder, () -> indexed(table)));
     }
 
+    /** Empties {@code all} as it goes, so that no name is held twice. */
     private static Map<String, FileGroupHistory> read(HudiTableState table, Map<String, List<Part>> all) {
         Set<String> givenUp = table.plans().givenUp();
         Map<String, String> replacedBy = table.call(() -> replacements(table));
@@ -79,6 +80,7 @@ final class FileGroupLoader {
                     files.add(HudiFiles.describe(new StoredFile(location, file.size(), Instant.EPOCH)));
                 }
             }
+            rest.remove();
             if (files.size() >= FILES_IN_A_VIEW || !rest.hasNext()) {
                 table.run(() -> slice(table, partitions, files, replacedBy, adding));
                 partitions.clear();

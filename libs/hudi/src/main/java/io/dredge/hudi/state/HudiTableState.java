@@ -2,6 +2,9 @@ package io.dredge.hudi.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.dredge.core.cleanup.ParallelCalls;
+import java.util.function.Function;
+import java.util.Collection;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
@@ -34,6 +37,9 @@ import org.apache.hudi.util.Lazy;
 
 /** A table's timeline at one moment. Its files and schema are read on first use. Safe for many threads. */
 public final class HudiTableState {
+    /** The timeline does not say how large a commit is. */
+    private static final long ASSUMED_COMMIT_BYTES = 2 << 20;
+
     private final HudiEnvironment host;
     private final TableRef ref;
     private final String location;
@@ -171,6 +177,16 @@ public final class HudiTableState {
 
     public Optional<CommitSummary> commit(String instant) {
         return Optional.ofNullable(commits.get(instant)).map(this::summary);
+    }
+
+    /** Reads the completed commits among these instants side by side, and keeps only what {@code part} takes of each. */
+    public <T> Map<String, T> fromCommits(Collection<String> instants, Function<CommitSummary, T> part) {
+        Map<String, T> parts = new ConcurrentHashMap<>();
+        ParallelCalls.forEachRead(
+                List.copyOf(instants),
+                instant -> ASSUMED_COMMIT_BYTES,
+                instant -> commit(instant).ifPresent(commit -> parts.put(instant, part.apply(commit))));
+        return parts;
     }
 
     private CommitSummary summary(HoodieInstant commit) {
