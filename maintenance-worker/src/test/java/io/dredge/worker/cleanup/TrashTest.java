@@ -66,7 +66,7 @@ class TrashTest {
 
         assertThat(fixture.job(table, Map.of("trashFor", "0s")).run(fixture.orphans))
                 .containsEntry("filesRemoved", 0L);
-        assertThat(table.content()).containsExactly(late);
+        assertThat(table.content()).contains(late).isEqualTo(table.needed());
     }
 
     @Test

@@ -158,8 +158,12 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
                 .collect(Collectors.toSet());
         Set<String> named = new HashSet<>();
         table.fromCommits(
-                        table.commits().tailMap(table.plans().earliestRetained(), true).keySet(),
-                        commit -> commit.files().keySet().stream().filter(name -> !listed.contains(name)).toList())
+                        table.commits()
+                                .tailMap(table.plans().earliestRetained(), true)
+                                .keySet(),
+                        commit -> commit.files().keySet().stream()
+                                .filter(name -> !listed.contains(name))
+                                .toList())
                 .values()
                 .forEach(named::addAll);
         HudiCleaner.waitingFiles(table).forEach(file -> named.remove(Locations.name(file)));
@@ -189,10 +193,7 @@ public record HudiCleanup(HudiTableState table, TableLock lock) implements Clean
         Map<String, Set<String>> checkpoints = table.fromCommits(ids, CommitSummary::checkpoints);
         List<VersionGraph.Version> versions = ids.stream()
                 .map(id -> new VersionGraph.Version(
-                        id,
-                        ids.lower(id),
-                        InstantTimes.time(id),
-                        checkpoints.getOrDefault(id, Set.of())))
+                        id, ids.lower(id), InstantTimes.time(id), checkpoints.getOrDefault(id, Set.of())))
                 .toList();
         List<Ref> refs = new ArrayList<>();
         if (!ids.isEmpty()) {

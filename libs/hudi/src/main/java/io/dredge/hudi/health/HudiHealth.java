@@ -1,6 +1,5 @@
 package io.dredge.hudi.health;
 
-import io.dredge.hudi.state.CommitSummary;
 import io.dredge.core.compaction.CompactionOptions;
 import io.dredge.core.inspection.Finding;
 import io.dredge.core.inspection.Inspectable;
@@ -9,6 +8,7 @@ import io.dredge.core.inspection.TablePropertySetting;
 import io.dredge.core.job.JobType;
 import io.dredge.hudi.commit.PendingInstants;
 import io.dredge.hudi.compaction.CandidateSlices;
+import io.dredge.hudi.state.CommitSummary;
 import io.dredge.hudi.state.FixedFileGroups;
 import io.dredge.hudi.state.FlinkWriter;
 import io.dredge.hudi.state.HudiFileSlice;
