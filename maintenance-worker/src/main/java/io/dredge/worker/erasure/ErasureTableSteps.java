@@ -12,6 +12,7 @@ import io.dredge.store.erasure.DeclarationStore.Declared;
 import io.dredge.store.erasure.ErasureBatch;
 import io.dredge.store.erasure.ErasureBatchStore;
 import io.dredge.store.erasure.LegalHolds;
+import io.dredge.store.health.StoredHealthReader;
 import io.dredge.store.job.JobOrigin;
 import io.dredge.store.job.JobQueue;
 import io.dredge.store.job.JobStatus;
@@ -40,6 +41,7 @@ record ErasureTableSteps(
         DeclarationStore declarations,
         TableDirectory directory,
         LegalHolds holds,
+        StoredHealthReader health,
         JobViews views,
         JobQueue queue,
         PurgedTables purged,
@@ -103,7 +105,8 @@ record ErasureTableSteps(
                 && next != null
                 && (next.afterHolds()
                         ? holds.on(table.key()).isEmpty()
-                        : !next.notBefore().isAfter(clock.instant()))) {
+                        : !next.notBefore().isAfter(clock.instant()))
+                && !isStillTooLarge(table)) {
             UUID job = queue.submit(
                     table.key(),
                     next.type().id(),
@@ -127,10 +130,31 @@ record ErasureTableSteps(
                     job == null ? null : job.error(), new JobView.Failure("", "Its job was lost"));
             boolean isPurged = table.erasure().at(TableState.Erasing.class)
                     && directory.find(table.key()).filter(purged::isPurged).isPresent();
-            event = next -> next.jobFailed(failure.detail(), LASTING.contains(failure.code()), isPurged);
+            event = failure.code().equals(ErrorCode.TOO_LARGE.code())
+                    ? next -> next.jobWasTooLarge(failure.detail(), circumstances(table), isPurged)
+                    : next -> next.jobFailed(failure.detail(), LASTING.contains(failure.code()), isPurged);
         }
         return batches.store(
                 table.withJob(null, false).with(TableTransitions.next(table.erasure(), event, clock.instant())));
+    }
+
+    private boolean isStillTooLarge(BatchTable table) {
+        return table.erasure()
+                .obstacle()
+                .map(TableState.Obstacle::tooLargeIn)
+                .filter(then -> then.equals(circumstances(table)))
+                .isPresent();
+    }
+
+    /** Differs once the heap has another size, or the table has changed or been dropped. */
+    private String circumstances(BatchTable table) {
+        return Runtime.getRuntime().maxMemory() + " "
+                + health.find(table.key())
+                        .map(row -> row.commits() + " "
+                                + (row.polled() && row.measurement() != null
+                                        ? row.measurement().state()
+                                        : ""))
+                        .orElse("");
     }
 
     private static String nameOf(Declared declared) {

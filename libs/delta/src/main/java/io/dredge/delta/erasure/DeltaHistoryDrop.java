@@ -85,7 +85,7 @@ record DeltaHistoryDrop(DeltaContext context, DeltaSubjectMatcher subjectMatcher
     Set<String> foresee(List<MatchedFile> matchedFiles) {
         DeltaLog log = context.log();
         LogSearch traces = new LogSearch(log, subjectMatcher, 0);
-        long lastDropped = traces.newestWith(DeltaReferencedFile.matched(DeltaReferencedFile.of(log, 0), matchedFiles));
+        long lastDropped = traces.newestWith(DeltaReferencedFile.matched(log, 0, matchedFiles));
         long firstKept = Math.min(log.head().version(), Math.max(lastDropped + 1, log.firstRetained()));
         Set<String> files = notIn(neededFrom(log, firstKept), log);
         files.addAll(MatchedFile.locations(matchedFiles));

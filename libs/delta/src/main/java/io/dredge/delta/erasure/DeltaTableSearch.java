@@ -25,15 +25,14 @@ import io.dredge.tables.erasure.PackedRows;
 import io.dredge.tables.filter.ValueRange;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Searches a table's log, and its data and change files as they are stored, with hidden rows and dropped columns. */
 final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
@@ -45,10 +44,11 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     record Planned(
             String location, FileAction action, boolean current, boolean changeData, boolean named, boolean mayHold) {}
 
+    private static final int FILES_AT_ONCE = 2_000;
+
     private final DeltaLog log;
     private final DeltaSubjectMatcher subjectMatcher;
     private final SearchScope scope;
-    private @Nullable Collection<DeltaReferencedFile> files;
 
     /** A mark is the first version whose commit and new files are searched. */
     DeltaTableSearch(DeltaLog log, DeltaSubjectMatcher subjectMatcher, SearchScope scope) {
@@ -60,20 +60,23 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
 
     @Override
     protected SearchResult.Coverage list(Consumer<Entry<Planned>> toScan, SearchResultCollector ruledOut) {
-        long listed = 0;
-        for (Planned file : files().parallelStream().map(this::planned).toList()) {
-            if (file.mayHold()) {
-                listed++;
-                toScan.accept(new Entry<>(file, file.action().bytes(), 1));
-            } else {
-                ruledOut.count(file.action().rows().orElse(0), true, Map.of());
+        requireWholeLog();
+        AtomicLong unopened = new AtomicLong();
+        inBatches(file -> true, batch -> {
+            for (Planned file : batch) {
+                if (file.mayHold()) {
+                    toScan.accept(new Entry<>(file, file.action().bytes(), 1));
+                } else {
+                    unopened.incrementAndGet();
+                    ruledOut.count(file.action().rows().orElse(0), true, Map.of());
+                }
             }
-        }
+        });
         long head = log.head().version();
         List<String> versions = LongStream.rangeClosed(log.firstCommit(), head)
                 .mapToObj(Long::toString)
                 .toList();
-        return new SearchResult.Coverage(log.state(), head + 1, versions, files().size() - listed);
+        return new SearchResult.Coverage(log.state(), head + 1, versions, unopened.get());
     }
 
     @Override
@@ -91,7 +94,8 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
 
     @Override
     protected SearchResult conclude(SearchResultCollector results, SearchResult.Coverage coverage) {
-        List<DeltaReferencedFile> matched = DeltaReferencedFile.matched(files(), results.holders());
+        requireWholeLog();
+        List<DeltaReferencedFile> matched = DeltaReferencedFile.matched(log, scope.mark(), results.holders());
         List<MatchedRows> current = results.holders().stream()
                 .filter(MatchedFile::current)
                 .map(MatchedRows::of)
@@ -111,25 +115,33 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
 
     /** Searches the files that only earlier versions need, and returns those that hold someone. */
     List<DeltaReferencedFile> matchesInHistory() {
-        List<DeltaReferencedFile> past = DeltaReferencedFile.of(log, scope.mark()).stream()
-                .filter(file -> !file.current())
-                .toList();
         SearchResultCollector results = new SearchResultCollector();
-        scanCandidates(
-                past.stream()
-                        .map(this::planned)
-                        .map(file -> new Entry<>(file, file.action().bytes(), 1)),
-                results);
-        return DeltaReferencedFile.matched(past, results.holders());
+        inBatches(
+                file -> !file.current(),
+                batch -> scanCandidates(
+                        batch.stream()
+                                .map(file -> new Entry<>(file, file.action().bytes(), 1)),
+                        results));
+        return DeltaReferencedFile.matched(log, scope.mark(), results.holders());
     }
 
-    private Collection<DeltaReferencedFile> files() {
-        if (files == null) {
-            log.head().requireReadable();
-            new LogRetention(log, Instant.now()).requireWhole();
-            files = DeltaReferencedFile.of(log, scope.mark());
-        }
-        return files;
+    private void requireWholeLog() {
+        log.head().requireReadable();
+        new LogRetention(log, Instant.now()).requireWhole();
+    }
+
+    private void inBatches(Predicate<DeltaReferencedFile> chosen, Consumer<List<Planned>> action) {
+        List<DeltaReferencedFile> batch = new ArrayList<>();
+        Runnable flush = () -> {
+            action.accept(batch.parallelStream().map(this::planned).toList());
+            batch.clear();
+        };
+        DeltaReferencedFile.forEach(log, scope.mark(), file -> {
+            if (chosen.test(file) && batch.add(file) && batch.size() == FILES_AT_ONCE) {
+                flush.run();
+            }
+        });
+        flush.run();
     }
 
     private Planned planned(DeltaReferencedFile file) {

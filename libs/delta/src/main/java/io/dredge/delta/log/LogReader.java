@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import io.dredge.core.cleanup.ParallelCalls;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.delta.actions.DeltaLogJson;
 import io.dredge.delta.actions.FileAction;
 import io.dredge.delta.actions.LogAction;
@@ -121,7 +122,10 @@ public final class LogReader {
             if (withInfo) {
                 known.infos().forEach(info -> visitor.accept(DeltaLogJson.read(info, LogAction.class)));
             }
-            known.actions().forEach(visitor);
+            for (LogAction action : known.actions()) {
+                HeapGuard.check();
+                visitor.accept(action);
+            }
             return;
         }
         keep(file, sink -> decoder.read(file, sink), action -> {
@@ -151,6 +155,7 @@ public final class LogReader {
         List<String> infos = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
         source.accept(action -> {
+            HeapGuard.check();
             if (action.onlyInfo()) {
                 String line = "{\"commitInfo\":" + action.commitInfo() + "}";
                 infos.add(line);

@@ -50,8 +50,16 @@ public sealed interface TableState {
     /** A table stays blocked while its job is tried again, until that job gets past the obstacle. */
     record Blocked(Obstacle obstacle, TableState resume, Instant retryAt) implements TableState {}
 
-    /** @param legalHold there is no point in trying again while the table has a hold */
-    record Obstacle(String reason, boolean legalHold) {}
+    /**
+     * @param legalHold there is no point in trying again while the table has a hold
+     * @param tooLargeIn the circumstances in which the job was too large, and in which it is not tried again
+     */
+    record Obstacle(
+            String reason, boolean legalHold, @Nullable String tooLargeIn) {
+        public Obstacle(String reason, boolean legalHold) {
+            this(reason, legalHold, null);
+        }
+    }
 
     record CleanSearch(SearchResult.Coverage coverage, Instant at) {}
 

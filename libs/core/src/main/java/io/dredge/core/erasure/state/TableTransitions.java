@@ -159,6 +159,15 @@ public final class TableTransitions {
 
     /** One failure is often a race with expiry or a writer, so unless it is lasting, only the second is an obstacle. */
     public TableErasure jobFailed(String reason, boolean lasting, boolean tablePurged) {
+        return failed(new Obstacle(reason, false), lasting, tablePurged);
+    }
+
+    /** @param circumstances see {@link Obstacle#tooLargeIn} */
+    public TableErasure jobWasTooLarge(String reason, String circumstances, boolean tablePurged) {
+        return failed(new Obstacle(reason, false, circumstances), true, tablePurged);
+    }
+
+    private TableErasure failed(Obstacle obstacle, boolean lasting, boolean tablePurged) {
         if (table.at(Erasing.class) && tablePurged) {
             return table.with(UNCHECKED);
         } else if (table.at(Found.class) || table.hasEnded()) {
@@ -166,7 +175,7 @@ public final class TableTransitions {
         } else if (delays.failingSince() == null && !lasting) {
             return table.with(failingSince(now));
         }
-        return blocked(new Obstacle(reason, false), table.state().unblocked());
+        return blocked(obstacle, table.state().unblocked());
     }
 
     // The table's job reports these.

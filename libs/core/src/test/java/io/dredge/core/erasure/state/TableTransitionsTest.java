@@ -123,6 +123,14 @@ class TableTransitionsTest {
     }
 
     @Test
+    void aJobThatWasTooLargeBlocksItsTableAtOnceAndItsCircumstancesAreKept() {
+        after(next -> next.jobWasTooLarge("It held 500 MB", "1 GB", false));
+
+        assertThat(ErasureStatus.of(List.of(table))).isEqualTo(ErasureStatus.BLOCKED);
+        assertThat(table.obstacle()).contains(new Obstacle("It held 500 MB", false, "1 GB"));
+    }
+
+    @Test
     void aFailureDoesNotShortenTheGraceForReaders() {
         Instant graceEnds = now.plusSeconds(3600);
         after(searched(2), TableTransitions::released, committed(graceEnds), FAILED, FAILED);
