@@ -67,7 +67,7 @@ public final class CleanupBenchmark {
             try (Spark spark = words.get(0).equals("both")
                             ? new Spark(warehouse.sparkOptions(
                                     "-Xmx4g",
-                                    "-Dspark.master=local[24]",
+                                    warehouse.sparkMaster(),
                                     "-Dspark.sql.shuffle.partitions=" + (warehouse.isS3() ? 24 : 4)))
                             : null;
                     DredgeProcess dredge = warehouse.startDredge(jvm, "--paused")) {

@@ -113,9 +113,17 @@ public final class DeltaBenchmark {
                             api.run(table, "expire-snapshots", Map.of("retainLast", 1));
                             api.run(table, "remove-orphans", Map.of());
                         },
+                        "set spark.sql.sources.parallelPartitionDiscovery.parallelism = " + vacuumTasks(),
+                        "set spark.databricks.delta.vacuum.parallelDelete.enabled = true",
+                        "set spark.databricks.delta.vacuum.parallelDelete.parallelism = " + vacuumTasks(),
                         "vacuum $t");
             default -> health(name, template);
         }
+    }
+
+    /** VACUUM lists each folder and deletes each file by itself, so on S3 it needs many tasks. */
+    private int vacuumTasks() {
+        return warehouse.isS3() ? Integer.getInteger("bench.slots", 24) : 2;
     }
 
     /** Dredge's first run is timed like the others, and its result is checked against Spark's before any is shown. */

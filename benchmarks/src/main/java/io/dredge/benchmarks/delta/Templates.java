@@ -26,6 +26,7 @@ record Templates(Supplier<Spark> spark) {
     private static final double SCALE = Double.parseDouble(System.getProperty("bench.scale", "1"));
     private static final int FILES_PER_DAY = 40;
     private static final int EVENTS_PER_FILE = 60_000;
+    private static final int FILES_PER_PARTITION = 200;
     private static final int FILES_PER_COMMIT = 1_000;
 
     Path of(String work, int files) {
@@ -78,22 +79,30 @@ record Templates(Supplier<Spark> spark) {
         spark.get().sql("reset spark.sql.files.maxRecordsPerFile");
     }
 
-    /** Half of the files were removed ten days ago. */
+    /** Each partition was given 200 files, and half of them were removed ten days ago. */
     private static void overwritten(Path folder, int files) throws IOException {
         Duration age = Duration.ofDays(10);
         HandwrittenLog log = new HandwrittenLog(folder, Map.of());
-        log.write("0.parquet", 1);
-        byte[] content = Files.readAllBytes(folder.resolve("0.parquet"));
+        Files.writeString(
+                log.commitFile(0),
+                Files.readString(log.commitFile(0))
+                        .replace("\"partitionColumns\":[]", "\"partitionColumns\":[\"email\"]"));
+        log.write("sample.parquet", 1);
+        byte[] content = Files.readAllBytes(folder.resolve("sample.parquet"));
+        Files.delete(folder.resolve("sample.parquet"));
+        IntFunction<String> partition = file -> "p" + file / FILES_PER_PARTITION;
+        IntFunction<String> path = file -> "email=" + partition.apply(file) + "/part-00000-"
+                + new UUID(file * 0x9E3779B97F4A7C15L, file) + ".parquet";
         for (int file = 0; file < files; file++) {
-            HandwrittenLog.backdate(Files.write(folder.resolve(file + ".parquet"), content), age);
+            Path written = folder.resolve(path.apply(file));
+            Files.createDirectories(written.getParent());
+            HandwrittenLog.backdate(Files.write(written, content), age);
         }
-        int commits = inCommits(
-                        log, files, file -> HandwrittenLog.add(file + ".parquet", content.length, "{\"numRecords\":1}"))
-                + inCommits(
-                        log,
-                        files / 2,
-                        file -> HandwrittenLog.remove(
-                                file + ".parquet", Instant.now().minus(age)));
+        IntFunction<String> add = file -> HandwrittenLog.add(path.apply(file), content.length, "{\"numRecords\":1}")
+                .replace("\"partitionValues\":{}", "\"partitionValues\":{\"email\":\"" + partition.apply(file) + "\"}");
+        Instant removed = Instant.now().minus(age);
+        int commits = inCommits(log, files, add)
+                + inCommits(log, files / 2, file -> HandwrittenLog.remove(path.apply(2 * file), removed));
         log.age(0, commits, age);
     }
 

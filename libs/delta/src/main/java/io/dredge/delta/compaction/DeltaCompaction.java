@@ -54,7 +54,7 @@ public record DeltaCompaction(DeltaContext context) implements Compactable {
     public RewrittenGroup rewrite(String planned, String group, RewriteContext workspace) {
         Plan plan = DeltaLogJson.read(planned, Plan.class);
         List<FileAction> files = DeltaLogJson.read(group, Group.class).files();
-        DeltaLog log = context.log().head().version() < plan.version() ? context.refreshToWrite() : context.log();
+        DeltaLog log = context.log().head().version() < plan.version() ? context.advanceToWrite() : context.log();
         if (!log.canRebuild(plan.version())) {
             throw new DredgeException(
                     ErrorCode.COMMIT_REFUSED, "Version " + plan.version() + ", which was planned on, has left the log");
