@@ -31,6 +31,7 @@ public final class ChunkWriter implements BatchSink {
 
     private final PrimitiveTypeName type;
     private final int expectedRows;
+    private final int pageSize;
     private final WriteOptions options;
     private final ValueOrder order;
     private final PageStore store;
@@ -52,6 +53,7 @@ public final class ChunkWriter implements BatchSink {
         this.expectedRows = expectedRows;
         this.type = column.getPrimitiveType().getPrimitiveTypeName();
         this.options = options;
+        this.pageSize = Math.min(options.pageSize(), LargePagePermit.LARGE);
         this.order = ValueOrder.of(column.getPrimitiveType());
         this.store = new PageStore(column.getPrimitiveType(), options, workspace);
         this.largePages = workspace.largePages();
@@ -128,6 +130,9 @@ public final class ChunkWriter implements BatchSink {
                 flushFull();
             }
             int end = endOfPiece(batch, entry);
+            if (open == null && pool.width() == PlainValues.VARIABLE) {
+                end = shortenPiece(batch, entry, end, value);
+            }
             int count = batch.valuesIn(entry, end);
             if (open == null) {
                 page.addValues(batch, value, value + count);
@@ -176,7 +181,7 @@ public final class ChunkWriter implements BatchSink {
 
     /** The bytes left in the page. An id or a null counts as a few, to bound the memory of very long lists. */
     private long room() {
-        return options.pageSize() - (open == null ? page.values.size() + page.entries / 4 : 2L * page.entries);
+        return pageSize - (open == null ? page.values.size() + page.entries / 4 : 2L * page.entries);
     }
 
     /** How far into a batch the page can take whole rows, by their average size. Always at least one entry. */
@@ -193,6 +198,16 @@ public final class ChunkWriter implements BatchSink {
             return batch.skipRows(from, rowsLeft);
         }
         return batch.skipRows(end, 0);
+    }
+
+    /** The average misleads where the long values lie together, or are the most used entries of a dictionary. */
+    private int shortenPiece(ColumnBatch batch, int from, int to, int firstValue) {
+        int end = to;
+        while (batch.lengthOfValues(firstValue, firstValue + batch.valuesIn(from, end)) > 2L * pageSize
+                && batch.rowsIn(from, end) > 1) {
+            end = batch.skipRows(from, batch.rowsIn(from, end) / 2);
+        }
+        return end;
     }
 
     private void flushFull() {

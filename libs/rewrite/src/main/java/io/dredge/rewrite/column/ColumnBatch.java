@@ -83,6 +83,19 @@ public final class ColumnBatch {
         return dictionary == null ? value : ids[value];
     }
 
+    /** The bytes that some values of variable width take in their plain form. */
+    long lengthOfValues(int first, int last) {
+        if (dictionary == null) {
+            return first == last ? 0 : values.offset(last) - values.offset(first);
+        }
+        PlainValues pool = dictionary.values();
+        long length = (long) Integer.BYTES * (last - first);
+        for (int value = first; value < last; value++) {
+            length += pool.length(ids[value]);
+        }
+        return length;
+    }
+
     public int valuesIn(int from, int to) {
         return isDense() ? to - from : count(definitions, from, to, maxDefinition);
     }

@@ -32,7 +32,7 @@ public final class LargePagePermit implements AutoCloseable {
         }
     }
 
-    /** For the values of a page that is written, which pass the page size by one row at most. */
+    /** For the values of a page that is written, which only a single long row can make so many. */
     public static void checkWrittenPage(long size) {
         requireAtMost("one column of a row", size, LARGEST_ROW);
     }

@@ -6,7 +6,9 @@ import io.dredge.rewrite.column.BatchSink;
 import io.dredge.rewrite.column.ChunkDictionary;
 import io.dredge.rewrite.column.ColumnBatch;
 import io.dredge.rewrite.encoding.Bytes;
+import io.dredge.rewrite.encoding.PlainValues;
 import io.dredge.rewrite.resources.LargePagePermit;
+import java.util.Arrays;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,9 @@ final class RunColumn implements BatchSink {
     private final long limit;
     private @Nullable ChunkDictionary last;
     private int lastStart;
+    /** If the last dictionary is large: where each of its entries lies here, or -1. */
+    private int[] places = {};
+
     private boolean overflowed;
 
     /** @param limit the most bytes of values that it takes */
@@ -43,12 +48,7 @@ final class RunColumn implements BatchSink {
     @Override
     public void append(ColumnBatch batch) {
         int at = all.valueCount;
-        // A dictionary of long values may hold far more than this run needs of it.
-        ChunkDictionary dictionary = batch.pool().size() > limit / 4 ? null : batch.dictionary;
-        long added = dictionary == null
-                ? plainSize(batch)
-                : dictionary == last ? 0 : dictionary.values().size();
-        overflowed |= all.values.size() + added > limit;
+        ChunkDictionary dictionary = batch.dictionary;
         if (overflowed) {
             return;
         }
@@ -57,30 +57,62 @@ final class RunColumn implements BatchSink {
             number(0, at, 0);
         }
         if (dictionary == null) {
-            if (all.dictionary != null) {
-                number(at, batch.valueCount, all.values.count());
-            }
-            all.addValues(batch, 0, batch.valueCount);
+            addPlain(batch, at);
+        } else if (dictionary.values().size() > limit / 4) {
+            addUsedEntries(batch, dictionary, at);
         } else {
-            if (dictionary != last) {
-                last = dictionary;
-                lastStart = all.values.count();
-                all.values.addRange(dictionary.values(), 0, dictionary.values().count());
-            }
-            shift(batch.ids, batch.valueCount, at);
+            addAllEntries(batch, dictionary, at);
         }
         all.addLevels(batch, 0, batch.entries, batch.valueCount);
     }
 
-    private static long plainSize(ColumnBatch batch) {
-        if (batch.dictionary == null) {
-            return batch.values.size();
+    private boolean overflowsWith(long added) {
+        overflowed |= all.values.size() + added > limit;
+        return overflowed;
+    }
+
+    private void addPlain(ColumnBatch batch, int at) {
+        if (overflowsWith(batch.values.size())) {
+            return;
         }
-        long size = 0;
+        if (all.dictionary != null) {
+            number(at, batch.valueCount, all.values.count());
+        }
+        all.addValues(batch, 0, batch.valueCount);
+    }
+
+    private void addAllEntries(ColumnBatch batch, ChunkDictionary dictionary, int at) {
+        if (dictionary != last) {
+            if (overflowsWith(dictionary.values().size())) {
+                return;
+            }
+            last = dictionary;
+            lastStart = all.values.count();
+            all.values.addRange(dictionary.values(), 0, dictionary.values().count());
+        }
+        shift(batch.ids, batch.valueCount, at);
+    }
+
+    /** A large dictionary may hold far more than this run needs of it. */
+    private void addUsedEntries(ColumnBatch batch, ChunkDictionary dictionary, int at) {
+        PlainValues entries = dictionary.values();
+        if (dictionary != last) {
+            last = dictionary;
+            places = Bytes.grow(places, entries.count());
+            Arrays.fill(places, 0, entries.count(), -1);
+        }
+        int[] ids = all.ids = Bytes.grow(all.ids, at + batch.valueCount);
         for (int value = 0; value < batch.valueCount; value++) {
-            size += batch.pool().length(batch.ids[value]);
+            int entry = batch.ids[value];
+            if (places[entry] < 0) {
+                if (overflowsWith(entries.length(entry))) {
+                    return;
+                }
+                places[entry] = all.values.count();
+                all.values.add(entries, entry);
+            }
+            ids[at + value] = places[entry];
         }
-        return size;
     }
 
     private void number(int at, int count, int first) {
