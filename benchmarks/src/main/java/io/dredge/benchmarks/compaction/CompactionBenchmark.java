@@ -104,6 +104,7 @@ public final class CompactionBenchmark {
                 subject.reset();
                 warehouse.measure(
                         each.name(), () -> times.time(() -> dredge.api().run(subject.id, "compact", options)));
+                subject.requireAllRewritten();
             }
             Comparison.print("%s: Dredge %s", each.name(), times);
         }

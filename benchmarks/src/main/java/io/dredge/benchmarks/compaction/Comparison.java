@@ -46,13 +46,13 @@ record Comparison(
         time(sparkTimes, this::bySpark);
         long theirs = subject.head();
         subject.reset();
-        time(dredgeTimes, this::byDredge);
+        timeDredge(dredgeTimes);
         long ours = subject.head();
         String rows = duckDb.fingerprint(local(ours));
         requireSame(rows, duckDb.fingerprint(local(theirs)));
 
-        repeat(dredgeTimes, SECONDS_FOR_EACH, this::byDredge);
-        repeat(sparkTimes, SECONDS_FOR_EACH, this::bySpark);
+        repeat(dredgeTimes, SECONDS_FOR_EACH, () -> timeDredge(dredgeTimes));
+        repeat(sparkTimes, SECONDS_FOR_EACH, () -> time(sparkTimes, this::bySpark));
         print("%s, %s: %.0f MB in, rows and hash %s", name, subject.dataset, bytes(subject.inputs) / 1e6, rows);
         print("  Dredge %s, Spark %s: %.1fx", dredgeTimes, sparkTimes, sparkTimes.best() / dredgeTimes.best());
         print("  output: %.3fx Spark's bytes", bytes(all(ours)) / bytes(all(theirs)));
@@ -71,6 +71,11 @@ record Comparison(
                     filter, opened(ours, filter), opened(theirs, filter));
         }
         return sparkTimes.best() / dredgeTimes.best();
+    }
+
+    private void timeDredge(Timings times) {
+        time(times, this::byDredge);
+        subject.requireAllRewritten();
     }
 
     private void byDredge() {
@@ -141,7 +146,7 @@ record Comparison(
     private Timings timed(double seconds, Runnable contender) {
         Timings times = new Timings();
         time(times, contender);
-        repeat(times, seconds, contender);
+        repeat(times, seconds, () -> time(times, contender));
         return times;
     }
 
@@ -150,10 +155,10 @@ record Comparison(
     }
 
     /** Runs a contender again until it has had about so many seconds. */
-    private void repeat(Timings times, double seconds, Runnable contender) {
+    private void repeat(Timings times, double seconds, Runnable timedRun) {
         for (int runs = 1; runs < MOST_RUNS && runs * times.best() < seconds; runs++) {
             subject.reset();
-            time(times, contender);
+            timedRun.run();
         }
     }
 

@@ -10,9 +10,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -34,6 +36,7 @@ import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Conversions;
@@ -83,6 +86,16 @@ final class Subject implements AutoCloseable {
     void reset() {
         if (head() != start) {
             table.manageSnapshots().setCurrentSnapshot(start).commit();
+        }
+    }
+
+    /** A run that left inputs as they were has the right rows, and a time that means nothing. */
+    void requireAllRewritten() {
+        Set<String> left = files(head(), Expressions.alwaysTrue()).stream()
+                .map(DataFile::location)
+                .collect(Collectors.toSet());
+        if (inputs.stream().map(DataFile::location).anyMatch(left::contains)) {
+            throw new IllegalStateException("The compaction did not rewrite every input of " + dataset.name());
         }
     }
 
