@@ -302,7 +302,7 @@ public final class SliceRewriter {
 
     private WriteOptions.Builder options() {
         return WriteOptions.builder()
-                .quickCodec(codec())
+                .codec(codec())
                 .alwaysBounded(table.config()
                         .getMetadataPartitions()
                         .contains(HoodieTableMetadataUtil.PARTITION_NAME_COLUMN_STATS));

@@ -92,10 +92,6 @@ public record WriteOptions(
             return this;
         }
 
-        public Builder quickCodec(CompressionCodecName value) {
-            return codec(value);
-        }
-
         public Builder fileSize(long value) {
             fileSize = value;
             return this;
