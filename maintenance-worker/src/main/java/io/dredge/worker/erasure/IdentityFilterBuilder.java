@@ -2,6 +2,7 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.TableSearch.FilterUpdate;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
 import io.dredge.service.errors.FailureClassifier;
@@ -68,7 +69,8 @@ public record IdentityFilterBuilder(
             return;
         }
         PrivacyDeclaration declaration = declarations.follow(table).declaration();
-        FilterUpdate update = table.erasure().updateFilters(declaration, vault.phones(), filters.forBuild(build));
+        FilterUpdate update = HeapGuard.run(
+                () -> table.erasure().updateFilters(declaration, vault.phones(), filters.forBuild(build)));
         if (update.unreadable() > 0) {
             LOG.warn(
                     "{} files of table {} could not be read, and have no identity filter",
