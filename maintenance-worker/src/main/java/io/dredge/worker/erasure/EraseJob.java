@@ -40,6 +40,7 @@ import org.springframework.stereotype.Component;
 record EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry meters)
         implements PartitionedJob.CommitAtOnce<EraseJob.ErasePlan, Object, Object> {
     private static final String ROWS = "dredge.erasure.rows";
+    private static final long BYTES_PER_SLOT = 64 << 20;
     private static final Plan<ErasePlan, Object> NOTHING =
             new Plan<>(new ErasePlan(0, 0, true, false, null), List.of(), Map.of());
 
@@ -113,6 +114,16 @@ record EraseJob(ErasureJobServices services, HealthStore health, MeterRegistry m
                     ? new DredgeException(ErrorCode.COMMIT_REFUSED, "A file has expired since the search", e)
                     : e;
         }
+    }
+
+    /** Small files are rewritten several at a time. A group of the final check reads many files by itself. */
+    @Override
+    public double slotShare(Object group) {
+        return group instanceof Map<?, ?> stored
+                        && stored.containsKey("location")
+                        && stored.get("bytes") instanceof Number bytes
+                ? bytes.doubleValue() / BYTES_PER_SLOT
+                : 1;
     }
 
     @Override

@@ -30,7 +30,7 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
     /** The detail of a {@link ReplacementFile} for which a file was written. */
     record Output(RewrittenFile file, List<Matched> matched) {}
 
-    /** Starts the instant. A slice is rewritten whole, so only one of its matched files gets the target as its detail. */
+    /** Starts the instant. A slice is rewritten whole, so only one of its matched files gets the target as its detail, and the slice's size. */
     List<MatchedFile> start(List<MatchedFile> matchedFiles) {
         Set<ReadableVersions.Span> holding = HudiTableSearch.spansOf(table, MatchedFile.locations(matchedFiles));
         HudiHistoryLoss.of(table, holding).requireAllowed(search);
@@ -55,7 +55,8 @@ record HudiErasureRewrite(HudiTableState table, TableLock lock, IdentitySearch s
             Target target = file.current() ? targets.remove(groupOf.get(file.location())) : null;
             return target == null
                     ? file
-                    : new MatchedFile(file.location(), file.bytes(), true, file.rows(), StepJson.write(target));
+                    : new MatchedFile(
+                            file.location(), target.slice().bytes(), true, file.rows(), StepJson.write(target));
         });
         return started;
     }
