@@ -20,6 +20,7 @@ import io.dredge.storage.Storage;
 import io.dredge.storage.StoredFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,7 @@ class LongLogTest {
 
     private final Storage disk = new LocalStorage();
     private final List<StoredFile> listed = new ArrayList<>();
+    private final Set<String> missedOnce = new HashSet<>();
     private final Storage storage = new ForwardingStorage() {
         @Override
         protected Storage target(Operation operation, String location) {
@@ -50,7 +52,9 @@ class LongLogTest {
 
         @Override
         public Stream<StoredFile> list(String folder) {
-            return disk.list(folder).peek(listed::add);
+            return disk.list(folder)
+                    .filter(file -> !missedOnce.remove(file.location()))
+                    .peek(listed::add);
         }
 
         @Override
@@ -86,6 +90,14 @@ class LongLogTest {
         assertThat(after.state()).isEqualTo(whole().state());
         assertThat(after.listing().entries())
                 .hasSameElementsAs(whole().listing().entries());
+    }
+
+    @Test
+    void aCommitThatAListingMissedDoesNotCutTheHistory() {
+        missedOnce.add(LogListing.commitLocation(root, 17));
+
+        assertThat(context.log().reopen().firstCommit()).isZero();
+        assertThat(missedOnce).isEmpty();
     }
 
     @Test

@@ -76,7 +76,19 @@ public final class DeltaLog {
         HistoryHorizon horizon = listing.named(HistoryHorizon.NAME)
                 .map(file -> HistoryHorizon.read(reader.storage(), file))
                 .orElse(HistoryHorizon.NONE);
-        return new DeltaLog(reader, root, listing, horizon);
+        DeltaLog log = new DeltaLog(reader, root, listing, horizon);
+        log.requireNoneOverlooked();
+        return log;
+    }
+
+    /** A listing in ranges can miss a new commit and show the next, which would pass for the start of the log. */
+    private void requireNoneOverlooked() {
+        if (firstCommit > horizon.logFrom() && listing.commits().lowerKey(firstCommit) != null) {
+            String before = LogListing.commitLocation(root, firstCommit - 1);
+            if (reader.storage().stat(before).isPresent()) {
+                throw missing(before);
+            }
+        }
     }
 
     /** The log as it is now, from a listing of all of it. */
