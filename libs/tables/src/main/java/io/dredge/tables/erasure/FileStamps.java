@@ -2,9 +2,6 @@ package io.dredge.tables.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import io.dredge.core.cleanup.Locations;
 import io.dredge.core.cleanup.TableFolder;
 import io.dredge.storage.Storage;
@@ -13,6 +10,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.values.bloomfilter.XxHash;
@@ -61,11 +61,12 @@ final class FileStamps {
 
     /** Lists on a thread of its own, so that the table's metadata can be read meanwhile. The result waits for it. */
     static Supplier<FileStamps> listInBackground(Storage storage, List<TableFolder> folders) {
-        CompletableFuture<FileStamps> listing = CompletableFuture.supplyAsync(() -> new FileStamps(storage, folders), task -> {
-            Thread thread = new Thread(task, "file-stamps");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        CompletableFuture<FileStamps> listing =
+                CompletableFuture.supplyAsync(() -> new FileStamps(storage, folders), task -> {
+                    Thread thread = new Thread(task, "file-stamps");
+                    thread.setDaemon(true);
+                    thread.start();
+                });
         return () -> {
             try {
                 return listing.join();

@@ -1,6 +1,5 @@
 package io.dredge.tables.erasure;
 
-import java.util.function.Supplier;
 import io.dredge.core.erasure.SearchResultCollector;
 import io.dredge.core.erasure.StoredFilters;
 import io.dredge.core.erasure.StoredFilters.Slice;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Passes on the files of one search that have to be read, and counts those that their filters rule out. */
