@@ -26,9 +26,12 @@ record KeyRange(String after, @Nullable String end) {
         return end != null && key.compareTo(end) > 0;
     }
 
-    /** What all its keys begin with. A request for this prefix returns few keys beyond the range's end. */
+    /**
+     * What all its keys begin with. A request for this prefix returns few keys beyond the range's end. It does not end
+     * in the dot of a hidden file's name, which MinIO refuses as the path of a directory.
+     */
     String prefix() {
-        return end == null ? "" : after.substring(0, mismatch(after, end));
+        return end == null ? "" : after.substring(0, mismatch(after, end)).replaceFirst("[.\\s]+$", "");
     }
 
     /**

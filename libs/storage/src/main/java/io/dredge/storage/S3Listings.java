@@ -3,6 +3,8 @@ package io.dredge.storage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,11 +21,15 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Lists what is stored under a prefix, to the last page. A page may be empty and still not be the last. */
-record S3Listings(S3Client client) {
+record S3Listings(S3Client client, Set<String> unsortedBuckets) {
+    S3Listings(S3Client client) {
+        this(client, ConcurrentHashMap.newKeySet());
+    }
 
     /** Those whose paths below the prefix sort after {@code name}. */
     Stream<StoredFile> objects(S3Location prefix, String name) {
-        return S3RangeListing.after(client::listObjectsV2, prefix, name).map(object -> file(prefix, object));
+        return S3RangeListing.after(client::listObjectsV2, unsortedBuckets, prefix, name)
+                .map(object -> file(prefix, object));
     }
 
     List<StoredFile> children(S3Location prefix) {

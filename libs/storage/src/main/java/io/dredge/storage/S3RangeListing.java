@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,8 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
  * Lists a folder's objects. Each page waits for the one before it, so a listing of more than one page is divided into
- * ranges of keys, which are listed side by side. A store whose first page is not sorted is listed page after page.
+ * ranges of keys, which are listed side by side. A bucket that has shown another order than S3's is listed page after
+ * page. If it shows that only after a listing was divided, that listing fails, since it may have passed over keys.
  */
 final class S3RangeListing {
     private static final int PAGES_AT_ONCE = 16;
@@ -38,21 +40,33 @@ final class S3RangeListing {
     private final Function<ListObjectsV2Request, ListObjectsV2Response> store;
     private final S3Location folder;
     private final Deque<Request> waiting = new ArrayDeque<>();
+    private final Set<String> unsortedBuckets;
     private boolean sorted;
     private boolean divided;
 
-    private S3RangeListing(Function<ListObjectsV2Request, ListObjectsV2Response> store, S3Location folder) {
+    private S3RangeListing(
+            Function<ListObjectsV2Request, ListObjectsV2Response> store,
+            Set<String> unsortedBuckets,
+            S3Location folder) {
         this.store = store;
+        this.unsortedBuckets = unsortedBuckets;
         this.folder = folder;
         // A directory bucket keeps no order, and knows no start-after.
-        sorted = !folder.bucket().matches(".*--xa?-s3");
+        sorted = !folder.bucket().matches(".*--xa?-s3") && !unsortedBuckets.contains(folder.bucket());
     }
 
-    /** The objects whose paths below the folder sort after {@code name}. Only the first page is read at once. */
+    /**
+     * The objects whose paths below the folder sort after {@code name}. Only the first page is read at once.
+     *
+     * @param unsortedBuckets shared by all listings of the store, which add to it
+     */
     @SuppressWarnings("NullAway") // Null ends the iteration and is never an element.
     static Stream<S3Object> after(
-            Function<ListObjectsV2Request, ListObjectsV2Response> store, S3Location folder, String name) {
-        S3RangeListing listing = new S3RangeListing(store, folder);
+            Function<ListObjectsV2Request, ListObjectsV2Response> store,
+            Set<String> unsortedBuckets,
+            S3Location folder,
+            String name) {
+        S3RangeListing listing = new S3RangeListing(store, unsortedBuckets, folder);
         listing.waiting.add(new Request(new KeyRange(name, null), null, null));
         return Stream.iterate(
                         listing.nextPages(),
@@ -101,9 +115,15 @@ final class S3RangeListing {
                 objects.add(object);
             }
         }
-        sorted &= areSorted(names);
-        if (!sorted && divided) {
-            throw StorageFailures.failed(folder.toString(), "the store listed its keys out of order", null);
+        if (sorted && !areSorted(range.after(), names)) {
+            sorted = false;
+            unsortedBuckets.add(folder.bucket());
+            if (divided) {
+                throw StorageFailures.failed(
+                        folder.toString(),
+                        "the store listed its keys out of order. The next attempt lists them page after page",
+                        null);
+            }
         }
         String last = names.isEmpty() ? "" : names.get(names.size() - 1);
         if (!S3Listings.hasMore(page.response()) || range.endsBefore(last)) {
@@ -130,9 +150,10 @@ final class S3RangeListing {
         return object.key().substring(folder.key().length());
     }
 
-    private static boolean areSorted(List<String> names) {
-        for (int at = 1; at < names.size(); at++) {
-            String before = names.get(at - 1);
+    /** Some stores list {@code a/} before {@code a-b/}, and the page between the two may end anywhere. */
+    private static boolean areSorted(String start, List<String> names) {
+        for (int at = 0; at < names.size(); at++) {
+            String before = at == 0 ? start : names.get(at - 1);
             String name = names.get(at);
             if (before.compareTo(name) > 0 && (KeyRange.canBound(before) || KeyRange.canBound(name))) {
                 return false;

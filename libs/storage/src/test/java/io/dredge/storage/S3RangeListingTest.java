@@ -4,16 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.dredge.core.error.DredgeException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -33,18 +36,27 @@ class S3RangeListingTest {
     private static final S3Location FOLDER = S3Location.folder("s3://lake/t");
     private static final Comparator<String> UTF_8_ORDER =
             Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
-    private static final List<String> PIECES =
-            List.of("0", "1", "5", "9", "a", "f", "z", "/", "~", " ", "\u007f", "é", "日", "\uFB01", "\uD83D\uDE00");
+    private static final Comparator<String> DIRECTORY_ORDER =
+            Comparator.comparing(key -> key.replace('/', '\0'), UTF_8_ORDER);
+    private static final List<String> PIECES = List.of(
+            "-", ".", "0", "1", "5", "9", "a", "f", "z", "/", "~", " ", "\u007f", "é", "日", "\uFB01", "\uD83D\uDE00");
+
+    private final Set<String> unsorted = new HashSet<>();
 
     /** Answers as S3 does, from keys in memory. */
     private static final class Bucket implements Function<ListObjectsV2Request, ListObjectsV2Response> {
-        final NavigableSet<String> keys = new TreeSet<>(UTF_8_ORDER);
+        final NavigableSet<String> keys;
         final Queue<ListObjectsV2Request> requests = new ConcurrentLinkedQueue<>();
         final AtomicInteger keysSent = new AtomicInteger();
         final int pageSize;
         boolean knowsStartAfter = true;
 
         Bucket(Collection<String> names, int pageSize) {
+            this(names, pageSize, UTF_8_ORDER);
+        }
+
+        Bucket(Collection<String> names, int pageSize, Comparator<String> order) {
+            keys = new TreeSet<>(order);
             names.forEach(name -> keys.add("t/" + name));
             keys.addAll(List.of("s/before", "t.json", "t0/after"));
             this.pageSize = pageSize;
@@ -67,8 +79,9 @@ class S3RangeListingTest {
         }
     }
 
-    @Test
-    void everyKeyIsListedOnceWhateverTheNames() {
+    @ParameterizedTest
+    @ValueSource(strings = {"S3", "no start-after", "directory order"})
+    void everyKeyIsListedOnceWhateverTheNames(String store) {
         for (int seed = 0; seed < 300; seed++) {
             Random random = new Random(seed);
             List<String> names = Stream.generate(() -> String.join(
@@ -79,17 +92,39 @@ class S3RangeListingTest {
                     .limit(random.nextInt(300))
                     .distinct()
                     .toList();
-            Bucket bucket = new Bucket(names, 1 + random.nextInt(12));
-            bucket.knowsStartAfter = seed % 10 > 0;
+            Bucket bucket = new Bucket(
+                    names, 1 + random.nextInt(12), store.equals("directory order") ? DIRECTORY_ORDER : UTF_8_ORDER);
+            bucket.knowsStartAfter = !store.equals("no start-after");
+            unsorted.clear();
             String after = seed % 3 == 0 ? "5" : "";
 
-            assertThat(list(bucket, after).stream().sorted())
+            assertThat((store.equals("S3") ? list(bucket, after) : listWithOneRetry(bucket, after))
+                            .stream().sorted())
                     .as("seed %d", seed)
                     .containsExactlyElementsOf(names.stream()
                             .filter(name -> after.isEmpty() || name.compareTo(after) > 0)
                             .sorted()
                             .toList());
         }
+    }
+
+    @Test
+    void aFolderThatAStoreListsLateIsNotPassedOver() {
+        List<String> names = List.of("region=US/1", "region=US/2", "region=US-CA/1");
+
+        assertThat(listWithOneRetry(new Bucket(names, 2, DIRECTORY_ORDER), "")).isEqualTo(names);
+    }
+
+    @Test
+    void noRequestForHiddenFilesNamesAFolderOfDots() {
+        Bucket bucket = new Bucket(
+                IntStream.range(100, 1_000)
+                        .mapToObj(id -> "day=1/." + id + ".log")
+                        .toList(),
+                150);
+
+        assertThat(list(bucket, "")).hasSize(900);
+        assertThat(bucket.requests).map(ListObjectsV2Request::prefix).noneMatch(prefix -> prefix.endsWith("/."));
     }
 
     @ParameterizedTest
@@ -108,7 +143,7 @@ class S3RangeListingTest {
         Bucket bucket = new Bucket(IntStream.range(0, 20_000).mapToObj(name).toList(), 100);
         AtomicInteger listed = new AtomicInteger();
         // Requests that were sent before the same key was handed on did not wait for each other.
-        long rounds = S3RangeListing.after(bucket, FOLDER, "")
+        long rounds = S3RangeListing.after(bucket, unsorted, FOLDER, "")
                 .peek(object -> listed.incrementAndGet())
                 .map(object -> bucket.requests.size())
                 .distinct()
@@ -124,7 +159,7 @@ class S3RangeListingTest {
         Bucket bucket =
                 new Bucket(IntStream.range(0, 100).mapToObj(Integer::toString).toList(), 10);
 
-        assertThat(S3RangeListing.after(bucket, FOLDER, "").findAny()).isPresent();
+        assertThat(S3RangeListing.after(bucket, unsorted, FOLDER, "").findAny()).isPresent();
         assertThat(bucket.requests).hasSize(1);
     }
 
@@ -154,8 +189,17 @@ class S3RangeListingTest {
                 .hasMessageContaining("out of order");
     }
 
-    private static List<String> list(Function<ListObjectsV2Request, ListObjectsV2Response> store, String after) {
-        return S3RangeListing.after(store, FOLDER, after)
+    private List<String> listWithOneRetry(Bucket bucket, String after) {
+        try {
+            return list(bucket, after);
+        } catch (DredgeException e) {
+            assertThat(e.code().isTransient()).isTrue();
+            return list(bucket, after);
+        }
+    }
+
+    private List<String> list(Function<ListObjectsV2Request, ListObjectsV2Response> store, String after) {
+        return S3RangeListing.after(store, unsorted, FOLDER, after)
                 .map(object -> object.key().substring("t/".length()))
                 .toList();
     }

@@ -6,13 +6,17 @@ import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.embedded.EmbeddedS3;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** On the server that standalone runs, which keeps files on disk and has no versioning. */
 class S3StorageTest extends StorageContract {
@@ -68,6 +72,32 @@ class S3StorageTest extends StorageContract {
 
         assertThat(list(root).stream().sorted())
                 .isEqualTo(files.stream().sorted().toList());
+    }
+
+    @Test
+    void rangesCoverEveryKindOfNameOnThisServer() {
+        List<String> files = Stream.of("", "p=a/", "p=a-b/", "p=a b/", "p=a%2F/", "p=a+/", "p=\u00e9/", "p=1/", "p=10/")
+                .flatMap(folder -> Stream.of(".1f.log", ".2a.log", ".7c.log", ".9b.log", "0", "a", "a.b", "~")
+                        .map(name -> at(folder + name)))
+                .toList();
+        ParallelCalls.forEach(files, file -> storage.write(file, new byte[1]));
+        S3Location folder = S3Location.folder(root);
+        Set<String> unsorted = new HashSet<>();
+
+        try (S3Client client = S3Clients.create(
+                new S3Settings(server.endpoint(), server.region(), server.accessKeyId(), server.secretAccessKey()))) {
+            for (int keys : List.of(2, 3, 7)) {
+                assertThat(S3RangeListing.after(
+                                        request -> client.listObjectsV2(request.copy(page -> page.maxKeys(keys))),
+                                        unsorted,
+                                        folder,
+                                        "")
+                                .map(object ->
+                                        at(object.key().substring(folder.key().length()))))
+                        .containsExactlyInAnyOrderElementsOf(files);
+            }
+        }
+        assertThat(unsorted).isEmpty();
     }
 
     @Test
