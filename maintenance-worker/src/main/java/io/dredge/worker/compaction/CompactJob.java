@@ -55,8 +55,19 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
     /** Groups share a slot up to this size together. A larger one reads ahead by itself. */
     private static final long BYTES_PER_SLOT = 64 << 20;
 
-    /** @param onlyDeadDeletes there is no group, but there are delete files to drop */
-    record Shared(String plan, boolean onlyDeadDeletes) {}
+    /**
+     * @param onlyDeadDeletes there is no group, but there are delete files to drop
+     * @param filesLeft how many files are past the limit of one run, if any are
+     */
+    record Shared(
+            String plan, boolean onlyDeadDeletes, @Nullable Long filesLeft) {
+        Map<String, Object> addedTo(Map<String, Object> result) {
+            if (filesLeft != null) {
+                result.put("filesLeftForNextRun", filesLeft);
+            }
+            return result;
+        }
+    }
 
     /** @param withoutDeletes true if no delete file applies to the group; null in the plan of an earlier release */
     record Inputs(
@@ -111,13 +122,17 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         CompactionOptions options = CompactionOptions.parse(job.options());
         FileScan fileScan = table.compaction().scanFiles(options);
         List<FileGroup> groups = new ArrayList<>(fileScan.scheduled());
-        EncryptionAwarePlanner planner =
-                new EncryptionAwarePlanner(new CompactionPlanner(options, clock.instant()), fileScan, storage);
-        groups.addAll(job.dryRun() || job.fence().attempt() > 1 ? planner.plan() : planner.planFromSample());
+        CompactionPlanner chooser = new CompactionPlanner(options, clock.instant());
+        EncryptionAwarePlanner planner = new EncryptionAwarePlanner(chooser, fileScan, storage);
+        List<FileGroup> chosen = job.dryRun() || job.fence().attempt() > 1 ? planner.plan() : planner.planFromSample();
+        groups.addAll(chosen);
+        long left = chooser.filesLeft(chosen, fileScan::partitions);
+        Long filesLeft = left == 0 ? null : left;
         boolean onlyDeadDeletes = groups.isEmpty() && fileScan.hasDeadDeletes();
         Map<String, Object> preview = CompactionPreview.of(options, groups, onlyDeadDeletes);
         if (job.dryRun()) {
-            return new Plan<>(new Shared(fileScan.plan(), onlyDeadDeletes), List.of(), preview);
+            Shared shared = new Shared(fileScan.plan(), onlyDeadDeletes, filesLeft);
+            return new Plan<>(shared, List.of(), shared.addedTo(preview));
         }
         Compactable.PlannedGroups started = table.compaction()
                 .start(new Compactable.PlannedGroups(
@@ -126,7 +141,7 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         for (FileGroup group : groups) {
             work.add(new Group<>(inputs(started.groups().get(work.size()), group), group.bytes()));
         }
-        return new Plan<>(new Shared(started.plan(), onlyDeadDeletes), work, preview);
+        return new Plan<>(new Shared(started.plan(), onlyDeadDeletes, filesLeft), work, preview);
     }
 
     @Override
@@ -284,7 +299,7 @@ record CompactJob(FileDeleter deleter, Storage storage, WorkFolder workFolder, C
         deleter.discard(
                 job,
                 shares.stream().flatMap(share -> share.spareFiles().stream()).toList());
-        return totals.result();
+        return shared.addedTo(totals.result());
     }
 
     /** A job that does not reach its end leaves its spare files to orphan cleanup. */

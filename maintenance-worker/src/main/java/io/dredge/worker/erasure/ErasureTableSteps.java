@@ -20,6 +20,7 @@ import io.dredge.store.job.JobView;
 import io.dredge.store.job.JobViews;
 import io.dredge.store.table.TableDirectory;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,6 +50,9 @@ record ErasureTableSteps(
     /** Trying again at once cannot help with these. */
     private static final Set<String> LASTING =
             Set.of(ErrorCode.TABLE_NOT_MAINTAINABLE.code(), ErrorCode.UNSUPPORTED.code());
+
+    /** The cause can lie elsewhere, as in another table that the job reads, or in another job that shared the heap. */
+    private static final Duration TOO_LARGE_PAUSE = Duration.ofHours(1);
 
     /** The batch's tables. One that is busy shows what it did when its job began, or more. */
     List<BatchTable> collect(ErasureBatch batch, Set<String> types) {
@@ -106,7 +110,7 @@ record ErasureTableSteps(
                 && (next.afterHolds()
                         ? holds.on(table.key()).isEmpty()
                         : !next.notBefore().isAfter(clock.instant()))
-                && !isStillTooLarge(table)) {
+                && !isStillTooLarge(table, next)) {
             UUID job = queue.submit(
                     table.key(),
                     next.type().id(),
@@ -138,9 +142,10 @@ record ErasureTableSteps(
                 table.withJob(null, false).with(TableTransitions.next(table.erasure(), event, clock.instant())));
     }
 
-    private boolean isStillTooLarge(BatchTable table) {
+    private boolean isStillTooLarge(BatchTable table, NextJob next) {
         return table.erasure()
                 .obstacle()
+                .filter(obstacle -> next.notBefore().plus(TOO_LARGE_PAUSE).isAfter(clock.instant()))
                 .map(TableState.Obstacle::tooLargeIn)
                 .filter(then -> then.equals(circumstances(table)))
                 .isPresent();

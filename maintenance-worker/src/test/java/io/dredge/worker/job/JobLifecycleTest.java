@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.core.evolution.SortField;
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.embedded.Database;
 import io.dredge.embedded.SharedServers;
 import io.dredge.iceberg.catalog.FolderTableBackend;
@@ -22,6 +23,7 @@ import io.dredge.worker.job.ScriptedJob.Script;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +105,23 @@ class JobLifecycleTest {
         assertThat(script.ran).hasSize(30);
         assertThat(partitionsRun(job.id(), "COMPLETED")).isEqualTo(15);
         assertThat(job.progress()).isEqualTo(new JobView.Progress("succeeded", 30, 30, 300, 300));
+    }
+
+    @Test
+    void aJobThatFillsTheHeapFailsAsTooLargeAndIsNotRetried() {
+        Script script = new Script(1);
+        script.onRun = (worker, group) -> {
+            List<byte[]> kept = new ArrayList<>();
+            while (kept.add(new byte[100_000])) {
+                HeapGuard.check();
+            }
+        };
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.status()).isEqualTo(JobStatus.FAILED);
+        assertThat(job.error()).extracting("code").isEqualTo("too_large");
+        assertThat(script.plannedInAttempt).containsExactly(1);
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +49,22 @@ public final class CompactionPlanner {
 
     /** The groups to rewrite, those that save the most files for their bytes first. */
     public List<FileGroup> plan(List<CompactionPartition> partitions) {
+        return plan(partitions, options.rewriteAll() ? Long.MAX_VALUE : MOST_FILES_IN_RUN);
+    }
+
+    /** How many more files would have been planned, but for the limit on the files of one run. */
+    public long filesLeft(List<FileGroup> planned, Supplier<List<CompactionPartition>> partitions) {
+        long taken = filesIn(planned);
+        return taken <= MOST_FILES_IN_RUN - MOST_FILES_IN_GROUP
+                ? 0
+                : Math.max(0, filesIn(plan(partitions.get(), Long.MAX_VALUE)) - taken);
+    }
+
+    private static long filesIn(List<FileGroup> groups) {
+        return groups.stream().mapToLong(group -> group.files().size()).sum();
+    }
+
+    private List<FileGroup> plan(List<CompactionPartition> partitions, long mostFiles) {
         List<FileGroup> groups = partitions.stream()
                 .flatMap(partition -> groups(partition).stream())
                 .map(group -> new Ranked(group, (double) group.bytes() / readsSaved(group)))
@@ -55,10 +72,7 @@ public final class CompactionPlanner {
                 .map(Ranked::group)
                 .toList();
         DataSize maxBytes = options.maxBytes();
-        return within(
-                maxBytes == null ? Long.MAX_VALUE : maxBytes.bytes(),
-                options.rewriteAll() ? Long.MAX_VALUE : MOST_FILES_IN_RUN,
-                groups);
+        return within(maxBytes == null ? Long.MAX_VALUE : maxBytes.bytes(), mostFiles, groups);
     }
 
     private record Ranked(FileGroup group, double cost) {}

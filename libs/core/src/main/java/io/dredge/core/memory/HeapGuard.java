@@ -5,10 +5,13 @@ import io.dredge.core.error.ErrorCode;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
+import java.lang.ref.WeakReference;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,9 @@ public final class HeapGuard {
     /** A job may use more while the heap has room. */
     private static final long SHARE = HEAP / 3;
 
+    /** A job that is stopped while a budget has lent more than this may well fit later. */
+    private static final long MOST_LENT = HEAP / 10;
+
     // The pools of long-lived objects. Some collectors keep a third of the heap out of them.
     private static final List<MemoryPoolMXBean> TENURED = ManagementFactory.getMemoryPoolMXBeans().stream()
             .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
@@ -34,8 +40,11 @@ public final class HeapGuard {
             .orElse(HEAP);
 
     // The gap between these keeps a heap that is just within the limit from being collected at every check.
-    private static final long COLLECT_ABOVE = Math.min(HEAP / 100 * 80, ROOM / 100 * 95);
-    private static final long STOP_ABOVE = COLLECT_ABOVE - HEAP / 20;
+    private static final long COLLECT_ABOVE = HEAP / 100 * 80;
+    private static final long STOP_ABOVE = HEAP / 100 * 75;
+
+    /** Until those pools are this full, the rest of the heap holds mostly garbage. */
+    private static final long TENURED_FULL = Math.min(COLLECT_ABOVE, ROOM / 100 * 95);
 
     private static final int CHECKS_PER_LOOK = 64;
     private static final int MOST_WAIT_SECONDS = 10;
@@ -45,11 +54,25 @@ public final class HeapGuard {
 
     private static final ThreadLocal<@Nullable HeapGuard> CURRENT = new ThreadLocal<>();
 
+    private static final List<Runnable> SPARES = new CopyOnWriteArrayList<>();
+    private static final List<LongSupplier> BUDGETS = new CopyOnWriteArrayList<>();
+
     private final AtomicInteger checks = new AtomicInteger();
     private volatile boolean stopped;
     private volatile long usedWhenStopped;
+    private volatile long lentWhenStopped;
 
     private HeapGuard() {}
+
+    /** Registers what lets go of memory that is only kept for reuse. A collection would leave soft references. */
+    public static void addSpares(Runnable release) {
+        SPARES.add(release);
+    }
+
+    /** Registers a budget by the bytes that it has lent, which come back without any job being stopped. */
+    public static void addBudget(LongSupplier lent) {
+        BUDGETS.add(lent);
+    }
 
     /**
      * Runs a job, or a part of one, which should keep its large objects to itself. If it is stopped, it fails with
@@ -111,8 +134,10 @@ public final class HeapGuard {
             stopped = true;
             return;
         }
+        long lent = lent();
         long used = isNearlyFull() ? usedAfterCollection() : 0;
         if (used > STOP_ABOVE) {
+            lentWhenStopped = Math.max(lent, lent());
             usedWhenStopped = used;
             stopped = true;
         } else {
@@ -122,7 +147,7 @@ public final class HeapGuard {
 
     private DredgeException verdict() {
         long held = usedWhenStopped - usedAfterCollection();
-        return held <= SHARE
+        return held <= SHARE || lentWhenStopped > MOST_LENT
                 ? shortOfMemory()
                 : new DredgeException(
                         ErrorCode.TOO_LARGE,
@@ -140,11 +165,22 @@ public final class HeapGuard {
         for (MemoryPoolMXBean pool : TENURED) {
             used += pool.getUsage().getUsed();
         }
-        return used > COLLECT_ABOVE;
+        return used > TENURED_FULL && used() > COLLECT_ABOVE;
     }
 
+    private static long lent() {
+        return BUDGETS.stream().mapToLong(LongSupplier::getAsLong).sum();
+    }
+
+    /** Zero if the JVM does not collect on request, since garbage must not stop a job. */
     private static long usedAfterCollection() {
+        SPARES.forEach(Runnable::run);
+        WeakReference<Object> garbage = new WeakReference<>(new Object());
         ManagementFactory.getMemoryMXBean().gc();
+        return garbage.refersTo(null) ? used() : 0;
+    }
+
+    private static long used() {
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 }

@@ -87,13 +87,6 @@ public record JobEligibility(CronParser cron, Instant now) {
     /** Health only estimates. If the job itself found no such work, it would not find it the next time either. */
     private static Optional<Decision> alreadyTried(TableSchedulingState table, MaintenanceNeed need) {
         ScheduledRun run = table.runs().get(need.job());
-        if (run != null
-                && run.failures() > 0
-                && ErrorCode.TOO_LARGE.code().equals(run.errorCode())
-                && run.attempted().equals(table.fingerprint(need))) {
-            String reason = "Job " + run.job() + " found the work too large, and the table has not changed since";
-            return Optional.of(untimed(need.job(), State.BLOCKED, reason));
-        }
         boolean tried = run != null
                 && run.failures() == 0
                 && !run.cancelled()
@@ -110,6 +103,18 @@ public record JobEligibility(CronParser cron, Instant now) {
         Optional<Policy.Timetable> timetable = policy.timetable(job);
         if (run != null && run.finishedAt() != null) {
             wait = later(wait, afterRun(job, run, run.finishedAt(), timetable.isPresent() ? null : policy.every(job)));
+        }
+        if (run != null
+                && run.finishedAt() != null
+                && run.failures() > 0
+                && ErrorCode.TOO_LARGE.code().equals(run.errorCode())
+                && run.attempted().equals(table.fingerprint(need))) {
+            // By then the workers may have a larger heap, or fewer jobs that share it.
+            String reason = "Job " + run.job() + " found the work too large, and the table has not changed since";
+            wait = later(
+                    wait,
+                    new Decision(
+                            job, State.BACKING_OFF, reason, run.finishedAt().plus(LONGEST_BACK_OFF)));
         }
         if (timetable.isPresent()) {
             wait = later(wait, firing(timetable.get(), policy, need, run));

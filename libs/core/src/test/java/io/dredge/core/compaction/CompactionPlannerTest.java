@@ -151,6 +151,10 @@ class CompactionPlannerTest {
                         .mapToInt(group -> group.files().size())
                         .sum())
                 .isEqualTo(300_000);
+        List<CompactionPartition> partitions = List.of(new CompactionPartition("", false, Instant.EPOCH, files));
+        CompactionPlanner planner = planner(Map.of(), Instant.EPOCH);
+        assertThat(planner.filesLeft(planner.plan(partitions), () -> partitions))
+                .isEqualTo(50_000);
     }
 
     private static List<CandidateFile> sized(long... megabytes) {

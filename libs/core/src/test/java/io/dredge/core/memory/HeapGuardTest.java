@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.dredge.core.cleanup.ParallelCalls;
 import io.dredge.core.error.DredgeException;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -39,7 +40,10 @@ class HeapGuardTest {
                         "keeps everything: too_large",
                         "keeps everything, on other threads: too_large",
                         "keeps a quarter of the heap: done",
-                        "keeps a quarter of a crowded heap: unavailable");
+                        "keeps a quarter of a crowded heap: unavailable",
+                        "keeps a quarter beside spare memory: done",
+                        "keeps a tenth beside a budget of half: done",
+                        "keeps everything beside a budget: unavailable");
         assertThat(process.waitFor()).isZero();
     }
 
@@ -49,9 +53,20 @@ class HeapGuardTest {
                 "keeps everything, on other threads",
                 () -> ParallelCalls.forEach(List.of(1), any -> read(2 * HEAP, 2 * HEAP)));
         report("keeps a quarter of the heap", () -> read(2 * HEAP, HEAP / 4));
-        Deque<byte[]> others = read(HEAP / 100 * 58, HEAP);
+        Deque<byte[]> others = read(HEAP / 100 * 62, HEAP);
         report("keeps a quarter of a crowded heap", () -> read(2 * HEAP, HEAP / 4));
         others.clear();
+
+        SoftReference<Deque<byte[]>> spare = new SoftReference<>(read(HEAP / 100 * 62, HEAP));
+        HeapGuard.addSpares(spare::clear);
+        report("keeps a quarter beside spare memory", () -> read(2 * HEAP, HEAP / 4));
+
+        HeapGuard.addBudget(() -> (long) others.size() * ENTRY_BYTES);
+        others.addAll(read(HEAP / 2, HEAP));
+        report("keeps a tenth beside a budget of half", () -> read(2 * HEAP, HEAP / 10));
+        others.clear();
+        others.addAll(read(HEAP / 5, HEAP));
+        report("keeps everything beside a budget", () -> read(2 * HEAP, 2 * HEAP));
     }
 
     private static void report(String name, Runnable job) {

@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -89,16 +89,19 @@ class JobEligibilityTest {
     }
 
     @Test
-    void workThatWasTooLargeIsTriedAgainOnlyOnceTheTableHasChanged() {
-        Function<String, State> after = attempted -> decide(
-                        Map.of(),
-                        DUE,
-                        new ScheduledRun(
-                                UUID.randomUUID(), Instant.EPOCH, attempted, Instant.EPOCH, false, 1, "too_large"))
-                .state();
+    void workThatWasTooLargeWaitsADayUnlessTheTableHasChanged() {
+        BiFunction<String, Integer, State> after = (attempted, hours) -> {
+            Instant ended = NOW.minus(Duration.ofHours(hours));
+            return decide(
+                            Map.of(),
+                            DUE,
+                            new ScheduledRun(UUID.randomUUID(), ended, attempted, ended, false, 1, "too_large"))
+                    .state();
+        };
 
-        assertThat(after.apply("basis:10:100")).isEqualTo(State.BLOCKED);
-        assertThat(after.apply("earlier:10:100")).isEqualTo(State.READY);
+        assertThat(after.apply("basis:10:100", 23)).isEqualTo(State.BACKING_OFF);
+        assertThat(after.apply("basis:10:100", 25)).isEqualTo(State.READY);
+        assertThat(after.apply("earlier:10:100", 1)).isEqualTo(State.READY);
     }
 
     @Test

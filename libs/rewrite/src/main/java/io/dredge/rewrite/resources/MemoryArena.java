@@ -1,5 +1,6 @@
 package io.dredge.rewrite.resources;
 
+import io.dredge.core.memory.HeapGuard;
 import io.dredge.rewrite.format.ByteSlice;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
@@ -16,6 +17,10 @@ public final class MemoryArena {
     public static final int SLAB = (8 << 20) - 64;
 
     private static final Deque<SoftReference<byte[]>> SPARE = new ConcurrentLinkedDeque<>();
+
+    static {
+        HeapGuard.addSpares(SPARE::clear);
+    }
 
     /** What is left of each slab. */
     private final List<ByteSlice> free = new ArrayList<>();

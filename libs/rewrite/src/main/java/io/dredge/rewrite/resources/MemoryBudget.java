@@ -1,5 +1,6 @@
 package io.dredge.rewrite.resources;
 
+import io.dredge.core.memory.HeapGuard;
 import java.util.concurrent.Semaphore;
 
 /** A call's share of the half of the heap that rewrites may fill. It is taken all at once, so calls cannot deadlock. */
@@ -8,6 +9,10 @@ public final class MemoryBudget implements AutoCloseable {
 
     private static final int UNIT = 1 << 20;
     private static final Semaphore FREE = new Semaphore((int) (TOTAL / UNIT), true);
+
+    static {
+        HeapGuard.addBudget(() -> TOTAL - (long) FREE.availablePermits() * UNIT);
+    }
 
     private final int units;
 

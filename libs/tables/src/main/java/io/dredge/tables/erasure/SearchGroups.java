@@ -1,8 +1,9 @@
 package io.dredge.tables.erasure;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import io.dredge.core.erasure.SearchPlan.Group;
 import io.dredge.tables.StepJson;
 import io.dredge.tables.erasure.GroupedSearch.Entry;
@@ -20,7 +21,8 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * Packs files into groups while they are listed, so that only the last group's records are ever in memory. A group's
- * content is one or more gzip members, each of which is a JSON array.
+ * content is one or more gzip members, of JSON values one after another. An earlier release wrote one array, and
+ * reads either form whole.
  */
 final class SearchGroups<F> {
     /** Opening a file takes about as long as searching one of this size, so many small files also fill a group. */
@@ -57,26 +59,26 @@ final class SearchGroups<F> {
     }
 
     static <F> List<F> unpack(Group group, Class<F> type) {
-        // A method such as isData() is written as a property, although it is not a component.
-        ObjectReader arrays =
-                StepJson.MAPPER.readerForListOf(type).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-        List<F> files = new ArrayList<>();
-        try (InputStream content = new GZIPInputStream(new ByteArrayInputStream(group.content()));
-                JsonParser json = arrays.createParser(content)) {
-            while (json.nextToken() != null) {
-                files.addAll(arrays.<List<F>>readValue(json));
-            }
+        try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(group.content()));
+                // A method such as isData() is written as a property, although it is not a component.
+                MappingIterator<F> files = StepJson.MAPPER
+                        .readerFor(type)
+                        .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                        .readValues(json)) {
+            return files.readAll();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return files;
     }
 
     private void pack() {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
-        try (OutputStream compressed = new GZIPOutputStream(content)) {
-            StepJson.MAPPER.writeValue(
-                    compressed, pending.stream().map(Entry::file).toList());
+        try (OutputStream compressed = new GZIPOutputStream(content);
+                SequenceWriter values = StepJson.MAPPER
+                        .writer()
+                        .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
+                        .writeValues(compressed)) {
+            values.writeAll(pending.stream().map(Entry::file).toList());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

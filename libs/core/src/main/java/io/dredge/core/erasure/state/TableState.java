@@ -52,7 +52,7 @@ public sealed interface TableState {
 
     /**
      * @param legalHold there is no point in trying again while the table has a hold
-     * @param tooLargeIn the circumstances in which the job was too large, and in which it is not tried again
+     * @param tooLargeIn the circumstances in which the job was too large, and in which it is seldom tried again
      */
     record Obstacle(
             String reason, boolean legalHold, @Nullable String tooLargeIn) {
