@@ -28,7 +28,7 @@ public interface Compactable {
         return false;
     }
 
-    /** The files whose rows a group joins, each as {@link FileScan#locationsOf} gave it. */
+    /** The files of a group, which must share one encryption key, each as {@link FileScan#locationsOf} gave it. */
     List<List<String>> joinedFiles(String group);
 
     /** Writes the files that replace one group, and commits nothing. An interrupt stops it. */

@@ -73,9 +73,10 @@ public record HudiCompaction(HudiTableState table, TableLock lock) implements Co
         return true;
     }
 
+    /** Also the slices that only merge their logs, since all outputs of a group get the key of any one slice. */
     @Override
     public List<List<String>> joinedFiles(String group) {
-        return StepJson.read(group, HudiGroupPlan.class).joined().stream()
+        return StepJson.read(group, HudiGroupPlan.class).members().stream()
                 .map(member -> table.locations(member.slice()))
                 .toList();
     }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -123,6 +124,20 @@ class EncryptionIT {
                         .isEqualTo(2));
 
         assertThat(compacted.rows().values()).containsExactly(OLD_KEY);
+    }
+
+    @Test
+    void aHudiSliceThatOnlyMergesItsLogsKeepsItsKeyBetweenOthers() {
+        KeyedTable table = writers.hudi(OLD_KEY, HoodieTableType.MERGE_ON_READ);
+        for (int write = 0; write < 2; write++) {
+            table.append(OLD_KEY, 1L);
+            table.append(NEW_KEY, 2L);
+            table.append(OLD_KEY, 3L);
+        }
+
+        Added compacted = added(table, () -> api.run(table.id(), "compact", Map.of()));
+
+        assertThat(compacted.rows().values()).containsExactlyInAnyOrder(OLD_KEY, NEW_KEY, OLD_KEY);
     }
 
     /** Version 1 has the file written again. The others get deletes, which the erasure then moves. */

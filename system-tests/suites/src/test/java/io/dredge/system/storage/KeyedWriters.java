@@ -22,8 +22,10 @@ import java.net.URLEncoder;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.LocalDate;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -78,7 +80,7 @@ final class KeyedWriters {
         return switch (format) {
             case ICEBERG -> iceberg(Map.of());
             case DELTA -> delta(firstKey);
-            case HUDI -> hudi(firstKey);
+            case HUDI -> hudi(firstKey, HoodieTableType.COPY_ON_WRITE);
         };
     }
 
@@ -121,13 +123,14 @@ final class KeyedWriters {
         });
     }
 
-    private KeyedTable hudi(String firstKey) {
+    /** A write of ids that the table has is an update. */
+    KeyedTable hudi(String firstKey, HoodieTableType type) {
         String name = newName();
         String location = bucket + "/" + name;
         HudiExceptionTranslator.run(
                 location,
                 () -> HoodieTableMetaClient.newTableBuilder()
-                        .setTableType(HoodieTableType.COPY_ON_WRITE)
+                        .setTableType(type)
                         .setTableName(name)
                         .setRecordKeyFields("id")
                         .setTableCreateSchema(HUDI.toString())
@@ -137,6 +140,7 @@ final class KeyedWriters {
                 "hoodie.datasource.write.recordkey.field", "id",
                 "hoodie.parquet.small.file.limit", "0",
                 "hoodie.index.bloom.num_entries", "100");
+        Set<Long> written = new HashSet<>();
         return new KeyedTable(dredge.api().connect(name + ".t", "hudi", location), location, (key, ids) -> {
             HudiClient client = new HudiClient(under(key));
             List<HoodieRecord<IndexedRecord>> records = ids.stream()
@@ -151,7 +155,9 @@ final class KeyedWriters {
                     new HoodieJavaEngineContext(client.configuration()),
                     HudiWriteSettings.of(client.open(location), settings))) {
                 String instant = writer.startCommit();
-                writer.commit(instant, writer.insert(records, instant));
+                writer.commit(
+                        instant,
+                        written.addAll(ids) ? writer.insert(records, instant) : writer.upsert(records, instant));
             }
         });
     }
