@@ -58,11 +58,12 @@ final class CommitBatch {
             if (files > 1
                     && files < group.inputs().files().size()
                     && group.outputs().millis() <= millisLeft) {
-                millisLeft -= group.outputs().millis();
                 RewrittenGroup rewritten = new IcebergGroupRewriter(context, plan, rest, workspace).run();
                 rewritten.requireRows(
                         rest.files().stream().mapToLong(DataEntry::rows).sum());
                 GroupOutputs outputs = StepJson.read(rewritten.description(), GroupOutputs.class);
+                // The first rewrite may have taken several times as long, beside other groups.
+                millisLeft -= outputs.millis();
                 group.outputs().files().forEach(file -> leftovers.add(file.location()));
                 noteRowMap(outputs);
                 groups.set(index, new Group(rest, outputs));
