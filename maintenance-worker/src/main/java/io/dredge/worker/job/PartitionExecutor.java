@@ -171,7 +171,7 @@ class PartitionExecutor {
             try {
                 threads.execute(() -> {
                     try {
-                        steps.runGroups(0, 1, 1, () -> {});
+                        steps.runGroups(0, 1, 1, () -> false, () -> {});
                     } catch (Throwable e) {
                         steps.attempt().stop(e);
                     }
@@ -219,6 +219,7 @@ class PartitionExecutor {
                         range.getInt(GroupPartitioner.FROM),
                         range.getInt(GroupPartitioner.TO),
                         groupsPerSlot,
+                        slots::hasQueuedThreads,
                         this::yieldSlot);
             } finally {
                 // An interrupted thread would get no connection to record the step's end with.

@@ -17,6 +17,7 @@ import io.dredge.worker.job.PartitionedJob.StoredTypes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,11 +54,11 @@ record PartitionedJobSteps<P, G, O>(
     }
 
     /** Runs the groups in a range of numbers in one slot, except those that an earlier attempt has run. */
-    void runGroups(int from, int to, int mostAtOnce, Runnable betweenGroups) {
+    void runGroups(int from, int to, int mostAtOnce, BooleanSupplier isWanted, Runnable yieldSlot) {
         List<SharedSlot.Task> tasks = groups.pending(job, from, to, types().group()).stream()
                 .map(group -> new SharedSlot.Task(definition.slotShare(group.value()), () -> runGroup(group)))
                 .toList();
-        SharedSlot.runAll(tasks, mostAtOnce, betweenGroups);
+        SharedSlot.runAll(tasks, mostAtOnce, isWanted, yieldSlot);
     }
 
     private void runGroup(Numbered<G> group) {

@@ -4,6 +4,7 @@ import io.dredge.service.errors.FailureClassifier;
 import io.dredge.store.job.JobStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,18 +29,22 @@ final class SharedSlot {
      * throws only when none is running.
      *
      * @param places the most tasks to run at once
-     * @param betweenTasks runs before each task but the first
+     * @param isWanted whether another job waits for a slot
+     * @param yieldSlot runs if one does and the tasks since its last run have filled the slot, once they have all ended
      */
-    static void runAll(List<Task> tasks, int places, Runnable betweenTasks) {
+    static void runAll(List<Task> tasks, int places, BooleanSupplier isWanted, Runnable yieldSlot) {
         SharedSlot slot = new SharedSlot(places);
         try {
-            for (int index = 0; index < tasks.size(); index++) {
-                Task task = tasks.get(index);
+            long usedInTurn = 0;
+            for (Task task : tasks) {
                 int needed = (int) Math.max(1, Math.min(places, Math.ceil(task.share() * places)));
                 slot.awaitRoom(needed);
-                if (index > 0) {
-                    betweenTasks.run();
+                if (usedInTurn + needed > places && isWanted.getAsBoolean()) {
+                    slot.awaitRoom(places);
+                    yieldSlot.run();
+                    usedInTurn = 0;
                 }
+                usedInTurn += needed;
                 if (needed == places || tasks.size() == 1) {
                     task.work().run();
                 } else {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.worker.job.SharedSlot.Task;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -27,18 +28,20 @@ class SharedSlotTest {
         Phaser together = new Phaser(PLACES);
 
         SharedSlot.runAll(
-                Collections.nCopies(2 * PLACES, new Task(0, together::arriveAndAwaitAdvance)), PLACES, () -> {});
+                Collections.nCopies(2 * PLACES, new Task(0, together::arriveAndAwaitAdvance)),
+                PLACES,
+                () -> false,
+                () -> {});
 
         assertThat(together.getPhase()).isEqualTo(2);
     }
 
     @Property(tries = 50, seed = "16")
     void everyGroupRunsOnceAndTheRunningOnesFitTheSlot(
-            @ForAll @Size(max = 30) List<@IntRange(min = 1, max = 2 * PLACES) Integer> sizes) {
+            @ForAll @Size(max = 30) List<@IntRange(min = 1, max = 2 * PLACES) Integer> sizes, @ForAll boolean wanted) {
         AtomicInteger taken = new AtomicInteger();
         AtomicInteger most = new AtomicInteger();
         AtomicInteger runs = new AtomicInteger();
-        AtomicInteger gaps = new AtomicInteger();
         List<Task> tasks = sizes.stream()
                 .map(size -> new Task((double) size / PLACES, () -> {
                     most.accumulateAndGet(taken.addAndGet(Math.min(PLACES, size)), Math::max);
@@ -48,11 +51,26 @@ class SharedSlotTest {
                 }))
                 .toList();
 
-        SharedSlot.runAll(tasks, PLACES, gaps::incrementAndGet);
+        SharedSlot.runAll(tasks, PLACES, () -> wanted, () -> assertThat(taken).hasValue(0));
 
         assertThat(most).hasValueLessThanOrEqualTo(PLACES);
         assertThat(runs).hasValue(sizes.size());
-        assertThat(gaps).hasValue(Math.max(0, sizes.size() - 1));
+    }
+
+    @Test
+    void aWaitingJobGetsTheSlotEmptyAfterEachFillOfIt() {
+        Phaser together = new Phaser(PLACES);
+        AtomicInteger finished = new AtomicInteger();
+        List<Integer> finishedAtYields = new ArrayList<>();
+        Task small = new Task(0, () -> {
+            together.arriveAndAwaitAdvance();
+            finished.incrementAndGet();
+        });
+
+        SharedSlot.runAll(
+                Collections.nCopies(3 * PLACES, small), PLACES, () -> true, () -> finishedAtYields.add(finished.get()));
+
+        assertThat(finishedAtYields).containsExactly(PLACES, 2 * PLACES);
     }
 
     @Test
@@ -71,7 +89,8 @@ class SharedSlotTest {
                 }),
                 new Task(1, finished::incrementAndGet));
 
-        assertThatThrownBy(() -> SharedSlot.runAll(tasks, PLACES, () -> {})).isSameAs(failure);
+        assertThatThrownBy(() -> SharedSlot.runAll(tasks, PLACES, () -> false, () -> {}))
+                .isSameAs(failure);
         assertThat(finished).hasValue(1);
     }
 
@@ -90,7 +109,7 @@ class SharedSlotTest {
             }
         });
 
-        assertThatThrownBy(() -> SharedSlot.runAll(Collections.nCopies(3, endless), PLACES, () -> {}))
+        assertThatThrownBy(() -> SharedSlot.runAll(Collections.nCopies(3, endless), PLACES, () -> false, () -> {}))
                 .isInstanceOfSatisfying(
                         DredgeException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.FENCED));
         assertThat(Thread.interrupted()).isTrue();
