@@ -22,12 +22,13 @@ import org.springframework.util.FileSystemUtils;
  * Times the bin-packing of a partitioned Iceberg table, from REST request to commit, beside Spark. The arguments are the
  * number of partitions, the files in each and TPC-H's scale: {@code 24 40 1} by default.
  *
- * <p>{@code -Dbench.runs=N} sets Spark's runs; with 0, Dredge runs alone. {@code -Dbench.own-runs=N} sets Dredge's.
- * {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM. See {@link Warehouse} for the store.
+ * <p>{@code -Dbench.runs=N} sets Spark's runs; with 0, Dredge runs alone. {@code -Dbench.own-runs=N} sets Dredge's,
+ * which by default are as many. {@code -Dbench.jvm=A;B} replaces the options of Dredge's JVM. See
+ * {@link Warehouse} for the store.
  */
 public final class PartitionedBenchmark {
     private static final int PEER_RUNS = Integer.getInteger("bench.runs", 3);
-    private static final int OWN_RUNS = Integer.getInteger("bench.own-runs", 6);
+    private static final int OWN_RUNS = Integer.getInteger("bench.own-runs", PEER_RUNS > 0 ? PEER_RUNS : 3);
 
     private final DailyLineitem data;
     private final Warehouse warehouse;

@@ -15,7 +15,8 @@ final class MultipartRequests {
     private static final int MAX_PARTS = 10_000;
     private static final int MIN_PART_SIZE = 5 * 1024 * 1024;
 
-    private record Upload(String name, Instant started, Map<String, String> headers, Map<Integer, StoredObject> parts) {}
+    private record Upload(
+            String name, Instant started, Map<String, String> headers, Map<Integer, StoredObject> parts) {}
 
     private final ObjectRequests objects;
     private final Map<String, Upload> uploads = new ConcurrentHashMap<>();
@@ -41,6 +42,7 @@ final class MultipartRequests {
         find(call).parts().put(number, part);
         call.answerHeader("ETag", part.tag());
         if (copied) {
+            call.copiedBytes = part.content().length;
             call.answer(new Xml("CopyPartResult").add("ETag", part.tag()).add("LastModified", part.modified()));
         }
     }

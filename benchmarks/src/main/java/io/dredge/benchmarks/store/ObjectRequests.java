@@ -45,6 +45,7 @@ record ObjectRequests(ConcurrentNavigableMap<String, StoredObject> objects) {
         StoredObject copy =
                 new StoredObject(source.content(), Instant.now(), replace ? call.objectHeaders() : source.headers());
         store(call, copy);
+        call.copiedBytes = source.content().length;
         call.answer(new Xml("CopyObjectResult").add("ETag", copy.tag()).add("LastModified", copy.modified()));
     }
 

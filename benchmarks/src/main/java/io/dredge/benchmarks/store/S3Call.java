@@ -27,6 +27,9 @@ final class S3Call {
     final byte[] body;
     final Response response;
     ByteBuffer answer = ByteBuffer.allocate(0);
+    /** What the request copied within the store, which takes time too. */
+    long copiedBytes;
+
     private final HttpFields headers;
     private final Fields query;
 
@@ -58,7 +61,8 @@ final class S3Call {
         return Objects.requireNonNullElse(query.getValue(name), otherwise);
     }
 
-    @Nullable String header(String name) {
+    @Nullable
+    String header(String name) {
         return headers.get(name);
     }
 
@@ -85,7 +89,8 @@ final class S3Call {
     private byte[] readBody(Request request) throws IOException {
         long decodedLength = headers.getLongField("x-amz-decoded-content-length");
         InputStream in = new BufferedInputStream(Content.Source.asInputStream(request), 512);
-        byte[] content = new byte[Math.toIntExact(decodedLength < 0 ? Math.max(0, request.getLength()) : decodedLength)];
+        byte[] content =
+                new byte[Math.toIntExact(decodedLength < 0 ? Math.max(0, request.getLength()) : decodedLength)];
         for (int filled = 0; filled < content.length; ) {
             int size = decodedLength < 0 ? content.length : chunkSize(in);
             if (size == 0 || in.readNBytes(content, filled, size) < size) {

@@ -62,6 +62,7 @@ final class S3Handler extends Handler.Abstract {
             response.setStatus(e.status);
             call.answer(e.document());
         }
+        firstByte += (long) (call.copiedBytes * nanosPerByte);
         response.getHeaders().put("Content-Length", call.answer.remaining());
         ByteBuffer answer = call.method.equals("HEAD") ? ByteBuffer.allocate(0) : call.answer.slice();
         int sent = 0;
