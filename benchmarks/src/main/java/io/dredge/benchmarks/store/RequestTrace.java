@@ -17,9 +17,8 @@ public record RequestTrace(List<Entry> requests) {
     public record Entry(RequestKind kind, String target, int status, long bytes, long start, long end) {}
 
     public RequestTrace {
-        requests = requests.stream()
-                .sorted(Comparator.comparingLong(Entry::start))
-                .toList();
+        requests =
+                requests.stream().sorted(Comparator.comparingLong(Entry::start)).toList();
     }
 
     public Map<RequestKind, Long> counts() {
