@@ -105,7 +105,7 @@ record CommitRoutes(
             if (failure == null) {
                 return landed(row);
             }
-            CatalogResponse refusal = idempotency.settle(receipt, failure);
+            CatalogResponse refusal = idempotency.settle(call, receipt, failure);
             return refusal.status() < 400 ? landed(publisher.rows().require(table)) : refusal;
         });
     }

@@ -71,7 +71,7 @@ record TransactionRoutes(
                 boolean stale = failure != null && failure.getCause() instanceof CommitFailedException;
                 queues.releaseAfter(table, requireNonNull(writer), stale ? settings.shortestTurn() : Duration.ZERO);
             }
-            return failure == null ? CatalogResponse.DONE : idempotency.settle(receipt, failure);
+            return failure == null ? CatalogResponse.DONE : idempotency.settle(call, receipt, failure);
         });
     }
 

@@ -62,6 +62,11 @@ public record CatalogRequest(ServerRequest request) {
         return Boolean.parseBoolean(value);
     }
 
+    /** Whether the route is one of those that Dredge's other services call. */
+    boolean isInternal() {
+        return request.path().contains(CatalogRouter.ROOT + CoordinatorProtocol.TABLES);
+    }
+
     public Caller caller() {
         return (Caller) request.attribute(RouteAccess.CALLER).orElseThrow();
     }

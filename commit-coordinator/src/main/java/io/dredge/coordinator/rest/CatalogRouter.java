@@ -79,8 +79,11 @@ public final class CatalogRouter {
     RouterFunction<ServerResponse> build() {
         routes.route(
                 RequestPredicates.path(ROOT + "/v1/**"),
-                request -> respond(RestErrors.reply(new DredgeException(
-                        ErrorCode.NOT_FOUND, "The catalog has no such route. GET /v1/config lists its endpoints"))));
+                request -> respond(RestErrors.reply(
+                        new CatalogRequest(request),
+                        new DredgeException(
+                                ErrorCode.NOT_FOUND,
+                                "The catalog has no such route. GET /v1/config lists its endpoints"))));
         return routes.build();
     }
 
@@ -102,7 +105,7 @@ public final class CatalogRouter {
         CompletableFuture<ServerResponse> response = CompletableFuture.completedFuture(call)
                 .thenAccept(rule)
                 .thenCompose(allowed -> handler.apply(call))
-                .exceptionally(RestErrors::reply)
+                .exceptionally(failure -> RestErrors.reply(call, failure))
                 .thenApply(CatalogRouter::respond);
         return response.isDone() ? response.join() : ServerResponse.async(response, NEVER_REACHED);
     }

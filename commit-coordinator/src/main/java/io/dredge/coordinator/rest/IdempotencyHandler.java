@@ -34,8 +34,8 @@ public record IdempotencyHandler(RequestOutcomeStore receipts, TransactionTempla
     }
 
     /** Records a refusal, so that no copy of the request can succeed later. Returns the answer that stands. */
-    public CatalogResponse settle(@Nullable UUID id, Throwable failure) {
-        CatalogResponse refusal = RestErrors.reply(failure);
+    public CatalogResponse settle(CatalogRequest call, @Nullable UUID id, Throwable failure) {
+        CatalogResponse refusal = RestErrors.reply(call, failure);
         boolean isFinal = refusal.status() < 500 && refusal.status() != 429;
         return id == null || !isFinal || receipts.add(id, refusal.outcome(), KEPT)
                 ? refusal
@@ -48,7 +48,7 @@ public record IdempotencyHandler(RequestOutcomeStore receipts, TransactionTempla
         try {
             return Optional.ofNullable(id).flatMap(this::answered).orElseGet(() -> handler.apply(call));
         } catch (RuntimeException e) {
-            return settle(id, e);
+            return settle(call, id, e);
         }
     }
 
@@ -67,7 +67,7 @@ public record IdempotencyHandler(RequestOutcomeStore receipts, TransactionTempla
                 return reply;
             });
         } catch (RuntimeException e) {
-            return settle(id, e);
+            return settle(call, id, e);
         }
     }
 

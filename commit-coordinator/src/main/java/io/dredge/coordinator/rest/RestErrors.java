@@ -42,20 +42,20 @@ public final class RestErrors {
 
     private RestErrors() {}
 
-    public static CatalogResponse reply(Throwable thrown) {
+    public static CatalogResponse reply(CatalogRequest call, Throwable thrown) {
         Throwable failure =
                 thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
         String message = String.valueOf(failure.getMessage());
         if (failure instanceof TurnExpiredException) {
-            return error(409, CoordinatorProtocol.TURN_OVER, message);
+            return error(call, 409, CoordinatorProtocol.TURN_OVER, message);
         }
         if (failure instanceof CommitConflictException) {
-            return error(409, CommitFailedException.class.getSimpleName(), message);
+            return error(call, 409, CommitFailedException.class.getSimpleName(), message);
         }
         for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
             Integer status = STATUS.get(type);
             if (status != null) {
-                return error(status, type.getSimpleName(), message);
+                return error(call, status, type.getSimpleName(), message);
             }
         }
         DredgeException known = FailureClassifier.classify(failure);
@@ -67,15 +67,16 @@ public final class RestErrors {
         int status = known.code() == ErrorCode.LOCATION_OVERLAP || known.code() == ErrorCode.LEGAL_HOLD
                 ? 400
                 : known.code().status();
-        CatalogResponse reply = error(status, known.code().code(), known.getMessage());
+        CatalogResponse reply = error(call, status, known.code().code(), known.getMessage());
         return known.code() == ErrorCode.TOO_MANY_REQUESTS ? reply.withHeader(HttpHeaders.RETRY_AFTER, "5") : reply;
     }
 
-    private static CatalogResponse error(int status, String type, String message) {
+    /** A job stores the messages that it gets, and an erasure would not find an identifier there that was cut in two. */
+    private static CatalogResponse error(CatalogRequest call, int status, String type, String message) {
         ErrorResponse.Builder error = ErrorResponse.builder()
                 .responseCode(status)
                 .withType(type)
-                .withMessage(ProblemDetailsHandler.shorten(message));
+                .withMessage(call.isInternal() ? message : ProblemDetailsHandler.shorten(message));
         return CatalogResponse.of(status, error.build());
     }
 }

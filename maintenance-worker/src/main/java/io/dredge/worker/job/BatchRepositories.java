@@ -1,5 +1,6 @@
 package io.dredge.worker.job;
 
+import io.dredge.store.job.JobLeases;
 import javax.sql.DataSource;
 import org.springframework.batch.core.repository.JobRepository;
 import org.springframework.batch.core.repository.dao.jdbc.JdbcJobExecutionDao;
@@ -14,8 +15,15 @@ import org.springframework.transaction.PlatformTransactionManager;
 final class BatchRepositories {
     private final Factory factory = new Factory();
     private final PlatformTransactionManager transactions;
+    private final Runnable limitIdleTime;
 
-    BatchRepositories(DataSource dataSource, PlatformTransactionManager transactions) throws Exception {
+    BatchRepositories(
+            DataSource dataSource,
+            PlatformTransactionManager transactions,
+            JobLeases leases,
+            WorkerProperties properties)
+            throws Exception {
+        limitIdleTime = () -> leases.limitIdleTransaction(properties.lease());
         this.transactions = transactions;
         factory.setDataSource(dataSource);
         factory.setDatabaseType("POSTGRES");
@@ -25,7 +33,7 @@ final class BatchRepositories {
 
     /** Begins a transaction on the calling thread. */
     BatchTransaction begin() {
-        return new BatchTransaction(factory.newRepository(), transactions);
+        return new BatchTransaction(factory.newRepository(), transactions, limitIdleTime);
     }
 
     private static final class Factory extends JdbcJobRepositoryFactoryBean {

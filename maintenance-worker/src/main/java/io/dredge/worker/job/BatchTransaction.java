@@ -14,12 +14,15 @@ import org.springframework.transaction.TransactionStatus;
 final class BatchTransaction implements AutoCloseable {
     private final JobRepository repository;
     private final PlatformTransactionManager transactions;
+    private final Runnable limitIdleTime;
     private @Nullable TransactionStatus open;
 
-    BatchTransaction(JobRepository repository, PlatformTransactionManager transactions) {
+    /** @param limitIdleTime keeps a paused worker's locks from holding up the worker that takes its job over */
+    BatchTransaction(JobRepository repository, PlatformTransactionManager transactions, Runnable limitIdleTime) {
         this.repository = repository;
         this.transactions = transactions;
-        open = transactions.getTransaction(TransactionDefinition.withDefaults());
+        this.limitIdleTime = limitIdleTime;
+        begin();
     }
 
     JobRepository repository() {
@@ -28,7 +31,14 @@ final class BatchTransaction implements AutoCloseable {
 
     void begin() {
         if (open == null) {
-            open = transactions.getTransaction(TransactionDefinition.withDefaults());
+            TransactionStatus begun = transactions.getTransaction(TransactionDefinition.withDefaults());
+            try {
+                limitIdleTime.run();
+            } catch (RuntimeException | Error e) {
+                transactions.rollback(begun);
+                throw e;
+            }
+            open = begun;
         }
     }
 

@@ -99,6 +99,7 @@ final class JobAttempt implements JobContext {
     }
 
     void fail(Map<String, Object> result, DredgeException cause) {
+        ended = true;
         services.jobs().end(fence(), JobStatus.FAILED, result, cause);
     }
 

@@ -10,7 +10,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** What a request's JSON may hold. A body's size is no limit on the heap that it takes: {@code {},} grows thirty times. */
 public final class JsonLimits {
-    /** Each name, value and bracket counts. This is more than 16 MB of identities have. */
+    /** Each name, value and bracket counts. An identity in an erasure request has six. */
     public static final int MOST_TOKENS = 2_500_000;
 
     public static final int DEEPEST = 500;

@@ -82,6 +82,14 @@ public record JobLeases(JdbcClient jdbc, Secrets secrets, WorkerRegistry workers
                 .update();
     }
 
+    /** Has PostgreSQL roll back the caller's transaction, and so free its locks, if it is idle for a whole lease. */
+    public void limitIdleTransaction(Duration lease) {
+        jdbc.sql("select set_config('idle_in_transaction_session_timeout', ?, true)")
+                .param(Long.toString(lease.toMillis()))
+                .query(String.class)
+                .single();
+    }
+
     /** Hands this worker's jobs to the others at once. */
     public void releaseAll() {
         jdbc.sql("update job set worker = null, attempt = attempt + 1, not_before = now()"

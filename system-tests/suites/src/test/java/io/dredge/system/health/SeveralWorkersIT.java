@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dredge.harness.Checkout;
 import io.dredge.harness.Cluster;
+import io.dredge.harness.ErasureClient;
 import io.dredge.harness.Installation;
 import io.dredge.harness.Service;
 import io.dredge.harness.ServiceProcess;
 import java.util.Map;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 
 class SeveralWorkersIT {
@@ -28,7 +30,23 @@ class SeveralWorkersIT {
             first.kill();
             cluster.kafka().stop();
             awaitCompactionOfNewTables(dredge, 2 * TABLES);
+            awaitErasure(dredge);
         }
+    }
+
+    private static void awaitErasure(Installation dredge) {
+        String id = "lake." + dredge.newNamespace() + ".people";
+        Table table = SampleTables.create(dredge, id, Map.of());
+        SampleTables.append(table, "a@example.com", 1);
+        SampleTables.append(table, "b@example.com", 1);
+        ErasureClient erasures = new ErasureClient(dredge.api());
+        erasures.declare(id, "email", "region");
+
+        assertThat(erasures.erase("email", "a@example.com").get("rowsRemoved").asInt())
+                .isEqualTo(1);
+        assertThat(ErasureClient.filesIn(dredge, table.location() + "/data"))
+                .noneMatch(file -> file.contains("a%40example.com"))
+                .anyMatch(file -> file.contains("b%40example.com"));
     }
 
     private static void awaitCompactionOfNewTables(Installation dredge, int tablesInAll) {
