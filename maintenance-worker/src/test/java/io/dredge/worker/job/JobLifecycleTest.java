@@ -1,6 +1,7 @@
 package io.dredge.worker.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 import static org.awaitility.Awaitility.await;
 
@@ -229,6 +230,35 @@ class JobLifecycleTest {
         assertThat(script.committed()).containsExactly(0);
         assertThat(transactions).containsExactly(1L);
         assertThat(partitions(job.id())).isZero();
+    }
+
+    @Test
+    void aJobWhoseOnlyGroupFailsEndsInItsPlanStep() {
+        Script script = new Script(1);
+        script.onRun = (worker, group) -> failIf(true, ErrorCode.CORRUPT_FILE);
+        workers.get("b").frozen = true;
+
+        JobView job = ended(submit(newTable(), script, false));
+
+        assertThat(job.error().code()).isEqualTo("corrupt_file");
+        until(() -> !executions(job.id()).isEmpty());
+        assertThat(executions(job.id())).containsExactly("COMPLETED");
+    }
+
+    @Test
+    void aWorkerThatIsPausedBetweenTwoStepsLosesItsLocks() {
+        BatchTransaction paused = workers.get("a").bean(BatchRepositories.class).begin();
+        try {
+            workers.get("a")
+                    .bean(JdbcClient.class)
+                    .sql("select pg_advisory_xact_lock(5150)")
+                    .query()
+                    .listOfRows();
+
+            until(() -> count("pg_locks where locktype = 'advisory' and objid = 5150") == 0);
+        } finally {
+            assertThatThrownBy(paused::close).isInstanceOf(RuntimeException.class);
+        }
     }
 
     @Test
