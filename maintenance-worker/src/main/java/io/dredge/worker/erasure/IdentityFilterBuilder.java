@@ -2,6 +2,8 @@ package io.dredge.worker.erasure;
 
 import io.dredge.core.erasure.PrivacyDeclaration;
 import io.dredge.core.erasure.TableSearch.FilterUpdate;
+import io.dredge.core.error.DredgeException;
+import io.dredge.core.error.ErrorCode;
 import io.dredge.core.memory.HeapGuard;
 import io.dredge.core.table.Table;
 import io.dredge.core.table.TableLoader;
@@ -40,6 +42,9 @@ public record IdentityFilterBuilder(
 
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
 
+    /** Each attempt fills the heap again, and may get another job stopped. */
+    private static final Duration PAUSE_IF_TOO_LARGE = Duration.ofDays(1);
+
     @Scheduled(initialDelayString = INTERVAL, fixedDelayString = INTERVAL)
     public void buildDue() {
         filters.removeUnneeded(!properties.filters());
@@ -53,24 +58,26 @@ public record IdentityFilterBuilder(
             }
             UUID table = due.get().table().key();
             try {
-                build(due.get());
+                HeapGuard.run(() -> build(due.get()));
             } catch (RuntimeException e) {
-                // The table is tried again when the build's lease ends.
                 LOG.warn("The identity filters of table {} could not be built", table, FailureClassifier.forLog(e));
+                // After any other failure, the table is tried again when the build's lease ends.
+                if (e instanceof DredgeException failure && failure.code() == ErrorCode.TOO_LARGE) {
+                    filters.postpone(due.get(), PAUSE_IF_TOO_LARGE);
+                }
             }
         }
     }
 
-    private void build(Build build) {
+    private FilterUpdate build(Build build) {
         Instant began = clock.instant();
         Table table = tables.load(build.table());
         String state = table.health().state();
         if (filters.skipIfUnchanged(build, state, properties.filterInterval())) {
-            return;
+            return new FilterUpdate(0, 0);
         }
         PrivacyDeclaration declaration = declarations.follow(table).declaration();
-        FilterUpdate update = HeapGuard.run(
-                () -> table.erasure().updateFilters(declaration, vault.phones(), filters.forBuild(build)));
+        FilterUpdate update = table.erasure().updateFilters(declaration, vault.phones(), filters.forBuild(build));
         if (update.unreadable() > 0) {
             LOG.warn(
                     "{} files of table {} could not be read, and have no identity filter",
@@ -80,5 +87,6 @@ public record IdentityFilterBuilder(
         Duration earned = Duration.between(began, clock.instant()).multipliedBy(PAUSE_PER_WORK);
         Duration pause = Collections.min(List.of(earned, LONGEST_PAUSE));
         filters.finish(build, state, Collections.max(List.of(pause, properties.filterInterval())));
+        return update;
     }
 }

@@ -116,12 +116,12 @@ final class DeltaTableSearch extends GroupedSearch<DeltaTableSearch.Planned> {
     /** Searches the files that only earlier versions need, and returns those that hold someone. */
     List<DeltaReferencedFile> matchesInHistory() {
         SearchResultCollector results = new SearchResultCollector();
-        inBatches(
-                file -> !file.current(),
-                batch -> scanCandidates(
-                        batch.stream()
-                                .map(file -> new Entry<>(file, file.action().bytes(), 1)),
-                        results));
+        scanCandidates(
+                check -> inBatches(
+                        file -> !file.current(),
+                        batch -> batch.forEach(file ->
+                                check.accept(new Entry<>(file, file.action().bytes(), 1)))),
+                results);
         return DeltaReferencedFile.matched(log, scope.mark(), results.holders());
     }
 

@@ -63,7 +63,9 @@ final class HudiTableSearch extends GroupedSearch<Span> {
     /** Searches the files that only earlier versions need, and returns those that hold someone. */
     List<MatchedFile> matchesInHistory() {
         SearchResultCollector results = new SearchResultCollector();
-        scanCandidates(inScope().stream().filter(span -> span.until() != null).map(HudiTableSearch::entryOf), results);
+        scanCandidates(
+                inScope().stream().filter(span -> span.until() != null).map(HudiTableSearch::entryOf)::forEachOrdered,
+                results);
         return results.holders();
     }
 

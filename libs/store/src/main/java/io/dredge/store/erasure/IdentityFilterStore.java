@@ -35,7 +35,8 @@ public record IdentityFilterStore(JdbcClient jdbc, Secrets secrets, AuditTrail a
 
     /**
      * Takes a table that may have changed since its last build. Every table is due once a day, as files also go without
-     * a commit. One in which an erasure has just begun is left alone, since that will replace files.
+     * a commit. One in which an erasure has just begun is left alone, since that will replace files. A table whose
+     * writers commit unseen has to be loaded to tell, so it waits a quarter of the time that it has been quiet for.
      */
     public Optional<Build> claimNext() {
         return jdbc.sql("""
@@ -43,7 +44,8 @@ public record IdentityFilterStore(JdbcClient jdbc, Secrets secrets, AuditTrail a
                             select t.*, changed_at from managed_table t join table_identity on table_key = key
                                 left join identity_filter_build b on b.table_key = key
                             where dropped_at is null and types <> '{}' and coalesce(not_before <= now()
-                                and (commits <> commit_count or declared_at <> changed_at or (by_location and catalog = 'lake')
+                                and (commits <> commit_count or declared_at <> changed_at or (by_location and catalog = 'lake'
+                                        and not_before + least((not_before - finished_at) / 4, interval '1 hour') <= now())
                                     or finished_at < now() - interval '1 day'), true)
                                 and not exists (select from erasure_table e join erasure_batch batch on batch.id = batch_id
                                     where e.table_key = key and started_at > now() - interval '10 minutes')
@@ -80,6 +82,15 @@ public record IdentityFilterStore(JdbcClient jdbc, Secrets secrets, AuditTrail a
                             not_before = now() + ? * interval '1 millisecond' where table_key = ? and generation = ?""")
                 .params(build.commits(), Timestamp.from(build.declaredAt()), hash(state), pause.toMillis())
                 .params(build.table().key(), build.generation())
+                .update();
+    }
+
+    /** Ends a build that has failed, and leaves its table alone for this long. */
+    public void postpone(Build build, Duration pause) {
+        jdbc.sql("""
+                        update identity_filter_build set not_before = now() + ? * interval '1 millisecond'
+                        where table_key = ? and generation = ?""")
+                .params(pause.toMillis(), build.table().key(), build.generation())
                 .update();
     }
 

@@ -26,6 +26,9 @@ final class FilterBuild<F> {
 
     private static final long BYTES_AT_ONCE = 64 << 20;
 
+    /** Lets 16 small files be scanned at once and not 64, since a build shares the processors with the worker's jobs. */
+    private static final long LEAST_WEIGHT = 2 << 20;
+
     private record Lacking<F>(Entry<F> entry, Fingerprint fingerprint) {}
 
     private final FilterableFiles<F> files;
@@ -81,7 +84,8 @@ final class FilterBuild<F> {
             throw new DredgeException(ErrorCode.UNAVAILABLE, "The work was interrupted", e);
         }
         Map<Long, byte[]> filters = new ConcurrentHashMap<>();
-        ParallelCalls.forEachRead(pending, file -> file.entry().bytes(), file -> build(file, filters));
+        ParallelCalls.forEachRead(
+                pending, file -> Math.max(LEAST_WEIGHT, file.entry().bytes()), file -> build(file, filters));
         stopped = !stored.add(filters);
         built += stopped ? 0 : filters.size();
         pending.clear();

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Cuts a search into groups of files, and adds up their results. A format lists its files, scans those of one group,
@@ -32,6 +31,8 @@ public abstract class GroupedSearch<F> implements TableSearch {
 
     /** A scan reads only some columns, and those in pieces, so the memory that it needs stops growing with its file. */
     private static final long MOST_WEIGHT_OF_A_SCAN = 2 << 20;
+
+    private static final int CANDIDATES_AT_ONCE = 2_000;
 
     /** @param count how many files the record stands for, which must be scanned together */
     public record Entry<F>(F file, long bytes, int count) {}
@@ -66,12 +67,23 @@ public abstract class GroupedSearch<F> implements TableSearch {
         return Optional.empty();
     }
 
-    /** Scans those of the files that their filters do not rule out, and takes no sample of the others. */
-    protected final void scanCandidates(Stream<Entry<F>> entries, SearchResultCollector results) {
+    /**
+     * Scans those of the files that their filters do not rule out, and takes no sample of the others. Each call lists
+     * the table's folders, so a search makes only one.
+     *
+     * @param entries gives the files to its argument
+     */
+    protected final void scanCandidates(Consumer<Consumer<Entry<F>>> entries, SearchResultCollector results) {
         List<F> candidates = new ArrayList<>();
-        Consumer<Entry<F>> toScan = entry -> candidates.add(entry.file());
+        Consumer<Entry<F>> toScan = entry -> {
+            candidates.add(entry.file());
+            if (candidates.size() == CANDIDATES_AT_ONCE) {
+                scan(candidates, results);
+                candidates.clear();
+            }
+        };
         Optional<FilterCheck<F>> check = filterable().flatMap(files -> FilterCheck.open(files, toScan, results));
-        entries.forEachOrdered(check.isPresent() ? check.get()::add : toScan);
+        entries.accept(check.isPresent() ? check.get()::add : toScan);
         check.ifPresent(FilterCheck::finish);
         scan(candidates, results);
     }

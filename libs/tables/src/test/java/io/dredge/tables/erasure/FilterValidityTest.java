@@ -197,6 +197,20 @@ class FilterValidityTest {
                 .isGreaterThan(45);
     }
 
+    @Test
+    void aScanOfManyCandidatesOpensTheFiltersOnceAndReadsEachFileOnce() {
+        IntStream.range(0, 4_100).forEach(number -> table.values.put("new-" + number, List.of(ANN.value())));
+        SubjectIdentities ann = new SubjectIdentities(Map.of(new UUID(0, 1), List.of(ANN)), same -> same);
+        filters.inventories = 0;
+
+        SearchResult found = table.scanCandidates(new IdentitySearch(ann, declaration).withFilters(filters))
+                .findings(new SearchResult.Coverage("", 0, List.of(), 0));
+
+        assertThat(found.holders()).hasSize(4_100);
+        assertThat(found.stored().rows()).isEqualTo(4_101);
+        assertThat(filters.inventories).isOne();
+    }
+
     private void assertTheFileIsRead() {
         table.values.put("file", List.of(ANN.value()));
         SearchResult found = search(SearchScope.PRUNED, ANN);

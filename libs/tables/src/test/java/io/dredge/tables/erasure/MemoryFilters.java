@@ -16,6 +16,7 @@ public final class MemoryFilters implements StoredFilters {
     public String secret = "first";
     public boolean distrusted;
     public long bytesRead;
+    public int inventories;
 
     @Override
     public byte[] key(String purpose) {
@@ -24,6 +25,7 @@ public final class MemoryFilters implements StoredFilters {
 
     @Override
     public Inventory inventory() {
+        inventories++;
         return new Inventory(
                 filters.keySet().stream().mapToLong(Long::longValue).toArray(),
                 filters.values().stream().mapToInt(filter -> filter.length).toArray());

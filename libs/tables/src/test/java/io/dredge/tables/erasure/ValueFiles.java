@@ -55,6 +55,13 @@ final class ValueFiles {
         return steps.complete(steps.plan(Long.MAX_VALUE));
     }
 
+    SearchResultCollector scanCandidates(IdentitySearch search) {
+        Search steps = new Search(search, SearchScope.THOROUGH);
+        SearchResultCollector results = new SearchResultCollector();
+        steps.scanCandidates(check -> steps.list(check, results), results);
+        return results;
+    }
+
     private final class Search extends GroupedSearch<String> implements FilterableFiles<String> {
         private final SubjectMatcher subjects;
         private final SearchScope scope;

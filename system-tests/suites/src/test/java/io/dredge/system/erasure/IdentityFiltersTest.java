@@ -10,10 +10,12 @@ import io.dredge.store.erasure.IdentityFilterStore;
 import io.dredge.store.table.TableDirectory;
 import io.dredge.worker.erasure.IdentityFilterBuilder;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.JsonNode;
 
 /** Identity filters in a running Dredge: how they are built, used, stated in a receipt and removed. */
@@ -74,12 +77,12 @@ class IdentityFiltersTest {
 
     @Test
     void aPersonIsErasedFromAFileThatWasOverwrittenBehindItsFilter() throws IOException {
-        Path file = pathOf(append(table, 1, "x".repeat(people.person.length()), "b@example.com"));
+        Path file = pathOf(append(table, 1, "x".repeat(people.person.length() + 8), "b@example.com"));
         Path other = pathOf(append(table, 1, people.person, "b@example.com"));
         build();
         FileTime written = Files.getLastModifiedTime(file);
-        assertThat(Files.size(other)).isEqualTo(Files.size(file));
-        Files.setLastModifiedTime(Files.copy(other, file, StandardCopyOption.REPLACE_EXISTING), written);
+        Files.setLastModifiedTime(
+                Files.write(file, padded(Files.readAllBytes(other), (int) Files.size(file))), written);
 
         JsonNode erased = people.eraseFrom(table);
 
@@ -99,6 +102,51 @@ class IdentityFiltersTest {
 
         assertThat(store.forBuild(running).add(Map.of(2L, new byte[64]))).isFalse();
         assertThat(filters()).isEmpty();
+    }
+
+    @Test
+    void aQuietTableWhoseWritersCommitUnseenIsLoadedMoreSeldomAndAPostponedOneNotAtAll() {
+        build();
+        IdentityFilterStore store = bean(IdentityFilterStore.class);
+        bean(TransactionTemplate.class).executeWithoutResult(unseen -> {
+            unseen.setRollbackOnly();
+            Shared.database()
+                    .sql("update managed_table set by_location = true where key = ?")
+                    .param(key)
+                    .update();
+
+            lastLooked(Duration.ofMinutes(20), Duration.ofHours(2));
+            assertThat(store.claimNext()).isEmpty();
+            lastLooked(Duration.ofMinutes(20), Duration.ofHours(1));
+            assertThat(store.claimNext()).isPresent();
+            lastLooked(Duration.ofMinutes(61), Duration.ofHours(20));
+            store.postpone(store.claimNext().orElseThrow(), Duration.ofDays(1));
+            assertThat(Shared.database()
+                            .sql(
+                                    "select not_before > now() + interval '23 hours' from identity_filter_build where table_key = ?")
+                            .param(key)
+                            .query(Boolean.class)
+                            .single())
+                    .isTrue();
+        });
+    }
+
+    private void lastLooked(Duration ago, Duration quietByThen) {
+        Shared.database()
+                .sql("""
+                        update identity_filter_build set not_before = now() - ? * interval '1 minute',
+                            finished_at = now() - ? * interval '1 minute' where table_key = ?""")
+                .params(ago.toMinutes(), ago.plus(quietByThen).toMinutes(), key)
+                .update();
+    }
+
+    /** Adds unused bytes before a Parquet file's footer. Equally long values need not give equally long checksums. */
+    private static byte[] padded(byte[] parquet, int length) {
+        int tail = 8 + ByteBuffer.wrap(parquet).order(ByteOrder.LITTLE_ENDIAN).getInt(parquet.length - 8);
+        return ByteBuffer.allocate(length)
+                .put(parquet, 0, parquet.length - tail)
+                .put(length - tail, parquet, parquet.length - tail, tail)
+                .array();
     }
 
     private List<Integer> readAndRuledOut(JsonNode request) {
