@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hudi.hadoop.fs.HadoopFSUtils;
 import org.apache.hudi.hadoop.fs.HoodieWrapperFileSystem;
 import org.apache.hudi.storage.StoragePath;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +36,12 @@ class StorageFileSystemTest {
             created.add(location);
             return storage.create(location);
         }
+    }
+
+    /** Another test's stock writer may have left Hadoop's own file system in the cache, which never happens in a worker. */
+    @BeforeEach
+    void emptyHadoopsCache() throws IOException {
+        FileSystem.closeAll();
     }
 
     @Test
