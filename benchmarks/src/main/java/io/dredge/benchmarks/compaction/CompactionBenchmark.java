@@ -66,7 +66,8 @@ public final class CompactionBenchmark {
 
     private static void compare(Installation dredge, Warehouse warehouse, Path scratch, List<Case> cases)
             throws SQLException {
-        try (Spark spark = new Spark("-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2");
+        try (Spark spark = new Spark(
+                        "-Xmx6g", "-XX:+UseParallelGC", warehouse.sparkMaster(), "-Dspark.sql.shuffle.partitions=2");
                 DuckDb duckDb = new DuckDb()) {
             Map<String, String> catalog = new HashMap<>(dredge.catalogProperties());
             catalog.putAll(warehouse.fileIoProperties());

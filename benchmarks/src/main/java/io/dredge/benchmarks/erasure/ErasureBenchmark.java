@@ -84,7 +84,10 @@ public final class ErasureBenchmark {
                 Spark spark = Boolean.getBoolean("bench.alone")
                         ? null
                         : new Spark(warehouse.sparkOptions(
-                                "-Xmx6g", "-XX:+UseParallelGC", "-Dspark.sql.shuffle.partitions=2"))) {
+                                "-Xmx6g",
+                                "-XX:+UseParallelGC",
+                                warehouse.sparkMaster(),
+                                "-Dspark.sql.shuffle.partitions=2"))) {
             Installation dredge = process.installation();
             if (spark != null) {
                 Map<String, String> catalog = dredge.catalogProperties();

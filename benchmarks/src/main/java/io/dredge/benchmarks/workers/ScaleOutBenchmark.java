@@ -23,6 +23,10 @@ import org.springframework.util.FileSystemUtils;
 public final class ScaleOutBenchmark {
     private static final int FILES = 120;
     private static final int RUNS = 3;
+
+    /** A worker's JVM compiles on the worker's only core, and the second worker gets only half of each job. */
+    private static final int WARM_UP_RUNS = 12;
+
     private static final Map<String, Object> SORT = Map.of(
             "strategy", "sort", "columns", List.of("l_shipdate"), "targetFileSize", "8MB", "maxGroupSize", "8MB");
 
@@ -40,8 +44,8 @@ public final class ScaleOutBenchmark {
                 ServiceProcess worker = cluster.add(Service.WORKER)
                         .command("taskset", "-c", Integer.toString(core), Checkout.JAVA, "-Xmx1g");
                 worker.start().awaitReady();
-                time(dredge.api(), table);
-                times[core] = time(dredge.api(), table);
+                time(dredge.api(), table, WARM_UP_RUNS);
+                times[core] = time(dredge.api(), table, RUNS);
             }
             System.out.printf(
                     "One worker %s s, two workers %s s: %.2fx%n",
@@ -51,12 +55,12 @@ public final class ScaleOutBenchmark {
         System.exit(0);
     }
 
-    private static Timings time(Api api, Table table) {
+    private static Timings time(Api api, Table table, int runs) {
         table.refresh();
         long written = table.currentSnapshot().snapshotId();
         String rows = Objects.requireNonNull(table.currentSnapshot().summary().get("total-records"));
         Timings times = new Timings();
-        for (int run = 0; run < RUNS; run++) {
+        for (int run = 0; run < runs; run++) {
             times.time(() -> api.run(table.name(), "compact", SORT));
             table.refresh();
             Map<String, String> summary = table.currentSnapshot().summary();

@@ -4,7 +4,7 @@ import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -49,8 +49,10 @@ public final class Loopback {
         }
     }
 
+    /** It must not listen: a process that another thread is starting holds a copy of the socket for a moment. */
     private static void bind(int port) throws IOException {
-        try (ServerSocket socket = new ServerSocket()) {
+        try (Socket socket = new Socket()) {
+            socket.setReuseAddress(true);
             socket.bind(new InetSocketAddress(HOST, port));
         }
     }
