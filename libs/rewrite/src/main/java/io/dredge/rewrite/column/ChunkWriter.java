@@ -2,6 +2,7 @@ package io.dredge.rewrite.column;
 
 import io.dredge.rewrite.column.EncodedChunk.Content;
 import io.dredge.rewrite.column.EncodedChunk.Stored;
+import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.ByteSink;
 import io.dredge.rewrite.encoding.Bytes;
 import io.dredge.rewrite.encoding.PlainValues;
@@ -224,7 +225,7 @@ public final class ChunkWriter implements BatchSink {
     }
 
     private Supplier<Stored> writePage() {
-        LargePagePermit.checkWrittenPage(page.values.size());
+        AllocationLimits.checkWrittenPage(page.values.size());
         ByteSink raw = store.buffer();
         Levels.write(page, raw);
         DictionaryBuilder builder = open;

@@ -82,8 +82,8 @@ final class PageStore {
             Codecs.store(options.codec(), raw, COMPRESSED.get());
             page = store(raw, COMPRESSED.get(), header, Encoding.PLAIN_DICTIONARY);
         }
-        keep(() -> page, content);
-        return () -> page;
+        keep(done(page), content);
+        return done(page);
     }
 
     private static PageHeader header(ByteSink raw, Encoding encoding, Content content) {
@@ -93,7 +93,7 @@ final class PageStore {
 
     void addCopy(StoredPage page, Content content) {
         Stored copy = Stored.of(page.headerOfCopy(content.rows(), content.nulls()), page.body(), page.encoding());
-        keep(() -> copy, content);
+        keep(done(copy), content);
     }
 
     EncodedChunk finish(@Nullable PlainValues dictionary, byte @Nullable [] bloom) {

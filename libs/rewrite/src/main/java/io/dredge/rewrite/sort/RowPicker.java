@@ -1,9 +1,9 @@
 package io.dredge.rewrite.sort;
 
 import io.dredge.rewrite.column.ColumnBatch;
+import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.Bytes;
 import io.dredge.rewrite.encoding.PlainValues;
-import io.dredge.rewrite.resources.LargePagePermit;
 import org.apache.parquet.column.ColumnDescriptor;
 
 /** Takes rows from a batch in any order. */
@@ -70,7 +70,7 @@ final class RowPicker {
                 size += Integer.BYTES + pool.length(source.slot(value));
             }
         }
-        return LargePagePermit.checkSortedRow(size);
+        return AllocationLimits.checkSortedRow(size);
     }
 
     /** The rows {@code rows[from]} up to {@code rows[to]}, with their values as ids or plain. Valid until the next. */

@@ -3,6 +3,7 @@ package io.dredge.rewrite.sort;
 import io.dredge.core.error.DredgeException;
 import io.dredge.core.error.ErrorCode;
 import io.dredge.rewrite.column.ColumnBatch;
+import io.dredge.rewrite.encoding.AllocationLimits;
 import io.dredge.rewrite.encoding.PlainValues;
 import io.dredge.rewrite.input.InputRowRange;
 import io.dredge.rewrite.input.LeafReader;
@@ -104,7 +105,7 @@ final class SortedRunWriter {
             throw new DredgeException(
                     ErrorCode.TOO_LARGE,
                     "A sort in this heap allows %d bytes in one column of a row"
-                            .formatted(LargePagePermit.LARGEST_SORTED_ROW));
+                            .formatted(AllocationLimits.MAX_SORTED_ROW_SIZE));
         }
         return rowRange.split(2).stream()
                 .flatMap(half -> make(half, largePages).stream())
@@ -114,9 +115,9 @@ final class SortedRunWriter {
     private @Nullable SortedRun tryMake(InputRowRange rowRange, LargePagePermit largePages) {
         boolean oneRow = rowRange.rows() == 1;
         RunColumn loaded =
-                new RunColumn(largePages, oneRow ? LargePagePermit.LARGEST_SORTED_ROW : 2 * memory.runBytes());
+                new RunColumn(largePages, oneRow ? AllocationLimits.MAX_SORTED_ROW_SIZE : 2 * memory.runBytes());
         ColumnBatch rowKeys =
-                keys.of(rowRange, loaded, oneRow ? LargePagePermit.LARGEST_SORTED_ROW : memory.runBytes());
+                keys.of(rowRange, loaded, oneRow ? AllocationLimits.MAX_SORTED_ROW_SIZE : memory.runBytes());
         if (rowKeys == null) {
             return null;
         }
